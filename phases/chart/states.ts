@@ -1,0 +1,44 @@
+/** The states that a rollout went through, and which of them came at an origin change. */
+
+import { columnAt, columnIndex, type Rollout, windowRows } from "./scene.ts";
+import { type Column, type Origin, type Row, sameColumn } from "./tokens.ts";
+
+/** A prompt H, as global rows in order, and a target column T. H may end with rows of T. */
+export interface State {
+  rows: readonly Row[];
+  target: Column;
+}
+
+export type StepKind = "origin_change" | "stable";
+
+/** The state just before a column of the main pass was drawn. */
+export interface SceneState extends State {
+  /** The origin it was committed under. */
+  origin: Origin;
+  /** Against the column before it along y; null where that column's origin is unknown. */
+  kind: StepKind | null;
+  retried: boolean;
+  /** The rows that the target came to hold. */
+  answer: readonly Row[];
+}
+
+/** Compares a column's origin with that of the column before it along `axis`. */
+export function stepKind(rollout: Rollout, [x, y]: Column, axis: "x" | "y" = "y"): StepKind | null {
+  const before: Column = axis === "x" ? [x - 1, y] : [x, y - 1];
+  if (before[0] < 0 || before[1] < 0) return null;
+  const { origin } = rollout.steps[columnIndex(rollout.size, [x, y])];
+  const previous = rollout.steps[columnIndex(rollout.size, before)].origin;
+  if (!origin || !previous) return null;
+  return sameColumn(origin, previous) ? "stable" : "origin_change";
+}
+
+/** Every non-bootstrap column whose origin is known, in the sampler's order. */
+export function* sceneStates(rollout: Rollout): Iterable<SceneState> {
+  for (const [index, { origin, bootstrap, retried }] of rollout.steps.entries()) {
+    if (bootstrap || !origin) continue;
+    const target = columnAt(rollout.size, index);
+    const rows = windowRows(rollout, origin, target);
+    const kind = stepKind(rollout, target);
+    yield { rows, target, origin, kind, retried, answer: rollout.columns[index] };
+  }
+}
