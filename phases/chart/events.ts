@@ -7,7 +7,9 @@ import { type LegalTokens, legalTokens, type TokenModel, WINDOW } from "./tokens
 
 export const EXIT = WINDOW;
 export const EVENTS = WINDOW + 1;
-export const EVENT_NAMES = Array.from({ length: EVENTS }, (_, z) => (z === EXIT ? "EXIT" : `z${z}`));
+export const EVENT_NAMES = Array.from({ length: EVENTS }, (_, z) =>
+  z === EXIT ? "EXIT" : `z${z}`,
+);
 
 /** The target column's 20 tokens are its heights. EOS and every other position are EXIT. */
 export function eventOf(token: number, targetToken: number): number {

@@ -10,7 +10,11 @@ import { encode, legalToken, legalTokens, type TokenModel } from "./tokens.ts";
 /** The official sampler warms up by a tenth for each retry past this many. */
 const COLD_RETRIES = 5;
 
-export function modelResponder(model: TokenModel, sampling: Sampling, generator: Generator): Respond {
+export function modelResponder(
+  model: TokenModel,
+  sampling: Sampling,
+  generator: Generator,
+): Respond {
   const { codebook } = model;
   return async ({ targets, origin, prompt, budget, retry }) => {
     const temperature = sampling.temperature * (1 + 0.1 * Math.max(0, retry - COLD_RETRIES));

@@ -126,7 +126,13 @@ export class GaussianGpt {
   }
 
   /** One layer, for the last `wanted` slots. */
-  private block(layer: number, input: Tensor, embedded: Tensor, wanted: number, pass: Pass): Tensor {
+  private block(
+    layer: number,
+    input: Tensor,
+    embedded: Tensor,
+    wanted: number,
+    pass: Pass,
+  ): Tensor {
     const drop = (x: Tensor) =>
       pass.dropout ? dropout(x, pass.dropout.rate, pass.dropout.generator) : x;
     const mixed = input
@@ -159,7 +165,9 @@ export class GaussianGpt {
   private values(layer: number, x: Tensor, ids: Tensor): Tensor {
     const values = this.splitHeads(this.project(layer, "attn.c_v", x));
     if (!hasValueEmbedding(this.config, layer)) return values;
-    const gate = this.project(layer, "attn.ve_gate", x.narrow(2, 0, GATE_CHANNELS)).sigmoid().mul(2);
+    const gate = this.project(layer, "attn.ve_gate", x.narrow(2, 0, GATE_CHANNELS))
+      .sigmoid()
+      .mul(2);
     const embedded = this.splitHeads(embedding(this.weights[`value_embeds.${layer}.weight`], ids));
     return values.add(embedded.mul(gate.unsqueeze(3)));
   }

@@ -7,10 +7,10 @@ import {
   compareRows,
   decode,
   decodeRow,
-  POSITIONS,
   encode,
   isPosition,
   type Origin,
+  POSITIONS,
   positionToken,
   sameColumn,
   WINDOW,
@@ -49,7 +49,10 @@ export const inRange = ([x, y]: Origin, { low, high }: OriginRange): boolean =>
   x >= low[0] && x <= high[0] && y >= low[1] && y <= high[1];
 
 /** The origins that the sampler may use in a scene of this size. */
-export const clampRange = (size: SceneSize): OriginRange => ({ low: [0, 0], high: lastOrigin(size) });
+export const clampRange = (size: SceneSize): OriginRange => ({
+  low: [0, 0],
+  high: lastOrigin(size),
+});
 
 export function legalOrigins(state: State): Origin[] {
   const { low, high } = fittingRange(state);
@@ -109,6 +112,8 @@ export function pairFault([a, b]: ChartPair): string | null {
   }
   const [rowsA, rowsB] = [a, b].map((chart) => decode(chart.tokens, chart.origin));
   if (rowsA.some((row, i) => compareRows(row, rowsB[i]) !== 0)) return "the global rows differ";
-  const [targetA, targetB] = [a, b].map((chart) => decodeRow(chart.targetToken, POSITIONS, chart.origin));
+  const [targetA, targetB] = [a, b].map((chart) =>
+    decodeRow(chart.targetToken, POSITIONS, chart.origin),
+  );
   return sameColumn(targetA, targetB) ? null : "the targets differ";
 }

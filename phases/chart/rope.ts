@@ -53,7 +53,8 @@ export class Rope {
 
   /** A feature sits at its position's voxel. BOS, and padding past the end, sit outside the window. */
   private coordinates(tokens: readonly number[], index: number): number[] {
-    if (index >= tokens.length || tokens[index] >= POSITIONS + this.codebook) return [-1, -1, -1, 0];
+    if (index >= tokens.length || tokens[index] >= POSITIONS + this.codebook)
+      return [-1, -1, -1, 0];
     const slot = isPosition(tokens[index]) ? 0 : 1;
     const [x, y, z] = localVoxel(tokens[index - slot]);
     return [x, y, z, slot];

@@ -1,6 +1,13 @@
 /** The official large-scene sampler: which calls it makes, and what it does with their answers. */
 
-import { columnAt, columnIndex, lastOrigin, type Rollout, type SceneSize, windowRows } from "./scene.ts";
+import {
+  columnAt,
+  columnIndex,
+  lastOrigin,
+  type Rollout,
+  type SceneSize,
+  windowRows,
+} from "./scene.ts";
 import { type Column, type Origin, type Row, WINDOW } from "./tokens.ts";
 
 export interface SamplerSettings {

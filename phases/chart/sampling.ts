@@ -19,7 +19,10 @@ export const DEFAULT_SAMPLING: Sampling = { temperature: 0.9, topP: 0.9 };
  * Each token's chance after temperature, top-k and top-p, up to a common factor. Callers divide by
  * the `total`, in float64.
  */
-export async function tokenWeights(logits: Float32Array, sampling: Sampling): Promise<Float32Array> {
+export async function tokenWeights(
+  logits: Float32Array,
+  sampling: Sampling,
+): Promise<Float32Array> {
   const best = argmax(logits);
   const shifted = new Float32Array(logits.length);
   if (sampling.temperature === 0) return shifted.fill(1, best, best + 1);
@@ -42,7 +45,8 @@ function argmax(logits: Float32Array): number {
     if (logits[i] > logits[best]) best = i;
     broken ||= Number.isNaN(logits[i]);
   }
-  if (broken || !Number.isFinite(logits[best])) throw new Error("the model's logits are not finite");
+  if (broken || !Number.isFinite(logits[best]))
+    throw new Error("the model's logits are not finite");
   return best;
 }
 

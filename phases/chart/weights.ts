@@ -31,7 +31,10 @@ export type Weights = Record<string, Tensor>;
 /** The channels of a layer's input that gate its value embedding. */
 export const GATE_CHANNELS = 32;
 
-export function hasValueEmbedding({ layers, valueEmbedEvery }: ModelConfig, layer: number): boolean {
+export function hasValueEmbedding(
+  { layers, valueEmbedEvery }: ModelConfig,
+  layer: number,
+): boolean {
   return valueEmbedEvery !== null && (layers - 1 - layer) % valueEmbedEvery === 0;
 }
 
@@ -71,8 +74,12 @@ export function initialWeights(config: ModelConfig, generator: Generator): Weigh
     if (name === "transformer.wte.weight") return randn(shape, generator);
     if (name === "lm_head.weight") return randn(shape, generator).mul(0.001);
     if (name.includes("c_proj") || name.includes("ve_gate")) return zeros(shape);
-    return rand(shape, generator).mul(2 * bound).sub(bound);
+    return rand(shape, generator)
+      .mul(2 * bound)
+      .sub(bound);
   }
   const shapes = Object.entries(weightShapes(config));
-  return Object.fromEntries(shapes.map(([name, shape]) => [name, tidy(() => initial(name, shape))]));
+  return Object.fromEntries(
+    shapes.map(([name, shape]) => [name, tidy(() => initial(name, shape))]),
+  );
 }
