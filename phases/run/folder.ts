@@ -1,0 +1,81 @@
+/** Result folders: what may be replaced, and how a new one appears whole. */
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { temporaryName } from "./disk.ts";
+import { InputError, messageOf } from "./errors.ts";
+import { sha256, toJson } from "./formats.ts";
+import type { Manifest } from "./manifest.ts";
+import { describeDifference, type Identity } from "./store.ts";
+
+export type Files = Record<string, string | Uint8Array>;
+
+/** Files that a desktop leaves in any folder that it shows. */
+const DESKTOP_LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
+
+export function listFiles(folder: string): string[] {
+  const names = new Bun.Glob("**").scanSync({ cwd: folder, dot: true, onlyFiles: false });
+  return [...names]
+    .map((name) => name.replaceAll("\\", "/"))
+    .filter((name) => !statSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory())
+    .filter((name) => !DESKTOP_LITTER.test(name))
+    .sort();
+}
+
+function readResult(out: string): { manifest: Manifest; hashes: object } | undefined {
+  try {
+    const read = (file: string) => JSON.parse(readFileSync(join(out, file), "utf8"));
+    const [manifest, hashes] = [read("manifest.json"), read("hashes.json")];
+    return manifest.tool === "gaugelab" && manifest.identity ? { manifest, hashes } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Throws unless a result with this identity may be put at `out`. */
+export function checkReplaceable(out: string, identity: Identity, force = false): void {
+  let nearest = out;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  if (!statSync(nearest).isDirectory()) throw new InputError(`${nearest} is a file, not a folder`);
+  if (nearest !== out || readdirSync(out).every((name) => DESKTOP_LITTER.test(name))) return;
+
+  const old = readResult(out);
+  if (!old) throw new InputError(`${out} is not empty and holds no result; choose another --out`);
+  if (force) return;
+  const advice = "choose another --out, or replace the folder with --force";
+  const difference = describeDifference(identity, old.manifest.identity);
+  if (difference && old.manifest.standing !== "demo") {
+    throw new InputError(`${out} holds a result made with ${difference}; ${advice}`);
+  }
+  const added = listFiles(out).find((name) => name !== "hashes.json" && !(name in old.hashes));
+  if (added)
+    throw new InputError(`${join(out, added)} is no part of that result; move it, ${advice}`);
+}
+
+export function writeFolder(out: string, files: Files): void {
+  const names = Object.keys(files).sort();
+  const hashes = Object.fromEntries(names.map((name) => [name, sha256(files[name])]));
+  const [fresh, old] = [temporaryName(out), temporaryName(out)];
+  try {
+    for (const [name, content] of Object.entries({ ...files, "hashes.json": toJson(hashes) })) {
+      mkdirSync(dirname(join(fresh, name)), { recursive: true });
+      writeFileSync(join(fresh, name), content);
+    }
+    if (existsSync(out)) renameSync(out, old);
+    renameSync(fresh, out);
+  } catch (cause) {
+    if (existsSync(old) && !existsSync(out)) renameSync(old, out);
+    throw new Error(`cannot write ${out}: ${messageOf(cause)}`, { cause });
+  } finally {
+    rmSync(fresh, { recursive: true, force: true });
+  }
+  rmSync(old, { recursive: true, force: true });
+}

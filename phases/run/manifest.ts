@@ -1,0 +1,60 @@
+/** manifest.json and commands.md: the only files that may tell when, where and how a run was made. */
+import { relative } from "node:path";
+import { version } from "../../package.json";
+import { sourceName } from "./code.ts";
+import { markdownCode, shellCommand } from "./formats.ts";
+import type { Prepared } from "./prepare.ts";
+import type { StageRunner } from "./stages.ts";
+import { FORMAT_VERSION } from "./store.ts";
+import type { Outcome } from "./study.ts";
+
+export type Manifest = ReturnType<typeof makeManifest>;
+
+export function makeManifest(
+  prepared: Prepared,
+  outcome: Outcome,
+  runner: StageRunner,
+  backend: { name: string; description: string } | null,
+) {
+  const { plan, standing } = prepared;
+  const head = { format_version: FORMAT_VERSION, tool: "gaugelab", study: prepared.study.name };
+  return {
+    ...head,
+    branch: outcome.receipt.branch,
+    ...prepared.specHashes,
+    ...outcome.manifest,
+    binding: standing.kind === "binding",
+    standing: standing.kind,
+    non_binding_reasons: standing.reasons,
+    receipt_file: outcome.receiptFile,
+    barriers: runner.barriers,
+    script: sourceName(prepared.script),
+    arguments: prepared.args,
+    directory: process.cwd(),
+    identity: prepared.identity,
+    settings: plan.settings,
+    tool_version: version,
+    git_commit: prepared.commit,
+    runtime: `Bun ${Bun.version} on ${process.platform} ${process.arch}`,
+    backend,
+    workers: prepared.options.workers,
+    started_at: new Date(performance.timeOrigin).toISOString(),
+    seconds: Math.round(performance.now()) / 1000,
+    stages: runner.stages,
+    inputs: plan.inputs,
+    source_hashes: prepared.sourceHashes,
+  };
+}
+
+export function commandsPage({ script, args, out }: Prepared): string {
+  const bun = (file: string, words: string[]) =>
+    markdownCode(shellCommand(["bun", relative(".", file), ...words]));
+  const folder = relative(".", out);
+  return [
+    "# Commands\n",
+    "To make this result again:\n",
+    markdownCode(shellCommand(["cd", process.cwd()])) + bun(script, [...args, "--out", folder]),
+    "To check it; add `--rerun` to compute it afresh and compare the bytes:\n",
+    bun(`${import.meta.dir}/../verify.ts`, [folder]),
+  ].join("\n");
+}

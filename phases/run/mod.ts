@@ -1,0 +1,40 @@
+/** What every study needs. Read study.ts first: it says what a study is. */
+export { main } from "./cli.ts";
+export { writeWhole } from "./disk.ts";
+export { InputError, messageOf, NumericalError } from "./errors.ts";
+export { type Figure, finite, formatFigure, fraction, NOT_APPLICABLE } from "./figures.ts";
+export {
+  type Cell,
+  escapeMarkdown,
+  fromCsv,
+  markdownCode,
+  markdownTable,
+  sha256,
+  shellCommand,
+  toCsv,
+  toJson,
+  toJsonLines,
+} from "./formats.ts";
+export { defineJob, type UnitTools, type Weights } from "./job.ts";
+export {
+  backendOption,
+  nonEmpty,
+  type SharedOptions,
+  wholeNumber,
+  workersOption,
+} from "./options.ts";
+export { formatDuration } from "./progress.ts";
+export { type Content, Html, html } from "./report/html.ts";
+export {
+  badge,
+  details,
+  figure,
+  paragraph,
+  reportPage,
+  section,
+  sideBySide,
+  type TableCell,
+  table,
+} from "./report/page.ts";
+export { type Bar, barChart, histogram, linePlot, type Series } from "./report/plots.ts";
+export type { Barrier, Outcome, Plan, Run, Stage, Standing, Study, Tool } from "./study.ts";

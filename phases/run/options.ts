@@ -1,0 +1,74 @@
+/** The options that all studies share, and parsers for a study's own. */
+import { availableParallelism } from "node:os";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+const BACKENDS = ["auto", "reference", "wasm", "native", "gpu"] as const;
+export type BackendName = (typeof BACKENDS)[number];
+
+export interface SharedOptions {
+  out?: string;
+  /** The cores to use, never more than there are. Workers times threads stays within it. */
+  workers: number;
+  json?: boolean;
+  force?: boolean;
+  backend?: BackendName;
+  shard?: number;
+  stage?: string;
+  merge?: boolean;
+  slurm?: boolean;
+  dryRun?: boolean;
+  partition?: string;
+  account?: string;
+  time?: string;
+  gpus?: string;
+  sbatch?: string[];
+}
+
+/** A parser for commander, as in `.option("--seed <n>", "…", wholeNumber(0))`. */
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
+  return (text: string): number => {
+    const value = Number(text);
+    if (/^\d+$/.test(text.trim()) && value >= least && value <= most) return value;
+    const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `${least} to ${most}`;
+    throw new InvalidArgumentError(`Expected a whole number, ${range}.`);
+  };
+}
+
+/** An unset shell variable would otherwise name the current folder. */
+export function nonEmpty(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
+  return text;
+}
+
+export function backendOption(): Option {
+  return new Option("--backend <name>", "where tensors are computed")
+    .choices(BACKENDS)
+    .default("auto");
+}
+
+export function workersOption(): Option {
+  const cores = availableParallelism();
+  return new Option("--workers <n>", "how many cores to use")
+    .argParser((text) => Math.min(wholeNumber(1)(text), cores))
+    .default(cores, "all");
+}
+
+export function addRunOptions(command: Command): void {
+  command
+    .option("--out <dir>", "the result folder (default: under results/)", nonEmpty)
+    .addOption(workersOption())
+    .option("--json", "print the receipt alone on standard output")
+    .option("--force", "replace a result from other inputs, settings or code");
+}
+
+export function addShardOptions(command: Command): void {
+  const shard = new Option(
+    "--shard <k>",
+    "run one shard, counted from 0, and keep it in <out>.work",
+  );
+  command
+    .optionsGroup("Shards:")
+    .addOption(shard.argParser(wholeNumber(0)).conflicts("merge"))
+    .option("--stage <name>", "the stage of that shard (default: the first unfinished one)")
+    .option("--merge", "join finished shards into the result");
+}
