@@ -61,7 +61,7 @@ export async function runProgram(program: Command, args = process.argv.slice(2))
 }
 
 /** A path as the user would type it from here. */
-export function shortPath(path: string): string {
+function shortPath(path: string): string {
   const fromHere = relative(".", path);
   return fromHere.startsWith("..") || fromHere === "" ? path : fromHere;
 }
@@ -70,6 +70,7 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   const prepared = await prepare(invocation);
   const { options, standing, out } = prepared;
   const tell = options.json ? console.error : console.log;
+  if (options.slurm) return (await import("./slurm.ts")).submitToSlurm(prepared, tell);
   const store = storeOf(prepared);
   const route = routeOf(prepared);
   if (route.kind === "all" && store.others().length > 0) {

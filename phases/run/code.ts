@@ -1,7 +1,7 @@
 /** Which code is running: its hashes, and whether git has all of it. */
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
-import { sha256 } from "./formats.ts";
+import { sha256, shellCommand } from "./formats.ts";
 
 export const PACKAGE_ROOT = resolve(import.meta.dir, "../..");
 
@@ -9,6 +9,14 @@ export const PACKAGE_ROOT = resolve(import.meta.dir, "../..");
 export function sourceName(path: string): string {
   const name = relative(PACKAGE_ROOT, resolve(PACKAGE_ROOT, path));
   return name.startsWith("..") ? basename(path) : name.replaceAll(sep, "/");
+}
+
+/** What to type here to run a script, whether the package is a checkout or is installed. */
+export function commandFor(script: string, args: readonly string[] = []): string {
+  const ours = /^phases\/([\w-]+)\.ts$/.exec(sourceName(script));
+  const isInstalled = PACKAGE_ROOT.split(sep).includes("node_modules");
+  if (ours && isInstalled) return shellCommand(["bun", "run", "gaugelab", ours[1], ...args]);
+  return shellCommand(["bun", relative(".", resolve(PACKAGE_ROOT, script)), ...args]);
 }
 
 /** A checkout with other line endings holds the same source. */

@@ -40,7 +40,7 @@ async function openBackend(name: BackendName | undefined, threads: number) {
 }
 
 /** Runs the study's stages. It ends in a `Halt` where the route stops short. */
-export async function runStages(prepared: Prepared, route: Route) {
+async function runStages(prepared: Prepared, route: Route) {
   const { plan, options, standing } = prepared;
   const backend = await openBackend(options.backend, options.workers);
   const machine = { cores: options.workers, backend: backend?.name };

@@ -18,7 +18,7 @@ export type DoUnit<Unit, Value> = (unit: Unit, tools: UnitTools) => Value | Prom
 export interface Job<Context, Unit, Value> {
   module: string;
   name: string;
-  /** Called once by each worker. A value must not depend on which units came before it. */
+  /** Called once by each worker. A value must not depend on the clock or on earlier units. */
   start(context: Context, weights: Weights): DoUnit<Unit, Value> | Promise<DoUnit<Unit, Value>>;
 }
 

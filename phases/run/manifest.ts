@@ -1,7 +1,7 @@
 /** manifest.json and commands.md: the only files that may tell when, where and how a run was made. */
 import { relative } from "node:path";
 import { version } from "../../package.json";
-import { sourceName } from "./code.ts";
+import { commandFor, sourceName } from "./code.ts";
 import { markdownCode, shellCommand } from "./formats.ts";
 import type { Prepared } from "./prepare.ts";
 import type { StageRunner } from "./stages.ts";
@@ -43,18 +43,19 @@ export function makeManifest(
     stages: runner.stages,
     inputs: plan.inputs,
     source_hashes: prepared.sourceHashes,
+    unit_digests: runner.unitDigests,
   };
 }
 
 export function commandsPage({ script, args, out }: Prepared): string {
-  const bun = (file: string, words: string[]) =>
-    markdownCode(shellCommand(["bun", relative(".", file), ...words]));
   const folder = relative(".", out);
   return [
     "# Commands\n",
     "To make this result again:\n",
-    markdownCode(shellCommand(["cd", process.cwd()])) + bun(script, [...args, "--out", folder]),
+    markdownCode(
+      `${shellCommand(["cd", process.cwd()])}\n${commandFor(script, [...args, "--out", folder])}`,
+    ),
     "To check it; add `--rerun` to compute it afresh and compare the bytes:\n",
-    bun(`${import.meta.dir}/../verify.ts`, [folder]),
+    markdownCode(commandFor("phases/verify.ts", [folder])),
   ].join("\n");
 }

@@ -1,5 +1,6 @@
 /** What every study needs. Read study.ts first: it says what a study is. */
 export { main } from "./cli.ts";
+export { commandFor } from "./code.ts";
 export { writeWhole } from "./disk.ts";
 export { InputError, messageOf, NumericalError } from "./errors.ts";
 export { type Figure, finite, formatFigure, fraction, NOT_APPLICABLE } from "./figures.ts";

@@ -17,10 +17,7 @@ export interface SharedOptions {
   merge?: boolean;
   slurm?: boolean;
   dryRun?: boolean;
-  partition?: string;
-  account?: string;
-  time?: string;
-  gpus?: string;
+
   sbatch?: string[];
 }
 
@@ -71,4 +68,34 @@ export function addShardOptions(command: Command): void {
     .addOption(shard.argParser(wholeNumber(0)).conflicts("merge"))
     .option("--stage <name>", "the stage of that shard (default: the first unfinished one)")
     .option("--merge", "join finished shards into the result");
+
+  const submit = new Option("--slurm", "submit the missing shards as job arrays, then the merge");
+  const dryRun = new Option("--dry-run", "print the job scripts, and submit nothing");
+  const other = new Option(
+    "--sbatch <option>",
+    "any other, as in --sbatch=--qos=long (repeatable)",
+  );
+  other.argParser((word, earlier: string[] = []) => [...earlier, word]);
+  const details = [dryRun, ...SBATCH_OPTIONS, other];
+  command.optionsGroup("Slurm:").addOption(submit.conflicts(["shard", "stage", "merge"]));
+  for (const option of details) command.addOption(option);
+  requireSlurm(command, details);
+}
+
+/** These pass through to sbatch under the same names. */
+export const SBATCH_OPTIONS = [
+  new Option("--partition <name>", "the partition to run in"),
+  new Option("--account <name>", "the account to charge"),
+  new Option("--time <limit>", "each job's time limit"),
+  new Option("--gpus <count>", "each job's GPUs; give --backend gpu to use one"),
+  new Option("--cpus-per-task <n>", "each job's cores (default: 1)"),
+  new Option("--mem <size>", "each job's memory"),
+];
+
+/** Without this, a forgotten --slurm would start hours of work on a login node. */
+function requireSlurm(command: Command, options: Option[]): void {
+  command.hook("preAction", () => {
+    const given = options.find((option) => command.getOptionValue(option.attributeName()));
+    if (given && !command.opts().slurm) command.error(`error: ${given.long} needs --slurm`);
+  });
 }
