@@ -1,12 +1,13 @@
-/** The model as the sampler and the gates see it: next-token logits, through a KV cache. */
+/** The model as the sampler and the gates see it: reading one sequence through a KV cache. */
 
-import { cat, noGrad, scope } from "../../engine/mod.ts";
+import { cat, noGrad, scope, type Tensor } from "../../engine/mod.ts";
+import { InputError } from "../run/errors.ts";
 import { emptyCache, type KvCache } from "./cache.ts";
-import type { Dropout, GaussianGpt } from "./model.ts";
-import { eosToken, legalTokens, type TokenModel } from "./tokens.ts";
+import type { ForwardOptions, GaussianGpt } from "./model.ts";
+import { type Dropout, eosToken, legalTokens, type TokenModel } from "./tokens.ts";
 
-/** A long prompt is read in pieces of about this many numbers a layer, to bound its working memory. */
-const PIECE_NUMBERS = 512 * 1024;
+/** A long sequence is read this many tokens at a time, to bound the working memory. */
+export const PIECE = 512;
 
 /**
  * Each request reads only what follows the prefix that it shares with the one before. The cache
@@ -17,36 +18,55 @@ export class Decoder implements TokenModel {
   private readonly cache: KvCache;
   private readonly cachedTokens: number[] = [];
 
-  constructor(
-    private readonly model: GaussianGpt,
-    private readonly dropout?: Dropout,
-  ) {
+  constructor(private readonly model: GaussianGpt) {
     this.codebook = model.config.codebook;
     this.cache = emptyCache(model.config.layers);
   }
 
-  async nextLogits(tokens: readonly number[]): Promise<Float32Array> {
-    const { model, cache, cachedTokens, dropout } = this;
-    if (tokens.length > model.config.context) {
-      throw new RangeError(`${tokens.length} tokens exceed the context of ${model.config.context}`);
-    }
+  /** A pass with dropout neither uses what is cached nor leaves anything to reuse. */
+  async nextLogits(tokens: readonly number[], dropout?: Dropout): Promise<Float32Array> {
+    const { model, cachedTokens } = this;
     // The last token is always read, since the cache keeps no logits.
+    const reusable = dropout ? 0 : tokens.length - 1;
     let start = 0;
-    while (start < tokens.length - 1 && tokens[start] === cachedTokens[start]) start++;
+    while (start < reusable && tokens[start] === cachedTokens[start]) start++;
     cachedTokens.length = start;
 
     using _scope = scope();
-    using _noGrad = noGrad();
-    const read = (end: number) =>
-      model.hidden([tokens], { dropout, last: 1, cached: { cache, start, end } });
-    const piece = Math.ceil(PIECE_NUMBERS / model.config.width);
-    for (; tokens.length - start > piece; start += piece) read(start + piece);
-    const hidden = read(tokens.length);
-    while (cachedTokens.length < tokens.length) cachedTokens.push(tokens[cachedTokens.length]);
+    for (; tokens.length - start > PIECE; start += PIECE) {
+      this.read(tokens, start, start + PIECE, { last: 1, dropout });
+    }
+    const hidden = this.read(tokens, start, tokens.length, { last: 1, dropout });
+    if (!dropout) cachedTokens.push(...tokens.slice(cachedTokens.length));
 
+    using _noGrad = noGrad();
     const { first, count, eos } = legalTokens(tokens, this.codebook);
     const parts = count > 0 ? [model.logits(hidden, first, count)] : [];
     if (eos) parts.push(model.logits(hidden, eosToken(this.codebook), 1));
     return await cat(parts, 2).data();
+  }
+
+  /** `GaussianGpt.loss` of one sequence, in the memory that sampling it would take. */
+  async loss(tokens: readonly number[]): Promise<number> {
+    this.cachedTokens.length = 0;
+    const targets = tokens.length - 1;
+    let sum = 0;
+    for (let start = 0; start < targets; start += PIECE) {
+      using _scope = scope();
+      using _noGrad = noGrad();
+      const end = Math.min(start + PIECE, targets);
+      const loss = this.model.loss([tokens.slice(start, end + 1)], this.read(tokens, start, end));
+      sum += (await loss.item()) * (end - start);
+    }
+    return sum / targets;
+  }
+
+  private read(tokens: readonly number[], start: number, end: number, options?: ForwardOptions): Tensor {
+    const { context } = this.model.config;
+    if (end > context) {
+      throw new InputError(`a window needs ${tokens.length} tokens, but the model's context is ${context}`);
+    }
+    using _ = noGrad();
+    return this.model.hidden([tokens], { ...options, cached: { cache: this.cache, start, end } });
   }
 }

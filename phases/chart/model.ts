@@ -6,7 +6,6 @@ import {
   crossEntropy,
   dropout,
   embedding,
-  type Generator,
   linear,
   rmsNorm,
   rotary,
@@ -16,17 +15,11 @@ import {
 } from "../../engine/mod.ts";
 import type { KvCache } from "./cache.ts";
 import { type Angles, Rope } from "./rope.ts";
-import { eosToken, isPosition, POSITIONS, padToken } from "./tokens.ts";
+import { type Dropout, eosToken, isPosition, POSITIONS, padToken } from "./tokens.ts";
 import { GATE_CHANNELS, hasValueEmbedding, type ModelConfig, type Weights } from "./weights.ts";
 
 /** Token sequences, each from BOS. Shorter ones are padded at the end. */
 export type Batch = readonly (readonly number[])[];
-
-/** On attention and MLP outputs. The official model has none; R-Drop needs some. */
-export interface Dropout {
-  rate: number;
-  generator: Generator;
-}
 
 export interface ForwardOptions {
   dropout?: Dropout;

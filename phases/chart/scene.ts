@@ -1,9 +1,18 @@
 /** Scenes as grids of columns, and the record of how the sampler came by each column. */
 
+import { InputError } from "../run/errors.ts";
 import { type Column, compareRows, type Origin, type Row, WINDOW } from "./tokens.ts";
 
 /** Columns along x and along y. */
 export type SceneSize = readonly [x: number, y: number];
+
+/** 100 m a side. The protocol's largest scenes have 60 columns. */
+export const MAX_SIDE = 500;
+
+export function checkSceneSize(size: SceneSize): void {
+  if (size.every((side) => side >= 1 && side <= MAX_SIDE)) return;
+  throw new InputError(`the scene has ${size.join(" by ")} columns; a side may have 1 to ${MAX_SIDE}`);
+}
 
 export interface Scene {
   size: SceneSize;

@@ -3,6 +3,8 @@
  * position token names a voxel of a 20×20×20 window, counted from the window's origin.
  */
 
+import type { Generator } from "../../engine/mod.ts";
+
 /** One occupied voxel: global x and y, z from 0 to 19, and its codebook entry. */
 export type Row = readonly [x: number, y: number, z: number, feature: number];
 /** All the voxels at one global (x, y). */
@@ -97,9 +99,15 @@ export function legalToken(legal: LegalTokens, index: number, codebook: number):
   return index < legal.count ? legal.first + index : eosToken(codebook);
 }
 
+/** On attention and MLP outputs. The official model has none; R-Drop needs some. */
+export interface Dropout {
+  rate: number;
+  generator: Generator;
+}
+
 /** All that the sampler and the gates ask of a model, so that a scripted one can stand in. */
 export interface TokenModel {
   readonly codebook: number;
   /** The logits of `legalTokens(tokens)`. `tokens` begins with BOS. */
-  nextLogits(tokens: readonly number[]): Promise<Float32Array>;
+  nextLogits(tokens: readonly number[], dropout?: Dropout): Promise<Float32Array>;
 }

@@ -1,0 +1,43 @@
+/** A split file: JSON that lists scenes under `train`, `validation` and `test`. */
+
+import { z } from "zod";
+import { InputError } from "../../run/errors.ts";
+import { parseJson, reading, readText, validated } from "./input.ts";
+import { familyOf, type SceneFile } from "./scenes.ts";
+
+const PARTS = ["train", "validation", "test"] as const;
+export type Split = Record<(typeof PARTS)[number], SceneFile[]>;
+
+const names = z.array(z.string()).default([]);
+const splitFile = z.strictObject({ train: names, validation: names, test: names });
+
+/**
+ * A name is a scene's id or the last part of it, with or without `.pt`, and brings all augmented copies
+ * with it. Unnamed scenes are left out. Training scenes need not be in the folder; the others must.
+ */
+export function readSplit(path: string, scenes: readonly SceneFile[]): Split {
+  const lastPart = (family: string) => family.slice(family.lastIndexOf("/") + 1);
+  const byFamily = Map.groupBy(scenes, ({ family }) => family);
+  const byLastPart = Map.groupBy(byFamily.keys(), lastPart);
+
+  return reading(path, () => {
+    const listed = validated(splitFile, parseJson(readText(path)));
+    const partOf = new Map<string, string>();
+    for (const part of PARTS) {
+      for (const name of listed[part]) {
+        const wanted = familyOf(name.trim().replace(/\.pt$/i, ""));
+        const [family, rival] = byFamily.has(wanted) ? [wanted] : (byLastPart.get(wanted) ?? []);
+        if (rival) throw new InputError(`${name} could be ${family} or ${rival}`);
+        if (!family && part === "train") continue;
+        if (!family) throw new InputError(`the ${part} scene ${name} is not among the scenes`);
+        const earlier = partOf.get(family) ?? part;
+        if (earlier !== part) throw new InputError(`${family}, or a copy, is in both ${earlier} and ${part}`);
+        partOf.set(family, part);
+      }
+    }
+    const [train, validation, test] = PARTS.map((part) =>
+      scenes.filter(({ family }) => partOf.get(family) === part),
+    );
+    return { train, validation, test };
+  });
+}
