@@ -9,7 +9,7 @@ import { type Origin, WINDOW } from "./tokens.ts";
 export const BINS = 4;
 
 /** What states are matched on. */
-export interface Covariates {
+export type Covariates = {
   /** The prompt's rows. */
   context: number;
   /** The share of the window's voxels before the target that those rows fill. */

@@ -1,0 +1,134 @@
+/** Asks the frozen model about every paired state of a scene, under both of its origins. */
+
+import { Generator } from "../../../engine/mod.ts";
+import { chartEvents, coupledDivergence, eventsFromLogits, jensenShannon, normalised } from "../events.ts";
+import { type Chart, chartOf, chartPair, secondOrigin } from "../pairs.ts";
+import { DEFAULT_SAMPLING, tokenWeights, UNTEMPERED } from "../sampling.ts";
+import { columnIndex, type Rollout, windowRows } from "../scene.ts";
+import { seamBetween } from "../seam.ts";
+import { type SceneState, sceneStates } from "../states.ts";
+import { eosToken, legalTokens, type Origin, type TokenModel } from "../tokens.ts";
+import { type StateRow, stateRow } from "./g1-coverage.ts";
+import { spread } from "./gate.ts";
+
+export const CONTROL_DROPOUT = 0.1;
+/** Each control reads whole prompts again, so only this many states of a scene get them. */
+export const CONTROLS_PER_SCENE = 4;
+
+export type EffectRow = StateRow & {
+  js: number;
+  js_default_sampling: number;
+  coupled_divergence: number;
+  /** Null for a column that stayed empty. */
+  feature_js: number | null;
+  /** Between the column, as committed, and the one before it along y. */
+  seam_deficit: number;
+  seam_jump: number | null;
+  /** Against the state half a scene away: other evidence, as a negative control. */
+  other_state_js: number | null;
+  replay_js: number | null;
+  dropout_js: number | null;
+};
+
+export interface Measurement {
+  row: EffectRow;
+  /** Under the state's own origin, and under the second. */
+  events: [number[], number[]];
+}
+
+interface PairedState extends SceneState {
+  second: Origin;
+}
+
+export async function measureScene(
+  model: TokenModel,
+  rollout: Rollout,
+  progress?: (done: number) => void,
+): Promise<Measurement[]> {
+  const measured: Measurement[] = [];
+  for (const run of runsOfStates(rollout)) {
+    const pairs = run.map((state) => chartPair(state, state.origin, state.second, model.codebook));
+    // One origin at a time: each prompt then extends the one before, and the cache serves them all.
+    const sides: Reading[][] = [[], []];
+    for (const [side, readings] of sides.entries()) {
+      for (const [i, state] of run.entries()) readings.push(await read(model, state, pairs[i][side]));
+    }
+    measured.push(...run.map((state, i) => compare(rollout, state, sides[0][i], sides[1][i], model.codebook)));
+    progress?.(columnIndex(rollout.size, run[0].target) / rollout.columns.length);
+  }
+
+  for (const [i, { row, events }] of measured.entries()) {
+    const other = measured[(i + (measured.length >> 1)) % measured.length];
+    if (other.row !== row) row.other_state_js = jensenShannon(events[0], other.events[0]);
+  }
+  for (const measurement of spread(measured, CONTROLS_PER_SCENE)) await addControls(model, rollout, measurement);
+  return measured;
+}
+
+/** Consecutive paired states of one slice that have the same two origins. */
+function* runsOfStates(rollout: Rollout): Iterable<PairedState[]> {
+  const key = ({ target, origin, second }: PairedState) => `${target[0]} ${origin} ${second}`;
+  let run: PairedState[] = [];
+  for (const state of sceneStates(rollout)) {
+    const second = secondOrigin(state, state.origin, rollout.size);
+    if (!second) continue;
+    const paired = { ...state, second };
+    if (run.length > 0 && key(run[0]) !== key(paired)) {
+      yield run;
+      run = [];
+    }
+    run.push(paired);
+  }
+  if (run.length > 0) yield run;
+}
+
+interface Reading {
+  events: number[];
+  eventsAsSampled: number[];
+  /** The feature's distribution at the column's first row. */
+  features: number[] | null;
+}
+
+async function read(model: TokenModel, { answer }: SceneState, chart: Chart): Promise<Reading> {
+  const { tokens, targetToken } = chart;
+  const legal = legalTokens(tokens, model.codebook);
+  const logits = await model.nextLogits(tokens);
+  const featureLogits = answer[0] && (await model.nextLogits([...tokens, targetToken + answer[0][2]]));
+  return {
+    events: await eventsFromLogits(logits, legal, targetToken),
+    eventsAsSampled: await eventsFromLogits(logits, legal, targetToken, DEFAULT_SAMPLING),
+    features: featureLogits ? normalised(await tokenWeights(featureLogits, UNTEMPERED)) : null,
+  };
+}
+
+function compare(rollout: Rollout, state: PairedState, a: Reading, b: Reading, codebook: number): Measurement {
+  const before = rollout.columns[columnIndex(rollout.size, state.target) - 1];
+  const seam = seamBetween(state.answer, before, codebook);
+  const row = {
+    ...stateRow(rollout, state, state.second),
+    js: jensenShannon(a.events, b.events),
+    js_default_sampling: jensenShannon(a.eventsAsSampled, b.eventsAsSampled),
+    coupled_divergence: coupledDivergence(a.events, b.events),
+    feature_js: a.features && b.features && jensenShannon(a.features, b.features),
+    seam_deficit: seam.deficit,
+    seam_jump: seam.jump,
+    other_state_js: null,
+    replay_js: null,
+    dropout_js: null,
+  };
+  return { row, events: [a.events, b.events] };
+}
+
+/** The same chart again: from an emptied cache, and twice under dropout. */
+async function addControls(model: TokenModel, rollout: Rollout, { row, events }: Measurement) {
+  const target = [row.x, row.y] as const;
+  const origin = [row.origin_x, row.origin_y] as const;
+  const chart = chartOf({ rows: windowRows(rollout, origin, target), target }, origin, model.codebook);
+  await model.nextLogits([eosToken(model.codebook)]);
+  row.replay_js = jensenShannon(events[0], await chartEvents(model, chart));
+
+  const dropout = { rate: CONTROL_DROPOUT, generator: new Generator(`dropout control ${target}`) };
+  const legal = legalTokens(chart.tokens, model.codebook);
+  const noisy = async () => eventsFromLogits(await model.nextLogits(chart.tokens, dropout), legal, chart.targetToken);
+  row.dropout_js = jensenShannon(await noisy(), await noisy());
+}
