@@ -2,31 +2,32 @@
 
 import { portable } from "../../engine/mod.ts";
 import type { Batch } from "./model.ts";
-import { isPosition, POSITIONS, WINDOW } from "./tokens.ts";
+import { total } from "./sampling.ts";
+import { eosToken, isPosition, POSITIONS, WINDOW } from "./tokens.ts";
 
 /**
- * The mean cross-entropy on `scored`, under the slot mask, of token frequencies counted on `fitted`.
- * Positions are counted by height, since a random crop makes every column alike. Counts start at 1.
+ * Counts how often each token occurs in `fitted`, starting from 1, and returns a sequence's mean
+ * cross-entropy under those frequencies and the slot mask. Positions are counted by height, since a
+ * random crop makes all columns alike.
  */
-export function contextFreeLoss(fitted: Batch, scored: Batch, codebook: number): number {
-  const heightsAndEos = new Array<number>(WINDOW + 1).fill(1);
-  const features = new Array<number>(codebook).fill(1);
-  const place = (token: number): [counts: number[], index: number] => {
-    if (isPosition(token)) return [heightsAndEos, token % WINDOW];
-    return token < POSITIONS + codebook ? [features, token - POSITIONS] : [heightsAndEos, WINDOW];
+export function contextFreeLoss(
+  fitted: Batch,
+  codebook: number,
+): (tokens: readonly number[]) => number {
+  // The 20 heights, EOS, and then the features.
+  const counts = new Float64Array(WINDOW + 1 + codebook).fill(1);
+  const classOf = (token: number) => {
+    if (isPosition(token)) return token % WINDOW;
+    return token === eosToken(codebook) ? WINDOW : WINDOW + 1 + token - POSITIONS;
   };
-  const targets = (batch: Batch) => batch.flatMap((tokens) => tokens.slice(1));
+  for (const tokens of fitted) for (const token of tokens.slice(1)) counts[classOf(token)]++;
 
-  const totals = new Map([heightsAndEos, features].map((counts) => [counts, counts.length]));
-  for (const token of targets(fitted)) {
-    const [counts, index] = place(token);
-    counts[index]++;
-    totals.set(counts, (totals.get(counts) ?? 0) + 1);
-  }
-  const losses = targets(scored).map((token) => {
-    const [counts, index] = place(token);
-    const columns = isPosition(token) ? WINDOW * WINDOW : 1;
-    return portable.log((columns * (totals.get(counts) ?? 0)) / counts[index]);
+  const positionSlots = total(counts.subarray(0, WINDOW + 1));
+  const featureSlots = total(counts.subarray(WINDOW + 1));
+  const losses = counts.map((count, index) => {
+    const tokensInClass = index < WINDOW ? WINDOW * WINDOW : 1;
+    return portable.log((tokensInClass * (index <= WINDOW ? positionSlots : featureSlots)) / count);
   });
-  return losses.reduce((sum, loss) => sum + loss, 0) / losses.length;
+  return (tokens) =>
+    total(tokens.slice(1).map((token) => losses[classOf(token)])) / (tokens.length - 1);
 }

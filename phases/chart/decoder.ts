@@ -61,10 +61,17 @@ export class Decoder implements TokenModel {
     return sum / targets;
   }
 
-  private read(tokens: readonly number[], start: number, end: number, options?: ForwardOptions): Tensor {
+  private read(
+    tokens: readonly number[],
+    start: number,
+    end: number,
+    options?: ForwardOptions,
+  ): Tensor {
     const { context } = this.model.config;
     if (end > context) {
-      throw new InputError(`a window needs ${tokens.length} tokens, but the model's context is ${context}`);
+      throw new InputError(
+        `a window needs ${tokens.length} tokens, but the model's context is ${context}`,
+      );
     }
     using _ = noGrad();
     return this.model.hidden([tokens], { ...options, cached: { cache: this.cache, start, end } });

@@ -15,7 +15,7 @@ export type Covariates = {
   /** The share of the window's voxels before the target that those rows fill. */
   occupancy: number;
   distance: number;
-}
+};
 
 export function covariatesOf({ rows, target }: State, origin: Origin): Covariates {
   const columnsBefore = (target[0] - origin[0]) * WINDOW + target[1] - origin[1];

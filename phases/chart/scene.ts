@@ -11,7 +11,9 @@ export const MAX_SIDE = 500;
 
 export function checkSceneSize(size: SceneSize): void {
   if (size.every((side) => side >= 1 && side <= MAX_SIDE)) return;
-  throw new InputError(`the scene has ${size.join(" by ")} columns; a side may have 1 to ${MAX_SIDE}`);
+  throw new InputError(
+    `the scene has ${size.join(" by ")} columns; a side may have 1 to ${MAX_SIDE}`,
+  );
 }
 
 export interface Scene {
@@ -70,6 +72,25 @@ export const lastOrigin = (size: SceneSize): Origin => [
   Math.max(0, size[0] - WINDOW),
   Math.max(0, size[1] - WINDOW),
 ];
+
+/** The most rows that any one window holds. */
+export function fullestWindow({ size, columns }: Scene): number {
+  const [lastX, lastY] = lastOrigin(size);
+  let most = 0;
+  for (let low = 0; low <= lastY; low++) {
+    const slices = Array.from({ length: size[0] }, (_, x) =>
+      columns
+        .slice(x * size[1] + low, x * size[1] + Math.min(low + WINDOW, size[1]))
+        .reduce((sum, rows) => sum + rows.length, 0),
+    );
+    for (let x = 0; x <= lastX; x++)
+      most = Math.max(
+        most,
+        slices.slice(x, x + WINDOW).reduce((a, b) => a + b),
+      );
+  }
+  return most;
+}
 
 /** How far a column lies from the first window, in columns along x plus columns along y. */
 export const distanceFromFirstWindow = ([x, y]: Column): number =>

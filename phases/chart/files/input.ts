@@ -10,17 +10,20 @@ export const MAX_TEXT_BYTES = 16 << 20;
 export function reading<Value>(path: string, read: () => Value): Value {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) throw new InputError(stats ? "it is not a file" : "there is no such file");
+    if (!stats?.isFile())
+      throw new InputError(stats ? "it is not a file" : "there is no such file");
     return read();
   } catch (error) {
     const isSystemError = error instanceof Error && "syscall" in error;
-    if (error instanceof InputError || isSystemError) throw new InputError(`${path}: ${error.message}`);
+    if (error instanceof InputError || isSystemError)
+      throw new InputError(`${path}: ${error.message}`);
     throw error;
   }
 }
 
 export function readText(path: string): string {
-  if (statSync(path).size > MAX_TEXT_BYTES) throw new InputError(`it is over ${MAX_TEXT_BYTES} bytes`);
+  if (statSync(path).size > MAX_TEXT_BYTES)
+    throw new InputError(`it is over ${MAX_TEXT_BYTES} bytes`);
   return new TextDecoder().decode(readFileSync(path));
 }
 
@@ -37,12 +40,15 @@ export function validated<Value>(schema: z.ZodType<Value>, value: unknown): Valu
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
-  const place = path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
+  const place = path
+    .map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
+    .join("");
   throw new InputError(place ? `${place.replace(/^\./, "")}: ${message}` : message);
 }
 
 export async function fileDigest(path: string): Promise<string> {
   const hasher = new Bun.CryptoHasher("sha256");
-  for await (const piece of createReadStream(path, { highWaterMark: 1 << 20 })) hasher.update(piece);
+  for await (const piece of createReadStream(path, { highWaterMark: 1 << 20 }))
+    hasher.update(piece);
   return hasher.digest("hex");
 }

@@ -38,13 +38,17 @@ function setting(node: unknown, key: string): unknown {
 export function lightningSettings(checkpoint: unknown): Record<string, unknown> {
   const config = child(field(checkpoint, "hyper_parameters"), "model_config");
   if (!(config instanceof Map)) {
-    throw new InputError("it has no hyper_parameters.model_config, so it is no GaussianGPT checkpoint");
+    throw new InputError(
+      "it has no hyper_parameters.model_config, so it is no GaussianGPT checkpoint",
+    );
   }
   for (const [key, allowed] of Object.entries(SUPPORTED)) {
     const found = JSON.stringify(setting(config, key));
     const wanted = allowed.map((value) => JSON.stringify(value));
     if (found !== undefined && !wanted.includes(found)) {
-      throw new InputError(`its ${key} is ${found}; only the scene model's ${wanted[0]} is supported`);
+      throw new InputError(
+        `its ${key} is ${found}; only the scene model's ${wanted[0]} is supported`,
+      );
     }
   }
   const size = config.get("gpt_size");

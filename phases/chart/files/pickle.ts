@@ -29,7 +29,8 @@ const STOP = 0x2e;
 export function unpickle(bytes: Buffer): unknown {
   const machine = new Machine(bytes);
   for (let code = machine.uint(1); code !== STOP; code = machine.uint(1)) {
-    const operation = OPERATIONS[code] ?? machine.fail(`the opcode 0x${code.toString(16)} is unsupported`);
+    const operation =
+      OPERATIONS[code] ?? machine.fail(`the opcode 0x${code.toString(16)} is unsupported`);
     operation(machine);
   }
   return machine.pop();
@@ -60,7 +61,9 @@ class Machine {
 
   line(): string {
     const end = this.bytes.indexOf("\n", this.at);
-    return this.take(end < 0 ? Infinity : end + 1 - this.at).toString().trimEnd();
+    return this.take(end < 0 ? Infinity : end + 1 - this.at)
+      .toString()
+      .trimEnd();
   }
 
   push(value: unknown): void {
@@ -122,7 +125,9 @@ class Machine {
 /** Little-endian two's complement, rounded to a float64. */
 function long(bytes: Buffer): number {
   if (bytes.length === 0) return 0;
-  return bytes.subarray(0, -1).reduceRight((high, low) => high * 256 + low, bytes.readInt8(bytes.length - 1));
+  return bytes
+    .subarray(0, -1)
+    .reduceRight((high, low) => high * 256 + low, bytes.readInt8(bytes.length - 1));
 }
 
 function stackGlobal(m: Machine): void {
@@ -133,52 +138,52 @@ function stackGlobal(m: Machine): void {
 
 /** All that Python 3 writes with protocols 2 to 4, for data under 4 GB. */
 const OPERATIONS: Record<number, ((m: Machine) => unknown) | undefined> = {
-  /* PROTO */ 0x80: (m) => m.take(1),
-  /* FRAME */ 0x95: (m) => m.take(8),
-  /* MARK */ 0x28: (m) => m.mark(),
-  /* POP */ 0x30: (m) => m.pop(),
-  /* POP_MARK */ 0x31: (m) => m.popToMark(),
+  /* PROTO */ 128: (m) => m.take(1),
+  /* FRAME */ 149: (m) => m.take(8),
+  /* MARK */ 40: (m) => m.mark(),
+  /* POP */ 48: (m) => m.pop(),
+  /* POP_MARK */ 49: (m) => m.popToMark(),
 
-  /* NONE */ 0x4e: (m) => m.push(null),
-  /* NEWTRUE */ 0x88: (m) => m.push(true),
-  /* NEWFALSE */ 0x89: (m) => m.push(false),
-  /* BININT1 */ 0x4b: (m) => m.push(m.uint(1)),
-  /* BININT2 */ 0x4d: (m) => m.push(m.uint(2)),
-  /* BININT */ 0x4a: (m) => m.push(m.take(4).readInt32LE()),
-  /* LONG1 */ 0x8a: (m) => m.push(long(m.take(m.uint(1)))),
-  /* LONG4 */ 0x8b: (m) => m.push(long(m.take(m.uint(4)))),
-  /* BINFLOAT */ 0x47: (m) => m.push(m.take(8).readDoubleBE()),
-  /* SHORT_BINUNICODE */ 0x8c: (m) => m.push(m.take(m.uint(1)).toString()),
-  /* BINUNICODE */ 0x58: (m) => m.push(m.take(m.uint(4)).toString()),
-  /* SHORT_BINBYTES */ 0x43: (m) => m.push(m.take(m.uint(1))),
-  /* BINBYTES */ 0x42: (m) => m.push(m.take(m.uint(4))),
+  /* NONE */ 78: (m) => m.push(null),
+  /* NEWTRUE */ 136: (m) => m.push(true),
+  /* NEWFALSE */ 137: (m) => m.push(false),
+  /* BININT1 */ 75: (m) => m.push(m.uint(1)),
+  /* BININT2 */ 77: (m) => m.push(m.uint(2)),
+  /* BININT */ 74: (m) => m.push(m.take(4).readInt32LE()),
+  /* LONG1 */ 138: (m) => m.push(long(m.take(m.uint(1)))),
+  /* LONG4 */ 139: (m) => m.push(long(m.take(m.uint(4)))),
+  /* BINFLOAT */ 71: (m) => m.push(m.take(8).readDoubleBE()),
+  /* SHORT_BINUNICODE */ 140: (m) => m.push(m.take(m.uint(1)).toString()),
+  /* BINUNICODE */ 88: (m) => m.push(m.take(m.uint(4)).toString()),
+  /* SHORT_BINBYTES */ 67: (m) => m.push(m.take(m.uint(1))),
+  /* BINBYTES */ 66: (m) => m.push(m.take(m.uint(4))),
 
-  /* EMPTY_TUPLE */ 0x29: (m) => m.push([]),
-  /* TUPLE1 */ 0x85: (m) => m.push(m.popMany(1)),
-  /* TUPLE2 */ 0x86: (m) => m.push(m.popMany(2)),
-  /* TUPLE3 */ 0x87: (m) => m.push(m.popMany(3)),
-  /* TUPLE */ 0x74: (m) => m.push(m.popToMark()),
-  /* EMPTY_LIST */ 0x5d: (m) => m.push([]),
-  /* APPEND */ 0x61: (m) => m.append(m.popMany(1)),
-  /* APPENDS */ 0x65: (m) => m.append(m.popToMark()),
-  /* EMPTY_SET */ 0x8f: (m) => m.push([]),
-  /* ADDITEMS */ 0x90: (m) => m.append(m.popToMark()),
-  /* FROZENSET */ 0x91: (m) => m.push(m.popToMark()),
-  /* EMPTY_DICT */ 0x7d: (m) => m.push(new Map()),
-  /* SETITEM */ 0x73: (m) => m.setItems(m.popMany(2)),
-  /* SETITEMS */ 0x75: (m) => m.setItems(m.popToMark()),
+  /* EMPTY_TUPLE */ 41: (m) => m.push([]),
+  /* TUPLE1 */ 133: (m) => m.push(m.popMany(1)),
+  /* TUPLE2 */ 134: (m) => m.push(m.popMany(2)),
+  /* TUPLE3 */ 135: (m) => m.push(m.popMany(3)),
+  /* TUPLE */ 116: (m) => m.push(m.popToMark()),
+  /* EMPTY_LIST */ 93: (m) => m.push([]),
+  /* APPEND */ 97: (m) => m.append(m.popMany(1)),
+  /* APPENDS */ 101: (m) => m.append(m.popToMark()),
+  /* EMPTY_SET */ 143: (m) => m.push([]),
+  /* ADDITEMS */ 144: (m) => m.append(m.popToMark()),
+  /* FROZENSET */ 145: (m) => m.push(m.popToMark()),
+  /* EMPTY_DICT */ 125: (m) => m.push(new Map()),
+  /* SETITEM */ 115: (m) => m.setItems(m.popMany(2)),
+  /* SETITEMS */ 117: (m) => m.setItems(m.popToMark()),
 
-  /* BINPUT */ 0x71: (m) => m.memo.set(m.uint(1), m.top()),
-  /* LONG_BINPUT */ 0x72: (m) => m.memo.set(m.uint(4), m.top()),
-  /* MEMOIZE */ 0x94: (m) => m.memo.set(m.memo.size, m.top()),
-  /* BINGET */ 0x68: (m) => m.recall(m.uint(1)),
-  /* LONG_BINGET */ 0x6a: (m) => m.recall(m.uint(4)),
+  /* BINPUT */ 113: (m) => m.memo.set(m.uint(1), m.top()),
+  /* LONG_BINPUT */ 114: (m) => m.memo.set(m.uint(4), m.top()),
+  /* MEMOIZE */ 148: (m) => m.memo.set(m.memo.size, m.top()),
+  /* BINGET */ 104: (m) => m.recall(m.uint(1)),
+  /* LONG_BINGET */ 106: (m) => m.recall(m.uint(4)),
 
-  /* GLOBAL */ 0x63: (m) => m.push(new Inert(`${m.line()}.${m.line()}`)),
-  /* STACK_GLOBAL */ 0x93: stackGlobal,
-  /* REDUCE */ 0x52: (m) => m.call(m.popMany(2)),
-  /* NEWOBJ */ 0x81: (m) => m.call(m.popMany(2)),
-  /* NEWOBJ_EX */ 0x92: (m) => m.call(m.popMany(3)),
-  /* BUILD */ 0x62: (m) => m.build(m.pop()),
-  /* BINPERSID */ 0x51: (m) => m.push(new Inert(PERSISTENT_ID, m.popMany(1))),
+  /* GLOBAL */ 99: (m) => m.push(new Inert(`${m.line()}.${m.line()}`)),
+  /* STACK_GLOBAL */ 147: stackGlobal,
+  /* REDUCE */ 82: (m) => m.call(m.popMany(2)),
+  /* NEWOBJ */ 129: (m) => m.call(m.popMany(2)),
+  /* NEWOBJ_EX */ 146: (m) => m.call(m.popMany(3)),
+  /* BUILD */ 98: (m) => m.build(m.pop()),
+  /* BINPERSID */ 81: (m) => m.push(new Inert(PERSISTENT_ID, m.popMany(1))),
 };

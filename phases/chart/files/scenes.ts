@@ -4,7 +4,14 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { InputError } from "../../run/errors.ts";
 import { sha256 } from "../../run/formats.ts";
-import { checkSceneSize, type Rollout, type Scene, type SceneSize, sceneFromRows } from "../scene.ts";
+import {
+  checkSceneSize,
+  fullestWindow,
+  type Rollout,
+  type Scene,
+  type SceneSize,
+  sceneFromRows,
+} from "../scene.ts";
 import { type Row, WINDOW } from "../tokens.ts";
 import { reading } from "./input.ts";
 import { isBelow, MAX_SCENE_ROWS, readSidecar } from "./sidecar.ts";
@@ -21,7 +28,8 @@ export interface SceneFile {
   index: number | null;
   size: SceneSize;
   rows: number;
-  sidecar: boolean;
+  /** The length of its fullest window, as a prompt. */
+  windowTokens: number;
   /** Of its rows and origins, whatever file holds them. */
   digest: string;
 }
@@ -85,7 +93,7 @@ function describeFile(name: string, path: string, codebook: number): SceneFile[]
       index: shard ? index : null,
       size: scene.size,
       rows: scene.columns.reduce((sum, rows) => sum + rows.length, 0),
-      sidecar: "steps" in scene,
+      windowTokens: 1 + 2 * fullestWindow(scene),
       digest: sha256(JSON.stringify(scene)),
     };
   });
@@ -108,8 +116,13 @@ function readTokenized(archive: TorchArchive, record: unknown, codebook: number)
   const stored = (name: string) => archive.tensor(field(record, name), name);
   const [coords, features] = [stored("coords"), stored("feature_ids")];
   const count = coords.shape[0];
-  if (`${coords.shape}` !== `${count},3` || ![`${count},1`, `${count}`].includes(`${features.shape}`)) {
-    throw new InputError(`coords is [${coords.shape}] and feature_ids [${features.shape}], not [N,3] and [N,1]`);
+  if (
+    `${coords.shape}` !== `${count},3` ||
+    ![`${count},1`, `${count}`].includes(`${features.shape}`)
+  ) {
+    throw new InputError(
+      `coords is [${coords.shape}] and feature_ids [${features.shape}], not [N,3] and [N,1]`,
+    );
   }
   if (count > MAX_SCENE_ROWS) throw new InputError(`it has over ${MAX_SCENE_ROWS} rows`);
 
@@ -118,7 +131,8 @@ function readTokenized(archive: TorchArchive, record: unknown, codebook: number)
     throw new InputError("coords must be whole numbers, less than 16,777,216 from 0");
   }
   const rows = Array.from(features.read(), (feature, i): Row => {
-    if (isBelow(feature, codebook)) return [xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2] + 1, feature];
+    if (isBelow(feature, codebook))
+      return [xyz[3 * i], xyz[3 * i + 1], xyz[3 * i + 2] + 1, feature];
     throw new InputError(`feature_ids[${i}] is ${feature}, outside the codebook of ${codebook}`);
   }).filter((row) => isBelow(row[2], WINDOW));
   if (rows.length === 0) throw new InputError("it has no row with z from -1 to 18");
@@ -128,11 +142,16 @@ function readTokenized(archive: TorchArchive, record: unknown, codebook: number)
     return [low, rows.reduce((most, row) => Math.max(most, row[axis]), low) - low + 1];
   });
   checkSceneSize([sizeX, sizeY]);
-  const scene = sceneFromRows([sizeX, sizeY], rows.map(([x, y, z, f]) => [x - lowX, y - lowY, z, f]));
+  const scene = sceneFromRows(
+    [sizeX, sizeY],
+    rows.map(([x, y, z, f]) => [x - lowX, y - lowY, z, f]),
+  );
   for (const column of scene.columns) {
     const twice = column.find((row, i) => i > 0 && row[2] === column[i - 1][2]);
     if (twice) {
-      throw new InputError(`the voxel (${twice[0] + lowX}, ${twice[1] + lowY}, ${twice[2] - 1}) is there twice`);
+      throw new InputError(
+        `the voxel (${twice[0] + lowX}, ${twice[1] + lowY}, ${twice[2] - 1}) is there twice`,
+      );
     }
   }
   return scene;

@@ -3,7 +3,16 @@
 import { InputError } from "../../run/errors.ts";
 import { isBootstrap } from "../sampler.ts";
 import { checkSceneSize, columnAt, type Rollout, type SceneSize, type Step } from "../scene.ts";
-import { decodeRow, encode, localVoxel, type Origin, POSITIONS, type Row, sameColumn, WINDOW } from "../tokens.ts";
+import {
+  decodeRow,
+  encode,
+  localVoxel,
+  type Origin,
+  POSITIONS,
+  type Row,
+  sameColumn,
+  WINDOW,
+} from "../tokens.ts";
 import { field, type TorchArchive } from "./torch-load.ts";
 import { int64Tensor, type Saved } from "./torch-save.ts";
 
@@ -17,7 +26,10 @@ export function sidecarRecord(rollout: Rollout, sceneIndex: number, codebook: nu
   return {
     scene_idx: sceneIndex,
     tokens_sequence: int64Tensor(tokens.flat()),
-    column_token_lengths: int64Tensor(tokens.map(({ length }) => length), [...rollout.size]),
+    column_token_lengths: int64Tensor(
+      tokens.map(({ length }) => length),
+      [...rollout.size],
+    ),
   };
 }
 
@@ -30,7 +42,8 @@ export function readSidecar(archive: TorchArchive, record: unknown, codebook: nu
   }
   const size: SceneSize = [grid.shape[0], grid.shape[1]];
   checkSceneSize(size);
-  if (sequence.shape[0] > 2 * MAX_SCENE_ROWS) throw new InputError(`it has over ${MAX_SCENE_ROWS} rows`);
+  if (sequence.shape[0] > 2 * MAX_SCENE_ROWS)
+    throw new InputError(`it has over ${MAX_SCENE_ROWS} rows`);
 
   const tokens = sequence.read();
   const columns: Row[][] = [];
@@ -56,7 +69,11 @@ export function readSidecar(archive: TorchArchive, record: unknown, codebook: nu
       rows.push(row);
     }
     columns.push(rows);
-    steps.push({ origin: length > 0 ? origin : null, bootstrap: isBootstrap(column), retried: false });
+    steps.push({
+      origin: length > 0 ? origin : null,
+      bootstrap: isBootstrap(column),
+      retried: false,
+    });
   }
   if (start < tokens.length) throw new InputError("tokens_sequence is longer than its columns");
   return { size, columns, steps };

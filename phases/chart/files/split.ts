@@ -31,7 +31,8 @@ export function readSplit(path: string, scenes: readonly SceneFile[]): Split {
         if (!family && part === "train") continue;
         if (!family) throw new InputError(`the ${part} scene ${name} is not among the scenes`);
         const earlier = partOf.get(family) ?? part;
-        if (earlier !== part) throw new InputError(`${family}, or a copy, is in both ${earlier} and ${part}`);
+        if (earlier !== part)
+          throw new InputError(`${family}, or a copy, is in both ${earlier} and ${part}`);
         partOf.set(family, part);
       }
     }

@@ -7,7 +7,11 @@ import { compareColumns, compareRows, WINDOW } from "../tokens.ts";
 import { parseJson, reading, readText, validated } from "./input.ts";
 
 export function readState(path: string, codebook: number): State {
-  const below = (end: number) => z.int().min(0).max(end - 1);
+  const below = (end: number) =>
+    z
+      .int()
+      .min(0)
+      .max(end - 1);
   const schema = z.object({
     rows: z.array(z.tuple([z.int(), z.int(), below(WINDOW), below(codebook)])),
     target: z.tuple([z.int(), z.int()]),

@@ -14,14 +14,19 @@ interface StorageType {
   view(buffer: ArrayBuffer): ArrayLike<number>;
 }
 
-const viewAs = (type: { new (buffer: ArrayBuffer): ArrayLike<number>; BYTES_PER_ELEMENT: number }) => ({
+const viewAs = (type: {
+  new (buffer: ArrayBuffer): ArrayLike<number>;
+  BYTES_PER_ELEMENT: number;
+}) => ({
   bytes: type.BYTES_PER_ELEMENT,
   view: (buffer: ArrayBuffer) => new type(buffer),
 });
 
 /** A bfloat16 is the high half of a float32. */
 function widenBfloat16(buffer: ArrayBuffer): Float32Array {
-  return new Float32Array(new Uint32Array(new Uint16Array(buffer)).map((bits) => bits << 16).buffer);
+  return new Float32Array(
+    new Uint32Array(new Uint16Array(buffer)).map((bits) => bits << 16).buffer,
+  );
 }
 
 const STORAGE_TYPES = new Map<string, StorageType>([
@@ -29,7 +34,10 @@ const STORAGE_TYPES = new Map<string, StorageType>([
   ["torch.DoubleStorage", viewAs(Float64Array)],
   ["torch.HalfStorage", viewAs(Float16Array)],
   ["torch.BFloat16Storage", { bytes: 2, view: widenBfloat16 }],
-  ["torch.LongStorage", { bytes: 8, view: (buffer) => Float64Array.from(new BigInt64Array(buffer), Number) }],
+  [
+    "torch.LongStorage",
+    { bytes: 8, view: (buffer) => Float64Array.from(new BigInt64Array(buffer), Number) },
+  ],
   ["torch.IntStorage", viewAs(Int32Array)],
   ["torch.ShortStorage", viewAs(Int16Array)],
   ["torch.ByteStorage", viewAs(Uint8Array)],
@@ -59,7 +67,9 @@ export class TorchArchive {
     const pickle = this.zip.entries.values().find(({ name }) => /^[^/]*\/data\.pkl$/.test(name));
     if (!pickle) throw new InputError("it holds no data.pkl, so torch.save did not write it");
     if (pickle.size > MAX_PICKLE_BYTES) {
-      throw new InputError(`its pickle claims ${pickle.size} bytes; the limit is ${MAX_PICKLE_BYTES}`);
+      throw new InputError(
+        `its pickle claims ${pickle.size} bytes; the limit is ${MAX_PICKLE_BYTES}`,
+      );
     }
     this.folder = pickle.name.slice(0, -"data.pkl".length);
     const byteOrder = this.zip.entries.get(`${this.folder}byteorder`);
@@ -78,7 +88,8 @@ export class TorchArchive {
       throw new InputError(`${name} is ${value === undefined ? "missing" : "not a plain tensor"}`);
     }
     const parsed = tensorArguments.safeParse(record.args).data;
-    if (!parsed || parsed[2].length !== parsed[3].length) throw new InputError(`${name} is malformed`);
+    if (!parsed || parsed[2].length !== parsed[3].length)
+      throw new InputError(`${name} is malformed`);
     const [storage, offset, shape, strides] = parsed;
     const { entry, type } = this.storage(storage, name);
 

@@ -12,7 +12,8 @@ export class SavedTensor {
 export const int64Tensor = (values: readonly number[], shape = [values.length]): SavedTensor =>
   new SavedTensor(BigInt64Array.from(values, BigInt), shape);
 
-export type Saved = null | boolean | number | string | SavedTensor | Saved[] | { [key: string]: Saved };
+export type Saved =
+  null | boolean | number | string | SavedTensor | Saved[] | { [key: string]: Saved };
 
 /** A zip records local times, so this is a local time too: the bytes are then the same anywhere. */
 const FIXED_TIME = new Date(2000, 0, 1, 12);

@@ -55,7 +55,8 @@ export class Zip {
       throw new InputError(`${entry.name} is compressed or encrypted, which torch.save never does`);
     }
     const header = this.record("local", entry.headerOffset);
-    const start = entry.headerOffset + BYTES.local + header.readUInt16LE(26) + header.readUInt16LE(28);
+    const start =
+      entry.headerOffset + BYTES.local + header.readUInt16LE(26) + header.readUInt16LE(28);
     this.mustHold(start, entry.size, entry.name);
     // PyTorch can be told to write 0 in place of checksums.
     if (entry.checksum !== 0 && !this.checked.has(entry)) this.check(entry, start);
@@ -68,13 +69,15 @@ export class Zip {
     for (let done = 0; done < entry.size; done += piece.length) {
       checksum = crc32(this.fill(piece.subarray(0, entry.size - done), start + done), checksum);
     }
-    if (checksum !== entry.checksum) throw new InputError(`${entry.name} is damaged: its checksum fails`);
+    if (checksum !== entry.checksum)
+      throw new InputError(`${entry.name} is damaged: its checksum fails`);
     this.checked.add(entry);
   }
 
   private readDirectory(): void {
     const { offset, length } = this.findDirectory();
-    if (length > MAX_DIRECTORY_BYTES) throw new InputError(`its zip directory claims ${length} bytes`);
+    if (length > MAX_DIRECTORY_BYTES)
+      throw new InputError(`its zip directory claims ${length} bytes`);
     const directory = this.bytes(offset, length, "the zip directory");
     for (let at = 0; at < length; ) {
       const header = directory.subarray(at);
@@ -90,7 +93,13 @@ export class Zip {
       });
       const name = header.toString("utf8", BYTES.central, nameEnd);
       const stored = header.readUInt16LE(10) === 0 && (header.readUInt16LE(8) & 1) === 0;
-      this.entries.set(name, { name, size, headerOffset, checksum: header.readUInt32LE(16), stored });
+      this.entries.set(name, {
+        name,
+        size,
+        headerOffset,
+        checksum: header.readUInt32LE(16),
+        stored,
+      });
       at += extraEnd + header.readUInt16LE(32);
     }
   }
@@ -121,7 +130,9 @@ export class Zip {
 
   private mustHold(offset: number, length: number, what: string): void {
     if (offset + length <= this.size) return;
-    throw new InputError(`${what} ends at byte ${offset + length}, outside the file's ${this.size}`);
+    throw new InputError(
+      `${what} ends at byte ${offset + length}, outside the file's ${this.size}`,
+    );
   }
 
   private bytes(offset: number, length: number, what: string): Buffer {

@@ -9,7 +9,8 @@ export type FitRow = { tokens: number; model_loss: number; context_free_loss: nu
 
 export function fitGate(rows: readonly FitRow[]): Gate {
   const tokens = total(rows.map((row) => row.tokens));
-  const pooled = (name: keyof FitRow) => share(total(rows.map((row) => row[name] * row.tokens)), tokens);
+  const pooled = (name: keyof FitRow) =>
+    share(total(rows.map((row) => row[name] * row.tokens)), tokens);
   const baseline = pooled("context_free_loss");
   const required = `below the context-free ${baseline?.toFixed(3)}`;
   return gateOf(

@@ -33,7 +33,13 @@ export function parsedEvent(token: number, target: Column, chart: Chart, codeboo
 
 /** Checks a state before its column's first row and after it. Tests pass a wrong `mapping`. */
 export async function checkParser(state: SceneState, codebook: number, mapping = eventOf) {
-  const row: ParserRow = { tokens: 0, disagreements: 0, shifts: 0, broken_shifts: 0, mass_error: 0 };
+  const row: ParserRow = {
+    tokens: 0,
+    disagreements: 0,
+    shifts: 0,
+    broken_shifts: 0,
+    mass_error: 0,
+  };
   const begun: State = { ...state, rows: [...state.rows, ...state.answer.slice(0, 1)] };
   const generator = new Generator(`parser check ${state.target}`);
   const openHeights = ({ tokens, targetToken }: Chart) =>

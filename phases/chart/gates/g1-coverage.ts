@@ -29,7 +29,13 @@ export type StateRow = Covariates & {
 };
 
 /** Whether some second origin meets a stricter condition than fitting. */
-const STRICTER = ["in_clamp_range", "hiding_no_row", "meeting_both", "with_other_x", "with_other_y"] as const;
+const STRICTER = [
+  "in_clamp_range",
+  "hiding_no_row",
+  "meeting_both",
+  "with_other_x",
+  "with_other_y",
+] as const;
 export type CoverageRow = StateRow & Record<(typeof STRICTER)[number], boolean>;
 
 export function stateRow(rollout: Rollout, state: SceneState, second: Origin | null): StateRow {
@@ -73,7 +79,8 @@ export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): Gate {
   const pairedByScene = byFamily(changes).map((scene) => scene.map((row) => Number(isPaired(row))));
   const unpaired = rows.filter((row) => !isPaired(row));
   const balance = unpaired.length < MIN_UNPAIRED_STATES ? null : imbalance(rows);
-  const balanced = (value: number) => check(value, `at most ${MAX_IMBALANCE}`, () => value <= MAX_IMBALANCE);
+  const balanced = (value: number) =>
+    check(value, `at most ${MAX_IMBALANCE}`, () => value <= MAX_IMBALANCE);
 
   return gateOf(
     {
@@ -95,11 +102,22 @@ export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): Gate {
     {
       origin_changes: changes.length,
       origin_changes_paired_by_scene: meanInterval(pairedByScene),
-      ...Object.fromEntries(STRICTER.map((name) => [`paired_${name}`, shareOf(changes, (row) => row[name])])),
-      origin_changes_along_x_paired: shareOf(rows.filter((row) => row.kind_along_x === "origin_change"), isPaired),
+      ...Object.fromEntries(
+        STRICTER.map((name) => [`paired_${name}`, shareOf(changes, (row) => row[name])]),
+      ),
+      origin_changes_along_x_paired: shareOf(
+        rows.filter((row) => row.kind_along_x === "origin_change"),
+        isPaired,
+      ),
       retried_states: rows.filter((row) => row.retried).length,
-      retried_origin_changes_paired: shareOf(changes.filter((row) => row.retried), isPaired),
-      unretried_origin_changes_paired: shareOf(changes.filter((row) => !row.retried), isPaired),
+      retried_origin_changes_paired: shareOf(
+        changes.filter((row) => row.retried),
+        isPaired,
+      ),
+      unretried_origin_changes_paired: shareOf(
+        changes.filter((row) => !row.retried),
+        isPaired,
+      ),
       unpaired_states: unpaired.length,
       context_imbalance_before_reweighting: balance?.raw.context ?? null,
       occupancy_imbalance_before_reweighting: balance?.raw.occupancy ?? null,
@@ -118,7 +136,10 @@ function imbalance(rows: readonly StateRow[]): { raw: Point; reweighted: Point }
   const unit = (name: keyof Point) => standardDeviation(rows.map((row) => row[name])) || 1;
   const [contextUnit, occupancyUnit] = [unit("context"), unit("occupancy")];
   const points = (some: StateRow[]) =>
-    some.map((row) => ({ context: row.context / contextUnit, occupancy: row.occupancy / occupancyUnit }));
+    some.map((row) => ({
+      context: row.context / contextUnit,
+      occupancy: row.occupancy / occupancyUnit,
+    }));
   const paired = points(rows.filter(isPaired)).sort((a, b) => a.context - b.context);
   const unpaired = points(rows.filter((row) => !isPaired(row)));
   if (paired.length === 0) return null;

@@ -13,7 +13,8 @@ export const MIN_DIVERGENCE = 0.01;
 export const MIN_MATCHED_STATES = 30;
 
 type Row = SceneRow & EffectRow;
-type Figure = "js" | "js_default_sampling" | "feature_js" | `${"replay" | "dropout" | "other_state"}_js`;
+type Figure =
+  "js" | "js_default_sampling" | "feature_js" | `${"replay" | "dropout" | "other_state"}_js`;
 
 export const medianOf = (rows: readonly EffectRow[], name: Figure): number | null =>
   median(rows.flatMap((row) => row[name] ?? []));
@@ -22,7 +23,11 @@ export const replayNoise = (rows: readonly EffectRow[]): number =>
   Math.max(medianOf(rows, "replay_js") ?? 0, NOISE_FLOOR);
 
 /** A retry can itself move the origin, so retried columns stay out. Shifts must match exactly. */
-function strataOf(rows: readonly Row[], kind: "kind" | "kind_along_x", value: "js" | "js_default_sampling") {
+function strataOf(
+  rows: readonly Row[],
+  kind: "kind" | "kind_along_x",
+  value: "js" | "js_default_sampling",
+) {
   const comparable = rows.filter((row) => row[kind] !== null && !row.retried);
   return stratify(
     byFamily(comparable).map((scene) =>
@@ -49,7 +54,9 @@ export function effectGate(rows: readonly Row[]): Gate {
   const js = medianOf(rows, "js");
   const strata = strataOf(rows, "kind", "js");
   const means = matchedMeans(strata);
-  const divergence = meanInterval(byFamily(rows).map((scene) => scene.map((row) => row.coupled_divergence)));
+  const divergence = meanInterval(
+    byFamily(rows).map((scene) => scene.map((row) => row.coupled_divergence)),
+  );
 
   return gateOf(
     {
@@ -67,7 +74,11 @@ export function effectGate(rows: readonly Row[]): Gate {
         `at least ${MIN_EXCESS}, interval above 0`,
         ({ estimate, low }) => estimate >= MIN_EXCESS && low > 0,
       ),
-      coupled_divergence: check(divergence, `interval above ${MIN_DIVERGENCE}`, ({ low }) => low > MIN_DIVERGENCE),
+      coupled_divergence: check(
+        divergence,
+        `interval above ${MIN_DIVERGENCE}`,
+        ({ low }) => low > MIN_DIVERGENCE,
+      ),
     },
     {
       median_js: js,
@@ -78,7 +89,10 @@ export function effectGate(rows: readonly Row[]): Gate {
       median_other_state_js: medianOf(rows, "other_state_js"),
       mean_js_at_origin_changes: means?.originChange ?? null,
       mean_js_at_matched_stable_steps: means?.stable ?? null,
-      median_js_of_retried_states: medianOf(rows.filter((row) => row.retried), "js"),
+      median_js_of_retried_states: medianOf(
+        rows.filter((row) => row.retried),
+        "js",
+      ),
       excess_default_sampling: bootstrap(strataOf(rows, "kind", "js_default_sampling"), excess),
       excess_along_x: bootstrap(strataOf(rows, "kind_along_x", "js"), excess),
     },

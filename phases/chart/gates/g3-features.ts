@@ -8,14 +8,24 @@ import type { EffectRow } from "./measure.ts";
 export const MIN_FEATURE_NOISE_RATIO = 2;
 export const MIN_FEATURE_STATES = 30;
 
-export type FeatureRow = SceneRow & { x: number; y: number; feature_js: number; seam_score: number };
+export type FeatureRow = SceneRow & {
+  x: number;
+  y: number;
+  feature_js: number;
+  seam_score: number;
+};
 
 /** Without the `scale` of real scenes, seams are standardised among themselves. */
-export function featureRows(rows: readonly (SceneRow & EffectRow)[], scale?: SeamScale): FeatureRow[] {
+export function featureRows(
+  rows: readonly (SceneRow & EffectRow)[],
+  scale?: SeamScale,
+): FeatureRow[] {
   const seams = rows.map((row) => ({ deficit: row.seam_deficit, jump: row.seam_jump }));
   const standard = scale ?? seamScale(seams);
   return rows.flatMap(({ scene, family, x, y, feature_js }, i) =>
-    feature_js === null ? [] : { scene, family, x, y, feature_js, seam_score: seamScore(seams[i], standard) },
+    feature_js === null
+      ? []
+      : { scene, family, x, y, feature_js, seam_score: seamScore(seams[i], standard) },
   );
 }
 
@@ -31,7 +41,9 @@ export function featureGate(rows: readonly FeatureRow[], noise: number): Gate {
         (ratio) => ratio >= MIN_FEATURE_NOISE_RATIO,
       ),
       rank_correlation_with_seam: check(
-        rankCorrelation(scenes.map((scene) => scene.map((row) => [row.feature_js, row.seam_score] as const))),
+        rankCorrelation(
+          scenes.map((scene) => scene.map((row) => [row.feature_js, row.seam_score] as const)),
+        ),
         "interval above 0",
         ({ low }) => low > 0,
       ),

@@ -38,7 +38,11 @@ export function enough(count: number, least: number): Check {
 }
 
 /** Unless every one of `samples` is large enough, no check can fail the gate or pass it. */
-export function gateOf(samples: Gate["checks"], tests: Gate["checks"], figures: Gate["figures"]): Gate {
+export function gateOf(
+  samples: Gate["checks"],
+  tests: Gate["checks"],
+  figures: Gate["figures"],
+): Gate {
   const checks = { ...samples, ...tests };
   const results = Object.values(tests).map(({ met }) => met);
   let status: Status = results.includes(null) ? "undecided" : "pass";
@@ -57,5 +61,8 @@ export function byFamily<Row extends SceneRow>(rows: readonly Row[]): Row[][] {
 /** At most `count` of the items, evenly spread. */
 export function spread<Item>(items: readonly Item[], count: number): Item[] {
   const taken = Math.min(count, items.length);
-  return Array.from({ length: taken }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / taken)]);
+  return Array.from(
+    { length: taken },
+    (_, i) => items[Math.floor(((i + 0.5) * items.length) / taken)],
+  );
 }

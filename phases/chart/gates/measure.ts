@@ -1,7 +1,13 @@
 /** Asks the frozen model about every paired state of a scene, under both of its origins. */
 
 import { Generator } from "../../../engine/mod.ts";
-import { chartEvents, coupledDivergence, eventsFromLogits, jensenShannon, normalised } from "../events.ts";
+import {
+  chartEvents,
+  coupledDivergence,
+  eventsFromLogits,
+  jensenShannon,
+  normalised,
+} from "../events.ts";
 import { type Chart, chartOf, chartPair, secondOrigin } from "../pairs.ts";
 import { DEFAULT_SAMPLING, tokenWeights, UNTEMPERED } from "../sampling.ts";
 import { columnIndex, type Rollout, windowRows } from "../scene.ts";
@@ -51,9 +57,12 @@ export async function measureScene(
     // One origin at a time: each prompt then extends the one before, and the cache serves them all.
     const sides: Reading[][] = [[], []];
     for (const [side, readings] of sides.entries()) {
-      for (const [i, state] of run.entries()) readings.push(await read(model, state, pairs[i][side]));
+      for (const [i, state] of run.entries())
+        readings.push(await read(model, state, pairs[i][side]));
     }
-    measured.push(...run.map((state, i) => compare(rollout, state, sides[0][i], sides[1][i], model.codebook)));
+    measured.push(
+      ...run.map((state, i) => compare(rollout, state, sides[0][i], sides[1][i], model.codebook)),
+    );
     progress?.(columnIndex(rollout.size, run[0].target) / rollout.columns.length);
   }
 
@@ -61,7 +70,8 @@ export async function measureScene(
     const other = measured[(i + (measured.length >> 1)) % measured.length];
     if (other.row !== row) row.other_state_js = jensenShannon(events[0], other.events[0]);
   }
-  for (const measurement of spread(measured, CONTROLS_PER_SCENE)) await addControls(model, rollout, measurement);
+  for (const measurement of spread(measured, CONTROLS_PER_SCENE))
+    await addControls(model, rollout, measurement);
   return measured;
 }
 
@@ -93,7 +103,8 @@ async function read(model: TokenModel, { answer }: SceneState, chart: Chart): Pr
   const { tokens, targetToken } = chart;
   const legal = legalTokens(tokens, model.codebook);
   const logits = await model.nextLogits(tokens);
-  const featureLogits = answer[0] && (await model.nextLogits([...tokens, targetToken + answer[0][2]]));
+  const featureLogits =
+    answer[0] && (await model.nextLogits([...tokens, targetToken + answer[0][2]]));
   return {
     events: await eventsFromLogits(logits, legal, targetToken),
     eventsAsSampled: await eventsFromLogits(logits, legal, targetToken, DEFAULT_SAMPLING),
@@ -101,7 +112,13 @@ async function read(model: TokenModel, { answer }: SceneState, chart: Chart): Pr
   };
 }
 
-function compare(rollout: Rollout, state: PairedState, a: Reading, b: Reading, codebook: number): Measurement {
+function compare(
+  rollout: Rollout,
+  state: PairedState,
+  a: Reading,
+  b: Reading,
+  codebook: number,
+): Measurement {
   const before = rollout.columns[columnIndex(rollout.size, state.target) - 1];
   const seam = seamBetween(state.answer, before, codebook);
   const row = {
@@ -123,12 +140,17 @@ function compare(rollout: Rollout, state: PairedState, a: Reading, b: Reading, c
 async function addControls(model: TokenModel, rollout: Rollout, { row, events }: Measurement) {
   const target = [row.x, row.y] as const;
   const origin = [row.origin_x, row.origin_y] as const;
-  const chart = chartOf({ rows: windowRows(rollout, origin, target), target }, origin, model.codebook);
+  const chart = chartOf(
+    { rows: windowRows(rollout, origin, target), target },
+    origin,
+    model.codebook,
+  );
   await model.nextLogits([eosToken(model.codebook)]);
   row.replay_js = jensenShannon(events[0], await chartEvents(model, chart));
 
   const dropout = { rate: CONTROL_DROPOUT, generator: new Generator(`dropout control ${target}`) };
   const legal = legalTokens(chart.tokens, model.codebook);
-  const noisy = async () => eventsFromLogits(await model.nextLogits(chart.tokens, dropout), legal, chart.targetToken);
+  const noisy = async () =>
+    eventsFromLogits(await model.nextLogits(chart.tokens, dropout), legal, chart.targetToken);
   row.dropout_js = jensenShannon(await noisy(), await noisy());
 }

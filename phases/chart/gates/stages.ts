@@ -2,8 +2,8 @@
 
 import { Generator, scope } from "../../../engine/mod.ts";
 import { defineJob, type Job, type Run } from "../../run/mod.ts";
-import { contextFreeLosses } from "../baseline.ts";
-import { trainingCrop } from "../crops.ts";
+import { contextFreeLoss } from "../baseline.ts";
+import { cropOrigin, cropTokens } from "../crops.ts";
 import { Decoder } from "../decoder.ts";
 import { loadScene, type SceneFile } from "../files/scenes.ts";
 import { replayScene } from "../generate.ts";
@@ -69,11 +69,21 @@ async function rolloutOf(unit: AuditScene, { config, sampler }: Context): Promis
   return "steps" in scene ? (scene as Rollout) : replayScene(scene, config.codebook, sampler);
 }
 
-const fitJob = defineJob(import.meta.url, "fit", ({ config }: Context, weights) => async (unit: AuditScene) => {
-  using _ = scope();
-  const crop = trainingCrop(sceneOf(unit, config), config.codebook, new Generator("fit check"));
-  return { crop, loss: await new Decoder(new GaussianGpt(config, weights)).loss(crop) };
-});
+const fitJob = defineJob(
+  import.meta.url,
+  "fit",
+  ({ config }: Context, weights) =>
+    async (unit: AuditScene) => {
+      using _ = scope();
+      const scene = sceneOf(unit, config);
+      const crop = cropTokens(
+        scene,
+        cropOrigin(scene, new Generator("fit check")),
+        config.codebook,
+      );
+      return { crop, loss: await new Decoder(new GaussianGpt(config, weights)).loss(crop) };
+    },
+);
 
 /** The model-free part: what G0 and G1 need of a scene. */
 export async function surveyScene(rollout: Rollout, codebook: number) {
@@ -86,8 +96,11 @@ export async function surveyScene(rollout: Rollout, codebook: number) {
   return { parser, states };
 }
 
-const surveyJob = defineJob(import.meta.url, "survey", (context: Context) => async (unit: AuditScene) =>
-  surveyScene(await rolloutOf(unit, context), context.config.codebook),
+const surveyJob = defineJob(
+  import.meta.url,
+  "survey",
+  (context: Context) => async (unit: AuditScene) =>
+    surveyScene(await rolloutOf(unit, context), context.config.codebook),
 );
 
 const largest = <Item extends Measurement>(items: Item[]) =>
@@ -109,9 +122,19 @@ export async function runAudit(run: Run, request: AuditRequest): Promise<Audit> 
   const { model, scenes, sampler, maxWorkers } = request;
   const context = { config: model.config, sampler };
   const stage = <Value>(job: Job<Context, AuditScene, Value>) =>
-    run.stage({ name: job.name, job, context, units: scenes, key: ({ id }) => id, weights: model.weights, maxWorkers });
+    run.stage({
+      name: job.name,
+      job,
+      context,
+      units: scenes,
+      key: ({ id }) => id,
+      weights: model.weights,
+      maxWorkers,
+    });
   const labelled = <Row>(byScene: Row[][]): (SceneRow & Row)[] =>
-    byScene.flatMap((rows, i) => rows.map((row) => ({ scene: scenes[i].id, family: scenes[i].family, ...row })));
+    byScene.flatMap((rows, i) =>
+      rows.map((row) => ({ scene: scenes[i].id, family: scenes[i].family, ...row })),
+    );
   const stops = (gate: Gate) => gate.status === "fail" && !request.pastGates;
 
   const tables: Tables = {};
@@ -124,10 +147,14 @@ export async function runAudit(run: Run, request: AuditRequest): Promise<Audit> 
 
   if (request.given) {
     const fits = await stage(fitJob);
-    const crops = fits.map(({ crop }) => crop);
-    const baseline = contextFreeLosses(crops, crops, model.config.codebook);
+    const baseline = contextFreeLoss(
+      fits.map(({ crop }) => crop),
+      model.config.codebook,
+    );
     tables.fit = labelled(
-      fits.map(({ crop, loss }, i) => [{ tokens: crop.length - 1, model_loss: loss, context_free_loss: baseline[i] }]),
+      fits.map(({ crop, loss }) => [
+        { tokens: crop.length - 1, model_loss: loss, context_free_loss: baseline(crop) },
+      ]),
     );
     if (stops(fitGate(tables.fit))) return finish();
   }
@@ -140,6 +167,7 @@ export async function runAudit(run: Run, request: AuditRequest): Promise<Audit> 
 
   const effects = await stage(effectsJob);
   tables.effects = labelled(effects.map(({ rows }) => rows));
-  if (!stops(effectGate(tables.effects))) tables.features = featureRows(tables.effects, request.seamScale);
+  if (!stops(effectGate(tables.effects)))
+    tables.features = featureRows(tables.effects, request.seamScale);
   return finish(largest(labelled(effects.map(({ jumps }) => jumps))));
 }

@@ -1,0 +1,129 @@
+/** What a job will take in memory and time, so that the user hears of it before it starts. */
+
+import { totalmem } from "node:os";
+import { scope } from "../../engine/mod.ts";
+import { formatDuration, InputError } from "../run/mod.ts";
+import { CACHE_STEP } from "./cache.ts";
+import { Decoder, PIECE } from "./decoder.ts";
+import type { GaussianGpt } from "./model.ts";
+import { total } from "./sampling.ts";
+import type { SceneSize } from "./scene.ts";
+import { encode, eosToken, type Row, WINDOW } from "./tokens.ts";
+import { type ModelConfig, weightShapes } from "./weights.ts";
+
+/** What to expect of scenes not yet generated: the official crops aim at 6 rows a column or more. */
+export const USUAL_ROWS_PER_COLUMN = 6;
+export const USUAL_WINDOW_TOKENS = 8000;
+
+const GIB = 1 << 30;
+const RUNTIME_BYTES = 128 << 20;
+/** About this many `[PIECE, width]` tensors are alive at once within a layer. */
+const WORKING_TENSORS = 32;
+
+/** A container's limit, where there is one. */
+const machineBytes = () => Math.min(totalmem(), process.constrainedMemory() || Infinity);
+
+/** How many workers fit beside the shared weights, each with a cache of `tokens`. Refuses if none. */
+export function workersThatFit(
+  config: ModelConfig,
+  tokens: number,
+  available = machineBytes(),
+): number {
+  const { layers, width, heads, kvHeads } = config;
+  const sizes = Object.values(weightShapes(config)).map((shape) => shape.reduce((a, b) => a * b));
+  const weights = 4 * total(sizes);
+  const cache =
+    4 * 2 * layers * (width / heads) * kvHeads * Math.ceil(tokens / CACHE_STEP) * CACHE_STEP;
+  const worker = cache + 4 * WORKING_TENSORS * PIECE * width + RUNTIME_BYTES;
+  if (weights + worker <= available) return Math.floor((available - weights) / worker);
+  const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
+  throw new InputError(
+    `this model needs ${gib(weights + worker)} for its weights and a cache of ${tokens} tokens, ` +
+      `but the machine has ${gib(available)}`,
+  );
+}
+
+/** Prompts to read, all of about one length, and tokens to decode after them. */
+export interface Work {
+  prompts: number;
+  promptTokens: number;
+  decoded: number;
+}
+
+/** A prompt of the main pass holds about 14½ of the window's 20 slices. */
+const PROMPT_COLUMNS = 14.5 * WINDOW;
+
+function mainPass([x, y]: SceneSize, rowsPerColumn: number, yRange: number) {
+  const states = x * Math.max(0, y - WINDOW);
+  // The first slices have shorter prompts.
+  const filled = Math.max(x / 2, x - PROMPT_COLUMNS / WINDOW / 2) / x;
+  return {
+    states,
+    calls: states / yRange,
+    promptTokens: 2 * rowsPerColumn * PROMPT_COLUMNS * filled,
+  };
+}
+
+export function generationWork(size: SceneSize, rowsPerColumn: number, yRange: number): Work {
+  const { calls, promptTokens } = mainPass(size, rowsPerColumn, yRange);
+  const prompts = calls + Math.max(0, size[0] - WINDOW);
+  return { prompts, promptTokens, decoded: 2 * rowsPerColumn * size[0] * size[1] };
+}
+
+/** Each call's prompt is read under two origins, and each state takes two steps under each. */
+export function measurementWork(size: SceneSize, rowsPerColumn: number, yRange: number): Work {
+  const { states, calls, promptTokens } = mainPass(size, rowsPerColumn, yRange);
+  return { prompts: 2 * calls, promptTokens, decoded: 4 * states };
+}
+
+const PROBE_ROWS = 128;
+const PROBE_STEPS = 8;
+
+/** Times a short prompt and a few steps on all cores, and scales up. Good to a factor of about 2. */
+async function estimateSeconds(model: GaussianGpt, work: readonly Work[]): Promise<number> {
+  const { width, codebook, context } = model.config;
+  using _ = scope();
+  const decoder = new Decoder(model);
+  const rows = Array.from(
+    { length: PROBE_ROWS },
+    (_, i): Row => [0, Math.floor(i / WINDOW), i % WINDOW, 0],
+  );
+  const tokens = encode(rows, [0, 0], codebook).slice(0, context);
+  /** The second of two tries, since the first compiles kernels. */
+  async function seconds(task: () => Promise<unknown>) {
+    await task();
+    const started = performance.now();
+    await task();
+    return (performance.now() - started) / 1000;
+  }
+  const perPromptToken =
+    (await seconds(() =>
+      decoder.nextLogits([eosToken(codebook)]).then(() => decoder.nextLogits(tokens)),
+    )) / tokens.length;
+  const perStep =
+    (await seconds(async () => {
+      for (let step = 0; step < PROBE_STEPS; step++) await decoder.nextLogits(tokens);
+    })) / PROBE_STEPS;
+
+  // A layer's matrices cost 12·width² products a token, and its attention 2·width for each earlier one.
+  const withAttention = (earlier: number) => 1 + earlier / (6 * width);
+  const scale = (earlier: number, probed: number) => withAttention(earlier) / withAttention(probed);
+  return total(
+    work.map(
+      ({ prompts, promptTokens, decoded }) =>
+        prompts * promptTokens * perPromptToken * scale(promptTokens / 2, tokens.length / 2) +
+        decoded * perStep * scale(promptTokens, tokens.length),
+    ),
+  );
+}
+
+/** `guessed` is for scenes that are yet to be generated. */
+export async function announceTime(
+  model: GaussianGpt,
+  work: readonly Work[],
+  guessed: boolean,
+): Promise<void> {
+  const time = formatDuration(await estimateSeconds(model, work));
+  const condition = guessed ? `, if columns hold about ${USUAL_ROWS_PER_COLUMN} rows` : "";
+  console.error(`The whole job should take roughly ${time} on this machine${condition}.`);
+}

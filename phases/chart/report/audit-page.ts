@@ -1,0 +1,129 @@
+/** The audit's report. The whole study's report holds the same sections. */
+
+import {
+  barChart,
+  figure,
+  type Html,
+  html,
+  linePlot,
+  paragraph,
+  reportPage,
+  type Standing,
+  section,
+  sideBySide,
+} from "../../run/mod.ts";
+import type { EffectRow } from "../gates/measure.ts";
+import type { Audit, Jump } from "../gates/stages.ts";
+import type { StepKind } from "../states.ts";
+import { quantile } from "../statistics.ts";
+import { formatMeasure, gateTables, MEANINGS } from "./gates.ts";
+import { divergenceMap, eventBars, heightMap } from "./pictures.ts";
+
+const PERCENTILES = Array.from({ length: 19 }, (_, i) => 5 * (i + 1));
+
+function stepsSection(rows: readonly EffectRow[], figures: Record<string, unknown>): Html {
+  const series = (kind: StepKind, name: string) => {
+    const js = Float64Array.from(
+      rows.filter((row) => row.kind === kind && !row.retried),
+      (row) => row.js,
+    ).sort();
+    const points = js.length > 0 ? PERCENTILES.map((x) => ({ x, y: quantile(js, x / 100) })) : [];
+    return { name: `${name} (${js.length})`, points };
+  };
+  const bar = (label: string, name: string) => ({ label, value: figures[name] as number | null });
+  return section(
+    "Origin changes against stable steps",
+    paragraph(
+      "Both kinds of step get the same shift of origin, and are matched on context length, occupancy and distance. ",
+      "One difference cannot be matched away: an origin change is the first column of its group, so it sits at a lower y in its window than the stable steps do. ",
+      "Retried columns are left out.",
+    ),
+    sideBySide(
+      linePlot({
+        title: "Event JS by kind of step, before matching",
+        xLabel: "percentile",
+        yLabel: "JS in nats",
+        series: [series("origin_change", "origin changes"), series("stable", "stable steps")],
+      }),
+      barChart({
+        title: "Event JS in nats, beside the controls",
+        places: 6,
+        bars: [
+          bar("Origin changes, mean", "mean_js_at_origin_changes"),
+          bar("Matched stable steps, mean", "mean_js_at_matched_stable_steps"),
+          bar("All paired states, median", "median_js"),
+          bar("Same chart, replayed, median", "median_replay_js"),
+          bar("Same chart, dropout 0.1, median", "median_dropout_js"),
+          bar("Another state, median", "median_other_state_js"),
+        ],
+      }),
+    ),
+  );
+}
+
+function jumpFigure({ scene, row, events }: Jump): Html {
+  const second = [row.origin_x + (row.shift_x ?? 0), row.origin_y + (row.shift_y ?? 0)];
+  const kind = [row.kind?.replace("_", " "), row.retried && "retried"].filter(Boolean);
+  return figure(
+    html`<div style="max-width:290px">${scene}, column (${row.x}, ${row.y})<br>${[`JS ${formatMeasure(row.js)}`, ...kind].join(", ")}</div>`,
+    eventBars(events, [`origin ${row.origin_x}, ${row.origin_y}`, `origin ${second.join(", ")}`]),
+  );
+}
+
+function mapSection({ shown: { id, rollout }, tables }: Audit): Html {
+  const rows = tables.effects?.filter(({ scene }) => scene === id) ?? [];
+  const most = rows.reduce((largest, { js }) => Math.max(largest, js), 0);
+  return section(
+    "A scene from above",
+    paragraph(
+      `${id}, ${rollout.size.join(" by ")} columns, with x to the right and y upwards. `,
+      "A dark line marks the lower edge of a column that was drawn at an origin change. ",
+      "The lowest 20 rows of the map are the bootstrap, which has no states.",
+    ),
+    sideBySide(
+      figure("Highest voxel: darker is higher, white is empty.", heightMap(rollout)),
+      rows.length > 0 &&
+        figure(
+          `Event JS: darkest is ${formatMeasure(most)}, white has no pair.`,
+          divergenceMap(rollout, rows, most),
+        ),
+    ),
+  );
+}
+
+export function auditSections(audit: Audit, yRange: number): Html[] {
+  const { gates, tables, jumps } = audit;
+  const sections = [
+    section(
+      "Gates",
+      paragraph(
+        "A state is the sampler's prompt and its target column. Encoded under two window origins, it is the same evidence, so its 21 events (the next height, or EXIT) should not change. ",
+        `JS is their Jensen–Shannon divergence, in nats at temperature 1. Brackets hold 95% bootstrap intervals over scenes. The sampler's y_range is ${yRange}.`,
+      ),
+      gateTables(gates),
+    ),
+  ];
+  if (gates.G2 && tables.effects && jumps.length > 0) {
+    sections.push(
+      stepsSection(tables.effects, gates.G2.figures),
+      section(
+        "The states that differ most",
+        paragraph(
+          "On the left are the events under the sampler's origin, and on the right under the second.",
+        ),
+        sideBySide(jumps.map(jumpFigure)),
+      ),
+    );
+  }
+  return [...sections, mapSection(audit)];
+}
+
+export function auditPage(audit: Audit, yRange: number, standing: Standing): string {
+  return reportPage({
+    title: "GaussianGPT audit: does the window's origin change its predictions?",
+    verdict: audit.branch,
+    lead: MEANINGS[audit.branch],
+    standing,
+    body: auditSections(audit, yRange),
+  });
+}
