@@ -1,0 +1,68 @@
+/** All that the core asks of a device: some memory and five primitives. */
+import type { Fold, Formula } from "./formula.ts";
+import type { Shape, Strides } from "./shape.ts";
+
+/** Element (i, j, …) is the float32 at `offset + i·stride[0] + j·stride[1] + …` in `buffer`. */
+export interface View<Buffer = unknown> {
+  readonly buffer: Buffer;
+  readonly shape: Shape;
+  readonly stride: Strides;
+  readonly offset: number;
+}
+
+/** A formula's input: a view, or one number for every element. */
+export type Input<Buffer = unknown> = View<Buffer> | number;
+
+/**
+ * Calls take effect in order, but may do so after they return. The core has already checked and
+ * broadcast every shape, and never passes an empty view. `out` overlaps no input, except that
+ * `map` may be given the very same view as both.
+ */
+export interface Backend<Buffer = unknown> {
+  readonly name: string;
+  /** What it runs on, in words, for a manifest. */
+  readonly description: string;
+
+  /** Room for `size` floats (possibly 0), with arbitrary contents. */
+  allocate(size: number): Buffer;
+  free(buffer: Buffer): void;
+  /** Fills a whole buffer. The caller may change `values` afterwards. */
+  write(buffer: Buffer, values: Float32Array): void;
+  /** A copy of the floats as they stand after all calls made so far. */
+  read(buffer: Buffer, offset: number, size: number): Promise<Float32Array>;
+
+  /** out[i] = formula(inputs[0][i], inputs[1][i], …) */
+  map(formula: Formula, inputs: Input<Buffer>[], out: View<Buffer>): void;
+  /** Folds the formula's values along `axis`, where `out` has length 1. One input is a view. */
+  reduce(
+    fold: Fold,
+    formula: Formula,
+    inputs: Input<Buffer>[],
+    axis: number,
+    out: View<Buffer>,
+  ): void;
+  /** [..., M, K] times [..., K, N] into [..., M, N], whose rows are contiguous. */
+  matmul(a: View<Buffer>, b: View<Buffer>, out: View<Buffer>): void;
+  /** out[…, j, …] = source[…, index[…, j, …], …]. An index outside `axis` is an error. */
+  gather(source: View<Buffer>, axis: number, index: View<Buffer>, out: View<Buffer>): void;
+  /** out[…, index[…, j, …], …] += source[…, j, …]. An index outside `axis` is an error. */
+  scatterAdd(source: View<Buffer>, axis: number, index: View<Buffer>, out: View<Buffer>): void;
+}
+
+let current: Backend | undefined;
+let openDefault: () => Backend;
+
+/** The back end on which tensors are made and ops run. */
+export function backend(): Backend {
+  current ??= openDefault();
+  return current;
+}
+
+/** Undefined goes back to the default, which opens when it is next needed. */
+export function setBackend(next: Backend | undefined): void {
+  current = next;
+}
+
+export function setDefaultBackend(open: () => Backend): void {
+  openDefault = open;
+}

@@ -1,0 +1,98 @@
+/** Choosing a back end by name. Each opens on first use, and stays open with its tensors. */
+import { availableParallelism } from "node:os";
+import { type Backend, setBackend } from "../backend.ts";
+import { CpuBackend } from "./cpu/backend.ts";
+import type { Target } from "./cpu/machine.ts";
+import { nativeWidths } from "./cpu/native-machine.ts";
+import { selfCheck } from "./cpu/self-check.ts";
+import { reference } from "./reference.ts";
+
+export const BACKEND_NAMES = ["auto", "reference", "wasm", "native", "gpu"] as const;
+export type BackendName = (typeof BACKEND_NAMES)[number];
+
+export interface BackendOptions {
+  /** By default, all cores. Results do not depend on it. */
+  threads?: number;
+  /** For `native`: 8 lanes is AVX2 and 16 is AVX-512. By default, the widest that the CPU has. */
+  lanes?: 8 | 16;
+}
+
+export interface BackendInfo {
+  name: string;
+  description: string;
+}
+
+const opened = new Map<string, CpuBackend>();
+
+/** A target that names a memory opens anew, since tensors on another memory are out of reach. */
+export function openCpu(
+  target: Target,
+  { threads = availableParallelism() }: BackendOptions,
+): Backend {
+  if (!Number.isInteger(threads) || threads < 1) {
+    throw new RangeError(`threads must be a whole number from 1, not ${threads}`);
+  }
+  const key = target.name === "native" ? `native ${target.lanes}` : target.name;
+  if (target.name === "wasm" && target.memory) {
+    opened.get(key)?.close();
+    opened.delete(key);
+  }
+  const device = opened.getOrInsertComputed(key, () => {
+    const fresh = new CpuBackend(target);
+    selfCheck(fresh);
+    return fresh;
+  });
+  device.team.threads = threads;
+  return device;
+}
+
+function openNative(options: BackendOptions): Backend {
+  const widths = nativeWidths();
+  const lanes = options.lanes ?? widths[0];
+  if (!widths.includes(lanes)) {
+    const extension = lanes === 16 ? "AVX-512" : "AVX2";
+    throw new Error(`The native back end needs Linux on an x64 CPU with ${extension}; use wasm`);
+  }
+  return openCpu({ name: "native", lanes }, options);
+}
+
+export function openFastest(options: BackendOptions = {}): Backend {
+  try {
+    return openNative(options);
+  } catch {
+    // The reference is no fallback: its sums round differently, so results would change.
+    return openCpu({ name: "wasm" }, options);
+  }
+}
+
+async function open(name: BackendName, options: BackendOptions): Promise<Backend> {
+  switch (name) {
+    case "auto":
+      return openFastest(options);
+    case "reference":
+      return reference;
+    case "wasm":
+      return openCpu({ name }, options);
+    case "native":
+      return openNative(options);
+    default:
+      throw new RangeError(`"${name}" is not a back end: choose from ${BACKEND_NAMES.join(", ")}`);
+  }
+}
+
+/** Makes a back end, named or your own, the one for all later tensors and ops. */
+export async function useBackend(
+  choice: BackendName | Backend,
+  options: BackendOptions = {},
+): Promise<BackendInfo> {
+  const device = typeof choice === "string" ? await open(choice, options) : choice;
+  setBackend(device);
+  return { name: device.name, description: device.description };
+}
+
+/** Gives back the CPU back ends' memory and threads, as a Worker should before it ends. */
+export function closeBackends(): void {
+  for (const device of opened.values()) device.close();
+  opened.clear();
+  setBackend(undefined);
+}

@@ -1,0 +1,84 @@
+/** The `wasm` and `native` back ends: the same kernels and plans, on different machines. */
+import type { Backend, Input, View } from "../../backend.ts";
+import type { Fold, Formula } from "../../formula.ts";
+import { gather, scatterAdd } from "../indexing.ts";
+import { Formulas } from "./formulas.ts";
+import { Heap } from "./heap.ts";
+import type { Machine, Span, Target } from "./machine.ts";
+import { Products } from "./products.ts";
+import { openMachine } from "./targets.ts";
+import { Team } from "./team.ts";
+
+export class CpuBackend implements Backend<Span> {
+  readonly name: string;
+  readonly description: string;
+  readonly team: Team;
+  readonly #formulas: Formulas;
+  readonly #products: Products;
+  #closed = false;
+
+  constructor(target: Target) {
+    const machine = openMachine(target);
+    this.name = target.name;
+    this.description = machine.description;
+    this.team = new Team(machine, new Heap(machine));
+    this.#formulas = new Formulas(this.team);
+    this.#products = new Products(this.team, this.#formulas);
+  }
+
+  get machine(): Machine {
+    return this.team.machine;
+  }
+
+  allocate(size: number): Span {
+    return this.team.heap.allocate(size);
+  }
+
+  free(buffer: Span): void {
+    this.team.heap.free(buffer);
+  }
+
+  /** The buffer's own memory, not a copy. */
+  floats({ address, bytes }: Span): Float32Array {
+    if (this.#closed) throw new Error(`This tensor's ${this.name} back end has been closed`);
+    return this.machine.floats(address, bytes / 4);
+  }
+
+  write(buffer: Span, values: Float32Array): void {
+    this.floats(buffer).set(values);
+  }
+
+  async read(buffer: Span, offset: number, size: number): Promise<Float32Array> {
+    return this.floats(buffer).slice(offset, offset + size);
+  }
+
+  map(formula: Formula, inputs: Input<Span>[], out: View<Span>): void {
+    this.#formulas.map(formula, inputs, out);
+  }
+
+  reduce(fold: Fold, formula: Formula, inputs: Input<Span>[], axis: number, out: View<Span>): void {
+    this.#formulas.reduce(fold, formula, inputs, axis, out);
+  }
+
+  matmul(a: View<Span>, b: View<Span>, out: View<Span>): void {
+    this.#products.matmul(a, b, out);
+  }
+
+  gather(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
+    gather(this.#onHost(source), axis, this.#onHost(index), this.#onHost(out));
+  }
+
+  scatterAdd(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
+    scatterAdd(this.#onHost(source), axis, this.#onHost(index), this.#onHost(out));
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.team.close();
+    this.machine.close();
+  }
+
+  #onHost({ buffer, shape, stride, offset }: View<Span>): View<Float32Array> {
+    return { buffer: this.floats(buffer), shape, stride, offset };
+  }
+}

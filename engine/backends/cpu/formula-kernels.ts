@@ -1,0 +1,187 @@
+/** The two kernels that evaluate a formula over rows and columns: one stores, and one folds. */
+import type { Expr, Fold, Formula } from "../../formula.ts";
+import type { Program, Value } from "./program.ts";
+
+/** How an array moves along a row. `STRIDED` goes for all arrays or none, one float at a time. */
+export const [NUMBER, STILL, CONTIGUOUS, STRIDED] = [0, 1, 2, 3];
+
+/** A fold keeps this many partial results whatever the vector width, so all widths agree. */
+const PARTIALS = 16;
+
+/** Adding this leaves a small whole number n in the lowest bits, as the exponent field n + 127. */
+const EXPONENT_BIAS = 8388608 + 127;
+
+function emitStep(program: Program, step: Expr, args: Value[]): Value {
+  switch (step.op) {
+    case "input":
+      throw new Error("An input has no instruction");
+    case "constant":
+      return program.constant(step.value);
+    case "twoToThe": {
+      const biased = program.apply("add", [args[0], program.constant(EXPONENT_BIAS)]);
+      return program.apply("intoExponent", [biased]);
+    }
+    case "exponent":
+      return program.apply("sub", [program.apply("fromExponent", args), program.constant(127)]);
+    default:
+      return program.apply(step.op, args);
+  }
+}
+
+type Known = Map<Expr, Value>;
+
+/**
+ * Emits each step that is not yet known and whose arguments are. Several copies advance side by
+ * side, so that the CPU has independent work to do while each one waits for its last result.
+ */
+function evaluate(
+  program: Program,
+  { steps }: Formula,
+  copies: Known[],
+  input: (position: number, copy: number) => Value | undefined,
+): Value[] {
+  for (const step of steps) {
+    copies.forEach((known, copy) => {
+      if (known.has(step) || !step.args.every((arg) => known.has(arg))) return;
+      const args = step.args.map((arg) => known.get(arg) as Value);
+      const value = step.op === "input" ? input(step.value, copy) : emitStep(program, step, args);
+      if (value) known.set(step, value);
+    });
+  }
+  return copies.map((known) => known.get(steps[steps.length - 1]) as Value);
+}
+
+/** One row of the loop nest that both kernels share. */
+interface Row {
+  /** Counts down the columns that are left. */
+  left: Value;
+  /** Where the next output goes. */
+  out: Value;
+  /** The formula's value on the next `count` vectors of columns. */
+  next(count: number): Value[];
+}
+
+/**
+ * Takes the arguments `rows, columns` and then, for each input and the output, either a number or
+ * `address, bytes per row, bytes per column`. `layouts` describes the inputs.
+ */
+function forEachRow(
+  program: Program,
+  formula: Formula,
+  layouts: readonly number[],
+  visit: (row: Row, outStep: Value) => void,
+): void {
+  const [rows, columns] = [program.argument(), program.argument()];
+  const array = (): Value[] => [program.argument(), program.argument(), program.argument()];
+  const inputs = layouts.map((layout) =>
+    layout === NUMBER ? [program.argument("vector")] : array(),
+  );
+  const output = array();
+  const vectorBytes = 4 * program.lanes;
+
+  // What depends only on numbers is computed once, and what is the same along a row once a row.
+  const fixed: Known = new Map();
+  evaluate(program, formula, [fixed], (i) => (layouts[i] === NUMBER ? inputs[i][0] : undefined));
+  program.loop(rows, () => {
+    const still = new Map(fixed);
+    evaluate(program, formula, [still], (i) =>
+      layouts[i] === STILL ? program.splat({ base: inputs[i][0] }) : undefined,
+    );
+    const cursors = inputs.map(([start], i) => (layouts[i] > STILL ? program.copy(start) : start));
+    const next = (count: number): Value[] => {
+      const copies = Array.from({ length: count }, () => new Map(still));
+      const values = evaluate(program, formula, copies, (i, copy) =>
+        layouts[i] === STRIDED
+          ? program.splat({ base: cursors[i] })
+          : program.load({ base: cursors[i], offset: copy * vectorBytes }),
+      );
+      layouts.forEach((layout, i) => {
+        if (layout === CONTIGUOUS) program.advance(cursors[i], count * vectorBytes);
+        if (layout === STRIDED) program.advance(cursors[i], inputs[i][2]);
+      });
+      return values;
+    };
+    visit({ left: program.copy(columns), out: program.copy(output[0]), next }, output[2]);
+    for (const [start, rowStep] of [...inputs, output])
+      if (rowStep) program.advance(start, rowStep);
+  });
+}
+
+export function mapKernel(
+  program: Program,
+  formula: Formula,
+  layouts: readonly number[],
+  interleave: number,
+): void {
+  const { lanes } = program;
+  forEachRow(program, formula, layouts, ({ left, out, next }) => {
+    const several = (): void => {
+      next(interleave).forEach((value, i) => {
+        program.store({ base: out, offset: 4 * lanes * i }, value);
+      });
+      program.advance(out, 4 * lanes * interleave);
+    };
+    const remainder = (): void => {
+      program.store({ base: out }, next(1)[0], left);
+      program.advance(out, 4 * lanes);
+    };
+    program.loop(left, several, lanes * interleave);
+    program.loop(left, remainder, lanes, 1);
+  });
+}
+
+export function stridedMapKernel(
+  program: Program,
+  formula: Formula,
+  layouts: readonly number[],
+): void {
+  forEachRow(program, formula, layouts, ({ left, out, next }, outStep) => {
+    program.loop(left, () => {
+      program.storeOne({ base: out }, next(1)[0]);
+      program.advance(out, outStep);
+    });
+  });
+}
+
+/** Column c goes into partial result c mod 16, and the partial results then fold as a tree. */
+export function foldKernel(
+  program: Program,
+  fold: Fold,
+  formula: Formula,
+  layouts: readonly number[],
+  interleave: number,
+): void {
+  const { lanes } = program;
+  const vectors = PARTIALS / lanes;
+  const start = program.constant(fold.start);
+  const combine = (...pair: Value[]): Value =>
+    evaluate(program, fold.combine, [new Map()], (i) => pair[i])[0];
+
+  forEachRow(program, formula, layouts, ({ left, out, next }) => {
+    let partials = Array.from({ length: vectors }, () => program.copy(start));
+    const absorb = (values: Value[]): void => {
+      values.forEach((value, i) => {
+        program.copy(combine(partials[i % vectors], value), partials[i % vectors]);
+      });
+    };
+    const inRow = (value: Value, i: number): Value => {
+      const column = program.constant((lane) => i * lanes + lane);
+      return program.apply("ifLess", [column, program.apply("spread", [left]), value, start]);
+    };
+    const most = Math.max(vectors, interleave);
+    if (most > vectors) program.loop(left, () => absorb(next(most)), most * lanes);
+    program.loop(left, () => absorb(next(vectors)), PARTIALS);
+    program.loop(left, () => absorb(next(vectors).map(inRow)), PARTIALS, 1);
+
+    while (partials.length > 1) {
+      const upper = partials.slice(partials.length / 2);
+      partials = upper.map((value, i) => combine(partials[i], value));
+    }
+    let [total] = partials;
+    for (let half = lanes / 2; half >= 1; half /= 2) {
+      const partner = program.shuffle(total, total, (lane) => lane ^ half);
+      total = combine(total, partner);
+    }
+    program.storeOne({ base: out }, total);
+  });
+}

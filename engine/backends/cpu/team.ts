@@ -1,0 +1,116 @@
+/**
+ * Runs kernel calls, on several threads when there is enough work. Threads divide the outputs
+ * and never a sum, so their number cannot change a bit of the result.
+ */
+import { Worker } from "node:worker_threads";
+import { type Axis, advance } from "../axes.ts";
+import type { Heap } from "./heap.ts";
+import type { Machine } from "./machine.ts";
+import { CLOSED, EMPTY, FAILED, MAILBOX_SIZE, Mailbox } from "./mailbox.ts";
+
+/** Below this many cycles of work a thread, handing it over costs more than it saves. */
+const LEAST_SHARE = 8000;
+
+/** In floats: private room for each thread's packed panel. */
+export const SCRATCH_SIZE = 32768;
+
+interface Member {
+  mailbox: Mailbox;
+  scratch: number;
+}
+
+export class Team {
+  threads = 1;
+  /** This thread first, then the helpers, which start when they are first needed. */
+  readonly #members: Member[] = [];
+  #part = 0;
+
+  constructor(
+    readonly machine: Machine,
+    readonly heap: Heap,
+  ) {
+    this.#member(0);
+  }
+
+  /** The scratch address of the thread whose part is being planned. */
+  get scratch(): number {
+    return this.#members[this.#part].scratch;
+  }
+
+  call(kernel: number, args: readonly number[]): void {
+    const { mailbox } = this.#members[this.#part];
+    if (this.#part === 0) mailbox.call(kernel, args);
+    else mailbox.add(kernel, args);
+  }
+
+  /**
+   * Cuts one of `candidates` into a part per thread, and has `plan` make each part's calls.
+   * `plan` gets its own copy of the axes, and where the arrays start.
+   */
+  divide(
+    cycles: number,
+    axes: Axis[],
+    candidates: (axis: Axis) => boolean,
+    starts: number[],
+    plan: (axes: Axis[], starts: number[]) => void,
+  ): void {
+    const parts = Math.min(this.threads, Math.floor(cycles / LEAST_SHARE));
+    const axis = parts > 1 ? chooseAxis(axes.filter(candidates), parts) : undefined;
+    if (!axis) {
+      plan(axes, starts);
+      return;
+    }
+    const grain = axis.length >= 32 * parts ? 16 : 1; // Whole cache lines, where that is affordable.
+    const share = Math.ceil(axis.length / parts / grain) * grain;
+    const used = Math.ceil(axis.length / share);
+    try {
+      for (let part = used - 1; part >= 0; part--) {
+        const { mailbox } = this.#member(part);
+        const length = Math.min(share, axis.length - part * share);
+        const own = axes.map((each) => (each === axis ? { length, steps: axis.steps } : each));
+        this.#part = part;
+        plan(own, advance(starts, axis, part * share));
+        mailbox.post();
+      }
+    } finally {
+      this.#part = 0;
+      for (const { mailbox } of this.#members.slice(1, used)) finish(mailbox);
+    }
+  }
+
+  close(): void {
+    for (const { mailbox } of this.#members) {
+      Atomics.store(mailbox.state, 0, CLOSED);
+      Atomics.notify(mailbox.state, 0);
+    }
+  }
+
+  #member(part: number): Member {
+    while (this.#members.length <= part) {
+      const { address } = this.heap.allocate(2 * MAILBOX_SIZE);
+      const mailbox = new Mailbox(this.machine, address);
+      if (this.#members.length > 0) {
+        const workerData = { target: this.machine.target, address, signal: mailbox.state.buffer };
+        new Worker(new URL("./helper-thread.ts", import.meta.url), { workerData }).unref();
+      }
+      this.#members.push({ mailbox, scratch: this.heap.allocate(SCRATCH_SIZE).address });
+    }
+    return this.#members[part];
+  }
+}
+
+/** The outermost axis that divides evenly enough, or else the longest. */
+function chooseAxis(axes: Axis[], parts: number): Axis | undefined {
+  const even = axes.find(({ length }) => length % parts === 0 || length >= 8 * parts);
+  return even ?? axes.toSorted((a, b) => b.length - a.length)[0];
+}
+
+/** A helper that is asleep or still starting delays nothing: its part is done here instead. */
+function finish(mailbox: Mailbox): void {
+  mailbox.take();
+  for (;;) {
+    const state = Atomics.load(mailbox.state, 0);
+    if (state === EMPTY) return;
+    if (state === FAILED) throw new Error("A kernel failed on a helper thread");
+  }
+}

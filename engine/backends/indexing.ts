@@ -1,0 +1,50 @@
+/** Gather and scatter as plain loops. They do no arithmetic to speak of, so all CPUs share them. */
+import type { View } from "../backend.ts";
+import { axesOf, innermost, walk } from "./axes.ts";
+
+type Floats = View<Float32Array>;
+
+/** Elements at evenly spaced positions: `count` of them, in the table and in the list. */
+type Run = (
+  table: number,
+  tableStep: number,
+  list: number,
+  listStep: number,
+  count: number,
+) => void;
+
+/** Pairs each element of `list` with the element of `table` that its index names. */
+function forEachRun(table: Floats, axis: number, index: Floats, list: Floats, visit: Run): void {
+  const limit = table.shape[axis];
+  const jump = (position: number): number => {
+    const value = index.buffer[position];
+    if (value >= 0 && value < limit && Number.isInteger(value)) return value * table.stride[axis];
+    throw new RangeError(`Index ${value} is not a whole number from 0 to ${limit - 1}`);
+  };
+  const axes = axesOf(index.shape, [table.stride.with(axis, 0), index.stride, list.stride]);
+  const { length, steps } = innermost(axes, 3);
+  const [tableStep, indexStep, listStep] = steps;
+  walk(axes, [table.offset, index.offset, list.offset], (at) => {
+    // One index for a whole row is the common case: an embedding.
+    if (indexStep === 0) visit(at[0] + jump(at[1]), tableStep, at[2], listStep, length);
+    else {
+      for (let i = 0; i < length; i++) {
+        visit(at[0] + i * tableStep + jump(at[1] + i * indexStep), 0, at[2] + i * listStep, 0, 1);
+      }
+    }
+  });
+}
+
+export function gather(source: Floats, axis: number, index: Floats, out: Floats): void {
+  const [from, to] = [source.buffer, out.buffer];
+  forEachRun(source, axis, index, out, (table, tableStep, list, listStep, count) => {
+    for (let i = 0; i < count; i++) to[list + i * listStep] = from[table + i * tableStep];
+  });
+}
+
+export function scatterAdd(source: Floats, axis: number, index: Floats, out: Floats): void {
+  const [from, to] = [source.buffer, out.buffer];
+  forEachRun(out, axis, index, source, (table, tableStep, list, listStep, count) => {
+    for (let i = 0; i < count; i++) to[table + i * tableStep] += from[list + i * listStep];
+  });
+}

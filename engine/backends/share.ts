@@ -1,0 +1,53 @@
+/** Handing weights to Workers. On `wasm` and `native` all threads then read the same memory. */
+import { backend, setBackend } from "../backend.ts";
+import { tensor } from "../create.ts";
+import { viewOf } from "../primitives.ts";
+import { data } from "../read.ts";
+import type { Shape } from "../shape.ts";
+import { Storage, Tensor } from "../tensor.ts";
+import { type BackendName, type BackendOptions, openCpu, useBackend } from "./choose.ts";
+import { CpuBackend } from "./cpu/backend.ts";
+import type { Target } from "./cpu/machine.ts";
+
+type Copy = { shape: Shape; values: Float32Array };
+
+/** Pass this to a Worker of the same process, as `workerData` or in a message. */
+export type SharedTensors =
+  | { target: Target; views: [string, ReturnType<typeof viewOf>][] }
+  | { backend: BackendName; copies: [string, Copy][] };
+
+/** The tensors must stay alive and unchanged for as long as a Worker uses them. */
+export async function share(tensors: Record<string, Tensor>): Promise<SharedTensors> {
+  const device = backend();
+  const entries = Object.entries(tensors);
+  if (device instanceof CpuBackend) {
+    return { target: device.machine.target, views: entries.map(([name, x]) => [name, viewOf(x)]) };
+  }
+  const copies = entries.map(
+    async ([name, x]): Promise<[string, Copy]> => [name, { shape: x.shape, values: await data(x) }],
+  );
+  return { backend: device.name as BackendName, copies: await Promise.all(copies) };
+}
+
+class BorrowedStorage extends Storage {
+  protected override free(): void {}
+}
+
+/** Switches this thread to the back end that the tensors came from, and gives them. */
+export async function attach(
+  shared: SharedTensors,
+  options: BackendOptions = {},
+): Promise<Record<string, Tensor>> {
+  if ("copies" in shared) {
+    await useBackend(shared.backend, options);
+    return Object.fromEntries(shared.copies.map(([name, x]) => [name, tensor(x.values, x.shape)]));
+  }
+  const device = openCpu(shared.target, options);
+  setBackend(device);
+  return Object.fromEntries(
+    shared.views.map(([name, { buffer, shape, stride, offset }]) => [
+      name,
+      new Tensor(new BorrowedStorage(device, buffer), shape, stride, offset),
+    ]),
+  );
+}

@@ -1,0 +1,129 @@
+/**
+ * Scalar expressions. An elementwise op is written once, as a formula on single numbers, and
+ * each back end evaluates or compiles it. Every step rounds to float32 as IEEE 754 prescribes,
+ * so a formula has one value on every CPU.
+ */
+
+export type Operator =
+  | "add"
+  | "sub"
+  | "mul"
+  | "div"
+  | "max"
+  | "min"
+  | "sqrt"
+  | "round"
+  | "twoToThe"
+  | "exponent"
+  | "ifLess"
+  | "ifEqual";
+
+export type Term = Expr | number;
+
+/** One step of a formula: an input, a constant, or an operator applied to earlier steps. */
+export class Expr {
+  constructor(
+    readonly op: Operator | "input" | "constant",
+    readonly args: readonly Expr[],
+    /** A constant's value, or an input's position. */
+    readonly value = 0,
+  ) {}
+
+  add(other: Term): Expr {
+    return apply("add", this, other);
+  }
+  sub(other: Term): Expr {
+    return apply("sub", this, other);
+  }
+  mul(other: Term): Expr {
+    return apply("mul", this, other);
+  }
+  div(other: Term): Expr {
+    return apply("div", this, other);
+  }
+  /** `other` if it is greater, else this. So a NaN here survives, and a NaN there does not. */
+  max(other: Term): Expr {
+    return apply("max", this, other);
+  }
+  /** `other` if it is less, else this. */
+  min(other: Term): Expr {
+    return apply("min", this, other);
+  }
+  sqrt(): Expr {
+    return apply("sqrt", this);
+  }
+  /** The nearest whole number; a tie goes to the even one. */
+  round(): Expr {
+    return apply("round", this);
+  }
+  /** 2ⁿ for a whole n from -126 to 127, and 0 for -127. */
+  twoToThe(): Expr {
+    return apply("twoToThe", this);
+  }
+  /** ⌊log₂ x⌋ for a positive, normal x. */
+  exponent(): Expr {
+    return apply("exponent", this);
+  }
+  ifLess(other: Term, then: Term, otherwise: Term): Expr {
+    return apply("ifLess", this, other, then, otherwise);
+  }
+  ifEqual(other: Term, then: Term, otherwise: Term): Expr {
+    return apply("ifEqual", this, other, then, otherwise);
+  }
+  neg(): Expr {
+    return this.mul(-1);
+  }
+  square(): Expr {
+    return this.mul(this);
+  }
+  abs(): Expr {
+    return this.max(this.neg());
+  }
+}
+
+export function constant(value: number): Expr {
+  return new Expr("constant", [], Math.fround(value));
+}
+
+function toExpr(term: Term): Expr {
+  return typeof term === "number" ? constant(term) : term;
+}
+
+function apply(op: Operator, ...terms: Term[]): Expr {
+  return new Expr(op, terms.map(toExpr));
+}
+
+export interface Formula {
+  /** Each step comes after its arguments, and the last is the result. */
+  readonly steps: readonly Expr[];
+  readonly arity: number;
+  /** The same formula as a function, to build larger ones from. */
+  readonly of: (...inputs: Expr[]) => Expr;
+}
+
+/** Traces `define` once. Make a formula once and reuse it: back ends cache what they compile. */
+export function formula(define: (...inputs: Expr[]) => Term, arity = define.length): Formula {
+  const of = (...inputs: Expr[]): Expr => toExpr(define(...inputs));
+  const steps = new Set<Expr>();
+  const visit = (step: Expr): void => {
+    if (steps.has(step)) return;
+    step.args.forEach(visit);
+    steps.add(step);
+  };
+  visit(of(...Array.from({ length: arity }, (_, position) => new Expr("input", [], position))));
+  return { steps: [...steps], arity, of };
+}
+
+export const IDENTITY: Formula = formula((x) => x);
+
+/** A way to fold many numbers into one, in any order. */
+export interface Fold {
+  /** The result of folding nothing. */
+  readonly start: number;
+  readonly combine: Formula;
+}
+
+export const SUM: Fold = { start: 0, combine: formula((total, x) => total.add(x)) };
+
+/** Skips NaNs, which makes it one instruction. */
+export const MAX: Fold = { start: -Infinity, combine: formula((top, x) => top.max(x)) };

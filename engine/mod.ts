@@ -1,0 +1,35 @@
+/** The engine's public face. `README.md` gives the order in which to read the rest. */
+import { setDefaultBackend } from "./backend.ts";
+import { openFastest } from "./backends/choose.ts";
+import "./methods.ts";
+
+setDefaultBackend(openFastest);
+
+export { differentiable, isGradEnabled, noGrad } from "./autodiff.ts";
+export {
+  BACKEND_NAMES,
+  type BackendInfo,
+  type BackendName,
+  type BackendOptions,
+  closeBackends,
+  useBackend,
+} from "./backends/choose.ts";
+export { attach, type SharedTensors, share } from "./backends/share.ts";
+export { arange, full, ones, rand, randn, tensor, zeros } from "./create.ts";
+export { elementwise } from "./elementwise.ts";
+export { constant, type Expr, type Formula, formula } from "./formula.ts";
+export { assign } from "./inplace.ts";
+export * from "./layers.ts";
+export { Slot, scope, tidy } from "./memory.ts";
+export { Module, type StateDict } from "./module.ts";
+export * from "./ops/mod.ts";
+export * from "./optim/adamw.ts";
+export * from "./optim/muon.ts";
+export * from "./optim/optimizer.ts";
+export * from "./optim/train.ts";
+export * as portable from "./portable.ts";
+export { Generator } from "./random.ts";
+export * from "./safetensors.ts";
+export type { Shape } from "./shape.ts";
+export * as special from "./special.ts";
+export { type Operand, Tensor } from "./tensor.ts";

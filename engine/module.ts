@@ -1,0 +1,67 @@
+/** A module is an object whose fields hold tensors and other modules, directly or in arrays. */
+import { noGrad } from "./autodiff.ts";
+import { copy_ } from "./inplace.ts";
+import { sameShape, shapeError } from "./shape.ts";
+import { Tensor } from "./tensor.ts";
+
+export type StateDict = Record<string, Tensor>;
+
+export abstract class Module {
+  training = true;
+
+  /** Every tensor in a public field, under its dotted path, such as `layers.0.weight`. */
+  stateDict(): StateDict {
+    const tensors = [...members(this, "")].filter(([, member]) => member instanceof Tensor);
+    return Object.fromEntries(tensors) as StateDict;
+  }
+
+  /** The tensors that require a gradient; one that is shared appears under its first name. */
+  namedParameters(): [string, Tensor][] {
+    const named = Object.entries(this.stateDict()).filter(([, tensor]) => tensor.requiresGrad);
+    return named.filter(([, tensor], i) => named.findIndex(([, t]) => t === tensor) === i);
+  }
+
+  parameters(): Tensor[] {
+    return this.namedParameters().map(([, tensor]) => tensor);
+  }
+
+  loadStateDict(state: StateDict): void {
+    copyState(this.stateDict(), state);
+  }
+
+  train(training = true): this {
+    for (const [, member] of members(this, "")) {
+      if (member instanceof Module) member.training = training;
+    }
+    return this;
+  }
+
+  eval(): this {
+    return this.train(false);
+  }
+}
+
+function* members(value: unknown, path: string): Iterable<[string, Tensor | Module]> {
+  if (value instanceof Tensor || value instanceof Module) yield [path, value];
+  const plain = Array.isArray(value) || (value as object | undefined)?.constructor === Object;
+  if (!(value instanceof Module || plain)) return;
+  for (const [key, field] of Object.entries(value as object)) {
+    yield* members(field, path ? `${path}.${key}` : key);
+  }
+}
+
+/** Copies every tensor or, if a name or shape differs, none. */
+export function copyState(own: StateDict, given: StateDict): void {
+  const missing = Object.keys(own).filter((name) => !Object.hasOwn(given, name));
+  const unexpected = Object.keys(given).filter((name) => !Object.hasOwn(own, name));
+  if (missing.length + unexpected.length > 0) {
+    throw new Error(`loadStateDict: missing [${missing}], unexpected [${unexpected}]`);
+  }
+  for (const [name, { shape }] of Object.entries(own)) {
+    if (!sameShape(shape, given[name].shape)) {
+      throw shapeError("loadStateDict", shape, given[name].shape, `differ for ${name}`);
+    }
+  }
+  using _ = noGrad();
+  for (const [name, tensor] of Object.entries(own)) copy_(tensor, given[name]);
+}

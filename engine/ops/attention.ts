@@ -1,0 +1,100 @@
+/**
+ * Causal attention, softmax(q·kᵀ / √d)·v, a block of queries at a time. The table of all scores
+ * never exists, so memory is linear in length; the backward pass computes each block again.
+ */
+import { differentiable, noGrad } from "../autodiff.ts";
+import { arange } from "../create.ts";
+import { formula, IDENTITY, MAX, SUM } from "../formula.ts";
+import { scope } from "../memory.ts";
+import { fill, mapInto, product, reduce } from "../primitives.ts";
+import { sameShape, shapeError } from "../shape.ts";
+import { exp, log } from "../special.ts";
+import { empty, type Tensor } from "../tensor.ts";
+import { narrow, reshape, transpose, unsqueeze } from "./views.ts";
+
+const QUERIES_PER_BLOCK = 64;
+
+/**
+ * q is [..., heads, queries, d], and k and v are [..., kvHeads, keys, d]. Consecutive query heads
+ * share a key head. The queries are the last positions, so earlier keys can come from a cache.
+ */
+export function causalAttention(q: Tensor, k: Tensor, v: Tensor): Tensor {
+  const batch = q.shape.slice(0, -3);
+  const [heads, queries, width] = q.shape.slice(-3);
+  const [kvHeads, keys] = k.shape.slice(-3);
+  const fits = q.ndim >= 3 && sameShape(k.shape, [...batch, kvHeads, keys, width]);
+  if (!fits || keys < queries || heads % kvHeads !== 0) {
+    throw shapeError("causalAttention", q.shape, k.shape, "do not fit as queries and keys");
+  }
+  if (!sameShape(k.shape, v.shape)) throw shapeError("causalAttention", k.shape, v.shape, "differ");
+  if (heads === kvHeads) return attend(q, k, v);
+  const groups = reshape(q, [...batch, kvHeads, heads / kvHeads, queries, width]);
+  return reshape(attend(groups, unsqueeze(k, -3), unsqueeze(v, -3)), q.shape);
+}
+
+const PLUS = formula((a, b) => a.add(b));
+const TIMES = formula((a, b) => a.mul(b));
+const OVER = formula((a, b) => a.div(b));
+const HIDE_FUTURE = formula((score, query, key) => query.ifLess(key, -Infinity, score));
+const WEIGHT = formula((score, scale, shift) => exp(score.sub(shift).mul(scale)));
+const FULL_SHIFT = formula((top, total, scale) => top.add(log(total).div(scale)));
+const SOFTMAX_GRADIENT = formula((p, g, along, scale) => p.mul(g.sub(along)).mul(scale));
+
+interface Block {
+  /** This block's part of a tensor with a row per query. */
+  rows(x: Tensor): Tensor;
+  /** The part of a tensor with a row per key that this block can see. */
+  seen(x: Tensor): Tensor;
+  /** q·kᵀ as [..., rows, seen], with -∞ for a key that comes after its query. */
+  scores: Tensor;
+}
+
+function forEachBlock(q: Tensor, k: Tensor, visit: (block: Block) => void): void {
+  using _ = noGrad();
+  const [queries, keys] = [q.shape[q.ndim - 2], k.shape[k.ndim - 2]];
+  for (let start = 0; start < queries; start += QUERIES_PER_BLOCK) {
+    using _block = scope();
+    const count = Math.min(QUERIES_PER_BLOCK, queries - start);
+    const rows = (x: Tensor): Tensor => narrow(x, -2, start, count);
+    const seen = (x: Tensor): Tensor => narrow(x, -2, 0, keys - queries + start + count);
+    const scores = product(rows(q), transpose(seen(k)));
+    if (count > 1) {
+      const [diagonal, positions] = [narrow(scores, -1, -count, count), arange(count)];
+      mapInto(diagonal, HIDE_FUTURE, [diagonal, unsqueeze(positions, 1), positions]);
+    }
+    visit({ rows, seen, scores });
+  }
+}
+
+function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
+  const last = [q.ndim - 1];
+  const scale = 1 / Math.sqrt(q.shape[q.ndim - 1]);
+  const result = empty(q.shape);
+  // Per query, the shift that makes its weights sum to 1: all that the backward pass needs kept.
+  const shift = empty(q.shape.with(-1, 1));
+
+  forEachBlock(q, k, ({ rows, seen, scores }) => {
+    const top = reduce(MAX, IDENTITY, [scores], last);
+    const weights = mapInto(scores, WEIGHT, [scores, scale, top]);
+    const total = reduce(SUM, IDENTITY, [weights], last);
+    mapInto(rows(result), OVER, [product(weights, seen(v)), total]);
+    mapInto(rows(shift), FULL_SHIFT, [top, total, scale]);
+  });
+
+  const backward = (g: Tensor): Tensor[] => {
+    const perKey = q.shape.with(-2, k.shape[k.ndim - 2]);
+    const [dq, dk, dv] = [empty(q.shape), fill(perKey, 0), fill(perKey, 0)];
+    const along = reduce(SUM, TIMES, [g, result], last);
+    const addTo = (total: Tensor, part: Tensor): Tensor => mapInto(total, PLUS, [total, part]);
+    forEachBlock(q, k, ({ rows, seen, scores }) => {
+      const p = mapInto(scores, WEIGHT, [scores, scale, rows(shift)]);
+      addTo(seen(dv), product(transpose(p), rows(g)));
+      const dp = product(rows(g), transpose(seen(v)));
+      const dScores = mapInto(dp, SOFTMAX_GRADIENT, [p, dp, rows(along), scale]);
+      mapInto(rows(dq), IDENTITY, [product(dScores, seen(k))]);
+      addTo(seen(dk), product(transpose(dScores), rows(q)));
+    });
+    return [dq, dk, dv];
+  };
+  return differentiable(result, [q, k, v], backward, [shift]);
+}

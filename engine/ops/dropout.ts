@@ -1,0 +1,21 @@
+/** Dropout: a product with a random mask, which is therefore its own gradient rule. */
+import { tensor } from "../create.ts";
+import { log, log1p } from "../portable.ts";
+import type { Generator } from "../random.ts";
+import type { Tensor } from "../tensor.ts";
+import { mul } from "./arithmetic.ts";
+
+let spare = new Float32Array();
+
+/** Zeroes each element with probability `p`, and scales the rest to keep the mean. */
+export function dropout(x: Tensor, p: number, generator: Generator): Tensor {
+  if (!(p >= 0 && p <= 1)) throw new RangeError(`dropout: ${p} is not a probability`);
+  if (p === 0) return x;
+  if (spare.length < x.numel()) spare = new Float32Array(x.numel());
+  const mask = spare.subarray(0, x.numel()).fill(1 / (1 - p));
+  // The gaps between dropped elements are geometric, so it takes one draw a drop, not an element.
+  const logKeep = log1p(-p);
+  const gap = (): number => Math.floor(log(1 - generator.uniform()) / logKeep);
+  for (let at = gap(); at < mask.length; at += 1 + gap()) mask[at] = 0;
+  return mul(x, tensor(mask, x.shape));
+}

@@ -1,0 +1,135 @@
+/** Losses. In all of them an outcome of probability 0 costs nothing: 0 · ∞ counts as 0. */
+import { differentiable } from "../autodiff.ts";
+import { arange } from "../create.ts";
+import { elementwise } from "../elementwise.ts";
+import { constant, type Expr, formula } from "../formula.ts";
+import { map, take } from "../primitives.ts";
+import { sameShape, shapeError } from "../shape.ts";
+import { exp, log, sigmoid, softplus } from "../special.ts";
+import type { Operand, Tensor } from "../tensor.ts";
+import { div, mul } from "./arithmetic.ts";
+import { embedding, type Indices, toIndex } from "./indexing.ts";
+import { logsumexp, mean, sum } from "./reductions.ts";
+import { squeeze, unsqueeze } from "./views.ts";
+
+type Reduction = "mean" | "sum" | "none";
+
+function reduced(losses: Tensor, reduction: Reduction): Tensor {
+  if (reduction === "none") return losses;
+  if (reduction === "sum") return sum(losses);
+  if (reduction === "mean") return mean(losses);
+  throw new RangeError(`"${reduction}" is not a reduction`);
+}
+
+const weigh = (weight: Expr, cost: Expr): Expr => weight.ifEqual(0, 0, weight.mul(cost));
+
+const CLASS = formula((target, ignored) => target.ifEqual(ignored, 0, target));
+const COUNTS = formula((target, ignored) => target.ifEqual(ignored, 0, 1));
+const SURPRISE = formula((weight, logTotal, chosen) => weigh(weight, logTotal.sub(chosen)));
+const SOFTMAX_LESS_ONE_HOT = formula((g, weight, logit, logTotal, column, target) =>
+  weigh(g.mul(weight), exp(logit.sub(logTotal)).sub(column.ifEqual(target, 1, 0))),
+);
+
+export interface CrossEntropyOptions {
+  /** One weight per class. The mean is then weighted too. */
+  weight?: Tensor;
+  ignoreIndex?: number;
+  reduction?: Reduction;
+}
+
+/** -ln softmax(logits)[target], for logits [..., classes] and targets [...]. */
+export function crossEntropy(
+  logits: Tensor,
+  targets: Indices,
+  { weight, ignoreIndex = -100, reduction = "mean" }: CrossEntropyOptions = {},
+): Tensor {
+  const given = toIndex(targets);
+  const classes = logits.shape[logits.ndim - 1];
+  if (!sameShape(logits.shape, [...given.shape, classes])) {
+    throw shapeError("crossEntropy", logits.shape, given.shape, "are not [..., classes] and [...]");
+  }
+  if (weight && !sameShape(weight.shape, [classes])) {
+    throw shapeError("crossEntropy", logits.shape, weight.shape, "differ in their classes");
+  }
+  const marked = unsqueeze(given, -1);
+  const target = map(CLASS, [marked, ignoreIndex]);
+  const counted = map(COUNTS, [marked, ignoreIndex]);
+  const weights = weight ? mul(counted, embedding(target, weight.detach())) : counted;
+
+  const logTotal = logsumexp(logits.detach(), -1, true);
+  const losses = differentiable(
+    map(SURPRISE, [weights, logTotal, take(logits, logits.ndim - 1, target)]),
+    [logits],
+    (g) => [map(SOFTMAX_LESS_ONE_HOT, [g, weights, logits, logTotal, arange(classes), target])],
+    [weights, logTotal, target],
+  );
+  if (reduction === "mean") return div(sum(losses), sum(weights));
+  return reduced(squeeze(losses, -1), reduction);
+}
+
+/** -ln σ(x) is softplus(-x), and -ln(1 - σ(x)) is softplus(x). */
+const binarySurprise = elementwise(
+  "binaryCrossEntropyWithLogits",
+  (x, y, posWeight) =>
+    weigh(y.mul(posWeight), softplus(x.neg())).add(weigh(constant(1).sub(y), softplus(x))),
+  (g, x, y, posWeight) => [
+    g.mul(
+      constant(1)
+        .sub(y)
+        .mul(sigmoid(x))
+        .sub(y.mul(posWeight).mul(sigmoid(x.neg()))),
+    ),
+    g.mul(posWeight.mul(softplus(x.neg())).sub(softplus(x))),
+    g.mul(weigh(y, softplus(x.neg()))),
+  ],
+);
+
+export interface BinaryCrossEntropyOptions {
+  /** Scales each element's loss. */
+  weight?: Operand;
+  /** Scales the loss of positive targets. */
+  posWeight?: Operand;
+  reduction?: Reduction;
+}
+
+export function binaryCrossEntropyWithLogits(
+  logits: Tensor,
+  targets: Tensor,
+  { weight, posWeight = 1, reduction = "mean" }: BinaryCrossEntropyOptions = {},
+): Tensor {
+  if (!sameShape(logits.shape, targets.shape)) {
+    throw shapeError("binaryCrossEntropyWithLogits", logits.shape, targets.shape, "differ");
+  }
+  const losses = binarySurprise(logits, targets, posWeight);
+  return reduced(weight === undefined ? losses : mul(losses, weight), reduction);
+}
+
+const divergence = elementwise(
+  "klDiv",
+  (logQ, p) => weigh(p, log(p).sub(logQ)),
+  (g, logQ, p) => [g.mul(p).neg(), p.ifEqual(0, 0, g.mul(log(p).sub(logQ).add(1)))],
+);
+
+const divergenceOfLogs = elementwise(
+  "klDiv",
+  (logQ, logP) => weigh(exp(logP), logP.sub(logQ)),
+  (g, logQ, logP) => [g.mul(exp(logP)).neg(), g.mul(weigh(exp(logP), logP.sub(logQ).add(1)))],
+);
+
+export interface KlDivOptions {
+  /** Whether `target` holds log-probabilities too. */
+  logTarget?: boolean;
+  /** "batchmean" is the divergence per row; "mean" divides by the classes as well. */
+  reduction?: Reduction | "batchmean";
+}
+
+/** KL(target ‖ input), where `input` holds log-probabilities. */
+export function klDiv(
+  input: Tensor,
+  target: Tensor,
+  { logTarget = false, reduction = "mean" }: KlDivOptions = {},
+): Tensor {
+  const terms = (logTarget ? divergenceOfLogs : divergence)(input, target);
+  if (reduction === "batchmean") return div(sum(terms), input.shape[0] ?? 1);
+  return reduced(terms, reduction);
+}

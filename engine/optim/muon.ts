@@ -1,0 +1,74 @@
+/** Momentum, made nearly orthogonal before it is applied: `torch.optim.Muon`, in float32. */
+import { formula } from "../formula.ts";
+import { assign } from "../inplace.ts";
+import type { StateDict } from "../module.ts";
+import { matmul, square, sum, transpose } from "../ops/mod.ts";
+import { map } from "../primitives.ts";
+import type { Tensor } from "../tensor.ts";
+import { Optimizer } from "./optimizer.ts";
+
+export interface MuonOptions {
+  lr: number;
+  weightDecay: number;
+  momentum: number;
+  nesterov: boolean;
+  nsCoefficients: readonly [number, number, number];
+  nsSteps: number;
+  eps: number;
+  /** How the rate grows with a matrix's shape. */
+  adjustLrFn: "original" | "match_rms_adamw";
+}
+
+const MIX = formula((a, x, b, y) => a.mul(x).add(b.mul(y)));
+const TO_UNIT_NORM = formula((x, squares, eps) => x.div(squares.sqrt().max(eps)));
+
+export class Muon extends Optimizer {
+  /** A schedule may change these between steps. */
+  readonly options: MuonOptions;
+
+  constructor(parameters: readonly Tensor[], options: Partial<MuonOptions> = {}) {
+    const other = parameters.find(({ ndim }) => ndim !== 2);
+    if (other) throw new RangeError(`Muon: [${other.shape.join(", ")}] is not a matrix`);
+    super(parameters, ["velocity"]);
+    const { lr = 1e-3, weightDecay = 0.1, momentum = 0.95, nesterov = true } = options;
+    const { nsCoefficients = [3.4445, -4.775, 2.0315], nsSteps = 5 } = options;
+    const { eps = 1e-7, adjustLrFn = "original" } = options;
+    this.options = {
+      lr,
+      weightDecay,
+      momentum,
+      nesterov,
+      nsCoefficients,
+      nsSteps,
+      eps,
+      adjustLrFn,
+    };
+  }
+
+  protected update(parameter: Tensor, grad: Tensor, { velocity }: StateDict): void {
+    const { lr, weightDecay, momentum, nesterov, adjustLrFn } = this.options;
+    const blend = [momentum, velocity, 1 - momentum, grad];
+    assign(velocity, MIX, blend);
+    const direction = this.#orthogonalise(nesterov ? map(MIX, blend) : velocity);
+    const [rows, columns] = parameter.shape;
+    const gain =
+      adjustLrFn === "original"
+        ? Math.sqrt(Math.max(1, rows / columns))
+        : 0.2 * Math.sqrt(Math.max(rows, columns));
+    assign(parameter, MIX, [1 - lr * weightDecay, parameter, -lr * gain, direction]);
+  }
+
+  /** Newton–Schulz: each round sends every singular value s to as + bs³ + cs⁵, nearer to 1. */
+  #orthogonalise(matrix: Tensor): Tensor {
+    const { nsCoefficients, nsSteps, eps } = this.options;
+    const [a, b, c] = nsCoefficients;
+    const tall = matrix.shape[0] > matrix.shape[1]; // Use the smaller of the two Gram matrices.
+    let x = map(TO_UNIT_NORM, [matrix, sum(square(matrix)), eps]);
+    for (let round = 0; round < nsSteps; round++) {
+      const gram = tall ? matmul(transpose(x), x) : matmul(x, transpose(x));
+      const factor = map(MIX, [b, gram, c, matmul(gram, gram)]);
+      x = map(MIX, [a, x, 1, tall ? matmul(x, factor) : matmul(factor, x)]);
+    }
+    return x;
+  }
+}

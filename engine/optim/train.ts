@@ -1,0 +1,49 @@
+/** One step of training, with its temporaries freed at the end. */
+import { backward } from "../autodiff.ts";
+import { formula, IDENTITY, SUM } from "../formula.ts";
+import { scope, tidy } from "../memory.ts";
+import { narrow, reshape } from "../ops/mod.ts";
+import { map, mapInto, reduce } from "../primitives.ts";
+import { item } from "../read.ts";
+import { empty, type Tensor } from "../tensor.ts";
+import type { Optimizer } from "./optimizer.ts";
+
+const SQUARE = formula((x) => x.square());
+const ROOT = formula((x) => x.sqrt());
+const SHRINK = formula((g, norm, maxNorm) => g.mul(maxNorm.div(norm.add(1e-6)).min(1)));
+
+/** Scales the gradients so that their joint norm is at most `maxNorm`. Gives the norm before. */
+export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number): Tensor {
+  return tidy(() => {
+    const grads = parameters.flatMap(({ grad }) => grad ?? []);
+    const squares = empty([grads.length]);
+    grads.forEach((grad, i) => {
+      const total = reduce(SUM, SQUARE, [reshape(grad, [grad.numel()])], [0]);
+      mapInto(narrow(squares, 0, i, 1), IDENTITY, [total]);
+    });
+    const norm = reshape(map(ROOT, [reduce(SUM, IDENTITY, [squares], [0])]), []);
+    for (const parameter of parameters) {
+      parameter.grad &&= map(SHRINK, [parameter.grad, norm, maxNorm]);
+    }
+    return norm;
+  });
+}
+
+/** Computes the loss, steps the optimisers down its gradient, and gives the loss. */
+export async function trainStep(
+  optimizers: Optimizer | readonly Optimizer[],
+  computeLoss: () => Tensor,
+  { maxGradNorm }: { maxGradNorm?: number } = {},
+): Promise<number> {
+  using _ = scope();
+  const all = [optimizers].flat();
+  for (const optimizer of all) optimizer.zeroGrad();
+  const loss = computeLoss();
+  backward(loss);
+  if (maxGradNorm !== undefined) {
+    const parameters = all.flatMap((optimizer) => optimizer.parameters);
+    clipGradNorm(parameters, maxGradNorm);
+  }
+  for (const optimizer of all) optimizer.step();
+  return item(loss);
+}

@@ -1,0 +1,57 @@
+/** Seeded randomness. There is no global generator: whatever draws is handed one. */
+import seedrandom from "seedrandom";
+import { log } from "./portable.ts";
+
+export class Generator {
+  readonly #seed: string;
+  readonly #next: () => number;
+  #spareNormal: number | undefined;
+
+  constructor(seed: string | number) {
+    // Hashed, because xorshift gives related streams for related seeds.
+    this.#seed = Bun.SHA256.hash(String(seed), "hex");
+    this.#next = seedrandom.xor128(this.#seed);
+  }
+
+  /** An independent stream that depends on the seed and `key` alone, not on earlier draws. */
+  fork(key: string | number): Generator {
+    return new Generator(`${this.#seed}/${key}`);
+  }
+
+  /** Uniform on [0, 1), with 32 random bits. */
+  uniform(): number {
+    return this.#next();
+  }
+
+  /** A whole number from 0 to `end` - 1. */
+  integer(end: number): number {
+    return Math.floor(this.#next() * end);
+  }
+
+  /** Standard normal, by Marsaglia's polar method, which makes two at a time. */
+  normal(): number {
+    const spare = this.#spareNormal;
+    this.#spareNormal = undefined;
+    if (spare !== undefined) return spare;
+    for (;;) {
+      const x = 2 * this.#next() - 1;
+      const y = 2 * this.#next() - 1;
+      const radiusSquared = x * x + y * y;
+      if (radiusSquared === 0 || radiusSquared >= 1) continue;
+      const scale = Math.sqrt((-2 * log(radiusSquared)) / radiusSquared);
+      this.#spareNormal = y * scale;
+      return x * scale;
+    }
+  }
+
+  /** 0 to `length` - 1 in random order. */
+  permutation(length: number): Int32Array {
+    const order = new Int32Array(length);
+    for (let i = 0; i < length; i++) {
+      const j = this.integer(i + 1);
+      order[i] = order[j];
+      order[j] = i;
+    }
+    return order;
+  }
+}

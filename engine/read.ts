@@ -1,0 +1,32 @@
+/** From tensors to JavaScript values. A device may still be at work, so each is a promise. */
+import { IDENTITY } from "./formula.ts";
+import { releasedError, scope } from "./memory.ts";
+import { map } from "./primitives.ts";
+import { type Shape, sizeOf } from "./shape.ts";
+import type { Tensor } from "./tensor.ts";
+
+export type NestedList = number | NestedList[];
+
+/** A row-major copy of the values as they are at the time of the call. */
+export async function data(x: Tensor): Promise<Float32Array> {
+  if (x.released) throw releasedError();
+  if (x.numel() === 0) return new Float32Array();
+  using _ = scope();
+  const { storage, offset } = x.isContiguous() ? x : map(IDENTITY, [x]);
+  return storage.backend.read(storage.buffer, offset, x.numel());
+}
+
+export async function item(x: Tensor): Promise<number> {
+  if (x.numel() !== 1) throw new RangeError(`item: [${x.shape.join(", ")}] is not one element`);
+  return (await data(x))[0];
+}
+
+export async function tolist(x: Tensor): Promise<NestedList> {
+  return nest(await data(x), x.shape);
+}
+
+function nest(values: Float32Array, shape: Shape): NestedList {
+  if (shape.length === 0) return values[0];
+  const [length, ...inner] = shape;
+  return Array.from({ length }, (_, i) => nest(values.subarray(i * sizeOf(inner)), inner));
+}
