@@ -41,7 +41,11 @@ export function contextsOf({ taskId, prior, split, train, test }: RegisteredTask
   ];
 }
 
-/** The hidden output. It takes the task, which only scoring code should hold. */
-export function targetOf(task: Task, { lane, split, index }: Context): Grid {
-  return (lane === LANES[split].lodo ? task.train : task.test)[index].output;
+/** The query with its hidden output. It takes the task, which only scoring code should hold. */
+export function queryPairOf(task: Task, { lane, split, index }: Context): Pair {
+  return (lane === LANES[split].lodo ? task.train : task.test)[index];
+}
+
+export function targetOf(task: Task, context: Context): Grid {
+  return queryPairOf(task, context).output;
 }
