@@ -22,15 +22,17 @@ export function divideCores({ cores, backend }: Machine, units: number, maxWorke
 }
 
 function ask(worker: Worker, request: Request, onProgress?: (done: number) => void): Promise<void> {
-  return new Promise((resolve, reject) => {
-    worker.onerror = (event) => reject(new Error(`a worker failed: ${event.message}`));
-    worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-      if (data.type === "progress") onProgress?.(data.done);
-      else if (data.type === "ok") resolve();
-      else reject(data.isInputError ? new InputError(messageOf(data.error)) : data.error);
-    };
-    worker.postMessage(request);
-  });
+  const { promise, resolve, reject } = Promise.withResolvers<void>();
+  const onClose = () => reject(new Error("a worker ended in the middle of its work"));
+  worker.addEventListener("close", onClose);
+  worker.onerror = (event) => reject(new Error(`a worker failed: ${event.message}`));
+  worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+    if (data.type === "progress") onProgress?.(data.done);
+    else if (data.type === "ok") resolve();
+    else reject(data.isInputError ? new InputError(messageOf(data.error)) : data.error);
+  };
+  worker.postMessage(request);
+  return promise.finally(() => worker.removeEventListener("close", onClose));
 }
 
 /** After a failure no unit starts, but those under way finish and are kept. */

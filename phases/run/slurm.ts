@@ -41,6 +41,12 @@ function jobsLeft(prepared: Prepared): BatchJob[] {
   return [...arrays.filter(({ shards }) => shards.length > 0), merge];
 }
 
+/** Slurm reads the whole path as a pattern. A backslash in it turns all `%` fields off. */
+function logPattern(logs: string, job: BatchJob): string {
+  if (logs.includes("\\")) return `${logs.replaceAll("\\", "\\\\")}/${job.name}.log`;
+  return `${logs.replaceAll("%", "%%")}/${job.name}-${job.shards ? "%A-%a" : "%j"}.log`;
+}
+
 /** Options go on the command line, not in #SBATCH lines, where quoting has other rules. */
 function sbatchCommand(
   { study, options }: Prepared,
@@ -56,8 +62,8 @@ function sbatchCommand(
     "sbatch",
     "--parsable",
     `--job-name=${study.name}-${job.name}`,
-    `--chdir=${logs}`,
-    `--output=${job.name}-${job.shards ? "%A-%a" : "%j"}.log`,
+    `--output=${logPattern(logs, job)}`,
+    "--open-mode=append",
     ...(job.shards ? [`--array=${job.shards.join(",")}`] : []),
     // After a failed shard the rest of the chain leaves the queue, and submitting again mends it.
     ...(after ? [`--dependency=afterok:${after}`, "--kill-on-invalid-dep=yes"] : []),

@@ -23,10 +23,11 @@ import {
 
 /** Tests watch the units in TOY_LOG. The one named in TOY_HOLD waits until the file TOY_GO exists. */
 async function observe(event: string) {
-  const { TOY_LOG, TOY_HOLD, TOY_GO = "", TOY_BAD, TOY_NAN } = process.env;
+  const { TOY_LOG, TOY_HOLD, TOY_GO = "", TOY_BAD, TOY_NAN, TOY_EXIT } = process.env;
   if (TOY_LOG) appendFileSync(TOY_LOG, `${event}\n`);
   if (TOY_BAD === event) throw new InputError(`${event} is bad`);
   if (TOY_NAN === event) finite(Number.NaN, `the loss of ${event}`);
+  if (TOY_EXIT === event) process.exit(1);
   while (TOY_HOLD === event && !existsSync(TOY_GO)) await Bun.sleep(20);
 }
 

@@ -44,3 +44,11 @@ export function stableHashes(folder: string) {
   );
   return Object.fromEntries(names.map((name) => [name, sha256(readFileSync(join(folder, name)))]));
 }
+
+/** Polls until `condition` holds. The limit only turns a hang into a message. */
+export async function until(what: string, condition: () => unknown) {
+  for (let tries = 0; !(await condition()); tries++) {
+    if (tries === 2400) throw new Error(`gave up waiting until ${what}`);
+    await Bun.sleep(100);
+  }
+}

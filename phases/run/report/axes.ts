@@ -33,7 +33,9 @@ export function roundTicks(values: readonly number[], leastStep = 0): number[] {
   for (const value of values) finite(value, "a plotted value");
   const low = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
   const high = values.reduce((a, b) => Math.max(a, b), low);
-  const span = high - low > 1e-9 * Math.abs(high) ? high - low : Math.abs(high) || 1;
+  const size = Math.max(-low, high);
+  const isFlat = high - low < Math.max(1e-9 * size, 1e-30);
+  const span = isFlat ? Math.max(size, 1) : high - low;
   const [digits, exponent] = Math.max(span / 6, leastStep)
     .toExponential()
     .split("e");
