@@ -35,6 +35,12 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   addRunOptions(command);
   if (study.sharded) addShardOptions(command);
   for (const sub of study.subcommands ?? []) define(command.command(sub.name), script, sub, action);
+  command.hook("preSubcommand", (_, sub) => {
+    const early = command.options.find(
+      (option) => command.getOptionValueSource(option.attributeName()) === "cli",
+    );
+    if (early) command.error(`error: ${early.long} must come after ${sub.name()}`);
+  });
   const path = command.parent ? [study.name] : [];
   return command.action((options) =>
     action({ script, study, options, args: [...path, ...recorded] }),

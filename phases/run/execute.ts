@@ -1,9 +1,10 @@
 /** Takes a prepared study along its route, and writes the result if the route reaches the end. */
+
+import type { BackendName } from "../../engine/mod.ts";
 import { InputError } from "./errors.ts";
 import { checkReplaceable, writeFolder } from "./folder.ts";
 import { toJson } from "./formats.ts";
 import { commandsPage, makeManifest } from "./manifest.ts";
-import type { BackendName } from "./options.ts";
 import type { Prepared } from "./prepare.ts";
 import { Halt, type Route, StageRunner } from "./stages.ts";
 import { FORMAT_VERSION, Store } from "./store.ts";
@@ -69,7 +70,7 @@ export async function execute(
     ...end.receipt,
     binding: standing.kind === "binding",
     non_binding_reasons: standing.reasons,
-    ...(identity.device === "GPU" && { precision: GPU_NOTE }),
+    ...(identity.device === "gpu" && { precision: GPU_NOTE }),
   };
   const files = {
     ...end.files,

@@ -1,9 +1,10 @@
 /** The options that all studies share, and parsers for a study's own. */
 import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { BackendName } from "../../engine/mod.ts";
 
-const BACKENDS = ["auto", "reference", "wasm", "native", "gpu"] as const;
-export type BackendName = (typeof BACKENDS)[number];
+/** Listed again here, so that a study without tensors never loads the engine. */
+const BACKENDS: BackendName[] = ["auto", "reference", "wasm", "native", "gpu"];
 
 export interface SharedOptions {
   out?: string;

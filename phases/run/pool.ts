@@ -1,6 +1,7 @@
 /** Does a stage's units on worker threads, or in this thread when one worker is enough. */
+
+import type { BackendName } from "../../engine/mod.ts";
 import { InputError, messageOf } from "./errors.ts";
-import type { BackendName } from "./options.ts";
 import { Progress } from "./progress.ts";
 import type { Store } from "./store.ts";
 import type { Stage } from "./study.ts";

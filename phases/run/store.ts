@@ -11,19 +11,24 @@ import { sha256, toJson } from "./formats.ts";
 
 export const FORMAT_VERSION = 1;
 
+/** `wasm` and `native` give the same bits. A GPU and the reference each round in their own way. */
+const DEVICES = { cpu: "a CPU", gpu: "a GPU", reference: "the reference back end" };
+
 /** Two runs with the same identity compute the same bytes. The first three are digests. */
 export interface Identity {
   data: string;
   settings: string;
   code: string;
-  device: "CPU" | "GPU";
+  device: keyof typeof DEVICES;
 }
 
 /** For instance "other data and code", or "" if there is no difference. */
 export function describeDifference(ours: Identity, theirs: Identity): string {
   const parts = (["data", "settings", "code"] as const).filter((key) => ours[key] !== theirs[key]);
   const phrases = parts.length > 0 ? [`other ${parts.join(" and ")}`] : [];
-  if (ours.device !== theirs.device) phrases.push(`a ${theirs.device}, not a ${ours.device}`);
+  if (ours.device !== theirs.device) {
+    phrases.push(`${DEVICES[theirs.device]}, not ${DEVICES[ours.device]}`);
+  }
   return phrases.join(", and ");
 }
 

@@ -1,11 +1,10 @@
 /** A worker thread. It answers each request of the pool with `ok` or `failed`. */
+
+import type { BackendName, SharedTensors } from "../../engine/mod.ts";
 import { InputError } from "./errors.ts";
 import { type DoUnit, findJob, type Weights } from "./job.ts";
-import type { BackendName } from "./options.ts";
 import { type Identity, Store } from "./store.ts";
 import { doAndStore, type KeyedUnit } from "./unit.ts";
-
-type Engine = typeof import("../../engine/mod.ts");
 
 export interface Setup {
   job: { module: string; name: string };
@@ -14,7 +13,7 @@ export interface Setup {
   store: { root: string; identity: Identity };
   backend?: BackendName;
   threads: number;
-  weights?: Awaited<ReturnType<Engine["share"]>>;
+  weights?: SharedTensors;
 }
 
 export type Request =
@@ -28,7 +27,7 @@ export type Reply =
 declare const self: Worker;
 const reply = (message: Reply) => self.postMessage(message);
 
-let engine: Engine | undefined;
+let engine: typeof import("../../engine/mod.ts") | undefined;
 let doUnit: DoUnit<unknown, unknown>;
 let setup: Setup;
 
@@ -52,12 +51,15 @@ async function handle(request: Request): Promise<void> {
       reply({ type: "progress", done }),
     );
   } else {
-    await engine?.closeBackends();
+    engine?.closeBackends();
   }
 }
 
 self.onmessage = ({ data }: MessageEvent<Request>) =>
   handle(data).then(
     () => reply({ type: "ok" }),
-    (error) => reply({ type: "failed", error, isInputError: error instanceof InputError }),
+    (error) => {
+      engine?.closeBackends();
+      reply({ type: "failed", error, isInputError: error instanceof InputError });
+    },
   );

@@ -45,6 +45,7 @@ test.each([
   [["--shard", "3"], "--shard must be 0 to 2"],
   [["--shard", "0", "--merge"], "cannot be used with"],
   [["--shard", "0", "--stage", "cubes"], "there are: squares, sums"],
+  [["--scale", "2", "tensors"], "--scale must come after tensors"],
   [["--dry-run"], "--dry-run needs --slurm"],
   [["--data", "absent.json"], "absent.json does not exist"],
 ])("%j is bad usage, and writes nothing", async (args, message) => {
@@ -71,6 +72,28 @@ test("a worker that dies is a failure, not a hang", async () => {
   expect([code, existsSync(lab.out)]).toEqual([1, false]);
   if (navigator.hardwareConcurrency > 1) expect(stderr).toContain("a worker ended");
 });
+
+test.each(["auto", "wasm", "reference"])(
+  "workers compute with shared weights on %s",
+  async (backend) => {
+    const { stdout, cwd } = await runScript(TOY, [
+      "tensors",
+      "--backend",
+      backend,
+      "--out",
+      "o",
+      "--json",
+    ]);
+    expect(JSON.parse(stdout).values).toEqual([1, 2, 2, 4, 3, 6]);
+    expect(readJson(cwd, "o/manifest.json").backend.name).toMatch(
+      backend === "auto" ? /wasm|native/ : backend,
+    );
+    expect(readdirSync(cwd)).toEqual(["o"]);
+    expect(
+      (await runScript("phases/verify.ts", ["o", "--script", TOY, "--rerun"], { cwd })).code,
+    ).toBe(0);
+  },
+);
 
 test("only a demo or the same run is replaced without --force", async () => {
   const lab = toyLab();

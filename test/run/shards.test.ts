@@ -83,9 +83,9 @@ test("a merge names shards that are missing, damaged or from other settings", as
 test("GPU and CPU shards do not mix", () => {
   const root = tempFolder();
   const on = (device) => new Store(root, { data: "d", settings: "s", code: "c", device });
-  on("GPU").write("fit", "a", 1);
-  expect(on("CPU").read("fit", "a").state).toBe("missing");
-  expect(describeFaults("fit", [{ key: "a", shard: 4 }], on("CPU"))).toBe(
+  on("gpu").write("fit", "a", 1);
+  expect(on("cpu").read("fit", "a").state).toBe("missing");
+  expect(describeFaults("fit", [{ key: "a", shard: 4 }], on("cpu"))).toBe(
     "  shard 4: made with a GPU, not a CPU",
   );
 });

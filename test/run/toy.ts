@@ -51,6 +51,44 @@ const addUp = defineJob(
   },
 );
 
+const scaleWeights = defineJob(
+  import.meta.url,
+  "scaleWeights",
+  (_: null, { w }) =>
+    (by: number) =>
+      w.mul(by).data(),
+);
+
+/** A subcommand whose workers compute with the same weights. */
+const tensors: Study = {
+  name: "tensors",
+  description: "Scales a tensor.",
+  engine: true,
+  code: [],
+  specs: {},
+  plan: () => ({
+    inputs: {},
+    settings: {},
+    demo: true,
+    reasons: [],
+    bindingPath: "results/tensors",
+    async execute(run) {
+      const { tensor } = await import("../../engine/mod.ts");
+      const weights = { w: tensor([1, 2]) };
+      const scaled = await run.stage({
+        name: "scale",
+        job: scaleWeights,
+        context: null,
+        units: [1, 2, 3],
+        key: String,
+        weights,
+      });
+      const receipt = { branch: "scaled", values: scaled.flatMap((row) => [...row]) };
+      return { files: {}, receiptFile: "receipt.json", receipt, summary: [] };
+    },
+  }),
+};
+
 const verdictOf = (total: number) => (total > 100 ? "large" : "small");
 
 const study: Study<{ data?: string; scale: number }> = {
@@ -63,6 +101,7 @@ const study: Study<{ data?: string; scale: number }> = {
   sharded: true,
   code: [],
   specs: { spec_hash: "LICENSE" },
+  subcommands: [tensors],
 
   async plan({ data, scale }) {
     if (data && !existsSync(data)) throw new InputError(`${data} does not exist`);

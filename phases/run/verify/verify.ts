@@ -101,7 +101,7 @@ export async function verify(path: string, options: VerifyOptions): Promise<Veri
 }
 
 function explainDifference(manifest: RecordedManifest, changes: string[]): string {
-  if (manifest.identity.device === "GPU") {
+  if (manifest.identity.device === "gpu") {
     return "The result was computed on a GPU, so a rerun need not agree with it to the bit.";
   }
   return changes.length > 0
