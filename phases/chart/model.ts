@@ -5,7 +5,9 @@ import {
   causalAttention,
   crossEntropy,
   dropout,
+  elementwise,
   embedding,
+  special,
   linear,
   rmsNorm,
   rotary,
@@ -36,11 +38,24 @@ interface Pass extends ForwardOptions {
 }
 
 const LOGIT_CAP = 15;
-const FLOAT32_EPSILON = 1.1920929e-7;
 
-const norm = (x: Tensor) => rmsNorm(x, FLOAT32_EPSILON);
-const softCap = (x: Tensor) => x.div(LOGIT_CAP).tanh().mul(LOGIT_CAP);
-const squaredRelu = (x: Tensor) => x.relu().square();
+// Each of these takes one pass over memory, where separate ops would take two or three.
+const softCap = elementwise(
+  "softCap",
+  (x) => special.tanh(x.mul(1 / LOGIT_CAP)).mul(LOGIT_CAP),
+  (grad, _x, y) => [grad.sub(grad.mul(y.mul(1 / LOGIT_CAP).square()))],
+);
+const squaredRelu = elementwise(
+  "squaredRelu",
+  (x) => x.max(0).square(),
+  (grad, x) => [grad.mul(x.max(0)).mul(2)],
+);
+const weightedSum = elementwise(
+  "weightedSum",
+  (a, x, b, y) => a.mul(x).add(b.mul(y)),
+  (grad, a, x, b, y) => [grad.mul(x), grad.mul(a), grad.mul(y), grad.mul(b)],
+);
+
 const lastSlots = (x: Tensor, count: number) =>
   count === x.shape[1] ? x : x.narrow(1, x.shape[1] - count, count);
 
@@ -70,13 +85,13 @@ export class GaussianGpt {
     return tidy(() => {
       const ids = tensor(padded, [batch.length, slots]);
       const pass = { ...options, ids, angles: this.rope.angles(batch, start, end) };
-      const embedded = norm(embedding(this.weights["transformer.wte.weight"], ids));
+      const embedded = rmsNorm(embedding(ids, this.weights["transformer.wte.weight"]));
       let x = embedded;
       for (let layer = 0; layer < layers; layer++) {
         const wanted = layer === layers - 1 ? (options.last ?? slots) : slots;
         x = tidy(() => this.block(layer, x, embedded, wanted, pass));
       }
-      return norm(x);
+      return rmsNorm(x);
     });
   }
 
@@ -128,18 +143,17 @@ export class GaussianGpt {
   ): Tensor {
     const drop = (x: Tensor) =>
       pass.dropout ? dropout(x, pass.dropout.rate, pass.dropout.generator) : x;
-    const mixed = input
-      .mul(this.weights.resid_lambdas.select(0, layer))
-      .add(embedded.mul(this.weights.x0_lambdas.select(0, layer)));
-    const x = lastSlots(mixed, wanted).add(drop(this.attention(layer, norm(mixed), wanted, pass)));
-    const wide = squaredRelu(this.project(layer, "mlp.c_fc", norm(x)));
+    const [keep, revisit] = [this.weights.resid_lambdas, this.weights.x0_lambdas];
+    const mixed = weightedSum(keep.narrow(0, layer, 1), input, revisit.narrow(0, layer, 1), embedded);
+    const x = lastSlots(mixed, wanted).add(drop(this.attention(layer, rmsNorm(mixed), wanted, pass)));
+    const wide = squaredRelu(this.project(layer, "mlp.c_fc", rmsNorm(x)));
     return x.add(drop(this.project(layer, "mlp.c_proj", wide)));
   }
 
   private attention(layer: number, x: Tensor, wanted: number, pass: Pass): Tensor {
     const { cos, sin } = pass.angles;
     const turned = (heads: Tensor, count: number) =>
-      norm(rotary(heads, lastSlots(cos, count), lastSlots(sin, count)));
+      rmsNorm(rotary(heads, lastSlots(cos, count), lastSlots(sin, count)));
 
     // [batch, heads, slots, headSize]
     const queries = this.splitHeads(this.project(layer, "attn.c_q", lastSlots(x, wanted)));
@@ -161,7 +175,7 @@ export class GaussianGpt {
     const gate = this.project(layer, "attn.ve_gate", x.narrow(2, 0, GATE_CHANNELS))
       .sigmoid()
       .mul(2);
-    const embedded = this.splitHeads(embedding(this.weights[`value_embeds.${layer}.weight`], ids));
+    const embedded = this.splitHeads(embedding(ids, this.weights[`value_embeds.${layer}.weight`]));
     return values.add(embedded.mul(gate.unsqueeze(3)));
   }
 

@@ -147,7 +147,7 @@ export const auditCommand: Study<Options> = {
 
   async plan(options) {
     const { checkpoint, yRange, pastGates = false } = options;
-    const config = checkpointConfig(checkpoint);
+    const config = await checkpointConfig(checkpoint);
     const source = options.scenes
       ? givenScenes(options.scenes, options, config)
       : ownRollouts(options, config);
@@ -168,7 +168,7 @@ export const auditCommand: Study<Options> = {
       shards: { [given ? "fit" : "rollouts"]: shards, survey: 1, effects: shards },
 
       async execute(run) {
-        const model = loadCheckpoint(checkpoint);
+        const model = await loadCheckpoint(checkpoint);
         if (!options.merge) await announceTime(model, source.work, !given);
         const scenes = await source.scenes(run, model);
         const sampler = { ...DEFAULT_SAMPLER, yRange };

@@ -70,7 +70,7 @@ export const eventsCommand: Tool<Options> = {
   },
 
   async action(options) {
-    const config = checkpointConfig(options.checkpoint);
+    const config = await checkpointConfig(options.checkpoint);
     const state = readState(options.state, config.codebook);
     const range = fittingRange(state);
     const unfit = options.origin.find((origin) => !inRange(origin, range));
@@ -80,7 +80,7 @@ export const eventsCommand: Tool<Options> = {
 
     await useBackend(options.backend ?? "auto", { threads: options.workers });
     using _ = scope();
-    const decoder = new Decoder(loadCheckpoint(options.checkpoint));
+    const decoder = new Decoder(await loadCheckpoint(options.checkpoint));
     const events: number[][] = [];
     for (const chart of charts) events.push(await chartEvents(decoder, chart, samplingOf(options)));
 

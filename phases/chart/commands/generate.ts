@@ -107,7 +107,7 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
   },
 
   async plan(options) {
-    const config = checkpointConfig(options.checkpoint);
+    const config = await checkpointConfig(options.checkpoint);
     const maxWorkers = workersThatFit(config, USUAL_WINDOW_TOKENS);
     const settings = rolloutSettings(options);
     return {
@@ -118,7 +118,7 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
       bindingPath: "results/chart-scenes",
       shards: { rollouts: shardsFor(settings.count) },
       async execute(run) {
-        const model = loadCheckpoint(options.checkpoint);
+        const model = await loadCheckpoint(options.checkpoint);
         const scene = generationWork(settings.size, USUAL_ROWS_PER_COLUMN, options.yRange);
         if (!options.merge) await announceTime(model, new Array(settings.count).fill(scene), true);
         return outcome(
