@@ -7,10 +7,10 @@ import {
   dropout,
   elementwise,
   embedding,
-  special,
   linear,
   rmsNorm,
   rotary,
+  special,
   type Tensor,
   tensor,
   tidy,
@@ -144,8 +144,15 @@ export class GaussianGpt {
     const drop = (x: Tensor) =>
       pass.dropout ? dropout(x, pass.dropout.rate, pass.dropout.generator) : x;
     const [keep, revisit] = [this.weights.resid_lambdas, this.weights.x0_lambdas];
-    const mixed = weightedSum(keep.narrow(0, layer, 1), input, revisit.narrow(0, layer, 1), embedded);
-    const x = lastSlots(mixed, wanted).add(drop(this.attention(layer, rmsNorm(mixed), wanted, pass)));
+    const mixed = weightedSum(
+      keep.narrow(0, layer, 1),
+      input,
+      revisit.narrow(0, layer, 1),
+      embedded,
+    );
+    const x = lastSlots(mixed, wanted).add(
+      drop(this.attention(layer, rmsNorm(mixed), wanted, pass)),
+    );
     const wide = squaredRelu(this.project(layer, "mlp.c_fc", rmsNorm(x)));
     return x.add(drop(this.project(layer, "mlp.c_proj", wide)));
   }

@@ -26,7 +26,10 @@ const settingsSchema = z.object({
   n_kv_head: z.int().min(1),
   n_ctx: z.int().min(1),
   value_embed_every_n_layers: z.int().min(1).nullable(),
-  codebook_size: z.int().min(2).max(1 << 20),
+  codebook_size: z
+    .int()
+    .min(2)
+    .max(1 << 20),
 });
 
 /** From the official names. */
@@ -37,12 +40,22 @@ function configFrom(settings: unknown): ModelConfig {
   if (width % (8 * heads) !== 0) {
     throw new InputError(`its head size, ${width} / ${heads}, is not a multiple of 8`);
   }
-  if (heads % kvHeads !== 0) throw new InputError(`its ${heads} heads cannot share ${kvHeads} KV heads`);
-  if ((codebook & (codebook - 1)) !== 0) throw new InputError(`its codebook of ${codebook} is no power of two`);
+  if (heads % kvHeads !== 0)
+    throw new InputError(`its ${heads} heads cannot share ${kvHeads} KV heads`);
+  if ((codebook & (codebook - 1)) !== 0)
+    throw new InputError(`its codebook of ${codebook} is no power of two`);
   if (valueEmbedEvery !== null && width < GATE_CHANNELS) {
     throw new InputError(`value embeddings need a width of ${GATE_CHANNELS}, not ${width}`);
   }
-  return { layers: found.n_layer, width, heads, kvHeads, codebook, context: found.n_ctx, valueEmbedEvery };
+  return {
+    layers: found.n_layer,
+    width,
+    heads,
+    kvHeads,
+    codebook,
+    context: found.n_ctx,
+    valueEmbedEvery,
+  };
 }
 
 function settingsOf(config: ModelConfig): z.infer<typeof settingsSchema> {
@@ -58,10 +71,17 @@ function settingsOf(config: ModelConfig): z.infer<typeof settingsSchema> {
 }
 
 /** Safetensors under the official key names. */
-export function encodeCheckpoint({ config, weights }: GaussianGpt, metadata: Record<string, string> = {}): Promise<Uint8Array> {
+export function encodeCheckpoint(
+  { config, weights }: GaussianGpt,
+  metadata: Record<string, string> = {},
+): Promise<Uint8Array> {
   const named = Object.keys(weightShapes(config)).map((name) => [PREFIX + name, weights[name]]);
   const model_config = JSON.stringify(settingsOf(config));
-  return encodeSafetensors(Object.fromEntries(named), { ...metadata, format_version: FORMAT_VERSION, model_config });
+  return encodeSafetensors(Object.fromEntries(named), {
+    ...metadata,
+    format_version: FORMAT_VERSION,
+    model_config,
+  });
 }
 
 /** Reads no weights, and so needs no back end. */
@@ -75,7 +95,10 @@ export async function loadCheckpoint(source: CheckpointSource): Promise<Gaussian
   const { config, weights } = isSafetensors(source)
     ? await fromSafetensors(source, true)
     : withLightning(source as string, (config, stored) => {
-        const loaded = Object.entries(stored).map(([name, { read, shape }]) => [name, tensor(read(), shape)]);
+        const loaded = Object.entries(stored).map(([name, { read, shape }]) => [
+          name,
+          tensor(read(), shape),
+        ]);
         return { config, weights: Object.fromEntries(loaded) as Weights };
       });
   for (const [name, weight] of Object.entries(weights)) {
@@ -86,7 +109,8 @@ export async function loadCheckpoint(source: CheckpointSource): Promise<Gaussian
   return new GaussianGpt(config, weights);
 }
 
-const nameOf = (source: CheckpointSource) => (typeof source === "string" ? source : "the checkpoint");
+const nameOf = (source: CheckpointSource) =>
+  typeof source === "string" ? source : "the checkpoint";
 
 /** By content, as names vary: a safetensors file has its JSON header after 8 bytes. */
 function isSafetensors(source: CheckpointSource): boolean {
@@ -103,30 +127,42 @@ function isSafetensors(source: CheckpointSource): boolean {
 /** The transformer's entries without their prefix. The VQ-VAE's are left behind. */
 function transformerPart<Value>(entries: Iterable<[unknown, Value]>): Record<string, Value> {
   const ours = [...entries].filter(([key]) => typeof key === "string" && ANY_PREFIX.test(key));
-  return Object.fromEntries(ours.map(([key, value]) => [String(key).replace(ANY_PREFIX, ""), value]));
+  return Object.fromEntries(
+    ours.map(([key, value]) => [String(key).replace(ANY_PREFIX, ""), value]),
+  );
 }
 
 /** An unknown weight means an architecture other than ours, whose logits we would get wrong. */
-function checkShapes(config: ModelConfig, found: Record<string, { shape: readonly number[] }>): void {
+function checkShapes(
+  config: ModelConfig,
+  found: Record<string, { shape: readonly number[] }>,
+): void {
   const shapes = weightShapes(config);
   for (const [name, shape] of Object.entries(shapes)) {
     if (!found[name]) throw new InputError(`the weight ${name} is missing`);
     if (`${found[name].shape}` !== `${shape}`) {
-      throw new InputError(`${name} is [${found[name].shape}], but the settings make it [${shape}]`);
+      throw new InputError(
+        `${name} is [${found[name].shape}], but the settings make it [${shape}]`,
+      );
     }
   }
   const unknown = Object.keys(found).find((name) => !Object.hasOwn(shapes, name));
   if (unknown) throw new InputError(`the weight ${unknown} is no part of the scene model`);
 }
 
-function withLightning<Value>(path: string, use: (config: ModelConfig, stored: Record<string, StoredTensor>) => Value): Value {
+function withLightning<Value>(
+  path: string,
+  use: (config: ModelConfig, stored: Record<string, StoredTensor>) => Value,
+): Value {
   return reading(path, () => {
     using archive = new TorchArchive(path);
     const settings = lightningSettings(archive.root);
     const state = field(archive.root, "state_dict");
     if (!(state instanceof Map)) throw new InputError("it has no state_dict");
     const records = Object.entries(transformerPart(state));
-    const stored = Object.fromEntries(records.map(([name, record]) => [name, archive.tensor(record, name)]));
+    const stored = Object.fromEntries(
+      records.map(([name, record]) => [name, archive.tensor(record, name)]),
+    );
     const table = stored["transformer.wte.weight"];
     if (!table) throw new InputError("the weight transformer.wte.weight is missing");
 
@@ -146,9 +182,12 @@ async function fromSafetensors(source: CheckpointSource, withWeights: boolean) {
     const file = typeof source === "string" ? Bun.file(source) : source;
     const only = (name: string) => withWeights && ANY_PREFIX.test(name);
     const { tensors, metadata } = await readSafetensors(file, { only });
-    if (!metadata.model_config) throw new InputError("its metadata has no model_config, the model's settings");
+    if (!metadata.model_config)
+      throw new InputError("its metadata has no model_config, the model's settings");
     if ((metadata.format_version ?? FORMAT_VERSION) !== FORMAT_VERSION) {
-      throw new InputError(`its format_version is ${metadata.format_version}, not ${FORMAT_VERSION}`);
+      throw new InputError(
+        `its format_version is ${metadata.format_version}, not ${FORMAT_VERSION}`,
+      );
     }
     const config = configFrom(parseJson(metadata.model_config));
     const weights = transformerPart(Object.entries(tensors));

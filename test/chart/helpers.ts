@@ -1,0 +1,91 @@
+/** Small models, scenes and files for the chart tests. */
+import { expect } from "bun:test";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Generator, randn } from "../../engine/mod.ts";
+import { int64Tensor, SavedTensor, torchSave } from "../../phases/chart/files/torch-save.ts";
+import { GaussianGpt } from "../../phases/chart/model.ts";
+import { sceneFromRows } from "../../phases/chart/scene.ts";
+import { weightShapes } from "../../phases/chart/weights.ts";
+import { tempFolder } from "../support/mod.ts";
+
+export const SEEDED = { seed: 5, numRuns: 60 };
+export const CODEBOOK = 64;
+export const TINY = {
+  layers: 2,
+  width: 16,
+  heads: 2,
+  kvHeads: 1,
+  codebook: CODEBOOK,
+  context: 16384,
+  valueEmbedEvery: null,
+};
+
+export function expectClose(found, expected, tolerance) {
+  expect(found.length).toBe(expected.length);
+  const errors = Array.from(found, (value, i) => Math.abs(value - expected[i]));
+  expect(errors.reduce((a, b) => Math.max(a, b), 0)).toBeLessThanOrEqual(tolerance);
+}
+
+/** Unlike the official starting point, it has no weight of 0, so that every part matters. */
+export function randomModel(config = TINY, seed = 0) {
+  const generator = new Generator(seed);
+  const weights = Object.entries(weightShapes(config)).map(([name, shape]) => [
+    name,
+    randn(shape, generator).mul(1 / Math.sqrt(shape.at(-1))),
+  ]);
+  return new GaussianGpt(config, Object.fromEntries(weights));
+}
+
+/** Every column has a floor, and with the chance `clutter` one more row. */
+export function floorScene(size, seed = 0, clutter = 0.3) {
+  const generator = new Generator(seed);
+  const rows = [];
+  for (let x = 0; x < size[0]; x++) {
+    for (let y = 0; y < size[1]; y++) {
+      rows.push([x, y, 0, generator.integer(CODEBOOK)]);
+      if (generator.uniform() < clutter)
+        rows.push([x, y, 1 + generator.integer(19), generator.integer(CODEBOOK)]);
+    }
+  }
+  return sceneFromRows(size, rows);
+}
+
+export function write(name, content, folder = tempFolder()) {
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+  return path;
+}
+
+export function tokenized(rows) {
+  return torchSave({
+    coords: int64Tensor(
+      rows.flatMap(([x, y, z]) => [x, y, z - 1]),
+      [rows.length, 3],
+    ),
+    feature_ids: int64Tensor(
+      rows.map((row) => row[3]),
+      [rows.length, 1],
+    ),
+  });
+}
+
+/** What a Lightning checkpoint holds, with plain dicts for settings. Give it to `torchSave`. */
+export async function lightningRecord({ config, weights }, prefix = "gpt._orig_mod.transformer.") {
+  const state_dict = {};
+  for (const [name, weight] of Object.entries(weights)) {
+    state_dict[prefix + name] = new SavedTensor(await weight.data(), weight.shape);
+  }
+  const model_config = {
+    gpt_size: {
+      n_layer: config.layers,
+      n_embd: config.width,
+      n_head: config.heads,
+      n_kv_head: config.kvHeads,
+    },
+    n_ctx: config.context,
+    value_embed_every_n_layers: config.valueEmbedEvery,
+  };
+  return { state_dict, hyper_parameters: { model_config } };
+}
