@@ -1,7 +1,6 @@
 /** From the options that every ARC study takes to its tasks, and whether they can bind. */
-import { relative } from "node:path";
 import { type Command, Option } from "commander";
-import { InputError, nonEmpty, type Plan, sha256, shellCommand, toCsv } from "../../run/mod.ts";
+import { commandFor, InputError, nonEmpty, type Plan, sha256, toCsv } from "../../run/mod.ts";
 import { FEATURE_SCHEMA } from "../features.ts";
 import { PROTOCOL_REGISTER, type RegisterEntry } from "../register.ts";
 import { compareText, duplicateTasks, type RegisteredTask, taskDigest } from "../task.ts";
@@ -83,15 +82,10 @@ export async function loadArc(options: ArcOptions, study: string): Promise<ArcDa
   if (demo) {
     notices.push(
       "No data was given, so these are generated demo tasks. For the real study:",
-      `  ${suggestedCommand(study)} --download    (or --data PATH, if you have ARC-AGI-2)`,
+      `  ${commandFor(`phases/${study}.ts`, ["--download"])}    (or --data PATH, if you have ARC-AGI-2)`,
     );
   }
   return { tasks, plan: { inputs, demo, reasons }, manifest, duplicates, notices };
-}
-
-function suggestedCommand(study: string): string {
-  const script = relative(".", Bun.main);
-  return script.endsWith(`${study}.ts`) ? shellCommand(["bun", script]) : `gaugelab ${study}`;
 }
 
 /** `split.csv`, which `--register` reads back. */

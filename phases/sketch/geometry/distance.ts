@@ -1,0 +1,50 @@
+/**
+ * The distance between two contexts.
+ *
+ * Grid distances are rounded to whole ticks of 1e-12. Sums of ticks are exact in float64, so no
+ * order of pairs and no choice among equally cheap matchings can change a bit of the result.
+ */
+import { finite } from "../../run/mod.ts";
+import { THRESHOLDS } from "../settings.ts";
+import type { Layout, PairOf } from "./fingerprint.ts";
+import { cheapestMatching } from "./matching.ts";
+
+const TICKS = 1e12;
+
+export function toTicks(distance: number): number {
+  return Math.round(distance * TICKS);
+}
+
+/** Twelve places hold a distance exactly. */
+export function formatDistance(distance: number): string {
+  return finite(distance, "a distance").toFixed(12);
+}
+
+/**
+ * From the queries' distance and the matched pairs' total, both in ticks, and the sizes of the
+ * two conditioning sets. It never falls as either grows, so lower bounds in give a lower bound out.
+ */
+export function combine(query: number, matched: number, sizeA: number, sizeB: number): number {
+  const leftOver = Math.abs(sizeA - sizeB) * TICKS;
+  const conditioning = (matched + leftOver) / Math.max(sizeA, sizeB, 1);
+  const { query_weight, conditioning_weight } = THRESHOLDS;
+  return Math.round(query_weight * query + conditioning_weight * conditioning) / TICKS;
+}
+
+export function contextDistance<A, B>(
+  a: Layout<A>,
+  b: Layout<B>,
+  gridDistance: (ofA: A, ofB: B) => number,
+): number {
+  const ticks = (x: A, y: B) => toTicks(gridDistance(x, y));
+  const cost = (p: PairOf<A>, q: PairOf<B>) =>
+    (ticks(p.input, q.input) + ticks(p.output, q.output)) / 2;
+
+  const [sizeA, sizeB] = [a.conditioning.length, b.conditioning.length];
+  const costs =
+    sizeA <= sizeB
+      ? a.conditioning.map((p) => b.conditioning.map((q) => cost(p, q)))
+      : b.conditioning.map((q) => a.conditioning.map((p) => cost(p, q)));
+  const matched = cheapestMatching(costs, Math.max(sizeA, sizeB));
+  return finite(combine(ticks(a.query, b.query), matched, sizeA, sizeB), "a context distance");
+}

@@ -1,0 +1,95 @@
+/** The seven branches, in their order of precedence. */
+import { THRESHOLDS } from "../settings.ts";
+import { type Certificate, certify } from "./certificate.ts";
+import type { Evidence } from "./evidence.ts";
+import { type Gates, runGates } from "./gates.ts";
+
+export interface Branch {
+  readonly name: string;
+  holds(gates: Gates, certificate: Certificate): boolean;
+  readonly meaning: string;
+  /** What the protocol lets us say in public of a binding receipt, word for word, if anything. */
+  readonly wording?: string;
+}
+
+export const BRANCHES: readonly Branch[] = [
+  {
+    name: "phase3e_oracle_v2_solver_leakage",
+    holds: ({ leakage }) => leakage.passed === false,
+    meaning: "The sketches say too much about the answers, so they may not judge the signature.",
+    wording:
+      "The program-sketch oracle v2 was too specific to serve as a certificate labeler; it " +
+      "risked acting as a hidden solver or target lookup.",
+  },
+  {
+    name: "phase3e_oracle_v2_prior_laundering",
+    holds: ({ laundering }) => laundering.passed === false,
+    meaning: "The sketches add too little to the priors, so they may not judge the signature.",
+    wording:
+      "The program-sketch oracle v2 failed the anti-prior-laundering gate: it did not add " +
+      "enough transformation information beyond the registered prior labels.",
+  },
+  {
+    name: "phase3e_oracle_v2_vacuous",
+    holds: ({ vacuity }) => vacuity.passed === false,
+    meaning: "Too many sketches are nearly empty, so they may not judge the signature.",
+    wording:
+      "The framing-agnostic program-sketch oracle v2 remained too vacuous to adjudicate the " +
+      "registered Phase 3E fiber certificate.",
+  },
+  {
+    name: "phase3e_v2_exact_fiber_collision",
+    holds: (_, { collisions }) => collisions.length > 0,
+    meaning:
+      "Two contexts that the signature cannot tell apart have different targets, so nothing " +
+      "that sees only the signature can answer both.",
+  },
+  {
+    name: "phase3e_v2_near_fiber_incompatibility",
+    holds: (_, { incompatiblePairs }) => incompatiblePairs.length > 0,
+    meaning:
+      "Two tasks have contexts that are nearly the same to the signature, and yet need " +
+      "different kinds of rule.",
+  },
+  {
+    name: "phase3e_v2_fiber_locality_positive",
+    holds: (_, { fidelityPassFraction, localIncompatibilityRate }) =>
+      (fidelityPassFraction ?? 0) >= THRESHOLDS.min_fidelity_pass_fraction &&
+      (localIncompatibilityRate ?? 1) <= THRESHOLDS.max_local_incompatibility_rate,
+    meaning:
+      "At least half of the contexts have close neighbours, and close contexts need like rules. " +
+      "That does not show that the signature is sufficient.",
+    wording:
+      "With a framing-agnostic program-sketch oracle, Phase 3E found no registered exact or " +
+      "near signature-fiber incompatibility and enough local neighborhoods to license a later " +
+      "Branch E selector test. This does not prove signature sufficiency.",
+  },
+  {
+    name: "phase3e_v2_deferred_sparse_fibers",
+    holds: (_, { fidelityPassFraction }) =>
+      (fidelityPassFraction ?? 0) < THRESHOLDS.min_fidelity_pass_fraction,
+    meaning:
+      "Undecided: no gate fails, but too few contexts have close neighbours in other tasks to " +
+      "tell whether close contexts need like rules.",
+    wording:
+      "The program-sketch oracle v2 cleared coverage and leakage gates, but the registered " +
+      "context universe remained too sparse at the frozen signature radius to certify fiber " +
+      "locality.",
+  },
+];
+
+export interface Judgement {
+  readonly evidence: Evidence;
+  readonly gates: Gates;
+  readonly certificate: Certificate;
+  readonly branch: Branch;
+}
+
+export function judge(evidence: Evidence): Judgement {
+  const gates = runGates(evidence);
+  const certificate = certify(evidence);
+  const branch = BRANCHES.find(({ holds }) => holds(gates, certificate));
+  // An incompatible neighbour is an incompatible near pair, so consistent tables always get here.
+  if (!branch) throw new Error("no branch holds: the neighbours and the near pairs disagree");
+  return { evidence, gates, certificate, branch };
+}

@@ -1,0 +1,196 @@
+/** One raw grid, seen as objects on a background. Each reading is made when first asked for. */
+import {
+  type Box,
+  boundingBox,
+  type Component,
+  cellAt,
+  colorCounts,
+  components,
+  crop,
+  type Grid,
+  makeGrid,
+  SYMMETRIES,
+  type Symmetry,
+  sameGrid,
+  transform,
+} from "../../arc/mod.ts";
+
+/** A single-colour group of cells that touch by side or corner. */
+export interface Thing extends Component {
+  /** Equal for two things that differ only in place and colour. */
+  readonly shape: string;
+}
+
+/** Equal for two things that differ only in place. */
+export function lookOf({ color, shape }: Thing): string {
+  return `${color} ${shape}`;
+}
+
+/** The colour that covers more than half of the grid, if one does. */
+export function majorityColor(grid: Grid): number | null {
+  const color = colorCounts(grid).findIndex((count) => 2 * count > grid.cells.length);
+  return color < 0 ? null : color;
+}
+
+export function isUniform({ cells }: Grid): boolean {
+  return cells.every((color) => color === cells[0]);
+}
+
+/** The rotations and reflections that leave a grid unchanged. A plain block says nothing: none. */
+export function symmetriesOf(grid: Grid): Symmetry[] {
+  if (isUniform(grid)) return [];
+  // Mirroring a single row top to bottom, or a single column left to right, moves no cell.
+  const idle = ["identity", grid.height === 1 && "reflect_v", grid.width === 1 && "reflect_h"];
+  return SYMMETRIES.filter((name) => !idle.includes(name) && sameGrid(transform(grid, name), grid));
+}
+
+/** Whether the columns repeat at least twice, without all being the same. */
+function repeatsAcross({ width, cells }: Grid): boolean {
+  const hasPeriod = (period: number) =>
+    cells.every((color, cell) => cell % width < period || color === cells[cell - period]);
+  for (let period = 1; 2 * period <= width; period++) if (hasPeriod(period)) return period > 1;
+  return false;
+}
+
+/** The cells around one, corners included. */
+export function neighbors(cell: number, { height, width }: Grid): number[] {
+  const [y, x] = [Math.floor(cell / width), cell % width];
+  const found: number[] = [];
+  for (let ny = Math.max(y - 1, 0); ny <= Math.min(y + 1, height - 1); ny++) {
+    for (let nx = Math.max(x - 1, 0); nx <= Math.min(x + 1, width - 1); nx++) {
+      if (ny !== y || nx !== x) found.push(ny * width + nx);
+    }
+  }
+  return found;
+}
+
+/** Whether `part` lies in `whole` with its corner at (top, left). */
+export function liesAt(whole: Grid, part: Grid, top: number, left: number): boolean {
+  for (let y = 0; y < part.height; y++) {
+    for (let x = 0; x < part.width; x++) {
+      if (cellAt(whole, top + y, left + x, -1) !== part.cells[y * part.width + x]) return false;
+    }
+  }
+  return true;
+}
+
+/** Every place where a strictly smaller `part` lies in `whole`. */
+export function windows(whole: Grid, part: Grid): Box[] {
+  if (part.cells.length >= whole.cells.length) return [];
+  const { height, width } = part;
+  const found: Box[] = [];
+  for (let top = 0; top + height <= whole.height; top++) {
+    for (let left = 0; left + width <= whole.width; left++) {
+      if (liesAt(whole, part, top, left)) found.push({ top, left, height, width });
+    }
+  }
+  return found;
+}
+
+export class Scene {
+  readonly counts: number[];
+  /** The colours present, background aside. */
+  readonly colors: number[];
+  /** How many cells are not background. */
+  readonly cellCount: number;
+  #things?: Thing[];
+  #clusters?: Component[];
+  #owners?: (Thing | undefined)[];
+  #enclosed?: Set<number>;
+  #symmetries?: Symmetry[];
+  #periodicAxes?: string[];
+
+  constructor(
+    readonly grid: Grid,
+    readonly background: number,
+  ) {
+    this.counts = colorCounts(grid);
+    this.colors = [...this.counts.keys()].filter((c) => c !== background && this.counts[c] > 0);
+    this.cellCount = grid.cells.length - this.counts[background];
+  }
+
+  get things(): Thing[] {
+    const { grid, background } = this;
+    this.#things ??= components(grid, { background, diagonal: true, byColor: true }).map(
+      ({ cells, color, box }) => {
+        const corner = box.top * grid.width + box.left;
+        const inBox = (offset: number) =>
+          Math.floor(offset / grid.width) * box.width + (offset % grid.width);
+        const shape = `${box.width}:${cells.map((cell) => inBox(cell - corner)).join()}`;
+        return { cells, color, box, shape };
+      },
+    );
+    return this.#things;
+  }
+
+  /** Groups of cells that touch by a side, whatever their colours. */
+  get clusters(): Component[] {
+    this.#clusters ??= components(this.grid, { background: this.background });
+    return this.#clusters;
+  }
+
+  /** Single cells, when there are few enough to be signs rather than noise. */
+  get markers(): Thing[] {
+    const dots = this.things.filter((thing) => thing.cells.length === 1);
+    return dots.length <= 8 ? dots : [];
+  }
+
+  /** The thing that covers a cell; none for background. */
+  thingAt(cell: number): Thing | undefined {
+    if (!this.#owners) {
+      this.#owners = new Array(this.grid.cells.length);
+      for (const thing of this.things) for (const own of thing.cells) this.#owners[own] = thing;
+    }
+    return this.#owners[cell];
+  }
+
+  /** The things that cover or touch any of `cells`. */
+  thingsNear(cells: readonly number[]): Set<Thing> {
+    const near = new Set<Thing>();
+    for (const cell of cells) {
+      for (const other of [cell, ...neighbors(cell, this.grid)]) {
+        const thing = this.thingAt(other);
+        if (thing) near.add(thing);
+      }
+    }
+    return near;
+  }
+
+  /** The background cells that cannot reach the edge. */
+  get enclosed(): Set<number> {
+    const { height, width } = this.grid;
+    const isInner = ({ box }: Component) =>
+      box.top > 0 && box.left > 0 && box.top + box.height < height && box.left + box.width < width;
+    this.#enclosed ??= new Set(
+      components(silhouette(this.grid, this.background), { background: 1 })
+        .filter(isInner)
+        .flatMap((hole) => hole.cells),
+    );
+    return this.#enclosed;
+  }
+
+  /** The grid without its empty margin. */
+  get figure(): Grid {
+    const box = boundingBox(this.grid, this.background);
+    return box ? crop(this.grid, box) : this.grid;
+  }
+
+  /** The symmetries of the figure, wherever in the grid it sits. */
+  get symmetries(): Symmetry[] {
+    this.#symmetries ??= symmetriesOf(this.figure);
+    return this.#symmetries;
+  }
+
+  get periodicAxes(): string[] {
+    this.#periodicAxes ??= [
+      ...(repeatsAcross(this.grid) ? ["across"] : []),
+      ...(repeatsAcross(transform(this.grid, "transpose")) ? ["down"] : []),
+    ];
+    return this.#periodicAxes;
+  }
+}
+
+/** 0 for background, 1 for everything else. */
+export function silhouette(grid: Grid, background: number): Grid {
+  return makeGrid(grid, (y, x) => Number(cellAt(grid, y, x) !== background));
+}
