@@ -52,7 +52,9 @@ export class Resource {
 }
 
 export function releasedError(): Error {
-  return new Error("This tensor was released when its scope closed. Return it from tidy().");
+  return new Error(
+    "This tensor was released when its scope closed. Return it from tidy(), or await its user first.",
+  );
 }
 
 class Scope extends Resource implements Disposable {

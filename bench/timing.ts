@@ -1,0 +1,62 @@
+/** Timing on a noisy machine: contenders take short turns in one run, and the medians compare. */
+
+/** Runs its work for about this many milliseconds, and gives the milliseconds per repetition. */
+export type Contender = (milliseconds: number) => Promise<number>;
+
+export function timed(work: () => unknown): Contender {
+  return async (milliseconds) => {
+    const start = performance.now();
+    let repetitions = 0;
+    do {
+      await work();
+      repetitions++;
+    } while (performance.now() - start < milliseconds);
+    return (performance.now() - start) / repetitions;
+  };
+}
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** Each contender's median over `rounds` turns, after one longer turn to warm up. */
+export async function interleaved(
+  contenders: readonly Contender[],
+  { rounds = 7, milliseconds = 150 } = {},
+): Promise<number[]> {
+  for (const contender of contenders) await contender(3 * milliseconds);
+  const times = contenders.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [i, contender] of contenders.entries()) times[i].push(await contender(milliseconds));
+  }
+  return times.map(median);
+}
+
+export const PYTHON = process.env.PYTHON ?? "python3";
+
+/** Another program that answers each line of JSON with one, after a first line when it is ready. */
+export interface Peer extends Disposable {
+  ask<Answer>(request: object): Promise<Answer>;
+}
+
+/** Undefined if the program is missing or cannot start, as when its library is not installed. */
+export async function startPeer(command: string[]): Promise<Peer | undefined> {
+  if (!Bun.which(command[0])) return undefined;
+  const child = Bun.spawn(command, { stdin: "pipe", stderr: "pipe" });
+  const { createInterface } = await import("node:readline");
+  const { Readable } = await import("node:stream");
+  const lines = createInterface(Readable.from(child.stdout as never))[Symbol.asyncIterator]();
+  if ((await lines.next()).done) return undefined;
+  return {
+    async ask(request) {
+      child.kill("SIGCONT");
+      child.stdin.write(`${JSON.stringify(request)}\n`);
+      const { done, value } = await lines.next();
+      if (done) throw new Error(`${command.join(" ")} failed:\n${await child.stderr.text()}`);
+      child.kill("SIGSTOP"); // Its idle threads would otherwise spin through our turn.
+      return JSON.parse(value);
+    },
+    [Symbol.dispose]: () => child.kill("SIGKILL"),
+  };
+}

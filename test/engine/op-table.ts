@@ -1,0 +1,320 @@
+// One row per op. `cases` draws inputs and arguments from an arbitrary length `n`; `run` takes the
+// input tensors and then the arguments; `torch` is the same in Python, where the inputs are a, b
+// and c. After a change here, run `python fixtures/pytorch-values.py`.
+import * as fc from "fast-check";
+import * as e from "../../engine/mod.ts";
+
+const input = (kind) => (shape) => ({ kind, shape });
+const index = (shape, limit) => ({ kind: "index", shape, limit });
+const [real, positive, mask, probability, masked] = [
+  "real",
+  "positive",
+  "mask",
+  "probability",
+  "masked", // Real, with some entries at -Infinity.
+].map(input);
+
+const small = fc.integer({ min: 1, max: 3 });
+const some = (n) => n.map((length) => Math.max(1, length));
+const shapeOf = (n, least = 0) =>
+  fc
+    .tuple(fc.array(small, { maxLength: 2 }), n, fc.nat(2), fc.nat(9))
+    .map(([others, length, at, scalar]) =>
+      scalar === 0 && least === 0 ? [] : others.toSpliced(at, 0, length),
+    );
+/** A shape that broadcasts to `shape`. */
+const within = (shape) =>
+  fc
+    .tuple(fc.nat(3 * shape.length), ...shape.map(() => fc.nat(3)))
+    .map(([drop, ...keep]) =>
+      shape.map((length, i) => (keep[i] ? length : 1)).slice(Math.max(0, drop - 2 * shape.length)),
+    );
+
+const broadcast =
+  (...kinds) =>
+  (n) =>
+    shapeOf(n).chain((shape) =>
+      fc.record({ inputs: fc.tuple(...kinds.map((kind) => within(shape).map(kind))) }),
+    );
+
+/** A shape and one of its dims, from which `rest` draws the case. */
+const alongDim = (rest) => (n) =>
+  shapeOf(n, 1).chain((shape) =>
+    fc.integer({ min: -shape.length, max: shape.length - 1 }).chain((dim) => rest(shape, dim, n)),
+  );
+const withArgs = (inputs, args = {}) => fc.record(args).map((drawn) => ({ inputs, args: drawn }));
+const dimOf = (kind) =>
+  alongDim((shape, dim) => withArgs([kind(shape)], { dim: fc.constant(dim) }));
+const reducing = (kind) =>
+  alongDim((shape, dim) =>
+    withArgs([kind(shape)], {
+      dim: fc.constantFrom(dim, dim, [...shape.keys()], [...new Set([0, shape.length - 1])]),
+      keepdim: fc.boolean(),
+    }),
+  );
+const nonEmpty = (cases) => (n) => cases(some(n));
+const reduction = fc.constantFrom("mean", "sum", "none");
+
+const pointwise = (name, ...kinds) => ({
+  cases: broadcast(...kinds),
+  run: (...all) => e[name](...all.slice(0, kinds.length)),
+  torch: `torch.${name}(${["a", "b"].slice(0, kinds.length)})`,
+});
+const fold = (name, cases) => ({
+  cases,
+  run: (a, { dim, keepdim }) => a[name](dim, keepdim),
+  torch: `a.${name}(dim, keepdim)`,
+});
+const onDim = (name, cases, torchName = name) => ({
+  cases,
+  run: (a, { dim }) => a[name](dim),
+  torch: `a.${torchName}(dim)`,
+});
+
+export const OPS = {
+  add: pointwise("add", real, real),
+  sub: pointwise("sub", real, real),
+  mul: pointwise("mul", real, real),
+  div: pointwise("div", real, positive),
+  neg: pointwise("neg", real),
+  abs: pointwise("abs", real),
+  square: pointwise("square", real),
+  sqrt: pointwise("sqrt", positive),
+  rsqrt: pointwise("rsqrt", positive),
+  exp: pointwise("exp", masked),
+  log: pointwise("log", positive),
+  tanh: pointwise("tanh", masked),
+  sigmoid: pointwise("sigmoid", masked),
+  relu: pointwise("relu", masked),
+  gelu: { ...pointwise("gelu", real), torch: "F.gelu(a)" },
+  eq: pointwise("eq", masked, masked),
+  lt: pointwise("lt", masked, masked),
+  gt: pointwise("gt", masked, masked),
+  maximum: pointwise("maximum", real, real),
+  minimum: pointwise("minimum", real, real),
+  clamp: { cases: broadcast(masked), run: (a) => a.clamp(-0.8, 1.1), torch: "a.clamp(-0.8, 1.1)" },
+  where: {
+    cases: broadcast(mask, real, masked),
+    run: (a, b, c) => e.where(a, b, c),
+    torch: "torch.where(a != 0, b, c)",
+  },
+  maskedFill: {
+    cases: broadcast(real, mask),
+    run: (a, b) => a.maskedFill(b, -Infinity),
+    torch: "a.masked_fill(b != 0, -torch.inf)",
+  },
+
+  sum: fold("sum", reducing(real)),
+  mean: fold("mean", nonEmpty(reducing(real))),
+  amax: fold("amax", nonEmpty(reducing(real))),
+  logsumexp: fold("logsumexp", reducing(masked)),
+  argmax: onDim("argmax", nonEmpty(dimOf(masked))),
+  softmax: onDim("softmax", dimOf(real)),
+  logSoftmax: onDim("logSoftmax", dimOf(real), "log_softmax"),
+  rmsNorm: {
+    cases: dimOf(positive),
+    run: (a) => a.rmsNorm({ eps: 1e-6 }),
+    torch: "F.rms_norm(a, a.shape[-1:], eps=1e-6)",
+  },
+  layerNorm: {
+    cases: alongDim((shape) => withArgs([shape, shape.slice(-1), shape.slice(-1)].map(real))),
+    run: (a, weight, bias) => a.layerNorm({ weight, bias, eps: 0.1 }),
+    torch: "F.layer_norm(a, a.shape[-1:], b, c, eps=0.1)",
+  },
+
+  clone: { cases: broadcast(real), run: (a) => a.clone(), torch: "a.clone()" },
+  contiguous: { cases: broadcast(real), run: (a) => a.contiguous(), torch: "a.contiguous()" },
+  reshape: { cases: broadcast(real), run: (a) => a.reshape([1, -1]), torch: "a.reshape(1, -1)" },
+  squeeze: onDim("squeeze", dimOf(real)),
+  unsqueeze: onDim("unsqueeze", dimOf(real)),
+  transpose: {
+    cases: dimOf(real),
+    run: (a, { dim }) => a.transpose(0, dim),
+    torch: "a.transpose(0, dim)",
+  },
+  permute: {
+    cases: alongDim((shape) =>
+      withArgs([real(shape)], {
+        dims: fc.shuffledSubarray([...shape.keys()], { minLength: shape.length }),
+      }),
+    ),
+    run: (a, { dims }) => a.permute(dims),
+    torch: "a.permute(dims)",
+  },
+  expand: {
+    cases: alongDim((shape) =>
+      within(shape).map((from) => ({ inputs: [real(from)], args: { shape } })),
+    ),
+    run: (a, { shape }) => a.expand(shape),
+    torch: "a.expand(shape)",
+  },
+  narrow: {
+    cases: alongDim((shape, dim) =>
+      fc.nat(shape.at(dim)).chain((start) =>
+        withArgs([real(shape)], {
+          at: fc.constant([dim, start]),
+          length: fc.nat(shape.at(dim) - start),
+        }),
+      ),
+    ),
+    run: (a, { at, length }) => a.narrow(...at, length),
+    torch: "a.narrow(*at, length)",
+  },
+  select: {
+    cases: nonEmpty(dimOf(real)),
+    run: (a, { dim }) => a.select(dim, -1),
+    torch: "a.select(dim, -1)",
+  },
+  cat: {
+    cases: alongDim((shape, dim) =>
+      fc
+        .nat(3)
+        .map((more) => ({ inputs: [shape, shape.with(dim, more)].map(real), args: { dim } })),
+    ),
+    run: (a, b, { dim }) => e.cat([a, b, a], dim),
+    torch: "torch.cat([a, b, a], dim)",
+  },
+  stack: {
+    cases: alongDim((shape, dim) =>
+      fc.constant({ inputs: [shape, shape].map(real), args: { dim } }),
+    ),
+    run: (a, b, { dim }) => e.stack([a, b], dim),
+    torch: "torch.stack([a, b], dim)",
+  },
+
+  gather: {
+    cases: nonEmpty(
+      alongDim((shape, dim) =>
+        fc
+          .tuple(...shape.map((length) => fc.integer({ min: 1, max: length })), fc.nat(5))
+          .map((drawn) => ({
+            inputs: [real(shape), index(drawn.slice(0, -1).with(dim, drawn.at(-1)), shape.at(dim))],
+            args: { dim },
+          })),
+      ),
+    ),
+    run: (a, b, { dim }) => a.gather(dim, b),
+    torch: "a.gather(dim, b)",
+  },
+  scatterAdd: {
+    cases: alongDim((shape, dim) =>
+      small.map((limit) => ({
+        inputs: [real(shape.with(dim, limit)), index(shape, limit), real(shape)],
+        args: { dim },
+      })),
+    ),
+    run: (a, b, c, { dim }) => a.scatterAdd(dim, b, c),
+    torch: "a.scatter_add(dim, b, c)",
+  },
+  indexSelect: {
+    cases: nonEmpty(
+      alongDim((shape, dim) =>
+        fc.nat(5).map((k) => ({ inputs: [real(shape), index([k], shape.at(dim))], args: { dim } })),
+      ),
+    ),
+    run: (a, b, { dim }) => a.indexSelect(dim, b),
+    torch: "a.index_select(dim, b)",
+  },
+  embedding: {
+    cases: (n) =>
+      fc
+        .tuple(shapeOf(small), some(n), small)
+        .map(([ids, width, count]) => ({ inputs: [index(ids, count), real([count, width])] })),
+    run: (a, b) => e.embedding(a, b),
+    torch: "F.embedding(a, b)",
+  },
+
+  matmul: {
+    cases: (n) =>
+      fc
+        .tuple(within([2, 3]), within([2, 3]), n, n, n, fc.nat(7))
+        .map(([left, right, m, k, columns, form]) => ({
+          inputs: [
+            real(form === 0 ? [k] : [...(form < 4 ? left : []), m, k]),
+            real(form === 1 ? [k] : [...(form < 5 ? right : []), k, columns]),
+          ],
+        })),
+    run: (a, b) => a.matmul(b),
+    torch: "a @ b",
+  },
+  linear: {
+    cases: (n) =>
+      fc.tuple(shapeOf(n, 1), n).map(([shape, outputs]) => ({
+        inputs: [shape, [outputs, shape.at(-1)], [outputs]].map(real),
+      })),
+    run: (a, b, c) => a.linear(b, c),
+    torch: "F.linear(a, b, c)",
+  },
+  rotary: {
+    cases: (n) =>
+      fc.tuple(small, n, small).map(([heads, length, pairs]) => ({
+        inputs: [real([heads, length, 2 * pairs]), real([length, pairs]), real([length, pairs])],
+      })),
+    run: (a, cos, sin) => a.rotary(cos, sin),
+    torch:
+      "torch.view_as_real(torch.complex(a[..., ::2], a[..., 1::2]) * (b + 1j * c)).flatten(-2)",
+  },
+  causalAttention: {
+    cases: (n) =>
+      fc
+        .tuple(within([2]), fc.nat(1), fc.nat(1), some(n), fc.nat(3), small)
+        .map(([batch, moreHeads, moreGroups, queries, past, width]) => {
+          const kv = real([...batch, 1 + moreHeads, queries + past, width]);
+          const heads = (1 + moreHeads) * (1 + moreGroups);
+          return { inputs: [real([...batch, heads, queries, width]), kv, kv], args: { past } };
+        }),
+    run: (q, k, v) => e.causalAttention(q, k, v),
+    torch:
+      "F.scaled_dot_product_attention(a, b, c, enable_gqa=True," +
+      " attn_mask=torch.ones(a.shape[-2], b.shape[-2]).tril(past).bool())",
+  },
+  dropout: {
+    // PyTorch draws another mask, so what is compared is the value wherever ours keeps one.
+    cases: broadcast(real),
+    run: (a) => {
+      const drop = (x) => x.dropout(0.25, new e.Generator(1));
+      return e.where(drop(e.ones(a.shape)), drop(a), a.div(0.75));
+    },
+    torch: "a * F.dropout(torch.ones(99, dtype=a.dtype), 0.25).max()",
+  },
+
+  crossEntropy: {
+    cases: (n) =>
+      fc.tuple(some(n), some(n)).chain(([rows, classes]) =>
+        withArgs(
+          [real([rows, classes]), index([rows], classes), { ...positive([classes]), fixed: true }],
+          {
+            reduction,
+            ignoreIndex: fc.constantFrom(-100, 1),
+          },
+        ),
+      ),
+    run: (a, b, weight, args) => a.crossEntropy(b, { weight, ...args }),
+    torch: "F.cross_entropy(a, b, c, reduction=reduction, ignore_index=ignoreIndex)",
+  },
+  binaryCrossEntropyWithLogits: {
+    cases: nonEmpty(
+      alongDim((shape) =>
+        withArgs([real(shape), probability(shape), { ...positive(shape), fixed: true }], {
+          reduction,
+        }),
+      ),
+    ),
+    run: (a, b, weight, args) =>
+      a.binaryCrossEntropyWithLogits(b, { weight, posWeight: 3, ...args }),
+    torch:
+      "F.binary_cross_entropy_with_logits(a, b, c, pos_weight=torch.tensor(3), reduction=reduction)",
+  },
+  klDiv: {
+    cases: nonEmpty(
+      alongDim((shape) =>
+        withArgs([real(shape), positive(shape)], {
+          reduction: fc.constantFrom("batchmean", "mean", "sum", "none"),
+          logTarget: fc.boolean(),
+        }),
+      ),
+    ),
+    run: (a, b, args) => a.klDiv(b, args),
+    torch: "F.kl_div(a, b, reduction=reduction, log_target=logTarget)",
+  },
+};
