@@ -57,7 +57,7 @@ const reduction = fc.constantFrom("mean", "sum", "none");
 
 const pointwise = (name, ...kinds) => ({
   cases: broadcast(...kinds),
-  run: (...all) => e[name](...all.slice(0, kinds.length)),
+  run: (a, b) => (kinds.length === 1 ? a[name]() : a[name](b)),
   torch: `torch.${name}(${["a", "b"].slice(0, kinds.length)})`,
 });
 const fold = (name, cases) => ({
