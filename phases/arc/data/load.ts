@@ -1,5 +1,6 @@
 /** From the options that every ARC study takes to its tasks, and whether they can bind. */
 import { type Command, Option } from "commander";
+import { demoTasks } from "../../../fixtures/arc-tasks.ts";
 import { commandFor, InputError, nonEmpty, type Plan, sha256, toCsv } from "../../run/mod.ts";
 import { FEATURE_SCHEMA } from "../features.ts";
 import { PROTOCOL_REGISTER, type RegisterEntry } from "../register.ts";
@@ -41,13 +42,17 @@ export interface ArcData {
 }
 
 /** `study` is the script's name, such as `phase3e`, for the command that a demo run suggests. */
-export async function loadArc(options: ArcOptions, study: string): Promise<ArcData> {
+export async function loadArc(
+  options: ArcOptions,
+  study: string,
+  makeDemoTasks: () => RegisteredTask[] = demoTasks,
+): Promise<ArcData> {
   const path = options.download
     ? await (await import("./download.ts")).downloadTraining()
     : options.data;
   const demo = path === undefined;
   const { source, defaultRegister } = demo
-    ? await demoSource()
+    ? demoSource(makeDemoTasks())
     : { source: openSource(path), defaultRegister: PROTOCOL_REGISTER };
   const register = await chooseRegister(options.register, source, defaultRegister);
 
@@ -96,9 +101,7 @@ export function splitCsv(register: readonly RegisterEntry[]): string {
   );
 }
 
-async function demoSource() {
-  const { demoTasks } = await import("../../../fixtures/arc-tasks.ts");
-  const tasks = demoTasks();
+function demoSource(tasks: readonly RegisteredTask[]) {
   const ids = tasks.map((task) => task.taskId);
   const source: TaskSource = {
     path: "the demo tasks (give --data or --download for real ones)",

@@ -31,20 +31,26 @@ export function combine(query: number, matched: number, sizeA: number, sizeB: nu
   return Math.round(query_weight * query + conditioning_weight * conditioning) / TICKS;
 }
 
+export function pairTicks<A, B>(
+  p: PairOf<A>,
+  q: PairOf<B>,
+  gridDistance: (ofA: A, ofB: B) => number,
+): number {
+  return (toTicks(gridDistance(p.input, q.input)) + toTicks(gridDistance(p.output, q.output))) / 2;
+}
+
 export function contextDistance<A, B>(
   a: Layout<A>,
   b: Layout<B>,
   gridDistance: (ofA: A, ofB: B) => number,
 ): number {
-  const ticks = (x: A, y: B) => toTicks(gridDistance(x, y));
-  const cost = (p: PairOf<A>, q: PairOf<B>) =>
-    (ticks(p.input, q.input) + ticks(p.output, q.output)) / 2;
-
+  const cost = (p: PairOf<A>, q: PairOf<B>) => pairTicks(p, q, gridDistance);
   const [sizeA, sizeB] = [a.conditioning.length, b.conditioning.length];
   const costs =
     sizeA <= sizeB
       ? a.conditioning.map((p) => b.conditioning.map((q) => cost(p, q)))
       : b.conditioning.map((q) => a.conditioning.map((p) => cost(p, q)));
   const matched = cheapestMatching(costs, Math.max(sizeA, sizeB));
-  return finite(combine(ticks(a.query, b.query), matched, sizeA, sizeB), "a context distance");
+  const query = toTicks(gridDistance(a.query, b.query));
+  return finite(combine(query, matched, sizeA, sizeB), "a context distance");
 }

@@ -29,6 +29,7 @@ function gateFigures(gates: Gates) {
 
 export function geometryFigures({ evidence, certificate }: Judgement) {
   const links = evidence.neighbors.toSorted(nearestFirst);
+  const taskOf = new Map(evidence.contexts.map(({ id, taskId }) => [id, taskId]));
   const within = (radius: number) => evidence.nearPairs.filter((p) => p.distance <= radius).length;
   return {
     min_cross_task_distance: links.at(0)?.distance ?? null,
@@ -38,6 +39,9 @@ export function geometryFigures({ evidence, certificate }: Judgement) {
     near_pairs: Object.fromEntries(RADII.map((radius) => [radius, within(radius)])),
     near_fiber_incompatibilities: certificate.incompatiblePairs.length,
     exact_collisions: evidence.collisions.length,
+    cross_task_exact_collisions: evidence.collisions.filter(
+      ({ from, to }) => taskOf.get(from) !== taskOf.get(to),
+    ).length,
     representation_collisions: evidence.collisions.filter((c) => c.inRepresentation).length,
     fidelity_pass_fraction: certificate.fidelityPassFraction,
     mean_local_incompatibility_rate: certificate.localIncompatibilityRate,

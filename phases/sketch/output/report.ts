@@ -10,6 +10,7 @@ import {
   reportPage,
   type Standing,
   section,
+  sideBySide,
   table,
 } from "../../run/mod.ts";
 import type { OpenContext } from "../barrier.ts";
@@ -98,10 +99,10 @@ function gateSection(findings: Findings): Content {
     paragraph(
       "An oracle sketches the kind of rule that each context needs, in nine facets. ",
       "Three gates ask that sketches say enough, say more than the task's prior, ",
-      "and do not give the answer away.",
+      "and do not give the answer away. A sketch with fewer than four informative facets is vacuous.",
     ),
     table(GATE_HEADER, rows),
-    paragraph(caveats(findings).join(" ")),
+    html`<ul>${caveats(findings).map((caveat) => html`<li>${caveat}</li>`)}</ul>`,
   );
 }
 
@@ -114,15 +115,17 @@ function geometrySection(findings: Findings): Content {
       "A context is a few example pairs and one query. Distances run from 0 to 1, and use only ",
       "the signature + palette features of those grids, never the hidden target.",
     ),
-    table(GEOMETRY_HEADER, geometryRows(findings)),
-    distances.length > 0 &&
-      histogram({
-        title: `Distance from each primary context to its ${THRESHOLDS.k} nearest in other tasks`,
-        xLabel: "context distance",
-        yLabel: "neighbours",
-        values: distances,
-        xMarks: RADII.map((at, i) => ({ at, label: `${at} ${names[i]}` })),
-      }),
+    sideBySide(
+      table(GEOMETRY_HEADER, geometryRows(findings)),
+      distances.length > 0 &&
+        histogram({
+          title: `Distance from each primary context to its ${THRESHOLDS.k} nearest in other tasks`,
+          xLabel: "context distance",
+          yLabel: "neighbours",
+          values: distances,
+          xMarks: RADII.map((at, i) => ({ at, label: `${at} ${names[i]}` })),
+        }),
+    ),
   );
 }
 

@@ -1,14 +1,21 @@
 /** The findings in words: the tables and sentences that the terminal, Markdown and HTML share. */
-import { type Figure, formatFigure, markdownTable, type Standing } from "../../run/mod.ts";
+import {
+  escapeMarkdown,
+  type Figure,
+  formatFigure,
+  markdownTable,
+  NOT_APPLICABLE,
+  type Standing,
+} from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import { BRANCHES, type Judgement } from "../judge/branches.ts";
-import { type Check, uniquenessInContext } from "../judge/gates.ts";
+import { type Check, isVacuous, uniquenessInContext } from "../judge/gates.ts";
 import { RADII, THRESHOLDS } from "../settings.ts";
 import { geometryFigures, outcomeOf, PUBLISHED } from "./receipt.ts";
 
 /** A check whose threshold is 0 counts cases; the others are shares. */
 function show({ atMost }: Check, value: Figure): string {
-  return formatFigure(value, atMost === 0 ? 0 : 2);
+  return formatFigure(value, atMost === 0 ? 0 : 3);
 }
 
 export const GATE_HEADER = [
@@ -53,16 +60,27 @@ function gateCells(findings: Findings): string[][] {
   ]);
 }
 
-/** How little the gates show. */
-export function caveats({ primary, control }: Findings): string[] {
+/** Names the tasks that the oracle can say too little about. */
+function vacuousTasks({ primary }: Findings): string[] {
+  const ids = [...new Set(primary.evidence.contexts.filter(isVacuous).map(({ taskId }) => taskId))];
+  const more = ids.length > 6 ? ` and ${ids.length - 6} more` : "";
+  return ids.length > 0
+    ? [`Tasks with vacuous sketches: ${ids.slice(0, 6).join(", ")}${more}.`]
+    : [];
+}
+
+/** What lies behind the gates' figures, and how little they show. */
+export function caveats(findings: Findings): string[] {
+  const { primary, control } = findings;
   const { ceiling, perTask } = uniquenessInContext(primary.evidence.contexts);
   const cleared = Object.values(control).filter(({ passed }) => passed).length;
   const applicable = Object.values(control).filter(({ passed }) => passed !== null).length;
   return [
+    ...vacuousTasks(findings),
     `A task's leave-one-out contexts share one sketch, so distinct sketches per context cannot ` +
       `pass ${formatFigure(ceiling, 2)} here. Per task, uniqueness is ${formatFigure(perTask, 2)}.`,
     `With noise for outputs the oracle clears ${cleared} of ${applicable} gates.`,
-    "The published figures are another oracle's, on the protocol's register: to compare, not to match.",
+    "The published figures come from another oracle, on the protocol's register.",
   ];
 }
 
@@ -77,6 +95,7 @@ export function geometryRows({ primary, all }: Findings): string[][] {
       [`near pairs within ${RADII.join(", ")}`]: Object.values(found.near_pairs).join(", "),
       "incompatible near pairs": `${found.near_fiber_incompatibilities}`,
       "exact collisions": `${found.exact_collisions}`,
+      "exact collisions between two tasks": `${found.cross_task_exact_collisions}`,
       "representation collisions": `${found.representation_collisions}`,
       [`neighbourhoods within ${THRESHOLDS.epsilon_primary} (${THRESHOLDS.min_fidelity_pass_fraction} needed)`]:
         formatFigure(found.fidelity_pass_fraction),
@@ -87,9 +106,10 @@ export function geometryRows({ primary, all }: Findings): string[][] {
 }
 
 function aligned(rows: readonly string[][]): string[] {
-  const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => row[i].length)));
+  const cells = rows.map((row) => row.map((cell) => (cell === NOT_APPLICABLE ? "n/a" : cell)));
+  const widths = cells[0].map((_, i) => Math.max(...cells.map((row) => row[i].length)));
   const pad = (cell: string, i: number) => cell.padEnd(widths[i]);
-  return rows.map((row) => row.map(pad).join("  ").trimEnd());
+  return cells.map((row) => row.map(pad).join("  ").trimEnd());
 }
 
 function wrapped(text: string): string {
@@ -134,7 +154,7 @@ export function adjudication(findings: Findings, standing: Standing): string {
     markdownTable(["Branch", "Condition holds"], precedence),
     "## Gates\n",
     markdownTable(GATE_HEADER, gateCells(findings)),
-    `${caveats(findings).join("\n")}\n`,
+    `${caveats(findings).map(escapeMarkdown).join("\n")}\n`,
     "## Fibre certificate\n",
     markdownTable(GEOMETRY_HEADER, geometryRows(findings)),
     "## Public language\n",
