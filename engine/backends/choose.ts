@@ -23,6 +23,7 @@ export interface BackendInfo {
 }
 
 const opened = new Map<string, CpuBackend>();
+let gpu: typeof import("./gpu/open.ts") | undefined;
 
 /** A target that names a memory opens anew, since tensors on another memory are out of reach. */
 export function openCpu(
@@ -75,6 +76,9 @@ async function open(name: BackendName, options: BackendOptions): Promise<Backend
       return openCpu({ name }, options);
     case "native":
       return openNative(options);
+    case "gpu":
+      gpu ??= await import("./gpu/open.ts");
+      return gpu.openGpu();
     default:
       throw new RangeError(`"${name}" is not a back end: choose from ${BACKEND_NAMES.join(", ")}`);
   }
@@ -90,9 +94,10 @@ export async function useBackend(
   return { name: device.name, description: device.description };
 }
 
-/** Gives back the CPU back ends' memory and threads, as a Worker should before it ends. */
+/** Gives back the back ends' memory and threads, as a Worker should before it ends. */
 export function closeBackends(): void {
   for (const device of opened.values()) device.close();
   opened.clear();
+  gpu?.closeGpu();
   setBackend(undefined);
 }
