@@ -143,6 +143,7 @@ test("what cannot be verified is bad input", async () => {
     [verify(tempFolder()), "is no result folder"],
     [verify("absent"), "does not exist"],
     [verify(newer), "this gaugelab reads format 1"],
+    [verify(lab.out, ["--", "--scenes", "x"]), "toy has no --scenes"],
     [verify(lab.out, ["--shard", "0"]), "need --rerun"],
     [verify(lab.out, ["--data", "absent.json"]), "absent.json does not exist"],
   ];

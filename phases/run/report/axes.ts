@@ -88,11 +88,11 @@ export function framedPlot(
     html`<text x="${(left + right) / 2}" y="${HEIGHT - 6}" text-anchor="middle">${xLabel}</text>
 <text transform="translate(11 ${(top + bottom) / 2}) rotate(-90)" text-anchor="middle">${yLabel}</text>`,
     draw(x, y),
-    // Each label sits a line below the last, so that close marks stay readable.
+    // Each mark starts a line below the last, so that it does not cross that one's label.
     xMarks.map(({ at, label }, i) => {
       const [dx, anchor] = x.at(at) > right - 90 ? [-4, "end"] : [4, "start"];
-      return html`<path class="mark" d="M${x.at(at)} ${top}V${bottom}"/>
-<text class="note" x="${x.at(at)}" dx="${dx}" y="${top + 12 + 14 * i}" text-anchor="${anchor}">${label}</text>`;
+      return html`<path class="mark" d="M${x.at(at)} ${top + 16 * i}V${bottom}"/>
+<text class="note" x="${x.at(at)}" dx="${dx}" y="${top + 11 + 16 * i}" text-anchor="${anchor}">${label}</text>`;
     }),
     yMarks.map(
       ({ at, label }) => html`<path class="mark" d="M${left} ${y.at(at)}H${right}"/>

@@ -14,9 +14,10 @@ import { RECEIPT, type RecordedManifest, ResultFolder } from "./result.ts";
 
 const MAY_DIFFER = ["manifest.json", "commands.md", "hashes.json"];
 
+const flagOf = (word: string) => word.split("=")[0];
+
 /** The recorded options, less those given anew. In a record, only a flag starts with a dash. */
 function withOverrides(recorded: string[], overrides: string[]): string[] {
-  const flagOf = (word: string) => word.split("=")[0];
   const dropped = new Set(overrides.filter((word) => word.startsWith("--")).map(flagOf));
   if (dropped.has("--data")) dropped.add("--download");
   const kept = recorded.filter(
@@ -42,6 +43,14 @@ export async function replan(
   });
   // What the environment gave then is in the record; what it gives now must not count.
   for (const option of program.options) option.envVar = undefined;
+  const flags = program.options.map((option) => option.long);
+  const foreign = overrides.find((word) => word.startsWith("--") && !flags.includes(flagOf(word)));
+  if (foreign) {
+    const advice = "Give --inputs, or after -- the options for inputs that have moved";
+    throw new InputError(
+      `${study.name} has no ${foreign}. ${advice}; it ran with: ${manifest.arguments.join(" ")}`,
+    );
+  }
   const recorded = manifest.arguments.slice(manifest.arguments[0] === study.name ? 1 : 0);
   await program.parseAsync(withOverrides(recorded, located), { from: "user" });
 
