@@ -18,7 +18,8 @@ function forEachRun(table: Floats, axis: number, index: Floats, list: Floats, vi
   const limit = table.shape[axis];
   const jump = (position: number): number => {
     const value = index.buffer[position];
-    if (value >= 0 && value < limit && Number.isInteger(value)) return value * table.stride[axis];
+    const whole = value | 0;
+    if (whole === value && whole >= 0 && whole < limit) return whole * table.stride[axis];
     throw new RangeError(`Index ${value} is not a whole number from 0 to ${limit - 1}`);
   };
   const axes = axesOf(index.shape, [table.stride.with(axis, 0), index.stride, list.stride]);
@@ -38,7 +39,8 @@ function forEachRun(table: Floats, axis: number, index: Floats, list: Floats, vi
 export function gather(source: Floats, axis: number, index: Floats, out: Floats): void {
   const [from, to] = [source.buffer, out.buffer];
   forEachRun(source, axis, index, out, (table, tableStep, list, listStep, count) => {
-    for (let i = 0; i < count; i++) to[list + i * listStep] = from[table + i * tableStep];
+    if (tableStep === 1 && listStep === 1) to.set(from.subarray(table, table + count), list);
+    else for (let i = 0; i < count; i++) to[list + i * listStep] = from[table + i * tableStep];
   });
 }
 

@@ -7,8 +7,10 @@ import { emitX86 } from "./x86.ts";
 const [READ, WRITE, EXECUTE] = [1, 2, 4];
 const [PRIVATE_AND_ANONYMOUS, NO_RESERVE, HUGE_PAGES] = [0x22, 0x4000, 14];
 
+const GIB = 1024 * 1024 * 1024;
+
 /** Pages cost nothing until they are touched, and one large span fragments less than several. */
-const LEAST_CLAIM = 4 * 1024 * 1024 * 1024;
+const LEAST_CLAIM = 4 * GIB;
 
 /** The vector widths that this CPU and kernel support, widest first. */
 export function nativeWidths(): (8 | 16)[] {
@@ -46,6 +48,15 @@ export function nativeMachine(lanes: 8 | 16): Machine {
   const jump = makeExecutable(Uint8Array.of(0xff, 0xe6)) as Pointer;
   const call = CFunction({ ptr: jump, args: ["ptr", "ptr"], returns: "void" });
 
+  // Making an ArrayBuffer is slow too, so keep one for the 2 GiB that follow each whole GiB.
+  const windows = new Map<number, ArrayBuffer>();
+  const openWindow = (base: number): ArrayBuffer => toArrayBuffer(base as Pointer, 0, 2 * GIB);
+  function floats(address: number, count: number): Float32Array {
+    if (4 * count > GIB) return new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count));
+    const base = Math.floor(address / GIB) * GIB;
+    return new Float32Array(windows.getOrInsertComputed(base, openWindow), address - base, count);
+  }
+
   return {
     target: { name: "native", lanes },
     description: lanes === 16 ? "AVX-512" : "AVX2",
@@ -57,7 +68,7 @@ export function nativeMachine(lanes: 8 | 16): Machine {
       libc.madvise(span.address as Pointer, span.bytes, HUGE_PAGES);
       return span;
     },
-    floats: (address, count) => new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count)),
+    floats,
     install: (instructions) => makeExecutable(emitX86(instructions, lanes)),
     run: (kernel, argumentsAddress) => call(argumentsAddress, kernel),
     close() {

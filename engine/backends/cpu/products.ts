@@ -1,4 +1,4 @@
-/** `matmul` on a CPU: copy a narrow panel of B into the cache, and run all of A past it. */
+/** `matmul` on a CPU: copy a narrow panel of B into the cache, and run a block of A past it. */
 import type { View } from "../../backend.ts";
 import { formula, SUM } from "../../formula.ts";
 import { sizeOf } from "../../shape.ts";
@@ -7,9 +7,21 @@ import { type Formulas, positionOf } from "./formulas.ts";
 import type { Span } from "./machine.ts";
 import { tileKernel, transposeKernel } from "./product-kernels.ts";
 import { Program } from "./program.ts";
-import { SCRATCH_SIZE, type Team } from "./team.ts";
+import type { Team } from "./team.ts";
 
 const TIMES = formula((a, b) => a.mul(b));
+
+/** A block of A and a panel of B stay in the second-level cache together. */
+const [BLOCK_ROWS, BLOCK_DEPTH] = [256, 512];
+
+/** In floats, with room for the widest panel, and for a block with its padding. */
+const PANEL_SIZE = BLOCK_DEPTH * 64;
+const SCRATCH_SIZE = PANEL_SIZE + (BLOCK_ROWS + 32) * (BLOCK_DEPTH + 32);
+
+/** Cuts `total` into equal shares of about `most` or less, each a multiple of `grain`. */
+function evenShare(total: number, most: number, grain: number): number {
+  return Math.ceil(total / Math.ceil(total / most) / grain) * grain;
+}
 
 /** Element (i, j) is the float at `position + i·rowStep + j·columnStep`. */
 interface Matrix {
@@ -24,6 +36,10 @@ function matrixOf({ stride }: View<Span>, position: number): Matrix {
 
 function from({ position, rowStep, columnStep }: Matrix, row: number, column: number): Matrix {
   return { position: position + row * rowStep + column * columnStep, rowStep, columnStep };
+}
+
+function flip({ position, rowStep, columnStep }: Matrix): Matrix {
+  return { position, rowStep: columnStep, columnStep: rowStep };
 }
 
 function transposed({ buffer, shape, stride, offset }: View<Span>): View<Span> {
@@ -90,44 +106,69 @@ export class Products {
   #multiply(a: Matrix, b: Matrix, c: Matrix, rows: number, depth: number, columns: number): void {
     const { lanes, tile } = this.team.machine;
     const panelWidth = lanes * tile.vectors;
-    const panelDepth = Math.min(512, SCRATCH_SIZE / panelWidth) & -lanes;
-    const usableAsItIs = b.columnStep === 1 && (rows <= tile.rows || b.rowStep <= panelWidth);
-    for (let k = 0; k < depth; k += panelDepth) {
-      const deep = Math.min(panelDepth, depth - k);
-      for (let n = 0; n < columns; n += panelWidth) {
-        const wide = Math.min(panelWidth, columns - n);
-        const panel = usableAsItIs ? from(b, k, n) : this.#pack(from(b, k, n), deep, wide);
-        this.#tiles(from(a, 0, k), panel, from(c, 0, n), rows, deep, wide, k > 0);
+    const packsB = b.columnStep !== 1 || (rows > tile.rows && b.rowStep > panelWidth);
+    // Rows a multiple of 1 KiB apart crowd into the same few cache sets, and evict each other.
+    const crowded = Math.max(a.rowStep, a.columnStep) % 256 === 0;
+    const packsA = columns >= 4 * panelWidth && (crowded || rows > 4 * BLOCK_ROWS);
+    const blockRows = packsA ? evenShare(rows, BLOCK_ROWS, tile.rows) : rows;
+    const blockDepth = evenShare(depth, BLOCK_DEPTH, lanes);
+
+    for (let m = 0; m < rows; m += blockRows) {
+      const high = Math.min(blockRows, rows - m);
+      for (let k = 0; k < depth; k += blockDepth) {
+        const deep = Math.min(blockDepth, depth - k);
+        const block = packsA ? this.#packBlock(from(a, m, k), high, deep) : from(a, m, k);
+        for (let n = 0; n < columns; n += panelWidth) {
+          const wide = Math.min(panelWidth, columns - n);
+          const panel = packsB ? this.#packPanel(from(b, k, n), deep, wide) : from(b, k, n);
+          this.#tiles(block, panel, from(c, m, n), high, deep, wide, k > 0);
+        }
       }
     }
   }
 
-  /** Copies a block into this thread's scratch space, with its rows contiguous and adjacent. */
-  #pack(block: Matrix, rows: number, columns: number): Matrix {
+  /** A is read a float at a time, so its copy keeps whichever orientation it has. */
+  #packBlock(block: Matrix, rows: number, columns: number): Matrix {
+    if (block.columnStep > block.rowStep) return flip(this.#packBlock(flip(block), columns, rows));
+    const oddLines = Math.ceil(columns / 16) | 1;
+    const position = this.team.scratch(SCRATCH_SIZE) / 4 + PANEL_SIZE;
+    return this.#copy(block, { position, rowStep: 16 * oddLines, columnStep: 1 }, rows, columns);
+  }
+
+  /** B is read a vector at a time, so its copy has contiguous rows. */
+  #packPanel(panel: Matrix, rows: number, columns: number): Matrix {
+    const { lanes } = this.team.machine;
+    const rowStep = Math.ceil(columns / lanes) * lanes;
+    return this.#copy(panel, { position: this.team.scratch(SCRATCH_SIZE) / 4, rowStep, columnStep: 1 }, rows, columns);
+  }
+
+  #copy(source: Matrix, target: Matrix, rows: number, columns: number): Matrix {
     const { team } = this;
     const { lanes } = team.machine;
-    const rowStep = Math.ceil(columns / lanes) * lanes;
+    const read = (column: number): number => 4 * (source.position + column * source.columnStep);
+    const written = (column: number): number => 4 * (target.position + column);
     let done = 0;
-    if (block.columnStep !== 1 && block.rowStep === 1) {
+    if (source.columnStep > 1 && source.rowStep === 1) {
       this.#transposeKernel ??= this.#install(transposeKernel);
       for (; done + lanes <= columns; done += lanes) {
-        const source = [4 * from(block, 0, done).position, 4 * block.columnStep];
         const squares = Math.ceil(rows / lanes);
-        team.call(this.#transposeKernel, [
-          squares,
-          ...source,
-          team.scratch + 4 * done,
-          4 * rowStep,
-        ]);
+        const args = [squares, read(done), 4 * source.columnStep, written(done), 4 * target.rowStep];
+        team.call(this.#transposeKernel, args);
       }
     }
     if (done < columns) {
-      const source = [4 * from(block, 0, done).position, 4 * block.rowStep, 4 * block.columnStep];
-      const target = [team.scratch + 4 * done, 4 * rowStep, 4];
-      const copy = this.formulas.copyKernel(block.columnStep === 1);
-      team.call(copy, [rows, columns - done, ...source, ...target]);
+      team.call(this.formulas.copyKernel(source.columnStep === 1), [
+        rows,
+        columns - done,
+        read(done),
+        4 * source.rowStep,
+        4 * source.columnStep,
+        written(done),
+        4 * target.rowStep,
+        4,
+      ]);
     }
-    return { position: team.scratch / 4, rowStep, columnStep: 1 };
+    return target;
   }
 
   /** Full tiles down the panel, and then one shorter tile for the rows left over. */

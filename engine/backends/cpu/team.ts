@@ -11,12 +11,9 @@ import { CLOSED, EMPTY, FAILED, MAILBOX_SIZE, Mailbox } from "./mailbox.ts";
 /** Below this many cycles of work a thread, handing it over costs more than it saves. */
 const LEAST_SHARE = 8000;
 
-/** In floats: private room for each thread's packed panel. */
-export const SCRATCH_SIZE = 32768;
-
 interface Member {
   mailbox: Mailbox;
-  scratch: number;
+  scratch?: number;
 }
 
 export class Team {
@@ -32,9 +29,11 @@ export class Team {
     this.#member(0);
   }
 
-  /** The scratch address of the thread whose part is being planned. */
-  get scratch(): number {
-    return this.#members[this.#part].scratch;
+  /** The address of private room for the part being planned. `size` must always be the same. */
+  scratch(size: number): number {
+    const member = this.#members[this.#part];
+    member.scratch ??= this.heap.allocate(size).address;
+    return member.scratch;
   }
 
   call(kernel: number, args: readonly number[]): void {
@@ -93,7 +92,7 @@ export class Team {
         const workerData = { target: this.machine.target, address, signal: mailbox.state.buffer };
         new Worker(new URL("./helper-thread.ts", import.meta.url), { workerData }).unref();
       }
-      this.#members.push({ mailbox, scratch: this.heap.allocate(SCRATCH_SIZE).address });
+      this.#members.push({ mailbox });
     }
     return this.#members[part];
   }
