@@ -12,7 +12,9 @@ export function sizeOf(shape: Shape): number {
 }
 
 export function sameShape(a: Shape, b: Shape): boolean {
-  return a === b || (a.length === b.length && a.every((length, axis) => length === b[axis]));
+  if (a.length !== b.length) return false;
+  for (let axis = 0; axis < a.length; axis++) if (a[axis] !== b[axis]) return false;
+  return true;
 }
 
 /** Row-major strides: [2, 3, 4] gives [12, 4, 1]. */
@@ -44,7 +46,7 @@ export function broadcastShapes(op: string, a: Shape, b: Shape): Shape {
 
 /** Stretching copies nothing: a stride of 0 reads the same element at every step. */
 export function broadcastStrides(shape: Shape, strides: Strides, target: Shape): Strides {
-  if (shape === target) return strides;
+  if (sameShape(shape, target)) return strides;
   const added = target.length - shape.length;
   return target.map((_, axis) =>
     axis < added || shape[axis - added] === 1 ? 0 : strides[axis - added],

@@ -8,24 +8,27 @@ export interface Axis {
 }
 
 /** Outermost first. Axes of length 1 go, and neighbours that run on into each other merge. */
-export function axesOf(shape: Shape, strides: readonly Strides[]): Axis[] {
+export function axesOf(shape: Shape, strides: readonly (Strides | undefined)[]): Axis[] {
   const axes: Axis[] = [];
+  let outer: Axis | undefined;
   for (let axis = 0; axis < shape.length; axis++) {
     const length = shape[axis];
     if (length === 1) continue;
-    const steps = strides.map((stride) => stride[axis] ?? 0);
-    const outer = axes.at(-1);
-    if (outer?.steps.every((step, i) => step === steps[i] * length)) {
+    const steps: number[] = [];
+    let runsOn = true;
+    for (let i = 0; i < strides.length; i++) {
+      steps.push(strides[i]?.[axis] ?? 0);
+      runsOn &&= outer?.steps[i] === steps[i] * length;
+    }
+    if (outer && runsOn) {
       outer.length *= length;
       outer.steps = steps;
-    } else axes.push({ length, steps });
+    } else {
+      outer = { length, steps };
+      axes.push(outer);
+    }
   }
   return axes;
-}
-
-/** Takes the innermost axis off the list; one of length 1 stands in when none is left. */
-export function innermost(axes: Axis[], arrays: number): Axis {
-  return axes.pop() ?? { length: 1, steps: new Array(arrays).fill(0) };
 }
 
 export function advance(positions: readonly number[], axis: Axis, turns: number): number[] {

@@ -1,6 +1,6 @@
 /** Gather and scatter as plain loops. They do no arithmetic to speak of, so all CPUs share them. */
 import type { View } from "../backend.ts";
-import { axesOf, innermost, walk } from "./axes.ts";
+import { axesOf, walk } from "./axes.ts";
 
 type Floats = View<Float32Array>;
 
@@ -23,7 +23,7 @@ function forEachRun(table: Floats, axis: number, index: Floats, list: Floats, vi
     throw new RangeError(`Index ${value} is not a whole number from 0 to ${limit - 1}`);
   };
   const axes = axesOf(index.shape, [table.stride.with(axis, 0), index.stride, list.stride]);
-  const { length, steps } = innermost(axes, 3);
+  const { length, steps } = axes.pop() ?? { length: 1, steps: [0, 0, 0] };
   const [tableStep, indexStep, listStep] = steps;
   walk(axes, [table.offset, index.offset, list.offset], (at) => {
     // One index for a whole row is the common case: an embedding.

@@ -28,14 +28,19 @@ function quarterTurn(width: number): Tensor {
   return tensor(matrix, [width, width]);
 }
 
-/** (a, b) → (a·cos - b·sin, a·sin + b·cos), for x [..., width] and tables [..., width / 2]. */
+/**
+ * (a, b) → (a·cos - b·sin, a·sin + b·cos), for x [..., width]. The tables have an entry per pair,
+ * [..., width / 2], or already repeat it for both channels, which saves a copy on every call.
+ */
 export function rotary(x: Tensor, cos: Tensor, sin: Tensor): Tensor {
-  const width = 2 * cos.shape[cos.ndim - 1];
-  if (x.shape.at(-1) !== width) {
+  const [width, entries] = [x.shape[x.ndim - 1], cos.shape[cos.ndim - 1]];
+  if (width % 2 !== 0 || (entries !== width / 2 && entries !== width)) {
     throw shapeError("rotary", x.shape, cos.shape, "are not [..., width] and [..., width / 2]");
   }
   if (!sameShape(cos.shape, sin.shape)) throw shapeError("rotary", cos.shape, sin.shape, "differ");
   const perChannel = (table: Tensor): Tensor =>
-    reshape(expand(unsqueeze(table, -1), [...table.shape, 2]), table.shape.with(-1, width));
+    entries === width
+      ? table
+      : reshape(expand(unsqueeze(table, -1), [...table.shape, 2]), table.shape.with(-1, width));
   return blend(x, perChannel(cos), matmul(x, quarterTurn(width)), perChannel(sin));
 }

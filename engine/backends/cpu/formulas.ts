@@ -1,8 +1,11 @@
-/** `map` and `reduce` on a CPU: choose the loops and a kernel for the layouts at hand. */
+/**
+ * `map` and `reduce` on a CPU: choose the loops and a kernel for the layouts at hand. This runs
+ * for every op, however small, so it keeps to plain loops and makes few objects.
+ */
 import type { Input, View } from "../../backend.ts";
 import { type Fold, type Formula, IDENTITY, formula as trace } from "../../formula.ts";
-import { type Shape, sizeOf } from "../../shape.ts";
-import { type Axis, axesOf, innermost, walk } from "../axes.ts";
+import type { Strides } from "../../shape.ts";
+import { type Axis, axesOf, walk } from "../axes.ts";
 import {
   CONTIGUOUS,
   foldKernel,
@@ -13,153 +16,149 @@ import {
   stridedMapKernel,
 } from "./formula-kernels.ts";
 import type { Span } from "./machine.ts";
-import { Program } from "./program.ts";
 import type { Team } from "./team.ts";
-
-type Inputs = readonly Input<Span>[];
 
 /** Positions count floats from address 0, so that strides apply to them directly. */
 export function positionOf({ buffer, offset }: View<Span>): number {
   return buffer.address / 4 + offset;
 }
 
-/** A formula's kernels, by layout, and which of its inputs it reads at all. */
-interface Compiled {
+/** A formula, perhaps under a fold, and its kernels by layout. */
+interface Routine {
+  formula: Formula;
+  fold?: Fold;
+  /** Which inputs it reads at all. */
   reads: boolean[];
-  maps: Map<number, number>;
-  folds: Map<Fold, { kernels: Map<number, number>; running: Formula }>;
+  kernels: Map<number, number>;
+  /** For each fold: its routine along rows, and the one that adds a row to running totals. */
+  folded: Map<Fold, { alongRows: Routine; running: Routine }>;
 }
 
+function routineOf(formula: Formula, fold?: Fold): Routine {
+  const reads = Array.from({ length: formula.arity }, (_, position) =>
+    formula.steps.some(({ op, value }) => op === "input" && value === position),
+  );
+  return { formula, fold, reads, kernels: new Map(), folded: new Map() };
+}
+
+/** The inputs and then the output. A number has no strides, and its value stands as its start. */
+interface Arrays {
+  starts: number[];
+  strides: (Strides | undefined)[];
+}
+
+function arraysOf({ reads }: Routine, inputs: readonly Input<Span>[], out: View<Span>): Arrays {
+  const arrays: Arrays = { starts: [], strides: [] };
+  for (let i = 0; i <= inputs.length; i++) {
+    const x = i === inputs.length ? out : reads[i] ? inputs[i] : 0;
+    arrays.starts.push(typeof x === "number" ? x : positionOf(x));
+    arrays.strides.push(typeof x === "number" ? undefined : x.stride);
+  }
+  return arrays;
+}
+
+/** Stands in for a loop that a kernel has and the arrays do not. */
+const ONCE: Axis = { length: 1, steps: new Array(64).fill(0) };
+
+const hasOwnOutputs = ({ steps }: Axis): boolean => steps[steps.length - 1] !== 0;
+
 export class Formulas {
-  readonly #compiled = new WeakMap<Formula, Compiled>();
+  readonly #routines = new WeakMap<Formula, Routine>();
 
   constructor(readonly team: Team) {}
 
-  map(formula: Formula, inputs: Inputs, out: View<Span>): void {
-    const arrays = this.#arrays(formula, inputs, out);
-    this.#map(formula, arrays, loopsOf(out.shape, arrays));
+  map(formula: Formula, inputs: readonly Input<Span>[], out: View<Span>): void {
+    const routine = this.#routines.getOrInsertComputed(formula, routineOf);
+    const arrays = arraysOf(routine, inputs, out);
+    this.#launch(routine, arrays, axesOf(out.shape, arrays.strides));
   }
 
-  reduce(fold: Fold, formula: Formula, inputs: Inputs, axis: number, out: View<Span>): void {
-    const { shape } = inputs.find((input) => typeof input !== "number") as View<Span>;
-    const arrays = this.#arrays(formula, inputs, out);
-    const axes = loopsOf(shape.with(axis, 1), arrays);
-    const steps = arrays.map((x) => (x === out || typeof x === "number" ? 0 : x.stride[axis]));
-    const along = { length: shape[axis], steps };
-    const { kernels, running } = this.#compile(formula).folds.getOrInsertComputed(fold, () => ({
-      kernels: new Map(),
-      running: trace(
-        (total, ...rest) => fold.combine.of(total, formula.of(...rest)),
-        1 + formula.arity,
+  reduce(
+    fold: Fold,
+    formula: Formula,
+    inputs: readonly Input<Span>[],
+    axis: number,
+    out: View<Span>,
+  ): void {
+    const { folded } = this.#routines.getOrInsertComputed(formula, routineOf);
+    const { alongRows, running } = folded.getOrInsertComputed(fold, () => ({
+      alongRows: routineOf(formula, fold),
+      running: routineOf(
+        trace((total, ...rest) => fold.combine.of(total, formula.of(...rest)), 1 + formula.arity),
       ),
     }));
-
-    if (steps.every((step) => step <= 1)) {
-      const layouts = layoutsOf(arrays, along, false);
-      const kernel = this.#kernel(kernels, layouts, false, (program) =>
-        foldKernel(program, fold, formula, layouts, this.team.machine.interleave),
-      );
-      this.#launch(kernel, formula, arrays, [...axes, along]);
-      return;
+    const { shape } = inputs.find((input) => typeof input !== "number") as View<Span>;
+    const byRow = inputs.every(
+      (x, i) => typeof x === "number" || !alongRows.reads[i] || x.stride[axis] <= 1,
+    );
+    const totals = { ...out, stride: out.stride.with(axis, 0) };
+    const arrays = byRow
+      ? arraysOf(alongRows, inputs, totals)
+      : arraysOf(running, [totals, ...inputs], totals);
+    const axes = axesOf(out.shape, arrays.strides);
+    const along = {
+      length: shape[axis],
+      steps: arrays.strides.map((stride) => stride?.[axis] ?? 0),
+    };
+    if (byRow) {
+      axes.push(along);
+      this.#launch(alongRows, arrays, axes);
+    } else {
+      // Down columns, a fold is a map that keeps coming back to one row of running totals.
+      this.map(IDENTITY, [fold.start], out);
+      axes.splice(Math.max(0, axes.length - 1), 0, along);
+      this.#launch(running, arrays, axes);
     }
-    // Down columns, a fold is a map that keeps coming back to one row of running totals.
-    this.map(IDENTITY, [fold.start], out);
-    axes.splice(Math.max(0, axes.length - 1), 0, along);
-    for (const each of axes) each.steps = [each.steps[formula.arity], ...each.steps];
-    this.#map(running, [out, ...arrays], axes);
   }
 
-  /** The kernel that copies rows with the given steps between columns, for packing. */
-  copyKernel(contiguous: boolean): number {
-    return this.#mapKernel(IDENTITY, [contiguous ? CONTIGUOUS : STRIDED], !contiguous);
+  /** The kernel that copies rows whose floats are `step` apart into contiguous ones. */
+  copyKernel(step: number): number {
+    const routine = this.#routines.getOrInsertComputed(IDENTITY, routineOf);
+    return this.#kernel(routine, [[], []], [step, 1]);
   }
 
-  #map(formula: Formula, arrays: Inputs, axes: Axis[]): void {
-    const columns = innermost(axes, arrays.length);
-    const strided = columns.steps.some((step) => step > 1) || columns.steps[formula.arity] === 0;
-    axes.push(columns);
-    const kernel = this.#mapKernel(formula, layoutsOf(arrays, columns, strided), strided);
-    this.#launch(kernel, formula, arrays, axes);
-  }
-
-  #mapKernel(formula: Formula, layouts: number[], strided: boolean): number {
-    return this.#kernel(this.#compile(formula).maps, layouts, strided, (program) => {
-      if (strided) stridedMapKernel(program, formula, layouts);
-      else mapKernel(program, formula, layouts, this.team.machine.interleave);
-    });
-  }
-
-  #kernel(
-    cache: Map<number, number>,
-    layouts: number[],
-    strided: boolean,
-    write: (program: Program) => void,
-  ): number {
+  /** `steps` are those of the innermost loop. */
+  #kernel(routine: Routine, strides: Arrays["strides"], steps: readonly number[]): number {
+    const { formula, fold, kernels } = routine;
+    let strided = !fold && steps[formula.arity] !== 1;
+    for (let i = 0; i < formula.arity; i++) strided ||= steps[i] > 1;
+    const layoutOf = (i: number): number =>
+      !strides[i] ? NUMBER : strided ? STRIDED : steps[i] === 0 ? STILL : CONTIGUOUS;
     let key = strided ? 1 : 0;
-    for (const layout of layouts) key = 4 * key + layout;
-    let kernel = cache.get(key);
+    for (let i = 0; i < formula.arity; i++) key = 4 * key + layoutOf(i);
+
+    let kernel = kernels.get(key);
     if (kernel === undefined) {
-      const program = new Program(this.team.machine.lanes);
-      write(program);
-      kernel = this.team.machine.install(program.instructions);
-      cache.set(key, kernel);
+      const layouts = Array.from({ length: formula.arity }, (_, i) => layoutOf(i));
+      const { interleave } = this.team.machine;
+      kernel = this.team.compile((program) => {
+        if (fold) foldKernel(program, fold, formula, layouts, interleave);
+        else if (strided) stridedMapKernel(program, formula, layouts);
+        else mapKernel(program, formula, layouts, interleave);
+      });
+      kernels.set(key, kernel);
     }
     return kernel;
   }
 
   /** The kernel loops over the last two axes, and this loops over the others. */
-  #launch(kernel: number, formula: Formula, arrays: Inputs, loops: Axis[]): void {
+  #launch(routine: Routine, { starts, strides }: Arrays, loops: Axis[]): void {
     const { team } = this;
-    const vectors = sizeOf(loops.map(({ length }) => length)) / team.machine.lanes;
-    const cycles = vectors * (arrays.length + formula.steps.length / 4);
-    const starts = arrays.map((x) => (typeof x === "number" ? 0 : positionOf(x)));
-    const hasOwnOutputs = ({ steps }: Axis): boolean => steps[formula.arity] !== 0;
+    const kernel = this.#kernel(routine, strides, (loops.at(-1) ?? ONCE).steps);
+    let cycles = (starts.length + routine.formula.steps.length / 4) / team.machine.lanes;
+    for (const { length } of loops) cycles *= length;
+
     team.divide(cycles, loops, hasOwnOutputs, starts, (axes, from) => {
-      const columns = innermost(axes, arrays.length);
-      const rows = innermost(axes, arrays.length);
+      const columns = axes.pop() ?? ONCE;
+      const rows = axes.pop() ?? ONCE;
       walk(axes, from, (positions) => {
         const args = [rows.length, columns.length];
-        arrays.forEach((x, i) => {
-          if (typeof x === "number") args.push(x);
-          else args.push(4 * positions[i], 4 * rows.steps[i], 4 * columns.steps[i]);
-        });
+        for (let i = 0; i < starts.length; i++) {
+          if (strides[i]) args.push(4 * positions[i], 4 * rows.steps[i], 4 * columns.steps[i]);
+          else args.push(starts[i]);
+        }
         team.call(kernel, args);
       });
     });
   }
-
-  /** The inputs and then the output. An input that the formula never reads becomes a 0. */
-  #arrays(formula: Formula, inputs: Inputs, out: View<Span>): Inputs {
-    const arrays = this.#compile(formula).reads.map((read, i) => (read ? inputs[i] : 0));
-    arrays.push(out);
-    return arrays;
-  }
-
-  #compile(formula: Formula): Compiled {
-    return this.#compiled.getOrInsertComputed(formula, prepare);
-  }
-}
-
-function prepare({ arity, steps }: Formula): Compiled {
-  const reads = Array.from({ length: arity }, (_, position) =>
-    steps.some(({ op, value }) => op === "input" && value === position),
-  );
-  return { reads, maps: new Map(), folds: new Map() };
-}
-
-const NO_STRIDES: readonly number[] = [];
-
-function loopsOf(shape: Shape, arrays: Inputs): Axis[] {
-  const strides = arrays.map((x) => (typeof x === "number" ? NO_STRIDES : x.stride));
-  return axesOf(shape, strides);
-}
-
-/** The inputs' layouts along the innermost loop. */
-function layoutsOf(arrays: Inputs, { steps }: Axis, strided: boolean): number[] {
-  const layouts = arrays.map((x, i) => {
-    if (typeof x === "number") return NUMBER;
-    return strided ? STRIDED : steps[i] === 0 ? STILL : CONTIGUOUS;
-  });
-  layouts.pop();
-  return layouts;
 }

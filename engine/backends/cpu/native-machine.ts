@@ -7,10 +7,11 @@ import { emitX86 } from "./x86.ts";
 const [READ, WRITE, EXECUTE] = [1, 2, 4];
 const [PRIVATE_AND_ANONYMOUS, NO_RESERVE, HUGE_PAGES] = [0x22, 0x4000, 14];
 
-const GIB = 1024 * 1024 * 1024;
+const WINDOW = 65536;
+const openWindow = (base: number): ArrayBuffer => toArrayBuffer(base as Pointer, 0, 2 * WINDOW);
 
 /** Pages cost nothing until they are touched, and one large span fragments less than several. */
-const LEAST_CLAIM = 4 * GIB;
+const LEAST_CLAIM = 4 * 1024 * 1024 * 1024;
 
 /** The vector widths that this CPU and kernel support, widest first. */
 export function nativeWidths(): (8 | 16)[] {
@@ -48,12 +49,14 @@ export function nativeMachine(lanes: 8 | 16): Machine {
   const jump = makeExecutable(Uint8Array.of(0xff, 0xe6)) as Pointer;
   const call = CFunction({ ptr: jump, args: ["ptr", "ptr"], returns: "void" });
 
-  // Making an ArrayBuffer is slow too, so keep one for the 2 GiB that follow each whole GiB.
+  // Making an ArrayBuffer is slow too, so small arrays share a few. They must stay few and small:
+  // the garbage collector counts them as its own, and runs less often the more it thinks it has.
   const windows = new Map<number, ArrayBuffer>();
-  const openWindow = (base: number): ArrayBuffer => toArrayBuffer(base as Pointer, 0, 2 * GIB);
   function floats(address: number, count: number): Float32Array {
-    if (4 * count > GIB) return new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count));
-    const base = Math.floor(address / GIB) * GIB;
+    if (4 * count > WINDOW)
+      return new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count));
+    if (windows.size > 32) windows.clear();
+    const base = Math.floor(address / WINDOW) * WINDOW;
     return new Float32Array(windows.getOrInsertComputed(base, openWindow), address - base, count);
   }
 

@@ -6,7 +6,6 @@ import { type Axis, axesOf, walk } from "../axes.ts";
 import { type Formulas, positionOf } from "./formulas.ts";
 import type { Span } from "./machine.ts";
 import { tileKernel, transposeKernel } from "./product-kernels.ts";
-import { Program } from "./program.ts";
 import type { Team } from "./team.ts";
 
 const TIMES = formula((a, b) => a.mul(b));
@@ -92,15 +91,10 @@ export class Products {
   #dotProducts(a: View<Span>, b: View<Span>, out: View<Span>): void {
     const axis = out.shape.length;
     const shape = [...out.shape, a.shape[axis - 1]]; // [..., M, N, K]
-    const widened = ({ buffer, offset }: View<Span>, stride: number[]): View<Span> => ({
-      buffer,
-      shape,
-      stride,
-      offset,
-    });
-    const left = widened(a, a.stride.toSpliced(-1, 0, 0));
-    const right = widened(b, b.stride.toSpliced(-2, 2, 0, b.stride[axis - 1], 1));
-    this.formulas.reduce(SUM, TIMES, [left, right], axis, widened(out, [...out.stride, 0]));
+    const left = { ...a, shape, stride: a.stride.toSpliced(-1, 0, 0) };
+    const right = { ...b, shape, stride: b.stride.toSpliced(-2, 2, 0, b.stride[axis - 1], 1) };
+    const sums = { ...out, shape: [...out.shape, 1], stride: [...out.stride, 0] };
+    this.formulas.reduce(SUM, TIMES, [left, right], axis, sums);
   }
 
   #multiply(a: Matrix, b: Matrix, c: Matrix, rows: number, depth: number, columns: number): void {
@@ -139,7 +133,12 @@ export class Products {
   #packPanel(panel: Matrix, rows: number, columns: number): Matrix {
     const { lanes } = this.team.machine;
     const rowStep = Math.ceil(columns / lanes) * lanes;
-    return this.#copy(panel, { position: this.team.scratch(SCRATCH_SIZE) / 4, rowStep, columnStep: 1 }, rows, columns);
+    return this.#copy(
+      panel,
+      { position: this.team.scratch(SCRATCH_SIZE) / 4, rowStep, columnStep: 1 },
+      rows,
+      columns,
+    );
   }
 
   #copy(source: Matrix, target: Matrix, rows: number, columns: number): Matrix {
@@ -149,15 +148,21 @@ export class Products {
     const written = (column: number): number => 4 * (target.position + column);
     let done = 0;
     if (source.columnStep > 1 && source.rowStep === 1) {
-      this.#transposeKernel ??= this.#install(transposeKernel);
+      this.#transposeKernel ??= this.team.compile(transposeKernel);
       for (; done + lanes <= columns; done += lanes) {
         const squares = Math.ceil(rows / lanes);
-        const args = [squares, read(done), 4 * source.columnStep, written(done), 4 * target.rowStep];
+        const args = [
+          squares,
+          read(done),
+          4 * source.columnStep,
+          written(done),
+          4 * target.rowStep,
+        ];
         team.call(this.#transposeKernel, args);
       }
     }
     if (done < columns) {
-      team.call(this.formulas.copyKernel(source.columnStep === 1), [
+      team.call(this.formulas.copyKernel(source.columnStep), [
         rows,
         columns - done,
         read(done),
@@ -188,7 +193,7 @@ export class Products {
       const count = Math.floor((rows - row) / height);
       const key = (height * 16 + vectors) * 2 + Number(resumes);
       const kernel = this.#tileKernels.getOrInsertComputed(key, () =>
-        this.#install((program) => tileKernel(program, { rows: height, vectors, resumes })),
+        this.team.compile((program) => tileKernel(program, { rows: height, vectors, resumes })),
       );
       this.team.call(kernel, [
         count,
@@ -204,11 +209,5 @@ export class Products {
       ]);
       row += count * height;
     }
-  }
-
-  #install(write: (program: Program) => void): number {
-    const program = new Program(this.team.machine.lanes);
-    write(program);
-    return this.team.machine.install(program.instructions);
   }
 }

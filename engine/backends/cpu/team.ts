@@ -7,6 +7,7 @@ import { type Axis, advance } from "../axes.ts";
 import type { Heap } from "./heap.ts";
 import type { Machine } from "./machine.ts";
 import { CLOSED, EMPTY, FAILED, MAILBOX_SIZE, Mailbox } from "./mailbox.ts";
+import { Program } from "./program.ts";
 
 /** Below this many cycles of work a thread, handing it over costs more than it saves. */
 const LEAST_SHARE = 8000;
@@ -34,6 +35,12 @@ export class Team {
     const member = this.#members[this.#part];
     member.scratch ??= this.heap.allocate(size).address;
     return member.scratch;
+  }
+
+  compile(write: (program: Program) => void): number {
+    const program = new Program(this.machine.lanes);
+    write(program);
+    return this.machine.install(program.instructions);
   }
 
   call(kernel: number, args: readonly number[]): void {
