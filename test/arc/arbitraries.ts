@@ -17,14 +17,14 @@ export const tinyGrid = gridsUpTo(2, 2);
 export const anyGrid = fc.oneof(tinyGrid, gridsUpTo(12, 9));
 export const anyPair = fc.record({ input: anyGrid, output: anyGrid });
 
-export function testTasks(grids, most = 7) {
+export function testTasks(grids, most = 7, least = 1) {
   const pair = fc.record({ input: grids, output: grids });
   const task = fc.record({
     train: fc.array(pair, { minLength: 1, maxLength: 4 }),
     test: fc.array(pair, { minLength: 1, maxLength: 2 }),
   });
   return fc
-    .array(task, { minLength: 1, maxLength: most })
+    .array(task, { minLength: least, maxLength: most })
     .map((tasks) =>
       tasks.map((one, i) => ({ ...one, taskId: `t${i}`, prior: null, split: "test" })),
     );

@@ -35,13 +35,12 @@ function findTable(file: string) {
   throw new InputError(`${file}: found no header row with ${COLUMNS.join(", ")} in UTF-8 text`);
 }
 
+/** Spreadsheets drop the zeros of 00576224, and may show an id as 1.37E+07 or 13,713,586. */
 function explainUnknownId(id: string, source: TaskSource): string {
-  const number = Number(id.replace(/^(\d+),(\d+e[+-]?\d+)$/i, "$1.$2").replace(/[,\s]/g, ""));
-  if (Number.isNaN(number) || (/^[0-9a-f]{8}$/i.test(id) && id.includes("e"))) {
-    return `task ${id} is not in ${source.path}`;
-  }
+  const number = Number(id.replace(/^(\d),(\d+e)/i, "$1.$2").replace(/[,\s]/g, ""));
   const original = source.ids.filter((known) => Number(known) === number);
-  if (original.length === 0 && /^\d{8}$/.test(id)) return `task ${id} is not in ${source.path}`;
+  const isWhole = /^[0-9a-f]{8}$/i.test(id) && original.length === 0;
+  if (Number.isNaN(number) || isWhole) return `task ${JSON.stringify(id)} is not in ${source.path}`;
   const guess = original.length === 1 ? ` (it was probably ${original[0]})` : "";
   return (
     `task id ${id} looks as if a spreadsheet turned it into a number${guess}. ` +
@@ -73,7 +72,10 @@ export function readRegister(file: string, source: TaskSource): RegisterEntry[] 
     firstRow.set(taskId, index + 1);
 
     const split = SPLITS.find((name) => name === toName(splitText));
-    if (!split) throw refuse(`the split is "${splitText}", expected one of ${SPLITS.join(", ")}`);
+    if (!split)
+      throw refuse(
+        `the split is ${JSON.stringify(splitText)}, expected one of ${SPLITS.join(", ")}`,
+      );
     entries.push({ taskId, prior: toName(prior) || null, split });
   });
   if (entries.length === 0) throw new InputError(`${file}: lists no task below its header`);

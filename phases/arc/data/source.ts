@@ -72,12 +72,16 @@ function folderSource(path: string): TaskSource {
     path,
     ids: [...files.keys()].sort(),
     read: (id) => parseTask(readJson(fileOf(id)), fileOf(id)),
-    // A damaged task still names its parts, or is empty: it is an error, never a stray.
-    isStray(id) {
-      const text = readText(fileOf(id));
-      return !/^[0-9a-f]{8}$/.test(id) && text.trim() !== "" && !/"(input|output)"/.test(text);
-    },
+    isStray: (id) => isOtherJson(id, fileOf(id)),
   };
+}
+
+/** Sound JSON with nothing of a task in its name or keys. In any doubt, it is a damaged task. */
+function isOtherJson(id: string, file: string): boolean {
+  const text = readText(file);
+  if (/^[0-9a-f]{8}$/i.test(id) || /"(train|input|output)"\s*:/.test(text)) return false;
+  parseJson(text, file);
+  return true;
 }
 
 /** `..._challenges.json` maps ids to tasks; `..._solutions.json` maps them to test outputs. */
@@ -107,7 +111,6 @@ function kaggleSource(path: string): TaskSource {
       }
       return parseTask(entry, `${path}: task ${id}`, outputs);
     },
-    isStray: (id) =>
-      !solutions.has(id) && !/"(input|output)"/.test(JSON.stringify(challenges.get(id))),
+    isStray: (id) => !solutions.has(id) && !isObject(challenges.get(id)),
   };
 }

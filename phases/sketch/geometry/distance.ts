@@ -12,12 +12,12 @@ import { cheapestMatching } from "./matching.ts";
 const TICKS = 1e12;
 
 export function toTicks(distance: number): number {
-  return Math.round(distance * TICKS);
+  return Math.round(finite(distance, "a grid distance") * TICKS);
 }
 
 /** Twelve places hold a distance exactly. */
 export function formatDistance(distance: number): string {
-  return finite(distance, "a distance").toFixed(12);
+  return distance.toFixed(12);
 }
 
 /**
@@ -52,5 +52,5 @@ export function contextDistance<A, B>(
       : b.conditioning.map((q) => a.conditioning.map((p) => cost(p, q)));
   const matched = cheapestMatching(costs, Math.max(sizeA, sizeB));
   const query = toTicks(gridDistance(a.query, b.query));
-  return finite(combine(query, matched, sizeA, sizeB), "a context distance");
+  return combine(query, matched, sizeA, sizeB);
 }

@@ -1,0 +1,108 @@
+/**
+ * Phase 3E from process start, and its neighbour search beside brute force.
+ *
+ *     bun bench/phase3e.ts --data PATH [--every N] [--tasks N...]
+ */
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { Command, Option } from "commander";
+import { contextsOf, gridToRows, loadArc, type Pair, type Task } from "../phases/arc/mod.ts";
+import { markdownTable, wholeNumber } from "../phases/run/mod.ts";
+import { fingerprint } from "../phases/sketch/geometry/fingerprint.ts";
+import { bruteForce } from "../phases/sketch/geometry/neighbors.ts";
+import { neighborSearch } from "../phases/sketch/geometry/search.ts";
+import { RECEIPT_FILE } from "../phases/sketch/mod.ts";
+import { median } from "./timing.ts";
+
+const options = new Command("bench/phase3e.ts")
+  .addOption(new Option("--data <path>", "ARC-AGI-2").env("ARC_DATA").makeOptionMandatory())
+  .option("--every <n>", "search by brute force from every nth task", wholeNumber(1), 100)
+  .option("--tasks <n...>", "time corpora of these sizes instead")
+  .parse()
+  .opts<{ data: string; every: number; tasks?: string[] }>();
+
+const scratch = mkdtempSync(join(tmpdir(), "gaugelab-bench-"));
+const { tasks } = await loadArc({ data: options.data, register: "all" }, "phase3e");
+
+/** Runs the study as a user would, and gives a row of the table. */
+function timeStudy(name: string, args: string[], rounds: number) {
+  const out = join(scratch, "result");
+  const script = join(import.meta.dir, "../phases/phase3e.ts");
+  const runs = Array.from({ length: rounds }, () => {
+    rmSync(out, { recursive: true, force: true });
+    const start = performance.now();
+    const child = Bun.spawnSync([process.execPath, script, ...args, "--out", out]);
+    if (!child.success) throw new Error(child.stderr.toString());
+    return { seconds: (performance.now() - start) / 1000, ...child.resourceUsage };
+  });
+  const seconds = median(runs.map((run) => run.seconds));
+  const cpuSeconds = median(runs.map((run) => Number(run.cpuTime.total) / 1e6));
+  const mebibytes = Math.max(...runs.map((run) => run.maxRSS)) / (1024 * 1024);
+  const contexts = JSON.parse(readFileSync(join(out, RECEIPT_FILE), "utf8")).u_all;
+  return [name, contexts, seconds.toFixed(2), cpuSeconds.toFixed(2), Math.round(mebibytes)];
+}
+
+/** Tasks beyond the real ones are made of real pairs, each from another task. */
+function writeCorpus(size: number): string {
+  const folder = join(scratch, `corpus-${size}`);
+  mkdirSync(folder);
+  const toRows = ({ input, output }: Pair) => ({
+    input: gridToRows(input),
+    output: gridToRows(output),
+  });
+  for (let n = 0; n < size; n++) {
+    const stride = 37 * Math.floor(n / tasks.length);
+    const mixed = (part: keyof Task) =>
+      tasks[n % tasks.length][part].map((_, i) => {
+        const donor = tasks[(n + stride * (i + 1)) % tasks.length][part];
+        return toRows(donor[i % donor.length]);
+      });
+    const task = { train: mixed("train"), test: mixed("test") };
+    writeFileSync(join(folder, `task-${n}.json`), JSON.stringify(task));
+  }
+  return folder;
+}
+
+/** Both searches start from the same features, on one thread, and take turns task by task. */
+function compareSearches(): string {
+  const universe = tasks.flatMap(contextsOf).map(fingerprint);
+  const search = neighborSearch(universe);
+  for (const { taskId } of tasks.slice(0, 20)) search(taskId); // Builds the index, and warms up.
+
+  const sample = tasks.filter((_, i) => i % options.every === 0);
+  let [pruned, plain, searched] = [0, 0, 0];
+  for (const { taskId } of sample) {
+    const own = universe.filter((context) => context.taskId === taskId);
+    const start = performance.now();
+    const found = search(taskId);
+    const middle = performance.now();
+    const expected = own.map((context) => bruteForce(context, universe));
+    plain += performance.now() - middle;
+    pruned += middle - start;
+    searched += own.length;
+    if (!Bun.deepEquals(found, expected)) throw new Error(`the searches differ on ${taskId}`);
+  }
+  const whole = (milliseconds: number) =>
+    ((milliseconds / 1000) * (universe.length / searched)).toFixed(1);
+  return (
+    `Searching from ${searched} of ${universe.length} contexts gives equal results. ` +
+    `Scaled to all, on one thread: ours ${whole(pruned)} s, brute force ${whole(plain)} s, ` +
+    `${(plain / pruned).toFixed(0)} times as long.`
+  );
+}
+
+try {
+  console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Bun ${Bun.version}\n`);
+  const all = (data: string) => ["--data", data, "--register", "all"];
+  const rows = options.tasks?.map((size) =>
+    timeStudy(`${size} tasks`, all(writeCorpus(Number(size))), 1),
+  ) ?? [
+    timeStudy("the register", ["--data", options.data], 9),
+    timeStudy(`all ${tasks.length} tasks`, all(options.data), 3),
+  ];
+  console.log(markdownTable(["Run", "Contexts", "Seconds", "CPU seconds", "Peak MiB"], rows));
+  if (!options.tasks) console.log(compareSearches());
+} finally {
+  rmSync(scratch, { recursive: true });
+}

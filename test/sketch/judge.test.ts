@@ -1,0 +1,173 @@
+/** Gates, incompatibility and branches, on planted sketches. */
+import { describe, expect, test } from "bun:test";
+import { BRANCHES, judge } from "../../phases/sketch/judge/branches.ts";
+import { compareSketches } from "../../phases/sketch/judge/incompatibility.ts";
+import { findCollisions, lookUp } from "../../phases/sketch/judge/targets.ts";
+import { FACET_NAMES } from "../../phases/sketch/oracle/oracle.ts";
+import { vocabulary } from "../../phases/sketch/oracle/sketch.ts";
+import { grid } from "./planted.ts";
+
+/** Puts each label in its facet, and `unknown` in the rest. */
+function sketchOf(text) {
+  const entries = FACET_NAMES.map((facet) => {
+    const labels = text.split(" ").filter((label) => vocabulary(facet).includes(label));
+    return [facet, labels.length > 0 ? labels : ["unknown"]];
+  });
+  return Object.fromEntries(entries);
+}
+
+const RICH = "shape_preserved palette_preserved object_created local_patch";
+const OPPOSITE = "shape_cropped palette_color_added object_removed shape_level";
+const THIN = "shape_preserved palette_preserved object_created";
+/** Four informative facets, but only one concrete besides `object_relation`. */
+const RESTATED = "shape_preserved palette_other object_created scope_other";
+
+/** Twenty contexts: five tasks of three LODO contexts and one test context. */
+function evidence({ labels = () => RICH, prior = () => "objectness", solved = 0, ...rest } = {}) {
+  const contexts = Array.from({ length: 20 }, (_, i) => ({
+    id: `c${i}`,
+    lane: i % 4 === 3 ? "pttest" : "test_lodo",
+    split: "test",
+    taskId: `t${i >> 2}`,
+    prior: prior(i),
+    sketch: sketchOf(labels(i)),
+  }));
+  const lookups = contexts.map(({ id }, i) => ({ id, solved: i < solved }));
+  return { contexts, lookups, neighbors: [], nearPairs: [], collisions: [], ...rest };
+}
+
+const first = (count, text) => (i) => (i < count ? text : RICH);
+const branchOf = (changes) => judge(evidence(changes)).branch.name.replace(/^.*v2_/, "");
+const close = (count, distance) =>
+  Array.from({ length: 3 * count }, (_, n) => ({ from: `c${n % count}`, to: "c19", distance }));
+const collisions = [{ from: "c0", to: "c4", inRepresentation: false }];
+const nearPairs = [{ from: "c0", to: "c4", distance: 0.05 }];
+
+test("all seven branches are reached, each ahead of those after it", () => {
+  const labels = (i) => [OPPOSITE, RICH, RICH, RICH, RICH][i] ?? RICH;
+  const steps = [
+    {},
+    { neighbors: close(10, 0.05) },
+    { nearPairs, labels },
+    { collisions },
+    { labels: (i) => (i >= 15 ? THIN : labels(i)) },
+    { labels: (i) => (i >= 15 ? THIN : i >= 13 ? RESTATED : labels(i)) },
+    { solved: 5 },
+  ];
+  const reached = steps.map((_, n) => judge(evidence(Object.assign({}, ...steps.slice(0, n + 1)))));
+  expect(reached.map(({ branch }) => branch)).toEqual(BRANCHES.toReversed());
+});
+
+describe("each threshold holds at its edge, and fails just past it", () => {
+  const extras = [
+    ...vocabulary("symmetry_relation").slice(0, 6),
+    ...vocabulary("completion_relation"),
+  ];
+  const varied = (count) => (i) => `${RICH} ${extras[i % count]}`;
+  const twoPriors = (i) => (i < 4 ? "counting" : "objectness");
+  const edges = [
+    ["vacuous", { labels: first(4, THIN) }, { labels: first(5, THIN) }],
+    [
+      "vacuous",
+      { labels: first(1, THIN), prior: twoPriors },
+      { labels: first(2, THIN), prior: twoPriors },
+    ],
+    [
+      "vacuous",
+      { labels: first(1, THIN), prior: twoPriors },
+      { labels: (i) => (i === 3 ? THIN : RICH), prior: twoPriors },
+    ],
+    ["prior_laundering", { labels: first(2, RESTATED) }, { labels: first(3, RESTATED) }],
+    ["prior_laundering", { prior: () => "physics" }, { prior: () => "local_patch" }],
+    ["solver_leakage", { solved: 4 }, { solved: 5 }],
+    ["solver_leakage", { labels: varied(12) }, { labels: varied(13) }],
+    ["fiber_locality_positive", { neighbors: close(9, 0.05) }, { neighbors: close(10, 0.05) }],
+    ["fiber_locality_positive", { neighbors: close(10, 0.0501) }, { neighbors: close(10, 0.05) }],
+    ["fiber_locality_positive", { neighbors: close(10, 0).slice(1) }, { neighbors: close(10, 0) }],
+  ];
+  edges.forEach(([branch, before, after], n) => {
+    test(`${branch} ${n}`, () => {
+      expect([before, after].map(branchOf)).toEqual(["deferred_sparse_fibers", branch]);
+    });
+  });
+});
+
+test("anything but the fixed labels is a leak", () => {
+  for (const extra of [{ shape_relation: ["shape_7x3"] }, { target_hash: ["ab12"] }]) {
+    const planted = evidence();
+    Object.assign(planted.contexts[0].sketch, extra);
+    expect(judge(planted).branch.name).toBe("phase3e_oracle_v2_solver_leakage");
+  }
+});
+
+test("laundering counts facets, not labels", () => {
+  const labels = () => `${RESTATED} shape_padded shape_transposed`;
+  expect(branchOf({ labels })).toBe("prior_laundering");
+});
+
+test("a share of nothing is not applicable, and fails no gate", () => {
+  const { gates, branch } = judge(evidence({ labels: () => THIN, prior: () => null }));
+  expect(gates.laundering.passed).toBeNull();
+  expect(gates.vacuity.checks.map(({ value }) => value)).toEqual([1, null, null]);
+  expect(branch.name).toBe("phase3e_oracle_v2_vacuous");
+});
+
+describe("incompatibility", () => {
+  function verdict(a, b, distance = 0.05) {
+    const [x, y] = [a, b].map((text) => ({ sketch: sketchOf(text) }));
+    const { incompatible, hardPairs } = compareSketches(x, y, distance);
+    expect(compareSketches(y, x, distance).incompatible).toBe(incompatible);
+    return incompatible && hardPairs.join();
+  }
+
+  test("four disjoint facets, within the radius, both non-vacuous", () => {
+    expect(verdict(RICH, OPPOSITE)).toBe("");
+    expect(verdict(RICH, OPPOSITE, 0.0501)).toBe(false);
+    expect(verdict(RICH, `${OPPOSITE} local_patch`)).toBe(false);
+    expect(verdict(RICH, `${OPPOSITE.replace("shape_level", "")} by_color`)).toBe(false);
+    expect(verdict(`${RICH} symmetry_completion`, THIN)).toBe(false);
+  });
+
+  const counted = "shape_constructed_from_count palette_other object_other count_cells";
+  const hardPairs = {
+    count_vs_symmetry: [
+      "shape_padded count_cells by_size global_count",
+      "shape_preserved palette_other reflect global_symmetry",
+      "shape_padded",
+    ],
+    constructed_vs_extracted: [
+      counted,
+      "shape_extracted_from_object palette_other object_selected compare_cardinalities",
+      "count_cells",
+    ],
+    symmetry_completion_vs_no_symmetry: [`${RICH} symmetry_completion`, RICH, "symmetry_other"],
+    template_vs_local_scope: [`${RICH} complete_global_template`, RICH, "global_pattern"],
+  };
+  for (const [name, [a, b, cure]] of Object.entries(hardPairs)) {
+    test(name, () => expect([verdict(a, b), verdict(a, `${b} ${cure}`)]).toEqual([name, false]));
+  }
+});
+
+test("collisions need different targets; representation collisions, different identities", () => {
+  const found = findCollisions([
+    { id: "a", identity: "x", target: grid("10") },
+    { id: "b", identity: "x", target: grid("10") },
+    { id: "c", identity: "x", target: grid("01") },
+    { id: "d", identity: "y", target: grid("10") },
+    { id: "e", identity: "y", target: grid("11") },
+  ]);
+  const written = found.map((one) => `${one.from}${one.to} ${one.inRepresentation}`);
+  expect(written).toEqual(["ac false", "bc false", "de true"]);
+});
+
+test("the lookup leaves the context out, and breaks ties by id", () => {
+  const found = lookUp([
+    { id: "d", sketch: sketchOf(`${RICH} by_size`), target: grid("1") },
+    { id: "c", sketch: sketchOf(RICH), target: grid("2") },
+    { id: "b", sketch: sketchOf(RICH), target: grid("1") },
+    { id: "a", sketch: sketchOf(OPPOSITE), target: grid("3") },
+  ]);
+  const written = found.map(({ id, nearest, solved }) => `${id}${nearest.id} ${solved}`);
+  expect(written).toEqual(["ab false", "bc false", "cb false", "db true"]);
+  expect(found[3].nearest.jaccard).toBeCloseTo(1 - 8 / 10);
+});
