@@ -8,7 +8,7 @@ import { Decoder, PIECE } from "./decoder.ts";
 import type { GaussianGpt } from "./model.ts";
 import { total } from "./sampling.ts";
 import type { SceneSize } from "./scene.ts";
-import { encode, eosToken, type Row, WINDOW } from "./tokens.ts";
+import { eosToken, POSITIONS, WINDOW } from "./tokens.ts";
 import { type ModelConfig, weightShapes } from "./weights.ts";
 
 /** What to expect of scenes not yet generated: the official crops aim at 6 rows a column or more. */
@@ -76,45 +76,48 @@ export function measurementWork(size: SceneSize, rowsPerColumn: number, yRange: 
   return { prompts: 2 * calls, promptTokens, decoded: 4 * states };
 }
 
-const PROBE_ROWS = 128;
-const PROBE_STEPS = 8;
+/** The probe's prompt doubles until it is as long as the real ones, or takes this long. */
+const PROBE_SECONDS = 0.3;
+const PROBE_TRIES = 20;
 
-/** Times a short prompt and a few steps on all cores, and scales up. Good to a factor of about 2. */
+/** The fastest of several tries, since the first ones compile kernels. Slow tasks get one. */
+async function bestSeconds(task: () => Promise<unknown>): Promise<number> {
+  let best = Infinity;
+  for (let tries = 0, spent = 0; tries < PROBE_TRIES && spent < PROBE_SECONDS / 3; tries++) {
+    const started = performance.now();
+    await task();
+    const seconds = (performance.now() - started) / 1000;
+    best = Math.min(best, seconds);
+    spent += seconds;
+  }
+  return best;
+}
+
+/** Times a prompt and a step on all cores, and scales them up. */
 async function estimateSeconds(model: GaussianGpt, work: readonly Work[]): Promise<number> {
   const { width, codebook, context } = model.config;
   using _ = scope();
   const decoder = new Decoder(model);
-  const rows = Array.from(
-    { length: PROBE_ROWS },
-    (_, i): Row => [0, Math.floor(i / WINDOW), i % WINDOW, 0],
-  );
-  const tokens = encode(rows, [0, 0], codebook).slice(0, context);
-  /** The second of two tries, since the first compiles kernels. */
-  async function seconds(task: () => Promise<unknown>) {
-    await task();
-    const started = performance.now();
-    await task();
-    return (performance.now() - started) / 1000;
-  }
-  const perPromptToken =
-    (await seconds(() =>
-      decoder.nextLogits([eosToken(codebook)]).then(() => decoder.nextLogits(tokens)),
-    )) / tokens.length;
-  const perStep =
-    (await seconds(async () => {
-      for (let step = 0; step < PROBE_STEPS; step++) await decoder.nextLogits(tokens);
-    })) / PROBE_STEPS;
+  const longest = Math.min(context, work.reduce((most, each) => Math.max(most, each.promptTokens), 0));
+  const tokens = [eosToken(codebook)];
+  let prompt = 0;
+  do {
+    const length = Math.min(longest, Math.max(128, 2 * tokens.length));
+    while (tokens.length < length) tokens.push(tokens.length % 2 === 1 ? tokens.length >> 1 : POSITIONS);
+    prompt = await bestSeconds(() => {
+      decoder.forget();
+      return decoder.nextLogits(tokens);
+    });
+  } while (tokens.length < longest && prompt < PROBE_SECONDS);
+  const step = await bestSeconds(() => decoder.nextLogits(tokens));
 
-  // A layer's matrices cost 12·width² products a token, and its attention 2·width for each earlier one.
-  const withAttention = (earlier: number) => 1 + earlier / (6 * width);
-  const scale = (earlier: number, probed: number) => withAttention(earlier) / withAttention(probed);
-  return total(
-    work.map(
-      ({ prompts, promptTokens, decoded }) =>
-        prompts * promptTokens * perPromptToken * scale(promptTokens / 2, tokens.length / 2) +
-        decoded * perStep * scale(promptTokens, tokens.length),
-    ),
-  );
+  // A layer's matrices take 12·width² products a token, and attention 2·width for each earlier token.
+  const growth = (earlier: number, probed: number) => (6 * width + earlier) / (6 * width + probed);
+  const probed = tokens.length;
+  const seconds = ({ prompts, promptTokens, decoded }: Work) =>
+    prompts * prompt * (promptTokens / probed) * growth(promptTokens / 2, probed / 2) +
+    decoded * step * growth(promptTokens, probed);
+  return total(work.map(seconds));
 }
 
 /** `guessed` is for scenes that are yet to be generated. */

@@ -23,6 +23,11 @@ export class Decoder implements TokenModel {
     this.cache = emptyCache(model.config.layers);
   }
 
+  /** The next request is read from its start. */
+  forget(): void {
+    this.cachedTokens.length = 0;
+  }
+
   /** A pass with dropout neither uses what is cached nor leaves anything to reuse. */
   async nextLogits(tokens: readonly number[], dropout?: Dropout): Promise<Float32Array> {
     const { model, cachedTokens } = this;
@@ -48,7 +53,7 @@ export class Decoder implements TokenModel {
 
   /** `GaussianGpt.loss` of one sequence, in the memory that sampling it would take. */
   async loss(tokens: readonly number[]): Promise<number> {
-    this.cachedTokens.length = 0;
+    this.forget();
     const targets = tokens.length - 1;
     let sum = 0;
     for (let start = 0; start < targets; start += PIECE) {

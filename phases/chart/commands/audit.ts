@@ -13,7 +13,7 @@ import {
 } from "../budget.ts";
 import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
 import { fileDigest } from "../files/input.ts";
-import { findScenes, sidecarName } from "../files/scenes.ts";
+import { copyNotices, findScenes, sidecarName } from "../files/scenes.ts";
 import { readSplit } from "../files/split.ts";
 import { branchOf, decideGates, readTables, tableFiles } from "../gates/decide.ts";
 import { type AuditScene, runAudit } from "../gates/stages.ts";
@@ -51,6 +51,7 @@ interface Source {
   settings: object;
   /** Why a result from them does not bind. */
   reasons: string[];
+  notices: string[];
   work: Work[];
   maxWorkers: number;
   scenes(run: Run, model: GaussianGpt): Promise<AuditScene[]>;
@@ -78,6 +79,7 @@ function ownRollouts(options: Options, config: ModelConfig): Source {
     reasons: Bun.deepEquals(settings, frozen)
       ? []
       : ["the size, count, seed or sampling is not the frozen one"],
+    notices: [],
     work: new Array(settings.count).fill(scene).flat(),
     maxWorkers,
     async scenes(run, model) {
@@ -91,7 +93,8 @@ function givenScenes(folder: string, options: Options, config: ModelConfig): Sou
   let files = findScenes(folder, config.codebook);
   if (options.split) {
     const { validation, test } = readSplit(options.split, files);
-    files = files.filter((file) => validation.includes(file) || test.includes(file));
+    const heldOut = new Set([...validation, ...test]);
+ files = files.filter((file) => heldOut.has(file));
     if (files.length === 0)
       throw new InputError(`${options.split}: it names no validation or test scene`);
   }
@@ -111,6 +114,7 @@ function givenScenes(folder: string, options: Options, config: ModelConfig): Sou
     reasons: options.split
       ? []
       : ["without --split, the checkpoint may have been trained on these scenes"],
+    notices: copyNotices(files),
     work: files.map(({ size, rows }) =>
       measurementWork(size, rows / (size[0] * size[1]), options.yRange),
     ),
@@ -186,7 +190,7 @@ export const auditCommand: Study<Options> = {
             model: config,
             gates,
           },
-          summary: auditSummary(audit),
+          summary: [...source.notices, ...auditSummary(audit)],
         };
       },
     };

@@ -21,7 +21,7 @@ import { field, TorchArchive } from "./torch-load.ts";
 export interface SceneFile {
   /** The file's path within the folder, less `.pt`; for a sidecar, its official name. */
   id: string;
-  /** The id less its augmentation. Copies of one scene share it, and count as one. */
+  /** The id less its augmentation. Copies of one scene, under any name, share it and count as one. */
   family: string;
   path: string;
   /** Its place in a shard. */
@@ -32,6 +32,8 @@ export interface SceneFile {
   windowTokens: number;
   /** Of its rows and origins, whatever file holds them. */
   digest: string;
+  /** Of its rows alone. */
+  rowsDigest: string;
 }
 
 export const familyOf = (id: string): string => id.replace(/_rot(0|90|180|270)(_flipx)?$/, "");
@@ -52,7 +54,24 @@ export function findScenes(root: string, codebook: number): SceneFile[] {
     }
   }
   if (found.size === 0) throw new InputError(`${root}: it holds no scene (.pt files)`);
-  return [...found.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  return mergeCopies([...found.values()].sort((a, b) => (a.id < b.id ? -1 : 1)));
+}
+
+/** Files with the same rows join one family, or they would pass for independent scenes. */
+function mergeCopies(files: SceneFile[]): SceneFile[] {
+  for (const copies of Map.groupBy(files, ({ rowsDigest }) => rowsDigest).values()) {
+    const families = new Set(copies.map(({ family }) => family));
+    if (families.size === 1) continue;
+    const [first] = families;
+    for (const file of files) if (families.has(file.family)) file.family = first;
+  }
+  return files;
+}
+
+/** A line for each file that repeats a scene under another name. */
+export function copyNotices(files: readonly SceneFile[]): string[] {
+  const copies = files.filter(({ id, family }) => familyOf(id) !== family);
+  return copies.map(({ id, family }) => `${id} is a copy of ${family}; they count as one scene.`);
 }
 
 /** A sidecar comes with its steps. */
@@ -95,6 +114,7 @@ function describeFile(name: string, path: string, codebook: number): SceneFile[]
       rows: scene.columns.reduce((sum, rows) => sum + rows.length, 0),
       windowTokens: 1 + 2 * fullestWindow(scene),
       digest: sha256(JSON.stringify(scene)),
+      rowsDigest: sha256(JSON.stringify([scene.size, scene.columns])),
     };
   });
 }

@@ -16,9 +16,9 @@ const splitFile = z.strictObject({ train: names, validation: names, test: names 
  * with it. Unnamed scenes are left out. Training scenes need not be in the folder; the others must.
  */
 export function readSplit(path: string, scenes: readonly SceneFile[]): Split {
-  const lastPart = (family: string) => family.slice(family.lastIndexOf("/") + 1);
-  const byFamily = Map.groupBy(scenes, ({ family }) => family);
-  const byLastPart = Map.groupBy(byFamily.keys(), lastPart);
+  const lastPart = (name: string) => name.slice(name.lastIndexOf("/") + 1);
+  const familyByName = new Map(scenes.map(({ id, family }) => [familyOf(id), family]));
+  const byLastPart = Map.groupBy(familyByName.keys(), lastPart);
 
   return reading(path, () => {
     const listed = validated(splitFile, parseJson(readText(path)));
@@ -26,8 +26,9 @@ export function readSplit(path: string, scenes: readonly SceneFile[]): Split {
     for (const part of PARTS) {
       for (const name of listed[part]) {
         const wanted = familyOf(name.trim().replace(/\.pt$/i, ""));
-        const [family, rival] = byFamily.has(wanted) ? [wanted] : (byLastPart.get(wanted) ?? []);
-        if (rival) throw new InputError(`${name} could be ${family} or ${rival}`);
+        const [known, rival] = familyByName.has(wanted) ? [wanted] : (byLastPart.get(wanted) ?? []);
+        if (rival) throw new InputError(`${name} could be ${known} or ${rival}`);
+ const family = familyByName.get(known);
         if (!family && part === "train") continue;
         if (!family) throw new InputError(`the ${part} scene ${name} is not among the scenes`);
         const earlier = partOf.get(family) ?? part;
