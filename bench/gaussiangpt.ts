@@ -29,7 +29,8 @@ function randomCheckpoint(): { path: string } & Disposable {
   const weights = Object.entries(weightShapes(RELEASED)).map(([name, shape]) => {
     const size = shape.reduce((a, b) => a * b);
     const start = generator.integer(pool.length - size);
-    const values = shape.length === 1 ? new Float32Array(size).fill(0.5) : pool.subarray(start, start + size);
+    const values =
+      shape.length === 1 ? new Float32Array(size).fill(0.5) : pool.subarray(start, start + size);
     return [`gpt._orig_mod.transformer.${name}`, new SavedTensor(values, shape)];
   });
   const model_config = {
@@ -39,25 +40,41 @@ function randomCheckpoint(): { path: string } & Disposable {
   };
   const folder = mkdtempSync(join(tmpdir(), "gaugelab-bench-"));
   const path = join(folder, "model.ckpt");
-  writeFileSync(path, torchSave({ state_dict: Object.fromEntries(weights), hyper_parameters: { model_config } }));
+  writeFileSync(
+    path,
+    torchSave({ state_dict: Object.fromEntries(weights), hyper_parameters: { model_config } }),
+  );
   return { path, [Symbol.dispose]: () => rmSync(folder, { recursive: true }) };
 }
 
 /** Every other voxel in turn, each with an arbitrary feature. */
-const tokenAt = (index: number) => (index === 0 ? BOS : index % 2 === 1 ? index - 1 : POSITIONS + (index % 4096));
+const tokenAt = (index: number) =>
+  index === 0 ? BOS : index % 2 === 1 ? index - 1 : POSITIONS + (index % 4096);
 
 async function speed(): Promise<void> {
   using checkpoint = randomCheckpoint();
   const backend = await useBackend("auto", { threads: THREADS });
   const decoder = new Decoder(await loadCheckpoint(checkpoint.path));
-  using peer = await startPeer([PYTHON, join(import.meta.dir, "gaussiangpt.py"), checkpoint.path, `${THREADS}`]);
-  if (!peer) console.log(`${PYTHON} has no PyTorch: set PYTHON to one that does, for a comparison.`);
-  console.log(`24 layers of width 1024, ${backend.name} (${backend.description}), ${THREADS} threads`);
+  using peer = await startPeer([
+    PYTHON,
+    join(import.meta.dir, "gaussiangpt.py"),
+    checkpoint.path,
+    `${THREADS}`,
+  ]);
+  if (!peer)
+    console.log(`${PYTHON} has no PyTorch: set PYTHON to one that does, for a comparison.`);
+  console.log(
+    `24 layers of width 1024, ${backend.name} (${backend.description}), ${THREADS} threads`,
+  );
 
   const tokens = Array.from({ length: 2000 }, (_, index) => tokenAt(index));
   const cases = [
     { name: "2,000-token prompt", start: 0, turns: { rounds: 3, milliseconds: 0 } },
-    { name: "one token after it", start: tokens.length - 1, turns: { rounds: 7, milliseconds: 500 } },
+    {
+      name: "one token after it",
+      start: tokens.length - 1,
+      turns: { rounds: 7, milliseconds: 500 },
+    },
   ];
   for (const { name, start, turns } of cases) {
     const logits: ArrayLike<number>[] = [];
@@ -69,7 +86,11 @@ async function speed(): Promise<void> {
     ];
     if (peer) {
       contenders.push(async (milliseconds) => {
-        const answer = await peer.ask<{ milliseconds: number; logits: number[] }>({ tokens, start, milliseconds });
+        const answer = await peer.ask<{ milliseconds: number; logits: number[] }>({
+          tokens,
+          start,
+          milliseconds,
+        });
         logits[1] = answer.logits;
         return answer.milliseconds;
       });
@@ -78,7 +99,9 @@ async function speed(): Promise<void> {
     console.log(`${name}: ${ours.toFixed(1)} ms`);
     if (!peer) continue;
     const gap = Math.max(...Array.from(logits[0], (logit, i) => Math.abs(logit - logits[1][i])));
-    console.log(`  PyTorch ${theirs.toFixed(1)} ms, so ${(theirs / ours).toFixed(2)}×; logits differ by ${gap.toExponential(1)}`);
+    console.log(
+      `  PyTorch ${theirs.toFixed(1)} ms, so ${(theirs / ours).toFixed(2)}×; logits differ by ${gap.toExponential(1)}`,
+    );
   }
 }
 
@@ -89,7 +112,8 @@ async function speed(): Promise<void> {
 async function reachLength(path: string, { every }: { every: number }): Promise<void> {
   await useBackend("auto", { threads: THREADS });
   const decoder = new Decoder(await loadCheckpoint(path));
-  const report = (when: string) => console.log(`${when}: peak ${(process.resourceUsage().maxRSS / (1 << 20)).toFixed(2)} GiB`);
+  const report = (when: string) =>
+    console.log(`${when}: peak ${(process.resourceUsage().maxRSS / (1 << 20)).toFixed(2)} GiB`);
   report("loaded");
   const generator = new Generator("sample");
   const tokens = [BOS];

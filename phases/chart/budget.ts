@@ -98,12 +98,16 @@ async function estimateSeconds(model: GaussianGpt, work: readonly Work[]): Promi
   const { width, codebook, context } = model.config;
   using _ = scope();
   const decoder = new Decoder(model);
-  const longest = Math.min(context, work.reduce((most, each) => Math.max(most, each.promptTokens), 0));
+  const longest = Math.min(
+    context,
+    work.reduce((most, each) => Math.max(most, each.promptTokens), 0),
+  );
   const tokens = [eosToken(codebook)];
   let prompt = 0;
   do {
     const length = Math.min(longest, Math.max(128, 2 * tokens.length));
-    while (tokens.length < length) tokens.push(tokens.length % 2 === 1 ? tokens.length >> 1 : POSITIONS);
+    while (tokens.length < length)
+      tokens.push(tokens.length % 2 === 1 ? tokens.length >> 1 : POSITIONS);
     prompt = await bestSeconds(() => {
       decoder.forget();
       return decoder.nextLogits(tokens);

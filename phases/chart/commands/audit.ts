@@ -94,7 +94,7 @@ function givenScenes(folder: string, options: Options, config: ModelConfig): Sou
   if (options.split) {
     const { validation, test } = readSplit(options.split, files);
     const heldOut = new Set([...validation, ...test]);
- files = files.filter((file) => heldOut.has(file));
+    files = files.filter((file) => heldOut.has(file));
     if (files.length === 0)
       throw new InputError(`${options.split}: it names no validation or test scene`);
   }

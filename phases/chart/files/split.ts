@@ -28,7 +28,7 @@ export function readSplit(path: string, scenes: readonly SceneFile[]): Split {
         const wanted = familyOf(name.trim().replace(/\.pt$/i, ""));
         const [known, rival] = familyByName.has(wanted) ? [wanted] : (byLastPart.get(wanted) ?? []);
         if (rival) throw new InputError(`${name} could be ${known} or ${rival}`);
- const family = familyByName.get(known);
+        const family = familyByName.get(known);
         if (!family && part === "train") continue;
         if (!family) throw new InputError(`the ${part} scene ${name} is not among the scenes`);
         const earlier = partOf.get(family) ?? part;
