@@ -1,6 +1,7 @@
 /** One sampling step: from the logits of the legal tokens to their probabilities, and a draw. */
 
 import { type Generator, scope, tensor } from "../../engine/mod.ts";
+import { NumericalError } from "../run/errors.ts";
 
 export interface Sampling {
   /** 0 takes the most likely token. */
@@ -46,7 +47,7 @@ function argmax(logits: Float32Array): number {
     broken ||= Number.isNaN(logits[i]);
   }
   if (broken || !Number.isFinite(logits[best]))
-    throw new Error("the model's logits are not finite");
+    throw new NumericalError("the model's logits are not finite");
   return best;
 }
 

@@ -89,3 +89,14 @@ export async function lightningRecord({ config, weights }, prefix = "gpt._orig_m
   };
   return { state_dict, hyper_parameters: { model_config } };
 }
+
+/** A random model nearly always leaves a column empty. This one favours a window's first 5 columns. */
+export function eagerModel(config = TINY) {
+  const model = randomModel(config);
+  const { weights } = model;
+  weights.resid_lambdas.copy_(1);
+  weights.x0_lambdas.copy_(1);
+  weights["transformer.wte.weight"].narrow(1, 0, 1).copy_(2);
+  weights["lm_head.weight"].narrow(0, 0, 100).narrow(1, 0, 1).copy_(2);
+  return model;
+}

@@ -173,7 +173,8 @@ export const auditCommand: Study<Options> = {
 
       async execute(run) {
         const model = await loadCheckpoint(checkpoint);
-        if (!options.merge) await announceTime(model, source.work, !given);
+        if (!options.merge && options.shard === undefined)
+          await announceTime(model, source.work, !given);
         const scenes = await source.scenes(run, model);
         const sampler = { ...DEFAULT_SAMPLER, yRange };
         const { maxWorkers } = source;

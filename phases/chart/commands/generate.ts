@@ -120,7 +120,8 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
       async execute(run) {
         const model = await loadCheckpoint(options.checkpoint);
         const scene = generationWork(settings.size, USUAL_ROWS_PER_COLUMN, options.yRange);
-        if (!options.merge) await announceTime(model, new Array(settings.count).fill(scene), true);
+        if (!options.merge && options.shard === undefined)
+          await announceTime(model, new Array(settings.count).fill(scene), true);
         return outcome(
           await runRollouts(run, model, settings, maxWorkers),
           settings,

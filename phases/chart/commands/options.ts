@@ -17,7 +17,7 @@ export function checkpointOption(): Option {
     .makeOptionMandatory();
 }
 
-function decimal(expected: string, allowed: (value: number) => boolean) {
+export function decimal(expected: string, allowed: (value: number) => boolean) {
   return (text: string): number => {
     const value = Number(nonEmpty(text));
     if (Number.isFinite(value) && allowed(value)) return value;

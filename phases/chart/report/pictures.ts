@@ -33,7 +33,12 @@ export function eventBars(events: readonly number[][], titles: readonly string[]
 }
 
 /** One square a column, x to the right and y upwards, darker for a greater share of 1. */
-function mapOf(rollout: Rollout, label: string, hue: number, shades: (number | null)[]): Html {
+export function mapOf(
+  rollout: Rollout,
+  label: string,
+  hue: number,
+  shades: (number | null)[],
+): Html {
   const [width, height] = rollout.size;
   const corner = (index: number) => {
     const [x, y] = columnAt(rollout.size, index);

@@ -1,0 +1,201 @@
+/** The gates go both ways, on scripted models whose answers are known. */
+import { expect, test } from "bun:test";
+import { EXIT, eventOf } from "../../phases/chart/events.ts";
+import { branchOf, decideGates, readTables, tableFiles } from "../../phases/chart/gates/decide.ts";
+import { fitGate } from "../../phases/chart/gates/fit.ts";
+import { checkParser, parserGate } from "../../phases/chart/gates/g0-parser.ts";
+import { coverageGate } from "../../phases/chart/gates/g1-coverage.ts";
+import { effectGate } from "../../phases/chart/gates/g2-effect.ts";
+import { featureGate, featureRows } from "../../phases/chart/gates/g3-features.ts";
+import { measureScene } from "../../phases/chart/gates/measure.ts";
+import { surveyScene } from "../../phases/chart/gates/stages.ts";
+import { replayScene } from "../../phases/chart/generate.ts";
+import { DEFAULT_SAMPLER } from "../../phases/chart/sampler.ts";
+import { sceneStates } from "../../phases/chart/states.ts";
+import { legalTokens, localVoxel } from "../../phases/chart/tokens.ts";
+import { CODEBOOK, floorScene } from "./helpers.ts";
+
+const inScene = (name, rows) =>
+  rows.map((row) => ({ scene: `${name}`, family: `${name}`, ...row }));
+const copies = (count, rows) => Array.from({ length: count }, (_, i) => inScene(i, rows)).flat();
+const fullScene = (side, yRange = 5) =>
+  replayScene(floorScene([side, side], 0, 0), CODEBOOK, { ...DEFAULT_SAMPLER, yRange });
+
+/**
+ * Predicts the column after the prompt's last row: z0, z1 or EOS. `lean` moves z1's logit, given
+ * that column's place in the window.
+ */
+function scripted(lean) {
+  return {
+    codebook: CODEBOOK,
+    async nextLogits(tokens) {
+      const { first, count, eos } = legalTokens(tokens, CODEBOOK);
+      if (!eos) return new Float32Array(count);
+      const next = Math.ceil(first / 20) * 20;
+      const [x, y] = localVoxel(next);
+      const logits = new Float32Array(count + 1).fill(-1e4).fill(0, count);
+      logits.set([0, lean(x, y)], next - first);
+      return logits;
+    },
+  };
+}
+
+/** In these scenes a group, and so an origin change, starts at local y 10. */
+async function effectsOf(model) {
+  const scenes = [];
+  for (let seed = 0; seed < 10; seed++) {
+    const rollout = await replayScene(floorScene([4, 36], seed), CODEBOOK);
+    scenes.push(
+      inScene(
+        seed,
+        (await measureScene(model, rollout)).map(({ row }) => row),
+      ),
+    );
+  }
+  return scenes.flat();
+}
+
+const survey = await surveyScene(await fullScene(40), CODEBOOK);
+const planted = await effectsOf(scripted((x, y) => (x % 2) * (y === 10 ? 2 : 0.2)));
+const blind = await effectsOf(scripted(() => 1));
+
+test("G0 passes, and fails if one token is mapped wrongly", async () => {
+  expect(parserGate(survey.parser).status).toBe("pass");
+  const [state] = sceneStates(await fullScene(21));
+  const losesTop = (token, target) => (token === target + 19 ? EXIT : eventOf(token, target));
+  expect(parserGate([await checkParser(state, CODEBOOK, losesTop)]).status).toBe("fail");
+  expect(parserGate([]).status).toBe("undecided");
+});
+
+for (const [side, yRange, changes, shares] of [
+  [40, 5, 120, [0.975, 0.625, 0.375, 0, 0.025]],
+  [40, 1, 600, [0.975, 0.625, 0.375, 0, 0.025]],
+  [60, 5, 420, [0.983, 0.75, 0.25, 0, 0.017]],
+]) {
+  test(`G1 has the known coverage of a full scene: ${side} columns, y_range ${yRange}`, async () => {
+    const { states } = await surveyScene(await fullScene(side, yRange), CODEBOOK);
+    const { checks, figures } = coverageGate(inScene(0, states));
+    expect([states.length, figures.origin_changes]).toEqual([side * (side - 20), changes]);
+    const stricter = ["in_clamp_range", "hiding_no_row", "meeting_both", "with_other_y"];
+    const found = [
+      checks.origin_changes_paired.value,
+      ...stricter.map((name) => figures[`paired_${name}`]),
+    ];
+    expect(found.map((share) => Number(share.toFixed(3)))).toEqual(shares);
+  });
+}
+
+test("G1 passes with enough pairs, and is undecided with too few states or scenes", () => {
+  expect(coverageGate(copies(13, survey.states)).status).toBe("pass");
+  expect(coverageGate(copies(12, survey.states)).status).toBe("undecided");
+  const augmented = copies(13, survey.states).map((row) => ({ ...row, family: "one" }));
+  expect(coverageGate(augmented).status).toBe("undecided");
+});
+
+const unpair = (test) =>
+  survey.states.map((row) => (test(row) ? { ...row, shift_x: null, shift_y: null } : row));
+
+test("G1 fails without pairs at origin changes, or if unpaired states are unlike the rest", () => {
+  const few = coverageGate(
+    copies(
+      20,
+      unpair((row) => row.kind === "origin_change"),
+    ),
+  );
+  expect([few.status, few.checks.origin_changes_paired.met]).toEqual(["fail", false]);
+  const unlike = coverageGate(
+    copies(
+      20,
+      unpair((row) => row.x > 35),
+    ),
+  );
+  expect([unlike.status, unlike.checks.context_imbalance.met]).toEqual(["fail", false]);
+  expect(coverageGate(inScene(0, survey.states)).checks.context_imbalance).toBeUndefined();
+});
+
+test("G2 fails for a model that ignores the origin", () => {
+  const { status, checks, figures } = effectGate(blind);
+  expect(status).toBe("fail");
+  expect(figures.median_js).toBe(0);
+  expect([checks.origin_change_excess.met, checks.coupled_divergence.met]).toEqual([false, false]);
+});
+
+test("G2 passes for a jump planted at origin changes", () => {
+  const { status, figures } = effectGate(planted);
+  expect(status).toBe("pass");
+  expect(figures.replay_noise).toBe(1e-6);
+  expect(figures.mean_js_at_origin_changes).toBeGreaterThan(
+    10 * figures.mean_js_at_matched_stable_steps,
+  );
+});
+
+test("G2 fails for a jump that is the same at every step", async () => {
+  const { status, checks } = effectGate(await effectsOf(scripted((x) => x % 2)));
+  expect(status).toBe("fail");
+  expect([checks.median_js_over_noise.met, checks.coupled_divergence.met]).toEqual([true, true]);
+});
+
+test("G2 fails if a replay is as noisy as a change of origin", () => {
+  const noisy = planted.map((row) => ({ ...row, replay_js: row.js }));
+  expect(effectGate(noisy).checks.median_js_over_noise.met).toBe(false);
+});
+
+test("with too few scenes or states, G2 neither passes nor fails", () => {
+  for (const rows of [planted, blind]) {
+    expect(effectGate(rows.filter(({ scene }) => scene !== "0")).status).toBe("undecided");
+    expect(effectGate(rows.filter(({ x, y }) => x === 1 && y < 25)).status).toBe("undecided");
+  }
+  expect(effectGate([]).status).toBe("undecided");
+});
+
+const withFeatureJs = (js) =>
+  featureRows(planted).map((row, i) => ({ ...row, feature_js: js(row, i) }));
+const linked = () => withFeatureJs((row) => 0.01 * Math.exp(row.seam_score));
+
+test("G3 passes only if the features move, and move with the seams", () => {
+  const status = (rows) => featureGate(rows, 1e-6).status;
+  expect(status(linked())).toBe("pass");
+  expect(status(featureRows(planted))).toBe("fail");
+  expect(status(withFeatureJs((_, i) => 0.01 * (1 + ((7 * i) % 11))))).toBe("fail");
+  expect(status(withFeatureJs((row) => 1e-8 * Math.exp(row.seam_score)))).toBe("fail");
+});
+
+const fit = (model_loss) => inScene("=1+1", [{ tokens: 10, model_loss, context_free_loss: 5 }]);
+
+test("the model must beat the context-free baseline", () => {
+  expect([4.9, 5].map((loss) => fitGate(fit(loss)).status)).toEqual(["pass", "fail"]);
+});
+
+test("every verdict is reached, and follows again from the written tables", () => {
+  const tables = {
+    fit: fit(1),
+    parser: inScene(0, survey.parser),
+    states: copies(13, survey.states),
+    effects: planted,
+    features: linked(),
+  };
+  const changes = {
+    premise_holds_with_features: {},
+    premise_holds: { features: featureRows(planted) },
+    undecided: { states: inScene(0, survey.states) },
+    g2_failed: { effects: blind },
+    g1_failed: {
+      states: copies(
+        13,
+        unpair(() => true),
+      ),
+      effects: [],
+    },
+    g0_failed: {
+      parser: inScene(0, [{ ...survey.parser[0], broken_shifts: 1 }]),
+      states: undefined,
+    },
+    scenes_do_not_fit: { fit: fit(9), states: undefined },
+  };
+  for (const [branch, change] of Object.entries(changes)) {
+    const gates = decideGates({ ...tables, ...change });
+    expect(branchOf(gates)).toBe(branch);
+    const files = tableFiles({ ...tables, ...change });
+    expect(decideGates(readTables((name) => files[name] ?? JSON.stringify(files)))).toEqual(gates);
+  }
+});
