@@ -34,7 +34,8 @@ function timeStudy(name: string, args: string[], rounds: number) {
     const start = performance.now();
     const child = Bun.spawnSync([process.execPath, script, ...args, "--out", out]);
     if (!child.success) throw new Error(child.stderr.toString());
-    return { seconds: (performance.now() - start) / 1000, ...child.resourceUsage };
+    const { cpuTime, maxRSS } = child.resourceUsage;
+    return { seconds: (performance.now() - start) / 1000, cpuTime, maxRSS };
   });
   const seconds = median(runs.map((run) => run.seconds));
   const cpuSeconds = median(runs.map((run) => Number(run.cpuTime.total) / 1e6));
