@@ -2,6 +2,7 @@
  * Formulas written out as gpu.js kernels, a line per step. Shapes and strides arrive with the
  * launch, so a formula is compiled once for all of them. Its constants are arguments too: gpu.js
  * would turn Infinity into a finite number, and a compiler that saw a 0 might take 0·∞ for 0.
+ * Each result is `disguised` for a like reason, so that no algebra is done across steps.
  */
 import type { Expr, Fold, Formula, Operator } from "../../formula.ts";
 import type { Kernel } from "./kernels.ts";
@@ -11,9 +12,9 @@ export type Origin = "array" | "output" | "number";
 
 const OPERATORS: Record<Operator, (...args: string[]) => string> = {
   add: (a, b) => `${a} + ${b}`,
-  sub: (a, b) => `${a} - ${b}`,
+  sub: (a, b) => `${a} - disguised(${b})`,
   mul: (a, b) => `${a} * ${b}`,
-  div: (a, b) => `${a} / ${b}`,
+  div: (a, b) => `${a} / disguised(${b})`,
   max: (a, b) => `less(${a}, ${b}) ? ${b} : ${a}`,
   min: (a, b) => `less(${b}, ${a}) ? ${b} : ${a}`,
   sqrt: (a) => `Math.sqrt(${a})`,
@@ -80,7 +81,7 @@ class Writer {
       const args = step.args.map((arg) => names.get(arg) as string);
       if (step.op === "input") result = inputs[step.value];
       else if (step.op === "constant") result = this.constant(step.value);
-      else result = this.#define(OPERATORS[step.op](...args));
+      else result = this.#define(`disguised(${OPERATORS[step.op](...args)})`);
       names.set(step, result);
     }
     return result;

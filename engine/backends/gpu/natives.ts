@@ -66,6 +66,16 @@ export const NATIVES = [
     }`,
   },
   {
+    // x itself, where the compiler cannot tell: it would take x - x for 0, and (√x)² for |x|.
+    // gpu.js passes the launch's height, which for us is always 1.
+    name: "disguised",
+    argumentTypes: ["Number"],
+    returnType: "Number",
+    source: `fn fn_disguised(x: f32) -> f32 {
+      return bitcast<f32>(bitcast<u32>(x) ^ (params.outputY - 1));
+    }`,
+  },
+  {
     // gpu.js's Math.round sends a tie upwards.
     name: "roundToEven",
     argumentTypes: ["Number"],
