@@ -91,7 +91,7 @@ function isColor(value: unknown): boolean {
 }
 
 /** `where` opens every message, as in `a.json: train[1].input`. Rows and cells count from 0. */
-export function parseGrid(value: unknown, where: string): Grid {
+function parseGrid(value: unknown, where: string): Grid {
   const rows = parseList(value, where, "rows", MAX_SIDE).map((row, y) =>
     parseList(row, `${where} row ${y}`, "cells", MAX_SIDE),
   );

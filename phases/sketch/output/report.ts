@@ -38,6 +38,7 @@ const STYLE = html`<style>
 .pair { display: grid; grid-template-columns: 1fr 1.4rem 1fr; align-items: center; justify-items: center; padding: .3rem }
 .pair.query { outline: 1px dashed #888; border-radius: 4px; margin-top: .2rem }
 .pair small { line-height: 1.5 }
+.row td:first-child { max-width: 14rem }
 </style>`;
 
 function drawPair({ input, output }: Pair): Content {

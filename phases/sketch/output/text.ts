@@ -84,7 +84,7 @@ export function caveats(findings: Findings): string[] {
   ];
 }
 
-export const GEOMETRY_HEADER = ["Geometry", "Primary contexts", "All contexts"];
+export const GEOMETRY_HEADER = ["Geometry", "Primary", "With validation"];
 
 export function geometryRows({ primary, all }: Findings): string[][] {
   const column = (judgement: Judgement) => {
