@@ -1,0 +1,130 @@
+/** The colour stage that picks the best of many rules on the conditioning pairs. */
+import { type Grid, gridKey } from "../../arc/mod.ts";
+import { byFrequency, countCells, gridOf, type Mask, maskOf } from "../cells.ts";
+import { type Figure, fraction } from "../../run/mod.ts";
+import { settle, sum } from "../figures.ts";
+import {
+  type Canvas,
+  type Example,
+  editColors,
+  fittingSet,
+  keyDigest,
+  type Problem,
+} from "../problem.ts";
+import { rankBy } from "../ranking.ts";
+import { type ColorStage, noPainting, type Painter } from "../stages.ts";
+import { COLOR_FAMILIES, type ColorFamily } from "./families.ts";
+
+const TIE_BREAK = "arc-p3d-edit-color-rule-v2";
+/** Rules this near the best in accuracy count towards an ensemble. */
+const ENSEMBLE_MARGIN = 0.05;
+
+export type ColorRule = {
+  /** `<family>:<name>`. */
+  id: string;
+  family: string;
+  sourceBinding: boolean;
+  /** Whether it is the chosen rule, or one of the three that vote. */
+  selected: boolean;
+  /** On the conditioning pairs, pooled. */
+  scores: { accuracy: Figure; nonmodalRecall: Figure; strayCells: number };
+  /** The colours on the query, and the cells whose key the rule had not seen, as `gridKey`s. */
+  query: string;
+  unseen: string;
+};
+
+/** Every rule of every family, fitted on `examples`, with its colours on `canvas`. */
+function applyRules(families: readonly ColorFamily[], examples: Example[], canvas: Canvas) {
+  const found = new Map<string, { family: ColorFamily; colors: Grid; unseen: Mask }>();
+  const [modal] = byFrequency(editColors(examples));
+  if (modal === undefined) return found;
+  for (const family of families) {
+    for (const [name, coloring] of Object.entries(family.predict(examples, canvas))) {
+      const colors = gridOf(canvas.baseline, (cell) => coloring[cell] ?? modal);
+      const unseen = maskOf(canvas.baseline, (cell) => coloring[cell] === undefined);
+      found.set(`${family.name}:${name}`, { family, colors, unseen });
+    }
+  }
+  return found;
+}
+
+/** The best rule's colour stands unless the other two agree. */
+function vote([best, second, third]: Grid[]): Grid {
+  if (!third) return best;
+  const agree = (cell: number) => second.cells[cell] === third.cells[cell];
+  return gridOf(best, (cell) => (agree(cell) ? second : best).cells[cell]);
+}
+
+/** `colors` has one grid per example: the baseline where the rule predicts nothing. */
+function scoreRule(examples: Example[], colors: Grid[], masks: Mask[], modal: number) {
+  const count = (holds: (example: Example, cell: number, i: number) => unknown) =>
+    sum(examples.map((example, i) => countCells(colors[i], (cell) => holds(example, cell, i))));
+  const accuracy = (among: (example: Example, cell: number) => unknown) => {
+    const right = count((e, cell, i) => among(e, cell) && isRight(e, cell, i));
+    return fraction(right, count(among));
+  };
+  const isRight = ({ output }: Example, cell: number, i: number) =>
+    colors[i].cells[cell] === output.cells[cell];
+  const edited = ({ edits }: Example, cell: number) => edits.cells[cell] === 1;
+
+  return {
+    accuracy: accuracy(edited),
+    nonmodalRecall: accuracy((e, cell) => edited(e, cell) && e.output.cells[cell] !== modal),
+    strayCells: count(
+      (e, cell, i) => masks[i].cells[cell] && !edited(e, cell) && !isRight(e, cell, i),
+    ),
+  };
+}
+
+function fitRules(families: readonly ColorFamily[], problem: Problem): Painter {
+  const { examples, query } = problem;
+  const [modal] = byFrequency(editColors(examples));
+  if (modal === undefined) return () => ({ ...noPainting(problem), rules: [] });
+
+  const fitted = examples.map(({ canvas }) => applyRules(families, examples, canvas));
+  const heldOut = examples.map((example) =>
+    applyRules(families, fittingSet(problem, example), example.canvas),
+  );
+  // A rule that exists only thanks to the left-out pair predicts nothing on that pair.
+  const colorsOf = (id: string, perExample: typeof fitted) =>
+    perExample.map((rules, i) => rules.get(id)?.colors ?? examples[i].canvas.baseline);
+  const onQuery = [...applyRules(families, examples, query)];
+
+  return (masks) => {
+    const scored = onQuery.map(([id, rule]) => {
+      return { id, ...rule, scores: scoreRule(examples, colorsOf(id, heldOut), masks, modal) };
+    });
+    const ranked = rankBy(scored, ({ id, family, scores }) => [
+      -(scores.accuracy ?? 0),
+      -(scores.nonmodalRecall ?? 0),
+      scores.strayCells,
+      families.indexOf(family),
+      keyDigest(TIE_BREAK, problem, id),
+    ]);
+    const accuracies = ranked.map(({ scores }) => scores.accuracy ?? 0);
+    const close = accuracies.filter((value) => settle(accuracies[0] - value) <= ENSEMBLE_MARGIN);
+    const voters = ranked.slice(0, close.length >= 3 ? 3 : 1);
+
+    return {
+      examples: examples.map((_, i) => vote(voters.map(({ id }) => colorsOf(id, fitted)[i]))),
+      query: vote(voters.map(({ colors }) => colors)),
+      curves: [],
+      rules: ranked.map(({ id, family, scores, colors, unseen }, rank) => ({
+        id,
+        family: family.name,
+        sourceBinding: family.sourceBinding ?? false,
+        selected: rank < voters.length,
+        scores,
+        query: gridKey(colors),
+        unseen: gridKey(unseen),
+      })),
+    };
+  };
+}
+
+export function colorBank(families = COLOR_FAMILIES): ColorStage {
+  return {
+    families: families.map(({ name }) => name),
+    fit: async (problem) => fitRules(families, problem),
+  };
+}

@@ -1,0 +1,89 @@
+/**
+ * `Linear(input_dim, 192)` in factored form: the same function and the same training as the dense
+ * layer, at a hundredth of the cost. A canvas's share of the product is computed once, not once
+ * for each of its cells.
+ */
+import { cat, embedding, type Tensor, tensor } from "../../../engine/mod.ts";
+import type { Canvas } from "../problem.ts";
+import { CELL_COLUMNS, canvasEntries, cellEntries, type Entries } from "./features.ts";
+import { HIDDEN, type Initial } from "./initial.ts";
+import { MergedWeights } from "./merged.ts";
+
+/** The cells of one canvas that are training rows. */
+export type Sample = { canvas: Canvas; cells: number[] };
+
+export class FirstLayer {
+  readonly #perCell: MergedWeights;
+  readonly #perCanvas: MergedWeights;
+  /** A row's merged cell columns, then which canvas it is on, one-hot: [rows, groups + canvases]. */
+  readonly #inputs: Tensor;
+
+  constructor(
+    samples: readonly Sample[],
+    private readonly initial: Initial,
+  ) {
+    const cellRows = samples.flatMap(({ canvas, cells }) =>
+      cells.map((cell) => cellEntries(canvas, cell)),
+    );
+    const canvasRows = samples.map(({ canvas }) => this.#sharedEntries(canvas));
+    const whichCanvas = samples.flatMap(({ cells }, own) =>
+      cells.map(() => samples.map((_, other) => (other === own ? 1 : 0))),
+    );
+    this.#perCell = new MergedWeights(cellRows, initial);
+    this.#perCanvas = new MergedWeights(canvasRows, initial);
+    this.#inputs = cat([this.#perCell.inputs, tensor(whichCanvas)], 1);
+  }
+
+  #sharedEntries(canvas: Canvas): Entries {
+    return [...canvasEntries(canvas), [this.initial.biasColumn, 1]];
+  }
+
+  parameters(): Tensor[] {
+    return [this.#perCell.means, this.#perCanvas.means];
+  }
+
+  /** The layer's output for a batch of training rows, or for them all: [rows, HIDDEN]. */
+  forward(batch?: Tensor): Tensor {
+    const canvasShares = this.#perCanvas.inputs.matmul(this.#perCanvas.means);
+    const inputs = batch ? embedding(batch, this.#inputs) : this.#inputs;
+    return inputs.matmul(cat([this.#perCell.means, canvasShares], 0));
+  }
+
+  /** Call this once before clipping and once after: see `MergedWeights.shrinkGradient`. */
+  shrinkGradients(): void {
+    this.#perCell.shrinkGradient();
+    this.#perCanvas.shrinkGradient();
+  }
+
+  /** The layer as it now stands, for any canvas. `decay` is the product of all weight decay. */
+  async freeze(decay: number): Promise<(canvas: Canvas) => Tensor> {
+    const movements = new Map([
+      ...(await this.#perCell.movements(decay)),
+      ...(await this.#perCanvas.movements(decay)),
+    ]);
+    const still = new Float64Array(HIDDEN);
+    const product = (entries: Entries) => {
+      const total = new Float64Array(HIDDEN);
+      for (const [column, value] of entries) {
+        const [first, movement] = [this.initial.row(column), movements.get(column) ?? still];
+        for (let i = 0; i < HIDDEN; i++) total[i] += value * (decay * first[i] + movement[i]);
+      }
+      return total;
+    };
+    const cellWeights = new Float32Array(CELL_COLUMNS * HIDDEN);
+    for (let column = 0; column < CELL_COLUMNS; column++) {
+      cellWeights.set(product([[column, 1]]), column * HIDDEN);
+    }
+
+    return (canvas) => {
+      const cells = canvas.baseline.cells.length;
+      const inputs = new Float32Array(cells * CELL_COLUMNS);
+      for (let cell = 0; cell < cells; cell++) {
+        for (const [column, x] of cellEntries(canvas, cell)) inputs[cell * CELL_COLUMNS + column] = x;
+      }
+      return tensor(inputs, [cells, CELL_COLUMNS])
+        .matmul(tensor(cellWeights, [CELL_COLUMNS, HIDDEN]))
+        .add(tensor(product(this.#sharedEntries(canvas))));
+    };
+  }
+}

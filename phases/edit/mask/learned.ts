@@ -1,0 +1,49 @@
+/** The mask stage that trains an MLP and picks its threshold on the conditioning pairs. */
+import { sameGrid } from "../../arc/mod.ts";
+import { applyEdit, maskOf } from "../cells.ts";
+import { maskFigures, overlap, settle } from "../figures.ts";
+import { MaskLearner, THRESHOLDS } from "../learner/mask-learner.ts";
+import type { Example } from "../problem.ts";
+import { rankBy } from "../ranking.ts";
+import type { MaskStage, Painter } from "../stages.ts";
+
+/**
+ * Masks shrink as the threshold rises, so thresholds of equal mass form one run, and one of them
+ * is nearest to 0.5. The protocol's `threshold_tiebreak` seed thus never has a tie to break.
+ */
+export function selectThreshold(examples: Example[], probabilities: number[][], paint: Painter) {
+  const gold = examples.map(({ edits }) => edits);
+  const trials = THRESHOLDS.map((threshold) => ({
+    threshold,
+    masks: gold.map((edits, i) => maskOf(edits, (cell) => probabilities[i][cell] >= threshold)),
+  }));
+  return rankBy(trials, ({ threshold, masks }) => {
+    const colors = paint(masks).examples;
+    const exact = examples.filter(({ canvas, output }, i) =>
+      sameGrid(applyEdit(canvas.baseline, masks[i], colors[i]), output),
+    );
+    const counts = overlap(masks, gold);
+    const f1 = maskFigures(counts).f1 ?? 0;
+    return [-exact.length, -f1, counts.predicted, settle(Math.abs(threshold - 0.5))];
+  })[0];
+}
+
+export const learnedMask: MaskStage = {
+  families: [],
+  async fit(problem, paint) {
+    const { examples, query } = problem;
+    const learner = new MaskLearner(problem);
+    const onQuery = await learner.probabilities(examples, query);
+    const onExamples: number[][] = [];
+    for (const { canvas } of examples) {
+      onExamples.push(await learner.probabilities(examples, canvas));
+    }
+    const { threshold, masks } = selectThreshold(examples, onExamples, paint);
+    return {
+      examples: masks,
+      query: maskOf(query.baseline, (cell) => onQuery[cell] >= threshold),
+      curves: learner.curves,
+      threshold,
+    };
+  },
+};

@@ -1,0 +1,10 @@
+/** The Phase 3D pipeline, and what it takes to try an arm or a family of one's own. */
+export { gridOf, type Mask, maskOf, perCell } from "./cells.ts";
+export { colorBank } from "./color/bank.ts";
+export { COLOR_FAMILIES, type ColorFamily } from "./color/families.ts";
+export { maskBank } from "./mask/bank.ts";
+export { MASK_FAMILIES, type MaskFamily } from "./mask/families.ts";
+export type { Canvas, Example } from "./problem.ts";
+export type { Protocol } from "./protocol.ts";
+export { COLOR_RULE, MASK_TARGET, STRUCTURED_EDIT } from "./protocols.ts";
+export { editStudy } from "./study.ts";

@@ -1,0 +1,119 @@
+/** The tables of what the pipeline chose and did on each instance. */
+import { gridToRows, sameShape } from "../../arc/mod.ts";
+import { type Figure, toJsonLines } from "../../run/mod.ts";
+import { applyEdit, difference, gridFromKey } from "../cells.ts";
+import type { ColorRule } from "../color/bank.ts";
+import type { MaskCandidate } from "../mask/bank.ts";
+import type { Scored } from "../score/scored.ts";
+import type { Result } from "./result.ts";
+import { csv, pick, WHO } from "./tables.ts";
+
+/** The candidate tables have hundreds of rows per prediction, so their figures are kept short. */
+function short(figure: Figure): Figure {
+  return figure === null ? null : Number(figure.toFixed(6));
+}
+
+function baselineSelection({ row, prediction: { baselineChoice: choice, threshold } }: Scored) {
+  return {
+    ...pick(row, ...WHO),
+    shape_rule: choice.shapeRule,
+    canvas_rule: choice.canvasRule,
+    background_color: choice.background,
+    mean_conditioning_residual: choice.meanResidual,
+    max_conditioning_residual: choice.maxResidual,
+    ...pick(row, "baseline_residual_mass"),
+    mask_threshold: threshold ?? null,
+  };
+}
+
+function learningCurves({ row, prediction }: Scored) {
+  return prediction.curves.flatMap(({ model, leftOut, points }) =>
+    points.map((point) => ({ ...pick(row, ...WHO), model, left_out_pair: leftOut, ...point })),
+  );
+}
+
+function maskScores({ id, family, scores }: MaskCandidate) {
+  return {
+    candidate_id: id,
+    family,
+    f1: short(scores.f1),
+    nonmodal_recall: short(scores.nonmodalRecall),
+    precision: short(scores.precision),
+    mass_error: short(scores.massError),
+    over_edit_rate: short(scores.overEdit),
+  };
+}
+
+function maskTables(scored: Scored[]) {
+  const selections = scored.map(({ row, prediction: { maskCandidates = [] } }) => ({
+    ...pick(row, ...WHO, "mask_candidate_count"),
+    low_k_mask_selection: row.low_k,
+    ...maskScores(maskCandidates[0]),
+    ...pick(row, "mask_candidate_f1", "mask_oracle_candidate_f1", "mask_selection_regret"),
+  }));
+  const candidates = scored.flatMap(({ row, prediction: { maskCandidates = [] } }) =>
+    maskCandidates.map((each, i) => ({ ...pick(row, ...WHO), rank: i + 1, ...maskScores(each) })),
+  );
+  return {
+    "mask_candidate_selection.csv": csv(selections),
+    "mask_candidates.csv": csv(candidates),
+  };
+}
+
+function ruleScores({ id, family, selected, scores }: ColorRule) {
+  return {
+    rule_id: id,
+    family,
+    selected,
+    accuracy: short(scores.accuracy),
+    nonmodal_recall: short(scores.nonmodalRecall),
+    stray_cells: scores.strayCells,
+  };
+}
+
+function colorTables(scored: Scored[]) {
+  const selections = scored.map(({ row, prediction: { colorRules = [] } }) => ({
+    ...pick(row, ...WHO, "color_rule_family", "color_rule_candidate_count"),
+    low_k_rule_selection: row.low_k,
+    rule_ids: colorRules.flatMap(({ id, selected }) => (selected ? [id] : [])).join(";"),
+    best_conditioning_accuracy: colorRules[0]?.scores.accuracy ?? null,
+    ...pick(row, "edit_color_rule_accuracy", "color_oracle_rule_accuracy", "rule_selection_regret"),
+  }));
+  const candidates = scored.flatMap(({ row, prediction: { colorRules = [] } }) =>
+    colorRules.map((rule, i) => ({ ...pick(row, ...WHO), rank: i + 1, ...ruleScores(rule) })),
+  );
+  return {
+    "color_rule_selection.csv": csv(selections),
+    "color_rule_candidates.csv": csv(candidates, [...WHO, "rank", "rule_id"]),
+  };
+}
+
+export function predictedGrids({ prediction }: Scored) {
+  const [baseline, mask] = [gridFromKey(prediction.baseline), gridFromKey(prediction.mask)];
+  return { baseline, mask, predicted: applyEdit(baseline, mask, gridFromKey(prediction.colors)) };
+}
+
+function residual(scored: Scored) {
+  const { row, target } = scored;
+  const { baseline, mask, predicted } = predictedGrids(scored);
+  return {
+    ...pick(row, ...WHO),
+    baseline: gridToRows(baseline),
+    predicted_mask: gridToRows(mask),
+    predicted_grid: gridToRows(predicted),
+    target_mask: sameShape(baseline, target) ? gridToRows(difference(baseline, target)) : null,
+    target_grid: gridToRows(target),
+  };
+}
+
+export function choiceTables({ scored }: Result): Record<string, string> {
+  const { maskCandidates, colorRules } = scored[0].prediction;
+  const curveColumns = [...WHO, "model", "left_out_pair", "step", "loss"];
+  return {
+    "baseline_selection.csv": csv(scored.map(baselineSelection)),
+    "learning_curves.csv": csv(scored.flatMap(learningCurves), curveColumns),
+    "residuals.jsonl": toJsonLines(scored.map(residual)),
+    ...(maskCandidates && maskTables(scored)),
+    ...(colorRules && colorTables(scored)),
+  };
+}

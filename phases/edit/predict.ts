@@ -1,0 +1,78 @@
+/** The pipeline for one context, arm and seed: baseline, mask, colours. It is given no target. */
+import { type Arm, type Context, type Grid, gridKey, sameShape } from "../arc/mod.ts";
+import { type BaselineChoice, selectBaseline } from "./baseline.ts";
+import { difference } from "./cells.ts";
+import type { ColorRule } from "./color/bank.ts";
+import type { Curve } from "./learner/train.ts";
+import type { MaskCandidate } from "./mask/bank.ts";
+import { type Example, editColors, type Problem } from "./problem.ts";
+import type { ColorStage, MaskStage } from "./stages.ts";
+
+/** With fewer conditioning pairs, none can be left out, and a failure counts as starvation. */
+export const ENOUGH_PAIRS = 3;
+
+export type Trial = {
+  context: Context;
+  armName: string;
+  arm: Arm;
+  seed: number;
+  maxSteps: number;
+};
+
+/** Plain JSON. Grids are `gridKey`s. */
+export type Prediction = {
+  contextId: string;
+  arm: string;
+  seed: number;
+  baselineChoice: BaselineChoice;
+  noConditioningEdits: boolean;
+  baseline: string;
+  mask: string;
+  colors: string;
+  curves: Curve[];
+  threshold?: number;
+  maskCandidates?: MaskCandidate[];
+  colorRules?: ColorRule[];
+};
+
+export function poseProblem({ context, armName, arm, seed, maxSteps }: Trial) {
+  const { choice, apply } = selectBaseline(context.conditioning, arm);
+  const canvasFor = (input: Grid) => ({ input, baseline: apply(input), vector: arm.vector(input) });
+  const examples = context.conditioning.flatMap(({ input, output }, pair): Example[] => {
+    const canvas = canvasFor(input);
+    if (!sameShape(canvas.baseline, output)) return [];
+    return [{ pair, canvas, output, edits: difference(canvas.baseline, output) }];
+  });
+  const problem: Problem = {
+    examples,
+    query: canvasFor(context.query),
+    lowK: context.conditioning.length < ENOUGH_PAIRS,
+    identity: [seed, context.lane, context.taskId, context.index, armName],
+    maxSteps,
+  };
+  return { problem, choice };
+}
+
+export async function predict(
+  stages: { mask: MaskStage; color: ColorStage },
+  trial: Trial,
+): Promise<Prediction> {
+  const { problem, choice } = poseProblem(trial);
+  const paint = await stages.color.fit(problem);
+  const masking = await stages.mask.fit(problem, paint);
+  const painting = paint(masking.examples);
+  return {
+    contextId: trial.context.id,
+    arm: trial.armName,
+    seed: trial.seed,
+    baselineChoice: choice,
+    noConditioningEdits: editColors(problem.examples).length === 0,
+    baseline: gridKey(problem.query.baseline),
+    mask: gridKey(masking.query),
+    colors: gridKey(painting.query),
+    curves: [...masking.curves, ...painting.curves],
+    threshold: masking.threshold,
+    maskCandidates: masking.candidates,
+    colorRules: painting.rules,
+  };
+}

@@ -1,0 +1,93 @@
+/** The three registered studies: one pipeline, with its two stages exchanged one after the other. */
+import { ARMS } from "../arc/mod.ts";
+import { colorBank } from "./color/bank.ts";
+import { learnedColor } from "./color/learned.ts";
+import { maskBank } from "./mask/bank.ts";
+import { learnedMask } from "./mask/learned.ts";
+import type { Protocol } from "./protocol.ts";
+import { exceeds, trails } from "./score/gates.ts";
+import { COLOR_RULE_LABELS, MASK_TARGET_LABELS, STRUCTURED_EDIT_LABELS } from "./score/labels.ts";
+
+const PARENT_SPEC = "specs/arc.md";
+
+export const STRUCTURED_EDIT: Protocol = {
+  name: "phase3d",
+  title: "Phase 3D: structured edit",
+  version: "structured_edit_residual_v1",
+  learner: "structured_edit_mlp_v1",
+  mask: learnedMask,
+  color: learnedColor,
+  arms: ARMS,
+  armSuffix: "_edit",
+  criteria: [
+    trails("nonbaseline_exact_task_count", 1),
+    trails("edit_mask_f1", 0.1),
+    trails("minority_edit_recall", 0.1),
+    exceeds("over_edit_rate", 0.1),
+  ],
+  labels: STRUCTURED_EDIT_LABELS,
+  verdictPrefix: "branch_d_",
+  floorName: "full_grid_edit_floor",
+  bindingPath: "results/arc/phase3d-structured-edit-residual-v1",
+  receiptFile: "phase3d_receipt.json",
+  specs: { spec_hash: "specs/phase3d.md", parent_spec_hash: PARENT_SPEC },
+};
+
+export const COLOR_RULE: Protocol = {
+  name: "phase3d-color-rule",
+  title: "Phase 3D: colour-rule bank",
+  version: "structured_edit_color_rule_v2",
+  learner: "edit_color_rule_bank_v1",
+  mask: learnedMask,
+  color: colorBank(),
+  arms: ARMS,
+  armSuffix: "_edit_color_v2",
+  criteria: [
+    trails("nonbaseline_exact_task_count", 1),
+    trails("edit_color_rule_accuracy", 0.1),
+    trails("rare_edit_color_recall", 0.1),
+    exceeds("rule_selection_regret", 0.1),
+  ],
+  labels: COLOR_RULE_LABELS,
+  verdictPrefix: "branch_d_color_rule_",
+  floorName: "full_grid_floor",
+  bindingPath: "results/arc/phase3d-edit-color-rule-v2",
+  receiptFile: "phase3d_color_rule_receipt.json",
+  specs: {
+    spec_hash: "specs/phase3d-color-rule.md",
+    parent_spec_hash: PARENT_SPEC,
+    base_branch_d_spec_hash: "specs/phase3d.md",
+  },
+};
+
+export const MASK_TARGET: Protocol = {
+  name: "phase3d-mask-target",
+  title: "Phase 3D: mask-candidate bank",
+  version: "structured_edit_mask_target_v3",
+  learner: "edit_mask_candidate_bank_v1",
+  mask: maskBank(),
+  color: colorBank(),
+  arms: ARMS,
+  armSuffix: "_edit_mask_v3",
+  criteria: [
+    trails("nonbaseline_exact_task_count", 1),
+    trails("edit_mask_f1", 0.1),
+    trails("mask_nonmodal_edit_recall", 0.1),
+    exceeds("over_edit_rate", 0.1),
+    exceeds("mask_selection_regret", 0.1),
+    trails("edit_color_rule_accuracy", 0.1),
+  ],
+  labels: MASK_TARGET_LABELS,
+  verdictPrefix: "branch_d_mask_target_",
+  floorName: "full_grid_floor",
+  bindingPath: "results/arc/phase3d-mask-target-v3",
+  receiptFile: "phase3d_mask_target_receipt.json",
+  specs: {
+    spec_hash: "specs/phase3d-mask-target.md",
+    parent_spec_hash: PARENT_SPEC,
+    base_branch_d_spec_hash: "specs/phase3d.md",
+    color_rule_spec_hash: "specs/phase3d-color-rule.md",
+  },
+};
+
+export const PROTOCOLS = [STRUCTURED_EDIT, COLOR_RULE, MASK_TARGET];
