@@ -59,7 +59,9 @@ function exportLesson(problem: Problem, kind: ModelKind, steps: number, folder: 
 
 function timePyTorch(problem: Problem, ours: Timing): Timing {
   const folder = mkdtempSync(join(tmpdir(), "gaugelab-bench-"));
-  const lessons = KINDS.map((kind, i) => exportLesson(problem, kind, ours[i].losses.length, folder));
+  const lessons = KINDS.map((kind, i) =>
+    exportLesson(problem, kind, ours[i].losses.length, folder),
+  );
   const python = Bun.spawnSync([PYTHON, join(import.meta.dir, "phase3d.py")], {
     stdin: Buffer.from(JSON.stringify(lessons)),
   });
@@ -75,10 +77,10 @@ const command = new Command()
 addArcOptions(command);
 const options = command.parse().opts();
 
-const { tasks, demo } = await loadArc(options, "phase3d");
+const { tasks, plan } = await loadArc(options, "phase3d");
 const task = tasks.find(({ taskId }) => taskId === options.task);
 const context = task && contextsOf(task)[task.train.length];
-if (demo || !context) command.error(`This needs --data with the task ${options.task}.`);
+if (plan.demo || !context) command.error(`This needs --data with the task ${options.task}.`);
 const hasTorch = Bun.which(PYTHON) && Bun.spawnSync([PYTHON, "-c", "import torch"]).success;
 if (!hasTorch) console.log(`No PyTorch under ${PYTHON}: set PYTHON to compare with it.`);
 

@@ -3,7 +3,7 @@
  * The protocol is specs/phase3d-mask-target.md, its settings are in edit/protocols.ts, and its steps are in
  * edit/study.ts.
  */
-import { MASK_TARGET, editStudy } from "./edit/mod.ts";
+import { editStudy, MASK_TARGET } from "./edit/mod.ts";
 import { main } from "./run/mod.ts";
 
 const study = editStudy(import.meta.url, MASK_TARGET);

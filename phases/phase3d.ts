@@ -3,7 +3,7 @@
  * The protocol is specs/phase3d.md, its settings are in edit/protocols.ts, and its steps are in
  * edit/study.ts.
  */
-import { STRUCTURED_EDIT, editStudy } from "./edit/mod.ts";
+import { editStudy, STRUCTURED_EDIT } from "./edit/mod.ts";
 import { main } from "./run/mod.ts";
 
 const study = editStudy(import.meta.url, STRUCTURED_EDIT);

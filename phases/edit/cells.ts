@@ -63,7 +63,9 @@ export function pasteTopLeft(source: Grid, shape: Shape, background: number): Gr
 
 /** The nine cells around (y, x), row by row. */
 export function patchAt(grid: Grid, y: number, x: number): number[] {
-  return perCell({ height: 3, width: 3 }, (dy, dx) => cellAt(grid, y + dy - 1, x + dx - 1, PADDING));
+  return perCell({ height: 3, width: 3 }, (dy, dx) =>
+    cellAt(grid, y + dy - 1, x + dx - 1, PADDING),
+  );
 }
 
 /** The distinct colours, commonest first; ties go to the smaller colour. */

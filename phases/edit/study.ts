@@ -1,11 +1,7 @@
 /** A Phase 3D study from top to bottom: load, predict, seal, score, adjudicate, write. */
-import {
-  type ArcOptions,
-  addArcOptions,
-  type Context,
-  contextsOf,
-  loadArc,
-} from "../arc/mod.ts";
+
+import { editDemoTasks } from "../../fixtures/edit-tasks.ts";
+import { type ArcOptions, addArcOptions, type Context, contextsOf, loadArc } from "../arc/mod.ts";
 import { defineJob, type Study } from "../run/mod.ts";
 import { writeOutcome } from "./output/outcome.ts";
 import { readInstances } from "./output/tables.ts";
@@ -15,7 +11,6 @@ import { PROTOCOLS } from "./protocols.ts";
 import { adjudicate } from "./score/adjudicate.ts";
 import { scoreAll, sealPredictions } from "./score/scored.ts";
 import { addSlateOptions, chooseSlate, type SlateOptions } from "./slate.ts";
-import { editDemoTasks } from "../../fixtures/edit-tasks.ts";
 
 /** All that a worker is sent. A shard is one arm under one seed. */
 type Unit = { context: Context; arm: string; seed: number; shard: number };
@@ -48,7 +43,7 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
     },
 
     async plan(options) {
-      const data = await loadArc(options, editDemoTasks);
+      const data = await loadArc(options, protocol.name, editDemoTasks);
       const { arms, seeds, tasks, maxSteps, reasons } = chooseSlate(protocol, data.tasks, options);
       if (!PROTOCOLS.includes(protocol)) reasons.push("the protocol is not a registered one");
       const contexts = tasks.flatMap(contextsOf);
@@ -58,10 +53,9 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
       );
 
       return {
-        inputs: { register: data.digests.register, ...data.digests.tasks },
+        ...data.plan,
         settings: { arms, seeds, tasks: tasks.map(({ taskId }) => taskId), max_steps: maxSteps },
-        demo: data.demo,
-        reasons: [...data.nonBinding, ...reasons],
+        reasons: [...data.plan.reasons, ...reasons],
         bindingPath: protocol.bindingPath,
         shards: { predict: shards.length },
 
@@ -74,7 +68,10 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
             key: ({ context, arm, seed }) => `${arm}:${seed}:${context.id}`,
             shard: (unit) => unit.shard,
           });
-          const predicted = units.map(({ context }, i) => ({ context, prediction: predictions[i] }));
+          const predicted = units.map(({ context }, i) => ({
+            context,
+            prediction: predictions[i],
+          }));
           const scored = scoreAll(sealPredictions(run, predicted), tasks, predicted);
           const rows = scored.map(({ row }) => row);
           const result = { protocol, scored, rows, ...adjudicate(protocol, rows) };

@@ -40,7 +40,7 @@ test.each([
   ["conditioning_unanimous_output", "11>5555|111>5555", "1", "5555"],
   ["conditioning_median_delta", "11>5|111>55", "1111", "555"],
   ["conditioning_median_delta", "11>5|111>55", "1", "5"],
-  ["nearest_conditioning_shape", "11>5|22>555", "21 22", "555"],
+  ["nearest_conditioning_shape", "11>5|22>555", "22 22", "555"],
 ])("%s solves %s", (shapeRule, task, query, expected) => {
   const { choice, apply } = select(...task.split("|").map((pair) => pair.split(">")));
   expect(choice).toMatchObject({ shapeRule, meanResidual: 0 });
@@ -48,11 +48,10 @@ test.each([
 });
 
 test("equal mean residuals go to the lower maximum, then to the earlier canvas rule", () => {
-  // Identity is wrong by 0 and 1, and a constant 1 by a half twice.
-  expect(select(["12", "12"], ["34", "15"]).choice).toMatchObject({ maxResidual: 0.5 });
+  // Identity is wrong by a half twice, and the constant by nothing and then by all.
+  const { choice } = select(["9911", "1111"], ["9945", "2345"]);
+  expect(choice).toMatchObject({ canvasRule: "identity_top_left", maxResidual: 0.5 });
   expect(select(["11", "11"]).choice.canvasRule).toBe("constant_background");
-  // Here identity is wrong by a half twice, and the constant by 0 and 1.
-  expect(select(["12", "11"], ["34", "35"]).choice.canvasRule).toBe("identity_top_left");
 });
 
 testWithArc("the raw arm's baselines are the published ones", async () => {

@@ -80,7 +80,9 @@ test("the last tie goes to the lower SHA-256 of the protocol's key", async () =>
   for (const seed of [1, 2, 3, 4]) {
     const key = (id) => ["arc-p3d-edit-color-rule-v2", seed, "pttest", "planted", 0, "arm", id];
     const digest = (id) => Bun.SHA256.hash(key(id).join("\0"), "hex");
-    const { rules } = await paint(problemOf([["00", "10"]], "00", { seed }), [fixed("a", "12", "13")]);
+    const { rules } = await paint(problemOf([["00", "10"]], "00", { seed }), [
+      fixed("a", "12", "13"),
+    ]);
     expect(digest(rules[0].id) < digest(rules[1].id)).toBe(true);
   }
 });

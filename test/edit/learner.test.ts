@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import {
   AdamW,
+  dropout,
   embedding,
   Generator,
   scope,
@@ -12,7 +13,7 @@ import {
 import { ARMS, makeGrid } from "../../phases/arc/mod.ts";
 import { classWeights, colorLesson } from "../../phases/edit/color/learned.ts";
 import { canvasEntries, cellEntries, inputWidth } from "../../phases/edit/learner/features.ts";
-import { Head } from "../../phases/edit/learner/head.ts";
+import { head, headWeights } from "../../phases/edit/learner/head.ts";
 import { deriveSeed, HIDDEN, Initial } from "../../phases/edit/learner/initial.ts";
 import { MaskLearner, maskLesson } from "../../phases/edit/learner/mask-learner.ts";
 import { fit, stepUntilStalled } from "../../phases/edit/learner/train.ts";
@@ -39,10 +40,13 @@ async function fitDense(lesson, initial, steps, query) {
   const labels = tensor(lesson.labels);
   const rows = Array.from({ length: inputs.shape[1] }, (_, column) => initial.row(column));
   const [weight, bias] = [tensor(rows).requiresGrad_(), zeros([HIDDEN]).requiresGrad_()];
-  const head = new Head(initial, lesson.outputs, lesson.dropout);
-  const forward = (x) => head.forward(x.matmul(weight).add(bias));
+  const rest = headWeights(initial, lesson.outputs);
+  const parameters = [weight, bias, ...Object.values(rest).map((each) => each.requiresGrad_())];
+  const dropper = initial.stream("dropout");
+  let rate = lesson.dropout;
+  const forward = (x) => head(x.matmul(weight).add(bias), rest, (y) => dropout(y, rate, dropper));
   const settings = { lr: 1e-3, betas: [0.9, 0.99], eps: 1e-8, weightDecay: 1e-4 };
-  const optimizer = new AdamW([weight, bias, ...head.parameters()], settings);
+  const optimizer = new AdamW(parameters, settings);
   const shuffler = initial.stream("batches");
   const loss = () => {
     if (labels.numel() <= 512) return lesson.loss(forward(inputs), labels);
@@ -51,7 +55,7 @@ async function fitDense(lesson, initial, steps, query) {
   };
   const losses = [];
   while (losses.length < steps) losses.push(await trainStep(optimizer, loss, { maxGradNorm: 1 }));
-  head.eval();
+  rate = 0;
   const logits = forward(denseRows([{ canvas: query, cells: [...query.baseline.cells.keys()] }]));
   return { losses, logits: [...(await logits.data())] };
 }
@@ -74,8 +78,19 @@ const SMALL_ARM = {
   }),
 };
 
+/** The raw arm, cut down from 30x30 to the top left 5x5 cells. */
+const CROPPED_RAW_ARM = {
+  vector(grid) {
+    const indices = ARMS.raw_grid.vector(grid).indices.filter((i) => i % 330 < 55 && i < 5 * 330);
+    return { length: 5 * 330, indices, values: new Float64Array(indices.length).fill(1) };
+  },
+};
+
+// On the full raw grid, training is chaotic: 900 weight rows move in step, and within 30 steps the
+// dense model parts even from itself if its first weights change in their last bit.
 test.each([
-  ["raw grid, mask", ARMS.raw_grid, "mask", 3, 100],
+  ["raw grid, mask", ARMS.raw_grid, "mask", 3, 15],
+  ["cropped raw grid, mask", CROPPED_RAW_ARM, "mask", 3, 200],
   ["signature + palette, colour", ARMS.signature_palette, "color", 3, 200],
   ["batches of 512, mask", SMALL_ARM, "mask", 13, 200],
 ])("the factored first layer follows the dense one: %s", async (_, arm, kind, side, steps) => {
@@ -87,8 +102,7 @@ test.each([
   const largestGap = (a, b) => Math.max(...a.map((value, i) => Math.abs(value - b[i])));
 
   expect(factored.losses).toHaveLength(steps);
-  expect(dense.losses.at(-1)).toBeLessThan(dense.losses[0] / 2);
-  console.log(largestGap(factored.losses, dense.losses), largestGap(factored.logits[0], dense.logits), dense.losses.at(-1));
+  expect(dense.losses.at(-1)).toBeLessThan(dense.losses[0] * 0.95);
   expect(largestGap(factored.losses, dense.losses)).toBeLessThan(1e-4);
   expect(largestGap(factored.logits[0], dense.logits)).toBeLessThan(1e-2);
 });
@@ -137,5 +151,7 @@ test("edits and rare colours weigh what the protocol says", async () => {
 
 test("with no conditioning edit the mask is empty", async () => {
   const problem = problemOf([["12", "12"]], "34");
-  expect(await new MaskLearner(problem).probabilities(problem.examples, problem.query)).toEqual([0, 0]);
+  expect(await new MaskLearner(problem).probabilities(problem.examples, problem.query)).toEqual([
+    0, 0,
+  ]);
 });

@@ -5,7 +5,9 @@ import { difference } from "../../phases/edit/cells.ts";
 export const grid = (text) => gridFromRows(text.split(" ").map((row) => [...row].map(Number)));
 
 export const text = ({ height, width, cells }) =>
-  Array.from({ length: height }, (_, y) => cells.slice(y * width, (y + 1) * width).join("")).join(" ");
+  Array.from({ length: height }, (_, y) => cells.slice(y * width, (y + 1) * width).join("")).join(
+    " ",
+  );
 
 export function canvas(input, baseline = input, arm = ARMS.metadata_only) {
   return { input: grid(input), baseline: grid(baseline), vector: arm.vector(grid(input)) };
@@ -15,7 +17,12 @@ export function canvas(input, baseline = input, arm = ARMS.metadata_only) {
 export function examplesOf(pairs, arm) {
   return pairs.map(([input, output, baseline], pair) => {
     const own = canvas(input, baseline, arm);
-    return { pair, canvas: own, output: grid(output), edits: difference(own.baseline, grid(output)) };
+    return {
+      pair,
+      canvas: own,
+      output: grid(output),
+      edits: difference(own.baseline, grid(output)),
+    };
   });
 }
 

@@ -85,7 +85,10 @@ describe.each([
 
   test("the arena needs non-baseline success of the control on both lanes", () => {
     for (const closed of [[{}], [{ grid_exact: true, baseline_exact: true }]]) {
-      expect(verdict([ALL, closed], [ALL])).toMatchObject({ branch: prefix + floor, support: null });
+      expect(verdict([ALL, closed], [ALL])).toMatchObject({
+        branch: prefix + floor,
+        support: null,
+      });
       expect(verdict([closed, ALL], [ALL]).branch).toBe(prefix + floor);
     }
   });
@@ -129,7 +132,12 @@ test("seeds are ranked by each validation figure in turn, and never by a held-ou
     { over_edit_rate: 0.4 },
     { mask_loss: 0.5 },
   ];
-  const row = (seed, changes, lane = "validation_lodo") => ({ ...NEAR_MISS, lane, seed, ...changes });
+  const row = (seed, changes, lane = "validation_lodo") => ({
+    ...NEAR_MISS,
+    lane,
+    seed,
+    ...changes,
+  });
   const select = (...rows) => selectSeed(rows, ["validation_lodo"]);
   edges.forEach((edge, i) => {
     const allLaterEdges = Object.assign({}, ...edges.slice(i + 1));

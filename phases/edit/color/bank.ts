@@ -1,7 +1,7 @@
 /** The colour stage that picks the best of many rules on the conditioning pairs. */
 import { type Grid, gridKey } from "../../arc/mod.ts";
-import { byFrequency, countCells, gridOf, type Mask, maskOf } from "../cells.ts";
 import { type Figure, fraction } from "../../run/mod.ts";
+import { byFrequency, countCells, gridOf, type Mask, maskOf } from "../cells.ts";
 import { settle, sum } from "../figures.ts";
 import {
   type Canvas,

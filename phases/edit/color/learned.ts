@@ -18,7 +18,10 @@ export function classWeights(labels: number[]): number[] {
 export function colorLesson(examples: readonly Example[]): Lesson {
   const labels = editColors(examples);
   const weights = Float32Array.from(classWeights(labels));
-  const samples = examples.map(({ canvas, edits }) => ({ canvas, cells: cellsWhere(edits, Boolean) }));
+  const samples = examples.map(({ canvas, edits }) => ({
+    canvas,
+    cells: cellsWhere(edits, Boolean),
+  }));
   return {
     samples: samples.filter(({ cells }) => cells.length > 0),
     labels,

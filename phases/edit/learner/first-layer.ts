@@ -12,6 +12,9 @@ import { MergedWeights } from "./merged.ts";
 /** The cells of one canvas that are training rows. */
 export type Sample = { canvas: Canvas; cells: number[] };
 
+/** One row for each group of equal columns: see merged.ts. */
+type Means = { cellMeans: Tensor; canvasMeans: Tensor };
+
 export class FirstLayer {
   readonly #perCell: MergedWeights;
   readonly #perCanvas: MergedWeights;
@@ -38,30 +41,29 @@ export class FirstLayer {
     return [...canvasEntries(canvas), [this.initial.biasColumn, 1]];
   }
 
-  parameters(): Tensor[] {
-    return [this.#perCell.means, this.#perCanvas.means];
+  firstWeights(): Means {
+    return { cellMeans: this.#perCell.firstMeans, canvasMeans: this.#perCanvas.firstMeans };
+  }
+
+  /** How many weights of the dense layer each of those weights stands for. */
+  multiplicities(): Means {
+    return { cellMeans: this.#perCell.sizes, canvasMeans: this.#perCanvas.sizes };
   }
 
   /** The layer's output for a batch of training rows, or for them all: [rows, HIDDEN]. */
-  forward(batch?: Tensor): Tensor {
-    const canvasShares = this.#perCanvas.inputs.matmul(this.#perCanvas.means);
+  forward({ cellMeans, canvasMeans }: Means, batch?: Tensor): Tensor {
+    const canvasShares = this.#perCanvas.inputs.matmul(canvasMeans);
     const inputs = batch ? embedding(batch, this.#inputs) : this.#inputs;
-    return inputs.matmul(cat([this.#perCell.means, canvasShares], 0));
-  }
-
-  /** Call this once before clipping and once after: see `MergedWeights.shrinkGradient`. */
-  shrinkGradients(): void {
-    this.#perCell.shrinkGradient();
-    this.#perCanvas.shrinkGradient();
+    return inputs.matmul(cat([cellMeans, canvasShares], 0));
   }
 
   /** The layer as it now stands, for any canvas. `decay` is the product of all weight decay. */
-  async freeze(decay: number): Promise<(canvas: Canvas) => Tensor> {
+  async freeze({ cellMeans, canvasMeans }: Means, decay: number): Promise<(canvas: Canvas) => Tensor> {
     const movements = new Map([
-      ...(await this.#perCell.movements(decay)),
-      ...(await this.#perCanvas.movements(decay)),
+      ...(await this.#perCell.movements(cellMeans, decay)),
+      ...(await this.#perCanvas.movements(canvasMeans, decay)),
     ]);
-    const still = new Float64Array(HIDDEN);
+    const still = new Float32Array(HIDDEN);
     const product = (entries: Entries) => {
       const total = new Float64Array(HIDDEN);
       for (const [column, value] of entries) {
@@ -79,7 +81,8 @@ export class FirstLayer {
       const cells = canvas.baseline.cells.length;
       const inputs = new Float32Array(cells * CELL_COLUMNS);
       for (let cell = 0; cell < cells; cell++) {
-        for (const [column, x] of cellEntries(canvas, cell)) inputs[cell * CELL_COLUMNS + column] = x;
+        for (const [column, x] of cellEntries(canvas, cell))
+          inputs[cell * CELL_COLUMNS + column] = x;
       }
       return tensor(inputs, [cells, CELL_COLUMNS])
         .matmul(tensor(cellWeights, [CELL_COLUMNS, HIDDEN]))

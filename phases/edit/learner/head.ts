@@ -1,39 +1,25 @@
 /** Everything after the first layer: GELU, LayerNorm, Linear, GELU, Dropout, Linear. */
-import {
-  Dropout,
-  LayerNorm,
-  linear,
-  Module,
-  type Tensor,
-  tensor,
-  zeros,
-} from "../../../engine/mod.ts";
+import { layerNorm, linear, ones, type Tensor, tensor, zeros } from "../../../engine/mod.ts";
 import { HIDDEN, type Initial } from "./initial.ts";
 
-function layer(initial: Initial, name: string, outputs: number) {
+export function headWeights(initial: Initial, outputs: number) {
   return {
-    weight: tensor(initial.matrix(name, outputs), [outputs, HIDDEN]).requiresGrad_(),
-    bias: zeros([outputs]).requiresGrad_(),
+    normWeight: ones([HIDDEN]),
+    normBias: zeros([HIDDEN]),
+    hiddenWeight: tensor(initial.matrix("hidden", HIDDEN), [HIDDEN, HIDDEN]),
+    hiddenBias: zeros([HIDDEN]),
+    outputWeight: tensor(initial.matrix("output", outputs), [outputs, HIDDEN]),
+    outputBias: zeros([outputs]),
   };
 }
 
-export class Head extends Module {
-  readonly norm = new LayerNorm(HIDDEN);
-  readonly hidden;
-  readonly dropout;
-  readonly output;
-
-  constructor(initial: Initial, outputs: number, dropout: number) {
-    super();
-    this.hidden = layer(initial, "hidden", HIDDEN);
-    this.dropout = new Dropout(dropout, initial.stream("dropout"));
-    this.output = layer(initial, "output", outputs);
-  }
-
-  /** [rows, HIDDEN] to logits [rows, outputs]. */
-  forward(first: Tensor): Tensor {
-    const { norm, hidden, dropout, output } = this;
-    const second = linear(norm.forward(first.gelu()), hidden.weight, hidden.bias).gelu();
-    return linear(dropout.forward(second), output.weight, output.bias);
-  }
+/** From the first layer's output [rows, HIDDEN] to logits [rows, outputs]. */
+export function head(
+  first: Tensor,
+  weights: ReturnType<typeof headWeights>,
+  drop = (x: Tensor) => x,
+): Tensor {
+  const normal = layerNorm(first.gelu(), { weight: weights.normWeight, bias: weights.normBias });
+  const second = linear(normal, weights.hiddenWeight, weights.hiddenBias).gelu();
+  return linear(drop(second), weights.outputWeight, weights.outputBias);
 }

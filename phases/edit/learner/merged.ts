@@ -34,53 +34,37 @@ function meanRow(rows: Float32Array[]): Float64Array {
 export class MergedWeights {
   /** Each group's column times its size, since a sum is size times mean: [rows, groups]. */
   readonly inputs: Tensor;
-  /** Each group's mean weight row, to be trained: [groups, HIDDEN]. */
-  readonly means: Tensor;
+  /** Each group's mean weight row before training: [groups, HIDDEN]. */
+  readonly firstMeans: Tensor;
+  /** Each group's size, repeated along its row: [groups, HIDDEN]. */
+  readonly sizes: Tensor;
   readonly #groups: Group[];
-  readonly #firstMeans: Float32Array;
-  /** [groups, 1] */
-  readonly #inverseRootSizes: Tensor;
 
-  constructor(
-    rows: readonly Entries[],
-    initial: Initial,
-  ) {
+  constructor(rows: readonly Entries[], initial: Initial) {
     const groups = groupEqualColumns(rows);
     const inputs = new Float32Array(rows.length * groups.length);
-    this.#firstMeans = new Float32Array(groups.length * HIDDEN);
+    const means = new Float32Array(groups.length * HIDDEN);
     groups.forEach(({ columns, values }, group) => {
       for (let row = 0; row < rows.length; row++) {
         inputs[row * groups.length + group] = values[row] * columns.length;
       }
-      this.#firstMeans.set(meanRow(columns.map((column) => initial.row(column))), group * HIDDEN);
+      means.set(meanRow(columns.map((column) => initial.row(column))), group * HIDDEN);
     });
     this.#groups = groups;
     this.inputs = tensor(inputs, [rows.length, groups.length]);
-    this.means = tensor(this.#firstMeans, [groups.length, HIDDEN]).requiresGrad_();
-    this.#inverseRootSizes = tensor(groups.map(({ columns }) => [1 / Math.sqrt(columns.length)]));
-  }
-
-  /**
-   * Divides each group's gradient by the root of its size n. Backward leaves n·g, where g is one
-   * member's gradient. One call gives √n·g, whose norm counts every member, as clipping must;
-   * a second gives g, for the optimiser.
-   */
-  shrinkGradient(): void {
-    this.means.grad &&= this.means.grad.mul(this.#inverseRootSizes);
+    this.firstMeans = tensor(means, [groups.length, HIDDEN]);
+    this.sizes = tensor(groups.map(({ columns }) => [columns.length])).expand(this.firstMeans.shape);
   }
 
   /**
    * How far gradients have moved each column's weights, once `decay` is taken out:
    * a column's weights are now `decay · initial.row(column) + movement`.
    */
-  async movements(decay: number): Promise<[column: number, movement: Float64Array][]> {
-    const means = await this.means.data();
+  async movements(means: Tensor, decay: number): Promise<[number, Float32Array][]> {
+    const moved = await means.detach().sub(this.firstMeans.mul(decay)).data();
     return this.#groups.flatMap(({ columns }, group) => {
-      const start = group * HIDDEN;
-      const movement = new Float64Array(HIDDEN).map(
-        (_, i) => means[start + i] - decay * this.#firstMeans[start + i],
-      );
-      return columns.map((column): [number, Float64Array] => [column, movement]);
+      const movement = moved.subarray(group * HIDDEN, (group + 1) * HIDDEN);
+      return columns.map((column): [number, Float32Array] => [column, movement]);
     });
   }
 }

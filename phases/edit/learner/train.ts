@@ -2,7 +2,9 @@
 import {
   AdamW,
   clipGradNorm,
+  dropout,
   embedding,
+  ones,
   noGrad,
   portable,
   scope,
@@ -12,7 +14,9 @@ import {
 import { finite } from "../../run/mod.ts";
 import type { Canvas } from "../problem.ts";
 import { FirstLayer, type Sample } from "./first-layer.ts";
-import { Head } from "./head.ts";
+import { head, headWeights } from "./head.ts";
+import { mapValues } from "../keys.ts";
+import { Packed, pack } from "./packed.ts";
 import type { Initial, ModelKind } from "./initial.ts";
 
 export const LEARNER_VERSION = "structured_edit_mlp_v1";
@@ -63,36 +67,40 @@ export async function stepUntilStalled(step: () => Promise<number>, maxSteps: nu
 export async function fit(lesson: Lesson, initial: Initial, maxSteps: number, canvases: Canvas[]) {
   using _ = scope();
   const first = new FirstLayer(lesson.samples, initial);
-  const head = new Head(initial, lesson.outputs, lesson.dropout);
-  const parameters = [...first.parameters(), ...head.parameters()];
-  const optimizer = new AdamW(parameters, ADAMW);
+  const rest = headWeights(initial, lesson.outputs);
+  const weights = new Packed({ ...first.firstWeights(), ...rest });
+  const { flat, parts } = weights;
+  const once = mapValues(rest, ({ shape }) => ones(shape));
+  const inverseRootCopies = pack({ ...first.multiplicities(), ...once }).rsqrt();
+  const optimizer = new AdamW([flat], ADAMW);
   const labels = tensor(lesson.labels);
   const rows = lesson.labels.length;
-  const shuffler = initial.stream("batches");
+  const [shuffler, dropper] = [initial.stream("batches"), initial.stream("dropout")];
+  const drop = (x: Tensor) => dropout(x, lesson.dropout, dropper);
 
   const losses = await stepUntilStalled(async () => {
     using _ = scope();
     const batch = rows > BATCH ? tensor(shuffler.permutation(rows).subarray(0, BATCH)) : undefined;
-    const logits = head.forward(first.forward(batch));
+    const logits = head(first.forward(parts, batch), parts, drop);
     const loss = lesson.loss(logits, batch ? embedding(batch, labels) : labels);
-    optimizer.zeroGrad();
     loss.backward();
-    first.shrinkGradients();
-    clipGradNorm(parameters, MAX_GRADIENT_NORM);
-    first.shrinkGradients();
+    // A weight that stands for n copies, each with gradient g, has received n·g. Clipping must see
+    // √n·g, whose square counts every copy, and the optimiser g.
+    flat.grad = weights.takeGradient().mul(inverseRootCopies);
+    clipGradNorm([flat], MAX_GRADIENT_NORM);
+    flat.grad = flat.grad.mul(inverseRootCopies);
     optimizer.step();
     return await loss.item();
   }, maxSteps);
 
   // In float32, as the optimiser applies it to the rows that are trained.
   const decay = portable.pow(Math.fround(1 - ADAMW.lr * ADAMW.weightDecay), losses.length);
-  const firstLayer = await first.freeze(decay);
+  const firstLayer = await first.freeze(parts, decay);
   using _mode = noGrad();
-  head.eval();
   const logits: number[][] = [];
   for (const canvas of canvases) {
     using _ = scope();
-    const values = await head.forward(firstLayer(canvas)).data();
+    const values = await head(firstLayer(canvas), parts).data();
     logits.push(Array.from(values, (value) => finite(value, "a predicted logit")));
   }
   return { losses, logits };

@@ -1,7 +1,7 @@
 /** The mask stage that picks the best of many candidate masks on the conditioning pairs. */
 import { gridKey, sameShape } from "../../arc/mod.ts";
-import { byFrequency, type Mask, maskOf } from "../cells.ts";
 import type { Figure } from "../../run/mod.ts";
+import { byFrequency, type Mask, maskOf } from "../cells.ts";
 import { maskFigures, overlap } from "../figures.ts";
 import { MaskLearner } from "../learner/mask-learner.ts";
 import {

@@ -4,9 +4,9 @@ import { sum } from "../figures.ts";
 import {
   baselineColor,
   colorPair,
+  inputColor,
   type Key,
   type Keying,
-  inputColor,
   mapValues,
   OBJECT_ROLES,
   periodic,

@@ -1,5 +1,5 @@
 /** Puts a result folder together: its files, receipt, manifest fields and terminal summary. */
-import { type ArcData, FEATURE_SCHEMA, splitRows } from "../../arc/mod.ts";
+import { type ArcData, splitCsv } from "../../arc/mod.ts";
 import { formatFigure, type Outcome, type Standing } from "../../run/mod.ts";
 import { BASELINE_CANDIDATES } from "../baseline.ts";
 import { LEARNER_VERSION } from "../learner/train.ts";
@@ -10,7 +10,7 @@ import { metric, summarize } from "../score/summary.ts";
 import { choiceTables } from "./choices.ts";
 import { report } from "./report.ts";
 import { heldOutGroups, labelCounts, type Result } from "./result.ts";
-import { csv, pick, scoreTables } from "./tables.ts";
+import { pick, scoreTables } from "./tables.ts";
 import { adjudicationPage, gateLines, meaning, quarantineNote, stateOf } from "./verdict.ts";
 
 /** How often each family was selected; undefined if no bank made these rows. */
@@ -42,8 +42,7 @@ function receipt(result: Result, standing: Standing) {
 
 function manifest({ protocol, verdict }: Result, data: ArcData) {
   return {
-    register_hash: data.digests.register,
-    feature_schema: FEATURE_SCHEMA,
+    ...data.manifest,
     framing_version: FRAMING_VERSION,
     variant_version: protocol.version,
     learner_version: LEARNER_VERSION,
@@ -80,7 +79,7 @@ function summary(result: Result): string[] {
 export function writeOutcome(result: Result, data: ArcData, standing: Standing): Outcome {
   return {
     files: {
-      "split.csv": csv(splitRows(data.tasks)),
+      "split.csv": splitCsv(data.tasks),
       ...scoreTables(result),
       ...choiceTables(result),
       "branch_adjudication.md": adjudicationPage(result, standing),
@@ -89,6 +88,6 @@ export function writeOutcome(result: Result, data: ArcData, standing: Standing):
     receiptFile: result.protocol.receiptFile,
     receipt: receipt(result, standing),
     manifest: manifest(result, data),
-    summary: summary(result),
+    summary: [...data.notices, ...summary(result)],
   };
 }

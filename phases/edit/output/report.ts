@@ -6,7 +6,7 @@ import {
   details,
   figure,
   formatFigure,
-  Html,
+  type Html,
   html,
   linePlot,
   paragraph,
@@ -109,8 +109,7 @@ function learningCurves(shown: Scored[]): Html {
 function instance(scored: Scored, labels?: string[]): Html {
   const { row, context, target } = scored;
   const { baseline, mask, predicted } = predictedGrids(scored);
-  const draw = (caption: string, grid: Grid) =>
-    figure(caption, new Html(gridSvg(grid, GRID_PIXELS)));
+  const draw = (caption: string, grid: Grid) => figure(caption, gridSvg(grid, GRID_PIXELS));
   const state = row.baseline_exact ? "exact, as is the baseline" : "exact";
   return html`<h3>${row.instance_id} ${badge(row.grid_exact, labels ? "not exact" : state)}</h3>
 ${paragraph(`Mask F1 ${formatFigure(row.edit_mask_f1)}`, labels && `; ${labels.join(", ")}`)}

@@ -7,7 +7,10 @@ import { metric, summarize } from "../score/summary.ts";
 import { groupRows, type Result } from "./result.ts";
 
 /** A table with the columns of its rows, or just `columns` if it has no rows. */
-export function csv(rows: readonly Partial<Record<string, Cell>>[], columns: string[] = []): string {
+export function csv(
+  rows: readonly Partial<Record<string, Cell>>[],
+  columns: string[] = [],
+): string {
   const names = rows.length > 0 ? Object.keys(rows[0]) : columns;
   return toCsv(names, rows as Record<string, Cell>[]);
 }

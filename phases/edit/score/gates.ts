@@ -20,7 +20,9 @@ function onLane(rows: readonly Instance[], lane: string): Instance[] {
 
 /** Open when each lane has a task that is solved exactly, and not by the baseline alone. */
 export function arenaGate(rows: readonly Instance[], lanes: readonly string[]) {
-  const tasks = lanes.map((lane) => metric("nonbaseline_exact_task_count", onLane(rows, lane)) ?? 0);
+  const tasks = lanes.map(
+    (lane) => metric("nonbaseline_exact_task_count", onLane(rows, lane)) ?? 0,
+  );
   return {
     open: tasks.every((count) => count >= 1),
     nonbaseline_exact_tasks: Object.fromEntries(lanes.map((lane, i) => [lane, tasks[i]])),

@@ -1,9 +1,9 @@
 /** Scores one prediction against its target: a row of `per_instance.csv`. */
 import { type Context, type Grid, palette, sameGrid, sameShape } from "../../arc/mod.ts";
+import { type Figure, fraction } from "../../run/mod.ts";
 import { residualMass } from "../baseline.ts";
 import { applyEdit, byFrequency, countCells, gridFromKey, type Mask, maskOf } from "../cells.ts";
 import type { ColorRule } from "../color/bank.ts";
-import { type Figure, fraction } from "../../run/mod.ts";
 import { maskFigures, mean, overlap } from "../figures.ts";
 import type { MaskCandidate } from "../mask/bank.ts";
 import { ENOUGH_PAIRS, type Prediction } from "../predict.ts";
@@ -35,7 +35,8 @@ class Judge {
 
   /** The share of the cells in `among` on which `colors` has the target's colour. */
   accuracy(colors: Grid, among: Mask): Figure {
-    const right = (cell: number) => this.shapeExact && colors.cells[cell] === this.target.cells[cell];
+    const right = (cell: number) =>
+      this.shapeExact && colors.cells[cell] === this.target.cells[cell];
     const counted = (cell: number) => among.cells[cell] === 1;
     return fraction(
       countCells(among, (cell) => counted(cell) && right(cell)),
