@@ -37,7 +37,12 @@ const PLANTED = [
   ["object_role_mask:input_size", [["1101", "3301"]], ["20222"], "00111"],
   ["object_role_mask:baseline_centroid", [["101", "104"]], ["220000022"], "000000011"],
   ["object_role_mask:input_color", [["10102", "10104"]], ["7808"], "1000"],
-  ["nearest_residual_patch_mask:0.50", Array(5).fill(["010000000000", "012000000000"]), ["001000000000"], "000100000000"],
+  [
+    "nearest_residual_patch_mask:0.50",
+    Array(5).fill(["010000000000", "012000000000"]),
+    ["001000000000"],
+    "000100000000",
+  ],
   ["nearest_residual_patch_mask:0.25", masks("1", "1", "0", "0", "0"), ["0"], "1"],
   ["nearest_residual_patch_mask:0.75", masks("1", "1", "1", "0", "0"), ["0"], "0"],
   ["delta_overlay_mask:pair_1", THREE, ["000 000"], "110 000"],

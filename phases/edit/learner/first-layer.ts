@@ -58,7 +58,10 @@ export class FirstLayer {
   }
 
   /** The layer as it now stands, for any canvas. `decay` is the product of all weight decay. */
-  async freeze({ cellMeans, canvasMeans }: Means, decay: number): Promise<(canvas: Canvas) => Tensor> {
+  async freeze(
+    { cellMeans, canvasMeans }: Means,
+    decay: number,
+  ): Promise<(canvas: Canvas) => Tensor> {
     const movements = new Map([
       ...(await this.#perCell.movements(cellMeans, decay)),
       ...(await this.#perCanvas.movements(canvasMeans, decay)),

@@ -53,7 +53,9 @@ export class MergedWeights {
     this.#groups = groups;
     this.inputs = tensor(inputs, [rows.length, groups.length]);
     this.firstMeans = tensor(means, [groups.length, HIDDEN]);
-    this.sizes = tensor(groups.map(({ columns }) => [columns.length])).expand(this.firstMeans.shape);
+    this.sizes = tensor(groups.map(({ columns }) => [columns.length])).expand(
+      this.firstMeans.shape,
+    );
   }
 
   /**

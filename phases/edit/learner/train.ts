@@ -4,20 +4,20 @@ import {
   clipGradNorm,
   dropout,
   embedding,
-  ones,
   noGrad,
+  ones,
   portable,
   scope,
   type Tensor,
   tensor,
 } from "../../../engine/mod.ts";
 import { finite } from "../../run/mod.ts";
+import { mapValues } from "../keys.ts";
 import type { Canvas } from "../problem.ts";
 import { FirstLayer, type Sample } from "./first-layer.ts";
 import { head, headWeights } from "./head.ts";
-import { mapValues } from "../keys.ts";
-import { Packed, pack } from "./packed.ts";
 import type { Initial, ModelKind } from "./initial.ts";
+import { Packed, pack } from "./packed.ts";
 
 export const LEARNER_VERSION = "structured_edit_mlp_v1";
 export const MAX_STEPS = 700;
