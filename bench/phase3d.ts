@@ -71,7 +71,7 @@ function timePyTorch(problem: Problem, ours: Timing): Timing {
 }
 
 const command = new Command()
-  .option("--task <id>", "a registered task; its first test input is the instance", "TASKID")
+  .option("--task <id>", "a registered task; its first test input is the instance", "03560426")
   .option("--arms <names...>", "the arms to time", Object.keys(ARMS))
   .option("--max-steps <n>", "steps per learner", wholeNumber(1), MAX_STEPS);
 addArcOptions(command);

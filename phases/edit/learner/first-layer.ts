@@ -7,7 +7,7 @@ import { cat, embedding, type Tensor, tensor } from "../../../engine/mod.ts";
 import type { Canvas } from "../problem.ts";
 import { CELL_COLUMNS, canvasEntries, cellEntries, type Entries } from "./features.ts";
 import { HIDDEN, type Initial } from "./initial.ts";
-import { MergedWeights } from "./merged.ts";
+import { addRow, MergedWeights } from "./merged.ts";
 
 /** The cells of one canvas that are training rows. */
 export type Sample = { canvas: Canvas; cells: number[] };
@@ -66,12 +66,12 @@ export class FirstLayer {
       ...(await this.#perCell.movements(cellMeans, decay)),
       ...(await this.#perCanvas.movements(canvasMeans, decay)),
     ]);
-    const still = new Float32Array(HIDDEN);
     const product = (entries: Entries) => {
       const total = new Float64Array(HIDDEN);
       for (const [column, value] of entries) {
-        const [first, movement] = [this.initial.row(column), movements.get(column) ?? still];
-        for (let i = 0; i < HIDDEN; i++) total[i] += value * (decay * first[i] + movement[i]);
+        addRow(total, this.initial.row(column), value * decay);
+        const movement = movements.get(column);
+        if (movement) addRow(total, movement, value);
       }
       return total;
     };

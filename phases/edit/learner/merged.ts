@@ -25,10 +25,14 @@ function groupEqualColumns(rows: readonly Entries[]): Group[] {
   return [...groups.values()];
 }
 
+export function addRow(total: Float64Array, row: Float32Array, times: number): void {
+  for (let i = 0; i < total.length; i++) total[i] += times * row[i];
+}
+
 function meanRow(rows: Float32Array[]): Float64Array {
   const total = new Float64Array(HIDDEN);
-  for (const row of rows) for (let i = 0; i < HIDDEN; i++) total[i] += row[i];
-  return total.map((value) => value / rows.length);
+  for (const row of rows) addRow(total, row, 1 / rows.length);
+  return total;
 }
 
 export class MergedWeights {
