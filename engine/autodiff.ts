@@ -1,5 +1,5 @@
 /** Reverse-mode autodiff: ops record how they were made, and `backward` walks the record. */
-import { formula, IDENTITY } from "./formula.ts";
+import { IDENTITY, PLUS } from "./formula.ts";
 import { Slot, scope } from "./memory.ts";
 import { fill, map, sumTo } from "./primitives.ts";
 import { sameShape, shapeError } from "./shape.ts";
@@ -91,8 +91,6 @@ function countUses(root: Tensor): Map<Operand, Pending> {
   }
   return waiting;
 }
-
-const PLUS = formula((a, b) => a.add(b));
 
 /** One step of the chain rule. At a leaf there is nowhere further to go, and the gradient stays. */
 function flowBack(tensor: Tensor, grad: Tensor): readonly (Tensor | false)[] {

@@ -115,6 +115,9 @@ export function formula(define: (...inputs: Expr[]) => Term, arity = define.leng
 }
 
 export const IDENTITY: Formula = formula((x) => x);
+export const SQUARE: Formula = formula((x) => x.square());
+export const PLUS: Formula = formula((a, b) => a.add(b));
+export const TIMES: Formula = formula((a, b) => a.mul(b));
 
 /** A way to fold many numbers into one, in any order. */
 export interface Fold {
@@ -123,7 +126,7 @@ export interface Fold {
   readonly combine: Formula;
 }
 
-export const SUM: Fold = { start: 0, combine: formula((total, x) => total.add(x)) };
+export const SUM: Fold = { start: 0, combine: PLUS };
 
 /** Skips NaNs, which makes it one instruction. */
 export const MAX: Fold = { start: -Infinity, combine: formula((top, x) => top.max(x)) };

@@ -31,5 +31,6 @@ export * as portable from "./portable.ts";
 export { Generator } from "./random.ts";
 export * from "./safetensors.ts";
 export type { Shape } from "./shape.ts";
+export * from "./sparse.ts";
 export * as special from "./special.ts";
 export { type Operand, Tensor } from "./tensor.ts";

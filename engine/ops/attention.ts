@@ -4,7 +4,7 @@
  */
 import { differentiable, noGrad } from "../autodiff.ts";
 import { arange } from "../create.ts";
-import { formula, IDENTITY, MAX, SUM } from "../formula.ts";
+import { formula, IDENTITY, MAX, PLUS, SUM, TIMES } from "../formula.ts";
 import { scope } from "../memory.ts";
 import { fill, mapInto, product, reduce } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
@@ -32,8 +32,6 @@ export function causalAttention(q: Tensor, k: Tensor, v: Tensor): Tensor {
   return reshape(attend(groups, unsqueeze(k, -3), unsqueeze(v, -3)), q.shape);
 }
 
-const PLUS = formula((a, b) => a.add(b));
-const TIMES = formula((a, b) => a.mul(b));
 const OVER = formula((a, b) => a.div(b));
 const HIDE_FUTURE = formula((score, query, key) => query.ifLess(key, -Infinity, score));
 const WEIGHT = formula((score, scale, shift) => exp(score.sub(shift).mul(scale)));

@@ -1,6 +1,6 @@
 /** Ops that rescale each row: to a distribution, to unit size, or to zero mean and unit size. */
 import { differentiable } from "../autodiff.ts";
-import { constant, type Expr, formula, IDENTITY, SUM } from "../formula.ts";
+import { constant, type Expr, formula, IDENTITY, SQUARE, SUM, TIMES } from "../formula.ts";
 import { map, reduce, sumTo } from "../primitives.ts";
 import { axisOf, sameShape, shapeError } from "../shape.ts";
 import { needsGrad, type Operand, type Tensor } from "../tensor.ts";
@@ -17,8 +17,6 @@ export function softmax(x: Tensor, dim = -1): Tensor {
   return exp(logSoftmax(x, dim));
 }
 
-const SQUARE = formula((x) => x.square());
-const TIMES = formula((a, b) => a.mul(b));
 const INVERSE_RMS = formula((squares, width, eps) =>
   constant(1).div(squares.div(width).add(eps).sqrt()),
 );

@@ -1,6 +1,6 @@
 /** One step of training, with its temporaries freed at the end. */
 import { backward } from "../autodiff.ts";
-import { formula, IDENTITY, SUM } from "../formula.ts";
+import { formula, IDENTITY, SQUARE, SUM } from "../formula.ts";
 import { scope, tidy } from "../memory.ts";
 import { narrow, reshape } from "../ops/mod.ts";
 import { map, mapInto, reduce } from "../primitives.ts";
@@ -8,7 +8,6 @@ import { item } from "../read.ts";
 import { empty, type Tensor } from "../tensor.ts";
 import type { Optimizer } from "./optimizer.ts";
 
-const SQUARE = formula((x) => x.square());
 const ROOT = formula((x) => x.sqrt());
 const SHRINK = formula((g, norm, maxNorm) => g.mul(maxNorm.div(norm.add(1e-6)).min(1)));
 

@@ -150,7 +150,10 @@ export class Formulas {
 
     team.divide(cycles, loops, hasOwnOutputs, starts, (axes, from) => {
       const columns = axes.pop() ?? ONCE;
-      const rows = axes.pop() ?? ONCE;
+      // A call costs as much as several short rows, so give the kernel the longer of two loops.
+      const outerIsLonger =
+        axes.length > 1 && axes[axes.length - 2].length > 8 * axes[axes.length - 1].length;
+      const rows = (outerIsLonger ? axes.splice(-2, 1)[0] : axes.pop()) ?? ONCE;
       walk(axes, from, (positions) => {
         const args = [rows.length, columns.length];
         for (let i = 0; i < starts.length; i++) {

@@ -1,14 +1,12 @@
 /** `matmul` on a CPU: copy a narrow panel of B into the cache, and run a block of A past it. */
 import type { View } from "../../backend.ts";
-import { formula, SUM } from "../../formula.ts";
+import { SUM, TIMES } from "../../formula.ts";
 import { sizeOf } from "../../shape.ts";
 import { type Axis, axesOf, walk } from "../axes.ts";
 import { type Formulas, positionOf } from "./formulas.ts";
 import type { Span } from "./machine.ts";
 import { tileKernel, transposeKernel } from "./product-kernels.ts";
 import type { Team } from "./team.ts";
-
-const TIMES = formula((a, b) => a.mul(b));
 
 /** A block of A and a panel of B stay in the second-level cache together. */
 const [BLOCK_ROWS, BLOCK_DEPTH] = [256, 512];
