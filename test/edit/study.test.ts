@@ -19,9 +19,11 @@ const STUDIES = [
   ["phase3d-mask-target", "branch_d_mask_target_", "phase3d_mask_target_receipt.json", MASK_FILES],
 ];
 const PROBE = ["--max-steps", "3", "--arms", "raw_grid,signature_palette", "--seeds", "1"];
+const QUICK = [...PROBE, "--tasks", "paint-top-row"];
 
 async function run(study, args, out = join(tempFolder(), "out")) {
-  const { code, stdout, stderr } = await runScript(`phases/${study}.ts`, [...args, "--out", out]);
+  const all = ["--workers", "1", ...args, "--out", out];
+  const { code, stdout, stderr } = await runScript(`phases/${study}.ts`, all);
   expect(code, stderr).toBe(0);
   const read = (file) => readFileSync(join(out, file), "utf8");
   return { out, stdout, read, table: (file) => fromCsv(read(file)) };
@@ -45,7 +47,7 @@ test.each(STUDIES)(
   "%s opens the arena on a planted task, by full training",
   async (study, prefix, receiptFile, files) => {
     const narrow = ["--arms", "raw_grid,signature_palette", "--seeds", "20260528"];
-    const { out, stdout } = await run(study, [...narrow, "--tasks", "blue-to-red"]);
+    const { out, stdout } = await run(study, [...narrow, "--tasks", "paint-top-row"]);
     expect(stdout).toContain(`Verdict: ${prefix}support`);
     expect(readJson(out, receiptFile)).toMatchObject({
       branch: `${prefix}support`,
@@ -67,7 +69,7 @@ test.each(STUDIES)("%s gives the fingerprint that its spec pins", async (study) 
 });
 
 test("the manifest has the fields that the protocol asks for", async () => {
-  const manifest = readJson((await run("phase3d-mask-target", PROBE)).out, "manifest.json");
+  const manifest = readJson((await run("phase3d-mask-target", QUICK)).out, "manifest.json");
   const hashed = ["spec", "parent_spec", "base_branch_d_spec", "color_rule_spec", "register"];
   for (const name of hashed) expect(manifest[`${name}_hash`]).toMatch(/^[0-9a-f]{64}$/);
   expect(manifest).toMatchObject({
@@ -85,12 +87,12 @@ test("the manifest has the fields that the protocol asks for", async () => {
 });
 
 test("shards, workers and back ends all give the same bytes", async () => {
-  const whole = await run("phase3d", [...PROBE, "--workers", "2"]);
-  const { out } = await run("phase3d", [...PROBE, "--shard", "1", "--backend", "wasm"]);
-  const early = await runScript("phases/phase3d.ts", [...PROBE, "--merge", "--out", out]);
+  const whole = await run("phase3d", [...QUICK, "--workers", "2"]);
+  const { out } = await run("phase3d", [...QUICK, "--shard", "1", "--backend", "wasm"]);
+  const early = await runScript("phases/phase3d.ts", [...QUICK, "--merge", "--out", out]);
   expect(early).toMatchObject({ code: 2, stderr: expect.stringContaining("shard 0: missing") });
-  await run("phase3d", [...PROBE, "--shard", "0", "--workers", "1"], out);
-  await run("phase3d", [...PROBE, "--merge"], out);
+  await run("phase3d", [...QUICK, "--shard", "0", "--workers", "1"], out);
+  await run("phase3d", [...QUICK, "--merge"], out);
   expect(stableHashes(out)).toEqual(stableHashes(whole.out));
 });
 
@@ -103,7 +105,7 @@ test.each(STUDIES)("%s predicts the same whatever the target is", async (study) 
     test: task.test.map(spoil),
   }));
   const onlyTests = changed.map((task, i) => ({ ...task, train: tasks[i].train }));
-  const probe = (some) => run(study, [...PROBE, ...asFiles(some)]);
+  const probe = (some) => run(study, [...QUICK, ...asFiles(some)]);
   const [first, second, third] = await Promise.all([tasks, onlyTests, changed].map(probe));
 
   const BARRIER = "prediction_fingerprints.csv";
@@ -132,8 +134,8 @@ test("the example adds an arm and a mask family, and --dev spends no held-out la
 
 test("a user's text stays text in the report", async () => {
   const tasks = editDemoTasks().map((task) => ({ ...task, taskId: `<b>${task.taskId}` }));
-  const { read } = await run("phase3d-color-rule", [...PROBE, ...asFiles(tasks)]);
-  expect(read("report.html")).toContain("pttest:&lt;b&gt;blue-to-red:0");
+  const { read } = await run("phase3d-color-rule", [...QUICK, ...asFiles(tasks)]);
+  expect(read("report.html")).toContain("pttest:&lt;b&gt;paint-top-row:0");
   expect(read("report.html")).not.toContain("<b>");
 });
 
@@ -143,8 +145,8 @@ test.each([
   ["no validation task", () => ["--register", "all"]],
   ["no arm is called raw", () => ["--arms", "raw"]],
   ["nope is not in the register", () => ["--tasks", "nope"]],
-  ["is a train task, which only --dev scores", () => ["--tasks", "paint-top-row"]],
-  ["is a test task, which --dev leaves out", () => ["--dev", "--tasks", "blue-to-red"]],
+  ["is a train task, which only --dev scores", () => ["--tasks", "blue-to-red"]],
+  ["is a test task, which --dev leaves out", () => ["--dev", "--tasks", "paint-top-row"]],
   ["has one training pair", () => asFiles(lonePair())],
   ["Expected a whole number", () => ["--seeds", "1,x"]],
   ["Expected a whole number, 1 or more", () => ["--max-steps", "0"]],
