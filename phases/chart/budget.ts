@@ -1,8 +1,8 @@
 /** What a job will take in memory and time, so that the user hears of it before it starts. */
 
 import { totalmem } from "node:os";
-import { scope } from "../../engine/mod.ts";
-import { formatDuration, InputError } from "../run/mod.ts";
+import { scope, useBackend } from "../../engine/mod.ts";
+import { formatDuration, InputError, type SharedOptions } from "../run/mod.ts";
 import { CACHE_STEP } from "./cache.ts";
 import { Decoder, PIECE } from "./decoder.ts";
 import type { GaussianGpt } from "./model.ts";
@@ -23,6 +23,16 @@ const WORKING_TENSORS = 32;
 /** A container's limit, where there is one. */
 const machineBytes = () => Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
+/** The memory that tensors can use. On wasm, all workers share one address space of 4 GiB. */
+export async function availableBytes({
+  backend = "auto",
+  workers,
+}: Pick<SharedOptions, "backend" | "workers">): Promise<number> {
+  const onWasm =
+    backend !== "gpu" && (await useBackend(backend, { threads: workers })).name === "wasm";
+  return Math.min(machineBytes(), onWasm ? 4 * GIB : Infinity);
+}
+
 /** How many workers fit beside the shared weights, each with a cache of `tokens`. Refuses if none. */
 export function workersThatFit(
   config: ModelConfig,
@@ -39,7 +49,7 @@ export function workersThatFit(
   const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
   throw new InputError(
     `this model needs ${gib(weights + worker)} for its weights and a cache of ${tokens} tokens, ` +
-      `but the machine has ${gib(available)}`,
+      `but only ${gib(available)} are available`,
   );
 }
 
@@ -80,10 +90,14 @@ export function measurementWork(size: SceneSize, rowsPerColumn: number, yRange: 
 const PROBE_SECONDS = 0.3;
 const PROBE_TRIES = 20;
 
-/** The fastest of several tries, since the first ones compile kernels. Slow tasks get one. */
+/** The fastest of several tries, since the first ones compile kernels. */
 async function bestSeconds(task: () => Promise<unknown>): Promise<number> {
   let best = Infinity;
-  for (let tries = 0, spent = 0; tries < PROBE_TRIES && spent < PROBE_SECONDS / 3; tries++) {
+  for (
+    let tries = 0, spent = 0;
+    tries < 3 || (tries < PROBE_TRIES && spent < PROBE_SECONDS / 3);
+    tries++
+  ) {
     const started = performance.now();
     await task();
     const seconds = (performance.now() - started) / 1000;

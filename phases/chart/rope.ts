@@ -12,38 +12,40 @@ export interface Angles {
 }
 
 export class Rope {
-  /** Channel pairs for each axis. */
-  private readonly pairs: number;
-  /** `[coordinate + 1, pair]`, for the coordinates −1 to 19. */
-  private readonly cos: number[] = [];
-  private readonly sin: number[] = [];
+  /** The channels of a head that each axis turns. */
+  private readonly channels: number;
+  /** `[coordinate + 1, channel]`, for the coordinates −1 to 19. Adjacent channels share an angle. */
+  private readonly cos: Float32Array;
+  private readonly sin: Float32Array;
 
   constructor(
     headSize: number,
     private readonly codebook: number,
   ) {
-    this.pairs = headSize / 2 / AXES;
-    for (let coordinate = -1; coordinate < WINDOW; coordinate++) {
-      for (let pair = 0; pair < this.pairs; pair++) {
-        const angle = coordinate * portable.pow(BASE, -pair / this.pairs);
-        this.cos.push(portable.cos(angle));
-        this.sin.push(portable.sin(angle));
-      }
-    }
+    const channels = headSize / AXES;
+    const angles = Array.from({ length: (WINDOW + 1) * channels }, (_, index) => {
+      const coordinate = Math.floor(index / channels) - 1;
+      const pair = (index % channels) >> 1;
+      return coordinate * portable.pow(BASE, (-2 * pair) / channels);
+    });
+    this.channels = channels;
+    this.cos = Float32Array.from(angles, (angle) => portable.cos(angle));
+    this.sin = Float32Array.from(angles, (angle) => portable.sin(angle));
   }
 
-  /** `[batch, end − start, 1, headSize / 2]`: every head turns alike. */
+  /** `[batch, end − start, 1, headSize]`: every head turns alike. */
   angles(batch: readonly (readonly number[])[], start: number, end: number): Angles {
-    const shape = [batch.length, end - start, 1, AXES * this.pairs];
+    const { channels } = this;
+    const shape = [batch.length, end - start, 1, AXES * channels];
     const cos = new Float32Array(shape[0] * shape[1] * shape[3]);
     const sin = new Float32Array(cos.length);
     let at = 0;
     for (const tokens of batch) {
       for (let index = start; index < end; index++) {
         for (const coordinate of this.coordinates(tokens, index)) {
-          for (let pair = 0; pair < this.pairs; pair++, at++) {
-            cos[at] = this.cos[(coordinate + 1) * this.pairs + pair];
-            sin[at] = this.sin[(coordinate + 1) * this.pairs + pair];
+          for (let channel = 0; channel < channels; channel++, at++) {
+            cos[at] = this.cos[(coordinate + 1) * channels + channel];
+            sin[at] = this.sin[(coordinate + 1) * channels + channel];
           }
         }
       }

@@ -137,7 +137,7 @@ test("a sequence past the model's context is refused", async () => {
 test("workers share the weights, and a model that cannot fit is refused", () => {
   const GIB = 2 ** 30;
   expect([3, 8, 16].map((gib) => workersThatFit(RELEASED, 8000, gib * GIB))).toEqual([1, 4, 8]);
-  expect(() => workersThatFit(RELEASED, 8000, 2 * GIB)).toThrow(/needs 2\.9 GiB.*has 2\.0 GiB/);
+  expect(() => workersThatFit(RELEASED, 8000, 2 * GIB)).toThrow(/needs 2\.9 GiB.*only 2\.0 GiB/);
 });
 
 test("it gives the same bits on a back end that acts like a GPU, and frees all it takes", async () => {

@@ -4,6 +4,7 @@ import { Option } from "commander";
 import { InputError, nonEmpty, type Run, type Study } from "../../run/mod.ts";
 import {
   announceTime,
+  availableBytes,
   generationWork,
   measurementWork,
   USUAL_ROWS_PER_COLUMN,
@@ -53,11 +54,12 @@ interface Source {
   reasons: string[];
   notices: string[];
   work: Work[];
-  maxWorkers: number;
-  scenes(run: Run, model: GaussianGpt): Promise<AuditScene[]>;
+  /** The longest sequence that a worker must cache. */
+  windowTokens: number;
+  scenes(run: Run, model: GaussianGpt, maxWorkers: number): Promise<AuditScene[]>;
 }
 
-function ownRollouts(options: Options, config: ModelConfig): Source {
+function ownRollouts(options: Options): Source {
   if (options.split) throw new InputError("--split needs --scenes");
   const settings = rolloutSettings(options);
   const frozen = rolloutSettings({
@@ -67,7 +69,6 @@ function ownRollouts(options: Options, config: ModelConfig): Source {
     seed: 0,
     yRange: options.yRange,
   });
-  const maxWorkers = workersThatFit(config, USUAL_WINDOW_TOKENS);
   const scene = [generationWork, measurementWork].map((work) =>
     work(settings.size, USUAL_ROWS_PER_COLUMN, options.yRange),
   );
@@ -81,8 +82,8 @@ function ownRollouts(options: Options, config: ModelConfig): Source {
       : ["the size, count, seed or sampling is not the frozen one"],
     notices: [],
     work: new Array(settings.count).fill(scene).flat(),
-    maxWorkers,
-    async scenes(run, model) {
+    windowTokens: USUAL_WINDOW_TOKENS,
+    async scenes(run, model, maxWorkers) {
       const rollouts = await runRollouts(run, model, settings, maxWorkers);
       return rollouts.map((source, i) => ({ id: sidecarName(i), family: sidecarName(i), source }));
     },
@@ -118,7 +119,7 @@ function givenScenes(folder: string, options: Options, config: ModelConfig): Sou
     work: files.map(({ size, rows }) =>
       measurementWork(size, rows / (size[0] * size[1]), options.yRange),
     ),
-    maxWorkers: workersThatFit(config, fullest.windowTokens),
+    windowTokens: fullest.windowTokens,
     scenes: async () => files.map((file) => ({ id: file.id, family: file.family, source: file })),
   };
 }
@@ -154,7 +155,8 @@ export const auditCommand: Study<Options> = {
     const config = await checkpointConfig(checkpoint);
     const source = options.scenes
       ? givenScenes(options.scenes, options, config)
-      : ownRollouts(options, config);
+      : ownRollouts(options);
+    const maxWorkers = workersThatFit(config, source.windowTokens, await availableBytes(options));
     const given = source.name === "given_scenes";
     const shards = shardsFor(source.count);
     return {
@@ -175,9 +177,8 @@ export const auditCommand: Study<Options> = {
         const model = await loadCheckpoint(checkpoint);
         if (!options.merge && options.shard === undefined)
           await announceTime(model, source.work, !given);
-        const scenes = await source.scenes(run, model);
+        const scenes = await source.scenes(run, model, maxWorkers);
         const sampler = { ...DEFAULT_SAMPLER, yRange };
-        const { maxWorkers } = source;
         const audit = await runAudit(run, { model, scenes, sampler, given, pastGates, maxWorkers });
         const { branch, gates, tables } = audit;
         return {

@@ -11,7 +11,7 @@ import {
   toJson,
   workersOption,
 } from "../../run/mod.ts";
-import { workersThatFit } from "../budget.ts";
+import { availableBytes, workersThatFit } from "../budget.ts";
 import { Decoder } from "../decoder.ts";
 import { chartEvents, EVENT_NAMES, jensenShannon } from "../events.ts";
 import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
@@ -76,7 +76,7 @@ export const eventsCommand: Tool<Options> = {
     const unfit = options.origin.find((origin) => !inRange(origin, range));
     if (unfit) throw new InputError(`${options.state}: ${misfit(unfit, range)}`);
     const charts = options.origin.map((origin) => chartOf(state, origin, config.codebook));
-    workersThatFit(config, charts[0].tokens.length);
+    workersThatFit(config, charts[0].tokens.length, await availableBytes(options));
 
     await useBackend(options.backend ?? "auto", { threads: options.workers });
     using _ = scope();

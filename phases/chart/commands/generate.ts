@@ -3,6 +3,7 @@
 import { fromCsv, type Outcome, type Study, toCsv } from "../../run/mod.ts";
 import {
   announceTime,
+  availableBytes,
   generationWork,
   USUAL_ROWS_PER_COLUMN,
   USUAL_WINDOW_TOKENS,
@@ -108,7 +109,7 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
 
   async plan(options) {
     const config = await checkpointConfig(options.checkpoint);
-    const maxWorkers = workersThatFit(config, USUAL_WINDOW_TOKENS);
+    const maxWorkers = workersThatFit(config, USUAL_WINDOW_TOKENS, await availableBytes(options));
     const settings = rolloutSettings(options);
     return {
       inputs: { checkpoint: await fileDigest(options.checkpoint) },

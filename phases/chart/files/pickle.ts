@@ -136,7 +136,7 @@ function stackGlobal(m: Machine): void {
   m.push(new Inert(parts.join(".")));
 }
 
-/** All that Python 3 writes with protocols 2 to 4, for data under 4 GB. */
+/** All that Python 3 writes with protocols 2 to 5, for data under 4 GB. */
 const OPERATIONS: Record<number, ((m: Machine) => unknown) | undefined> = {
   /* PROTO */ 128: (m) => m.take(1),
   /* FRAME */ 149: (m) => m.take(8),
@@ -156,6 +156,7 @@ const OPERATIONS: Record<number, ((m: Machine) => unknown) | undefined> = {
   /* SHORT_BINUNICODE */ 140: (m) => m.push(m.take(m.uint(1)).toString()),
   /* BINUNICODE */ 88: (m) => m.push(m.take(m.uint(4)).toString()),
   /* SHORT_BINBYTES */ 67: (m) => m.push(m.take(m.uint(1))),
+  /* BYTEARRAY8 */ 150: (m) => m.push(m.take(Number(m.take(8).readBigUInt64LE()))),
   /* BINBYTES */ 66: (m) => m.push(m.take(m.uint(4))),
 
   /* EMPTY_TUPLE */ 41: (m) => m.push([]),

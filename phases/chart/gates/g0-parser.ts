@@ -78,8 +78,8 @@ export function parserGate(rows: readonly ParserRow[]): Gate {
   return gateOf(
     { states_checked: enough(rows.length, 1) },
     {
-      tokens_against_the_parser: check(sum("disagreements"), "0", (count) => count === 0),
-      broken_shifts: check(sum("broken_shifts"), "0", (count) => count === 0),
+      parser_disagreements: check(sum("disagreements"), "none", (count) => count === 0),
+      broken_shifts: check(sum("broken_shifts"), "none", (count) => count === 0),
       mass_error: check(massError, `at most ${MASS_TOLERANCE}`, (error) => error <= MASS_TOLERANCE),
     },
     { tokens_checked: sum("tokens"), shifts_checked: sum("shifts") },

@@ -76,9 +76,9 @@ function mapSection({ shown: { id, rollout }, tables }: Audit): Html {
   return section(
     "A scene from above",
     paragraph(
-      `${id}, ${rollout.size.join(" by ")} columns, with x to the right and y upwards. `,
+      `The scene “${id}” has ${rollout.size.join(" by ")} columns; x runs to the right and y upwards. `,
       "A dark line marks the lower edge of a column that was drawn at an origin change. ",
-      "The lowest 20 rows of the map are the bootstrap, which has no states.",
+      "Columns with y below 20 come from the bootstrap, and have no state.",
     ),
     sideBySide(
       figure("Highest voxel: darker is higher, white is empty.", heightMap(rollout)),

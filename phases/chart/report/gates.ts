@@ -1,6 +1,14 @@
 /** The verdict and the gates in words, for the terminal and for the report. */
 
-import { badge, details, type Html, html, NOT_APPLICABLE, table } from "../../run/mod.ts";
+import {
+  badge,
+  details,
+  type Html,
+  html,
+  NOT_APPLICABLE,
+  paragraph,
+  table,
+} from "../../run/mod.ts";
 import type { Branch, Gates } from "../gates/decide.ts";
 import type { Gate, Measure } from "../gates/gate.ts";
 
@@ -66,21 +74,31 @@ export function auditSummary({ branch, gates }: { branch: Branch; gates: Gates }
   return [`Verdict: ${branch}`, MEANINGS[branch], "", ...gateLines(gates), ...hint];
 }
 
+/** Almost any state has a second origin that fits, so G1 alone flatters the coverage. */
+function stricterCoverage(figures: Gate["figures"]): Html {
+  const share = (name: string) => formatMeasure(figures[`paired_${name}`]);
+  return paragraph(
+    `Stricter shares of the origin changes: a second origin inside the sampler's range, ${share("in_clamp_range")}; `,
+    `one that hides no committed row, ${share("hiding_no_row")}; one that does both, ${share("meeting_both")}; `,
+    `one at another y, ${share("with_other_y")}.`,
+  );
+}
+
 function gateTable(title: string, gate: Gate | null): Html {
   if (!gate) return html`<h3>${title} ${badge(null, "not run")}</h3>`;
   const passed = gate.status === "undecided" ? null : gate.status === "pass";
   const checks = Object.entries(gate.checks).map(([name, { value, required, met }]) => [
     inWords(name),
     formatMeasure(value),
-    required,
-    badge(met, met === null ? "unknown" : outcomeOf(met)),
+    html`${badge(met, met === null ? "unknown" : outcomeOf(met))} ${required}`,
   ]);
   const figures = Object.entries(gate.figures).map(([name, value]) => [
     inWords(name),
     formatMeasure(value),
   ]);
   return html`<h3>${title} ${badge(passed, gate.status)}</h3>
-${table(["Check", "Found", "Required", "Outcome"], checks)}
+${table(["Check", "Found", "Required"], checks)}
+${"paired_meeting_both" in gate.figures && stricterCoverage(gate.figures)}
 ${details("Figures that decide nothing", table(["Figure", "Found"], figures))}`;
 }
 
