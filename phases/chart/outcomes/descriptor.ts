@@ -1,0 +1,65 @@
+/** The fixed description of a chunk's tokens that latent FID and KID use. No model is involved. */
+import { sceneFromRows } from "../scene.ts";
+import { seamBetween } from "../seam.ts";
+import { mean, standardDeviation } from "../statistics.ts";
+import { type Row, WINDOW } from "../tokens.ts";
+import type { Vector } from "./algebra.ts";
+import { type Chunk, rowsOf } from "./chunks.ts";
+
+/** Columns are counted by their number of rows, in bins that start here. */
+const ROW_COUNT_BINS = [0, 1, 2, 3, 5, 9];
+/** Columns are compared at these offsets: neighbours, and 0.8 m apart. */
+const OFFSETS = [
+  [1, 0],
+  [0, 1],
+  [4, 0],
+  [0, 4],
+];
+/** Added to each deviation, so that an entry that is constant in real chunks does not swamp the rest. */
+const DEVIATION_FLOOR = 0.02;
+
+const shareOf = <Item>(items: readonly Item[], test: (item: Item) => boolean) =>
+  items.filter(test).length / Math.max(1, items.length);
+
+function texture(columns: Row[][], [dx, dy]: number[], codebook: number): number[] {
+  const seams = [];
+  for (let x = dx; x < WINDOW; x++) {
+    for (let y = dy; y < WINDOW; y++) {
+      const [here, there] = [x * WINDOW + y, (x - dx) * WINDOW + y - dy];
+      seams.push(seamBetween(columns[here], columns[there], codebook));
+    }
+  }
+  return [
+    mean(seams.map((seam) => seam.deficit)) ?? 0,
+    mean(seams.flatMap((seam) => seam.jump ?? [])) ?? 0,
+  ];
+}
+
+/** Shares from 0 to 1: occupancy by height, column fullness, texture, and the use of each bit. */
+export function describe(chunk: Chunk, codebook: number): number[] {
+  const rows = rowsOf(chunk);
+  const { columns } = sceneFromRows([WINDOW, WINDOW], rows);
+  const byHeight = new Array<number>(WINDOW).fill(0);
+  for (const [, , z] of rows) byHeight[z]++;
+  const bins = columns.map((column) => ROW_COUNT_BINS.findLastIndex((n) => n <= column.length));
+  const bits = Array.from({ length: 32 - Math.clz32(codebook - 1) }, (_, bit) => 1 << bit);
+  return [
+    ...byHeight.map((count) => count / columns.length),
+    ...ROW_COUNT_BINS.map((_, bin) => shareOf(bins, (found) => found === bin)),
+    ...OFFSETS.flatMap((offset) => texture(columns, offset, codebook)),
+    ...bits.map((bit) => shareOf(rows, (row) => (row[3] & bit) !== 0)),
+  ];
+}
+
+export type Embedding = (chunk: Chunk) => Vector;
+
+/** The descriptor, standardised on real chunks. */
+export function latentEmbedding(real: readonly Chunk[], codebook: number): Embedding {
+  const described = real.map((chunk) => describe(chunk, codebook));
+  const scales = described[0].map((_, i) => {
+    const values = described.map((vector) => vector[i]);
+    return { centre: mean(values) ?? 0, unit: (standardDeviation(values) ?? 0) + DEVIATION_FLOOR };
+  });
+  return (chunk) =>
+    describe(chunk, codebook).map((x, i) => (x - scales[i].centre) / scales[i].unit);
+}

@@ -1,0 +1,30 @@
+/** A user's own features, such as Inception's of rendered chunks: safetensors, a vector for each id. */
+import { readSafetensors, scope } from "../../../engine/mod.ts";
+import { InputError, messageOf } from "../../run/mod.ts";
+import type { Embedding } from "./descriptor.ts";
+
+export async function readFeatures(path: string): Promise<Embedding> {
+  const refusal = (cause: string) => new InputError(`${path}: ${cause}`);
+  using _ = scope();
+  const { tensors } = await readSafetensors(Bun.file(path)).catch((error) => {
+    throw refusal(messageOf(error));
+  });
+  const vectors = new Map<string, Float64Array>();
+  const length = Object.values(tensors)[0]?.numel();
+  for (const [id, tensor] of Object.entries(tensors)) {
+    const values = Float64Array.from(await tensor.data());
+    if (values.length === 0 || values.length !== Math.max(...tensor.shape)) {
+      throw refusal(`${id} has the shape [${tensor.shape.join(", ")}], and must be one vector`);
+    }
+    if (values.length !== length) {
+      throw refusal(`${id} has ${values.length} features, but the first chunk has ${length}`);
+    }
+    if (!values.every(Number.isFinite)) throw refusal(`${id} holds a value that is not finite`);
+    vectors.set(id, values);
+  }
+  return ({ id }) => {
+    const vector = vectors.get(id);
+    if (vector) return vector;
+    throw refusal(`it has no features for ${id}; export chunks with the same options as here`);
+  };
+}

@@ -1,0 +1,135 @@
+/** From what was measured on each checkpoint to every figure of an arm, by name. */
+import { total } from "../sampling.ts";
+import type { Rollout } from "../scene.ts";
+import { mean } from "../statistics.ts";
+import { COLUMNS_PER_METRE, WINDOW } from "../tokens.ts";
+import { coverageAndMmd, type Shape, shapeOf } from "./chamfer.ts";
+import type { Chunk, Tile } from "./chunks.ts";
+import type { Embedding } from "./descriptor.ts";
+import { diversity, fid, kidAgainst } from "./distances.ts";
+import { pooled, type SceneStatistic } from "./estimate.ts";
+import type { HeldOutScene } from "./held-out.ts";
+import { matchedExcess, type SceneSeams } from "./seams.ts";
+
+/** A scene of this size is one window, so it has no origin change and no distance to speak of. */
+export const CHUNK_METRES = WINDOW / COLUMNS_PER_METRE;
+export const LONG_METRES = [8, 12];
+
+export interface GeneratedScene {
+  metres: number;
+  tiles: Tile[];
+  seams: SceneSeams;
+  columns: number;
+  retried: number;
+  empty: number;
+  /** Kept for the report's pictures alone. */
+  rollout: Rollout | null;
+}
+
+/** All that is measured on one checkpoint. */
+export interface Measurements {
+  heldOut: HeldOutScene[];
+  generated: GeneratedScene[];
+}
+
+export type Statistics = Record<string, SceneStatistic>;
+
+/** The real chunks, by scene, in each form that a figure needs. */
+export class Reference {
+  readonly vectors;
+  readonly shapes: Shape[];
+  readonly kid;
+
+  constructor(
+    real: readonly Chunk[][],
+    readonly embed: Embedding,
+  ) {
+    const byScene = real.map((chunks) => chunks.map(embed));
+    this.vectors = byScene.flat();
+    this.shapes = real.flat().map(shapeOf);
+    this.kid = kidAgainst(byScene);
+  }
+}
+
+/** An arm's seeds all score the same scenes, so a scene's sums are pooled over them. */
+function heldOutStatistics(seeds: readonly Measurements[]): Statistics {
+  const scenes = seeds[0].heldOut.map((_, i) => seeds.map((seed) => seed.heldOut[i]));
+  const perSlot = (sum: "js" | "nll" | "entropy") =>
+    pooled(scenes.map((all) => [total(all.map((s) => s[sum])), total(all.map((s) => s.slots))]));
+  return {
+    event_js: perSlot("js"),
+    event_nll: perSlot("nll"),
+    event_entropy: perSlot("entropy"),
+    event_js_excess: matchedExcess(scenes.map((all) => all.flatMap(({ states }) => states))),
+  };
+}
+
+function qualityStatistics(scenes: readonly GeneratedScene[], reference: Reference): Statistics {
+  const chunks = scenes.map(({ tiles }) => tiles[0]);
+  const vectors = chunks.map(reference.embed);
+  const byScene = vectors.map((vector) => [vector]);
+  return {
+    fid: fid(reference.vectors, vectors),
+    kid: reference.kid(byScene),
+    ...coverageAndMmd(reference.shapes, chunks.map(shapeOf)),
+    diversity: diversity(byScene),
+  };
+}
+
+function samplerStatistics(scenes: readonly GeneratedScene[], metres: number): Statistics {
+  return {
+    [`retry_rate_${metres}m`]: pooled(scenes.map((scene) => [scene.retried, scene.columns])),
+    [`empty_rate_${metres}m`]: pooled(scenes.map((scene) => [scene.empty, scene.columns])),
+  };
+}
+
+/** How far a scene's chunks lie from the first window: metres along x plus metres along y. */
+export function distancesIn(metres: number): number[] {
+  return Array.from({ length: 2 * (metres / CHUNK_METRES) - 1 }, (_, i) => i * CHUNK_METRES);
+}
+
+export const kidAtName = (metres: number, distance: number) => `kid_${metres}m_at_${distance}m`;
+
+/** Of the least-squares line. */
+export function slope(xs: readonly number[], ys: readonly number[]): number {
+  const centred = xs.map((x) => x - (mean(xs) ?? 0));
+  return total(centred.map((x, i) => x * ys[i])) / total(centred.map((x) => x * x));
+}
+
+function longStatistics(scenes: readonly GeneratedScene[], metres: number, reference: Reference) {
+  const vectors = new Map(scenes.flatMap(({ tiles }) => tiles.map((t) => [t, reference.embed(t)])));
+  const kidOf = (chosen: (i: number, j: number) => boolean) =>
+    reference.kid(
+      scenes.map(({ tiles }) =>
+        tiles.filter(({ at }) => chosen(...at)).map((tile) => vectors.get(tile) ?? []),
+      ),
+    );
+  const statistics: Statistics = {
+    [`seam_excess_${metres}m`]: matchedExcess(scenes.map(({ seams }) => seams.y)),
+    [`seam_excess_x_${metres}m`]: matchedExcess(scenes.map(({ seams }) => seams.x)),
+    [`seam_retried_${metres}m`]: pooled(
+      scenes.map(({ seams }) => [total(seams.retried), seams.retried.length]),
+    ),
+    [`kid_x_${metres}m`]: kidOf((i, j) => i > 0 && j === 0),
+    [`kid_y_${metres}m`]: kidOf((i, j) => i === 0 && j > 0),
+  };
+  for (const distance of distancesIn(metres)) {
+    statistics[kidAtName(metres, distance)] = kidOf((i, j) => (i + j) * CHUNK_METRES === distance);
+  }
+  return statistics;
+}
+
+/** Of one arm, given its seeds in order. The figures of a size that was not generated are null. */
+export function armStatistics(seeds: readonly Measurements[], reference: Reference): Statistics {
+  const statistics = heldOutStatistics(seeds);
+  const generated = seeds.flatMap((seed) => seed.generated);
+  for (const metres of [CHUNK_METRES, ...LONG_METRES]) {
+    const scenes = generated.filter((scene) => scene.metres === metres);
+    const own =
+      metres === CHUNK_METRES
+        ? qualityStatistics(scenes, reference)
+        : longStatistics(scenes, metres, reference);
+    Object.assign(statistics, own, samplerStatistics(scenes, metres));
+  }
+  return statistics;
+}

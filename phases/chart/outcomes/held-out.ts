@@ -1,0 +1,85 @@
+/** Event JS, NLL and entropy on the states of a real scene that training never saw. */
+import { type Generator, noGrad, portable, scope } from "../../../engine/mod.ts";
+import { finite } from "../../run/mod.ts";
+import { EVENTS, jensenShannon, normalised } from "../events.ts";
+import { covariatesOf, type Observation } from "../matching.ts";
+import type { GaussianGpt } from "../model.ts";
+import { secondOrigin } from "../pairs.ts";
+import { total } from "../sampling.ts";
+import { type Rollout, windowRows } from "../scene.ts";
+import { stepKind } from "../states.ts";
+import { inWindow, sameColumn } from "../tokens.ts";
+import { predict, type Side } from "../training/predictions.ts";
+import {
+  finalState,
+  type PairedSequence,
+  pairStretch,
+  stretchesOf,
+} from "../training/sequences.ts";
+
+/** Sums over all the position slots of the chosen target columns. */
+export interface HeldOutScene {
+  slots: number;
+  js: number;
+  nll: number;
+  entropy: number;
+  /** Each state's mean JS. */
+  states: Observation[];
+}
+
+/** `[slots][21]` log-probabilities. */
+async function eventRows(model: GaussianGpt, sequence: PairedSequence, side: Side) {
+  using _scope = scope();
+  using _noGrad = noGrad();
+  const flat = await predict(model, [{ sequence, slots: sequence.slots }], side).events.data();
+  return sequence.slots.map((_, i) => Array.from(flat.subarray(i * EVENTS, (i + 1) * EVENTS)));
+}
+
+const entropyOf = (p: number[]) => -total(p.map((x) => (x > 0 ? x * portable.log(x) : 0)));
+
+/** NLL and entropy are means of the two charts. */
+async function scoreSlots(model: GaussianGpt, sequence: PairedSequence) {
+  const logsA = await eventRows(model, sequence, 0);
+  const logsB = await eventRows(model, sequence, 1);
+  return sequence.slots.map(({ target, event }, i) => {
+    const [a, b] = [logsA[i], logsB[i]].map((logs) => normalised(logs.map(portable.exp)));
+    const nll = finite(-(logsA[i][event] + logsB[i][event]) / 2, "a held-out event's NLL");
+    return { target, js: jensenShannon(a, b), nll, entropy: (entropyOf(a) + entropyOf(b)) / 2 };
+  });
+}
+
+/** Scores up to `count` stretches, each under the sampler's origin and the gates' second origin. */
+export async function scoreHeldOut(
+  model: GaussianGpt,
+  rollout: Rollout,
+  count: number,
+  generator: Generator,
+): Promise<HeldOutScene> {
+  const scene: HeldOutScene = { slots: 0, js: 0, nll: 0, entropy: 0, states: [] };
+  const stretches = stretchesOf(rollout);
+  for (const chosen of generator.permutation(stretches.length).slice(0, count)) {
+    const stretch = stretches[chosen];
+    const { origin, targets } = stretch;
+    const other = secondOrigin(finalState(rollout, stretch), origin, rollout.size);
+    if (!other || !inWindow(targets[0], other)) continue;
+    const slots = await scoreSlots(
+      model,
+      pairStretch(rollout, stretch, other, model.config.codebook),
+    );
+
+    scene.slots += slots.length;
+    for (const sum of ["js", "nll", "entropy"] as const) {
+      scene[sum] += total(slots.map((slot) => slot[sum]));
+    }
+    for (const target of targets) {
+      const own = slots.filter((slot) => sameColumn(slot.target, target));
+      scene.states.push({
+        ...covariatesOf({ rows: windowRows(rollout, origin, target), target }, origin),
+        originChange: stepKind(rollout, target) === "origin_change",
+        value: total(own.map((slot) => slot.js)) / own.length,
+        exact: `${other[0] - origin[0]},${other[1] - origin[1]}`,
+      });
+    }
+  }
+  return scene;
+}

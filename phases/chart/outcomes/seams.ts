@@ -1,0 +1,61 @@
+/** Seam excess: do columns join worse where the sampler's origin changed? */
+import { covariatesOf, matchedMeans, type Observation, stratify } from "../matching.ts";
+import { columnIndex, type Rollout } from "../scene.ts";
+import { type SeamScale, seamBetween, seamScore } from "../seam.ts";
+import { sceneStates, stepKind } from "../states.ts";
+import type { Column } from "../tokens.ts";
+import type { SceneStatistic } from "./estimate.ts";
+
+export type Axis = "x" | "y";
+
+/** The score of the seam between a column and the one before it along `axis`. */
+export function seamAt(
+  { size, columns }: Rollout,
+  [x, y]: Column,
+  axis: Axis,
+  scale: SeamScale,
+  codebook: number,
+): number {
+  const before: Column = axis === "x" ? [x - 1, y] : [x, y - 1];
+  const [a, b] = [before, [x, y] as const].map((column) => columns[columnIndex(size, column)]);
+  return seamScore(seamBetween(a, b, codebook), scale);
+}
+
+export interface SceneSeams extends Record<Axis, Observation[]> {
+  /** The scores along y of retried columns. They stand apart, since a retry can move the origin. */
+  retried: number[];
+}
+
+export function observeSeams(rollout: Rollout, scale: SeamScale, codebook: number): SceneSeams {
+  const seams: SceneSeams = { x: [], y: [], retried: [] };
+  for (const state of sceneStates(rollout)) {
+    const score = (axis: Axis) => seamAt(rollout, state.target, axis, scale, codebook);
+    if (state.retried) {
+      seams.retried.push(score("y"));
+      continue;
+    }
+    const covariates = covariatesOf(state, state.origin);
+    for (const axis of ["x", "y"] as const) {
+      const kind = stepKind(rollout, state.target, axis);
+      if (kind === null) continue;
+      seams[axis].push({
+        ...covariates,
+        originChange: kind === "origin_change",
+        value: score(axis),
+      });
+    }
+  }
+  return seams;
+}
+
+/** The mean value at origin changes, less that at matched stable steps. */
+export function matchedExcess(scenes: readonly (readonly Observation[])[]): SceneStatistic {
+  const strata = stratify(scenes);
+  return {
+    scenes: scenes.length,
+    of(sample) {
+      const means = matchedMeans(sample.map((scene) => strata[scene]));
+      return means && means.originChange - means.stable;
+    },
+  };
+}

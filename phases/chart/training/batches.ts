@@ -1,0 +1,88 @@
+/** Training batches. One depends on its seed and number alone, so all arms see the same data. */
+import { Generator } from "../../../engine/mod.ts";
+import { InputError } from "../../run/mod.ts";
+import { cropTokens } from "../crops.ts";
+import { replayScene } from "../generate.ts";
+import type { Scene } from "../scene.ts";
+import { SELECTED_SLOTS } from "./arms.ts";
+import { type Corpus, hasPairs, openScene, randomWindow, type SceneSource } from "./corpus.ts";
+import type { Batch } from "./loss.ts";
+import type { Selection } from "./predictions.ts";
+import {
+  otherOrigins,
+  type PairedSequence,
+  pairStretch,
+  type Stretch,
+  stretchesOf,
+} from "./sequences.ts";
+
+/** Scenes are kept once opened, up to about this many columns. */
+const CACHED_COLUMNS = 600_000;
+/** So many draws in a row without a second origin mean that the scenes have none to speak of. */
+const MOST_DRAWS = 1000;
+
+interface Opened {
+  scene: Scene;
+  stretches?: Stretch[];
+}
+
+const oneOf = <Item>(items: readonly Item[], generator: Generator): Item | undefined =>
+  items[generator.integer(items.length)];
+
+export class Batches {
+  private readonly opened = new Map<SceneSource, Opened>();
+  private cachedColumns = 0;
+  private readonly pairable: SceneSource[];
+
+  constructor(private readonly corpus: Corpus) {
+    this.pairable = corpus.train.filter(hasPairs);
+  }
+
+  async draw(seed: number, number: number, paired: boolean): Promise<Batch> {
+    const { corpus } = this;
+    const generator = new Generator(`batch ${seed}/${number}`);
+    const { scene } = this.open(corpus.train[generator.integer(corpus.train.length)]);
+    const crop = cropTokens(scene, randomWindow(scene, corpus, generator), corpus.codebook);
+    return { number, crop, selections: paired ? await this.select(generator) : [] };
+  }
+
+  /** A random stretch of a random scene, under the sampler's origin and any other that fits. */
+  async drawSequence(generator: Generator): Promise<{ scene: string; sequence: PairedSequence }> {
+    const { codebook } = this.corpus;
+    for (let draw = 0; draw < MOST_DRAWS; draw++) {
+      const source = oneOf(this.pairable, generator);
+      if (!source) break;
+      const opened = this.open(source);
+      opened.stretches ??= stretchesOf(await replayScene(opened.scene, codebook));
+      const stretch = oneOf(opened.stretches, generator);
+      const other = stretch && oneOf(otherOrigins(opened.scene, stretch), generator);
+      if (!other) continue;
+      return { scene: source.id, sequence: pairStretch(opened.scene, stretch, other, codebook) };
+    }
+    throw new InputError("the training scenes have no chart pairs: those lie over 4 m along y");
+  }
+
+  /** Draws sequences until they hold K position slots, and then K of their slots. */
+  private async select(generator: Generator): Promise<Selection[]> {
+    const sequences: PairedSequence[] = [];
+    const allSlots = () => sequences.flatMap(({ slots }) => slots);
+    while (allSlots().length < SELECTED_SLOTS) {
+      sequences.push((await this.drawSequence(generator)).sequence);
+    }
+    const slots = allSlots();
+    const order = generator.permutation(slots.length).slice(0, SELECTED_SLOTS);
+    const chosen = new Set(Array.from(order, (i) => slots[i]));
+    return sequences
+      .map((sequence) => ({ sequence, slots: sequence.slots.filter((slot) => chosen.has(slot)) }))
+      .filter((selection) => selection.slots.length > 0);
+  }
+
+  private open(source: SceneSource): Opened {
+    const opened = this.opened.get(source) ?? { scene: openScene(source, this.corpus) };
+    if (!this.opened.has(source) && this.cachedColumns < CACHED_COLUMNS) {
+      this.opened.set(source, opened);
+      this.cachedColumns += opened.scene.columns.length;
+    }
+    return opened;
+  }
+}

@@ -1,0 +1,146 @@
+/** The training loop. It resumes to the same bits, since nothing random outlives an update. */
+import { encodeSafetensors, Generator, readSafetensors, scope } from "../../../engine/mod.ts";
+import { defineJob, NumericalError, type UnitTools, writeWhole } from "../../run/mod.ts";
+import { type CheckpointSource, encodeCheckpoint, loadCheckpoint } from "../files/checkpoint.ts";
+import { GaussianGpt } from "../model.ts";
+import { initialWeights, type ModelConfig } from "../weights.ts";
+import { ARMS } from "./arms.ts";
+import { Batches } from "./batches.ts";
+import type { Corpus } from "./corpus.ts";
+import { batchLoss, type Objective, type Terms } from "./loss.ts";
+import { Optimizers } from "./optimizers.ts";
+
+/** A run saves its state after so many updates, or after each quarter if that is sooner. */
+const SAVE_EVERY = 50;
+
+export interface Recipe extends Objective {
+  name: string;
+  seed: number;
+  updates: number;
+  /** Batches in an update. */
+  accumulation: number;
+  /** Multiplies the official learning rates. */
+  rate: number;
+  dropout: number;
+}
+
+/** An update's mean of each term, and how many sequences the model read for it. */
+export type LogRow = Partial<Record<keyof Terms, number>> & { forward_passes: number };
+
+export interface Trained {
+  recipe: Recipe;
+  /** As safetensors. */
+  checkpoint: Uint8Array;
+  log: LogRow[];
+}
+
+/** The weights and optimisers before the update that follows `log`. */
+interface Saved extends Omit<Trained, "recipe"> {
+  optimizers: Uint8Array[];
+}
+
+export interface Training {
+  corpus: Corpus;
+  /** A checkpoint to fine-tune, or the size of a new model. */
+  start: { checkpoint: CheckpointSource } | { config: ModelConfig };
+}
+
+/** Leaves the update's gradient on the weights. */
+async function accumulate(model: GaussianGpt, batches: Batches, recipe: Recipe, update: number) {
+  const row: LogRow = { forward_passes: 0 };
+  for (let part = 0; part < recipe.accumulation; part++) {
+    const number = update * recipe.accumulation + part;
+    const batch = await batches.draw(recipe.seed, number, ARMS[recipe.arm] !== null);
+    const generator = new Generator(`dropout ${recipe.seed}/${number}`);
+    using _ = scope();
+    const terms = batchLoss(model, batch, recipe, { rate: recipe.dropout, generator });
+    terms.total.div(recipe.accumulation).backward();
+    for (const [name, term] of Object.entries(terms) as [keyof Terms, Terms["total"]][]) {
+      row[name] = (row[name] ?? 0) + (await term.item()) / recipe.accumulation;
+    }
+    row.forward_passes += 1 + 2 * batch.selections.length;
+  }
+  return row;
+}
+
+async function openModel({ start }: Training, seed: number, saved?: Saved): Promise<GaussianGpt> {
+  if (saved) return loadCheckpoint(saved.checkpoint);
+  if ("checkpoint" in start) return loadCheckpoint(start.checkpoint);
+  return new GaussianGpt(
+    start.config,
+    initialWeights(start.config, new Generator(`weights ${seed}`)),
+  );
+}
+
+async function snapshot(model: GaussianGpt, optimizers: Optimizers, log: LogRow[]): Promise<Saved> {
+  using _ = scope();
+  const encoded: Uint8Array[] = [];
+  for (const state of optimizers.stateDicts()) encoded.push(await encodeSafetensors(state));
+  return { checkpoint: await encodeCheckpoint(model), optimizers: encoded, log: [...log] };
+}
+
+async function restore(optimizers: Optimizers, saved: Saved): Promise<void> {
+  using _ = scope();
+  const states = [];
+  for (const bytes of saved.optimizers) states.push((await readSafetensors(bytes)).tensors);
+  await optimizers.loadStateDicts(states);
+}
+
+async function weightsAreFinite({ weights }: GaussianGpt): Promise<boolean> {
+  for (const weight of Object.values(weights)) {
+    if (!(await weight.data()).every(Number.isFinite)) return false;
+  }
+  return true;
+}
+
+/** Writes the last saved weights where the user can load them, and says what happened. */
+function stopped({ name }: Recipe, cause: string, tools: UnitTools): { failure: string } {
+  const saved = tools.restore<Saved>();
+  if (!saved) return { failure: `${name} stopped: ${cause}, and nothing was trained` };
+  const path = `${tools.save(saved)}.safetensors`;
+  writeWhole(path, saved.checkpoint);
+  const kept = `Its last good checkpoint, from ${saved.log.length} updates, is ${path}`;
+  return { failure: `${name} stopped: ${cause}. ${kept}` };
+}
+
+/** A failure is returned and not thrown, so that the other arms still finish. */
+export async function train(
+  training: Training,
+  batches: Batches,
+  recipe: Recipe,
+  tools: UnitTools,
+): Promise<Trained | { failure: string }> {
+  using _ = scope();
+  const saved = tools.restore<Saved>();
+  const model = await openModel(training, recipe.seed, saved);
+  for (const weight of Object.values(model.weights)) weight.requiresGrad_();
+  const optimizers = new Optimizers(model, recipe.rate, recipe.updates);
+  if (saved) await restore(optimizers, saved);
+
+  const saveEvery = Math.min(SAVE_EVERY, Math.ceil(recipe.updates / 4));
+  const log = saved?.log ?? [];
+  for (let update = log.length; update < recipe.updates; update++) {
+    const row = await accumulate(model, batches, recipe, update);
+    if (!Object.values(row).every(Number.isFinite)) {
+      return stopped(recipe, `the loss of update ${update + 1} is not finite`, tools);
+    }
+    // Only now are these weights known to be good.
+    if (update % saveEvery === 0) tools.save(await snapshot(model, optimizers, log));
+    optimizers.step(update);
+    log.push(row);
+    tools.progress(log.length / recipe.updates);
+  }
+  if (!(await weightsAreFinite(model))) return stopped(recipe, "its weights are not finite", tools);
+  return { recipe, checkpoint: await encodeCheckpoint(model), log };
+}
+
+export const trainJob = defineJob(import.meta.url, "train", (training: Training) => {
+  const batches = new Batches(training.corpus);
+  return (recipe: Recipe, tools) => train(training, batches, recipe, tools);
+});
+
+export function allTrained(results: readonly (Trained | { failure: string })[]): Trained[] {
+  const failures = results.flatMap((result) => ("failure" in result ? [result.failure] : []));
+  if (failures.length > 0) throw new NumericalError(failures.join("\n"));
+  return results as Trained[];
+}

@@ -1,0 +1,259 @@
+// The study and its subcommands, run as a user runs them, at the smoke profile.
+import { beforeAll, describe, expect, test } from "bun:test";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  encodeSafetensors,
+  Generator,
+  readSafetensors,
+  tensor,
+  useBackend,
+} from "../../engine/mod.ts";
+import { generateFlat, tokenizedScene } from "../../fixtures/rooms.ts";
+import { pairFault } from "../../phases/chart/pairs.ts";
+import { PROFILES } from "../../phases/chart/study/profiles.ts";
+import { wholeStudy } from "../../phases/chart/study/study.ts";
+import { ARM_NAMES } from "../../phases/chart/training/arms.ts";
+import { givenCorpus, openScene, PARTS } from "../../phases/chart/training/corpus.ts";
+import { fromCsv } from "../../phases/run/mod.ts";
+import { write } from "../chart/helpers.ts";
+import { readJson, runScript, tempFolder } from "../support/mod.ts";
+
+const { model: config } = PROFILES.smoke;
+const study = join(tempFolder(), "study");
+const scenes = tempFolder();
+const checkpoint = (name) => join(study, "checkpoints", `${name}.safetensors`);
+const table = (folder, file) => fromCsv(readFileSync(join(folder, file), "utf8"));
+const base = ["--checkpoint", checkpoint("base")];
+const systems = (arms) =>
+  arms.flatMap((arm) => ["--system", `${arm}:0=${checkpoint(`${arm}_seed0`)}`]);
+
+async function chart(args, out = join(tempFolder(), "out")) {
+  const result = await runScript("phases/chart.ts", [
+    ...args,
+    "--profile",
+    "smoke",
+    "--workers",
+    "1",
+    "--out",
+    out,
+  ]);
+  return { ...result, out };
+}
+
+async function succeeds(args, out) {
+  const result = await chart(args, out);
+  expect(result).toMatchObject({ code: 0 });
+  return result;
+}
+
+async function refused(args, message) {
+  const { code, stderr, out } = await chart(args);
+  expect(stderr).toContain(message);
+  expect([code, existsSync(out), existsSync(`${out}.work`)]).toEqual([2, false, false]);
+}
+
+let terminal = "";
+beforeAll(async () => {
+  await useBackend("auto", { threads: 1 });
+  for (let i = 0; i < 6; i++) {
+    for (const copy of ["", "_rot90_flipx"])
+      write(`room${i}${copy}.pt`, tokenizedScene(generateFlat(i, config.codebook)), scenes);
+  }
+  terminal = (await succeeds([], study)).stdout;
+});
+
+describe("the whole study", () => {
+  test("runs every arm at matched compute, and says that it decides nothing", () => {
+    const receipt = readJson(study, "receipt.json");
+    expect(receipt).toMatchObject({
+      binding: false,
+      past_gates: true,
+      branch_past_gates: "undecided",
+    });
+    const [, standard, ...paired] = receipt.compute;
+    expect(
+      [standard, ...paired].map(({ arm, updates, dropout }) => [arm, updates, dropout]),
+    ).toEqual(ARM_NAMES.map((arm) => [arm, 2, 0.1]));
+    expect(new Set(paired.map((run) => run.forward_passes)).size).toBe(1);
+    for (const text of [terminal, readFileSync(join(study, "report.html"), "utf8")]) {
+      expect(text).toContain("too small to decide anything");
+      expect(text).toContain("stand in for 3D-FRONT");
+      expect(text).toContain("latent KID");
+    }
+    expect(table(study, "figures.csv").filter(({ figure }) => /^[fk]id/.test(figure))).toEqual([]);
+  });
+
+  test("passes verify, which derives the verdict again from the tables", async () => {
+    expect(await runScript("phases/verify.ts", [study])).toMatchObject({ code: 0 });
+    const read = (file) => readFileSync(join(study, file), "utf8");
+    const receipt = readJson(study, "receipt.json");
+    expect(wholeStudy.rederive(read)).toMatchObject({
+      branch: receipt.branch,
+      checks: receipt.checks,
+    });
+  });
+
+  test("stops before fine-tuning at a gate that does not pass, unless told to go on", async () => {
+    async function stagesOf(options) {
+      const names = [];
+      const plan = await wholeStudy.plan({
+        profile: "full",
+        checkpoint: checkpoint("base"),
+        ...options,
+      });
+      const stage = async ({ name, job, context, units }) => {
+        names.push(name);
+        if (name !== "fit") throw new Error(`reached ${name}`);
+        return [await (await job.start(context, {}))(units[0])];
+      };
+      const { receipt } = await plan.execute({ standing: { kind: "demo", reasons: [] }, stage });
+      return { names, receipt };
+    }
+    expect(await stagesOf({})).toMatchObject({
+      names: ["fit"],
+      receipt: { branch: "gate_failed", checks: null, compute: [] },
+    });
+    await expect(stagesOf({ pastGates: true })).rejects.toThrow("reached rollouts");
+  });
+});
+
+describe("a user's scenes", () => {
+  test("come back row for row, and copies of one never cross the split", () => {
+    const corpus = givenCorpus(scenes, undefined, config, PARTS);
+    const families = PARTS.map((part) => [...new Set(corpus[part].map(({ family }) => family))]);
+    expect(families.flat().sort()).toEqual([0, 1, 2, 3, 4, 5].map((i) => `room${i}`));
+    expect(PARTS.map((part) => corpus[part].length)).toEqual([4, 2, 2]);
+    const [first] = corpus.test;
+    expect(openScene(first, corpus)).toEqual(
+      generateFlat(Number(first.family.slice(4)), config.codebook),
+    );
+  });
+
+  test("train a base model and an arm", async () => {
+    const pretrained = await succeeds(["pretrain", "--scenes", scenes, "--updates", "2"]);
+    const model = join(pretrained.out, "model.safetensors");
+    const flags = [
+      "--arm",
+      "rdrop",
+      "--scenes",
+      scenes,
+      "--updates",
+      "1",
+      "--accumulation",
+      "2",
+      "--rate",
+      "0.01",
+    ];
+    const { out } = await succeeds(["train", "--checkpoint", model, ...flags]);
+    expect(readJson(out, "receipt.json")).toMatchObject({
+      arm: "rdrop",
+      updates: 1,
+      accumulation: 2,
+      rate: 0.01,
+      scenes: "the scenes are the user's",
+    });
+    const { tensors, metadata } = await readSafetensors(Bun.file(join(out, "model.safetensors")));
+    expect(tensors["gpt._orig_mod.transformer.lm_head.weight"].shape).toEqual([8128, 16]);
+    expect(JSON.parse(metadata.model_config).n_embd).toBe(16);
+  });
+});
+
+describe("train", () => {
+  test("gives the study's own checkpoint", async () => {
+    const { out } = await succeeds(["train", ...base, "--arm", "chart_event"]);
+    expect(
+      readFileSync(join(out, "model.safetensors")).equals(
+        readFileSync(checkpoint("chart_event_seed0")),
+      ),
+    ).toBe(true);
+  });
+
+  test("fails, with no result, if the loss is not finite", async () => {
+    const { code, stderr, out } = await chart([
+      "train",
+      ...base,
+      "--arm",
+      "standard",
+      "--rate",
+      "1e30",
+      "--updates",
+      "6",
+    ]);
+    expect([code, existsSync(out)]).toEqual([1, false]);
+    expect(existsSync(/last good checkpoint.* is (.*)/.exec(stderr)[1])).toBe(true);
+  });
+});
+
+describe("export and evaluate", () => {
+  const four = [...base, ...systems(ARM_NAMES.slice(0, 4))];
+  let exported = "";
+  beforeAll(async () => {
+    exported = (await succeeds(["export", ...four, "--pairs", "5"])).out;
+  });
+
+  test("exported pairs differ only in origin, and their slots name the tokens that follow", async () => {
+    const { tensors } = await readSafetensors(Bun.file(join(exported, "pairs.safetensors")));
+    const [a, b, offsets, origins, slots] = await Promise.all(
+      ["tokens_a", "tokens_b", "offsets", "origins", "slots"].map((name) => tensors[name].tolist()),
+    );
+    expect(offsets).toHaveLength(6);
+    for (const [pair, index, targetA, targetB, event, feature] of slots) {
+      const charts = [a, b].map((all, side) => ({
+        tokens: all.slice(offsets[pair], offsets[pair + 1]),
+        origin: origins[pair][side],
+        targetToken: [targetA, targetB][side],
+      }));
+      expect(pairFault(charts)).toBeNull();
+      expect(targetA).not.toBe(targetB);
+      if (event < 20)
+        expect(charts[1].tokens.slice(index + 1, index + 3)).toEqual([
+          targetB + event,
+          8000 + feature,
+        ]);
+      else expect(feature).toBe(-1);
+    }
+  });
+
+  test("evaluate takes features of the exported chunks, and otherwise agrees with the study", async () => {
+    const random = new Generator("features");
+    const vectors = table(exported, "chunks.csv").map(({ id }) => [
+      id,
+      tensor([random.normal(), random.normal()]),
+    ]);
+    const features = write(
+      "features.safetensors",
+      await encodeSafetensors(Object.fromEntries(vectors)),
+    );
+    const { out } = await succeeds(["evaluate", ...four, "--features", features]);
+    expect(await runScript("phases/verify.ts", [out])).toMatchObject({ code: 0 });
+    const [ours, theirs] = [out, study].map((folder) => table(folder, "figures.csv"));
+    expect(ours.map(({ figure }) => figure)).toContain("fid");
+    expect(theirs).toEqual(
+      expect.arrayContaining(ours.filter(({ figure }) => /^(event|mmd|empty)/.test(figure))),
+    );
+  });
+
+  test("features that are missing, uneven or not finite are refused before any work", async () => {
+    for (const [tensors, message] of [
+      [{ other: tensor([1, 2]) }, "it has no features for real/"],
+      [{ a: tensor([1, 2]), b: tensor([1]) }, "b has 1 features, but the first chunk has 2"],
+      [{ a: tensor([1, Number.NaN]) }, "a holds a value that is not finite"],
+    ]) {
+      const file = write("features.safetensors", await encodeSafetensors(tensors));
+      await refused(["evaluate", ...four, "--features", file], message);
+    }
+  });
+});
+
+test.each([
+  [
+    ["evaluate", ...base, ...systems(["standard", "rdrop"])],
+    "--system is missing for augmentation:0, chart_event:0",
+  ],
+  [["evaluate", ...base, "--system", "rdrop=model.ckpt"], "Expected ARM:SEED=FILE"],
+  [["evaluate", ...base, ...systems(["rdrop", "rdrop"])], "rdrop:0 is given twice"],
+  [["--split", "split.json"], "--split needs --scenes"],
+  [["--scenes", join(scenes, "room0.pt")], "it takes 5 different scenes"],
+  [["pretrain", "--codebook", "100"], "Expected a power of two"],
+])("bad input is refused, and nothing is written: %#", refused);
