@@ -8,7 +8,7 @@ import { coverageGate } from "../../phases/chart/gates/g1-coverage.ts";
 import { effectGate } from "../../phases/chart/gates/g2-effect.ts";
 import { featureGate, featureRows } from "../../phases/chart/gates/g3-features.ts";
 import { measureScene } from "../../phases/chart/gates/measure.ts";
-import { surveyScene } from "../../phases/chart/gates/stages.ts";
+import { runAudit, surveyScene } from "../../phases/chart/gates/stages.ts";
 import { replayScene } from "../../phases/chart/generate.ts";
 import { DEFAULT_SAMPLER } from "../../phases/chart/sampler.ts";
 import { sceneStates } from "../../phases/chart/states.ts";
@@ -198,4 +198,35 @@ test("every verdict is reached, and follows again from the written tables", () =
     const files = tableFiles({ ...tables, ...change });
     expect(decideGates(readTables((name) => files[name] ?? JSON.stringify(files)))).toEqual(gates);
   }
+});
+
+test("the audit stops at a failed G0, G1 or G2, unless told to go past", async () => {
+  const source = await fullScene(21);
+  const scenes = Array.from({ length: 13 }, (_, i) => ({ id: `${i}`, family: `${i}`, source }));
+  async function gatesRun({ surveyed = survey, effects = planted, pastGates = false }) {
+    const values = {
+      survey: () => surveyed,
+      effects: ({ id }) => ({ rows: effects.filter(({ scene }) => scene === id), jumps: [] }),
+    };
+    const run = { stage: async ({ name, units }) => units.map(values[name]) };
+    const request = {
+      model: { config: {} },
+      scenes,
+      sampler: DEFAULT_SAMPLER,
+      given: false,
+      pastGates,
+    };
+    const { branch, gates } = await runAudit(run, request);
+    return `${branch}: ${Object.keys(gates).filter((name) => gates[name])}`;
+  }
+  const brokenParser = { ...survey, parser: [{ ...survey.parser[0], disagreements: 1 }] };
+  expect(await gatesRun({})).toBe("premise_holds: G0,G1,G2,G3");
+  expect(await gatesRun({ surveyed: brokenParser })).toBe("g0_failed: G0");
+  expect(await gatesRun({ surveyed: { ...survey, states: unpair(() => true) } })).toBe(
+    "g1_failed: G0,G1",
+  );
+  expect(await gatesRun({ effects: blind })).toBe("g2_failed: G0,G1,G2");
+  expect(await gatesRun({ surveyed: brokenParser, pastGates: true })).toBe(
+    "g0_failed: G0,G1,G2,G3",
+  );
 });

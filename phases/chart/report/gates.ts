@@ -90,7 +90,7 @@ function gateTable(title: string, gate: Gate | null): Html {
   const checks = Object.entries(gate.checks).map(([name, { value, required, met }]) => [
     inWords(name),
     formatMeasure(value),
-    html`${badge(met, met === null ? "unknown" : outcomeOf(met))} ${required}`,
+    html`${required} ${badge(met, met === null ? "unknown" : outcomeOf(met))}`,
   ]);
   const figures = Object.entries(gate.figures).map(([name, value]) => [
     inWords(name),
