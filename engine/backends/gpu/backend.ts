@@ -1,6 +1,6 @@
 /** The five primitives as launches: which kernel, how many threads, and what each one sees. */
 import type { Backend, Input, View } from "../../backend.ts";
-import { type Fold, type Formula, formula, IDENTITY, SUM } from "../../formula.ts";
+import { type Fold, type Formula, IDENTITY, PLUS, SUM, TIMES } from "../../formula.ts";
 import { rowMajor, type Shape, sizeOf } from "../../shape.ts";
 import {
   type FormulaKernel,
@@ -24,8 +24,7 @@ const MAX_TURNS = 4096;
 /** How many elements of a line one thread folds. Longer lines are shared, and folded again. */
 const FOLDED_PER_THREAD = 128;
 
-const PLUS = formula((a, b) => a.add(b));
-const TIMES = formula((a, b) => a.mul(b));
+const ROWS_WORTH_A_COPY = 32;
 
 /** At most `length` elements along an axis, from `start`. */
 function part(view: GpuView, axis: number, start: number, length: number): GpuView {
@@ -130,8 +129,15 @@ export class GpuBackend implements Backend<Block> {
       return;
     }
     const last = out.shape.length - 1;
+    // A transposed b, as in every linear layer, would have each thread on a cache line of its own.
+    const worthCopying = b.stride[last] > 1 && out.shape[last - 1] >= ROWS_WORTH_A_COPY;
+    using copy = worthCopying ? this.#rowMajorCopy(b) : undefined;
     const multiplyFrom = (k: number, into: GpuView): void =>
-      this.#multiplyTiles(part(a, last, k, MAX_TURNS), part(b, last - 1, k, MAX_TURNS), into);
+      this.#multiplyTiles(
+        part(a, last, k, MAX_TURNS),
+        part(copy ?? b, last - 1, k, MAX_TURNS),
+        into,
+      );
     multiplyFrom(0, out);
     for (let k = MAX_TURNS; k < a.shape[last]; k += MAX_TURNS) {
       using more = this.#scratch(out.shape);
@@ -172,15 +178,16 @@ export class GpuBackend implements Backend<Block> {
   #multiplyTiles(a: GpuView, b: GpuView, out: GpuView): void {
     const [down, across] = [out.shape.length - 2, out.shape.length - 1];
     const [rows, depth, columns] = [a.shape[down], a.shape[across], b.shape[across]];
-    const shape = [...out.shape.slice(0, -2), Math.ceil(rows / TILE), Math.ceil(columns / TILE)];
+    const gap = Math.ceil(columns / TILE);
+    const shape = [...out.shape.slice(0, -2), Math.ceil(rows / TILE), gap];
     const matrices = [out, a, b].map((view) => pinned(view, down, across));
     const steps = [...a.stride.slice(-2), ...b.stride.slice(-2), out.stride[down]];
     this.#queue.launch(MATMUL, {
       shape,
-      views: [...matrices, counter(shape, down, TILE), counter(shape, across, TILE)],
+      views: [...matrices, counter(shape, down, TILE), counter(shape, across)],
       out: out.buffer,
       arrays: [a.buffer, b.buffer],
-      numbers: [rows, depth, columns, ...steps],
+      numbers: [rows, depth, columns, gap, ...steps],
     });
   }
 
@@ -205,6 +212,16 @@ export class GpuBackend implements Backend<Block> {
       .getOrInsertComputed(origins.join(), () =>
         fold ? reduceKernel(fold, formula, origins) : mapKernel(formula, origins),
       );
+  }
+
+  /** What was broadcast is copied once, and stays broadcast. */
+  #rowMajorCopy(view: GpuView): GpuView & Disposable {
+    const repeats = (axis: number): boolean => view.stride[axis] === 0;
+    const shape = view.shape.map((length, axis) => (repeats(axis) ? 1 : length));
+    const copy = this.#scratch(shape);
+    this.map(IDENTITY, [{ ...view, shape }], copy);
+    const stride = copy.stride.map((step, axis) => (repeats(axis) ? 0 : step));
+    return { ...copy, shape: view.shape, stride };
   }
 
   /** Commands run in order, so the buffer may be freed as soon as its last one is queued. */

@@ -14,18 +14,19 @@ export interface Kernel {
   readonly floats: number;
 }
 
-/** The side of the square of results that one thread of `MATMUL` computes. */
+/** One thread of `MATMUL` computes this many rows of as many columns. */
 export const TILE = 4;
 
 /**
- * A thread loads 8 numbers for 16 products, where one result per thread would load 32. A tile
- * may hang over the matrix's edge: WebGPU makes any read safe, and those sums are dropped.
+ * A thread loads 8 numbers for 16 products, where one result per thread would load 32. Its columns
+ * lie `gap` apart, so that neighbouring threads read neighbouring numbers. A tile may hang over
+ * the matrix's edge: WebGPU makes any read safe, and those sums are dropped.
  */
 export const MATMUL: Kernel = {
   arrays: 2,
-  integers: 8,
+  integers: 9,
   floats: 0,
-  source: `function (a, b, rows, depth, columns, aRow, aStep, bStep, bColumn, outRow) {
+  source: `function (a, b, rows, depth, columns, gap, aRow, aStep, bStep, bColumn, outRow) {
     const row = place(3);
     const column = place(4);
     let left = place(1) + row * aRow;
@@ -38,7 +39,7 @@ export const MATMUL: Kernel = {
     for (let k = 0; k < depth; k++) {
       const x = [a[left], a[left + aRow], a[left + 2 * aRow], a[left + 3 * aRow]];
       for (let j = 0; j < 4; j++) {
-        const y = b[right + j * bColumn];
+        const y = b[right + j * gap * bColumn];
         sums0[j] += x[0] * y;
         sums1[j] += x[1] * y;
         sums2[j] += x[2] * y;
@@ -48,13 +49,13 @@ export const MATMUL: Kernel = {
       right += bStep;
     }
 
-    const corner = place(0) + row * outRow + column;
     for (let j = 0; j < 4; j++) {
-      if (column + j < columns) {
-        put(corner + j, sums0[j]);
-        if (row + 1 < rows) put(corner + outRow + j, sums1[j]);
-        if (row + 2 < rows) put(corner + 2 * outRow + j, sums2[j]);
-        if (row + 3 < rows) put(corner + 3 * outRow + j, sums3[j]);
+      const top = place(0) + row * outRow + column + j * gap;
+      if (column + j * gap < columns) {
+        put(top, sums0[j]);
+        if (row + 1 < rows) put(top + outRow, sums1[j]);
+        if (row + 2 < rows) put(top + 2 * outRow, sums2[j]);
+        if (row + 3 < rows) put(top + 3 * outRow, sums3[j]);
       }
     }
   }`,
