@@ -15,10 +15,7 @@ import { type Layout, Queue } from "./queue.ts";
 
 type GpuView = View<Block>;
 
-/**
- * The longest loop that a thread is given. Drivers cut a long shader short, and lavapipe does so
- * silently, after 65,535 turns of all its loops together.
- */
+/** The longest loop that a thread is given, since a driver resets a GPU that stays busy too long. */
 const MAX_TURNS = 4096;
 
 /** How many elements of a line one thread folds. Longer lines are shared, and folded again. */
