@@ -19,8 +19,8 @@ import { poseProblem } from "../phases/edit/predict.ts";
 import type { Problem } from "../phases/edit/problem.ts";
 import { SEEDS } from "../phases/edit/protocol.ts";
 import { wholeNumber } from "../phases/run/mod.ts";
+import { PYTHON } from "./timing.ts";
 
-const PYTHON = process.env.PYTHON ?? "python3";
 const LESSONS = { mask: maskLesson, color: colorLesson };
 const KINDS = Object.keys(LESSONS) as ModelKind[];
 
