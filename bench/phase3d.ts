@@ -100,12 +100,13 @@ for (const [armName, arm] of Object.entries(ARMS)) {
   if (!hasTorch) continue;
   const torch = timePyTorch(problem, native);
   // Dropout and batches draw from other generators there, so only a full-batch mask can agree.
-  const gaps = native[0].losses.map((loss, step) => Math.abs(loss - torch[0].losses[step]));
+  const { losses } = native[0];
+  const parting = losses.findIndex((loss, step) => Math.abs(loss - torch[0].losses[step]) > 1e-4);
   Object.assign(table[armName], {
     "PyTorch s": seconds(torch).toFixed(2),
     "native ×": (seconds(torch) / seconds(native)).toFixed(1),
     "wasm ×": (seconds(torch) / seconds(wasm)).toFixed(1),
-    "largest gap in mask loss": Math.max(...gaps).toExponential(0),
+    "mask losses within 1e-4": parting === -1 ? "throughout" : `for ${parting} steps`,
   });
 }
 console.table(table);

@@ -34,3 +34,7 @@ export interface Protocol {
   /** Manifest field to frozen page. */
   specs: Record<string, string>;
 }
+
+export function shortArmName({ armSuffix }: Protocol, registered: string): string {
+  return registered.slice(0, registered.length - armSuffix.length);
+}

@@ -134,7 +134,7 @@ test("the example adds an arm and a mask family, and --dev spends no held-out la
 
 test("a user's text stays text in the report", async () => {
   const tasks = editDemoTasks().map((task) => ({ ...task, taskId: `<b>${task.taskId}` }));
-  const { read } = await run("phase3d-color-rule", [...QUICK, ...asFiles(tasks)]);
+  const { read } = await run("phase3d-color-rule", [...PROBE, ...asFiles(tasks)]);
   expect(read("report.html")).toContain("pttest:&lt;b&gt;paint-top-row:0");
   expect(read("report.html")).not.toContain("<b>");
 });

@@ -178,7 +178,7 @@ const CAUSES = {
 
 test.each([
   [10, STRUCTURED_EDIT],
-  [12, COLOR_RULE],
+  [11, COLOR_RULE],
   [17, MASK_TARGET],
 ])("each of %d labels is earned past its threshold, and not at it", (count, { labels }) => {
   const earned = (changes = {}, peers = {}) => {

@@ -71,7 +71,7 @@ function summary(result: Result): string[] {
   });
   const gates = gateLines(result).map(
     ({ gate, figure, threshold, passed }) =>
-      `  ${stateOf(passed)}  ${gate}: ${figure} (${threshold})`,
+      `  ${gate}: ${figure} (${threshold})${passed === null ? "" : `, ${stateOf(passed)}`}`,
   );
   return [`Verdict: ${result.verdict.branch}`, ...gates, ...quarantineNote(result), "", ...scores];
 }
@@ -88,6 +88,6 @@ export function writeOutcome(result: Result, data: ArcData, standing: Standing):
     receiptFile: result.protocol.receiptFile,
     receipt: receipt(result, standing),
     manifest: manifest(result, data),
-    summary: [...data.notices, ...summary(result)],
+    summary: [...data.notices, ...(data.notices.length > 0 ? [""] : []), ...summary(result)],
   };
 }

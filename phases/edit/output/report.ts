@@ -18,6 +18,7 @@ import {
 } from "../../run/mod.ts";
 import { sum } from "../figures.ts";
 import type { Curve } from "../learner/train.ts";
+import { shortArmName } from "../protocol.ts";
 import type { Scored } from "../score/scored.ts";
 import { type MetricName, metric } from "../score/summary.ts";
 import { predictedGrids } from "./choices.ts";
@@ -48,12 +49,12 @@ function arms(result: Result): Html {
   const lanes = Map.groupBy(heldOutGroups(result), (group) => group[0].lane);
   const tables = [...lanes].map(([lane, groups]) => {
     const rows = groups.map((group) => [
-      group[0].arm,
-      String(group[0].seed),
+      shortArmName(result.protocol, group[0].arm).replaceAll("_", " "),
       ...Object.values(COLUMNS).map((name) => metric(name, group)),
+      String(group[0].seed),
     ]);
     const heading = html`<h3>${lane}: ${groups[0].length} instances</h3>`;
-    return [heading, table(["arm", "seed", ...Object.keys(COLUMNS)], rows)];
+    return [heading, table(["arm", ...Object.keys(COLUMNS), "seed"], rows)];
   });
   return section(
     "The arms side by side",

@@ -35,7 +35,7 @@ function arenaLines(arm: string, gate: Result["verdict"]["arena_gate"] | undefin
 /** Each gate that was evaluated, with its figure beside its threshold. */
 export function gateLines({ verdict: { arena_gate, support } }: Result): GateLine[] {
   const criteria = (support?.checks ?? []).map(({ metric, lane, deficit, margin, passed }) => ({
-    gate: `signature's deficit in ${metric} on ${lane}`,
+    gate: `signature's deficit in ${metric.replaceAll("_", " ")} on ${lane}`,
     figure: formatFigure(deficit, Number.isInteger(margin) ? 0 : 3),
     threshold: `at most ${margin}`,
     passed,

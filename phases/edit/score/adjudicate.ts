@@ -1,7 +1,7 @@
 /** From the rows of `per_instance.csv` to the verdict: seeds, failure labels, gates. */
 import { LANES } from "../../arc/mod.ts";
 import { fraction } from "../../run/mod.ts";
-import type { Protocol } from "../protocol.ts";
+import { type Protocol, shortArmName } from "../protocol.ts";
 import { arenaGate, supportGate } from "./gates.ts";
 import type { Instance } from "./instance.ts";
 import { GAP_LABELS, labelFailure, UNCLASSIFIED } from "./labels.ts";
@@ -25,7 +25,7 @@ function labelFailures(protocol: Protocol, heldOut: Instance[], control: Instanc
   const controls = new Map(control.map((row) => [row.instance_id, row]));
   const acrossSeeds = Map.groupBy(heldOut, (row) => `${row.arm}:${row.instance_id}`);
   return [...acrossSeeds.values()].flatMap((seeds) => {
-    const arm = seeds[0].arm.slice(0, -protocol.armSuffix.length);
+    const arm = shortArmName(protocol, seeds[0].arm);
     const peers = { arm, seeds, control: controls.get(seeds[0].instance_id) };
     const failed = seeds.filter((row) => !row.grid_exact);
     return failed.map((row) => ({ row, labels: labelFailure(protocol.labels, row, peers) }));

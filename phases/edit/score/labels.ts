@@ -72,24 +72,21 @@ export const STRUCTURED_EDIT_LABELS: Labels = {
     disagree(seeds, "grid_exact") || disagree(seeds, "mask_collapse"),
 };
 
-const COLOR_BANK: Labels = {
-  ...givenShape({
-    edit_color_rule_failure: wrongColors,
-    color_rule_bank_coverage_failure: (row) => below(row.color_oracle_rule_accuracy, 0.5),
-    color_rule_selection_failure: (row) =>
-      atLeast(row.color_oracle_rule_accuracy, 0.5) && below(row.edit_color_rule_accuracy, 0.5),
-    source_binding_failure: (row) => Boolean(row.color_source_unbound || row.mask_source_unbound),
-    rare_color_failure: (row) => below(row.rare_edit_color_recall, 0.25),
-  }),
-  no_conditioning_edits: (row) => row.no_conditioning_edits,
-  conditioning_starvation: starvation,
-  palette_lift_failure: paletteLift,
-};
+const COLOR_BANK = givenShape({
+  edit_color_rule_failure: wrongColors,
+  color_rule_bank_coverage_failure: (row) => below(row.color_oracle_rule_accuracy, 0.5),
+  color_rule_selection_failure: (row) =>
+    atLeast(row.color_oracle_rule_accuracy, 0.5) && below(row.edit_color_rule_accuracy, 0.5),
+  source_binding_failure: (row) => Boolean(row.color_source_unbound || row.mask_source_unbound),
+  rare_color_failure: (row) => below(row.rare_edit_color_recall, 0.25),
+});
 
 export const COLOR_RULE_LABELS: Labels = {
   ...BASELINE,
   ...givenShape({ edit_mask_failure: (row) => below(row.edit_mask_f1, 0.5) }),
   ...COLOR_BANK,
+  conditioning_starvation: starvation,
+  palette_lift_failure: paletteLift,
   stochastic_instability: unstableExactness,
 };
 
@@ -104,6 +101,9 @@ export const MASK_TARGET_LABELS: Labels = {
     mask_underdetection_failure: (row) => below(row.edit_mask_recall, 0.5),
   }),
   ...COLOR_BANK,
+  no_conditioning_edits: (row) => row.no_conditioning_edits,
+  conditioning_starvation: starvation,
+  palette_lift_failure: paletteLift,
   signature_mask_information_gap: informationGap,
   ...givenShape({
     signature_edit_color_gap: (row, { arm, control }) =>

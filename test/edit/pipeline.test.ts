@@ -1,0 +1,46 @@
+import { beforeAll, expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { useBackend } from "../../engine/mod.ts";
+import { ARMS, contextsOf, gridFromRows, targetOf } from "../../phases/arc/mod.ts";
+import { predict } from "../../phases/edit/predict.ts";
+import { PROTOCOLS } from "../../phases/edit/protocols.ts";
+import { scoreInstance } from "../../phases/edit/score/instance.ts";
+
+beforeAll(() => useBackend("auto", { threads: 1 }));
+
+const side = fc.integer({ min: 1, max: 3 });
+const exactly = (length, item) => fc.array(item, { minLength: length, maxLength: length });
+const grids = fc
+  .tuple(side, side)
+  .chain(([height, width]) => exactly(height, exactly(width, fc.constantFrom(0, 0, 1, 9))))
+  .map(gridFromRows);
+const pairs = fc.oneof(
+  fc.record({ input: grids, output: grids }),
+  grids.map((input) => ({ input, output: input })),
+);
+const tasks = fc.record({
+  train: fc.array(pairs, { minLength: 2, maxLength: 4 }),
+  test: exactly(1, pairs),
+});
+
+// Such tasks have wrong shapes, single cells, blank grids and folds with nothing to learn.
+test.each(PROTOCOLS)("$name gives any task a repeatable prediction and sound figures", (protocol) =>
+  fc.assert(
+    fc.asyncProperty(tasks, fc.constantFrom(...Object.keys(ARMS)), async (pairs, armName) => {
+      const task = { ...pairs, taskId: "random", prior: null, split: "test" };
+      const context = contextsOf(task).at(-1);
+      const trial = { context, armName, arm: ARMS[armName], seed: 1, maxSteps: 2 };
+      const prediction = await predict(protocol, trial);
+      expect(await predict(protocol, trial)).toEqual(prediction);
+      if (prediction.noConditioningEdits) expect(prediction.mask).toMatch(/:0+$/);
+
+      const row = scoreInstance(context, prediction, targetOf(task, context));
+      expect(row.grid_exact).toBe(row.pixel_accuracy === 1);
+      for (const [column, value] of Object.entries(row)) {
+        const isShare = /f1|recall|precision|rate|accuracy|mass|iou/.test(column);
+        if (isShare && value !== null) expect(value >= 0 && value <= 1, column).toBe(true);
+      }
+    }),
+    { seed: 3, numRuns: 25 },
+  ),
+);
