@@ -1,0 +1,131 @@
+/** The package as a stranger gets it. Its dependencies come from the registry, or Bun's cache. */
+import { expect } from "bun:test";
+import { readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { STUDIES } from "../../phases/studies.ts";
+import {
+  needs,
+  ROOT,
+  runScript,
+  stableHashes,
+  start,
+  tempFolder,
+  testWithPrograms,
+} from "../support/mod.ts";
+
+const TRAINING = `
+import { AdamW, Generator, Linear, type Tensor, tensor, trainStep } from "gaugelab/engine";
+
+const model = new Linear(1, 1, new Generator(0));
+const optimizer = new AdamW(model.parameters(), { lr: 0.1, weightDecay: 0 });
+const x: Tensor = tensor([0, 1, 2, 3], [4, 1]);
+const y = x.mul(3).add(1);
+for (let step = 0; step < 300; step++) {
+  await trainStep(optimizer, () => model.forward(x).sub(y).square().mean());
+}
+console.log((await model.weight.item()).toFixed(2));
+
+// @ts-expect-error: this passes only if the types are real ones.
+export const misuse = () => x.matmul("text");
+`;
+
+/** Much as `bun init` writes it. */
+const TSCONFIG = {
+  compilerOptions: {
+    target: "esnext",
+    lib: ["esnext"],
+    module: "preserve",
+    moduleResolution: "bundler",
+    allowImportingTsExtensions: true,
+    noEmit: true,
+    strict: true,
+    skipLibCheck: true,
+    types: ["bun-types"],
+    noImplicitOverride: true,
+    verbatimModuleSyntax: true,
+  },
+};
+
+const ON_GPU = `
+import { tensor, useBackend } from "gaugelab/engine";
+
+const { name } = await useBackend("gpu");
+console.log(name, await tensor([1, 2], [1, 2]).matmul(tensor([3, 4], [2, 1])).item());
+`;
+
+const env = {
+  PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
+  // gpu.js has an optional native part that we do not use. Its build now fails, without a download.
+  npm_config_build_from_source: "true",
+  npm_config_nodedir: tempFolder(),
+};
+
+async function succeed(command: string[], cwd: string) {
+  const { code, stdout, stderr } = await start(command, { cwd, env }).finished;
+  if (code !== 0) throw new Error(`${command.join(" ")} ended with ${code}:\n${stdout}${stderr}`);
+  return stdout;
+}
+
+async function packed() {
+  const file = join(tempFolder(), "gaugelab.tgz");
+  await succeed([process.execPath, "pm", "pack", "--filename", file], ROOT);
+  return file;
+}
+
+/** A repository of the working tree as it is now, committed or not. */
+async function gitUrl() {
+  const repository = join(tempFolder(), "gaugelab.git");
+  const git = ["git", `--git-dir=${repository}`, `--work-tree=${ROOT}`];
+  await succeed(["git", "init", "-q", "--bare", repository], ROOT);
+  await succeed([...git, "add", "."], ROOT);
+  await succeed(
+    [...git, "-c", "user.name=t", "-c", "user.email=t@localhost", "commit", "-qm", "t"],
+    ROOT,
+  );
+  return `git+file://${repository}`;
+}
+
+async function projectWith(source: string) {
+  const cwd = tempFolder();
+  writeFileSync(join(cwd, "package.json"), "{}");
+  await succeed([process.execPath, "add", "--prefer-offline", source], cwd);
+  return cwd;
+}
+
+const testWithVulkan = needs(process.env.VK_ICD_FILENAMES, "a Vulkan driver in VK_ICD_FILENAMES");
+
+testWithVulkan("the GPU back end works where our overrides do not apply", async () => {
+  const cwd = await projectWith(await packed());
+  writeFileSync(join(cwd, "gpu.ts"), ON_GPU);
+  expect(await succeed([process.execPath, "gpu.ts"], cwd)).toBe("gpu 11\n");
+});
+
+for (const [source, make] of Object.entries({ "a tarball": packed, "a git URL": gitUrl })) {
+  testWithPrograms("git", "node")(
+    `installed from ${source}, it runs studies and trains a model`,
+    async () => {
+      const cwd = await projectWith(await make());
+      const bun = (...args) => succeed([process.execPath, ...args], cwd);
+      const installed = () =>
+        readdirSync(join(cwd, "node_modules/gaugelab"), { recursive: true }).sort();
+      const before = installed();
+
+      const help = await bun("run", "gaugelab", "--help");
+      for (const name of [...STUDIES, "verify"]) expect(help).toContain(`\n  ${name} `);
+
+      const told = await succeed(["node_modules/.bin/gaugelab", "phase3e"], cwd);
+      const out = dirname(/^Report: (results\/demo\/.*)$/m.exec(told)[1]);
+      const checkout = await runScript("phases/phase3e.ts");
+      expect(stableHashes(join(cwd, out))).toEqual(stableHashes(join(checkout.cwd, out)));
+      expect(await bun("run", "gaugelab", "verify", out, "--rerun")).toEndWith("Verified.\n");
+
+      writeFileSync(join(cwd, "train.ts"), TRAINING);
+      writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify(TSCONFIG));
+      expect(await bun("train.ts")).toBe("3.00\n");
+      // A tarball has declarations, which suit any settings. From git, the source itself is checked.
+      const stricter = make === packed ? ["--noUncheckedIndexedAccess"] : [];
+      await succeed([join(ROOT, "node_modules/.bin/tsc"), ...stricter], cwd);
+      expect(installed()).toEqual(before);
+    },
+  );
+}
