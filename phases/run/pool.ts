@@ -22,6 +22,12 @@ export function divideCores({ cores, backend }: Machine, units: number, maxWorke
   return { workers, threads: Math.floor(cores / workers) };
 }
 
+function startWorker(): Worker {
+  const isInstalled = import.meta.resolve("commander").includes("/node_modules/");
+  const preload = isInstalled ? [] : [`${import.meta.dir}/worker-packages.ts`];
+  return new Worker(new URL("./worker.ts", import.meta.url), { preload } as WorkerOptions);
+}
+
 function ask(worker: Worker, request: Request, onProgress?: (done: number) => void): Promise<void> {
   const { promise, resolve, reject } = Promise.withResolvers<void>();
   const onClose = () => reject(new Error("a worker ended in the middle of its work"));
@@ -38,7 +44,7 @@ function ask(worker: Worker, request: Request, onProgress?: (done: number) => vo
 
 /** After a failure no unit starts, but those under way finish and are kept. */
 async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): Promise<void> {
-  const worker = new Worker(new URL("./worker.ts", import.meta.url));
+  const worker = startWorker();
   try {
     await ask(worker, { type: "start", ...setup });
     for (let next = queue.shift(); next; next = queue.shift()) {

@@ -41,7 +41,7 @@ export class Progress {
   private words(done: number) {
     const elapsed = (performance.now() - this.started) / 1000;
     const left = `${formatDuration((elapsed * (this.total - done)) / done)} left`;
-    const time = done < this.total ? left : `took ${formatDuration(elapsed)}`;
+    const time = this.finished < this.total ? left : `took ${formatDuration(elapsed)}`;
     return { label: this.label, finished: this.finished, time };
   }
 

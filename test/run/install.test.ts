@@ -1,6 +1,6 @@
 /** The package as a stranger gets it. Its dependencies come from the registry, or Bun's cache. */
-import { expect } from "bun:test";
-import { readdirSync, writeFileSync } from "node:fs";
+import { expect, test } from "bun:test";
+import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { STUDIES } from "../../phases/studies.ts";
 import {
@@ -91,6 +91,24 @@ async function projectWith(source: string) {
   await succeed([process.execPath, "add", "--prefer-offline", source], cwd);
   return cwd;
 }
+
+test("a fresh clone runs a study on workers, with nothing installed", async () => {
+  const cwd = tempFolder();
+  for (const path of [
+    "engine",
+    "fixtures",
+    "phases",
+    "specs",
+    "package.json",
+    "bun.lock",
+    "bunfig.toml",
+  ]) {
+    cpSync(join(ROOT, path), join(cwd, path), { recursive: true });
+  }
+  const probe = "phases/phase3d.ts --max-steps 1 --seeds 1 --arms raw_grid".split(" ");
+  expect(await succeed([process.execPath, ...probe], cwd)).toContain("Report: ");
+  expect(readdirSync(cwd)).not.toContain("node_modules");
+});
 
 const testWithVulkan = needs(process.env.VK_ICD_FILENAMES, "a Vulkan driver in VK_ICD_FILENAMES");
 
