@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { Command, CommanderError } from "commander";
 import { reportError } from "./errors.ts";
 import { execute, routeOf, storeOf } from "./execute.ts";
+import { checkReplaceable } from "./folder.ts";
 import { toJson } from "./formats.ts";
 import { addRunOptions, addShardOptions, backendOption } from "./options.ts";
 import { type Invocation, prepare } from "./prepare.ts";
@@ -76,6 +77,7 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   const prepared = await prepare(invocation);
   const { options, standing, out } = prepared;
   const tell = options.json ? console.error : console.log;
+  checkReplaceable(out, prepared.identity, options.force);
   if (options.slurm) return (await import("./slurm.ts")).submitToSlurm(prepared, tell);
   const store = storeOf(prepared);
   const route = routeOf(prepared);

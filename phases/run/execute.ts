@@ -59,7 +59,6 @@ export async function execute(
   route: Route,
 ): Promise<Outcome | Halt | undefined> {
   const { out, identity, options, standing, plan } = prepared;
-  checkReplaceable(out, identity, options.force);
   const { end, runner, backend } = await runStages(prepared, route);
   if (end instanceof Halt) return end;
   // The study ended before the shard's stage, at a failed gate for instance.
@@ -79,7 +78,7 @@ export async function execute(
     "manifest.json": toJson(makeManifest(prepared, end, runner, backend)),
     "commands.md": commandsPage(prepared),
   };
-  // Again, since hours may have passed.
+  // This was checked before the work, but hours may have passed.
   checkReplaceable(out, identity, options.force);
   writeFolder(out, files);
   if (!plan.shards) storeOf(prepared).discard();

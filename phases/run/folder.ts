@@ -40,12 +40,20 @@ function readResult(out: string): { manifest: Manifest; hashes: object } | undef
   }
 }
 
+function checkCanBeFolder(path: string): void {
+  if (!existsSync(path)) checkCanBeFolder(dirname(path));
+  else if (!statSync(path).isDirectory()) throw new InputError(`${path} is a file, not a folder`);
+}
+
 /** Throws unless a result with this identity may be put at `out`. */
 export function checkReplaceable(out: string, identity: Identity, force = false): void {
-  let nearest = out;
-  while (!existsSync(nearest)) nearest = dirname(nearest);
-  if (!statSync(nearest).isDirectory()) throw new InputError(`${nearest} is a file, not a folder`);
-  if (nearest !== out || readdirSync(out).every((name) => DESKTOP_LITTER.test(name))) return;
+  for (const folder of [out, `${out}.work`]) checkCanBeFolder(folder);
+  if (join(process.cwd(), "/").startsWith(join(out, "/"))) {
+    throw new InputError(
+      `a result replaces its folder, and you are in ${out}; choose a new folder with --out`,
+    );
+  }
+  if (!existsSync(out) || readdirSync(out).every((name) => DESKTOP_LITTER.test(name))) return;
 
   const old = readResult(out);
   if (!old) throw new InputError(`${out} is not empty and holds no result; choose another --out`);

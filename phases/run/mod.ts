@@ -8,10 +8,8 @@ export {
   type Cell,
   escapeMarkdown,
   fromCsv,
-  markdownCode,
   markdownTable,
   sha256,
-  shellCommand,
   toCsv,
   toJson,
   toJsonLines,
@@ -34,8 +32,7 @@ export {
   reportPage,
   section,
   sideBySide,
-  type TableCell,
   table,
 } from "./report/page.ts";
-export { type Bar, barChart, histogram, linePlot, type Series } from "./report/plots.ts";
+export { barChart, histogram, linePlot, type Series } from "./report/plots.ts";
 export type { Barrier, Outcome, Plan, Run, Stage, Standing, Study, Tool } from "./study.ts";

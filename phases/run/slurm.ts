@@ -3,7 +3,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "./errors.ts";
 import { storeOf } from "./execute.ts";
-import { checkReplaceable } from "./folder.ts";
+
 import { shellCommand } from "./formats.ts";
 import { SBATCH_OPTIONS } from "./options.ts";
 import type { Prepared } from "./prepare.ts";
@@ -83,8 +83,7 @@ function submit(command: string[], job: BatchJob): string {
 }
 
 export function submitToSlurm(prepared: Prepared, tell: (line: string) => void): void {
-  const { out, identity, options } = prepared;
-  checkReplaceable(out, identity, options.force);
+  const { out, options } = prepared;
   const logs = join(storeOf(prepared).root, "logs");
   let previous: string | undefined;
 

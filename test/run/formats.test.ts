@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
+import { markdownCode, shellCommand } from "../../phases/run/formats.ts";
 import {
   barChart,
   escapeMarkdown,
@@ -9,11 +10,9 @@ import {
   histogram,
   html,
   linePlot,
-  markdownCode,
   markdownTable,
   NumericalError,
   reportPage,
-  shellCommand,
   table,
   toCsv,
   toJson,

@@ -41,6 +41,7 @@ test.each([
   [["--workers", "0"], "Expected a whole number, 1 or more"],
   [["--workers", "1.5"], "Expected a whole number"],
   [["--out", ""], "It is empty"],
+  [["--out", "."], "choose a new folder"],
   [["--nonsense"], "unknown option"],
   [["--shard", "3"], "--shard must be 0 to 2"],
   [["--shard", "0", "--merge"], "cannot be used with"],
@@ -131,6 +132,12 @@ test("what is not a result is never touched, even with --force", async () => {
     "out/hashes.json",
     "out/manifest.json",
   ]);
+});
+
+test("a file in the work folder's place is named", async () => {
+  const lab = toyLab();
+  lab.write("out.work", {});
+  expect((await lab.run()).stderr).toContain("out.work is a file, not a folder");
 });
 
 test("--out may be a link to an empty folder", async () => {
