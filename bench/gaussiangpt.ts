@@ -107,7 +107,7 @@ async function speed(): Promise<void> {
 
 /**
  * A random model would end a sequence within a few rows, so positions are given and features drawn.
- * With `every` 1, each token takes a step of its own, as in sampling.
+ * With `every` 1 each token takes a step of its own, as in sampling. The last 100 always do.
  */
 async function reachLength(path: string, { every }: { every: number }): Promise<void> {
   await useBackend("auto", { threads: THREADS });
@@ -120,7 +120,7 @@ async function reachLength(path: string, { every }: { every: number }): Promise<
   while (tokens.length <= 8000) {
     const { length } = tokens;
     let token = tokenAt(length);
-    if (length % every === 0 || length === 8000) {
+    if (length % every === 0 || length > 7900) {
       const index = await drawIndex(await decoder.nextLogits(tokens), DEFAULT_SAMPLING, generator);
       if (length % 2 === 0) token = POSITIONS + index;
     }

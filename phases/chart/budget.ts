@@ -3,7 +3,7 @@
 import { totalmem } from "node:os";
 import { scope, useBackend } from "../../engine/mod.ts";
 import { formatDuration, InputError, type SharedOptions } from "../run/mod.ts";
-import { CACHE_STEP } from "./cache.ts";
+import { cacheBytesPerToken, cacheCapacity } from "./cache.ts";
 import { Decoder, PIECE } from "./decoder.ts";
 import type { GaussianGpt } from "./model.ts";
 import { total } from "./sampling.ts";
@@ -39,12 +39,10 @@ export function workersThatFit(
   tokens: number,
   available = machineBytes(),
 ): number {
-  const { layers, width, heads, kvHeads } = config;
   const sizes = Object.values(weightShapes(config)).map((shape) => shape.reduce((a, b) => a * b));
   const weights = 4 * total(sizes);
-  const cache =
-    4 * 2 * layers * (width / heads) * kvHeads * Math.ceil(tokens / CACHE_STEP) * CACHE_STEP;
-  const worker = cache + 4 * WORKING_TENSORS * PIECE * width + RUNTIME_BYTES;
+  const cache = cacheBytesPerToken(config) * cacheCapacity(config, tokens);
+  const worker = cache + 4 * WORKING_TENSORS * PIECE * config.width + RUNTIME_BYTES;
   if (weights + worker <= available) return Math.floor((available - weights) / worker);
   const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
   throw new InputError(

@@ -1,36 +1,54 @@
 /** The keys and values of the tokens already read, so that each new token costs one step. */
 
-import { Slot, type Tensor, zeros } from "../../engine/mod.ts";
+import { Slot, scope, type Tensor, zeros } from "../../engine/mod.ts";
+import type { ModelConfig } from "./weights.ts";
 
-/** Room is added this many tokens at a time. Doubling would waste a gigabyte at the released size. */
-export const CACHE_STEP = 256;
+/** Room is added this much at a time: 1,024 tokens at the released size, or a small model's context. */
+const STEP_BYTES = 192 << 20;
 
-/** One layer's keys or values, `[batch, kvHeads, tokens, headSize]`. */
-export class GrowingBuffer {
-  private readonly slot = new Slot();
+export const cacheBytesPerToken = ({ layers, width, heads, kvHeads }: ModelConfig): number =>
+  4 * 2 * layers * kvHeads * (width / heads);
 
-  /** Writes `fresh` from token `start` on, over whatever was there, and gives all up to its end. */
-  write(start: number, fresh: Tensor): Tensor {
-    const [batch, heads, count, headSize] = fresh.shape;
-    const end = start + count;
-    let buffer = this.slot.value;
-    if (!buffer || buffer.shape[2] < end) {
-      const grown = zeros([batch, heads, Math.ceil(end / CACHE_STEP) * CACHE_STEP, headSize]);
-      if (buffer && start > 0) grown.narrow(2, 0, start).copy_(buffer.narrow(2, 0, start));
-      this.slot.value = grown;
-      buffer = grown;
-    }
-    buffer.narrow(2, start, count).copy_(fresh);
-    return buffer.narrow(2, 0, end);
-  }
+/** The room that a cache takes once it has held `tokens`. */
+export function cacheCapacity(config: ModelConfig, tokens: number, stepBytes = STEP_BYTES): number {
+  const step = Math.ceil(stepBytes / cacheBytesPerToken(config));
+  return Math.min(config.context, Math.ceil(tokens / step) * step);
 }
 
-export type KvCache = { keys: GrowingBuffer; values: GrowingBuffer }[];
+/** It holds one sequence, and lives as long as the scope that it is made in. */
+export class KvCache {
+  /** Each layer's keys and then its values, as `[1, kvHeads, capacity, headSize]`. */
+  private readonly buffers: Slot[];
+  private capacity = 0;
 
-/** It lives as long as the scope that it is made in. */
-export function emptyCache(layers: number): KvCache {
-  return Array.from({ length: layers }, () => ({
-    keys: new GrowingBuffer(),
-    values: new GrowingBuffer(),
-  }));
+  constructor(
+    private readonly config: ModelConfig,
+    private readonly stepBytes?: number,
+  ) {
+    this.buffers = Array.from({ length: 2 * config.layers }, () => new Slot());
+  }
+
+  /**
+   * Makes room for `tokens`, and says whether the contents were lost. Growing frees everything first:
+   * copying buffer by buffer leaves gaps of a sixth of the cache, and reading again is rarely needed.
+   */
+  reserve(tokens: number): "kept" | "emptied" {
+    if (tokens <= this.capacity) return "kept";
+    const { kvHeads, width, heads } = this.config;
+    for (const buffer of this.buffers) buffer.value = undefined;
+    this.capacity = cacheCapacity(this.config, tokens, this.stepBytes);
+    using _ = scope();
+    for (const buffer of this.buffers)
+      buffer.value = zeros([1, kvHeads, this.capacity, width / heads]);
+    return "emptied";
+  }
+
+  /** Writes a layer's keys and values from token `start` on, and gives all up to their end. */
+  write(layer: number, start: number, keysAndValues: Tensor[]): Tensor[] {
+    return keysAndValues.map((fresh, i) => {
+      const buffer = this.buffers[2 * layer + i].value as Tensor;
+      buffer.narrow(2, start, fresh.shape[2]).copy_(fresh);
+      return buffer.narrow(2, 0, start + fresh.shape[2]);
+    });
+  }
 }

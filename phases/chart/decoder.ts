@@ -2,7 +2,7 @@
 
 import { cat, noGrad, scope, type Tensor } from "../../engine/mod.ts";
 import { InputError } from "../run/errors.ts";
-import { emptyCache, type KvCache } from "./cache.ts";
+import { KvCache } from "./cache.ts";
 import type { ForwardOptions, GaussianGpt } from "./model.ts";
 import { type Dropout, eosToken, legalTokens, type TokenModel } from "./tokens.ts";
 
@@ -15,12 +15,13 @@ export const PIECE = 512;
  */
 export class Decoder implements TokenModel {
   readonly codebook: number;
-  private readonly cache: KvCache;
   private readonly cachedTokens: number[] = [];
 
-  constructor(private readonly model: GaussianGpt) {
+  constructor(
+    private readonly model: GaussianGpt,
+    private readonly cache = new KvCache(model.config),
+  ) {
     this.codebook = model.config.codebook;
-    this.cache = emptyCache(model.config.layers);
   }
 
   /** The next request is read from its start. */
@@ -31,6 +32,7 @@ export class Decoder implements TokenModel {
   /** A pass with dropout neither uses what is cached nor leaves anything to reuse. */
   async nextLogits(tokens: readonly number[], dropout?: Dropout): Promise<Float32Array> {
     const { model, cachedTokens } = this;
+    this.makeRoom(tokens.length);
     // The last token is always read, since the cache keeps no logits.
     const reusable = dropout ? 0 : tokens.length - 1;
     let start = 0;
@@ -55,6 +57,7 @@ export class Decoder implements TokenModel {
   async loss(tokens: readonly number[]): Promise<number> {
     this.forget();
     const targets = tokens.length - 1;
+    this.makeRoom(targets);
     let sum = 0;
     for (let start = 0; start < targets; start += PIECE) {
       using _scope = scope();
@@ -66,18 +69,22 @@ export class Decoder implements TokenModel {
     return sum / targets;
   }
 
+  private makeRoom(tokens: number): void {
+    const { context } = this.model.config;
+    if (tokens > context) {
+      throw new InputError(
+        `a window needs ${tokens} tokens, but the model's context is ${context}`,
+      );
+    }
+    if (this.cache.reserve(tokens) === "emptied") this.forget();
+  }
+
   private read(
     tokens: readonly number[],
     start: number,
     end: number,
     options?: ForwardOptions,
   ): Tensor {
-    const { context } = this.model.config;
-    if (end > context) {
-      throw new InputError(
-        `a window needs ${tokens.length} tokens, but the model's context is ${context}`,
-      );
-    }
     using _ = noGrad();
     return this.model.hidden([tokens], { ...options, cached: { cache: this.cache, start, end } });
   }

@@ -10,6 +10,8 @@ import {
   linear,
   rmsNorm,
   rotary,
+  Slot,
+  scope,
   special,
   type Tensor,
   tensor,
@@ -86,12 +88,14 @@ export class GaussianGpt {
       const ids = tensor(padded, [batch.length, slots]);
       const pass = { ...options, ids, angles: this.rope.angles(batch, start, end) };
       const embedded = rmsNorm(embedding(ids, this.weights["transformer.wte.weight"]));
-      let x = embedded;
+      // Each layer's output replaces the last, which is freed unless a gradient needs it.
+      const stream = new Slot(embedded);
       for (let layer = 0; layer < layers; layer++) {
+        using _ = scope();
         const wanted = layer === layers - 1 ? (options.last ?? slots) : slots;
-        x = tidy(() => this.block(layer, x, embedded, wanted, pass));
+        stream.value = this.block(layer, stream.value as Tensor, embedded, wanted, pass);
       }
-      return rmsNorm(x);
+      return rmsNorm(stream.value as Tensor);
     });
   }
 
@@ -150,9 +154,8 @@ export class GaussianGpt {
       revisit.narrow(0, layer, 1),
       embedded,
     );
-    const x = lastSlots(mixed, wanted).add(
-      drop(this.attention(layer, rmsNorm(mixed), wanted, pass)),
-    );
+    const attended = tidy(() => this.attention(layer, rmsNorm(mixed), wanted, pass));
+    const x = lastSlots(mixed, wanted).add(drop(attended));
     const wide = squaredRelu(this.project(layer, "mlp.c_fc", rmsNorm(x)));
     return x.add(drop(this.project(layer, "mlp.c_proj", wide)));
   }
@@ -167,11 +170,7 @@ export class GaussianGpt {
     const q = turned(queries, wanted).transpose(1, 2);
     let k = turned(this.splitHeads(this.project(layer, "attn.c_k", x)), x.shape[1]).transpose(1, 2);
     let v = this.values(layer, x, pass.ids).transpose(1, 2);
-    if (pass.cached) {
-      const { cache, start } = pass.cached;
-      k = cache[layer].keys.write(start, k);
-      v = cache[layer].values.write(start, v);
-    }
+    if (pass.cached) [k, v] = pass.cached.cache.write(layer, pass.cached.start, [k, v]);
     const joined = causalAttention(q, k, v).transpose(1, 2).reshape([x.shape[0], wanted, -1]);
     return this.project(layer, "attn.c_proj", joined);
   }

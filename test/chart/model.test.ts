@@ -3,6 +3,7 @@ import * as fc from "fast-check";
 import { Generator, scope, useBackend } from "../../engine/mod.ts";
 import { contextFreeLoss } from "../../phases/chart/baseline.ts";
 import { workersThatFit } from "../../phases/chart/budget.ts";
+import { cacheBytesPerToken, KvCache } from "../../phases/chart/cache.ts";
 import { cropTokens } from "../../phases/chart/crops.ts";
 import { Decoder } from "../../phases/chart/decoder.ts";
 import { generateScene } from "../../phases/chart/generate.ts";
@@ -69,7 +70,8 @@ test("cached and uncached logits agree, whatever was asked before", async () => 
   await fc.assert(
     fc.asyncProperty(fc.array(request, { minLength: 2, maxLength: 5 }), async (requests) => {
       using _ = scope();
-      const decoder = new Decoder(model);
+      // This cache grows every 256 tokens.
+      const decoder = new Decoder(model, new KvCache(TINY, 256 * cacheBytesPerToken(TINY)));
       for (const [seed, length, noisy] of requests) {
         const tokens = sequence(seed, length);
         if (noisy) await decoder.nextLogits(tokens, { rate: 0.5, generator: new Generator(0) });
