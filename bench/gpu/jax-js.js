@@ -54,8 +54,11 @@ function hidden({ layers, heads, width }, weights, embedded, angles) {
 async function anglesOf({ config, tokens }) {
   const rope = new Rope(config.width / config.heads, config.codebook);
   const { cos, sin } = rope.angles([tokens], 0, tokens.length);
-  const shape = cos.shape.slice(1);
-  return { cos: np.array(await cos.data(), { shape }), sin: np.array(await sin.data(), { shape }) };
+  // Our tables hold each angle twice, once for each channel of its pair.
+  const shape = [tokens.length, 1, cos.shape.at(-1) / 2];
+  const perPair = async (table) =>
+    np.array(await table.reshape([-1, 2]).select(1, 0).data(), { shape });
+  return { cos: await perPair(cos), sin: await perPair(sin) };
 }
 
 /** Even slots predict a position or EOS, and odd ones a feature. The last predicts nothing. */
