@@ -75,12 +75,6 @@ export function palette(grid: Grid): number[] {
   return colorCounts(grid).flatMap((count, color) => (count > 0 ? [color] : []));
 }
 
-/** The commonest colour; a tie goes to the lower one. */
-export function modalColor(grid: Grid): number {
-  const counts = colorCounts(grid);
-  return counts.indexOf(Math.max(...counts));
-}
-
 /** The row-major indices of the cells that pass `test`. */
 export function cellsWhere({ cells }: Grid, test: (color: number, cell: number) => boolean) {
   const found: number[] = [];
