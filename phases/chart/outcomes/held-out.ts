@@ -6,7 +6,7 @@ import { covariatesOf, type Observation } from "../matching.ts";
 import type { GaussianGpt } from "../model.ts";
 import { secondOrigin } from "../pairs.ts";
 import { total } from "../sampling.ts";
-import { type Rollout, windowRows } from "../scene.ts";
+import { columnIndex, type Rollout, windowRows } from "../scene.ts";
 import { stepKind } from "../states.ts";
 import { inWindow, sameColumn } from "../tokens.ts";
 import { predict, type Side } from "../training/predictions.ts";
@@ -23,7 +23,7 @@ export interface HeldOutScene {
   js: number;
   nll: number;
   entropy: number;
-  /** Each state's mean JS. */
+  /** The mean JS of each state that was not retried. */
   states: Observation[];
 }
 
@@ -72,6 +72,7 @@ export async function scoreHeldOut(
       scene[sum] += total(slots.map((slot) => slot[sum]));
     }
     for (const target of targets) {
+      if (rollout.steps[columnIndex(rollout.size, target)].retried) continue;
       const own = slots.filter((slot) => sameColumn(slot.target, target));
       scene.states.push({
         ...covariatesOf({ rows: windowRows(rollout, origin, target), target }, origin),

@@ -64,8 +64,8 @@ export const PROFILES = {
   full: {
     model: model(2, 64, 1024),
     flats: { train: 240, validation: 20, test: 40 },
-    pretrainUpdates: 4000,
-    gateScenes: { count: 12, metres: 12 },
+    pretrainUpdates: 2400,
+    gateScenes: { count: 10, metres: 12 },
     grid: [0.25, 1].flatMap((beta) => [1, 4].map((lambda) => ({ beta, lambda }))),
     updates: 300,
     seeds: [0, 1, 2],

@@ -1,6 +1,13 @@
 /** What the whole study writes: its tables, checkpoints, receipt, report and summary. */
 import { type Outcome, reportPage, type Standing, toCsv } from "../../run/mod.ts";
-import { decideGates, type Gates, readTables, type Tables, tableFiles } from "../gates/decide.ts";
+import {
+  branchOf,
+  decideGates,
+  type Gates,
+  readTables,
+  type Tables,
+  tableFiles,
+} from "../gates/decide.ts";
 import type { Audit } from "../gates/stages.ts";
 import {
   type Check,
@@ -9,9 +16,10 @@ import {
   type Status,
   statusOfQuestions,
   studyVerdict,
+  VERDICTS,
 } from "../outcomes/verdict.ts";
 import { auditSections } from "../report/audit-page.ts";
-import { gateLines } from "../report/gates.ts";
+import { gateLines, MEANINGS } from "../report/gates.ts";
 import { DEFAULT_SAMPLER } from "../sampler.ts";
 import { total } from "../sampling.ts";
 import type { SeamScale } from "../seam.ts";
@@ -21,7 +29,7 @@ import { type Findings, findingFiles, publish, readChecks } from "./findings.ts"
 import { scenesNote } from "./inputs.ts";
 import { claimsSection, outcomeSections } from "./report/outcomes.ts";
 import { baseSection, trainingSection } from "./report/training.ts";
-import { checkLines, verdictWords } from "./report/words.ts";
+import { checkLines } from "./report/words.ts";
 import type { Measured } from "./stages.ts";
 import { type Candidate, choose } from "./tuning.ts";
 
@@ -64,10 +72,18 @@ function decide(gates: Gates, found: Pick<Findings, "checks" | "latent"> | null)
   return {
     branch: studyVerdict(premise, checks),
     branch_past_gates: checks && premise !== "met" ? outcomeVerdict(checks) : null,
+    audit_branch: branchOf(gates),
     claims: claimsOf(gates, checks),
     gates,
     checks: found && publish(found.checks, found.latent),
   };
+}
+
+/** Where the gates decide the verdict, the audit's words say which and why. */
+function leadOf({ branch, branch_past_gates, audit_branch, gates }: ReturnType<typeof decide>) {
+  if (premiseOf(gates) === "met") return VERDICTS[branch];
+  const aside = ` This run went on past the gates. Had they passed, the verdict would be ${branch_past_gates}.`;
+  return MEANINGS[audit_branch] + (branch_past_gates ? aside : "");
 }
 
 export function rederiveStudy(read: (file: string) => string) {
@@ -93,13 +109,18 @@ export const computeOf = ({ recipe, log }: Trained) => ({
   forward_passes: total(log.map((row) => row.forward_passes)),
 });
 
+/** Of this process and its workers. Shards that ran elsewhere do not count. */
+export const peakMemory = () => ({
+  peak_memory_mib: Math.round(process.resourceUsage().maxRSS / 1024),
+});
+
 export function studyOutcome(result: StudyResult, settings: object, standing: Standing): Outcome {
   const { corpus, pretrained, fit, audit, tuned } = result;
   const tables = { fit, ...audit?.tables };
   const gates = decideGates(tables);
   const decided = decide(gates, tuned?.findings ?? null);
   const trained = [...(pretrained ? [pretrained] : []), ...(tuned?.trained ?? [])];
-  const words = verdictWords(decided.branch, decided.branch_past_gates);
+  const words = leadOf(decided);
 
   const report = reportPage({
     title: "Chart-consistent column events for GaussianGPT",
@@ -133,6 +154,7 @@ export function studyOutcome(result: StudyResult, settings: object, standing: St
       tuning: tuned ? { chosen: choose(tuned.candidates), candidates: tuned.candidates } : null,
       compute: trained.map(computeOf),
     },
+    manifest: peakMemory(),
     summary: [
       `Verdict: ${decided.branch}`,
       words,

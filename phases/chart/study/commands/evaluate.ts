@@ -8,7 +8,7 @@ import { latentEmbedding } from "../../outcomes/descriptor.ts";
 import { readFeatures } from "../../outcomes/features.ts";
 import { Reference } from "../../outcomes/figures.ts";
 import { realScenes } from "../../outcomes/real.ts";
-import { CONTROLS, outcomeVerdict } from "../../outcomes/verdict.ts";
+import { CONTROLS, outcomeVerdict, VERDICTS } from "../../outcomes/verdict.ts";
 import type { Arm } from "../../training/arms.ts";
 import { type Findings, findingFiles, findingsOf, publish, readChecks } from "../findings.ts";
 import {
@@ -27,8 +27,8 @@ import {
 import { PROFILES } from "../profiles.ts";
 import { claimsSection, outcomeSections } from "../report/outcomes.ts";
 import { BLOCK } from "../report/pictures.ts";
-import { checkLines, verdictWords } from "../report/words.ts";
-import { claimsOf } from "../result.ts";
+import { checkLines } from "../report/words.ts";
+import { claimsOf, peakMemory } from "../result.ts";
 import { baseSystems, measureAll } from "../stages.ts";
 
 interface Options extends SceneOptions {
@@ -96,7 +96,7 @@ export const evaluateCommand: Study<Options> = {
         const measured = await measureAll(run, "measure", measuring, systems);
         const findings = findingsOf(measured, reference, method, !features);
         const decided = decide(findings);
-        const words = verdictWords(decided.branch);
+        const words = VERDICTS[decided.branch];
         const report = reportPage({
           title: "Chart-consistent column events: fine-tuned checkpoints",
           verdict: decided.branch,
@@ -112,6 +112,7 @@ export const evaluateCommand: Study<Options> = {
           files: { ...findingFiles(findings), "report.html": report },
           receiptFile: "receipt.json",
           receipt: { ...decided, method, profile: options.profile, scenes: scenesNote(corpus) },
+          manifest: peakMemory(),
           summary: [`Verdict: ${decided.branch}`, words, "", ...checkLines(findings)],
         };
       },

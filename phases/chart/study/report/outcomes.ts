@@ -3,6 +3,7 @@ import {
   badge,
   type Content,
   details,
+  type Figure,
   figure,
   type Html,
   html,
@@ -14,7 +15,7 @@ import {
 } from "../../../run/mod.ts";
 import type { Gates } from "../../gates/decide.ts";
 import { distancesIn, kidAtName, LONG_METRES } from "../../outcomes/figures.ts";
-import type { Question, Status } from "../../outcomes/verdict.ts";
+import type { Check, Question, Status } from "../../outcomes/verdict.ts";
 import { formatMeasure } from "../../report/gates.ts";
 import type { SeamScale } from "../../seam.ts";
 import { type Findings, INTERACTION } from "../findings.ts";
@@ -35,20 +36,28 @@ function statusBadge(status: Status): Html {
   return badge(decided ? status === "met" : null, STATUS_WORDS[status]);
 }
 
+/** An estimate above its interval, so that neither breaks across lines. */
+function stacked(estimate: Figure, low: Figure, high: Figure): Html {
+  const interval =
+    low !== null && html`<br><small>(${formatMeasure(low)} to ${formatMeasure(high)})</small>`;
+  return html`<span style="white-space:nowrap">${formatMeasure(estimate)}${interval}</span>`;
+}
+
 function checksTable({ checks, latent }: Findings, ...questions: Question[]): Html {
+  const holm = ({ holm_p }: Check) =>
+    holm_p === null ? "" : `; Holm's p is ${formatMeasure(holm_p)}`;
   return table(
-    ["Figure", "Outcome", "Against", "Method", "Control", "Gain", "Required", "Holm's p"],
+    ["Figure", "Outcome", "Against", "Method", "Control", "Gain", "Required"],
     checks
       .filter(({ question }) => questions.includes(question))
       .map((check) => [
         figureTitle(check.figure, latent),
         statusBadge(check.status),
         check.against,
-        formatMeasure(check.method),
-        withInterval(check.control, check.control_low, check.control_high),
-        withInterval(check.gain, check.gain_low, check.gain_high),
-        requirementWords(check),
-        check.holm_p === null ? "" : formatMeasure(check.holm_p),
+        stacked(check.method, null, null),
+        stacked(check.control, check.control_low, check.control_high),
+        stacked(check.gain, check.gain_low, check.gain_high),
+        requirementWords(check) + holm(check),
       ]),
   );
 }
@@ -100,7 +109,7 @@ function armsTable({ figures, latent }: Findings, shown: (name: string) => boole
   const arms = byFigure[0][1].map(({ arm }) => ARM_TITLES[arm]);
   const rows = byFigure.map(([name, cells]) => [
     figureTitle(name.replace(/_(\d+)m_at/, " in $1 m scenes at"), latent),
-    ...cells.map(({ estimate, low, high }) => withInterval(estimate, low, high)),
+    ...cells.map(({ estimate, low, high }) => stacked(estimate, low, high)),
   ]);
   return table(["Figure", ...arms], rows);
 }
@@ -150,9 +159,7 @@ export function outcomeSections(
     ),
     section(
       "Generated scenes",
-      paragraph(
-        `Each arm's first ${shorter} m scene, under its first seed. None is picked by hand.`,
-      ),
+      paragraph(`Each arm's first ${shorter} m scene, under its first seed.`),
       sideBySide(
         firstScenes(shorter).map(({ title, rollout }) =>
           figure(title, blockPicture(rollout, codebook, title)),

@@ -1,6 +1,6 @@
 /** Figures, checks and verdicts in words, for the terminal and the report. */
 import type { Figure } from "../../../run/mod.ts";
-import { type Check, type Status, VERDICTS, type Verdict } from "../../outcomes/verdict.ts";
+import type { Check, Status } from "../../outcomes/verdict.ts";
 import { formatMeasure } from "../../report/gates.ts";
 import type { Findings } from "../findings.ts";
 
@@ -38,12 +38,6 @@ export function requirementWords({ question, share, points = 0 }: Check): string
   if (question === "regularisation") return "interval above 0";
   if (share > 0) return `${Math.round(100 * share)}% lower`;
   return `at most ${share < 0 ? `${Math.round(-100 * share)}%` : `${-100 * points} points`} worse`;
-}
-
-export function verdictWords(branch: Verdict, pastGates: Verdict | null = null): string {
-  if (!pastGates) return VERDICTS[branch];
-  const aside = `The run went on past the gates. Had they passed, the verdict would be ${pastGates}`;
-  return `${VERDICTS[branch]} ${aside}.`;
 }
 
 export function checkLines({ method, latent, checks }: Findings): string[] {
