@@ -50,16 +50,16 @@ export const PROFILES = {
   small: {
     model: model(2, 64, 1024),
     flats: { train: 60, validation: 4, test: 6 },
-    pretrainUpdates: 1000,
-    gateScenes: { count: 2, metres: 8 },
+    pretrainUpdates: 1200,
+    gateScenes: { count: 2, metres: 6 },
     grid: [
       { beta: 0.25, lambda: 1 },
       { beta: 0.25, lambda: 4 },
     ],
-    updates: 20,
+    updates: 10,
     seeds: [0],
     stretches: 6,
-    scenes: { 4: 4, 8: 2, 12: 2 },
+    scenes: { 4: 2, 8: 2, 12: 2 },
   },
   full: {
     model: model(2, 64, 1024),

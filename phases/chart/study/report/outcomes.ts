@@ -64,9 +64,10 @@ function checksTable({ checks, latent }: Findings, ...questions: Question[]): Ht
 
 function premiseTable(gates: Gates | null): Html {
   if (!gates?.G2) return paragraph("Gate G2, which tests this claim, was not run.");
+  const undecided = gates.G2.status === "undecided";
   const rows = Object.entries(gates.G2.checks).map(([name, { value, required, met }]) => [
     figureTitle(name, false),
-    statusBadge(met === null ? "open" : met ? "met" : "missed"),
+    statusBadge(met === null || undecided ? "open" : met ? "met" : "missed"),
     formatMeasure(value),
     required,
   ]);

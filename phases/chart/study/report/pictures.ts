@@ -27,7 +27,7 @@ export function blockPicture({ size, columns }: Scene, codebook: number, label: 
   });
   const top = 2 + 2 * rows.reduce((highest, row) => Math.max(highest, row[2]), 0);
   const span = size[0] + size[1];
-  return html`<svg role="img" aria-label="${label}" width="330" viewBox="${-2 * size[1]} ${-top} ${2 * span} ${span + top}">${blocks}</svg>`;
+  return html`<svg role="img" aria-label="${label}" width="310" viewBox="${-2 * size[1]} ${-top} ${2 * span} ${span + top}">${blocks}</svg>`;
 }
 
 export function seamMap(rollout: Rollout, scale: SeamScale, codebook: number): Html {
@@ -37,5 +37,5 @@ export function seamMap(rollout: Rollout, scale: SeamScale, codebook: number): H
     const score = seamAt(rollout, column, "y", scale, codebook);
     return Math.max(0, Math.min(1, score / DARKEST_SEAM));
   });
-  return html`<div style="width:330px;max-width:100%">${mapOf(rollout, "The seam score of each column", 22, shades)}</div>`;
+  return html`<div style="width:310px;max-width:100%">${mapOf(rollout, "The seam score of each column", 22, shades)}</div>`;
 }
