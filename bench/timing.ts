@@ -53,7 +53,8 @@ export async function startPeer(command: string[]): Promise<Peer | undefined> {
       child.kill("SIGCONT");
       child.stdin.write(`${JSON.stringify(request)}\n`);
       const { done, value } = await lines.next();
-      if (done) throw new Error(`${command.join(" ")} failed:\n${await new Response(child.stderr).text()}`);
+      if (done)
+        throw new Error(`${command.join(" ")} failed:\n${await new Response(child.stderr).text()}`);
       child.kill("SIGSTOP"); // Its idle threads would otherwise spin through our turn.
       return JSON.parse(value);
     },
