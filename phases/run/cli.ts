@@ -31,7 +31,7 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   study.options?.(command);
   if ("action" in study) return command.action((options) => study.action(options));
 
-  if (study.engine) command.addOption(backendOption());
+  command.addOption(backendOption(study.engine === true));
   const recorded = recordArguments(command);
   addRunOptions(command);
   if (study.sharded) addShardOptions(command);

@@ -42,9 +42,9 @@ async function openBackend(name: BackendName | undefined, threads: number) {
 
 /** Runs the study's stages. It ends in a `Halt` where the route stops short. */
 async function runStages(prepared: Prepared, route: Route) {
-  const { plan, options, standing } = prepared;
+  const { study, plan, options, standing } = prepared;
   const backend = await openBackend(options.backend, options.workers);
-  const machine = { cores: options.workers, backend: backend?.name };
+  const machine = { cores: options.workers, backend: study.engine ? backend?.name : undefined };
   const runner = new StageRunner(standing, storeOf(prepared), plan.shards ?? {}, route, machine);
   const end: Outcome | Halt = await plan.execute(runner).catch((thrown) => {
     if (thrown instanceof Halt) return thrown;

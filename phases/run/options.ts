@@ -38,10 +38,11 @@ export function nonEmpty(text: string): string {
   return text;
 }
 
-export function backendOption(): Option {
-  return new Option("--backend <name>", "where tensors are computed")
-    .choices(BACKENDS)
-    .default("auto");
+/** Every study takes it, so one set of flags suits all. With no tensors, none opens unasked. */
+export function backendOption(hasTensors = true): Option {
+  const help = `where tensors are computed${hasTensors ? "" : "; this study has none"}`;
+  const option = new Option("--backend <name>", help).choices(BACKENDS);
+  return hasTensors ? option.default("auto") : option;
 }
 
 export function workersOption(): Option {

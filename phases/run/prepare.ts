@@ -76,7 +76,10 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
     data: digest(plan.inputs),
     settings: digest({ study: study.name, settings: plan.settings }),
     code: digest({ ...sourceHashes, ...specHashes }),
-    device: options.backend === "gpu" || options.backend === "reference" ? options.backend : "cpu",
+    device:
+      study.engine && (options.backend === "gpu" || options.backend === "reference")
+        ? options.backend
+        : "cpu",
   };
   const out = outFolder(plan, standing, options.out);
   return {

@@ -13,7 +13,7 @@ export interface Study<Options = unknown> {
   description: string;
   /** Adds the study's own options. Read variables with `Option.env`, so reruns can record them. */
   options?(command: Command): void;
-  /** Computes with tensors: it takes `--backend`, which is open wherever its code executes. */
+  /** Computes with tensors: the chosen `--backend` is open wherever its code executes. */
   engine?: boolean;
   /** Takes `--shard`, `--merge` and `--slurm`. Its plan then lists `shards`. */
   sharded?: boolean;

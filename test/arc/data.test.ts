@@ -53,6 +53,7 @@ describe("bad tasks", () => {
     ['{"train": [\n  {"input": [[1,]]', "line 2, column 17: broken JSON"],
     ["", "line 1, column 1: broken JSON"],
     ["[".repeat(1e6), "line 1, column 65: nested deeper than the limit of 64"],
+    ['{"train": [], "train": []}', 'line 1, column 15: the key "train" appears twice'],
     [[good], "expected an object with train and test"],
     [withInput([[1, 2], [3]]), "train[1].input row 1 has 1 cells, expected 2"],
     [withInput([]), "train[1].input is empty"],

@@ -226,3 +226,9 @@ test("bad input gets one message and exit code 2, and nothing is written", async
     expect([code, stdout, readdirSync(cwd)]).toEqual([2, "", []]);
   }
 });
+
+test("--backend is taken as in every study, and changes no byte", async () => {
+  const [plain, chosen] = [await study(), await study("--backend", "reference")];
+  expect(stableHashes(chosen.out)).toEqual(stableHashes(plain.out));
+  expect(readJson(chosen.out, "manifest.json").backend.name).toBe("reference");
+});

@@ -22,11 +22,8 @@ export function readText(file: string): string {
 }
 
 export function parseJson(text: string, file: string): unknown {
-  const deepAt = tooDeepAt(text);
-  if (deepAt !== null) {
-    const place = lineAndColumn(text, deepAt);
-    throw new InputError(`${file}: ${place}: nested deeper than the limit of ${LIMITS.nesting}`);
-  }
+  const fault = structuralFault(text);
+  if (fault) throw new InputError(`${file}: ${lineAndColumn(text, fault.at)}: ${fault.cause}`);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -35,17 +32,27 @@ export function parseJson(text: string, file: string): unknown {
   }
 }
 
-function tooDeepAt(text: string): number | null {
-  let depth = 0;
-  let inString = false;
+/** What `JSON.parse` would not report: it follows any depth, and keeps the last of equal keys. */
+function structuralFault(text: string): { at: number; cause: string } | undefined {
+  const open: (Set<string> | undefined)[] = []; // An object's keys so far; nothing for an array.
+  let [inString, start, end] = [false, 0, 0];
   for (let i = 0; i < text.length; i++) {
     const char = text[i];
-    if (char === '"') inString = !inString;
-    else if (inString) i += char === "\\" ? 1 : 0;
-    else if (char === "]" || char === "}") depth--;
-    else if ((char === "[" || char === "{") && ++depth > LIMITS.nesting) return i;
+    if (char === '"') {
+      [start, end] = [inString ? start : i, i + 1];
+      inString = !inString;
+    } else if (inString) i += char === "\\" ? 1 : 0;
+    else if (char === "]" || char === "}") open.pop();
+    else if (char === "[" || char === "{") {
+      if (open.push(char === "{" ? new Set() : undefined) > LIMITS.nesting) {
+        return { at: i, cause: `nested deeper than the limit of ${LIMITS.nesting}` };
+      }
+    } else if (char === ":") {
+      const key = text.slice(start, end);
+      if (open.at(-1)?.has(key)) return { at: start, cause: `the key ${key} appears twice` };
+      open.at(-1)?.add(key);
+    }
   }
-  return null;
 }
 
 /** `JSON.parse` gives no position, so a second parser looks for it. */
