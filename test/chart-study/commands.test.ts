@@ -10,13 +10,15 @@ import {
   useBackend,
 } from "../../engine/mod.ts";
 import { generateFlat, tokenizedScene } from "../../fixtures/rooms.ts";
+import { replayScene } from "../../phases/chart/generate.ts";
 import { pairFault } from "../../phases/chart/pairs.ts";
 import { PROFILES } from "../../phases/chart/study/profiles.ts";
+import { premiseOf } from "../../phases/chart/study/result.ts";
 import { wholeStudy } from "../../phases/chart/study/study.ts";
 import { ARM_NAMES } from "../../phases/chart/training/arms.ts";
 import { givenCorpus, openScene, PARTS } from "../../phases/chart/training/corpus.ts";
 import { fromCsv } from "../../phases/run/mod.ts";
-import { write } from "../chart/helpers.ts";
+import { floorScene, write } from "../chart/helpers.ts";
 import { readJson, runScript, tempFolder } from "../support/mod.ts";
 
 const { model: config } = PROFILES.smoke;
@@ -94,27 +96,49 @@ describe("the whole study", () => {
     });
   });
 
-  test("stops before fine-tuning at a gate that does not pass, unless told to go on", async () => {
-    async function stagesOf(options) {
-      const names = [];
+  describe("at the full profile", () => {
+    /** Runs stages in this thread, but for those whose values are `given`, and ends at any other. */
+    async function runWith(options, given) {
       const plan = await wholeStudy.plan({
         profile: "full",
         checkpoint: checkpoint("base"),
         ...options,
       });
-      const stage = async ({ name, job, context, units }) => {
-        names.push(name);
-        if (name !== "fit") throw new Error(`reached ${name}`);
-        return [await (await job.start(context, {}))(units[0])];
+      const stage = async ({ name, job, context, units, weights }) => {
+        if (name in given) return given[name];
+        if (!["fit", "survey", "effects"].includes(name)) throw new Error(`reached ${name}`);
+        return [await (await job.start(context, weights))(units[0], {})];
       };
-      const { receipt } = await plan.execute({ standing: { kind: "demo", reasons: [] }, stage });
-      return { names, receipt };
+      return (await plan.execute({ standing: { kind: "demo", reasons: [] }, stage })).receipt;
     }
-    expect(await stagesOf({})).toMatchObject({
-      names: ["fit"],
-      receipt: { branch: "gate_failed", checks: null, compute: [] },
+
+    test("a base model that has not learned ends the study, unless it is told to go on", async () => {
+      expect(await runWith({}, {})).toMatchObject({
+        branch: "gate_failed",
+        audit_branch: "scenes_do_not_fit",
+        checks: null,
+      });
+      await expect(runWith({ pastGates: true }, {})).rejects.toThrow("reached rollouts");
     });
-    await expect(stagesOf({ pastGates: true })).rejects.toThrow("reached rollouts");
+
+    test("so do gates that have not passed", async () => {
+      const fit = [[{ scene: "a", family: "a", tokens: 9, model_loss: 1, context_free_loss: 2 }]];
+      const rollouts = [await replayScene(floorScene([3, 27]), config.codebook)];
+      expect(await runWith({}, { fit, rollouts })).toMatchObject({
+        branch: "undecided",
+        checks: null,
+        compute: [],
+      });
+      await expect(runWith({ pastGates: true }, { fit, rollouts })).rejects.toThrow("reached tune");
+    });
+
+    test("the premise is G0 to G2, and not G3", () => {
+      const [pass, fail] = [{ status: "pass" }, { status: "fail" }];
+      const gates = { fit: pass, G0: pass, G1: pass, G2: pass, G3: fail };
+      expect(premiseOf(gates)).toBe("met");
+      expect(premiseOf({ ...gates, G2: fail })).toBe("missed");
+      expect(premiseOf({ ...gates, G1: fail, G2: null })).toBe("missed");
+    });
   });
 });
 

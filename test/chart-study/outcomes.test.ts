@@ -37,7 +37,8 @@ describe("generated flats", () => {
     expect([...kinds]).toEqual(expect.arrayContaining(["1", "1234", "13", "2"]));
 
     // Every room can be reached: the columns that are no wall are connected.
-    const open = new Set([...flat.columns.keys()].filter((i) => flat.columns[i].length < 4));
+    const isOpen = (rows) => rows.every((row) => row[3] >> 8 !== 1);
+    const open = new Set([...flat.columns.keys()].filter((i) => isOpen(flat.columns[i])));
     const reached = new Set([Math.min(...open)]);
     for (const i of reached) {
       for (const step of [1, -1, flat.size[1], -flat.size[1]])
@@ -155,7 +156,7 @@ test("damage that grows along y shows in the slope and in the gap between x and 
   };
   const whole = trends((_x, _y, f) => f);
   const damaged = trends((_x, y, f) => (y < 20 ? f : random.integer(CODEBOOK)));
-  expect(Math.abs(whole.kid_slope_8m.value)).toBeLessThan(0.1);
+  expect(Math.abs(whole.kid_slope_8m.value)).toBeLessThan(damaged.kid_slope_8m.value / 20);
   expect(bounds(damaged.kid_slope_8m).low).toBeGreaterThan(1);
   expect(bounds(damaged.kid_x_less_y_8m).high).toBeLessThan(-1);
   expect(damaged.kid_x_8m.value).toBe(whole.kid_x_8m.value);

@@ -247,7 +247,8 @@ test("held-out JS and NLL equal the audit's events, state by state", async () =>
     js: expect.closeTo(expected.js, 4),
     nll: expect.closeTo(expected.nll, 2),
   });
-  expect(found.states).toHaveLength(21);
+  // The empty column's group of five is retried, and so is left out of the matching.
+  expect(found.states).toHaveLength(21 - 5);
 });
 
 describe("the training loop", () => {
