@@ -152,16 +152,11 @@ describe("intervals", () => {
     expect(compare("coverage", ours, "standard", theirs).gain).toBeCloseTo(-0.1);
   });
 
-  test("do not exist for one scene or none, and a zero gain has p = 1", () => {
-    expect(bounds(estimate(pooled([[1, 1]])))).toEqual({ low: null, high: null });
-    expect(estimate(pooled([])).value).toBeNull();
-    const some = estimate(
-      pooled([
-        [1, 1],
-        [2, 1],
-      ]),
-    );
-    expect(pValue(combine([some, some], (a, b) => a - b))).toBe(1);
+  test("do not exist for under three scenes, and a zero gain has p = 1", () => {
+    const of = (scenes) => estimate(pooled(list(scenes, (i) => [i, 1])));
+    expect(bounds(of(2))).toEqual({ low: null, high: null });
+    expect(of(0).value).toBeNull();
+    expect(pValue(combine([of(3), of(3)], (a, b) => a - b))).toBe(1);
   });
 });
 

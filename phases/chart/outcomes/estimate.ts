@@ -29,7 +29,8 @@ const defined = (figures: readonly Figure[]) => figures.filter((figure) => figur
 export function estimate({ scenes, of, recentre }: SceneStatistic): Estimate {
   const all = everyScene(scenes);
   const value = of(all);
-  if (value === null || scenes < 2) return { scenes, value, replicates: [] };
+  // Two scenes make one pair, so a KID's interval would have no width.
+  if (value === null || scenes < 3) return { scenes, value, replicates: [] };
   const generator = new Generator("paired resamples");
   const replicates = Array.from({ length: RESAMPLES }, () =>
     of(all.map(() => generator.integer(scenes))),
