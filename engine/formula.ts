@@ -101,8 +101,12 @@ export interface Formula {
   readonly of: (...inputs: Expr[]) => Expr;
 }
 
+/** Back ends key a kernel by its inputs' layouts, packed into one number. */
+const MOST_INPUTS = 24;
+
 /** Traces `define` once. Make a formula once and reuse it: back ends cache what they compile. */
 export function formula(define: (...inputs: Expr[]) => Term, arity = define.length): Formula {
+  if (arity > MOST_INPUTS) throw new RangeError(`A formula takes ${MOST_INPUTS} inputs at most`);
   const of = (...inputs: Expr[]): Expr => toExpr(define(...inputs));
   const steps = new Set<Expr>();
   const visit = (step: Expr): void => {

@@ -80,5 +80,3 @@ export const ARMS = {
     distance: (a, b) => metadataDistance(gridFeatures(a).metadata, gridFeatures(b).metadata),
   },
 } satisfies Record<string, Arm>;
-
-export type ArmName = keyof typeof ARMS;

@@ -120,6 +120,7 @@ describe("the core", () => {
     expect(() => e.cat([a, b])).toThrow("cat: shapes [2, 3] and [4, 5]");
     expect(() => a.sum(2)).toThrow("sum: shape [2, 3] has no dim 2");
     expect(() => e.tensor([[1, 2], [3]])).toThrow("not a full [2, 2] array");
+    expect(() => e.formula((x) => x, 25)).toThrow("24 inputs at most");
     expect(() => e.tensor(Int32Array.of(16777217))).toThrow("cannot hold");
   });
 
