@@ -2,7 +2,7 @@
 
 import { portable } from "../../engine/mod.ts";
 import type { Batch } from "./model.ts";
-import { total } from "./sampling.ts";
+import { total } from "./statistics.ts";
 import { eosToken, isPosition, POSITIONS, WINDOW } from "./tokens.ts";
 
 /**

@@ -6,8 +6,8 @@ import { formatDuration, InputError, type SharedOptions } from "../run/mod.ts";
 import { cacheBytesPerToken, cacheCapacity } from "./cache.ts";
 import { Decoder, PIECE } from "./decoder.ts";
 import type { GaussianGpt } from "./model.ts";
-import { total } from "./sampling.ts";
 import type { SceneSize } from "./scene.ts";
+import { total } from "./statistics.ts";
 import { eosToken, POSITIONS, WINDOW } from "./tokens.ts";
 import { type ModelConfig, weightShapes } from "./weights.ts";
 

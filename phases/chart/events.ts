@@ -2,7 +2,8 @@
 
 import { portable } from "../../engine/mod.ts";
 import type { Chart } from "./pairs.ts";
-import { type Sampling, tokenWeights, total, UNTEMPERED } from "./sampling.ts";
+import { type Sampling, tokenWeights, UNTEMPERED } from "./sampling.ts";
+import { total } from "./statistics.ts";
 import { type LegalTokens, legalTokens, type TokenModel, WINDOW } from "./tokens.ts";
 
 export const EXIT = WINDOW;

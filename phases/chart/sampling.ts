@@ -2,6 +2,7 @@
 
 import { type Generator, scope, tensor } from "../../engine/mod.ts";
 import { NumericalError } from "../run/errors.ts";
+import { total } from "./statistics.ts";
 
 export interface Sampling {
   /** 0 takes the most likely token. */
@@ -70,12 +71,6 @@ function keepNucleus(weights: Float32Array, p: number): void {
   for (let i = 0; i < weights.length; i++) {
     if (weights[i] < cut || (weights[i] === cut && tiesKept-- <= 0)) weights[i] = 0;
   }
-}
-
-export function total(weights: ArrayLike<number>): number {
-  let sum = 0;
-  for (let i = 0; i < weights.length; i++) sum += weights[i];
-  return sum;
 }
 
 /** The index at which the cumulative weight passes the share `uniform`, from [0, 1), of the total. */

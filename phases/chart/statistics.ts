@@ -1,7 +1,6 @@
 /** Summaries, and bootstrap intervals over scenes. A summary of nothing is null, never NaN. */
 
 import { Generator } from "../../engine/mod.ts";
-import { total } from "./sampling.ts";
 
 export const RESAMPLES = 2000;
 
@@ -9,6 +8,12 @@ export interface Interval {
   estimate: number;
   low: number;
   high: number;
+}
+
+export function total(values: ArrayLike<number>): number {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum;
 }
 
 export const share = (part: number, whole: number): number | null =>

@@ -17,7 +17,8 @@ import {
   pairFault,
   secondOrigin,
 } from "../../phases/chart/pairs.ts";
-import { pick, tokenWeights, total } from "../../phases/chart/sampling.ts";
+import { pick, tokenWeights } from "../../phases/chart/sampling.ts";
+import { total } from "../../phases/chart/statistics.ts";
 import { compareColumns, compareRows, decode, eosToken } from "../../phases/chart/tokens.ts";
 import { CODEBOOK, expectClose, SEEDED } from "./helpers.ts";
 

@@ -1,7 +1,6 @@
 /** The check before any gate: does the model predict the given scenes at all? */
 
-import { total } from "../sampling.ts";
-import { share } from "../statistics.ts";
+import { share, total } from "../statistics.ts";
 import { check, type Gate, gateOf } from "./gate.ts";
 
 /** One training crop of a scene, and its mean cross-entropy in nats. */

@@ -4,8 +4,9 @@ import { Generator } from "../../../engine/mod.ts";
 import { EVENTS, EXIT, eventOf, eventsFromLogits, normalised } from "../events.ts";
 import { type Chart, chartOf, legalOrigins, pairFault } from "../pairs.ts";
 import { ColumnParser } from "../parser.ts";
-import { tokenWeights, total, UNTEMPERED } from "../sampling.ts";
+import { tokenWeights, UNTEMPERED } from "../sampling.ts";
 import type { SceneState, State } from "../states.ts";
+import { total } from "../statistics.ts";
 import { type Column, legalToken, legalTokens, POSITIONS, WINDOW } from "../tokens.ts";
 import { check, enough, type Gate, gateOf, spread } from "./gate.ts";
 

@@ -2,8 +2,7 @@
  * FID, KID and diversity of chunk vectors. Real chunks are a fixed reference, and generated scenes
  * are resampled. Whatever does not depend on the resample is computed once.
  */
-import { total } from "../sampling.ts";
-import { share } from "../statistics.ts";
+import { share, total } from "../statistics.ts";
 import {
   centred,
   centroid,

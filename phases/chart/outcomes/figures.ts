@@ -1,7 +1,7 @@
 /** From what was measured on each checkpoint to every figure of an arm, by name. */
-import { total } from "../sampling.ts";
+
 import type { Rollout } from "../scene.ts";
-import { mean } from "../statistics.ts";
+import { mean, total } from "../statistics.ts";
 import { COLUMNS_PER_METRE, WINDOW } from "../tokens.ts";
 import { coverageAndMmd, type Shape, shapeOf } from "./chamfer.ts";
 import type { Chunk, Tile } from "./chunks.ts";

@@ -5,9 +5,9 @@ import { EVENTS, jensenShannon, normalised } from "../events.ts";
 import { covariatesOf, type Observation } from "../matching.ts";
 import type { GaussianGpt } from "../model.ts";
 import { secondOrigin } from "../pairs.ts";
-import { total } from "../sampling.ts";
 import { columnIndex, type Rollout, windowRows } from "../scene.ts";
 import { stepKind } from "../states.ts";
+import { total } from "../statistics.ts";
 import { inWindow, sameColumn } from "../tokens.ts";
 import { predict, type Side } from "../training/predictions.ts";
 import {

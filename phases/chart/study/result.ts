@@ -21,8 +21,8 @@ import {
 import { auditSections } from "../report/audit-page.ts";
 import { gateLines, MEANINGS } from "../report/gates.ts";
 import { DEFAULT_SAMPLER } from "../sampler.ts";
-import { total } from "../sampling.ts";
 import type { SeamScale } from "../seam.ts";
+import { total } from "../statistics.ts";
 import type { Corpus } from "../training/corpus.ts";
 import type { Trained } from "../training/loop.ts";
 import { type Findings, findingFiles, publish, readChecks } from "./findings.ts";

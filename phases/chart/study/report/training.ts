@@ -11,8 +11,7 @@ import {
 } from "../../../run/mod.ts";
 import { fitGate } from "../../gates/fit.ts";
 import { formatMeasure } from "../../report/gates.ts";
-import { total } from "../../sampling.ts";
-import { mean } from "../../statistics.ts";
+import { mean, total } from "../../statistics.ts";
 import { openScene } from "../../training/corpus.ts";
 import type { Trained } from "../../training/loop.ts";
 import type { Terms } from "../../training/loss.ts";
