@@ -193,6 +193,13 @@ describe("train", () => {
     ).toBe(true);
   });
 
+  test("does not replace one fine-tune of a user's model with another", async () => {
+    const args = ["train", ...base, "--arm", "standard"];
+    const { out } = await succeeds(args);
+    const { code, stderr } = await chart([...args, "--rate", "0.5"], out);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("made with other settings")]);
+  });
+
   test("fails, with no result, if the loss is not finite", async () => {
     const { code, stderr, out } = await chart([
       "train",

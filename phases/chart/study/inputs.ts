@@ -58,7 +58,9 @@ export async function planInputs(
     if (path) inputs[name] = await fileDigest(path);
   }
   const { generated } = corpus;
-  return { inputs, demo: generated, reasons: [...(generated ? [STAND_IN] : []), ...reasons] };
+  // Any later run may replace a demo's result, which must not happen to a user's own model.
+  const demo = generated && !Object.values(checkpoints).some(Boolean);
+  return { inputs, demo, reasons: [...(generated ? [STAND_IN] : []), ...reasons] };
 }
 
 export const scenesNote = ({ generated }: Corpus) =>
