@@ -48,6 +48,10 @@ export class StageRunner implements Run {
     private readonly machine: Machine,
   ) {}
 
+  get onGpu(): boolean {
+    return this.machine.backend === "gpu";
+  }
+
   barrier(file: string, content: string): Barrier {
     const path = join(this.store.folder, file);
     const hash = sha256(content);

@@ -82,6 +82,8 @@ declare const onDisk: unique symbol;
 
 export interface Run {
   standing: Standing;
+  /** Tensors then take the device's memory, not this machine's. */
+  onGpu: boolean;
   /** The values of all units, in their order. A process that does one shard ends in here. */
   stage<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<Value[]>;
   /** Puts a file on disk now. It joins the result, beside its hash in `<stem>.sha256`. */

@@ -2,7 +2,11 @@ import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Generator, scope, useBackend } from "../../engine/mod.ts";
 import { contextFreeLoss } from "../../phases/chart/baseline.ts";
-import { workersThatFit } from "../../phases/chart/budget.ts";
+import {
+  measurersThatFit,
+  trainersThatFit,
+  workersThatFit,
+} from "../../phases/chart/budget/memory.ts";
 import { cacheBytesPerToken, KvCache } from "../../phases/chart/cache.ts";
 import { cropTokens } from "../../phases/chart/crops.ts";
 import { Decoder } from "../../phases/chart/decoder.ts";
@@ -140,6 +144,15 @@ test("workers share the weights, and a model that cannot fit is refused", () => 
   const GIB = 2 ** 30;
   expect([3, 8, 16].map((gib) => workersThatFit(RELEASED, 8000, gib * GIB))).toEqual([1, 4, 8]);
   expect(() => workersThatFit(RELEASED, 8000, 2 * GIB)).toThrow(/needs 2\.9 GiB.*only 2\.0 GiB/);
+});
+
+test("fewer workers fit when each has a model of its own, and fewest when they train it", () => {
+  const GIB = 2 ** 30;
+  const counts = [workersThatFit, measurersThatFit, trainersThatFit];
+  expect(counts.map((count) => count(RELEASED, 8000, 128 * GIB))).toEqual([75, 44, 2]);
+  expect(() => trainersThatFit(RELEASED, 8000, 32 * GIB)).toThrow(
+    /to train on windows of 8000 tokens, but only 32\.0 GiB/,
+  );
 });
 
 test("it gives the same bits on a back end that acts like a GPU, and frees all it takes", async () => {

@@ -2,16 +2,14 @@
 
 import { Option } from "commander";
 import { InputError, nonEmpty, type Run, type Study } from "../../run/mod.ts";
+import { availableBytes, USUAL_WINDOW_TOKENS, workersThatFit } from "../budget/memory.ts";
 import {
   announceTime,
-  availableBytes,
   generationWork,
   measurementWork,
   USUAL_ROWS_PER_COLUMN,
-  USUAL_WINDOW_TOKENS,
   type Work,
-  workersThatFit,
-} from "../budget.ts";
+} from "../budget/time.ts";
 import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
 import { fileDigest } from "../files/input.ts";
 import { copyNotices, findScenes, sidecarName } from "../files/scenes.ts";

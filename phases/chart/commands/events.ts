@@ -11,7 +11,7 @@ import {
   toJson,
   workersOption,
 } from "../../run/mod.ts";
-import { availableBytes, workersThatFit } from "../budget.ts";
+import { availableBytes, workersThatFit } from "../budget/memory.ts";
 import { Decoder } from "../decoder.ts";
 import { chartEvents, EVENT_NAMES, jensenShannon } from "../events.ts";
 import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";

@@ -1,14 +1,8 @@
 /** `generate`: scenes from the official large-scene sampler, as sidecars and a table of states. */
 
 import { fromCsv, type Outcome, type Study, toCsv } from "../../run/mod.ts";
-import {
-  announceTime,
-  availableBytes,
-  generationWork,
-  USUAL_ROWS_PER_COLUMN,
-  USUAL_WINDOW_TOKENS,
-  workersThatFit,
-} from "../budget.ts";
+import { availableBytes, USUAL_WINDOW_TOKENS, workersThatFit } from "../budget/memory.ts";
+import { announceTime, generationWork, USUAL_ROWS_PER_COLUMN } from "../budget/time.ts";
 import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
 import { fileDigest } from "../files/input.ts";
 import { sidecarName } from "../files/scenes.ts";

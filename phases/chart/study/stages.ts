@@ -2,15 +2,22 @@
 import { scope } from "../../../engine/mod.ts";
 import { defineJob, type Run } from "../../run/mod.ts";
 import { contextFreeLoss } from "../baseline.ts";
+import { measurersThatFit, trainersThatFit, USUAL_WINDOW_TOKENS } from "../budget/memory.ts";
 import { cropTokens } from "../crops.ts";
 import { Decoder } from "../decoder.ts";
-import { type CheckpointSource, loadCheckpoint } from "../files/checkpoint.ts";
+import { type CheckpointSource, checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
 import type { Tables } from "../gates/decide.ts";
 import { spread } from "../gates/gate.ts";
 import type { Measurements } from "../outcomes/figures.ts";
 import { type Measuring, measureJob, type System } from "../outcomes/measure.ts";
 import { type Arm, DROPOUT } from "../training/arms.ts";
-import { type Corpus, fixedWindows, openScene, type SceneSource } from "../training/corpus.ts";
+import {
+  type Corpus,
+  fixedWindows,
+  longestWindow,
+  openScene,
+  type SceneSource,
+} from "../training/corpus.ts";
 import {
   allTrained,
   type Recipe,
@@ -18,6 +25,7 @@ import {
   type Training,
   trainJob,
 } from "../training/loop.ts";
+import type { ModelConfig } from "../weights.ts";
 import { FINE_TUNING_RATE } from "./profiles.ts";
 
 /** The context-free baseline is counted on one window each of so many training scenes. */
@@ -40,13 +48,20 @@ export function fineTuning(
   return { name: systemName(arm, seed), arm, seed, ...usual, ...settings };
 }
 
+const nameOf = ({ name }: { name: string }) => name;
+
 export async function trainAll(
   run: Run,
   name: string,
   context: Training,
   units: readonly Recipe[],
 ): Promise<Trained[]> {
-  return allTrained(await run.stage({ name, job: trainJob, context, units, key: (r) => r.name }));
+  const { start, corpus } = context;
+  const config = "config" in start ? start.config : await checkpointConfig(start.checkpoint);
+  const maxWorkers = run.onGpu ? 1 : trainersThatFit(config, longestWindow(corpus));
+  return allTrained(
+    await run.stage({ name, job: trainJob, context, units, key: nameOf, maxWorkers }),
+  );
 }
 
 export type Measured = System & Measurements;
@@ -57,7 +72,17 @@ export async function measureAll(
   context: Measuring,
   units: readonly System[],
 ): Promise<Measured[]> {
-  const values = await run.stage({ name, job: measureJob, context, units, key: (s) => s.name });
+  const configs = await Promise.all(units.map(({ checkpoint }) => checkpointConfig(checkpoint)));
+  const fit = (config: ModelConfig) => measurersThatFit(config, USUAL_WINDOW_TOKENS);
+  const maxWorkers = run.onGpu ? 1 : Math.min(...configs.map(fit));
+  const values = await run.stage({
+    name,
+    job: measureJob,
+    context,
+    units,
+    key: nameOf,
+    maxWorkers,
+  });
   return units.map((system, i) => ({ ...system, ...values[i] }));
 }
 

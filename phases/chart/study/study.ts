@@ -1,7 +1,7 @@
 /** The whole chart study: base model, gates, the choice of β and λe, every arm, and the verdict. */
 import { scope } from "../../../engine/mod.ts";
 import { nonEmpty, type Run, type Study } from "../../run/mod.ts";
-import { USUAL_WINDOW_TOKENS, workersThatFit } from "../budget.ts";
+import { USUAL_WINDOW_TOKENS, workersThatFit } from "../budget/memory.ts";
 import { sizeInColumns } from "../commands/options.ts";
 import { type CheckpointSource, checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
 import { sidecarName } from "../files/scenes.ts";

@@ -1,55 +1,15 @@
-/** What a job will take in memory and time, so that the user hears of it before it starts. */
+/** How long a job will take, so that the user hears of it before it starts. */
 
-import { totalmem } from "node:os";
-import { scope, useBackend } from "../../engine/mod.ts";
-import { formatDuration, InputError, type SharedOptions } from "../run/mod.ts";
-import { cacheBytesPerToken, cacheCapacity } from "./cache.ts";
-import { Decoder, PIECE } from "./decoder.ts";
-import type { GaussianGpt } from "./model.ts";
-import type { SceneSize } from "./scene.ts";
-import { total } from "./statistics.ts";
-import { eosToken, POSITIONS, WINDOW } from "./tokens.ts";
-import { type ModelConfig, weightShapes } from "./weights.ts";
+import { scope } from "../../../engine/mod.ts";
+import { formatDuration } from "../../run/mod.ts";
+import { Decoder } from "../decoder.ts";
+import type { GaussianGpt } from "../model.ts";
+import type { SceneSize } from "../scene.ts";
+import { total } from "../statistics.ts";
+import { eosToken, POSITIONS, WINDOW } from "../tokens.ts";
 
 /** What to expect of scenes not yet generated: the official crops aim at 6 rows a column or more. */
 export const USUAL_ROWS_PER_COLUMN = 6;
-export const USUAL_WINDOW_TOKENS = 8000;
-
-const GIB = 1 << 30;
-const RUNTIME_BYTES = 128 << 20;
-/** About this many `[PIECE, width]` tensors are alive at once within a layer. */
-const WORKING_TENSORS = 32;
-
-/** A container's limit, where there is one. */
-const machineBytes = () => Math.min(totalmem(), process.constrainedMemory() || Infinity);
-
-/** The memory that tensors can use. On wasm, all workers share one address space of 4 GiB. */
-export async function availableBytes({
-  backend = "auto",
-  workers,
-}: Pick<SharedOptions, "backend" | "workers">): Promise<number> {
-  const onWasm =
-    backend !== "gpu" && (await useBackend(backend, { threads: workers })).name === "wasm";
-  return Math.min(machineBytes(), onWasm ? 4 * GIB : Infinity);
-}
-
-/** How many workers fit beside the shared weights, each with a cache of `tokens`. Refuses if none. */
-export function workersThatFit(
-  config: ModelConfig,
-  tokens: number,
-  available = machineBytes(),
-): number {
-  const sizes = Object.values(weightShapes(config)).map((shape) => shape.reduce((a, b) => a * b));
-  const weights = 4 * total(sizes);
-  const cache = cacheBytesPerToken(config) * cacheCapacity(config, tokens);
-  const worker = cache + 4 * WORKING_TENSORS * PIECE * config.width + RUNTIME_BYTES;
-  if (weights + worker <= available) return Math.floor((available - weights) / worker);
-  const gib = (bytes: number) => `${(bytes / GIB).toFixed(1)} GiB`;
-  throw new InputError(
-    `this model needs ${gib(weights + worker)} for its weights and a cache of ${tokens} tokens, ` +
-      `but only ${gib(available)} are available`,
-  );
-}
 
 /** Prompts to read, all of about one length, and tokens to decode after them. */
 export interface Work {
