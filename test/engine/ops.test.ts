@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { useBackend } from "../../engine/mod.ts";
+import { scope, tensor, useBackend } from "../../engine/mod.ts";
 import * as ops from "../../engine/ops/mod.ts";
 import { fastBackends } from "./backends.ts";
 import { checkOps } from "./check-ops.ts";
@@ -37,4 +37,31 @@ test.each(Object.keys(OPS))("%s has the same bits on every fast back end", async
     expect(hashes.size).toBe(1);
   });
   await fc.assert(property, { seed: 11, numRuns: 10 });
+});
+
+// Small whole numbers make every sum exact, so the reference must be matched to the bit.
+test.each([
+  [1, 9, 300],
+  [37, 3, 260],
+  [270, 517, 257],
+  [1030, 18, 256],
+  [20, 256, 256],
+])("a %d×%d×%d product is exact in every layout, packed or not", async (rows, depth, columns) => {
+  const operand = (shape, byColumns) => {
+    const values = Float32Array.from({ length: sizeOf(shape) }, (_, i) => ((i * i) % 13) - 6);
+    return byColumns ? tensor(values, shape.toReversed()).transpose() : tensor(values, shape);
+  };
+  for (const layout of [0, 1, 2, 3]) {
+    const product = async () => {
+      using _ = scope();
+      const [a, b] = [operand([rows, depth], layout & 1), operand([depth, columns], layout & 2)];
+      return Bun.hash(await a.matmul(b).data());
+    };
+    await useBackend("reference");
+    const expected = await product();
+    for (const { label, select } of fastBackends([1, 3])) {
+      await select();
+      expect([label, layout, await product()]).toEqual([label, layout, expected]);
+    }
+  }
 });

@@ -16,7 +16,7 @@ export interface Machine {
   /** Floats in a vector. */
   readonly lanes: number;
   /** The block of a matrix product that fits in the registers: rows, by vectors of columns. */
-  readonly tile: { rows: number; vectors: number };
+  readonly tile: { rows: number; vectors: number; unroll: number };
   /** How many vectors a formula works on side by side, to hide each step's latency. */
   readonly interleave: number;
 

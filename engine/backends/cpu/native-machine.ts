@@ -64,7 +64,7 @@ export function nativeMachine(lanes: 8 | 16): Machine {
     target: { name: "native", lanes },
     description: lanes === 16 ? "AVX-512" : "AVX2",
     lanes,
-    tile: lanes === 16 ? { rows: 6, vectors: 4 } : { rows: 5, vectors: 2 },
+    tile: lanes === 16 ? { rows: 6, vectors: 4, unroll: 1 } : { rows: 5, vectors: 2, unroll: 4 },
     interleave: lanes === 16 ? 4 : 2,
     claim(bytes) {
       const span = mapPages(Math.max(bytes, LEAST_CLAIM));

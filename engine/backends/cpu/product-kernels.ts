@@ -4,6 +4,8 @@ import type { Program, Value } from "./program.ts";
 export interface Tile {
   rows: number;
   vectors: number;
+  /** Steps of k in one turn of the loop. A small tile would spend too much of its time counting. */
+  unroll: number;
   /** Whether to go on from the sums already in C, rather than from 0. */
   resumes: boolean;
 }
@@ -17,7 +19,7 @@ function repeat<T>(count: number, make: (i: number) => T): T[] {
  * loaded is used several times. Every sum adds its terms in order of k, and rounds each product
  * first, as Wasm has no fused multiply-add: neither the tile nor the vector width shows in it.
  */
-export function tileKernel(program: Program, { rows, vectors, resumes }: Tile): void {
+export function tileKernel(program: Program, { rows, vectors, unroll, resumes }: Tile): void {
   const [tiles, depth, lastLanes, a, aRowStep, aStep, b, bStep, c, cRowStep] = repeat(10, () =>
     program.argument(),
   );
@@ -39,7 +41,7 @@ export function tileKernel(program: Program, { rows, vectors, resumes }: Tile): 
     });
 
     const [k, bRow] = [program.integer(0), program.copy(b)];
-    program.loop(program.copy(depth), () => {
+    const step = (): void => {
       const right = repeat(vectors, (v) => program.load(column(bRow, v)));
       sums.forEach((row, r) => {
         const left = program.splat({ base: aRows[r], index: k });
@@ -49,7 +51,10 @@ export function tileKernel(program: Program, { rows, vectors, resumes }: Tile): 
       });
       program.advance(k, aStep);
       program.advance(bRow, bStep);
-    });
+    };
+    const stepsLeft = program.copy(depth);
+    if (unroll > 1) program.loop(stepsLeft, () => repeat(unroll, step), unroll);
+    program.loop(stepsLeft, step);
 
     for (const row of sums) {
       row.forEach((sum, v) => {

@@ -35,10 +35,6 @@ function from({ position, rowStep, columnStep }: Matrix, row: number, column: nu
   return { position: position + row * rowStep + column * columnStep, rowStep, columnStep };
 }
 
-function flip({ position, rowStep, columnStep }: Matrix): Matrix {
-  return { position, rowStep: columnStep, columnStep: rowStep };
-}
-
 function transposed({ buffer, shape, stride, offset }: View<Span>): View<Span> {
   const swap = (values: readonly number[]): number[] => [
     ...values.slice(0, -2),
@@ -100,8 +96,10 @@ export class Products {
     const panelWidth = lanes * tile.vectors;
     const packsB = b.columnStep !== 1 || (rows > tile.rows && b.rowStep > panelWidth);
     // Rows a multiple of 1 KiB apart crowd into the same few cache sets, and evict each other.
-    const crowded = Math.max(a.rowStep, a.columnStep) % 256 === 0;
-    const packsA = columns >= 4 * panelWidth && (crowded || rows > 4 * BLOCK_ROWS);
+    const crowded = a.rowStep % 256 === 0;
+    // If A lies by columns, a tile fetches a whole cache line for every few floats that it uses.
+    const scattered = a.columnStep > 1;
+    const packsA = columns >= 4 * panelWidth && (crowded || scattered || rows > 4 * BLOCK_ROWS);
     const blockRows = packsA ? evenShare(rows, BLOCK_ROWS, tile.rows) : rows;
     const blockDepth = evenShare(depth, BLOCK_DEPTH, lanes);
 
@@ -119,9 +117,8 @@ export class Products {
     }
   }
 
-  /** A is read a float at a time, so its copy keeps whichever orientation it has. */
+  /** The copy's rows are contiguous, and spread over all of the cache's sets. */
   #packBlock(block: Matrix, rows: number, columns: number): Matrix {
-    if (block.columnStep > block.rowStep) return flip(this.#packBlock(flip(block), columns, rows));
     const oddLines = Math.ceil(columns / 16) | 1;
     const position = this.team.scratch(SCRATCH_SIZE) / 4 + PANEL_SIZE;
     return this.#copy(block, { position, rowStep: 16 * oddLines, columnStep: 1 }, rows, columns);
@@ -191,7 +188,9 @@ export class Products {
       const count = Math.floor((rows - row) / height);
       const key = (height * 16 + vectors) * 2 + Number(resumes);
       const kernel = this.#tileKernels.getOrInsertComputed(key, () =>
-        this.team.compile((program) => tileKernel(program, { rows: height, vectors, resumes })),
+        this.team.compile((program) =>
+          tileKernel(program, { ...tile, rows: height, vectors, resumes }),
+        ),
       );
       this.team.call(kernel, [
         count,

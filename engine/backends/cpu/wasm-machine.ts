@@ -32,7 +32,7 @@ export function wasmMachine(
     target: { name: "wasm", memory },
     description: "WebAssembly SIMD",
     lanes: 4,
-    tile: { rows: 2, vectors: 4 },
+    tile: { rows: 2, vectors: 4, unroll: 4 },
     interleave: 2,
     claim: (bytes) => grow(Math.max(bytes, LEAST_CLAIM)),
     floats: (address, count) => new Float32Array(memory.buffer, address, count),
