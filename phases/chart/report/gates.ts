@@ -19,7 +19,7 @@ export const MEANINGS: Record<Branch, string> = {
   g1_failed:
     "Too few of the sampler's states have a second origin, or those that do are unlike the rest. The protocol stops here.",
   g2_failed:
-    "Moving the origin alone does not move the events as the protocol supposes: beyond noise, most at real origin changes, and enough to change samples. It stops before any fine-tuning.",
+    "The protocol supposes that moving the origin alone moves the events beyond noise, most at real origin changes, and enough to change samples. Not all of that holds, so it stops before any fine-tuning.",
   undecided:
     "There are too few scenes or states to pass or fail the gates. This says nothing for or against the premise.",
   premise_holds:

@@ -22,14 +22,15 @@ function drawSeries({ points }: Series, index: number, x: Axis, y: Axis): Html {
 ${dots.map((point) => html`<circle cx="${x.at(point.x)}" cy="${y.at(point.y)}" r="2.5"/>`)}</g>`;
 }
 
+function legendEntry({ name }: Series, index: number): Html {
+  return html`<span><svg viewBox="0 0 30 8" class="series s${index % SERIES_STYLES}">
+<polyline points="0,4 30,4"/></svg>${name}</span>`;
+}
+
 export function linePlot(plot: Labels & { series: readonly Series[] }): Html {
   const points = plot.series.flatMap((series) => series.points);
   const legend = plot.series.map(
-    (
-      { name },
-      index,
-    ) => html`<span><svg viewBox="0 0 30 8" class="series s${index % SERIES_STYLES}">
-<polyline points="0,4 30,4"/></svg>${name}</span>`,
+    (series, index) => series.points.length > 0 && legendEntry(series, index),
   );
   return framedPlot(
     plot,

@@ -36,6 +36,10 @@ function statusBadge(status: Status): Html {
   return badge(decided ? status === "met" : null, STATUS_WORDS[status]);
 }
 
+/** A narrow column must not part a size from its unit. */
+const rowTitle = (name: string, latent: boolean) =>
+  figureTitle(name, latent).replace(/(\d) m\b/g, "$1\u00a0m");
+
 /** An estimate above its interval, so that neither breaks across lines. */
 function stacked(estimate: Figure, low: Figure, high: Figure): Html {
   const interval =
@@ -51,7 +55,7 @@ function checksTable({ checks, latent }: Findings, ...questions: Question[]): Ht
     checks
       .filter(({ question }) => questions.includes(question))
       .map((check) => [
-        figureTitle(check.figure, latent),
+        rowTitle(check.figure, latent),
         statusBadge(check.status),
         check.against,
         stacked(check.method, null, null),
@@ -109,7 +113,7 @@ function armsTable({ figures, latent }: Findings, shown: (name: string) => boole
   const byFigure = [...Map.groupBy(figures, (row) => row.figure)].filter(([name]) => shown(name));
   const arms = byFigure[0][1].map(({ arm }) => ARM_TITLES[arm]);
   const rows = byFigure.map(([name, cells]) => [
-    figureTitle(name.replace(/_(\d+)m_at/, " in $1 m scenes at"), latent),
+    rowTitle(name.replace(/_(\d+)m_at/, " in $1 m scenes at"), latent),
     ...cells.map(({ estimate, low, high }) => stacked(estimate, low, high)),
   ]);
   return table(["Figure", ...arms], rows);
