@@ -92,6 +92,9 @@ export function fullestWindow({ size, columns }: Scene): number {
   return most;
 }
 
+/** The fullest window as a prompt: BOS, and two tokens a row. */
+export const windowTokens = (scene: Scene): number => 1 + 2 * fullestWindow(scene);
+
 /** How far a column lies from the first window, in columns along x plus columns along y. */
 export const distanceFromFirstWindow = ([x, y]: Column): number =>
   Math.max(0, x - (WINDOW - 1)) + Math.max(0, y - (WINDOW - 1));

@@ -1,6 +1,7 @@
 /** Summaries, and bootstrap intervals over scenes. A summary of nothing is null, never NaN. */
 
 import { Generator } from "../../engine/mod.ts";
+import { dot } from "./outcomes/algebra.ts";
 
 export const RESAMPLES = 2000;
 
@@ -109,5 +110,3 @@ export function rankCorrelation(scenes: readonly (readonly [number, number])[][]
     return spread > 0 ? (n * xy - x * y) / Math.sqrt(spread) : null;
   });
 }
-
-const dot = (a: number[], b: number[]) => total(a.map((value, i) => value * b[i]));

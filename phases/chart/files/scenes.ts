@@ -6,11 +6,11 @@ import { InputError } from "../../run/errors.ts";
 import { sha256 } from "../../run/formats.ts";
 import {
   checkSceneSize,
-  fullestWindow,
   type Rollout,
   type Scene,
   type SceneSize,
   sceneFromRows,
+  windowTokens,
 } from "../scene.ts";
 import { type Row, WINDOW } from "../tokens.ts";
 import { reading } from "./input.ts";
@@ -112,7 +112,7 @@ function describeFile(name: string, path: string, codebook: number): SceneFile[]
       index: shard ? index : null,
       size: scene.size,
       rows: scene.columns.reduce((sum, rows) => sum + rows.length, 0),
-      windowTokens: 1 + 2 * fullestWindow(scene),
+      windowTokens: windowTokens(scene),
       digest: sha256(JSON.stringify(scene)),
       rowsDigest: sha256(JSON.stringify([scene.size, scene.columns])),
     };

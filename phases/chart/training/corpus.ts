@@ -5,7 +5,7 @@ import { InputError, sha256 } from "../../run/mod.ts";
 import { cropOrigin } from "../crops.ts";
 import { findScenes, loadScene, type SceneFile } from "../files/scenes.ts";
 import { readSplit } from "../files/split.ts";
-import { fullestWindow, type Scene } from "../scene.ts";
+import { type Scene, windowTokens } from "../scene.ts";
 import { type Origin, WINDOW } from "../tokens.ts";
 import type { ModelConfig } from "../weights.ts";
 
@@ -86,7 +86,7 @@ export function openScene(source: SceneSource, { codebook }: Corpus): Scene {
 /** In tokens, among the training scenes. Flats are much alike, so the first stands for all. */
 export function longestWindow(corpus: Corpus): number {
   const [first] = corpus.train;
-  if ("flat" in first) return 1 + 2 * fullestWindow(openScene(first, corpus));
+  if ("flat" in first) return windowTokens(openScene(first, corpus));
   return (corpus.train as SceneFile[]).reduce((most, file) => Math.max(most, file.windowTokens), 0);
 }
 
