@@ -156,7 +156,7 @@ test("damage that grows along y shows in the slope and in the gap between x and 
   };
   const whole = trends((_x, _y, f) => f);
   const damaged = trends((_x, y, f) => (y < 20 ? f : random.integer(CODEBOOK)));
-  expect(Math.abs(whole.kid_slope_8m.value)).toBeLessThan(damaged.kid_slope_8m.value / 20);
+  expect(Math.abs(whole.kid_slope_8m.value)).toBeLessThan(0.2);
   expect(bounds(damaged.kid_slope_8m).low).toBeGreaterThan(1);
   expect(bounds(damaged.kid_x_less_y_8m).high).toBeLessThan(-1);
   expect(damaged.kid_x_8m.value).toBe(whole.kid_x_8m.value);
