@@ -1,10 +1,12 @@
 /** The work of works.ts in jax-js, under `jit`, on the adapter that the gpu back end has opened. */
 import * as jax from "@jax-js/jax";
+import { openGpu } from "../../engine/backends/gpu/open.ts";
 import { Rope } from "../../phases/chart/rope.ts";
 import { eosToken, POSITIONS } from "../../phases/chart/tokens.ts";
 import { inputValues } from "./works.ts";
 
 const { nn, numpy: np, tree } = jax;
+Object.assign(navigator, { gpu: (await openGpu()).gpu });
 if (!(await jax.init("webgpu")).includes("webgpu")) throw new Error("jax-js found no adapter");
 jax.defaultDevice("webgpu");
 

@@ -15,6 +15,8 @@ export interface BackendOptions {
   threads?: number;
   /** For `native`: 8 lanes is AVX2 and 16 is AVX-512. By default, the widest that the CPU has. */
   lanes?: 8 | 16;
+  /** For `gpu`: a part of the adapter's name, in any letter case. By default, the most powerful. */
+  adapter?: string;
 }
 
 export interface BackendInfo {
@@ -78,7 +80,7 @@ async function open(name: BackendName, options: BackendOptions): Promise<Backend
       return openNative(options);
     case "gpu":
       gpu ??= await import("./gpu/open.ts");
-      return gpu.openGpu();
+      return (await gpu.openGpu(options.adapter)).backend;
     default:
       throw new RangeError(`"${name}" is not a back end: choose from ${BACKEND_NAMES.join(", ")}`);
   }

@@ -1,7 +1,6 @@
 /** These tests need a WebGPU adapter; a software one will do. */
 import { afterAll, afterEach, beforeEach, mock, spyOn } from "bun:test";
-import { context } from "../../engine/backends/gpu/gpujs.ts";
-import { closeGpu } from "../../engine/backends/gpu/open.ts";
+import { closeGpu, openGpu } from "../../engine/backends/gpu/open.ts";
 import { scope, useBackend } from "../../engine/mod.ts";
 import { needs } from "../support/mod.ts";
 
@@ -20,7 +19,7 @@ export function onGpu() {
   afterAll(() => useBackend("auto"));
 }
 
-export const currentDevice = async () => (await context.acquire()).device;
+export const currentDevice = async () => (await openGpu()).device;
 
 /** A device with nothing compiled, nothing pooled and no failure behind it. */
 export async function freshDevice() {

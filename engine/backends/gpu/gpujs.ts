@@ -1,5 +1,5 @@
 /**
- * All that we use of gpu.js: its device, and its compiler from JavaScript to WGSL. Calling a
+ * All that we use of gpu.js: its compiler from JavaScript to WGSL. Calling a
  * gpu.js kernel would allocate an output and submit to the device each time, and could not write
  * into a view, so queue.ts launches the shaders. These classes are exported but have no types,
  * which is why package.json pins the exact version.
@@ -11,12 +11,7 @@ import { NATIVES } from "./natives.ts";
 // biome-ignore lint/suspicious/noExplicitAny: gpu.js declares no types for its WebGPU classes
 type Untyped = any;
 
-const { FunctionBuilder, WebGPUContext, WebGPUKernel, WGSLFunctionNode } = gpujs as Untyped;
-
-export const context: {
-  acquire(): Promise<{ adapter: GPUAdapter; device: GPUDevice }>;
-  destroy(): Promise<void>;
-} = WebGPUContext;
+const { FunctionBuilder, WebGPUKernel, WGSLFunctionNode } = gpujs as Untyped;
 
 /** gpu.js makes every local a float, which would misplace the elements past number 2²⁴. */
 class KeepsIntegers extends WGSLFunctionNode {

@@ -1,27 +1,8 @@
-/** Finding an adapter. Only `useBackend("gpu")` imports this, and with it gpu.js and Dawn. */
+/** Opening and closing the GPU. Only `useBackend("gpu")` imports this, and then gpu.js and Dawn. */
 import { formula } from "../../formula.ts";
 import { exp, log } from "../../special.ts";
-import { GpuBackend } from "./backend.ts";
-import { context } from "./gpujs.ts";
-
-const WHAT_TO_INSTALL =
-  "On Linux, install the Vulkan loader (Debian: libvulkan1) and your GPU's Vulkan driver. " +
-  "Without a GPU, choose a CPU back end, or test on a software driver: install conda-forge's " +
-  "mesa-lavapipe and set VK_ICD_FILENAMES to its share/vulkan/icd.d/lvp_icd.*.json.";
-
-async function acquire(): ReturnType<typeof context.acquire> {
-  try {
-    // Bun has no WebGPU of its own. This is Dawn, the one in Chrome, as a native module.
-    const { create, globals } = await import("webgpu");
-    Object.assign(globalThis, globals);
-    if (!navigator.gpu) Object.assign(navigator, { gpu: create([]) });
-  } catch (cause) {
-    throw new Error(`The gpu back end could not load the webgpu package: ${cause}`, { cause });
-  }
-  return context.acquire().catch((cause) => {
-    throw new Error(`The gpu back end found no WebGPU adapter. ${WHAT_TO_INSTALL}`, { cause });
-  });
-}
+import { type Found, findAdapter } from "./adapter.ts";
+import type { GpuBackend } from "./backend.ts";
 
 function describe({ vendor, device, description, isFallbackAdapter }: GPUAdapterInfo): string {
   const name = `WebGPU on ${vendor} ${device}, ${description}`;
@@ -48,23 +29,66 @@ async function checkArithmetic(gpu: GpuBackend): Promise<void> {
   }
 }
 
-let opened: GpuBackend | undefined;
+/** The optional packages are imported only here, so that their absence can be explained. */
+async function loadBackend(): Promise<typeof GpuBackend> {
+  try {
+    return (await import("./backend.ts")).GpuBackend;
+  } catch (cause) {
+    throw new Error(
+      "The gpu back end needs two optional packages. Install them with: " +
+        `bun add gpu.js@2.24.1 webgpu@0.6.2 (or npm install with the same names). ${cause}`,
+      { cause },
+    );
+  }
+}
 
-export async function openGpu(): Promise<GpuBackend> {
-  if (opened) return opened;
-  const { adapter, device } = await acquire();
-  opened ??= new GpuBackend(device, describe(adapter.info));
-  const gpu = opened;
-  await checkArithmetic(gpu).catch((error) => {
-    closeGpu();
+/** WebGPU's default limits are those of the weakest GPU that it supports. */
+const RAISED_LIMITS = [
+  "maxBufferSize",
+  "maxStorageBufferBindingSize",
+  "maxComputeWorkgroupStorageSize",
+] as const;
+
+export interface OpenGpu extends Found {
+  readonly device: GPUDevice;
+  readonly backend: GpuBackend;
+}
+
+async function open(wanted?: string): Promise<OpenGpu> {
+  const Backend = await loadBackend();
+  const found = await findAdapter(wanted);
+  const { limits, info } = found.adapter;
+  const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((name) => [name, limits[name]]));
+  const device = await found.adapter.requestDevice({ requiredLimits });
+  const backend = new Backend(device, describe(info));
+  await checkArithmetic(backend).catch((error) => {
+    device.destroy();
     throw error;
   });
-  return gpu;
+  return { ...found, device, backend };
+}
+
+let opening: { wanted?: string; gpu: Promise<OpenGpu> } | undefined;
+let opened: OpenGpu | undefined;
+
+/** One GPU is open at a time. With no name, any that is already open will do. */
+export async function openGpu(wanted?: string): Promise<OpenGpu> {
+  if (opening && wanted !== undefined && wanted !== opening.wanted) {
+    throw new Error(`A GPU is already open. Call closeBackends() before choosing "${wanted}".`);
+  }
+  opening ??= { wanted, gpu: open(wanted) };
+  try {
+    opened = await opening.gpu;
+    return opened;
+  } catch (error) {
+    opening = undefined;
+    throw error;
+  }
 }
 
 /** Destroys the device, and with it every buffer. */
 export function closeGpu(): void {
-  opened?.close();
-  opened = undefined;
-  context.destroy();
+  opened?.backend.close();
+  opened?.device.destroy();
+  opened = opening = undefined;
 }
