@@ -15,6 +15,8 @@ export {
   toJsonLines,
 } from "./formats.ts";
 export { defineJob, type UnitTools, type Weights } from "./job.ts";
+export { parseJson, readJson, readText, validated } from "./json.ts";
+export * from "./judging/statistics.ts";
 export {
   backendOption,
   nonEmpty,
