@@ -34,7 +34,7 @@ const study: Study<ArcOptions> = {
   name: "phase3e",
   description: "Phase 3E: do ARC contexts with close signatures need the same kind of rule?",
   options: addArcOptions,
-  code: ["phases/sketch", "phases/arc", "fixtures/arc-tasks.ts", "fixtures/arc-rules.ts"],
+  code: ["phases/sketch", "phases/arc"],
   specs: { spec_hash: "specs/phase3e.md", parent_spec_hash: "specs/arc.md" },
   rederive,
 

@@ -1,5 +1,5 @@
 /** The four representation arms: what a learner sees of a grid, and how far apart two grids are. */
-import { type SparseVector, sparseDot, sparseVector } from "../../engine/sparse.ts";
+import { SparseMatrix, type SparseVector, sparseDot, sparseVector } from "../../engine/sparse.ts";
 import {
   type GridFeatures,
   gridFeatures,
@@ -9,6 +9,7 @@ import {
 } from "./features.ts";
 import { COLOR_COUNT, crop, type Grid, MAX_SIDE } from "./grid.ts";
 
+/** A representation of grids: a vector for a learner, and a distance. */
 export interface Arm {
   /** The learner's input; every grid gives a vector of the same length. */
   vector(grid: Grid): SparseVector;
@@ -33,7 +34,20 @@ function featureVector({ metadata, hashed }: Partial<GridFeatures>): SparseVecto
   return sparseVector(dense);
 }
 
-function metadataDistance(a: Float64Array, b: Float64Array): number {
+/** The share of the padded cells that differ. Where only one grid has a cell, they always do. */
+function rawDistance(a: Grid, b: Grid): number {
+  const [height, width] = [Math.min(a.height, b.height), Math.min(a.width, b.width)];
+  let equal = 0;
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      equal += +(a.cells[y * a.width + x] === b.cells[y * b.width + x]);
+    }
+  }
+  return (a.cells.length + b.cells.length - height * width - equal) / MAX_CELLS;
+}
+
+/** The `metadata_only` distance, between two `GridFeatures.metadata`. */
+export function metadataDistance(a: Float64Array, b: Float64Array): number {
   let sum = 0;
   for (let i = 0; i < METADATA_LENGTH; i++) sum += Math.abs(a[i] - b[i]);
   return sum / METADATA_LENGTH;
@@ -44,7 +58,22 @@ function signatureDistance(hashedDot: number): number {
   return Math.max(0, 1 - hashedDot);
 }
 
-/** The signature + palette distance. A caller with many grids can get the dot products in bulk. */
+/**
+ * The `signature_only` distances from any grid to all of `rows` at once, written to `out`: [rows].
+ * They have the same bits as `ARMS.signature_only.distance` gives one by one.
+ */
+export function signatureDistancesTo(rows: readonly GridFeatures[]) {
+  const matrix = new SparseMatrix(
+    rows.map(({ hashed }) => hashed),
+    HASHED_LENGTH,
+  );
+  return (from: GridFeatures, out: Float64Array): void => {
+    matrix.times(from.hashed, out);
+    for (let row = 0; row < out.length; row++) out[row] = signatureDistance(out[row]);
+  };
+}
+
+/** The `signature_palette` distance, between features. */
 export function featureDistance(
   a: GridFeatures,
   b: GridFeatures,
@@ -53,6 +82,7 @@ export function featureDistance(
   return (signatureDistance(hashedDot) + metadataDistance(a.metadata, b.metadata)) / 2;
 }
 
+/** The protocols' four representations, by name. specs/arc.md defines them. */
 export const ARMS = {
   raw_grid: {
     /** One-hot [30, 30, 11], flattened. */
@@ -61,10 +91,7 @@ export const ARMS = {
       indices: Int32Array.from(padded(grid), (color, cell) => cell * (PADDING + 1) + color),
       values: new Float64Array(MAX_CELLS).fill(1),
     }),
-    distance(a, b) {
-      const other = padded(b);
-      return padded(a).filter((color, cell) => color !== other[cell]).length / MAX_CELLS;
-    },
+    distance: rawDistance,
   },
   signature_palette: {
     vector: (grid) => featureVector(gridFeatures(grid)),

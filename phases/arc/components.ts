@@ -1,6 +1,7 @@
 /** Connected groups of cells. */
 import { type Box, boxAround, type Grid } from "./grid.ts";
 
+/** A group of cells that touch. */
 export interface Component {
   /** Row-major indices into the grid. The first is the topmost, leftmost cell. */
   readonly cells: readonly number[];
@@ -9,6 +10,7 @@ export interface Component {
   readonly box: Box;
 }
 
+/** Which cells join into a component. */
 export interface ComponentOptions {
   /** The colour that belongs to no component. Default 0. */
   background?: number;

@@ -13,8 +13,10 @@ export const LANES = {
   test: { lodo: "test_lodo", pttest: "pttest" },
 } as const;
 
+/** One of the names in `LANES`. */
 export type Lane = (typeof LANES)[Split]["lodo" | "pttest"];
 
+/** One question about a task: some of its pairs, and an input whose output is hidden. */
 export interface Context {
   /** `<lane>:<task id>:<index>`. */
   readonly id: string;
@@ -46,6 +48,7 @@ export function queryPairOf(task: Task, { lane, split, index }: Context): Pair {
   return (lane === LANES[split].lodo ? task.train : task.test)[index];
 }
 
+/** The hidden output. It takes the task, which only scoring code should hold. */
 export function targetOf(task: Task, context: Context): Grid {
   return queryPairOf(task, context).output;
 }

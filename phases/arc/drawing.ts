@@ -1,6 +1,6 @@
-/** Grids as inline SVG, for reports. */
-import { Html } from "../run/report/html.ts";
-import { type Grid, palette } from "./grid.ts";
+/** Grids as inline SVG for reports, and as lines for a terminal. */
+import { Html } from "../run/mod.ts";
+import { type Grid, gridToRows, palette } from "./grid.ts";
 
 /** Fills close to those of ARC's own viewer, by colour number. */
 const FILLS = [
@@ -64,4 +64,18 @@ export function gridSvg(grid: Grid, side = 180): Html {
     "</svg>",
   ];
   return new Html(markup.join(""));
+}
+
+/**
+ * A line for each row, two columns to a cell. Every cell shows its number (a dot for 0), so the
+ * drawing can be read without colour, as in a pipe or under `NO_COLOR`.
+ */
+export function gridLines(grid: Grid, inColor = Bun.enableANSIColors): string[] {
+  const paint = (color: number) => {
+    const text = `${color || "·"} `;
+    if (!inColor) return text;
+    const ground = (Bun.color(FILLS[color], "ansi-256") as string).replace("[38;", "[48;");
+    return `${ground}\x1b[${color === 0 || DARK_FILLS.has(color) ? 37 : 30}m${text}`;
+  };
+  return gridToRows(grid).map((row) => row.map(paint).join("") + (inColor ? "\x1b[0m" : ""));
 }

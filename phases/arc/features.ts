@@ -4,11 +4,16 @@ import { components } from "./components.ts";
 import { COLOR_COUNT, colorCounts, type Grid, MAX_SIDE, palette } from "./grid.ts";
 import { EMPTY_SIGNATURE, objectSignature, stencilBag } from "./signature.ts";
 
+/** The name of these features, which manifests record and token hashes include. */
 export const FEATURE_SCHEMA = "arc-p3-feature-v1";
+/** The length of `GridFeatures.metadata`. */
 export const METADATA_LENGTH = 28;
+/** The length of `GridFeatures.hashed`. */
 export const HASHED_LENGTH = 4096;
+/** The area of the largest grid. */
 export const MAX_CELLS = MAX_SIDE * MAX_SIDE;
 
+/** All that the signature arms know of a grid. */
 export interface GridFeatures {
   /** Equal for two grids exactly when the signature + palette arm cannot tell them apart. */
   readonly identity: string;

@@ -1,8 +1,11 @@
 /** ARC grids: small rectangles of colours 0 to 9. Coordinates are always (y, x), row first. */
 
+/** Colours run from 0 to 9. */
 export const COLOR_COUNT = 10;
+/** No grid is higher or wider. */
 export const MAX_SIDE = 30;
 
+/** A size, in cells. */
 export interface Shape {
   readonly height: number;
   readonly width: number;
@@ -14,11 +17,13 @@ export interface Grid extends Shape {
   readonly cells: Uint8Array;
 }
 
+/** A rectangle of cells within a grid. */
 export interface Box extends Shape {
   readonly top: number;
   readonly left: number;
 }
 
+/** A grid of this shape, coloured cell by cell. */
 export function makeGrid(
   { height, width }: Shape,
   colorAt: (y: number, x: number) => number,
@@ -30,10 +35,12 @@ export function makeGrid(
   return { height, width, cells };
 }
 
+/** From rows as a task's JSON has them. It checks nothing. */
 export function gridFromRows(rows: readonly (readonly number[])[]): Grid {
   return makeGrid({ height: rows.length, width: rows[0].length }, (y, x) => rows[y][x]);
 }
 
+/** To rows as a task's JSON has them. */
 export function gridToRows({ height, width, cells }: Grid): number[][] {
   return Array.from({ length: height }, (_, y) => [...cells.subarray(y * width, (y + 1) * width)]);
 }
@@ -53,10 +60,12 @@ export function cellAt(grid: Grid, y: number, x: number, outside = 0): number {
   return inside ? grid.cells[y * grid.width + x] : outside;
 }
 
+/** Whether heights and widths are equal. */
 export function sameShape(a: Shape, b: Shape): boolean {
   return a.height === b.height && a.width === b.width;
 }
 
+/** Whether shapes and all cells are equal. */
 export function sameGrid(a: Grid, b: Grid): boolean {
   if (!sameShape(a, b)) return false;
   for (let i = 0; i < a.cells.length; i++) if (a.cells[i] !== b.cells[i]) return false;

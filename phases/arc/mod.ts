@@ -1,12 +1,66 @@
-/** What the ARC studies share: grids, tasks, the register, contexts and features. */
-export * from "./arms.ts";
-export * from "./components.ts";
-export * from "./context.ts";
-export * from "./data/load.ts";
-export * from "./drawing.ts";
-export * from "./features.ts";
-export * from "./grid.ts";
-export * from "./register.ts";
-export * from "./signature.ts";
-export * from "./symmetry.ts";
-export * from "./task.ts";
+/** `gaugelab/arc`: what studies of ARC share. README.md beside this file is its manual. */
+
+export {
+  ARMS,
+  type Arm,
+  featureDistance,
+  metadataDistance,
+  PADDING,
+  signatureDistancesTo,
+} from "./arms.ts";
+export { type Component, type ComponentOptions, components } from "./components.ts";
+export { type Context, contextsOf, LANES, type Lane, queryPairOf, targetOf } from "./context.ts";
+export { type ArcData, type ArcOptions, addArcOptions, loadArc, splitCsv } from "./data/load.ts";
+export { openPuzzles } from "./data/source.ts";
+export { demoTasks } from "./demo/tasks.ts";
+export { gridLines, gridSvg } from "./drawing.ts";
+export {
+  FEATURE_SCHEMA,
+  type GridFeatures,
+  gridFeatures,
+  HASHED_LENGTH,
+  MAX_CELLS,
+  METADATA_LENGTH,
+} from "./features.ts";
+export {
+  type Box,
+  boundingBox,
+  boxAround,
+  COLOR_COUNT,
+  cellAt,
+  cellsWhere,
+  colorCounts,
+  crop,
+  type Grid,
+  gridFromRows,
+  gridKey,
+  gridToRows,
+  MAX_SIDE,
+  makeGrid,
+  palette,
+  type Shape,
+  sameGrid,
+  sameShape,
+} from "./grid.ts";
+export {
+  EXPANDED_REGISTER,
+  PRIORS,
+  PROTOCOL_REGISTER,
+  type Prior,
+  type RegisterEntry,
+  SPLITS,
+  SPLITS_PER_PRIOR,
+  type Split,
+} from "./register.ts";
+export { EMPTY_SIGNATURE, objectSignature, stencilBag } from "./signature.ts";
+export { SYMMETRIES, type Symmetry, transform } from "./symmetry.ts";
+export {
+  compareText,
+  duplicateTasks,
+  type Pair,
+  type Puzzle,
+  pairKey,
+  type RegisteredTask,
+  type Task,
+  taskDigest,
+} from "./task.ts";

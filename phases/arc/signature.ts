@@ -5,6 +5,7 @@
 import { boundingBox, COLOR_COUNT, cellAt, crop, type Grid, MAX_SIDE, makeGrid } from "./grid.ts";
 import { SYMMETRIES, transform } from "./symmetry.ts";
 
+/** The object signature of a grid of zeros. */
 export const EMPTY_SIGNATURE = "empty";
 
 /** Renames the non-zero colours 1, 2, ... in row-major order of first appearance. */

@@ -16,9 +16,12 @@ const MOVES = {
   anti_transpose: { flipY: true, flipX: true, transpose: true },
 };
 
+/** One of `SYMMETRIES`. */
 export type Symmetry = keyof typeof MOVES;
+/** The eight rotations and reflections, `identity` first. `reflect_h` exchanges left and right. */
 export const SYMMETRIES = Object.keys(MOVES) as Symmetry[];
 
+/** The grid, turned or mirrored. */
 export function transform(grid: Grid, symmetry: Symmetry): Grid {
   const { flipY, flipX, transpose } = MOVES[symmetry];
   const [height, width] = transpose ? [grid.width, grid.height] : [grid.height, grid.width];

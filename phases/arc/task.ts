@@ -2,18 +2,28 @@
 import { type Grid, gridKey } from "./grid.ts";
 import type { RegisterEntry } from "./register.ts";
 
+/** One example of a task's rule. */
 export interface Pair {
   readonly input: Grid;
   readonly output: Grid;
 }
 
+/** Demonstrations of one rule (`train`), and the pairs on which it is tested. */
 export interface Task {
   readonly train: readonly Pair[];
   readonly test: readonly Pair[];
 }
 
+/** A task as a solver gets it: its test outputs may be unknown. */
+export interface Puzzle {
+  readonly train: readonly Pair[];
+  readonly test: readonly { readonly input: Grid; readonly output?: Grid }[];
+}
+
+/** A task with its id, prior and split. */
 export interface RegisteredTask extends Task, RegisterEntry {}
 
+/** The pair as text. Two pairs are equal exactly when their keys are. */
 export function pairKey({ input, output }: Pair): string {
   return `${gridKey(input)}>${gridKey(output)}`;
 }

@@ -1,11 +1,18 @@
 import { describe, expect, test } from "bun:test";
-import { symlinkSync, truncateSync } from "node:fs";
+import { readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { demoTasks } from "../../fixtures/arc-tasks.ts";
-import { loadArc, PROTOCOL_REGISTER, splitCsv } from "../../phases/arc/mod.ts";
+import {
+  demoTasks,
+  EXPANDED_REGISTER,
+  loadArc,
+  openPuzzles,
+  PROTOCOL_REGISTER,
+  splitCsv,
+} from "../../phases/arc/mod.ts";
 import { InputError } from "../../phases/run/mod.ts";
 import { ARC_DATA, tempFolder, testWithArc } from "../support/mod.ts";
 import { folderOf, kaggleFiles, taskFiles, taskJson } from "./files.ts";
+import { PUBLISHED_ORACLE, testWithPublished } from "./published.ts";
 
 /** Ids that a careless reader would take for numbers. */
 const IDS = ["00576224", "0e671a1a", "12345678", "137e0012"];
@@ -23,6 +30,11 @@ async function refusal(loading) {
   return error.message;
 }
 
+const nested = {
+  ...taskFiles(tasks.slice(0, 2), "corpus/Center/"),
+  ...taskFiles(tasks.slice(2), "corpus/Count/more/"),
+};
+
 describe("the same tasks, however they are kept", () => {
   const windows = (json) => `\ufeff${JSON.stringify(json, null, "\t").replaceAll("\n", "\r\n")}`;
   const extraKeys = ({ train, test }) => ({ name: '"[[[\\', test, train });
@@ -34,6 +46,11 @@ describe("the same tasks, however they are kept", () => {
     "a byte-order mark, tabs and CRLF": [taskFiles(tasks, "", windows), ""],
     "extra keys": [taskFiles(tasks, "", extraKeys), ""],
     "stray files": [{ ...taskFiles(tasks.toReversed()), ...strays }, ""],
+    "a folder of folders": [nested, ""],
+    "folders with stray files of one name": [
+      { ...nested, "a/package.json": {}, "b/package.json": {} },
+      "",
+    ],
     "Kaggle's file": [kaggleFiles(tasks), "arc-agi_training_challenges.json"],
     "Kaggle's folder": [{ ...kaggleFiles(tasks), ...kaggleFiles([], "evaluation") }, ""],
   };
@@ -41,9 +58,60 @@ describe("the same tasks, however they are kept", () => {
     test(name, async () => {
       const loaded = await load(join(folderOf(files), inside));
       expect(loaded.tasks.map((task) => task.taskId)).toEqual(IDS);
-      expect(loaded).toEqual(await load(clean));
+      expect({ ...loaded, notices: [] }).toEqual(await load(clean));
     });
   }
+});
+
+describe("a folder of folders", () => {
+  test("an evaluation split within it is never read, and is named", async () => {
+    const broken = ["corpus/evaluation/a.json", "Eval2/b.json", "x/arc-agi_test_challenges.json"];
+    const root = folderOf({ ...nested, ...Object.fromEntries(broken.map((name) => [name, "{"])) });
+    symlinkSync(join(root, "corpus/evaluation"), join(root, "linked"));
+    symlinkSync(join(root, broken[0]), join(root, "corpus/linked.json"));
+    symlinkSync(root, join(root, "corpus/loop"));
+    const loaded = await load(root);
+    expect(loaded.tasks.map((task) => task.taskId)).toEqual(IDS);
+    expect(loaded.notices[0]).toContain(join(root, "corpus/evaluation"));
+  });
+
+  test("one id twice is refused", async () => {
+    const root = folderOf({ ...nested, ...taskFiles([tasks[0]], "other/") });
+    expect(await refusal(load(root))).toMatch(/two files hold the task 00576224: .*other.*Center/);
+  });
+
+  test("a folder that holds tasks itself is read alone, and says so", async () => {
+    const root = folderOf({ ...taskFiles(tasks), ...taskFiles(tasks, "backup/") });
+    expect((await load(root)).notices).toEqual([`Not read: ${join(root, "backup")}.`]);
+  });
+});
+
+test("puzzles may be one file, lack test outputs, or be an evaluation split", () => {
+  const [{ train, test }] = tasks;
+  const [challenges] = Object.entries(kaggleFiles(tasks, "test"));
+  const root = folderOf({
+    ...taskFiles(tasks, "evaluation/"),
+    ...kaggleFiles(tasks, "evaluation"),
+    [`alone/${challenges[0]}`]: challenges[1],
+    "mine/00576224.json": challenges[1]["00576224"],
+    "mine/package.json": {},
+  });
+  const unsolved = test.map(({ input }) => ({ input }));
+  for (const [path, count, heldOut, expected] of [
+    ["evaluation", 4, true, test],
+    ["evaluation/00576224.json", 1, true, test],
+    ["arc-agi_evaluation_challenges.json", 4, true, test],
+    ["alone", 4, true, unsolved],
+    ["mine", 1, false, unsolved],
+    ["mine/00576224.json", 1, false, unsolved],
+  ]) {
+    const source = openPuzzles(join(root, path));
+    expect([source.ids.length, source.heldOut], path).toEqual([count, heldOut]);
+    expect(source.read("00576224")).toEqual({ train, test: expected });
+  }
+  expect(() => openPuzzles(join(root, "arc-agi_evaluation_solutions.json"))).toThrow(
+    "expected a task",
+  );
 });
 
 describe("bad tasks", () => {
@@ -111,16 +179,25 @@ describe("bad tasks", () => {
   });
 
   test("an evaluation split, by any road", async () => {
+    const splits = ["evaluation", "test", "evaluation2", "eval", "test-v2", "publicEval"];
     const root = folderOf({
       ...taskFiles(tasks, "data/evaluation/"),
-      ...kaggleFiles(tasks, "evaluation"),
-      ...kaggleFiles(tasks, "test"),
+      ...Object.assign({}, ...splits.map((split) => kaggleFiles(tasks, split))),
     });
     symlinkSync(join(root, "data/evaluation"), join(root, "link"));
-    const kaggle = ["arc-agi_evaluation_challenges.json", "arc-agi_test_challenges.json"];
-    for (const path of ["", "data", "data/evaluation/", "link", ...kaggle]) {
+    const kaggle = splits.map((split) => `arc-agi_${split}_challenges.json`);
+    for (const path of [
+      "",
+      "data",
+      "data/evaluation/",
+      "data/evaluation/00576224.json",
+      "link",
+      ...kaggle,
+    ]) {
       expect(await refusal(load(join(root, path)))).toContain("this is an evaluation split");
     }
+    const latest = join(folderOf(kaggleFiles(tasks, "latest")), "arc-agi_latest_challenges.json");
+    expect((await load(latest)).tasks).toHaveLength(4);
   });
 });
 
@@ -158,6 +235,8 @@ describe("registers", () => {
     ["12345678,x,dev", 'row 4: the split is "dev", expected one of train, validation, test'],
     [",x,test", "row 4: the task id is empty"],
     ['"12345678,x,test', "row 4: Quoted field unterminated"],
+    ['12345678,"big" shapes,test\n137e0012,"a",test', "row 4: Trailing quote on quoted field"],
+    ['12345678,"big,test\n137e0012,a",test', "row 4: a quoted cell runs over several lines"],
   ];
   for (const [row, message] of refused) {
     test(message, async () => expect(await refusal(withRegister(plain + row))).toContain(message));
@@ -182,4 +261,12 @@ testWithArc("only the pinned content, under the protocol's own register, can bin
   const file = join(folderOf({ "r.csv": splitCsv(PROTOCOL_REGISTER) }), "r.csv");
   const { reasons } = (await load(ARC_DATA, file)).plan;
   expect(reasons).toEqual(["the register is not the protocol's own"]);
+});
+
+testWithPublished("the expanded register is the source's, and never binds", async () => {
+  const lines = (text) => text.trim().split(/\r?\n/).sort();
+  const published = readFileSync(join(PUBLISHED_ORACLE, "expanded-register.csv"), "utf8");
+  expect(lines(splitCsv(EXPANDED_REGISTER))).toEqual(lines(published));
+  const { tasks, plan } = await load(ARC_DATA, "expanded");
+  expect([tasks.length, plan.reasons.length]).toEqual([108, 1]);
 });

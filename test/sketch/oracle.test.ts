@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { demoTasks } from "../../fixtures/arc-tasks.ts";
+import { demoTasks } from "../../phases/arc/mod.ts";
 import { leaksSyntactically } from "../../phases/sketch/judge/gates.ts";
 import { FACET_NAMES, FACETS, sketchAll } from "../../phases/sketch/oracle/oracle.ts";
 import { vocabulary } from "../../phases/sketch/oracle/sketch.ts";

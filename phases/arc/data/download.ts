@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync }
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { unzipSync } from "fflate";
-import { InputError, messageOf } from "../../run/errors.ts";
+import { InputError, messageOf } from "../../run/mod.ts";
 import { taskDigest } from "../task.ts";
 import { dataDigest, PINNED } from "./pinned.ts";
 import { openSource } from "./source.ts";

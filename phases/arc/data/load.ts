@@ -1,24 +1,26 @@
 /** From the options that every ARC study takes to its tasks, and whether they can bind. */
 import { type Command, Option } from "commander";
-import { demoTasks } from "../../../fixtures/arc-tasks.ts";
 import { commandFor, InputError, nonEmpty, type Plan, sha256, toCsv } from "../../run/mod.ts";
+import { demoTasks } from "../demo/tasks.ts";
 import { FEATURE_SCHEMA } from "../features.ts";
-import { PROTOCOL_REGISTER, type RegisterEntry } from "../register.ts";
+import { EXPANDED_REGISTER, PROTOCOL_REGISTER, type RegisterEntry } from "../register.ts";
 import { compareText, duplicateTasks, type RegisteredTask, taskDigest } from "../task.ts";
 import { dataDigest, PINNED } from "./pinned.ts";
-import { openSource, type TaskSource } from "./source.ts";
+import { openSource, type TaskSource, taskIdsOf } from "./source.ts";
 
+/** What `addArcOptions` parses. */
 export interface ArcOptions {
   data?: string;
   download?: boolean;
-  /** `all`, or the path of a CSV file. */
+  /** `all`, `expanded`, or the path of a CSV file. */
   register?: string;
 }
 
+/** Adds `--data`, `--download` and `--register` to a study's command. */
 export function addArcOptions(command: Command): void {
   const data = new Option(
     "--data <path>",
-    "an ARC-AGI checkout, its data/ or training/ folder, or Kaggle's challenges file; " +
+    "an ARC-AGI checkout, a folder of tasks or of folders of them, or Kaggle's challenges file; " +
       "without it, generated demo tasks",
   );
   // `ARC_DATA= bun ...` is how a shell user turns the variable off.
@@ -26,9 +28,14 @@ export function addArcOptions(command: Command): void {
   command
     .addOption(data.argParser(nonEmpty))
     .option("--download", "fetch the pinned ARC-AGI-2 training tasks into the cache, and use them")
-    .option("--register <all|file>", "use every task, or a CSV of task_id,prior,split", nonEmpty);
+    .option(
+      "--register <which>",
+      "other tasks than the protocol's 36: expanded (108), all, or a CSV of task_id,prior,split",
+      nonEmpty,
+    );
 }
 
+/** A study's tasks, with what its plan and manifest need to say of them. */
 export interface ArcData {
   /** Sorted by id. */
   readonly tasks: readonly RegisteredTask[];
@@ -41,7 +48,10 @@ export interface ArcData {
   readonly notices: readonly string[];
 }
 
-/** `study` is the script's name, such as `phase3e`, for the command that a demo run suggests. */
+/**
+ * Reads the tasks that the options choose, or makes demo tasks if they name no data. `study` is the
+ * script's name, such as `phase3e`, for the command that a demo run suggests.
+ */
 export async function loadArc(
   options: ArcOptions,
   study: string,
@@ -81,6 +91,7 @@ export async function loadArc(
   const notices = duplicates.map(
     (ids) => `Duplicate: ${ids.join(" and ")} are the same task, and would pass for a near pair.`,
   );
+  if (source.unread?.length) notices.push(`Not read: ${firstFew(source.unread)}.`);
   if (options.download && options.data) {
     notices.push(`--download was given, so ${options.data} was not read.`);
   }
@@ -121,22 +132,24 @@ async function chooseRegister(
   defaultRegister: readonly RegisterEntry[],
 ): Promise<readonly RegisterEntry[]> {
   if (choice === "all") {
-    const ids = source.ids.filter((id) => !source.isStray(id));
-    if (ids.length === 0) throw new InputError(`${source.path}: holds no ARC task`);
-    return ids.map((taskId) => ({ taskId, prior: null, split: "test" }));
+    return taskIdsOf(source).map((taskId) => ({ taskId, prior: null, split: "test" }));
   }
-  if (choice !== undefined) {
+  if (choice !== undefined && choice !== "expanded") {
     const { readRegister } = await import("./register-file.ts");
     return readRegister(choice, source);
   }
+  const register = choice === "expanded" ? EXPANDED_REGISTER : defaultRegister;
   const present = new Set(source.ids);
-  const missing = defaultRegister.map(({ taskId }) => taskId).filter((id) => !present.has(id));
+  const missing = register.map(({ taskId }) => taskId).filter((id) => !present.has(id));
   if (missing.length > 0) {
-    const more = missing.length > 6 ? ` and ${missing.length - 6} more` : "";
     throw new InputError(
-      `${source.path}: registered tasks are missing: ${missing.slice(0, 6).join(", ")}${more}. ` +
+      `${source.path}: registered tasks are missing: ${firstFew(missing)}. ` +
         "Give ARC-AGI-2's training split, or choose other tasks with --register.",
     );
   }
-  return defaultRegister;
+  return register;
+}
+
+function firstFew(names: readonly string[]): string {
+  return names.slice(0, 6).join(", ") + (names.length > 6 ? ` and ${names.length - 6} more` : "");
 }

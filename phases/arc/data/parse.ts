@@ -1,8 +1,8 @@
 /** From JSON to tasks. Every refusal names the file, the place and the cause. */
 import { readFileSync, statSync } from "node:fs";
-import { InputError, messageOf } from "../../run/errors.ts";
+import { InputError, messageOf } from "../../run/mod.ts";
 import { COLOR_COUNT, type Grid, gridFromRows, MAX_SIDE } from "../grid.ts";
-import type { Pair, Task } from "../task.ts";
+import type { Pair, Puzzle } from "../task.ts";
 
 /** ARC-AGI-2 has 1,000 training tasks of at most 10 + 4 pairs, in 4 MiB of JSON six levels deep. */
 export const LIMITS = { fileMiB: 256, nesting: 64, tasks: 20_000, pairs: 32 };
@@ -115,27 +115,30 @@ function parseGrid(value: unknown, where: string): Grid {
   return gridFromRows(rows as number[][]);
 }
 
-/** `testOutputs` supplies the outputs of the test pairs when another file holds them. */
-export function parseTask(value: unknown, where: string, testOutputs?: Grid[]): Task {
+/** Unless `needsOutputs`, a test pair may lack its output. */
+export function parsePuzzle(value: unknown, where: string, needsOutputs: boolean): Puzzle {
   if (!isObject(value)) {
     throw new InputError(`${where} is ${show(value)}, expected an object with train and test`);
   }
-  const pairs = (part: "train" | "test", outputs?: Grid[]): Pair[] =>
+  const pairs = (part: "train" | "test", needsOutput: boolean) =>
     parseList(value[part], `${where}: ${part}`, "pairs", LIMITS.pairs).map((pair, i) => {
       const place = `${where}: ${part}[${i}]`;
       if (!isObject(pair)) {
         throw new InputError(`${place} is ${show(pair)}, expected an input and an output`);
       }
-      return {
-        input: parseGrid(pair.input, `${place}.input`),
-        output: outputs?.[i] ?? parseGrid(pair.output, `${place}.output`),
-      };
+      const input = parseGrid(pair.input, `${place}.input`);
+      const isBlank = Bun.deepEquals(pair.output ?? [], []);
+      if (isBlank && !needsOutput) return { input };
+      return { input, output: parseGrid(pair.output, `${place}.output`) };
     });
-  return { train: pairs("train"), test: pairs("test", testOutputs) };
+  return { train: pairs("train", true) as Pair[], test: pairs("test", needsOutputs) };
 }
 
-/** One task's entry in Kaggle's solutions file: an output for each test input. */
-export function parseSolutions(value: unknown, where: string): Grid[] {
+/** One task's entry in Kaggle's solutions file: an output for each of its test inputs. */
+export function parseSolutions(value: unknown, where: string, inputs: number): Grid[] {
   const outputs = parseList(value, where, "outputs", LIMITS.pairs);
+  if (outputs.length !== inputs) {
+    throw new InputError(`${where} has ${outputs.length} outputs, expected ${inputs}`);
+  }
   return outputs.map((output, i) => parseGrid(output, `${where}: output ${i}`));
 }

@@ -1,6 +1,6 @@
 /** Reads a user's register: a table of `task_id,prior,split`, as a spreadsheet might save it. */
 import Papa from "papaparse";
-import { InputError } from "../../run/errors.ts";
+import { InputError } from "../../run/mod.ts";
 import { type RegisterEntry, SPLITS } from "../register.ts";
 import { readText } from "./parse.ts";
 import type { TaskSource } from "./source.ts";
@@ -23,16 +23,18 @@ function bareText(cell: string): string {
 /** The delimiter is whichever one makes a header appear; a title above it would mislead a guess. */
 function findTable(file: string) {
   const text = readText(file).replace(/\r\n?/g, "\n");
-  for (const delimiter of [",", ";", "\t", "|"]) {
+  const isHeader = (row: string[]) => COLUMNS.every((name) => row.map(toName).includes(name));
+  const readings = [",", ";", "\t", "|"].map((delimiter) => {
     const { data, errors } = Papa.parse<string[]>(text, { delimiter });
     const rows = data.map((row) => row.map(bareText));
-    const header = rows.findIndex((row) => COLUMNS.every((name) => row.map(toName).includes(name)));
-    if (header < 0) continue;
-    const broken = errors.find(({ code }) => code === "MissingQuotes");
-    if (broken) throw new InputError(`${file}: row ${(broken.row ?? 0) + 1}: ${broken.message}`);
-    return { rows, header };
-  }
-  throw new InputError(`${file}: found no header row with ${COLUMNS.join(", ")} in UTF-8 text`);
+    return { rows, errors, header: rows.findIndex(isHeader) };
+  });
+  const table = readings.find(({ header }) => header >= 0);
+  // After a stray quote the parser joins rows into one cell, so no error may be passed over.
+  const [broken] = (table ?? readings[0]).errors;
+  if (broken) throw new InputError(`${file}: row ${(broken.row ?? 0) + 1}: ${broken.message}`);
+  if (!table) throw new InputError(`${file}: found no header row with ${COLUMNS.join(", ")}`);
+  return table;
 }
 
 /** Spreadsheets drop the zeros of 00576224, and may show an id as 1.37E+07 or 13,713,586. */
@@ -63,6 +65,9 @@ export function readRegister(file: string, source: TaskSource): RegisterEntry[] 
     const refuse = (cause: string) => new InputError(`${file}: row ${index + 1}: ${cause}`);
     const [id, prior, splitText] = COLUMNS.map((name) => row[names.indexOf(name)] ?? "");
 
+    if (`${id}${prior}${splitText}`.includes("\n")) {
+      throw refuse("a quoted cell runs over several lines; is a quotation mark missing?");
+    }
     if (id === "") throw refuse("the task id is empty");
     const taskId = exactIds.has(id) ? id : idsByLowerCase.get(id.toLowerCase());
     if (taskId === undefined) throw refuse(explainUnknownId(id, source));

@@ -1,41 +1,58 @@
-/** Finds the training tasks behind a path, in any of the layouts in which ARC is handed out. */
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+/** Opens a folder of tasks, one task's file, or Kaggle's challenges file. */
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError, messageOf } from "../../run/errors.ts";
-import type { Task } from "../task.ts";
-import { isObject, LIMITS, parseJson, parseSolutions, parseTask, readText } from "./parse.ts";
+import { InputError } from "../../run/mod.ts";
+import type { Puzzle, Task } from "../task.ts";
+import { findTasks, isStray, type Place, stemOf } from "./find.ts";
+import { isObject, LIMITS, parseJson, parsePuzzle, parseSolutions, readText } from "./parse.ts";
 
-export interface TaskSource {
+/** Tasks by id. Nothing is parsed until it is asked for, so unregistered tasks are never used. */
+export interface TaskSource<Item = Task> {
   /** The folder or file that holds the tasks. */
   readonly path: string;
-  /** Sorted. Nothing is parsed until it is asked for, so unregistered tasks are never used. */
+  /** Sorted. */
   readonly ids: readonly string[];
-  read(id: string): Task;
+  read(id: string): Item;
   /** Whether the entry is JSON of another kind that only lies among the tasks. */
   isStray(id: string): boolean;
+  /** Folders and files within `path` that were passed over, though they may hold tasks. */
+  readonly unread?: readonly string[];
 }
 
-/** Where a checkout, its `data/` folder or Kaggle's download keeps the training split. */
-const TRAINING_PLACES = ["data/training", "training", "arc-agi_training_challenges.json"];
-const HELD_OUT_PLACES = ["data/evaluation", "evaluation", "arc-agi_evaluation_challenges.json"];
-const HELD_OUT_FOLDER = /^(.*[-_ ])?eval(uation)?([-_ \d].*)?$/i;
-const HELD_OUT_FILE = /(evaluation|test)[-_](challenges|solutions)/i;
-
+/** For a study: every test output must be there, and an evaluation split is refused unread. */
 export function openSource(given: string): TaskSource {
-  if (!existsSync(given)) throw new InputError(`${given}: no such file or folder`);
-  const inside = (places: string[]) => places.map((place) => join(given, place)).find(existsSync);
-  const path = inside(TRAINING_PLACES) ?? inside(HELD_OUT_PLACES) ?? given;
-  const isFolder = statSync(path).isDirectory();
-
-  const real = realpathSync(path);
-  const heldOut = isFolder ? HELD_OUT_FOLDER : HELD_OUT_FILE;
-  if ([path, real].some((name) => heldOut.test(basename(name)))) {
+  const place = findTasks(given);
+  if (place.heldOut) {
     throw new InputError(
-      `${path}: this is an evaluation split, which the protocols forbid. Give the training split.`,
+      `${place.path}: this is an evaluation split, which the protocols forbid. Give the training split.`,
     );
   }
+  return open(place, true) as TaskSource;
+}
 
-  const source = isFolder ? folderSource(path) : kaggleSource(path);
+/**
+ * Opens tasks to be solved: whatever `--data` takes, and also tasks without test outputs, Kaggle's
+ * challenges file alone, and evaluation splits (`heldOut`). `ids` leaves out stray JSON files.
+ * A result made from these must never bind.
+ */
+export function openPuzzles(given: string): TaskSource<Puzzle> & { heldOut: boolean } {
+  const place = findTasks(given);
+  const source = open(place, false);
+  return { ...source, ids: taskIdsOf(source), heldOut: place.heldOut };
+}
+
+export function taskIdsOf({ ids, isStray, path }: TaskSource<unknown>): string[] {
+  const found = ids.filter((id) => !isStray(id));
+  if (found.length === 0) throw new InputError(`${path}: holds no ARC task`);
+  return found;
+}
+
+function readJson(file: string): unknown {
+  return parseJson(readText(file), file);
+}
+
+function open({ path, list }: Place, needsOutputs: boolean): TaskSource<Puzzle> {
+  const source = list ? folderSource(path, list(), needsOutputs) : fileSource(path, needsOutputs);
   if (source.ids.length > LIMITS.tasks) {
     const count = source.ids.length;
     throw new InputError(`${path}: holds ${count} tasks, over the limit of ${LIMITS.tasks}`);
@@ -43,27 +60,12 @@ export function openSource(given: string): TaskSource {
   return source;
 }
 
-function readJson(file: string): unknown {
-  return parseJson(readText(file), file);
-}
-
-function listFolder(path: string) {
-  try {
-    return readdirSync(path, { withFileTypes: true });
-  } catch (error) {
-    throw new InputError(`${path}: cannot be read: ${messageOf(error)}`);
-  }
-}
-
 /** One `<id>.json` for each task. */
-function folderSource(path: string): TaskSource {
-  const files = new Map<string, string>();
-  for (const entry of listFolder(path)) {
-    const id = entry.name.match(/^([^.].*)\.json$/is)?.[1];
-    if (id === undefined || entry.isDirectory()) continue;
-    if (files.has(id)) throw new InputError(`${path}: two files hold the task ${id}`);
-    files.set(id, join(path, entry.name));
-  }
+function folderSource(
+  path: string,
+  { files, unread }: { files: Map<string, string>; unread?: string[] },
+  needsOutputs: boolean,
+): TaskSource<Puzzle> {
   if (files.size === 0) {
     throw new InputError(`${path}: holds no training/ folder and no <id>.json task files`);
   }
@@ -71,46 +73,50 @@ function folderSource(path: string): TaskSource {
   return {
     path,
     ids: [...files.keys()].sort(),
-    read: (id) => parseTask(readJson(fileOf(id)), fileOf(id)),
-    isStray: (id) => isOtherJson(id, fileOf(id)),
+    read: (id) => parsePuzzle(readJson(fileOf(id)), fileOf(id), needsOutputs),
+    isStray: (id) => isStray(fileOf(id)),
+    unread,
   };
 }
 
-/** Sound JSON with nothing of a task in its name or keys. In any doubt, it is a damaged task. */
-function isOtherJson(id: string, file: string): boolean {
-  const text = readText(file);
-  if (/^[0-9a-f]{8}$/i.test(id) || /"(train|input|output)"\s*:/.test(text)) return false;
-  parseJson(text, file);
-  return true;
+function readById(file: string): Map<string, unknown> {
+  const byId = readJson(file);
+  if (!isObject(byId)) throw new InputError(`${file}: expected a task, or an object keyed by id`);
+  return new Map(Object.entries(byId));
 }
 
-/** `..._challenges.json` maps ids to tasks; `..._solutions.json` maps them to test outputs. */
-function kaggleSource(path: string): TaskSource {
-  if (!/challenges/i.test(basename(path))) {
-    throw new InputError(`${path}: expected a folder of tasks or Kaggle's ..._challenges.json`);
+/** One task; or `..._challenges.json`, which maps ids to tasks, with `..._solutions.json` by it. */
+function fileSource(path: string, needsOutputs: boolean): TaskSource<Puzzle> {
+  const challenges = readById(path);
+  if (challenges.has("train") || challenges.has("test")) {
+    return folderSource(path, { files: new Map([[stemOf(path), path]]) }, needsOutputs);
+  }
+  if (![...challenges.values()].some(isObject) && !/challenges/i.test(basename(path))) {
+    throw new InputError(`${path}: expected a task, a folder of them or Kaggle's challenges file`);
   }
   const solutionsPath = join(dirname(path), basename(path).replace(/challenges/i, "solutions"));
-  if (!existsSync(solutionsPath)) {
+  const isKaggle = basename(solutionsPath) !== basename(path);
+  if (isKaggle && needsOutputs && !existsSync(solutionsPath)) {
     throw new InputError(`${path}: the test outputs are missing: ${solutionsPath} is not there`);
   }
-  const [challenges, solutions] = [path, solutionsPath].map((file) => {
-    const byId = readJson(file);
-    if (!isObject(byId)) throw new InputError(`${file}: expected an object keyed by task id`);
-    return new Map(Object.entries(byId));
-  });
+  const solutions = isKaggle && existsSync(solutionsPath) ? readById(solutionsPath) : undefined;
   return {
     path,
     ids: [...challenges.keys()].sort(),
     read(id) {
+      const puzzle = parsePuzzle(
+        challenges.get(id),
+        `${path}: task ${id}`,
+        needsOutputs && !solutions,
+      );
+      if (!solutions || !(needsOutputs || solutions.has(id))) return puzzle;
       const where = `${solutionsPath}: task ${id}`;
-      const outputs = parseSolutions(solutions.get(id), where);
-      const entry = challenges.get(id);
-      const inputs = isObject(entry) && Array.isArray(entry.test) ? entry.test : outputs;
-      if (inputs.length !== outputs.length) {
-        throw new InputError(`${where} has ${outputs.length} outputs, expected ${inputs.length}`);
-      }
-      return parseTask(entry, `${path}: task ${id}`, outputs);
+      const outputs = parseSolutions(solutions.get(id), where, puzzle.test.length);
+      return {
+        ...puzzle,
+        test: puzzle.test.map(({ input }, i) => ({ input, output: outputs[i] })),
+      };
     },
-    isStray: (id) => !solutions.has(id) && !isObject(challenges.get(id)),
+    isStray: (id) => !solutions?.has(id) && !isObject(challenges.get(id)),
   };
 }

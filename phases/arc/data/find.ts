@@ -1,0 +1,111 @@
+/** Finds the tasks behind a path, in any of the layouts in which ARC is handed out. */
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { InputError, messageOf } from "../../run/mod.ts";
+import { LIMITS, parseJson, readText } from "./parse.ts";
+
+/** Where a checkout, its `data/` folder or Kaggle's download keeps the training split. */
+const TRAINING_PLACES = ["data/training", "training", "arc-agi_training_challenges.json"];
+const KAGGLE_FILE = /challenges|solutions/i;
+
+export interface Place {
+  readonly path: string;
+  /** Its name says that it is an evaluation split. */
+  readonly heldOut: boolean;
+  /** For a folder, each JSON file by its stem. Called only once the place has been accepted. */
+  readonly list?: () => Listing;
+}
+
+interface Listing {
+  readonly files: Map<string, string>;
+  /** Folders and files that were passed over, though they may hold tasks. */
+  readonly unread: string[];
+}
+
+/** By a word of its name, or of the name that it links to: `evaluation2`, `publicEval`. */
+function isHeldOut(path: string, isFolder: boolean): boolean {
+  const names = existsSync(path) ? [path, realpathSync(path)] : [path];
+  return names.some((name) => {
+    const words = basename(name).replace(/([a-z])([A-Z])/g, "$1 $2");
+    if (isFolder) return /evaluation|(?<![a-z])eval(?![a-z])/i.test(words);
+    if (KAGGLE_FILE.test(words)) return /evaluation|(?<![a-z])(eval|test)(?![a-z])/i.test(words);
+    return name !== path && isHeldOut(dirname(name), true);
+  });
+}
+
+/** Sound JSON with nothing of a task in its name or keys. In any doubt, it is a damaged task. */
+export function isStray(file: string): boolean {
+  const text = readText(file);
+  const named = /^[0-9a-f]{8}\.json$/i.test(basename(file));
+  if (named || /"(train|input|output)"\s*:/.test(text)) return false;
+  parseJson(text, file);
+  return true;
+}
+
+/** A folder's JSON files and its folders, in order. What is held out is set apart unopened. */
+function entriesOf(folder: string) {
+  const found = { files: [] as string[], folders: [] as string[], heldOut: [] as string[] };
+  try {
+    for (const name of readdirSync(folder).sort()) {
+      if (name.startsWith(".") || name === "node_modules") continue;
+      const path = join(folder, name);
+      const isFolder = existsSync(path) && statSync(path).isDirectory();
+      if (!isFolder && !/\.json$/i.test(name)) continue;
+      found[isHeldOut(path, isFolder) ? "heldOut" : isFolder ? "folders" : "files"].push(path);
+    }
+  } catch (error) {
+    throw new InputError(`${folder}: cannot be read: ${messageOf(error)}`);
+  }
+  return found;
+}
+
+/** A folder that holds tasks itself is read alone; any other, with all the folders within it. */
+function listTasks(root: string): Listing & { heldOut: string[] } {
+  const { files, folders, heldOut } = entriesOf(root);
+  const unread = folders.length > 0 && !files.every(isStray) ? folders.splice(0) : [];
+  const seen = new Set([realpathSync(root)]);
+  // The list grows while we walk it.
+  for (const folder of folders) {
+    if (seen.has(realpathSync(folder))) continue;
+    seen.add(realpathSync(folder));
+    const within = entriesOf(folder);
+    for (const file of within.files) files.push(file);
+    for (const inner of within.folders) folders.push(inner);
+    heldOut.push(...within.heldOut);
+    if (Math.max(files.length, folders.length) > LIMITS.tasks) {
+      throw new InputError(
+        `${root}: holds more files or folders than the limit of ${LIMITS.tasks}`,
+      );
+    }
+  }
+
+  const byId = new Map<string, string>();
+  for (const [id, named] of Map.groupBy(files, stemOf)) {
+    const [first = named[0], second] = named.length > 1 ? named.filter((f) => !isStray(f)) : named;
+    if (second) throw new InputError(`${root}: two files hold the task ${id}: ${first}, ${second}`);
+    byId.set(id, first);
+  }
+  return { files: byId, unread: [...unread, ...heldOut], heldOut };
+}
+
+export function stemOf(file: string): string {
+  return basename(file).replace(/\.json$/i, "");
+}
+
+/** The training split if there is one; an evaluation split within only if there is nothing else. */
+export function findTasks(given: string): Place {
+  if (!existsSync(given)) throw new InputError(`${given}: no such file or folder`);
+  const path = TRAINING_PLACES.map((place) => join(given, place)).find(existsSync) ?? given;
+  if (!statSync(path).isDirectory()) {
+    const inHeldOut = !KAGGLE_FILE.test(basename(path)) && isHeldOut(dirname(path), true);
+    return { path, heldOut: inHeldOut || isHeldOut(path, false) };
+  }
+  if (isHeldOut(path, true)) return { path, heldOut: true, list: () => listTasks(path) };
+
+  const listing = listTasks(path);
+  const [onlyChoice] = listing.heldOut;
+  if (onlyChoice && [...listing.files.values()].every(isStray)) {
+    return { ...findTasks(onlyChoice), heldOut: true };
+  }
+  return { path, heldOut: false, list: () => listing };
+}
