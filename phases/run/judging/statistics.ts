@@ -2,7 +2,9 @@
  * The statistics that studies share. A summary of nothing is null, never NaN, and every random draw
  * is seeded, so a figure has the same bits on every run and platform.
  */
-import { Generator, portable } from "../../../engine/mod.ts";
+// Not from the engine's mod.ts, so that a study without tensors never waits for the rest to load.
+import { exp, log, log1p } from "../../../engine/portable.ts";
+import { Generator } from "../../../engine/random.ts";
 import { type Figure, finite, fraction } from "../figures.ts";
 
 /** The sum, taken in order. */
@@ -203,7 +205,6 @@ export function binomialTest(
     throw new RangeError(`${successes} successes in ${trials} trials are not possible`);
   }
   if (!(chance > 0 && chance < 1)) throw new RangeError(`the chance ${chance} is not in (0, 1)`);
-  const { exp, log, log1p } = portable;
   const masses: number[] = [];
   for (let k = 0, logWays = 0; k <= trials; logWays += log((trials - k) / ++k)) {
     masses.push(exp(logWays + k * log(chance) + (trials - k) * log1p(-chance)));
