@@ -1,9 +1,9 @@
 /** Checks the result folder of any study: `bun phases/verify.ts DIR [--data PATH] [--rerun]`. */
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { newProgram, runProgram } from "./run/cli.ts";
+import { newProgram, runProgram } from "./run/defining/cli.ts";
 import { InputError, nonEmpty, toJson, wholeNumber, workersOption } from "./run/mod.ts";
-import { type Verification, verify } from "./run/verify/verify.ts";
+import { type Verification, verify } from "./run/verifying/verify.ts";
 import { loadStudy, STUDIES, scriptOf } from "./studies.ts";
 
 /** A manifest may come from a stranger, so it can choose among our scripts but name no other. */

@@ -1,9 +1,37 @@
 /** What every study needs. Read study.ts first: it says what a study is. */
-export { main } from "./cli.ts";
-export { commandFor } from "./code.ts";
-export { writeWhole } from "./disk.ts";
+export { main } from "./defining/cli.ts";
+export { defineJob, type Job, type UnitTools, type Weights } from "./defining/job.ts";
+export {
+  adapterOption,
+  backendOption,
+  nonEmpty,
+  type SharedOptions,
+  wholeNumber,
+  workersOption,
+} from "./defining/options.ts";
+export type {
+  FileContent,
+  Outcome,
+  Plan,
+  Rebuilt,
+  RecordedCommand,
+  Run,
+  Stage,
+  Standing,
+  StoredResult,
+  Study,
+  Tool,
+} from "./defining/study.ts";
 export { InputError, messageOf, NumericalError } from "./errors.ts";
-export { type Figure, finite, formatFigure, fraction, NOT_APPLICABLE } from "./figures.ts";
+export { writeWhole } from "./executing/disk.ts";
+export { type MemoryBudget, memoryBudget, workersThatFit } from "./executing/memory.ts";
+export { formatDuration } from "./executing/progress.ts";
+export { parseJson, readJson, readText, validated } from "./json.ts";
+export { type Barrier, type Sealed, seal } from "./judging/barrier.ts";
+export { type Figure, finite, formatFigure, fraction, NOT_APPLICABLE } from "./judging/figures.ts";
+export { type Gate, type GateStatus, gate, jointStatus, type Threshold } from "./judging/gate.ts";
+export * from "./judging/statistics.ts";
+export { commandFor } from "./provenance/code.ts";
 export {
   type Cell,
   escapeMarkdown,
@@ -13,19 +41,9 @@ export {
   toCsv,
   toJson,
   toJsonLines,
-} from "./formats.ts";
-export { defineJob, type UnitTools, type Weights } from "./job.ts";
-export { parseJson, readJson, readText, validated } from "./json.ts";
-export * from "./judging/statistics.ts";
-export {
-  backendOption,
-  nonEmpty,
-  type SharedOptions,
-  wholeNumber,
-  workersOption,
-} from "./options.ts";
-export { formatDuration } from "./progress.ts";
-export { type Content, Html, html } from "./report/html.ts";
+} from "./reporting/formats.ts";
+export { gateMarkdown, gateTable } from "./reporting/gates.ts";
+export { type Content, Html, html } from "./reporting/html.ts";
 export {
   badge,
   details,
@@ -35,6 +53,5 @@ export {
   section,
   sideBySide,
   table,
-} from "./report/page.ts";
-export { barChart, histogram, linePlot, type Series } from "./report/plots.ts";
-export type { Barrier, Outcome, Plan, Run, Stage, Standing, Study, Tool } from "./study.ts";
+} from "./reporting/page.ts";
+export { barChart, histogram, linePlot, type Series } from "./reporting/plots.ts";

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { markdownCode, shellCommand } from "../../phases/run/formats.ts";
+import { divideCores } from "../../phases/run/executing/pool.ts";
+import { digestValue } from "../../phases/run/executing/shards.ts";
 import {
   barChart,
   escapeMarkdown,
@@ -18,9 +19,8 @@ import {
   toJson,
   toJsonLines,
 } from "../../phases/run/mod.ts";
-import { divideCores } from "../../phases/run/pool.ts";
-import { roundTicks } from "../../phases/run/report/axes.ts";
-import { digestValue } from "../../phases/run/shards.ts";
+import { roundTicks } from "../../phases/run/reporting/axes.ts";
+import { markdownCode, shellCommand } from "../../phases/run/reporting/formats.ts";
 
 const seeded = { seed: 1, numRuns: 200 };
 const awkward = fc.string({ unit: fc.constantFrom(..."a1 _é'\"\\`$*=+-@,;|<>&#[]()!~\n\t") });

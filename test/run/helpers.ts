@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { listFiles } from "../../phases/run/folder.ts";
+import { listFiles } from "../../phases/run/executing/folder.ts";
 import { ROOT, stableHashes, start, tempFolder } from "../support/mod.ts";
 
 export const TOY = join(ROOT, "test/run/toy.ts");

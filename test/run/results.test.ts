@@ -180,7 +180,7 @@ testWithPrograms("git")(
     expect((await toy("--scale", "2")).stdout).toContain("Report: results/exploratory/toy-v1/");
     await toy("--out", "mixed", "--shard", "0");
 
-    appendFileSync(join(cwd, "phases/run/figures.ts"), "// edited\n");
+    appendFileSync(join(cwd, "phases/run/judging/figures.ts"), "// edited\n");
     expect((await toy("--out", "edited")).stdout).toContain("the code has uncommitted changes");
     expect((await toy("--out", "mixed", "--merge")).stderr).toContain(
       "shard 0: made with other code",
@@ -190,7 +190,7 @@ testWithPrograms("git")(
     const verified = await runScript(join(cwd, "phases/verify.ts"), verify, { cwd });
     expect(JSON.parse(verified.stdout)).toMatchObject({
       passed: true,
-      code_changes: ["phases/run/figures.ts has changed"],
+      code_changes: ["phases/run/judging/figures.ts has changed"],
     });
   },
 );

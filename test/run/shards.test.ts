@@ -7,8 +7,8 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { describeFaults } from "../../phases/run/shards.ts";
-import { Store } from "../../phases/run/store.ts";
+import { describeFaults } from "../../phases/run/executing/shards.ts";
+import { Store } from "../../phases/run/executing/store.ts";
 import { readJson, stableHashes, start, tempFolder, until } from "../support/mod.ts";
 import { plainHashes, toyLab } from "./helpers.ts";
 

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { listFiles } from "../../phases/run/folder.ts";
+import { listFiles } from "../../phases/run/executing/folder.ts";
 import { sha256 } from "../../phases/run/mod.ts";
 import { readJson, runScript, tempFolder } from "../support/mod.ts";
 import { TOY, toyLab } from "./helpers.ts";
@@ -94,11 +94,11 @@ test("only a rerun finds tables and a receipt that were changed to agree", async
 });
 
 test("changed code is told from changed results", async () => {
-  const code = ["manifest.json", /("phases\/run\/pool.ts": ")./, "$1x"];
+  const code = ["manifest.json", /("phases\/run\/executing\/pool.ts": ")./, "$1x"];
   const folder = altered([code, ["report.html", "Toy", "Joy"]]);
   await expectFaults(
     verify(folder, ["--rerun"]),
-    "phases/run/pool.ts has changed",
+    "phases/run/executing/pool.ts has changed",
     "The code has changed, which may explain",
   );
 });

@@ -2,8 +2,8 @@
 import { mkdtempSync, readFileSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { listFiles } from "../../phases/run/folder.ts";
-import { sha256 } from "../../phases/run/formats.ts";
+import { listFiles } from "../../phases/run/executing/folder.ts";
+import { sha256 } from "../../phases/run/reporting/formats.ts";
 
 export const ROOT = resolve(import.meta.dir, "../..");
 

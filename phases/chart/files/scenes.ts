@@ -3,7 +3,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { InputError } from "../../run/errors.ts";
-import { sha256 } from "../../run/formats.ts";
+import { sha256 } from "../../run/mod.ts";
 import {
   checkSceneSize,
   type Rollout,

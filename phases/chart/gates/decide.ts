@@ -1,7 +1,6 @@
 /** From the audit's tables to its gates and verdict. Nothing else enters, so anyone can check them. */
 
-import { NOT_APPLICABLE } from "../../run/figures.ts";
-import { type Cell, fromCsv, toCsv } from "../../run/formats.ts";
+import { type Cell, fromCsv, NOT_APPLICABLE, toCsv } from "../../run/mod.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate } from "./g1-coverage.ts";

@@ -1,7 +1,7 @@
 /** The audit as stages of one unit a scene. The `audit` command and the whole study both run these. */
 
 import { Generator, scope } from "../../../engine/mod.ts";
-import type { Job } from "../../run/job.ts";
+import type { Job } from "../../run/mod.ts";
 import { defineJob, type Run } from "../../run/mod.ts";
 import { contextFreeLoss } from "../baseline.ts";
 import { cropOrigin, cropTokens } from "../crops.ts";

@@ -5,7 +5,7 @@
 // Not from the engine's mod.ts, so that a study without tensors never waits for the rest to load.
 import { exp, log, log1p } from "../../../engine/portable.ts";
 import { Generator } from "../../../engine/random.ts";
-import { type Figure, finite, fraction } from "../figures.ts";
+import { type Figure, finite, fraction } from "./figures.ts";
 
 /** The sum, taken in order. */
 export function total(values: ArrayLike<number>): number {

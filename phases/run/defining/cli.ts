@@ -1,0 +1,113 @@
+/** A study's command line: parsing it, and what the terminal shows. */
+import { join, relative } from "node:path";
+import { Command, CommanderError } from "commander";
+import { reportError } from "../errors.ts";
+import { execute, routeOf, storeOf } from "../executing/execute.ts";
+import { checkReplaceable } from "../executing/folder.ts";
+import { type Invocation, prepare } from "../executing/prepare.ts";
+import { Halt } from "../executing/stages.ts";
+import { toJson } from "../reporting/formats.ts";
+import { gateLines } from "../reporting/gates.ts";
+import { adapterOption, addRunOptions, addShardOptions, backendOption } from "./options.ts";
+import type { Study, Tool } from "./study.ts";
+
+type Action = (invocation: Invocation) => Promise<void>;
+
+/** Collects the options added so far as they are given, so that they can be given again. */
+function recordArguments(command: Command): string[] {
+  const args: string[] = [];
+  for (const option of command.options) {
+    const flag = option.long ?? option.flags;
+    const record = (value?: string | null) => {
+      if (typeof value !== "string") args.push(flag);
+      else args.push(...(value.startsWith("-") ? [`${flag}=${value}`] : [flag, value]));
+    };
+    command.on(`option:${option.name()}`, record).on(`optionEnv:${option.name()}`, record);
+  }
+  return args;
+}
+
+function define(command: Command, script: string, study: Study | Tool, action: Action): Command {
+  command.description(study.description);
+  study.options?.(command);
+  if ("action" in study) return command.action(() => study.action(command.opts(), command.args));
+
+  command.addOption(backendOption(study.engine === true));
+  if (study.engine) command.addOption(adapterOption());
+  const recorded = recordArguments(command);
+  addRunOptions(command);
+  if (study.sharded) addShardOptions(command);
+  for (const sub of study.subcommands ?? []) define(command.command(sub.name), script, sub, action);
+  command.hook("preSubcommand", (_, sub) => {
+    const early = command.options.find(
+      (option) => command.getOptionValueSource(option.attributeName()) === "cli",
+    );
+    if (early) command.error(`error: ${early.long} must come after ${sub.name()}`);
+  });
+  const path = command.parent ? [study.name] : [];
+  return command.action((options) =>
+    action({ script, study, options, args: [...path, ...recorded] }),
+  );
+}
+
+export function newProgram(name: string): Command {
+  return new Command(name).exitOverride().enablePositionalOptions();
+}
+
+export function studyProgram(script: string, study: Study, action: Action): Command {
+  return define(newProgram(study.name), script, study, action);
+}
+
+/** Sets the exit code: 0 for any verdict, 2 for bad input or usage, 1 for a failure. */
+export async function runProgram(program: Command, args = process.argv.slice(2)): Promise<void> {
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    // Commander has already printed its message, or the help.
+    if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+    else process.exitCode = reportError(error);
+  }
+}
+
+/** A path as the user would type it from here. */
+function shortPath(path: string): string {
+  const fromHere = relative(".", path);
+  return fromHere.startsWith("..") || fromHere === "" ? path : fromHere;
+}
+
+async function runAndTell(invocation: Invocation): Promise<void> {
+  const prepared = await prepare(invocation);
+  const { options, standing, out } = prepared;
+  const tell = options.json ? console.error : console.log;
+  checkReplaceable(out, prepared.identity, options.force);
+  if (options.slurm) return (await import("../executing/slurm.ts")).submitToSlurm(prepared, tell);
+  const store = storeOf(prepared);
+  const route = routeOf(prepared);
+  if (route.kind === "all" && store.others().length > 0) {
+    console.error(
+      `${shortPath(store.root)} also holds work from other data, settings or code; it is kept, but not used.`,
+    );
+  }
+
+  const end = await execute(prepared, route);
+  if (end === undefined) {
+    tell("The study ends before this shard's stage. Write the result with --merge.");
+  } else if (end instanceof Halt) {
+    tell(`Shard ${options.shard} of the stage ${end.stage} is in ${shortPath(store.root)}.`);
+    tell("When all shards are there, join them with --merge.");
+  } else if (options.json) {
+    await Bun.write(Bun.stdout, toJson(end.receipt));
+  } else {
+    const gates = end.gates?.length ? [...gateLines(end.gates), ""] : [];
+    tell([...gates, ...end.summary, ""].join("\n"));
+    if (standing.kind === "binding") tell("This result is binding.");
+    else tell(`Not binding (${standing.kind}): ${standing.reasons.join("; ")}.`);
+    if ("report.html" in end.files) tell(`Report: ${shortPath(join(out, "report.html"))}`);
+    else tell(`Result: ${shortPath(out)}`);
+  }
+}
+
+/** The last line of a study's script: `if (import.meta.main) await main(import.meta.path, study)`. */
+export function main(script: string, study: Study, args?: string[]): Promise<void> {
+  return runProgram(studyProgram(script, study, runAndTell), args);
+}

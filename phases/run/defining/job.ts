@@ -1,0 +1,49 @@
+/** A job is the function behind a stage, with an address by which a worker can find it. */
+import type { Tensor } from "../../../engine/mod.ts";
+
+export type Weights = Record<string, Tensor>;
+
+/** What a long unit uses to show progress and to survive a kill. */
+export interface UnitTools {
+  /** Moves the progress bar: `done` runs from 0 to 1. */
+  progress(done: number): void;
+  /** Keeps a state on disk, in place of the last one. Returns the file's path. */
+  save(state: unknown): string;
+  /** The last state that an interrupted attempt at this unit saved. */
+  restore<State>(): State | undefined;
+}
+
+export type DoUnit<Unit, Value> = (unit: Unit, tools: UnitTools) => Value | Promise<Value>;
+
+export interface Job<Context, Unit, Value> {
+  module: string;
+  name: string;
+  /** Called once by each worker. A value must not depend on the clock or on earlier units. */
+  start(context: Context, weights: Weights): DoUnit<Unit, Value> | Promise<DoUnit<Unit, Value>>;
+}
+
+export type AnyJob = Job<unknown, unknown, unknown>;
+
+const jobs = new Map<string, unknown>();
+
+/**
+ * Call this at the top level of a module:
+ *
+ *     const scale = defineJob(import.meta.url, "scale", (by: number) => (x: number) => by * x);
+ */
+export function defineJob<Context, Unit, Value>(
+  module: string,
+  name: string,
+  start: Job<Context, Unit, Value>["start"],
+): Job<Context, Unit, Value> {
+  const job = { module, name, start };
+  jobs.set(`${module}#${name}`, job);
+  return job;
+}
+
+export async function findJob(module: string, name: string): Promise<AnyJob> {
+  await import(module);
+  const job = jobs.get(`${module}#${name}`);
+  if (!job) throw new Error(`the job ${name} is not defined at the top level of ${module}`);
+  return job as AnyJob;
+}

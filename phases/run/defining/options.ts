@@ -1,0 +1,114 @@
+/** The options that all studies share, and parsers for a study's own. */
+import { availableParallelism } from "node:os";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { BackendName } from "../../../engine/mod.ts";
+
+/** Listed again here, so that a study without tensors never loads the engine. */
+const BACKENDS: BackendName[] = ["auto", "reference", "wasm", "native", "gpu"];
+
+/** The options that every study has, beside its own. */
+export interface SharedOptions {
+  out?: string;
+  /** The cores to use, never more than there are. Workers times threads stays within it. */
+  workers: number;
+  json?: boolean;
+  force?: boolean;
+  backend?: BackendName;
+  adapter?: string;
+  shard?: number;
+  stage?: string;
+  merge?: boolean;
+  slurm?: boolean;
+  dryRun?: boolean;
+  mem?: string;
+  cpusPerTask?: string;
+  sbatch?: string[];
+}
+
+/** A parser for commander, as in `.option("--seed <n>", "…", wholeNumber(0))`. */
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER) {
+  return (text: string): number => {
+    const value = Number(text);
+    if (/^\d+$/.test(text.trim()) && value >= least && value <= most) return value;
+    const range = most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `${least} to ${most}`;
+    throw new InvalidArgumentError(`Expected a whole number, ${range}.`);
+  };
+}
+
+/** An unset shell variable would otherwise name the current folder. */
+export function nonEmpty(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
+  return text;
+}
+
+/** Every study takes it, so one set of flags suits all. With no tensors, none opens unasked. */
+export function backendOption(hasTensors = true): Option {
+  const help = `where tensors are computed${hasTensors ? "" : "; this study has none"}`;
+  const option = new Option("--backend <name>", help).choices(BACKENDS);
+  return hasTensors ? option.default("auto") : option;
+}
+
+/** `--adapter`, which goes with `--backend gpu`. */
+export function adapterOption(): Option {
+  return new Option("--adapter <name>", "with --backend gpu: a part of the GPU's name").argParser(
+    nonEmpty,
+  );
+}
+
+/** `--workers`, for a tool. A study has it already. */
+export function workersOption(): Option {
+  const cores = availableParallelism();
+  return new Option("--workers <n>", "how many cores to use")
+    .argParser((text) => Math.min(wholeNumber(1)(text), cores))
+    .default(cores, "all");
+}
+
+export function addRunOptions(command: Command): void {
+  command
+    .option("--out <dir>", "the result folder (default: under results/)", nonEmpty)
+    .addOption(workersOption())
+    .option("--json", "print the receipt alone on standard output")
+    .option("--force", "replace a result from other inputs, settings or code");
+}
+
+export function addShardOptions(command: Command): void {
+  const shard = new Option(
+    "--shard <k>",
+    "run one shard, counted from 0, and keep it in <out>.work",
+  );
+  command
+    .optionsGroup("Shards:")
+    .addOption(shard.argParser(wholeNumber(0)).conflicts("merge"))
+    .option("--stage <name>", "the stage of that shard (default: the first unfinished one)")
+    .option("--merge", "join finished shards into the result");
+
+  const submit = new Option("--slurm", "submit the missing shards as job arrays, then the merge");
+  const dryRun = new Option("--dry-run", "print the job scripts, and submit nothing");
+  const other = new Option(
+    "--sbatch <option>",
+    "any other, as in --sbatch=--qos=long (repeatable)",
+  );
+  other.argParser((word, earlier: string[] = []) => [...earlier, word]);
+  const details = [dryRun, ...SBATCH_OPTIONS, other];
+  command.optionsGroup("Slurm:").addOption(submit.conflicts(["shard", "stage", "merge"]));
+  for (const option of details) command.addOption(option);
+  requireSlurm(command, details);
+}
+
+/** These pass through to sbatch under the same names. */
+export const SBATCH_OPTIONS = [
+  new Option("--partition <name>", "the partition to run in"),
+  new Option("--account <name>", "the account to charge"),
+  new Option("--time <limit>", "each job's time limit"),
+  new Option("--gpus <count>", "each job's GPUs; give --backend gpu to use one"),
+  new Option("--cpus-per-task <n>", "each job's cores (default: 1)"),
+  new Option("--mem <size>", "each job's memory"),
+];
+
+/** Without this, a forgotten --slurm would start hours of work on a login node. */
+function requireSlurm(command: Command, options: Option[]): void {
+  command.hook("preAction", () => {
+    const given = options.find((option) => command.getOptionValue(option.attributeName()));
+    if (given && !command.opts().slurm) command.error(`error: ${given.long} needs --slurm`);
+  });
+}

@@ -1,0 +1,149 @@
+/**
+ * What a study is. `plan` reads and checks the inputs, and writes nothing. `execute` runs stages of
+ * keyed units and returns the result's files. Workers, shards and cluster jobs only choose which
+ * units a process does, so every route gives the same bytes.
+ */
+import type { Command } from "commander";
+import type { MemoryBudget } from "../executing/memory.ts";
+import type { Barrier } from "../judging/barrier.ts";
+import type { Gate } from "../judging/gate.ts";
+import type { Job, Weights } from "./job.ts";
+import type { SharedOptions } from "./options.ts";
+
+/** A study, which its script exports by default and gives to `main`. */
+export interface Study<Options = unknown> {
+  /** The script's name, or the subcommand's. */
+  name: string;
+  description: string;
+  /** Adds the study's own options. Read variables with `Option.env`, so reruns can record them. */
+  options?(command: Command): void;
+  /** Computes with tensors: the chosen `--backend` is open wherever its code executes. */
+  engine?: boolean;
+  /** Takes `--shard`, `--merge` and `--slurm`. Its plan then lists `shards`. */
+  sharded?: boolean;
+  /** Files and folders that are read and not imported. All that the script imports is implied. */
+  code?: string[];
+  /** Manifest field to frozen page, as in `{ spec_hash: "specs/mine.md" }`, from the project's root. */
+  specs: Record<string, string>;
+  plan(options: Options & SharedOptions): Plan | Promise<Plan>;
+  /**
+   * For `verify`: makes again all of the outcome that follows from a stored result's evidence.
+   * Whatever it returns is compared, and whatever it leaves out is named as not checked.
+   */
+  rebuild?(result: StoredResult): Rebuilt | Promise<Rebuilt>;
+  /** A `rebuild` that gives only receipt fields. */
+  rederive?(read: (file: string) => string): Record<string, unknown>;
+  /** For `verify`, after a default has changed: how an older run's command reads today. */
+  upgrade?(recorded: RecordedCommand): RecordedCommand;
+  subcommands?: (Study | Tool)[];
+}
+
+/** A subcommand that writes no result folder. */
+export interface Tool<Options = unknown> {
+  name: string;
+  description: string;
+  /** Adds its options, and with `command.argument` its operands. */
+  options?(command: Command): void;
+  action(options: Options, operands: string[]): void | Promise<void>;
+}
+
+/** What a run will do, settled before any work starts. */
+export interface Plan {
+  /** Each input (a task, a register, a checkpoint) by a name that is no path, with its digest. */
+  inputs: Record<string, string>;
+  /** Whatever else changes the result, as JSON. */
+  settings: Record<string, unknown>;
+  /** The inputs are generated stand-ins. */
+  demo: boolean;
+  /** Why the result does not bind. If there is no reason, uncommitted code can still be one. */
+  reasons: string[];
+  /** The protocol's folder. Other runs put its last part in results/demo or results/exploratory. */
+  bindingPath: string;
+  /** How many shards each long stage has, in running order. Whoever needs another stage runs it. */
+  shards?: Record<string, number>;
+  execute(run: Run): Promise<Outcome>;
+}
+
+/** Whether a result counts as the pre-registered one, and if not, why not. */
+export interface Standing {
+  kind: "binding" | "demo" | "exploratory";
+  reasons: string[];
+}
+
+/** Units of work that do not depend on each other, and the job that does one. */
+export interface Stage<Context, Unit, Value> {
+  name: string;
+  job: Job<Context, Unit, Value>;
+  /** Copied once to each worker. Like units and values, it must survive `structuredClone`. */
+  context: Context;
+  units: readonly Unit[];
+  /** Names a unit uniquely within its stage. */
+  key(unit: Unit): string;
+  /** By default, units are dealt to the shards in turn. */
+  shard?(unit: Unit): number;
+  /** Tensors that all workers read, without a copy. */
+  weights?: Weights;
+  /** At most this many workers; spare cores become threads. With 1, no worker is started. */
+  maxWorkers?: number;
+}
+
+/** What a plan executes on. */
+export interface Run {
+  standing: Standing;
+  /** Tensors then take the device's memory, not this machine's. */
+  onGpu: boolean;
+  memory: MemoryBudget;
+  /**
+   * The values of all units, in their order. A process that does one shard ends in here: it throws,
+   * and whatever the study does after catching that has no effect on the result.
+   */
+  stage<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<Value[]>;
+  /** As `stage`, for more values than fit in memory: each is read when its function is called. */
+  stageOnDisk<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<(() => Value)[]>;
+  /**
+   * Puts a file on disk now. It joins the result, beside its hash in `<stem>.sha256`. The token
+   * opens the sealed targets whose ids it `covers`: give those of the file's own rows.
+   */
+  barrier(file: string, content: string, covers?: Iterable<string>): Barrier;
+}
+
+/** A file's content. One too large to hold is a function that yields its text piece by piece. */
+export type FileContent = string | Uint8Array | (() => Iterable<string>);
+
+/** What a study found. */
+export interface Outcome {
+  /** Everything but the receipt, barriers, manifest.json, commands.md and hashes.json. */
+  files: Record<string, FileContent>;
+  receiptFile: string;
+  /** Gains `format_version`, `binding` and `non_binding_reasons`. The verdict is its `branch`. */
+  receipt: Record<string, unknown>;
+  /** The terminal and `verify` print these, and the receipt holds them as `gate_results`. */
+  gates?: readonly Gate[];
+  /** The protocol's own manifest fields. */
+  manifest?: Record<string, unknown>;
+  /** Lines for the terminal. They follow the gates, and precede the standing and the report's path. */
+  summary: string[];
+}
+
+/** The options and settings of a run, as its manifest records them. */
+export interface RecordedCommand {
+  arguments: string[];
+  settings: Plan["settings"];
+}
+
+/** A result folder, as `rebuild` sees it. */
+export interface StoredResult extends Pick<Plan, "inputs" | "settings"> {
+  standing: Standing;
+  has(file: string): boolean;
+  /** A file that is read counts as evidence: it is taken as given, and never as checked. */
+  read(file: string): string;
+  /** The hash of a barrier's file. It is a fault if the result has no such barrier. */
+  barrier(file: string): string;
+}
+
+/** The part of an outcome that `rebuild` derived. To report a contradiction in the evidence, throw. */
+export interface Rebuilt
+  extends Partial<Pick<Outcome, "files" | "receipt" | "gates" | "manifest">> {
+  /** Reasons not to bind that the recorded inputs and settings show. */
+  reasons?: string[];
+}

@@ -1,0 +1,83 @@
+/** Takes a prepared study along its route, and writes the result if the route reaches the end. */
+
+import type { BackendName } from "../../../engine/mod.ts";
+import type { Outcome } from "../defining/study.ts";
+import { InputError } from "../errors.ts";
+import { commandsPage, makeManifest } from "../provenance/manifest.ts";
+import { toJson } from "../reporting/formats.ts";
+import { openBackend } from "./backend.ts";
+import { checkReplaceable, writeFolder } from "./folder.ts";
+import { memoryBudget } from "./memory.ts";
+import type { Machine } from "./pool.ts";
+import type { Prepared } from "./prepare.ts";
+import { Halt, type Route, StageRunner } from "./stages.ts";
+import { FORMAT_VERSION, Store } from "./store.ts";
+
+const GPU_NOTE = "computed on a GPU: it agrees with a CPU run within a tolerance, not to the bit";
+
+export function storeOf({ out, identity }: Prepared): Store {
+  return new Store(`${out}.work`, identity);
+}
+
+export function routeOf({ options, plan }: Prepared): Route {
+  const { shard, stage, merge } = options;
+  if (shard === undefined) {
+    if (stage !== undefined) throw new InputError("--stage needs --shard");
+    return { kind: merge ? "merge" : "all" };
+  }
+  const shards = plan.shards ?? {};
+  if (stage !== undefined && !Object.hasOwn(shards, stage)) {
+    throw new InputError(
+      `no stage is called ${stage}; there are: ${Object.keys(shards).join(", ")}`,
+    );
+  }
+  const count = stage === undefined ? Math.max(1, ...Object.values(shards)) : shards[stage];
+  if (shard >= count) throw new InputError(`--shard must be 0 to ${count - 1}, not ${shard}`);
+  return { kind: "shard", shard, stage };
+}
+
+/** Runs the study's stages. It ends in a `Halt` where the route stops short. */
+async function runStages(prepared: Prepared, route: Route) {
+  const { study, plan, options, standing } = prepared;
+  const backend = await openBackend(options);
+  const machine: Machine = {
+    cores: options.workers,
+    memory: await memoryBudget(options),
+    backend: study.engine ? (backend?.name as BackendName) : undefined,
+  };
+  const runner = new StageRunner(standing, storeOf(prepared), plan.shards ?? {}, route, machine);
+  return { end: await runner.follow(plan), runner, backend };
+}
+
+/** Returns the outcome as written, with its whole receipt, or else where the shard ended. */
+export async function execute(
+  prepared: Prepared,
+  route: Route,
+): Promise<Outcome | Halt | undefined> {
+  const { out, identity, options, standing, plan } = prepared;
+  const { end, runner, backend } = await runStages(prepared, route);
+  if (end instanceof Halt) return end;
+  // The study ended before the shard's stage, at a failed gate for instance.
+  if (route.kind === "shard") return undefined;
+
+  const receipt = {
+    format_version: FORMAT_VERSION,
+    ...end.receipt,
+    ...(end.gates && { gate_results: end.gates }),
+    binding: standing.kind === "binding",
+    non_binding_reasons: standing.reasons,
+    ...(identity.device === "gpu" && { precision: GPU_NOTE }),
+  };
+  const files = {
+    ...end.files,
+    ...runner.files,
+    [end.receiptFile]: toJson(receipt),
+    "manifest.json": toJson(makeManifest(prepared, end, runner, backend)),
+    "commands.md": commandsPage(prepared),
+  };
+  // This was checked before the work, but hours may have passed.
+  checkReplaceable(out, identity, options.force);
+  writeFolder(out, files);
+  if (!plan.shards) storeOf(prepared).discard();
+  return { ...end, files, receipt };
+}

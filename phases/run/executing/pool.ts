@@ -1,0 +1,103 @@
+/** Does a stage's units on worker threads, or in this thread when one worker is enough. */
+
+import type { BackendName } from "../../../engine/mod.ts";
+import type { Stage } from "../defining/study.ts";
+import { InputError, messageOf } from "../errors.ts";
+import type { MemoryBudget } from "./memory.ts";
+import { Progress } from "./progress.ts";
+import type { Store } from "./store.ts";
+import { doAndStore, type KeyedUnit } from "./unit.ts";
+import type { Reply, Request, Setup } from "./worker.ts";
+
+export type AnyStage = Stage<unknown, unknown, unknown>;
+
+export interface Machine {
+  cores: number;
+  memory: MemoryBudget;
+  /** The open back end, if the study has tensors. */
+  backend?: BackendName;
+}
+
+export function divideCores({ cores, backend }: Machine, units: number, maxWorkers = cores) {
+  // A GPU is one device, which one thread keeps busy.
+  const workers = backend === "gpu" ? 1 : Math.max(1, Math.min(cores, units, maxWorkers));
+  return { workers, threads: Math.floor(cores / workers) };
+}
+
+function startWorker(): Worker {
+  const isInstalled = import.meta.resolve("commander").includes("/node_modules/");
+  const preload = isInstalled ? [] : [`${import.meta.dir}/worker-packages.ts`];
+  return new Worker(new URL("./worker.ts", import.meta.url), { preload } as WorkerOptions);
+}
+
+function ask(worker: Worker, request: Request, onProgress?: (done: number) => void): Promise<void> {
+  const { promise, resolve, reject } = Promise.withResolvers<void>();
+  const onClose = () => reject(new Error("a worker ended in the middle of its work"));
+  worker.addEventListener("close", onClose);
+  worker.onerror = (event) => reject(new Error(`a worker failed: ${event.message}`));
+  worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+    if (data.type === "progress") onProgress?.(data.done);
+    else if (data.type === "ok") resolve();
+    else reject(data.isInputError ? new InputError(messageOf(data.error)) : data.error);
+  };
+  worker.postMessage(request);
+  return promise.finally(() => worker.removeEventListener("close", onClose));
+}
+
+/** After a failure no unit starts, but those under way finish and are kept. */
+async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): Promise<void> {
+  const worker = startWorker();
+  try {
+    await ask(worker, { type: "start", ...setup });
+    for (let next = queue.shift(); next; next = queue.shift()) {
+      const { key } = next;
+      await ask(worker, { type: "unit", ...next }, (done) => progress.advance(key, done));
+      progress.finish(key);
+    }
+    await ask(worker, { type: "stop" });
+  } catch (error) {
+    queue.length = 0;
+    throw error;
+  } finally {
+    worker.terminate();
+  }
+}
+
+export async function doUnits(
+  stage: AnyStage,
+  units: readonly KeyedUnit[],
+  store: Store,
+  machine: Machine,
+): Promise<void> {
+  if (units.length === 0) return;
+  const { workers, threads } = divideCores(machine, units.length, stage.maxWorkers);
+  const progress = new Progress(stage.name, units.length);
+  try {
+    if (workers === 1) {
+      const doUnit = await stage.job.start(stage.context, stage.weights ?? {});
+      for (const next of units) {
+        await doAndStore(doUnit, next, stage.name, store, (done) =>
+          progress.advance(next.key, done),
+        );
+        progress.finish(next.key);
+      }
+      return;
+    }
+    const setup: Setup = {
+      job: { module: stage.job.module, name: stage.job.name },
+      context: stage.context,
+      stage: stage.name,
+      store: { root: store.root, identity: store.identity },
+      backend: machine.backend,
+      threads,
+      weights:
+        stage.weights && (await (await import("../../../engine/mod.ts")).share(stage.weights)),
+    };
+    const queue = [...units];
+    const running = Array.from({ length: workers }, () => runWorker(setup, queue, progress));
+    const failure = (await Promise.allSettled(running)).find((end) => end.status === "rejected");
+    if (failure) throw failure.reason;
+  } finally {
+    progress.close();
+  }
+}

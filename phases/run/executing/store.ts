@@ -1,0 +1,109 @@
+/**
+ * Finished units, kept in `<out>.work/<identity>/<stage>/`. Work from other data, settings or code
+ * has another identity, so it is neither mixed in nor overwritten. A unit's file is its SHA-256
+ * followed by the unit; it appears by a rename, and counts only if the checksum holds.
+ */
+import { deserialize, serialize } from "bun:jsc";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { sha256, toJson } from "../reporting/formats.ts";
+import { writeWhole } from "./disk.ts";
+
+export const FORMAT_VERSION = 1;
+
+/** `wasm` and `native` give the same bits. A GPU and the reference each round in their own way. */
+const DEVICES = { cpu: "a CPU", gpu: "a GPU", reference: "the reference back end" };
+
+/** Two runs with the same identity compute the same bytes. The first three are digests. */
+export interface Identity {
+  data: string;
+  settings: string;
+  code: string;
+  device: keyof typeof DEVICES;
+}
+
+/** For instance "other data and code", or "" if there is no difference. */
+export function describeDifference(ours: Identity, theirs: Identity): string {
+  const parts = (["data", "settings", "code"] as const).filter((key) => ours[key] !== theirs[key]);
+  const phrases = parts.length > 0 ? [`other ${parts.join(" and ")}`] : [];
+  if (ours.device !== theirs.device) {
+    phrases.push(`${DEVICES[theirs.device]}, not ${DEVICES[ours.device]}`);
+  }
+  return phrases.join(", and ");
+}
+
+export type Stored = { state: "done"; value: unknown } | { state: "missing" | "damaged" };
+type Kind = "unit" | "partial";
+
+const CHECKSUM_LENGTH = 64;
+
+export class Store {
+  readonly folder: string;
+  private readonly id: string;
+
+  constructor(
+    readonly root: string,
+    readonly identity: Identity,
+  ) {
+    const { data, settings, code, device } = identity;
+    this.id = sha256([FORMAT_VERSION, data, settings, code, device].join(" ")).slice(0, 16);
+    this.folder = join(root, this.id);
+  }
+
+  /** Keys are users' text, so only a tame part of one reaches the file's name. */
+  path(stage: string, key: string, kind: Kind = "unit"): string {
+    const readable = key.replace(/[^\w-]+/g, "_").slice(0, 60);
+    return join(this.folder, stage, `${readable}-${sha256(key).slice(0, 12)}.${kind}`);
+  }
+
+  /** Writes a file of this run, and with the first one a note of whose work it is. */
+  put(path: string, content: string | Uint8Array, { flush = false } = {}): void {
+    mkdirSync(dirname(path), { recursive: true });
+    const note = join(this.folder, "identity.json");
+    if (!existsSync(note)) {
+      writeWhole(note, toJson({ format_version: FORMAT_VERSION, ...this.identity }));
+    }
+    writeWhole(path, content, { flush });
+  }
+
+  write(stage: string, key: string, value: unknown, kind: Kind = "unit"): string {
+    const body = serialize({ id: this.id, stage, key, value }, { binaryType: "nodebuffer" });
+    const path = this.path(stage, key, kind);
+    this.put(path, Buffer.concat([Buffer.from(sha256(body)), body]));
+    if (kind === "unit") rmSync(this.path(stage, key, "partial"), { force: true });
+    return path;
+  }
+
+  read(stage: string, key: string, kind: Kind = "unit"): Stored {
+    const path = this.path(stage, key, kind);
+    if (!existsSync(path)) return { state: "missing" };
+    const bytes = readFileSync(path);
+    const body = bytes.subarray(CHECKSUM_LENGTH);
+    if (bytes.toString("latin1", 0, CHECKSUM_LENGTH) !== sha256(body)) return { state: "damaged" };
+    const unit = deserialize(body);
+    const belongsHere = unit.id === this.id && unit.stage === stage && unit.key === key;
+    return belongsHere ? { state: "done", value: unit.value } : { state: "damaged" };
+  }
+
+  /** The work of other runs in the same folder. */
+  others(): Store[] {
+    if (!existsSync(this.root)) return [];
+    return readdirSync(this.root)
+      .filter((name) => name !== this.id)
+      .flatMap((name) => {
+        try {
+          const note = readFileSync(join(this.root, name, "identity.json"), "utf8");
+          const other = new Store(this.root, JSON.parse(note));
+          return other.id === name ? [other] : [];
+        } catch {
+          return []; // Logs, or a user's own files.
+        }
+      });
+  }
+
+  /** Removes this run's work, and no other's. */
+  discard(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+    if (existsSync(this.root) && readdirSync(this.root).length === 0) rmdirSync(this.root);
+  }
+}

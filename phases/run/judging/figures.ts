@@ -1,0 +1,20 @@
+/** Numbers on their way to a result: finite, or plainly "not applicable". */
+import { NumericalError } from "../errors.ts";
+
+/** `null` is a figure that does not exist, such as a share of nothing. */
+export type Figure = number | null;
+
+export const NOT_APPLICABLE = "not applicable";
+
+export function finite(value: number, what: string): number {
+  if (!Number.isFinite(value)) throw new NumericalError(`${what} is ${value}, not a finite number`);
+  return value;
+}
+
+export function fraction(part: number, whole: number): Figure {
+  return whole === 0 ? null : finite(part / whole, `the share ${part} of ${whole}`);
+}
+
+export function formatFigure(value: Figure, places = 3): string {
+  return value === null ? NOT_APPLICABLE : finite(value, "a figure").toFixed(places);
+}

@@ -1,0 +1,61 @@
+/** manifest.json and commands.md: the only files that may tell when, where and how a run was made. */
+import { relative } from "node:path";
+import { version } from "../../../package.json";
+import type { Outcome } from "../defining/study.ts";
+import type { Prepared } from "../executing/prepare.ts";
+import type { StageRunner } from "../executing/stages.ts";
+import { FORMAT_VERSION } from "../executing/store.ts";
+import { markdownCode, shellCommand } from "../reporting/formats.ts";
+import { commandFor, sourceName } from "./code.ts";
+
+export type Manifest = ReturnType<typeof makeManifest>;
+
+export function makeManifest(
+  prepared: Prepared,
+  outcome: Outcome,
+  runner: StageRunner,
+  backend: { name: string; description: string } | null,
+) {
+  const { plan, standing } = prepared;
+  const head = { format_version: FORMAT_VERSION, tool: "gaugelab", study: prepared.study.name };
+  return {
+    ...head,
+    branch: outcome.receipt.branch,
+    ...prepared.specHashes,
+    ...outcome.manifest,
+    binding: standing.kind === "binding",
+    standing: standing.kind,
+    non_binding_reasons: standing.reasons,
+    receipt_file: outcome.receiptFile,
+    barriers: runner.barriers,
+    script: sourceName(prepared.script),
+    arguments: prepared.args,
+    directory: process.cwd(),
+    identity: prepared.identity,
+    settings: plan.settings,
+    tool_version: version,
+    git_commit: prepared.commit,
+    runtime: `Bun ${Bun.version} on ${process.platform} ${process.arch}`,
+    backend,
+    workers: prepared.options.workers,
+    started_at: new Date(performance.timeOrigin).toISOString(),
+    seconds: Math.round(performance.now()) / 1000,
+    stages: runner.stages,
+    inputs: plan.inputs,
+    source_hashes: prepared.sourceHashes,
+    unit_digests: runner.unitDigests,
+  };
+}
+
+export function commandsPage({ script, args, out }: Prepared): string {
+  const folder = relative(".", out);
+  return [
+    "# Commands\n",
+    "To make this result again:\n",
+    markdownCode(
+      `${shellCommand(["cd", process.cwd()])}\n${commandFor(script, [...args, "--out", folder])}`,
+    ),
+    "To check it; add `--rerun` to compute it afresh and compare the bytes:\n",
+    markdownCode(commandFor("phases/verify.ts", [folder])),
+  ].join("\n");
+}
