@@ -137,6 +137,7 @@ export interface StoredResult extends Pick<Plan, "inputs" | "settings"> {
   has(file: string): boolean;
   /** A file that is read counts as evidence: it is taken as given, and never as checked. */
   read(file: string): string;
+  bytes(file: string): Uint8Array;
   /** The hash of a barrier's file. It is a fault if the result has no such barrier. */
   barrier(file: string): string;
 }

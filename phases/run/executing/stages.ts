@@ -26,7 +26,7 @@ export class Halt extends Error {
   }
 }
 
-interface StageRecord {
+export interface StageRecord {
   name: string;
   units: number;
   computed: number;

@@ -29,7 +29,7 @@ export interface Gate {
   sentence: string;
 }
 
-interface GateQuestion extends Pick<Gate, "name" | "group" | "figure" | "threshold"> {
+export interface GateQuestion extends Pick<Gate, "name" | "group" | "figure" | "threshold"> {
   /** What the figure measures, as the start of a sentence: "The share of tasks solved". */
   subject: string;
   /** Why the figure cannot be judged, if it cannot: "there are only 3 scenes". */
