@@ -18,6 +18,7 @@ export type Operator =
   | "ifLess"
   | "ifEqual";
 
+/** What a formula computes with: an earlier step, or a constant. */
 export type Term = Expr | number;
 
 /** One step of a formula: an input, a constant, or an operator applied to earlier steps. */
@@ -79,20 +80,30 @@ export class Expr {
   abs(): Expr {
     return this.max(this.neg());
   }
+  /** JavaScript calls this for `x * x` or `Math.abs(x)`, which would otherwise give NaN. */
+  valueOf(): never {
+    throw new TypeError(
+      "A formula is built from methods, not operators: x.mul(x), x.ifLess(0, a, b), special.exp(x)",
+    );
+  }
 }
 
+/** A number as a step, for a formula that starts with one: `constant(1).div(x)`. */
 export function constant(value: number): Expr {
   return new Expr("constant", [], Math.fround(value));
 }
 
 function toExpr(term: Term): Expr {
-  return typeof term === "number" ? constant(term) : term;
+  if (typeof term === "number") return constant(term);
+  if (term instanceof Expr) return term;
+  throw new TypeError("A formula must use and return only its own inputs, their steps and numbers");
 }
 
 function apply(op: Operator, ...terms: Term[]): Expr {
   return new Expr(op, terms.map(toExpr));
 }
 
+/** A traced expression, ready for a back end to run on every element. */
 export interface Formula {
   /** Each step comes after its arguments, and the last is the result. */
   readonly steps: readonly Expr[];

@@ -1,4 +1,5 @@
 /** The engine's public face. `README.md` gives the order in which to read the rest. */
+/// <reference lib="esnext.disposable" preserve="true" />
 import { setDefaultBackend } from "./backend.ts";
 import { openFastest } from "./backends/choose.ts";
 import "./methods.ts";

@@ -1,4 +1,6 @@
 /** Seeded randomness. There is no global generator: whatever draws is handed one. */
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import seedrandom from "seedrandom";
 import { log } from "./portable.ts";
 
@@ -9,7 +11,7 @@ export class Generator {
 
   constructor(seed: string | number) {
     // Hashed, because xorshift gives related streams for related seeds.
-    this.#seed = Bun.SHA256.hash(String(seed), "hex");
+    this.#seed = bytesToHex(sha256(utf8ToBytes(String(seed))));
     this.#next = seedrandom.xor128(this.#seed);
   }
 

@@ -1,17 +1,21 @@
 /** Choosing a back end by name. Each opens on first use, and stays open with its tensors. */
-import { availableParallelism } from "node:os";
 import { type Backend, setBackend } from "../backend.ts";
+import { withDefaults } from "../options.ts";
 import { CpuBackend } from "./cpu/backend.ts";
 import type { Target } from "./cpu/machine.ts";
 import { nativeWidths } from "./cpu/native-machine.ts";
 import { selfCheck } from "./cpu/self-check.ts";
+import { coreCount, HAS_THREADS } from "./cpu/threads.ts";
 import { reference } from "./reference.ts";
 
+/** The back ends that `useBackend` knows. `auto` is the fastest on the CPU. */
 export const BACKEND_NAMES = ["auto", "reference", "wasm", "native", "gpu"] as const;
+/** One of `BACKEND_NAMES`. */
 export type BackendName = (typeof BACKEND_NAMES)[number];
 
+/** How a back end runs. */
 export interface BackendOptions {
-  /** By default, all cores. Results do not depend on it. */
+  /** By default, all cores; always 1 without shared memory. Results do not depend on it. */
   threads?: number;
   /** For `native`: 8 lanes is AVX2 and 16 is AVX-512. By default, the widest that the CPU has. */
   lanes?: 8 | 16;
@@ -19,19 +23,19 @@ export interface BackendOptions {
   adapter?: string;
 }
 
+/** Which back end is in use, and what it runs on in words. */
 export interface BackendInfo {
   name: string;
   description: string;
 }
 
+const OPTIONS = { threads: undefined, lanes: undefined, adapter: undefined };
+
 const opened = new Map<string, CpuBackend>();
 let gpu: typeof import("./gpu/open.ts") | undefined;
 
 /** A target that names a memory opens anew, since tensors on another memory are out of reach. */
-export function openCpu(
-  target: Target,
-  { threads = availableParallelism() }: BackendOptions,
-): Backend {
+export function openCpu(target: Target, { threads = coreCount() }: BackendOptions): Backend {
   if (!Number.isInteger(threads) || threads < 1) {
     throw new RangeError(`threads must be a whole number from 1, not ${threads}`);
   }
@@ -45,7 +49,7 @@ export function openCpu(
     selfCheck(fresh);
     return fresh;
   });
-  device.team.threads = threads;
+  device.team.threads = HAS_THREADS ? threads : 1;
   return device;
 }
 
@@ -54,7 +58,7 @@ function openNative(options: BackendOptions): Backend {
   const lanes = options.lanes ?? widths[0];
   if (!widths.includes(lanes)) {
     const extension = lanes === 16 ? "AVX-512" : "AVX2";
-    throw new Error(`The native back end needs Linux on an x64 CPU with ${extension}; use wasm`);
+    throw new Error(`The native back end needs Linux, Bun and x64 with ${extension}; use wasm`);
   }
   return openCpu({ name: "native", lanes }, options);
 }
@@ -91,7 +95,8 @@ export async function useBackend(
   choice: BackendName | Backend,
   options: BackendOptions = {},
 ): Promise<BackendInfo> {
-  const device = typeof choice === "string" ? await open(choice, options) : choice;
+  const chosen = withDefaults("useBackend", options, OPTIONS);
+  const device = typeof choice === "string" ? await open(choice, chosen) : choice;
   setBackend(device);
   return { name: device.name, description: device.description };
 }

@@ -71,7 +71,7 @@ function evaluateOver(shape: Shape, formula: Formula, inputs: Input<Floats>[]): 
   return evaluate(formula, loaded, sizeOf(shape));
 }
 
-export const reference: Backend<Floats> = {
+export const reference: Backend<Floats> & { floats(buffer: Floats): Floats } = {
   name: "reference",
   description: "plain loops",
 
@@ -79,6 +79,7 @@ export const reference: Backend<Floats> = {
   free: () => {},
   write: (buffer, values) => buffer.set(values),
   read: async (buffer, offset, size) => buffer.slice(offset, offset + size),
+  floats: (buffer) => buffer,
 
   map: (formula, inputs, out) => store(out, evaluateOver(out.shape, formula, inputs)),
 

@@ -68,34 +68,54 @@ export async function startBrowser() {
     throw error;
   });
 
-  return {
-    /** Faults are console messages, requests, and a page wider than its window. */
-    async open(file: string, width: number) {
-      const url = Bun.pathToFileURL(file).href;
-      const { targetId } = await send("Target.createTarget", { url: "about:blank" });
-      const { sessionId } = await send("Target.attachToTarget", { targetId, flatten: true });
-      const tab = (method, params = {}) => send(method, params, sessionId);
-      const seen = () => events.filter((event) => event.sessionId === sessionId);
-      const evaluate = async (expression) =>
-        (await tab("Runtime.evaluate", { expression })).result.value;
+  /** A tab, for `await using`. */
+  async function visit(url: string, width = 1000) {
+    const { targetId } = await send("Target.createTarget", { url: "about:blank" });
+    const { sessionId } = await send("Target.attachToTarget", { targetId, flatten: true });
+    const tab = (method, params = {}) => send(method, params, sessionId);
+    const seen = () => events.filter((event) => event.sessionId === sessionId);
+    const evaluate = async (expression) =>
+      (await tab("Runtime.evaluate", { expression, returnByValue: true })).result.value;
 
-      for (const domain of ["Log", "Runtime", "Network"]) await tab(`${domain}.enable`);
-      await tab("Emulation.setDeviceMetricsOverride", {
-        width,
-        height: 900,
-        deviceScaleFactor: 1,
-        mobile: false,
-      });
-      await tab("Page.navigate", { url });
-      await until("the page has loaded", () =>
-        evaluate("location.protocol === 'file:' && document.readyState === 'complete'"),
+    for (const domain of ["Log", "Runtime", "Network"]) await tab(`${domain}.enable`);
+    await tab("Emulation.setDeviceMetricsOverride", {
+      width,
+      height: 900,
+      deviceScaleFactor: 1,
+      mobile: false,
+    });
+    await tab("Page.navigate", { url });
+    await until("the page has loaded", () =>
+      evaluate("location.protocol !== 'about:' && document.readyState === 'complete'"),
+    );
+    return {
+      evaluate,
+      /** The expression's first true value. An error on the page ends the wait. */
+      async waitFor(expression: string) {
+        await until(expression, () => {
+          const thrown = seen().find(({ method }) => method === "Runtime.exceptionThrown");
+          if (thrown) throw new Error(thrown.params.exceptionDetails.exception.description);
+          return evaluate(expression);
+        });
+        return evaluate(expression);
+      },
+      /** Console messages, requests, and a page wider than its window. */
+      async faults() {
+        const excess = await evaluate("document.documentElement.scrollWidth - innerWidth");
+        return [...faultsIn(seen(), url), ...(excess > 0 ? [`${excess} px too wide`] : [])];
+      },
+      [Symbol.asyncDispose]: () => send("Target.closeTarget", { targetId }),
+    };
+  }
+
+  return {
+    visit,
+    async open(file: string, width: number) {
+      await using tab = await visit(Bun.pathToFileURL(file).href, width);
+      await tab.evaluate(
+        "for (const part of document.querySelectorAll('details')) part.open = true",
       );
-      await evaluate("for (const part of document.querySelectorAll('details')) part.open = true");
-      const excess = await evaluate("document.documentElement.scrollWidth - innerWidth");
-      const text = await evaluate("document.body.innerText");
-      const faults = [...faultsIn(seen(), url), ...(excess > 0 ? [`${excess} px too wide`] : [])];
-      await send("Target.closeTarget", { targetId });
-      return { text, faults };
+      return { text: await tab.evaluate("document.body.innerText"), faults: await tab.faults() };
     },
     async [Symbol.asyncDispose]() {
       socket.close();

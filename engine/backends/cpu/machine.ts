@@ -10,8 +10,16 @@ export interface Span {
   bytes: number;
 }
 
-export interface Machine {
+/** All that a helper thread needs of a machine. */
+export interface Access {
+  floats(address: number, count: number): Float32Array;
+  run(kernel: number, argumentsAddress: number): void;
+}
+
+export interface Machine extends Access {
   readonly target: Target;
+  /** A helper calls `connect(link)`. It gets the function as text, which must stand on its own. */
+  readonly remote: { connect(link: never): Access; link: unknown };
   readonly description: string;
   /** Floats in a vector. */
   readonly lanes: number;
@@ -22,10 +30,8 @@ export interface Machine {
 
   /** At least `bytes` of new memory, aligned to 64 bytes, which every thread can reach. */
   claim(bytes: number): Span;
-  floats(address: number, count: number): Float32Array;
   /** Compiles a kernel. Every thread can run it by the number returned. */
   install(instructions: Instruction[]): number;
-  run(kernel: number, argumentsAddress: number): void;
   /** Gives back all that was claimed and installed. */
   close(): void;
 }

@@ -1,70 +1,111 @@
 /** A list of kernel calls in shared memory, which one thread fills and any thread may run. */
-import type { Machine } from "./machine.ts";
+import type { Access, Machine, Span } from "./machine.ts";
+import { HAS_THREADS, startThread } from "./threads.ts";
 
-/** In float64s. Each call is its kernel, its number of arguments and the arguments; 0 ends it. */
-export const MAILBOX_SIZE = 32768;
+export const MAILBOX_FLOATS = 65536;
 
-export const [EMPTY, POSTED, TAKEN, FAILED, CLOSED] = [0, 1, 2, 3, 4];
-
-export class Mailbox {
-  readonly state: Int32Array;
-  readonly #calls: Float64Array;
-  #filled = 0;
-
-  constructor(
-    readonly machine: Machine,
-    readonly address: number,
-    signal = new SharedArrayBuffer(128),
-  ) {
-    const { buffer, byteOffset } = machine.floats(address, 2 * MAILBOX_SIZE);
-    this.#calls = new Float64Array(buffer, byteOffset, MAILBOX_SIZE);
-    this.state = new Int32Array(signal);
-  }
-
-  add(kernel: number, args: readonly number[]): void {
-    if (this.#filled + args.length + 3 > MAILBOX_SIZE) {
-      this.run();
-      this.#filled = 0;
-    }
-    const calls = this.#calls;
-    let at = this.#filled;
-    calls[at++] = kernel;
-    calls[at++] = args.length;
-    for (const arg of args) calls[at++] = arg;
-    calls[at] = 0;
-    this.#filled = at;
-  }
-
+export interface Mailbox {
+  add(kernel: number, args: readonly number[]): void;
   /** Makes one call at once, using this mailbox only to hold the arguments. */
-  call(kernel: number, args: readonly number[]): void {
-    for (let i = 0; i < args.length; i++) this.#calls[i] = args[i];
-    this.machine.run(kernel, this.address);
-  }
+  call(kernel: number, args: readonly number[]): void;
+  post(): void;
+  /** Returns when the posted calls have run. */
+  finish(): void;
+  /** A helper thread's whole life: wait for calls, and run them. */
+  serve(): void;
+  close(): void;
+}
 
-  post(): void {
-    if (this.#filled === 0) return;
-    this.#filled = 0;
-    Atomics.store(this.state, 0, POSTED);
-    Atomics.notify(this.state, 0);
+/** `helped` starts a thread to serve the mailbox. */
+export function createMailbox(machine: Machine, span: Span, helped: boolean): Mailbox {
+  const state = new Int32Array(HAS_THREADS ? new SharedArrayBuffer(128) : new ArrayBuffer(4));
+  if (helped) {
+    const { connect, link } = machine.remote;
+    const source = `({ link, span, state }) => (${open})((${connect})(link), span, state).serve()`;
+    startThread(source, { link, span, state });
   }
+  return open(machine, span, state);
+}
 
-  /** Runs the posted calls, unless another thread has got to them first. */
-  take(): boolean {
-    if (Atomics.compareExchange(this.state, 0, POSTED, TAKEN) !== POSTED) return false;
-    let outcome = FAILED;
-    try {
-      this.run();
-      outcome = EMPTY;
-    } finally {
-      Atomics.store(this.state, 0, outcome);
-    }
-    return true;
-  }
+/** A helper thread gets this function as text, so it must use nothing from outside itself. */
+function open(machine: Access, { address, bytes }: Span, state: Int32Array): Mailbox {
+  const [EMPTY, POSTED, TAKEN, FAILED, CLOSED] = [0, 1, 2, 3, 4];
+  // Waking from sleep takes longer than most kernels do, so a helper stays up for a while.
+  const PATIENCE_MS = 0.5;
 
-  run(): void {
-    const calls = this.#calls;
-    for (let at = 0; calls[at] !== 0; at += 2 + calls[at + 1]) {
-      this.machine.run(calls[at], this.address + 8 * (at + 2));
-    }
-  }
+  // Each call is its kernel, its number of arguments and the arguments; 0 ends the list.
+  const { buffer, byteOffset } = machine.floats(address, bytes / 4);
+  const calls = new Float64Array(buffer, byteOffset, bytes / 8);
+  let filled = 0;
+
+  const mailbox = {
+    add(kernel: number, args: readonly number[]): void {
+      if (filled + args.length + 3 > calls.length) {
+        mailbox.run();
+        filled = 0;
+      }
+      let at = filled;
+      calls[at++] = kernel;
+      calls[at++] = args.length;
+      for (const arg of args) calls[at++] = arg;
+      calls[at] = 0;
+      filled = at;
+    },
+
+    call(kernel: number, args: readonly number[]): void {
+      for (let i = 0; i < args.length; i++) calls[i] = args[i];
+      machine.run(kernel, address);
+    },
+
+    run(): void {
+      for (let at = 0; calls[at] !== 0; at += 2 + calls[at + 1]) {
+        machine.run(calls[at], address + 8 * (at + 2));
+      }
+    },
+
+    /** Runs the posted calls, unless another thread has got to them first. */
+    take(): void {
+      if (Atomics.compareExchange(state, 0, POSTED, TAKEN) !== POSTED) return;
+      let outcome = FAILED;
+      try {
+        mailbox.run();
+        outcome = EMPTY;
+      } finally {
+        Atomics.store(state, 0, outcome);
+      }
+    },
+
+    post(): void {
+      if (filled === 0) return;
+      filled = 0;
+      Atomics.store(state, 0, POSTED);
+      Atomics.notify(state, 0);
+    },
+
+    finish(): void {
+      // A helper that is asleep or still starting delays nothing: its part is done here instead.
+      mailbox.take();
+      for (;;) {
+        const now = Atomics.load(state, 0);
+        if (now === EMPTY) return;
+        if (now === FAILED) throw new Error("A kernel failed on a helper thread");
+      }
+    },
+
+    serve(): void {
+      let lastBusy = performance.now();
+      for (let now = EMPTY; now !== CLOSED; now = Atomics.load(state, 0)) {
+        if (now === POSTED) mailbox.take();
+        else if (performance.now() - lastBusy > PATIENCE_MS) Atomics.wait(state, 0, now);
+        else continue;
+        lastBusy = performance.now();
+      }
+    },
+
+    close(): void {
+      Atomics.store(state, 0, CLOSED);
+      Atomics.notify(state, 0);
+    },
+  };
+  return mailbox;
 }

@@ -1,26 +1,49 @@
 /** Kernels as x86-64 machine code in pages from `mmap`, called through `bun:ffi`. */
-import { CFunction, dlopen, type Pointer, toArrayBuffer } from "bun:ffi";
-import { readFileSync } from "node:fs";
-import type { Machine, Span } from "./machine.ts";
+import type { Pointer } from "bun:ffi";
+import type { Access, Machine, Span } from "./machine.ts";
 import { emitX86 } from "./x86.ts";
 
 const [READ, WRITE, EXECUTE] = [1, 2, 4];
 const [PRIVATE_AND_ANONYMOUS, NO_RESERVE, HUGE_PAGES] = [0x22, 0x4000, 14];
 
-const WINDOW = 65536;
-const openWindow = (base: number): ArrayBuffer => toArrayBuffer(base as Pointer, 0, 2 * WINDOW);
+type Ffi = typeof import("bun:ffi");
 
 /** Pages cost nothing until they are touched, and one large span fragments less than several. */
 const LEAST_CLAIM = 4 * 1024 * 1024 * 1024;
 
 /** The vector widths that this CPU and kernel support, widest first. */
 export function nativeWidths(): (8 | 16)[] {
-  if (process.platform !== "linux" || process.arch !== "x64") return [];
-  const cpu = readFileSync("/proc/cpuinfo", "utf8");
+  if (typeof Bun === "undefined" || process.platform !== "linux" || process.arch !== "x64")
+    return [];
+  const cpu = process.getBuiltinModule("node:fs").readFileSync("/proc/cpuinfo", "utf8");
   return ([16, 8] as const).filter((lanes) => cpu.includes(lanes === 16 ? " avx512f" : " avx2"));
 }
 
+function connect(jump: Pointer): Access {
+  const { CFunction, toArrayBuffer } = process.getBuiltinModule("bun:ffi") as Ffi;
+  const call = CFunction({ ptr: jump, args: ["ptr", "ptr"], returns: "void" });
+
+  // Making an ArrayBuffer is slow, so small arrays share a few. They must stay few and small: the
+  // garbage collector counts them as its own, and runs less often the more it thinks it has.
+  const WINDOW = 65536;
+  const windows = new Map<number, ArrayBuffer>();
+  const openWindow = (base: number): ArrayBuffer => toArrayBuffer(base as Pointer, 0, 2 * WINDOW);
+  return {
+    floats(address, count) {
+      if (4 * count > WINDOW) {
+        return new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count));
+      }
+      if (windows.size > 32) windows.clear();
+      const base = Math.floor(address / WINDOW) * WINDOW;
+      return new Float32Array(windows.getOrInsertComputed(base, openWindow), address - base, count);
+    },
+    run: (kernel, argumentsAddress) => call(argumentsAddress, kernel),
+  };
+}
+
 export function nativeMachine(lanes: 8 | 16): Machine {
+  // Asked for here and not imported, as only Bun has it.
+  const { dlopen, toArrayBuffer } = process.getBuiltinModule("bun:ffi") as Ffi;
   const libc = dlopen("libc.so.6", {
     mmap: { args: ["ptr", "usize", "int", "int", "int", "i64"], returns: "i64" },
     mprotect: { args: ["ptr", "usize", "int"], returns: "int" },
@@ -46,22 +69,12 @@ export function nativeMachine(lanes: 8 | 16): Machine {
   }
 
   // Binding a function is slow, so all kernels are reached through one: `jmp rsi`.
-  const jump = makeExecutable(Uint8Array.of(0xff, 0xe6)) as Pointer;
-  const call = CFunction({ ptr: jump, args: ["ptr", "ptr"], returns: "void" });
-
-  // Making an ArrayBuffer is slow too, so small arrays share a few. They must stay few and small:
-  // the garbage collector counts them as its own, and runs less often the more it thinks it has.
-  const windows = new Map<number, ArrayBuffer>();
-  function floats(address: number, count: number): Float32Array {
-    if (4 * count > WINDOW)
-      return new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count));
-    if (windows.size > 32) windows.clear();
-    const base = Math.floor(address / WINDOW) * WINDOW;
-    return new Float32Array(windows.getOrInsertComputed(base, openWindow), address - base, count);
-  }
+  const jump = makeExecutable(Uint8Array.of(0xff, 0xe6));
 
   return {
+    ...connect(jump as Pointer),
     target: { name: "native", lanes },
+    remote: { connect, link: jump },
     description: lanes === 16 ? "AVX-512" : "AVX2",
     lanes,
     tile: lanes === 16 ? { rows: 6, vectors: 4, unroll: 1 } : { rows: 5, vectors: 2, unroll: 4 },
@@ -71,9 +84,7 @@ export function nativeMachine(lanes: 8 | 16): Machine {
       libc.madvise(span.address as Pointer, span.bytes, HUGE_PAGES);
       return span;
     },
-    floats,
     install: (instructions) => makeExecutable(emitX86(instructions, lanes)),
-    run: (kernel, argumentsAddress) => call(argumentsAddress, kernel),
     close() {
       for (const { address, bytes } of mapped.splice(0)) libc.munmap(address as Pointer, bytes);
     },

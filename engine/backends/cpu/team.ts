@@ -2,11 +2,10 @@
  * Runs kernel calls, on several threads when there is enough work. Threads divide the outputs
  * and never a sum, so their number cannot change a bit of the result.
  */
-import { Worker } from "node:worker_threads";
 import { type Axis, advance } from "../axes.ts";
 import type { Heap } from "./heap.ts";
 import type { Machine } from "./machine.ts";
-import { CLOSED, EMPTY, FAILED, MAILBOX_SIZE, Mailbox } from "./mailbox.ts";
+import { createMailbox, MAILBOX_FLOATS, type Mailbox } from "./mailbox.ts";
 import { Program } from "./program.ts";
 
 /** Below this many cycles of work a thread, handing it over costs more than it saves. */
@@ -80,26 +79,18 @@ export class Team {
       }
     } finally {
       this.#part = 0;
-      for (const { mailbox } of this.#members.slice(1, used)) finish(mailbox);
+      for (const { mailbox } of this.#members.slice(1, used)) mailbox.finish();
     }
   }
 
   close(): void {
-    for (const { mailbox } of this.#members) {
-      Atomics.store(mailbox.state, 0, CLOSED);
-      Atomics.notify(mailbox.state, 0);
-    }
+    for (const { mailbox } of this.#members) mailbox.close();
   }
 
   #member(part: number): Member {
     while (this.#members.length <= part) {
-      const { address } = this.heap.allocate(2 * MAILBOX_SIZE);
-      const mailbox = new Mailbox(this.machine, address);
-      if (this.#members.length > 0) {
-        const workerData = { target: this.machine.target, address, signal: mailbox.state.buffer };
-        new Worker(new URL("./helper-thread.ts", import.meta.url), { workerData }).unref();
-      }
-      this.#members.push({ mailbox });
+      const span = this.heap.allocate(MAILBOX_FLOATS);
+      this.#members.push({ mailbox: createMailbox(this.machine, span, this.#members.length > 0) });
     }
     return this.#members[part];
   }
@@ -109,14 +100,4 @@ export class Team {
 function chooseAxis(axes: Axis[], parts: number): Axis | undefined {
   const even = axes.find(({ length }) => length % parts === 0 || length >= 8 * parts);
   return even ?? axes.toSorted((a, b) => b.length - a.length)[0];
-}
-
-/** A helper that is asleep or still starting delays nothing: its part is done here instead. */
-function finish(mailbox: Mailbox): void {
-  mailbox.take();
-  for (;;) {
-    const state = Atomics.load(mailbox.state, 0);
-    if (state === EMPTY) return;
-    if (state === FAILED) throw new Error("A kernel failed on a helper thread");
-  }
 }

@@ -1,9 +1,31 @@
 /** Kernels as WebAssembly modules over one shared memory, which holds 4 GiB at most. */
-import type { Machine, Span } from "./machine.ts";
+import type { Access, Machine, Span } from "./machine.ts";
 import { emitWasm, WASM_MAX_PAGES } from "./wasm.ts";
 
 const PAGE = 65536;
 const LEAST_CLAIM = 256 * PAGE;
+
+function connect(memory: WebAssembly.Memory): Access {
+  const compiled = new Map<number, (argumentsAddress: number) => void>();
+  return {
+    floats: (address, count) => new Float32Array(memory.buffer, address, count),
+    // A kernel's number is the address of its module, length first, for each thread to compile.
+    run(kernel, argumentsAddress) {
+      let run = compiled.get(kernel);
+      if (!run) {
+        memory.grow(0); // Under V8, this thread may not have heard yet that another grew it.
+        const [length] = new Uint32Array(memory.buffer, kernel, 1);
+        const code = new Uint8Array(memory.buffer, kernel + 4, length).slice();
+        const instance = new WebAssembly.Instance(new WebAssembly.Module(code), {
+          host: { memory },
+        });
+        run = instance.exports.run as () => void;
+        compiled.set(kernel, run);
+      }
+      run(argumentsAddress);
+    },
+  };
+}
 
 export function wasmMachine(
   memory = new WebAssembly.Memory({ initial: 1, maximum: WASM_MAX_PAGES, shared: true }),
@@ -18,24 +40,15 @@ export function wasmMachine(
     }
   }
 
-  // A kernel's number is the address of its module, length first, for other threads to compile.
-  const compiled = new Map<number, (argumentsAddress: number) => void>();
-  function compile(kernel: number): (argumentsAddress: number) => void {
-    const [length] = new Uint32Array(memory.buffer, kernel, 1);
-    const module = new WebAssembly.Module(
-      new Uint8Array(memory.buffer, kernel + 4, length).slice(),
-    );
-    return new WebAssembly.Instance(module, { host: { memory } }).exports.run as () => void;
-  }
-
   return {
+    ...connect(memory),
     target: { name: "wasm", memory },
+    remote: { connect, link: memory },
     description: "WebAssembly SIMD",
     lanes: 4,
     tile: { rows: 2, vectors: 4, unroll: 4 },
     interleave: 2,
     claim: (bytes) => grow(Math.max(bytes, LEAST_CLAIM)),
-    floats: (address, count) => new Float32Array(memory.buffer, address, count),
     install(instructions) {
       const code = emitWasm(instructions);
       const { address } = grow(4 + code.length);
@@ -43,8 +56,6 @@ export function wasmMachine(
       new Uint8Array(memory.buffer, address + 4).set(code);
       return address;
     },
-    run: (kernel, argumentsAddress) =>
-      compiled.getOrInsertComputed(kernel, compile)(argumentsAddress),
     close: () => {}, // The memory goes when the last thread drops it.
   };
 }

@@ -1,20 +1,8 @@
 /** Emits a program as a WebAssembly module with 128-bit SIMD. Each variable becomes a local. */
 import type { Address, Instruction, Value } from "./program.ts";
+import { i32, leb, list, name, PREAMBLE, section, simd, sized } from "./wasm-encoding.ts";
 
 export const WASM_MAX_PAGES = 65536;
-
-/** LEB128: seven bits a byte, lowest first. The signed form also suits every size and index. */
-function leb(number: number): number[] {
-  const low = number & 0x7f;
-  const rest = number >> 7;
-  return rest === (low & 0x40 ? -1 : 0) ? [low] : [low | 0x80, ...leb(rest)];
-}
-
-const sized = (bytes: number[]): number[] => [...leb(bytes.length), ...bytes];
-const list = (items: number[][]): number[] => [...leb(items.length), ...items.flat()];
-const name = (text: string): number[] => sized([...Buffer.from(text)]);
-const simd = (opcode: number): number[] => [0xfd, ...(opcode < 128 ? [opcode] : leb(opcode))];
-const i32 = (number: number): number[] => [0x41, ...leb(number)];
 
 const [I32, V128, VOID] = [0x7f, 0x7b, 0x40];
 const [LOOP, IF, ELSE, END, BRANCH_IF] = [0x03, 0x04, 0x05, 0x0b, 0x0d];
@@ -121,9 +109,8 @@ export function emitWasm(instructions: Instruction[]): Uint8Array<ArrayBuffer> {
   const code = emit(instructions);
   const declared = list([...locals.keys()].map(({ kind }) => [1, kind === "vector" ? V128 : I32]));
   const sharedMemory = [0x02, 0x03, 0, ...leb(WASM_MAX_PAGES)];
-  const section = (id: number, item: number[]): number[] => [id, ...sized(list([item]))];
   return Uint8Array.from([
-    ...Buffer.from("\0asm\x01\0\0\0"),
+    ...PREAMBLE,
     ...section(1, [0x60, 1, I32, 0]), // One type: (i32) → nothing.
     ...section(2, [...name("host"), ...name("memory"), ...sharedMemory]), // One import.
     ...section(3, [0]), // One function, of that type.
