@@ -15,7 +15,7 @@ async function overview() {
     )
     .helpCommand(false);
   for (const name of STUDIES) {
-    program.command(name).description((await loadStudy(scriptOf(name))).study.description);
+    program.command(name).description((await loadStudy(scriptOf(name))).description);
   }
   return program.addCommand((await import("./verify.ts")).program);
 }
@@ -23,8 +23,7 @@ async function overview() {
 if (import.meta.main) {
   const [name, ...args] = process.argv.slice(2);
   if (STUDIES.includes(name)) {
-    const { script, study } = await loadStudy(scriptOf(name));
-    await main(script, study, args);
+    await main(scriptOf(name), await loadStudy(scriptOf(name)), args);
   } else if (name === "verify") {
     await runProgram((await import("./verify.ts")).program, args);
   } else {

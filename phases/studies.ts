@@ -8,8 +8,8 @@ export function scriptOf(name: string): string {
   return join(import.meta.dir, `${name}.ts`);
 }
 
-export async function loadStudy(script: string): Promise<{ script: string; study: Study }> {
+export async function loadStudy(script: string): Promise<Study> {
   const { default: study } = await import(script);
   if (!study?.plan) throw new InputError(`${script} has no study as its default export`);
-  return { script, study };
+  return study;
 }

@@ -1,38 +1,47 @@
 /** Checks the result folder of any study: `bun phases/verify.ts DIR [--data PATH] [--rerun]`. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { newProgram, runProgram } from "./run/defining/cli.ts";
 import { InputError, nonEmpty, toJson, wholeNumber, workersOption } from "./run/mod.ts";
-import { type Verification, verify } from "./run/verifying/verify.ts";
+import { hashCode } from "./run/provenance/code.ts";
+import { isTracked } from "./run/provenance/git.ts";
+import { Project } from "./run/provenance/project.ts";
+import { describe } from "./run/verifying/describe.ts";
+import { type LoadedStudy, verify } from "./run/verifying/verify.ts";
 import { loadStudy, STUDIES, scriptOf } from "./studies.ts";
 
-/** A manifest may come from a stranger, so it can choose among our scripts but name no other. */
-function load(recorded: string, given?: string) {
-  if (given && !existsSync(given)) throw new InputError(`${given} does not exist`);
-  if (given) return loadStudy(resolve(given));
-  const name = STUDIES.find((study) => recorded === `phases/${study}.ts`);
-  if (name) return loadStudy(scriptOf(name));
+/**
+ * A manifest may come from a stranger, and loading a script runs it. So it can name only one of our
+ * studies, or a study that git tracks in the project that the user is in.
+ */
+function trustedScript(name: string): string {
+  const project = new Project(".");
+  const script = resolve(project.root, name);
+  const isStudy = (text: string) => /\bmain\(import\.meta\.path\b/.test(text);
+  if (
+    existsSync(script) &&
+    /\.[jt]s$/.test(name) &&
+    isTracked(project, name) &&
+    isStudy(readFileSync(script, "utf8"))
+  ) {
+    return script;
+  }
   throw new InputError(
-    `the result was made by ${JSON.stringify(recorded)}; if you trust that script, name it with --script`,
+    `the result was made by ${JSON.stringify(name)}; if you trust that script, name it with --script`,
   );
 }
 
-function describe({ passed, checks, code_changes, notes }: Verification): string {
-  const heading = (state: string, name: string, text: string) =>
-    `${state.padEnd(8)}${name.padEnd(10)}${text}`.trimEnd();
-  const indent = (line: string) => `        - ${line}`;
-  const lines = checks.flatMap(({ name, claim, faults }) =>
-    faults.length === 0
-      ? heading("ok", name, claim)
-      : [heading("FAILED", name, ""), ...faults.map(indent)],
-  );
-  if (code_changes.length > 0) {
-    lines.push(
-      heading("note", "code", "it has changed since the run"),
-      ...code_changes.map(indent),
-    );
-  }
-  return [...lines, "", ...notes, passed ? "Verified." : "Not verified."].join("\n");
+export async function load(
+  recorded: { script: string; study: string },
+  given?: string,
+): Promise<LoadedStudy> {
+  if (given && !existsSync(given)) throw new InputError(`${given} does not exist`);
+  const ours = STUDIES.find((name) => recorded.script === `phases/${name}.ts`);
+  const script = given ? resolve(given) : ours ? scriptOf(ours) : trustedScript(recorded.script);
+  const root = await loadStudy(script);
+  const study = [root, ...(root.subcommands ?? [])].find(({ name }) => name === recorded.study);
+  if (study && "plan" in study) return { script, study, code: hashCode(script, study) };
+  throw new InputError(`${root.name} has no study called ${recorded.study}`);
 }
 
 export const program = newProgram("verify")
@@ -46,7 +55,10 @@ export const program = newProgram("verify")
   .option("--rerun", "run the study again, reusing nothing, and compare the bytes")
   .option("--shard <k>", "with --rerun: only this shard", wholeNumber(0))
   .option("--stage <name>", "the stage of that shard (default: the first that has it)")
-  .option("--script <file>", "the script that made the result, if it is not one of ours")
+  .option(
+    "--script <file>",
+    "the script that made the result, if it is neither ours nor committed here",
+  )
   .addOption(workersOption())
   .option("--json", "print the findings as JSON")
   .action(async (dir: string, moved: string[], options) => {

@@ -31,7 +31,7 @@ export { type Barrier, type Sealed, seal } from "./judging/barrier.ts";
 export { type Figure, finite, formatFigure, fraction, NOT_APPLICABLE } from "./judging/figures.ts";
 export { type Gate, type GateStatus, gate, jointStatus, type Threshold } from "./judging/gate.ts";
 export * from "./judging/statistics.ts";
-export { commandFor } from "./provenance/code.ts";
+export { commandFor } from "./provenance/project.ts";
 export {
   type Cell,
   escapeMarkdown,

@@ -95,7 +95,7 @@ test("only a rerun finds tables and a receipt that were changed to agree", async
 
 test("changed code is told from changed results", async () => {
   const code = ["manifest.json", /("phases\/run\/executing\/pool.ts": ")./, "$1x"];
-  const folder = altered([code, ["report.html", "Toy", "Joy"]]);
+  const folder = altered([code, ["squares.csv", "3,9", "3,10"]]);
   await expectFaults(
     verify(folder, ["--rerun"]),
     "phases/run/executing/pool.ts has changed",

@@ -3,6 +3,7 @@
 import type { BackendName } from "../../../engine/mod.ts";
 import type { Outcome } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
+import { FORMAT_VERSION } from "../provenance/identity.ts";
 import { commandsPage, makeManifest } from "../provenance/manifest.ts";
 import { toJson } from "../reporting/formats.ts";
 import { openBackend } from "./backend.ts";
@@ -11,7 +12,7 @@ import { memoryBudget } from "./memory.ts";
 import type { Machine } from "./pool.ts";
 import type { Prepared } from "./prepare.ts";
 import { Halt, type Route, StageRunner } from "./stages.ts";
-import { FORMAT_VERSION, Store } from "./store.ts";
+import { Store } from "./store.ts";
 
 const GPU_NOTE = "computed on a GPU: it agrees with a CPU run within a tolerance, not to the bit";
 
@@ -34,6 +35,11 @@ export function routeOf({ options, plan }: Prepared): Route {
   const count = stage === undefined ? Math.max(1, ...Object.values(shards)) : shards[stage];
   if (shard >= count) throw new InputError(`--shard must be 0 to ${count - 1}, not ${shard}`);
   return { kind: "shard", shard, stage };
+}
+
+/** The study's own part of the receipt. */
+export function receiptOf({ receipt, gates }: Partial<Outcome>) {
+  return { ...receipt, ...(gates && { gate_results: gates }) };
 }
 
 /** Runs the study's stages. It ends in a `Halt` where the route stops short. */
@@ -62,8 +68,7 @@ export async function execute(
 
   const receipt = {
     format_version: FORMAT_VERSION,
-    ...end.receipt,
-    ...(end.gates && { gate_results: end.gates }),
+    ...receiptOf(end),
     binding: standing.kind === "binding",
     non_binding_reasons: standing.reasons,
     ...(identity.device === "gpu" && { precision: GPU_NOTE }),

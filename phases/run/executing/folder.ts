@@ -13,10 +13,10 @@ import {
 import { dirname, join } from "node:path";
 import type { FileContent, Outcome } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
+import { describeDifference, type Identity } from "../provenance/identity.ts";
 import type { Manifest } from "../provenance/manifest.ts";
 import { toJson } from "../reporting/formats.ts";
 import { temporaryName } from "./disk.ts";
-import { describeDifference, type Identity } from "./store.ts";
 
 /** Files that a desktop leaves in any folder that it shows. */
 const DESKTOP_LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;

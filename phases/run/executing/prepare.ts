@@ -4,15 +4,9 @@ import { basename, join, resolve } from "node:path";
 import type { SharedOptions } from "../defining/options.ts";
 import type { Plan, Standing, Study } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
-import {
-  type GitState,
-  gitState,
-  hashSource,
-  hashSources,
-  PACKAGE_ROOT,
-} from "../provenance/code.ts";
-import { sha256 } from "../reporting/formats.ts";
-import type { Identity } from "./store.ts";
+import { type Code, hashCode } from "../provenance/code.ts";
+import { doubtAbout, findCommit } from "../provenance/git.ts";
+import { type Identity, identityOf, standingOf } from "../provenance/identity.ts";
 
 /** A parsed command line. */
 export interface Invocation {
@@ -25,32 +19,11 @@ export interface Invocation {
 
 export interface Prepared extends Invocation {
   plan: Plan;
+  code: Code;
+  commit: string | null;
   identity: Identity;
   standing: Standing;
-  sourceHashes: Record<string, string>;
-  specHashes: Record<string, string>;
-  commit: string | null;
   out: string;
-}
-
-function digest(record: Record<string, unknown>): string {
-  return sha256(
-    JSON.stringify(
-      Object.keys(record)
-        .sort()
-        .map((key) => [key, record[key]]),
-    ),
-  );
-}
-
-function standingOf(plan: Plan, git: GitState): Standing {
-  if (plan.demo) {
-    const reasons = plan.reasons.length > 0 ? plan.reasons : ["the inputs are generated stand-ins"];
-    return { kind: "demo", reasons };
-  }
-  // The state of git is a reason of last resort, so that other results do not depend on it.
-  const reasons = plan.reasons.length > 0 || !git.doubt ? plan.reasons : [git.doubt];
-  return { kind: reasons.length > 0 ? "exploratory" : "binding", reasons };
 }
 
 function outFolder(plan: Plan, { kind }: Standing, chosen?: string): string {
@@ -61,45 +34,17 @@ function outFolder(plan: Plan, { kind }: Standing, chosen?: string): string {
   return existsSync(out) ? realpathSync(out) : out;
 }
 
-export function hashCode(script: string, study: Study) {
-  const paths = [script, ...(study.code ?? []), "phases/run", "engine"];
-  const specs = Object.entries(study.specs);
-  return {
-    paths: [...paths, ...Object.values(study.specs), "package.json", "bun.lock"],
-    sourceHashes: hashSources(paths),
-    specHashes: Object.fromEntries(specs.map(([field, page]) => [field, hashSource(page)])),
-  };
-}
-
 export async function prepare(invocation: Invocation): Promise<Prepared> {
   const { script, study, options } = invocation;
   if (study.engine && options.adapter && options.backend !== "gpu") {
     throw new InputError("--adapter needs --backend gpu");
   }
+  // Before the plan, which may take long: the hashes must be of the code that was loaded.
+  const code = hashCode(script, study);
   const plan = await study.plan(options);
-  const { paths, sourceHashes, specHashes } = hashCode(script, study);
-  const isOurs = (path: string) => resolve(PACKAGE_ROOT, path).startsWith(join(PACKAGE_ROOT, "/"));
-  const git = gitState(paths.filter(isOurs));
-  if (!paths.every(isOurs)) git.doubt = "it uses code from outside the package";
-  const standing = standingOf(plan, git);
-  const identity: Identity = {
-    data: digest(plan.inputs),
-    settings: digest({ study: study.name, settings: plan.settings }),
-    code: digest({ ...sourceHashes, ...specHashes }),
-    device:
-      study.engine && (options.backend === "gpu" || options.backend === "reference")
-        ? options.backend
-        : "cpu",
-  };
+  const commit = findCommit(code.project);
+  const standing = standingOf(plan, () => doubtAbout(code, commit));
+  const identity = identityOf(study, plan, code, options.backend);
   const out = outFolder(plan, standing, options.out);
-  return {
-    ...invocation,
-    plan,
-    identity,
-    standing,
-    sourceHashes,
-    specHashes,
-    commit: git.commit,
-    out,
-  };
+  return { ...invocation, plan, code, commit, identity, standing, out };
 }

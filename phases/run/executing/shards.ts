@@ -1,8 +1,9 @@
 /** Which units of a stage a shard holds, and what is wrong with the shards that are not whole. */
 import { existsSync } from "node:fs";
+import { describeDifference } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
 import type { AnyStage } from "./pool.ts";
-import { describeDifference, type Store } from "./store.ts";
+import type { Store } from "./store.ts";
 import type { KeyedUnit } from "./unit.ts";
 
 export interface ShardedUnit extends KeyedUnit {

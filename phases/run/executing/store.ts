@@ -6,31 +6,9 @@
 import { deserialize, serialize } from "bun:jsc";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { FORMAT_VERSION, type Identity } from "../provenance/identity.ts";
 import { sha256, toJson } from "../reporting/formats.ts";
 import { writeWhole } from "./disk.ts";
-
-export const FORMAT_VERSION = 1;
-
-/** `wasm` and `native` give the same bits. A GPU and the reference each round in their own way. */
-const DEVICES = { cpu: "a CPU", gpu: "a GPU", reference: "the reference back end" };
-
-/** Two runs with the same identity compute the same bytes. The first three are digests. */
-export interface Identity {
-  data: string;
-  settings: string;
-  code: string;
-  device: keyof typeof DEVICES;
-}
-
-/** For instance "other data and code", or "" if there is no difference. */
-export function describeDifference(ours: Identity, theirs: Identity): string {
-  const parts = (["data", "settings", "code"] as const).filter((key) => ours[key] !== theirs[key]);
-  const phrases = parts.length > 0 ? [`other ${parts.join(" and ")}`] : [];
-  if (ours.device !== theirs.device) {
-    phrases.push(`${DEVICES[theirs.device]}, not ${DEVICES[ours.device]}`);
-  }
-  return phrases.join(", and ");
-}
 
 export type Stored = { state: "done"; value: unknown } | { state: "missing" | "damaged" };
 type Kind = "unit" | "partial";

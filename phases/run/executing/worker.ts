@@ -3,7 +3,8 @@
 import type { BackendName, SharedTensors } from "../../../engine/mod.ts";
 import { type DoUnit, findJob, type Weights } from "../defining/job.ts";
 import { InputError } from "../errors.ts";
-import { type Identity, Store } from "./store.ts";
+import type { Identity } from "../provenance/identity.ts";
+import { Store } from "./store.ts";
 import { doAndStore, type KeyedUnit } from "./unit.ts";
 
 export interface Setup {

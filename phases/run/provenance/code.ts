@@ -1,63 +1,57 @@
-/** Which code is running: its hashes, and whether git has all of it. */
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, join, relative, resolve, sep } from "node:path";
-import { sha256, shellCommand } from "../reporting/formats.ts";
+/** Which code is running: a hash of each file that can change a study's result. */
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Study } from "../defining/study.ts";
+import { sha256 } from "../reporting/formats.ts";
+import { importGraph } from "./imports.ts";
+import { PACKAGE_ROOT, Project } from "./project.ts";
 
-export const PACKAGE_ROOT = resolve(import.meta.dir, "../../..");
-
-/** The name by which a manifest knows a source file, wherever the package is. */
-export function sourceName(path: string): string {
-  const name = relative(PACKAGE_ROOT, resolve(PACKAGE_ROOT, path));
-  return name.startsWith("..") ? basename(path) : name.replaceAll(sep, "/");
+export interface Code {
+  project: Project;
+  /** The script's name. */
+  script: string;
+  /** By name: the script and its imports, `code`, the specs, gaugelab's core and the lock file. */
+  sourceHashes: Record<string, string>;
+  /** By manifest field. */
+  specHashes: Record<string, string>;
 }
 
-/** What to type here to run a script, whether the package is a checkout or is installed. */
-export function commandFor(script: string, args: readonly string[] = []): string {
-  const ours = /^phases\/([\w-]+)\.ts$/.exec(sourceName(script));
-  const isInstalled = PACKAGE_ROOT.split(sep).includes("node_modules");
-  if (ours && isInstalled) return shellCommand(["bun", "run", "gaugelab", ours[1], ...args]);
-  return shellCommand(["bun", relative(".", resolve(PACKAGE_ROOT, script)), ...args]);
+/** A checkout with other line endings holds the same text. */
+export function hashSource(bytes: Buffer): string {
+  if (bytes.includes(0) || !bytes.includes("\r\n")) return sha256(bytes);
+  return sha256(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
 
-/** A checkout with other line endings holds the same source. */
-export function hashSource(path: string): string {
-  return sha256(readFileSync(resolve(PACKAGE_ROOT, path), "utf8").replaceAll("\r\n", "\n"));
-}
-
-function sourcesIn(path: string): string[] {
+function filesIn(path: string, pattern = "**"): string[] {
   if (!statSync(path).isDirectory()) return [path];
-  return readdirSync(path, { recursive: true, encoding: "utf8" })
-    .filter((name) => /\.(ts|js|c|h|wat|wgsl|css|csv|json)$/.test(name))
-    .filter((name) => !basename(name).startsWith("."))
-    .map((name) => join(path, name));
+  const names = new Bun.Glob(pattern).scanSync({ cwd: path, followSymlinks: true });
+  return [...names].map((name) => join(path, name));
 }
 
-export function hashSources(paths: readonly string[]): Record<string, string> {
-  const files = paths.flatMap((path) => sourcesIn(resolve(PACKAGE_ROOT, path))).sort();
-  return Object.fromEntries(files.map((file) => [sourceName(file), hashSource(file)]));
+/** These load workers, C and styles by path, which no import shows, so all of their source counts. */
+function coreFiles(): string[] {
+  const source = "**/*.{ts,js,c,h,wat,wgsl,css,json}";
+  return ["phases/run", "engine"].flatMap((folder) => filesIn(join(PACKAGE_ROOT, folder), source));
 }
 
-export interface GitState {
-  commit: string | null;
-  /** Why the code cannot be shown to be committed, if it cannot. */
-  doubt?: string;
-}
-
-export function gitState(paths: readonly string[]): GitState {
-  if (!existsSync(join(PACKAGE_ROOT, ".git")) || !Bun.which("git")) {
-    return {
-      commit: null,
-      doubt: "the code is not in a git checkout, so it may have been changed",
-    };
-  }
-  const status = ["status", "--porcelain=v2", "--branch", "--untracked-files=all"];
-  const git = Bun.spawnSync(["git", "--no-optional-locks", ...status, "--", ...paths], {
-    cwd: PACKAGE_ROOT,
-  });
-  if (!git.success) return { commit: null, doubt: "git cannot tell whether the code is committed" };
-  const report = git.stdout.toString();
-  const commit = /^# branch\.oid (\w+)/m.exec(report)?.[1] ?? null;
-  return /^[^#\n]/m.test(report)
-    ? { commit, doubt: "the code has uncommitted changes" }
-    : { commit };
+export function hashCode(scriptPath: string, study: Study): Code {
+  const script = realpathSync(scriptPath);
+  const project = new Project(dirname(script));
+  const core = new Set(coreFiles());
+  const listed = (study.code ?? []).flatMap((path) => filesIn(project.locate(path)));
+  const specs = Object.entries(study.specs).map(([field, page]) => [field, project.locate(page)]);
+  const files = [
+    ...importGraph([script, ...listed], core).union(core),
+    ...specs.map(([, page]) => page),
+    ...[project.lockFile() ?? []].flat(),
+  ];
+  const hash = (file: string) => hashSource(readFileSync(file));
+  return {
+    project,
+    script: project.nameOf(script),
+    sourceHashes: Object.fromEntries(
+      files.map((file) => [project.nameOf(file), hash(file)]).sort(),
+    ),
+    specHashes: Object.fromEntries(specs.map(([field, page]) => [field, hash(page)])),
+  };
 }

@@ -4,9 +4,9 @@ import { version } from "../../../package.json";
 import type { Outcome } from "../defining/study.ts";
 import type { Prepared } from "../executing/prepare.ts";
 import type { StageRunner } from "../executing/stages.ts";
-import { FORMAT_VERSION } from "../executing/store.ts";
 import { markdownCode, shellCommand } from "../reporting/formats.ts";
-import { commandFor, sourceName } from "./code.ts";
+import { FORMAT_VERSION } from "./identity.ts";
+import { commandFor, isInside, PACKAGE_ROOT } from "./project.ts";
 
 export type Manifest = ReturnType<typeof makeManifest>;
 
@@ -16,19 +16,19 @@ export function makeManifest(
   runner: StageRunner,
   backend: { name: string; description: string } | null,
 ) {
-  const { plan, standing } = prepared;
+  const { plan, standing, code } = prepared;
   const head = { format_version: FORMAT_VERSION, tool: "gaugelab", study: prepared.study.name };
   return {
     ...head,
     branch: outcome.receipt.branch,
-    ...prepared.specHashes,
+    ...code.specHashes,
     ...outcome.manifest,
     binding: standing.kind === "binding",
     standing: standing.kind,
     non_binding_reasons: standing.reasons,
     receipt_file: outcome.receiptFile,
     barriers: runner.barriers,
-    script: sourceName(prepared.script),
+    script: code.script,
     arguments: prepared.args,
     directory: process.cwd(),
     identity: prepared.identity,
@@ -42,13 +42,14 @@ export function makeManifest(
     seconds: Math.round(performance.now()) / 1000,
     stages: runner.stages,
     inputs: plan.inputs,
-    source_hashes: prepared.sourceHashes,
+    source_hashes: code.sourceHashes,
     unit_digests: runner.unitDigests,
   };
 }
 
 export function commandsPage({ script, args, out }: Prepared): string {
   const folder = relative(".", out);
+  const trusted = isInside(PACKAGE_ROOT, script) ? [] : ["--script", relative(".", script)];
   return [
     "# Commands\n",
     "To make this result again:\n",
@@ -56,6 +57,6 @@ export function commandsPage({ script, args, out }: Prepared): string {
       `${shellCommand(["cd", process.cwd()])}\n${commandFor(script, [...args, "--out", folder])}`,
     ),
     "To check it; add `--rerun` to compute it afresh and compare the bytes:\n",
-    markdownCode(commandFor("phases/verify.ts", [folder])),
+    markdownCode(commandFor("phases/verify.ts", [folder, ...trusted])),
   ].join("\n");
 }

@@ -1,12 +1,7 @@
-/** Naming what differs, between two lists of digests, two receipts or two files. */
-
-export interface Phrases {
-  changed: string;
-  missing: string;
-  added: string;
-}
+/** Naming what differs, between two lists of digests, two records or two files. */
 
 type Digests = Record<string, string>;
+type Phrases = Record<"changed" | "missing" | "added", string>;
 
 export function digestDifferences(recorded: Digests, found: Digests, phrases: Phrases): string[] {
   return [...new Set([...Object.keys(recorded), ...Object.keys(found)])].sort().flatMap((name) => {
@@ -16,45 +11,62 @@ export function digestDifferences(recorded: Digests, found: Digests, phrases: Ph
   });
 }
 
-export interface FigureDifference {
-  figure: string;
-  recorded: string;
-  found: string;
+export interface Difference {
+  path: string;
+  recorded: unknown;
+  found: unknown;
 }
 
 const isContainer = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
-/** With a `tolerance`, what was found is a part of the record, derived from rounded tables. */
-export function figureDifferences(
+const below = (path: string, key: string) => (path ? `${path}.${key}` : key);
+
+/** An object that was found may have only some of the record's fields. A list must be whole. */
+export function differences(
   recorded: unknown,
   found: unknown,
-  tolerance?: number,
-  figure = "",
-): FigureDifference[] {
+  tolerance: number,
+  path = "",
+): Difference[] {
   if (isContainer(recorded) && isContainer(found)) {
-    const isPart = tolerance !== undefined && !Array.isArray(found);
-    const keys = new Set([...Object.keys(found), ...(isPart ? [] : Object.keys(recorded))]);
-    return [...keys].flatMap((key) =>
-      figureDifferences(recorded[key], found[key], tolerance, figure ? `${figure}.${key}` : key),
+    const length = (value: object) => (Array.isArray(value) ? value.length : -1);
+    if (length(recorded) !== length(found)) return [{ path, recorded, found }];
+    return Object.keys(found).flatMap((key) =>
+      differences(recorded[key], found[key], tolerance, below(path, key)),
     );
   }
-  const agree =
-    typeof recorded === "number" && typeof found === "number"
-      ? Math.abs(recorded - found) <= (tolerance ?? 0)
-      : recorded === found;
-  const show = (value: unknown) =>
-    typeof value === "number" ? String(value) : (JSON.stringify(value) ?? "absent");
-  return agree ? [] : [{ figure, recorded: show(recorded), found: show(found) }];
+  const areNumbers = typeof recorded === "number" && typeof found === "number";
+  const agree = areNumbers ? Math.abs(recorded - found) <= tolerance : recorded === found;
+  return agree ? [] : [{ path, recorded, found }];
+}
+
+/** The paths in a record that none of the `derived` parts reaches. */
+export function uncovered(recorded: unknown, derived: readonly unknown[], path = ""): string[] {
+  if (derived.length === 0 && path) return [path];
+  if (!isContainer(recorded)) return [];
+  return Object.entries(recorded).flatMap(([key, value]) => {
+    const parts = derived.filter(isContainer).filter((part) => Object.hasOwn(part, key));
+    return uncovered(
+      value,
+      parts.map((part) => part[key]),
+      below(path, key),
+    );
+  });
 }
 
 /** For a table, the start of the first line that differs usually names its task. */
-export function describeFileDifference(file: string, recorded: Buffer, found: Buffer): string {
-  if (!/\.(csv|jsonl?|md|sha256)$/.test(file)) return `${file} differs from the rerun's`;
+export function describeFileDifference(
+  file: string,
+  recorded: Buffer,
+  found: Buffer,
+  source: string,
+): string {
+  if (!/\.(csv|jsonl?|md|sha256)$/.test(file)) return `${file} differs from ${source}`;
   const [ours, theirs] = [recorded, found].map((bytes) => bytes.toString().split("\n"));
   const lines = [...Array(Math.max(ours.length, theirs.length)).keys()];
   const differing = lines.filter((line) => ours[line] !== theirs[line]);
   const start = JSON.stringify((ours[differing[0]] || theirs[differing[0]] || "").slice(0, 70));
   const where = differing.length === 1 ? "in line" : `in ${differing.length} lines, first in line`;
-  return `${file} differs from the rerun's ${where} ${differing[0] + 1}: ${start}`;
+  return `${file} differs from ${source} ${where} ${differing[0] + 1}: ${start}`;
 }

@@ -3,15 +3,16 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { studyProgram } from "../defining/cli.ts";
-import type { Study } from "../defining/study.ts";
+import type { Outcome, Study } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import { execute, routeOf } from "../executing/execute.ts";
 import { type Invocation, type Prepared, prepare } from "../executing/prepare.ts";
 import { Halt, type Route } from "../executing/stages.ts";
-import { describeFileDifference, digestDifferences, figureDifferences } from "./differences.ts";
-import { RECEIPT, type RecordedManifest, ResultFolder } from "./result.ts";
-
-const MAY_DIFFER = ["manifest.json", "commands.md", "hashes.json"];
+import { standingOf } from "../provenance/identity.ts";
+import { commandOf } from "./checks.ts";
+import { differences, digestDifferences } from "./differences.ts";
+import type { Ledger } from "./ledger.ts";
+import { type RecordedManifest, ResultFolder } from "./result.ts";
 
 const flagOf = (word: string) => word.split("=")[0];
 
@@ -50,7 +51,8 @@ export async function replan(
       `${study.name} has no ${foreign}. ${advice}; it ran with: ${manifest.arguments.join(" ")}`,
     );
   }
-  const recorded = manifest.arguments.slice(manifest.arguments[0] === study.name ? 1 : 0);
+  const args = commandOf(manifest, study).arguments;
+  const recorded = args.slice(args[0] === study.name ? 1 : 0);
   await program.parseAsync(withOverrides(recorded, located), { from: "user" });
 
   const prepared = await prepare(invocations[0]).catch((error) => {
@@ -65,66 +67,93 @@ export async function replan(
   };
 }
 
-export function checkInputs(manifest: RecordedManifest, { plan }: Prepared): string[] {
-  const settings = figureDifferences(manifest.settings, JSON.parse(JSON.stringify(plan.settings)));
-  const bound = manifest.standing === "binding" ? plan.reasons : [];
+export function checkInputs(ledger: Ledger, { plan, study }: Prepared): string[] {
+  const { manifest } = ledger;
+  const settings = JSON.parse(JSON.stringify(plan.settings));
+  const changed = differences(commandOf(manifest, study).settings, settings, 0);
+  ledger.compare("manifest", { inputs: plan.inputs, settings }, "now");
   return [
     ...digestDifferences(manifest.inputs, plan.inputs, {
       changed: "is not what the study read",
       missing: "was read by the study, but is not in these inputs",
       added: "was not read by the study",
     }),
-    ...settings.map(
-      ({ figure, recorded, found }) => `the setting ${figure} was ${recorded}, and is now ${found}`,
-    ),
-    ...bound.map((reason) => `the result claims to bind, but ${reason}`),
+    ...changed
+      .filter(({ recorded }) => ledger.isSameCode || recorded !== undefined)
+      .map(
+        ({ path, recorded, found }) =>
+          `the setting ${path} was ${JSON.stringify(recorded)}, and is now ${JSON.stringify(found)}`,
+      ),
   ];
 }
 
-function compareFolders(
-  recorded: ResultFolder,
-  rerun: ResultFolder,
-  receiptFile: string,
-): string[] {
-  const files = [...new Set([...recorded.files, ...rerun.files])].sort();
-  return files.flatMap((file) => {
-    if (MAY_DIFFER.includes(file)) return [];
-    if (!rerun.files.includes(file)) return [`${file} is not made by the rerun`];
-    if (!recorded.files.includes(file)) return [`${file} is made by the rerun, but is missing`];
-    if (recorded.bytes(file).equals(rerun.bytes(file))) return [];
-    const figures =
-      file === receiptFile
-        ? figureDifferences(recorded.json(file, RECEIPT), rerun.json(file, RECEIPT))
-        : [];
-    return [
-      describeFileDifference(file, recorded.bytes(file), rerun.bytes(file)),
-      ...figures.map(
-        ({ figure, recorded, found }) =>
-          `${figure} is ${recorded} in the receipt, but ${found} in the rerun`,
-      ),
-    ];
-  });
+/** Where the plan gives no reason not to bind, it rests on git, which `isCommitted` vouches for. */
+export function checkStanding(ledger: Ledger, { plan }: Prepared, isCommitted: boolean): string[] {
+  const { kind, reasons } = standingOf(plan, () => (isCommitted ? undefined : "unknown"));
+  if (!plan.demo && plan.reasons.length === 0 && !isCommitted) return [];
+  if (ledger.manifest.standing === "binding" && kind !== "binding") {
+    return reasons.map((reason) => `the result claims to bind, but ${reason}`);
+  }
+  const fields = {
+    binding: kind === "binding",
+    ...(ledger.isSameCode && { non_binding_reasons: reasons }),
+  };
+  return [
+    ...ledger.compare("manifest", { standing: kind, ...fields }, "by its inputs"),
+    ...ledger.compare("receipt", fields, "by its inputs"),
+  ];
 }
 
-function compareUnits(manifest: RecordedManifest, { stage, digests }: Halt): string[] {
-  if (Object.keys(digests).length === 0)
+async function compareRuns(ledger: Ledger, outcome: Outcome, rerun: ResultFolder) {
+  const { folder, isSameCode } = ledger;
+  // The rerun was told the standing, so it is no witness to it.
+  const { binding, non_binding_reasons, ...receipt } = outcome.receipt;
+  const { branch, receipt_file, stages, unit_digests } = rerun.manifest();
+  // How the work is cut into units is the code's own affair.
+  const units = isSameCode && {
+    unit_digests,
+    stages: stages.map(({ name, units }) => ({ name, units })),
+  };
+  const skipped = [
+    "manifest.json",
+    "commands.md",
+    "hashes.json",
+    ...(isSameCode ? [] : [receipt_file]),
+  ];
+  const files = Object.entries(outcome.files).filter(([file]) => !skipped.includes(file));
+  const added = isSameCode ? folder.files.filter((file) => !rerun.has(file)) : [];
+  return [
+    ...added.map((file) => `${file} is not made by the rerun`),
+    ...(await ledger.compareFiles(Object.fromEntries(files), "the rerun's")),
+    ...ledger.compare("receipt", receipt, "in the rerun"),
+    ...ledger.compare(
+      "manifest",
+      { ...outcome.manifest, branch, receipt_file, ...units },
+      "in the rerun",
+    ),
+  ];
+}
+
+function compareUnits(ledger: Ledger, { stage, digests }: Halt): string[] {
+  if (Object.keys(digests).length === 0) {
     throw new InputError(`that shard of ${stage} has no units to compare`);
+  }
+  ledger.compare("manifest", { unit_digests: { [stage]: digests } }, "in the rerun");
   return Object.entries(digests)
-    .filter(([key, digest]) => manifest.unit_digests[stage]?.[key] !== digest)
+    .filter(([key, digest]) => ledger.manifest.unit_digests[stage]?.[key] !== digest)
     .map(([key]) => `the unit ${key} of ${stage} differs from the rerun's`);
 }
 
 /** Runs in a new folder, so that no finished work can be reused. */
 export async function checkRerun(
-  folder: ResultFolder,
-  manifest: RecordedManifest,
+  ledger: Ledger,
   planned: Prepared,
   choice: { workers: number; shard?: number; stage?: string },
 ): Promise<string[]> {
   const { workers, shard } = choice;
   const counts = Object.entries(planned.plan.shards ?? {});
   if (shard !== undefined && counts.length === 0)
-    throw new InputError(`${manifest.study} has no shards`);
+    throw new InputError(`${planned.study.name} has no shards`);
   const stage =
     choice.stage ?? counts.find(([, count]) => shard !== undefined && shard < count)?.[0];
   const options = {
@@ -142,8 +171,8 @@ export async function checkRerun(
     const out = join(scratch, "result");
     const end = await execute({ ...planned, options, out }, route);
     if (end === undefined) throw new InputError(`the study ends before the stage ${stage}`);
-    if (end instanceof Halt) return compareUnits(manifest, end);
-    return compareFolders(folder, new ResultFolder(out), manifest.receipt_file);
+    if (end instanceof Halt) return compareUnits(ledger, end);
+    return await compareRuns(ledger, end, new ResultFolder(out));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

@@ -1,36 +1,50 @@
 /** Reading a result folder that may come from a stranger. */
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { InputError, messageOf } from "../errors.ts";
+import { InputError } from "../errors.ts";
 import { listFiles } from "../executing/folder.ts";
-import { FORMAT_VERSION } from "../executing/store.ts";
+import { parseJson, validated } from "../json.ts";
+import { FORMAT_VERSION } from "../provenance/identity.ts";
 
-const digests = z.record(z.string(), z.string());
-
-export const HASHES = digests;
-export const RECEIPT = z.record(z.string(), z.unknown());
-export const MANIFEST = z.looseObject({
+export const DIGESTS = z.record(z.string(), z.string());
+export const FIELDS = z.record(z.string(), z.unknown());
+const MANIFEST = z.looseObject({
   study: z.string(),
   standing: z.enum(["binding", "demo", "exploratory"]),
   non_binding_reasons: z.array(z.string()),
   receipt_file: z.string(),
-  barriers: digests,
+  barriers: DIGESTS,
   script: z.string(),
   arguments: z.array(z.string()),
   directory: z.string(),
   identity: z.looseObject({ device: z.string() }),
-  settings: RECEIPT,
-  inputs: digests,
-  source_hashes: digests,
-  unit_digests: z.record(z.string(), digests),
+  settings: FIELDS,
+  git_commit: z
+    .string()
+    .regex(/^[\da-f]{40,64}$/)
+    .nullable(),
+  backend: z.looseObject({ name: z.string() }).nullable(),
+  stages: z.array(FIELDS),
+  inputs: DIGESTS,
+  source_hashes: DIGESTS,
+  unit_digests: z.record(z.string(), DIGESTS),
 });
 
 export type RecordedManifest = z.infer<typeof MANIFEST>;
 
+export async function hashPieces(
+  pieces: Iterable<string | Uint8Array> | AsyncIterable<Uint8Array>,
+): Promise<string> {
+  const hasher = new Bun.CryptoHasher("sha256");
+  for await (const piece of pieces) hasher.update(piece);
+  return hasher.digest("hex");
+}
+
 export class ResultFolder {
   readonly path: string;
   readonly files: string[];
+  private readonly hashes = new Map<string, Promise<string>>();
 
   constructor(path: string) {
     this.path = resolve(path);
@@ -43,31 +57,41 @@ export class ResultFolder {
     this.files = listFiles(path);
   }
 
+  has = (file: string): boolean => this.files.includes(file);
+
   /** Only what is listed can be read, so a name in a manifest cannot lead out of the folder. */
-  bytes(file: string): Buffer {
-    if (!this.files.includes(file)) throw new Error(`${file} is missing`);
-    return readFileSync(join(this.path, file));
+  private pathOf(file: string): string {
+    const path = join(this.path, file);
+    if (this.has(file) && statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+    throw new Error(`${file} is missing`);
   }
+
+  bytes = (file: string): Buffer => readFileSync(this.pathOf(file));
 
   text = (file: string): string => this.bytes(file).toString();
 
-  json<Shape extends z.ZodType>(file: string, shape: Shape): z.infer<Shape> {
-    const text = this.text(file);
-    let value: { format_version?: unknown } | null;
-    try {
-      value = JSON.parse(text);
-    } catch (error) {
-      throw new Error(`${file} is damaged: ${messageOf(error)}`);
-    }
-    const version = value?.format_version;
-    if (file === "manifest.json" && typeof version === "number" && version > FORMAT_VERSION) {
-      throw new InputError(
-        `${file} has format ${version}; this gaugelab reads format ${FORMAT_VERSION}`,
-      );
-    }
-    const parsed = shape.safeParse(value);
-    if (parsed.success) return parsed.data;
-    const [{ path, message }] = parsed.error.issues;
-    throw new Error(`${file} is damaged at ${path.join(".") || "its top"}: ${message}`);
+  hash(file: string): Promise<string> {
+    return this.hashes.getOrInsertComputed(file, () =>
+      hashPieces(createReadStream(this.pathOf(file))),
+    );
+  }
+
+  json<Value>(file: string, shape: z.ZodType<Value>): Value {
+    const where = `${file} is damaged`;
+    return validated(shape, parseJson(this.text(file), where), where);
+  }
+
+  manifest(): RecordedManifest {
+    return this.json("manifest.json", MANIFEST);
+  }
+
+  /** A later format is no fault of the result. A damaged manifest is, and is reported as one. */
+  refuseLaterFormat(): void {
+    const text = this.has("manifest.json") ? this.text("manifest.json") : "";
+    const version = Number(/"format_version": ?(\d+)/.exec(text)?.[1]);
+    if (!(version > FORMAT_VERSION)) return;
+    throw new InputError(
+      `manifest.json has format ${version}; this gaugelab reads format ${FORMAT_VERSION}`,
+    );
   }
 }

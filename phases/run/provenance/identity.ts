@@ -1,0 +1,55 @@
+/** What makes two runs the same run, and whether a run binds. */
+import type { Plan, Standing, Study } from "../defining/study.ts";
+import { sha256 } from "../reporting/formats.ts";
+import type { Code } from "./code.ts";
+
+/** Of result folders and work folders. New fields do not raise it; a changed meaning would. */
+export const FORMAT_VERSION = 1;
+
+/** `wasm` and `native` give the same bits. A GPU and the reference each round in their own way. */
+const DEVICES = { cpu: "a CPU", gpu: "a GPU", reference: "the reference back end" };
+
+/** Two runs with the same identity compute the same bytes. The first three are digests. */
+export interface Identity {
+  data: string;
+  settings: string;
+  code: string;
+  device: keyof typeof DEVICES;
+}
+
+function digest(record: Record<string, unknown>): string {
+  const keys = Object.keys(record).sort();
+  return sha256(JSON.stringify(keys.map((key) => [key, record[key]])));
+}
+
+export function identityOf(
+  study: Study,
+  { inputs, settings }: Pick<Plan, "inputs" | "settings">,
+  { sourceHashes, specHashes }: Pick<Code, "sourceHashes" | "specHashes">,
+  backend?: string,
+): Identity {
+  return {
+    data: digest(inputs),
+    settings: digest({ study: study.name, settings }),
+    code: digest({ ...sourceHashes, ...specHashes }),
+    device: study.engine && (backend === "gpu" || backend === "reference") ? backend : "cpu",
+  };
+}
+
+/** For instance "other data and code", or "" if there is no difference. */
+export function describeDifference(ours: Identity, theirs: Identity): string {
+  const parts = (["data", "settings", "code"] as const).filter((key) => ours[key] !== theirs[key]);
+  const phrases = parts.length > 0 ? [`other ${parts.join(" and ")}`] : [];
+  if (ours.device !== theirs.device) {
+    phrases.push(`${DEVICES[theirs.device]}, not ${DEVICES[ours.device]}`);
+  }
+  return phrases.join(", and ");
+}
+
+/** The state of git is a reason of last resort, so that other results do not depend on it. */
+export function standingOf({ demo, reasons }: Plan, doubt: () => string | undefined): Standing {
+  if (reasons.length > 0) return { kind: demo ? "demo" : "exploratory", reasons };
+  if (demo) return { kind: "demo", reasons: ["the inputs are generated stand-ins"] };
+  const reason = doubt();
+  return reason ? { kind: "exploratory", reasons: [reason] } : { kind: "binding", reasons };
+}

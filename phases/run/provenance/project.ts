@@ -1,0 +1,63 @@
+/** The project that a study's script belongs to: a checkout of gaugelab, or a user's own. */
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { InputError } from "../errors.ts";
+import { shellCommand } from "../reporting/formats.ts";
+
+export const PACKAGE_ROOT = resolve(import.meta.dir, "../../..");
+
+/** Opens the name of a file of gaugelab's, in a project that has gaugelab as a dependency. */
+export const DEPENDENCY = "gaugelab:";
+
+const LOCK_FILES = ["bun.lock", "bun.lockb", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"];
+
+export const isInside = (folder: string, path: string) =>
+  join(path, sep).startsWith(join(folder, sep));
+
+export const isInstalled = (path: string) => path.split(sep).includes("node_modules");
+
+/** The path of the nearest of these names, in `folder` or above it. */
+export function findUp(folder: string, names: readonly string[]): string | undefined {
+  const found = names.map((name) => join(folder, name)).find(existsSync);
+  return found ?? (dirname(folder) === folder ? undefined : findUp(dirname(folder), names));
+}
+
+export class Project {
+  readonly root: string;
+
+  /** The project that holds this folder. */
+  constructor(folder: string) {
+    const real = realpathSync(folder);
+    const mark = findUp(real, ["package.json", ".git"]);
+    this.root = mark ? dirname(mark) : real;
+  }
+
+  /** In a workspace it lies above the project, but never above the repository. */
+  lockFile(): string | undefined {
+    const found = findUp(this.root, [...LOCK_FILES, ".git"]);
+    return found?.endsWith(`${sep}.git`) ? undefined : found;
+  }
+
+  /** A path that the project lacks may be gaugelab's, as are the specs of a protocol built on ours. */
+  locate(path: string): string {
+    const found = [this.root, PACKAGE_ROOT].map((root) => resolve(root, path)).find(existsSync);
+    if (!found) throw new InputError(`the study names ${path}, which is not in ${this.root}`);
+    return realpathSync(found);
+  }
+
+  /** The name by which a manifest knows a file, wherever the project is. */
+  nameOf(file: string): string {
+    const own = relative(this.root, file);
+    const isForeign =
+      isInside(PACKAGE_ROOT, file) && (!isInside(this.root, file) || isInstalled(own));
+    return (isForeign ? DEPENDENCY + relative(PACKAGE_ROOT, file) : own).replaceAll(sep, "/");
+  }
+}
+
+/** What to type here to run a script of ours, as in `phases/phase3e.ts`, or any by its full path. */
+export function commandFor(script: string, args: readonly string[] = []): string {
+  const path = resolve(PACKAGE_ROOT, script);
+  const ours = /^phases[\\/]([\w-]+)\.ts$/.exec(relative(PACKAGE_ROOT, path));
+  const viaBin = ours && isInstalled(PACKAGE_ROOT) && ["run", "gaugelab", ours[1]];
+  return shellCommand(["bun", ...(viaBin || [relative(".", path)]), ...args]);
+}
