@@ -20,6 +20,8 @@ export type VectorOp =
   | "sub"
   | "mul"
   | "div"
+  /** a·b + c, rounded once. */
+  | "mulAdd"
   | "max"
   | "min"
   | "sqrt"
@@ -41,7 +43,7 @@ export type Instruction = { args: Value[] } & (
   | { op: "argument" | "integer" | "advance"; out: Value; number: number }
   | { op: "constant" | "shuffle"; out: Value; lanes: number[] }
   | { op: Load; out: Value; at: Address }
-  | { op: Store; at: Address }
+  | { op: Store | "prefetch"; at: Address }
   | { op: "loop"; least: number; body: Instruction[] }
 );
 
@@ -120,6 +122,11 @@ export class Program {
 
   storeOne(at: Address, value: Value): void {
     this.#block.push({ op: "storeOne", at, args: [value] });
+  }
+
+  /** A hint that this cache line will soon be read. Any address is safe. */
+  prefetch(at: Address): void {
+    this.#block.push({ op: "prefetch", at, args: [] });
   }
 
   /** while (counter >= least) { write(); counter -= step; } */

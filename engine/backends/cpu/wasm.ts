@@ -1,6 +1,7 @@
 /** Emits a program as a WebAssembly module with 128-bit SIMD. Each variable becomes a local. */
 import type { Address, Instruction, Value } from "./program.ts";
 import { i32, leb, list, name, PREAMBLE, section, simd, sized } from "./wasm-encoding.ts";
+import { EXACT_MUL_ADD_LOCALS, exactMulAdd, RELAXED_MUL_ADD } from "./wasm-mul-add.ts";
 
 export const WASM_MAX_PAGES = 65536;
 
@@ -30,7 +31,8 @@ const SIMPLE = {
 };
 const COMPARE = { ifEqual: simd(0x41), ifLess: simd(0x43) };
 
-export function emitWasm(instructions: Instruction[]): Uint8Array<ArrayBuffer> {
+/** `relaxed` is for a runtime whose `relaxed_madd` is known to round once. */
+export function emitWasm(instructions: Instruction[], relaxed = false): Uint8Array<ArrayBuffer> {
   // Local 0 is the one parameter: the address of the arguments.
   const locals = new Map<Value, number>();
   const local = (value: Value): number[] => leb(locals.getOrInsert(value, locals.size + 1));
@@ -52,6 +54,11 @@ export function emitWasm(instructions: Instruction[]): Uint8Array<ArrayBuffer> {
     ...access(STORE_LANE, at, get(value), 4 * lane),
     lane,
   ];
+
+  const temporaries = Array.from(
+    { length: EXACT_MUL_ADD_LOCALS },
+    (): Value => ({ kind: "vector" }),
+  );
 
   /** Leaves the instruction's result, if it has one, on the stack. */
   function compute(instruction: Instruction): number[] {
@@ -78,6 +85,11 @@ export function emitWasm(instructions: Instruction[]): Uint8Array<ArrayBuffer> {
       case "ifLess":
       case "ifEqual":
         return [...[c, d, a, b].flatMap(get), ...COMPARE[instruction.op], ...BIT_SELECT];
+      case "mulAdd":
+        if (relaxed) return [...[a, b, c].flatMap(get), ...RELAXED_MUL_ADD];
+        return exactMulAdd([a, b, c, ...temporaries].map(local));
+      case "prefetch":
+        return [];
       case "load":
         return access(LOAD, instruction.at);
       case "splat":

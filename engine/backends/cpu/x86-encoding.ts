@@ -69,6 +69,12 @@ export class Encoder {
     this.#operands(register, place, immediate === undefined ? [] : int32(immediate));
   }
 
+  /** prefetcht0 */
+  prefetch(place: Memory): void {
+    this.bytes(0x40 | extensionOf(place), 0x0f, 0x18);
+    this.#operands(1, place, []);
+  }
+
   /** A vector instruction: EVEX for 512 bits, and VEX otherwise. Register bits go in inverted. */
   vector(opcode: VectorOpcode, operands: VectorOperands): void {
     const { register, source = 0, place, immediate, masked } = operands;

@@ -28,6 +28,8 @@ const V = {
   add: opcode(1, 0, 0x58),
   mul: opcode(1, 0, 0x59),
   sub: opcode(1, 0, 0x5c),
+  addProductTo: opcode(2, 1, 0xb8), // register += source · place
+  multiplyThenAdd: opcode(2, 1, 0xa8), // register = register · source + place
   min: opcode(1, 0, 0x5d),
   div: opcode(1, 0, 0x5e),
   max: opcode(1, 0, 0x5f),
@@ -157,6 +159,9 @@ class Emitter {
           place: home(b),
         });
         break;
+      case "mulAdd":
+        this.#mulAdd(a, b, c, register);
+        break;
       case "max": // These give their second operand on a tie or a NaN, so `a` goes second.
       case "min":
         code.vector(V[instruction.op], {
@@ -190,6 +195,21 @@ class Emitter {
       case "shuffle":
         this.#shuffle(a, b, instruction.lanes, register);
     }
+  }
+
+  /** x86 overwrites one of the three operands, so one of them must be in the result's register. */
+  #mulAdd(a: Value, b: Value, c: Value, register: number): void {
+    const { code, home } = this;
+    if (home(b) === register) [a, b] = [b, a];
+    if (home(a) === register) {
+      const source = this.#inRegister(b, OTHER_SPARE);
+      code.vector(V.multiplyThenAdd, { register, source, place: home(c) });
+      return;
+    }
+    if (typeof home(a) !== "number") [a, b] = [b, a];
+    if (home(c) !== register) code.vector(V.load, { register, place: home(c) });
+    const source = this.#inRegister(a, OTHER_SPARE);
+    code.vector(V.addProductTo, { register, source, place: home(b) });
   }
 
   #spread(convert: VectorOpcode, place: Place, register: number): void {
@@ -235,6 +255,10 @@ class Emitter {
       return;
     }
     const place = this.#address(instruction.at);
+    if (instruction.op === "prefetch") {
+      code.prefetch(place);
+      return;
+    }
     if (instruction.op === "storeOne") {
       code.vector(V.load, { register: SPARE, place: home(a) });
       code.vector(V.storeOne, { register: SPARE, place });
