@@ -2,8 +2,8 @@
 import { type Backend, setBackend } from "../backend.ts";
 import { withDefaults } from "../options.ts";
 import { CpuBackend } from "./cpu/backend.ts";
-import type { Target } from "./cpu/machine.ts";
-import { nativeWidths } from "./cpu/native-machine.ts";
+import type { Lanes, Target } from "./cpu/machine.ts";
+import { explainFallback, nativeLanes } from "./cpu/native-machine.ts";
 import { selfCheck } from "./cpu/self-check.ts";
 import { coreCount, HAS_THREADS } from "./cpu/threads.ts";
 import { reference } from "./reference.ts";
@@ -17,8 +17,8 @@ export type BackendName = (typeof BACKEND_NAMES)[number];
 export interface BackendOptions {
   /** By default, all cores; always 1 without shared memory. Results do not depend on it. */
   threads?: number;
-  /** For `native`: 8 lanes is AVX2 and 16 is AVX-512. By default, the widest that the CPU has. */
-  lanes?: 8 | 16;
+  /** For `native`: 4 lanes is NEON, 8 is AVX2 and 16 is AVX-512. By default, the CPU's widest. */
+  lanes?: Lanes;
   /** For `gpu`: a part of the adapter's name, in any letter case. By default, the most powerful. */
   adapter?: string;
 }
@@ -54,21 +54,17 @@ export function openCpu(target: Target, { threads = coreCount() }: BackendOption
 }
 
 function openNative(options: BackendOptions): Backend {
-  const widths = nativeWidths();
-  const lanes = options.lanes ?? widths[0];
-  if (!widths.includes(lanes)) {
-    const extension = lanes === 16 ? "AVX-512" : "AVX2";
-    throw new Error(`The native back end needs Linux, Bun and x64 with ${extension}; use wasm`);
-  }
-  return openCpu({ name: "native", lanes }, options);
+  return openCpu({ name: "native", lanes: nativeLanes(options.lanes) }, options);
 }
 
 export function openFastest(options: BackendOptions = {}): Backend {
   try {
     return openNative(options);
-  } catch {
+  } catch (error) {
     // The reference is no fallback: its sums round differently, so results would change.
-    return openCpu({ name: "wasm" }, options);
+    const wasm = openCpu({ name: "wasm" }, options);
+    explainFallback(error);
+    return wasm;
   }
 }
 

@@ -161,7 +161,9 @@ describe("the core", () => {
     expect(() => x.add(1)).toThrow("on the wasm back end, but reference is now in use");
     expect(await x.select(0, 1).tolist()).toEqual([3, 4]);
     await expect(e.useBackend("cuda")).rejects.toThrow("not a back end");
-    await expect(e.useBackend("native", { lanes: 32 })).rejects.toThrow("needs Linux");
+    await expect(e.useBackend("native", { lanes: 32 })).rejects.toThrow(
+      "The native back end needs",
+    );
   });
 
   test("dropout drops its share, evenly and independently", async () => {

@@ -1,9 +1,21 @@
 /** What differs between the CPU targets: where memory comes from, and how code gets to run. */
 import type { Instruction } from "./program.ts";
 
+/** Floats in a native vector: 4 is NEON, 8 is AVX2 and 16 is AVX-512. */
+export type Lanes = 4 | 8 | 16;
+
 /** Enough to open the same machine, on the same memory, in another thread. */
 export type Target =
-  { name: "wasm"; memory?: WebAssembly.Memory } | { name: "native"; lanes: 8 | 16 };
+  { name: "wasm"; memory?: WebAssembly.Memory } | { name: "native"; lanes: Lanes };
+
+/** What one core has of the first-level data cache, and of the second level. */
+export interface CacheBytes {
+  first: number;
+  second: number;
+}
+
+/** For where the sizes are not known. Few CPUs in use have less. */
+export const MODEST_CACHES: CacheBytes = { first: 32 * 1024, second: 256 * 1024 };
 
 export interface Span {
   address: number;
@@ -27,6 +39,7 @@ export interface Machine extends Access {
   readonly tile: { rows: number; vectors: number; unroll: number };
   /** How many vectors a formula works on side by side, to hide each step's latency. */
   readonly interleave: number;
+  readonly cacheBytes: CacheBytes;
 
   /** At least `bytes` of new memory, aligned to 64 bytes, which every thread can reach. */
   claim(bytes: number): Span;

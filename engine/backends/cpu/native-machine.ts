@@ -1,6 +1,13 @@
 /** Kernels as x86-64 machine code in pages from `mmap`, called through `bun:ffi`. */
 import type { Pointer } from "bun:ffi";
-import type { Access, Machine, Span } from "./machine.ts";
+import {
+  type Access,
+  type CacheBytes,
+  type Lanes,
+  type Machine,
+  MODEST_CACHES,
+  type Span,
+} from "./machine.ts";
 import { emitX86 } from "./x86.ts";
 
 const [READ, WRITE, EXECUTE] = [1, 2, 4];
@@ -12,11 +19,44 @@ type Ffi = typeof import("bun:ffi");
 const LEAST_CLAIM = 4 * 1024 * 1024 * 1024;
 
 /** The vector widths that this CPU and kernel support, widest first. */
-export function nativeWidths(): (8 | 16)[] {
+export function nativeWidths(): Lanes[] {
   if (typeof Bun === "undefined" || process.platform !== "linux" || process.arch !== "x64")
     return [];
   const cpu = process.getBuiltinModule("node:fs").readFileSync("/proc/cpuinfo", "utf8");
+  if (!cpu.includes(" fma ")) return [];
   return ([16, 8] as const).filter((lanes) => cpu.includes(lanes === 16 ? " avx512f" : " avx2"));
+}
+
+/** The width asked for, or else the widest. Throws, saying why, if it cannot run here. */
+export function nativeLanes(wanted?: Lanes): Lanes {
+  const lanes = nativeWidths().find((width) => width === (wanted ?? width));
+  if (lanes) return lanes;
+  const extension = wanted === 16 ? "AVX-512" : "AVX2";
+  throw new Error(`The native back end needs Linux, Bun and x64 with ${extension} and FMA3`);
+}
+
+let explained = false;
+
+/** Says once why `auto` is `wasm`, unless the runtime is one that never has `native`. */
+export function explainFallback(error: unknown): void {
+  if (explained || typeof Bun === "undefined") return;
+  explained = true;
+  console.warn(`Using the slower wasm back end. ${(error as Error).message}`);
+}
+
+function cacheBytes(): CacheBytes {
+  const { readFileSync } = process.getBuiltinModule("node:fs");
+  const size = (index: number): number =>
+    1024 *
+    Number.parseInt(
+      readFileSync(`/sys/devices/system/cpu/cpu0/cache/index${index}/size`, "utf8"),
+      10,
+    );
+  try {
+    return { first: size(0), second: size(2) };
+  } catch {
+    return MODEST_CACHES;
+  }
 }
 
 function connect(jump: Pointer): Access {
@@ -41,7 +81,7 @@ function connect(jump: Pointer): Access {
   };
 }
 
-export function nativeMachine(lanes: 8 | 16): Machine {
+export function nativeMachine(lanes: Lanes): Machine {
   // Asked for here and not imported, as only Bun has it.
   const { dlopen, toArrayBuffer } = process.getBuiltinModule("bun:ffi") as Ffi;
   const libc = dlopen("libc.so.6", {
@@ -79,6 +119,7 @@ export function nativeMachine(lanes: 8 | 16): Machine {
     lanes,
     tile: lanes === 16 ? { rows: 6, vectors: 4, unroll: 1 } : { rows: 5, vectors: 2, unroll: 4 },
     interleave: lanes === 16 ? 4 : 2,
+    cacheBytes: cacheBytes(),
     claim(bytes) {
       const span = mapPages(Math.max(bytes, LEAST_CLAIM));
       libc.madvise(span.address as Pointer, span.bytes, HUGE_PAGES);

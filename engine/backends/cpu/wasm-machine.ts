@@ -1,5 +1,5 @@
 /** Kernels as WebAssembly modules over one shared memory, which holds 4 GiB at most. */
-import type { Access, Machine, Span } from "./machine.ts";
+import { type Access, type Machine, MODEST_CACHES, type Span } from "./machine.ts";
 import { emitWasm, WASM_MAX_PAGES } from "./wasm.ts";
 
 const PAGE = 65536;
@@ -48,6 +48,7 @@ export function wasmMachine(
     lanes: 4,
     tile: { rows: 2, vectors: 4, unroll: 4 },
     interleave: 2,
+    cacheBytes: MODEST_CACHES,
     claim: (bytes) => grow(Math.max(bytes, LEAST_CLAIM)),
     install(instructions) {
       const code = emitWasm(instructions);
