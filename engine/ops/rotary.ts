@@ -1,9 +1,10 @@
 /** Rotary positions: turn each adjacent pair of channels by an angle that encodes the position. */
-import { tensor } from "../create.ts";
+import { differentiable } from "../autodiff.ts";
 import { elementwise } from "../elementwise.ts";
+import { TIMES } from "../formula.ts";
+import { mapInto } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
-import { matmul } from "./matmul.ts";
+import { empty, type Tensor } from "../tensor.ts";
 import { expand, reshape, unsqueeze } from "./views.ts";
 
 const blend = elementwise(
@@ -12,20 +13,17 @@ const blend = elementwise(
   (g, x, cos, turned, sin) => [g.mul(cos), g.mul(x), g.mul(sin), g.mul(turned)],
 );
 
-const quarterTurns = new Map<number, Float32Array>();
-
-/** The matrix that sends each pair (a, b) to (-b, a). A product keeps memory access in order. */
-function quarterTurn(width: number): Tensor {
-  let matrix = quarterTurns.get(width);
-  if (!matrix) {
-    matrix = new Float32Array(width * width);
-    for (let a = 0; a < width; a += 2) {
-      matrix[a * width + a + 1] = 1;
-      matrix[(a + 1) * width + a] = -1;
-    }
-    quarterTurns.set(width, matrix);
-  }
-  return tensor(matrix, [width, width]);
+/** Sends each pair (a, b) to (-b, a), or with a sign of -1 turns it the other way. */
+function quarterTurn(x: Tensor, sign = 1): Tensor {
+  const everyOther = (of: Tensor, first: number): Tensor => {
+    const [width, step] = [of.shape[of.ndim - 1], of.stride[of.ndim - 1]];
+    const [shape, stride] = [of.shape.with(-1, width / 2), of.stride.with(-1, 2 * step)];
+    return of.asStrided(shape, stride, of.offset + first * step);
+  };
+  const turned = empty(x.shape);
+  mapInto(everyOther(turned, 0), TIMES, [everyOther(x, 1), -sign]);
+  mapInto(everyOther(turned, 1), TIMES, [everyOther(x, 0), sign]);
+  return differentiable(turned, [x], (g) => [quarterTurn(g, -sign)]);
 }
 
 /**
@@ -42,5 +40,5 @@ export function rotary(x: Tensor, cos: Tensor, sin: Tensor): Tensor {
     entries === width
       ? table
       : reshape(expand(unsqueeze(table, -1), [...table.shape, 2]), table.shape.with(-1, width));
-  return blend(x, perChannel(cos), matmul(x, quarterTurn(width)), perChannel(sin));
+  return blend(x, perChannel(cos), quarterTurn(x), perChannel(sin));
 }
