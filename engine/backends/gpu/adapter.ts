@@ -1,4 +1,5 @@
 /** Finding a GPU: the one that the user names, or else the most powerful. */
+import { importOptional } from "./packages.ts";
 
 const POWERFUL = { powerPreference: "high-performance" } as const;
 
@@ -18,17 +19,12 @@ type Dawn = (flags: string[]) => GPU;
 
 /** Bun and Node have no WebGPU of their own. Dawn is the one in Chrome, as a native module. */
 async function loadDawn(): Promise<Dawn> {
-  try {
-    const { create, globals } = await import("webgpu");
-    Object.assign(globalThis, globals);
-    return create;
-  } catch (cause) {
-    throw new Error(
-      "The gpu back end could not load the webgpu package. On Linux that needs glibc 2.34 and " +
-        `the libstdc++ of GCC 12 (GLIBCXX_3.4.30), or later ones. ${cause}`,
-      { cause },
-    );
-  }
+  const { create, globals } = await importOptional(
+    "webgpu",
+    "On Linux it needs glibc 2.34 and the libstdc++ of GCC 12 (GLIBCXX_3.4.30), or later ones.",
+  );
+  Object.assign(globalThis, globals);
+  return create;
 }
 
 /** Dawn's one way to list adapters is its complaint about a name that matches none. */

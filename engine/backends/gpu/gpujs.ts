@@ -4,14 +4,12 @@
  * into a view, so queue.ts launches the shaders. These classes are exported but have no types,
  * which is why package.json pins the exact version.
  */
-import gpujs from "gpu.js";
 import type { Kernel } from "./kernels.ts";
 import { NATIVES } from "./natives.ts";
+import { importOptional, type Untyped } from "./packages.ts";
 
-// biome-ignore lint/suspicious/noExplicitAny: gpu.js declares no types for its WebGPU classes
-type Untyped = any;
-
-const { FunctionBuilder, WebGPUKernel, WGSLFunctionNode } = gpujs as Untyped;
+const { default: gpujs } = await importOptional("gpu.js");
+const { FunctionBuilder, WebGPUKernel, WGSLFunctionNode } = gpujs;
 
 /** gpu.js makes every local a float, which would misplace the elements past number 2²⁴. */
 class KeepsIntegers extends WGSLFunctionNode {

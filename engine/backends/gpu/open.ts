@@ -29,19 +29,6 @@ async function checkArithmetic(gpu: GpuBackend): Promise<void> {
   }
 }
 
-/** The optional packages are imported only here, so that their absence can be explained. */
-async function loadBackend(): Promise<typeof GpuBackend> {
-  try {
-    return (await import("./backend.ts")).GpuBackend;
-  } catch (cause) {
-    throw new Error(
-      "The gpu back end needs two optional packages. Install them with: " +
-        `bun add gpu.js@2.24.1 webgpu@0.6.2 (or npm install with the same names). ${cause}`,
-      { cause },
-    );
-  }
-}
-
 /** WebGPU's default limits are those of the weakest GPU that it supports. */
 const RAISED_LIMITS = [
   "maxBufferSize",
@@ -55,7 +42,8 @@ export interface OpenGpu extends Found {
 }
 
 async function open(wanted?: string): Promise<OpenGpu> {
-  const Backend = await loadBackend();
+  // Not imported above, so that this file loads even where gpu.js cannot.
+  const { GpuBackend: Backend } = await import("./backend.ts");
   const found = await findAdapter(wanted);
   const { limits, info } = found.adapter;
   const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((name) => [name, limits[name]]));
