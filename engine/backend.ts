@@ -30,6 +30,8 @@ export interface Backend<Buffer = unknown> {
   write(buffer: Buffer, values: Float32Array): void;
   /** A copy of the floats as they stand after all calls made so far. */
   read(buffer: Buffer, offset: number, size: number): Promise<Float32Array>;
+  /** The buffer's own memory, where the host can see it. */
+  floats?(buffer: Buffer): Float32Array;
 
   /** out[i] = formula(inputs[0][i], inputs[1][i], …) */
   map(formula: Formula, inputs: Input<Buffer>[], out: View<Buffer>): void;
@@ -47,6 +49,20 @@ export interface Backend<Buffer = unknown> {
   gather(source: View<Buffer>, axis: number, index: View<Buffer>, out: View<Buffer>): void;
   /** out[…, index[…, j, …], …] += source[…, j, …]. An index outside `axis` is an error. */
   scatterAdd(source: View<Buffer>, axis: number, index: View<Buffer>, out: View<Buffer>): void;
+
+  /** A short cut that a back end may offer. Without it, attention is made of the five above. */
+  readonly attention?: FusedAttention<Buffer>;
+}
+
+/** See ops/attention.ts, whose plain path says what each name holds. All share their batch axes. */
+export interface FusedAttention<Buffer = unknown> {
+  suits(queries: number, width: number): boolean;
+  /** Fills `result` and `shift`. */
+  forward(views: Record<"q" | "k" | "v" | "result" | "shift", View<Buffer>>): void;
+  /** Fills `dq`, `dk` and `dv`. */
+  backward(
+    views: Record<"q" | "k" | "v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv", View<Buffer>>,
+  ): void;
 }
 
 let current: Backend | undefined;

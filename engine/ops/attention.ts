@@ -3,10 +3,11 @@
  * never exists, so memory is linear in length; the backward pass computes each block again.
  */
 import { differentiable, noGrad } from "../autodiff.ts";
+import { backend, type View } from "../backend.ts";
 import { arange } from "../create.ts";
 import { formula, IDENTITY, MAX, PLUS, SUM, TIMES } from "../formula.ts";
 import { scope } from "../memory.ts";
-import { fill, mapInto, product, reduce } from "../primitives.ts";
+import { mapInto, product, reduce, viewOf } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { exp, log } from "../special.ts";
 import { empty, type Tensor } from "../tensor.ts";
@@ -38,6 +39,8 @@ const WEIGHT = formula((score, scale, shift) => exp(score.sub(shift).mul(scale))
 const FULL_SHIFT = formula((top, total, scale) => top.add(log(total).div(scale)));
 const SOFTMAX_GRADIENT = formula((p, g, along, scale) => p.mul(g.sub(along)).mul(scale));
 
+const scaleOf = (q: Tensor): number => 1 / Math.sqrt(q.shape[q.ndim - 1]);
+
 interface Block {
   /** This block's part of a tensor with a row per query. */
   rows(x: Tensor): Tensor;
@@ -64,13 +67,11 @@ function forEachBlock(q: Tensor, k: Tensor, visit: (block: Block) => void): void
   }
 }
 
-function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
-  const last = [q.ndim - 1];
-  const scale = 1 / Math.sqrt(q.shape[q.ndim - 1]);
-  const result = empty(q.shape);
-  // Per query, the shift that makes its weights sum to 1: all that the backward pass needs kept.
-  const shift = empty(q.shape.with(-1, 1));
+type Named<Name extends string> = Record<Name, Tensor>;
 
+function forwardByBlocks(tensors: Named<"q" | "k" | "v" | "result" | "shift">): void {
+  const { q, k, v, result, shift } = tensors;
+  const [last, scale] = [[q.ndim - 1], scaleOf(q)];
   forEachBlock(q, k, ({ rows, seen, scores }) => {
     const top = reduce(MAX, IDENTITY, [scores], last);
     const weights = mapInto(scores, WEIGHT, [scores, scale, top]);
@@ -78,20 +79,49 @@ function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
     mapInto(rows(result), OVER, [product(weights, seen(v)), total]);
     mapInto(rows(shift), FULL_SHIFT, [top, total, scale]);
   });
+}
 
-  const backward = (g: Tensor): Tensor[] => {
+function backwardByBlocks(
+  tensors: Named<"q" | "k" | "v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv">,
+): void {
+  const { q, k, v, grad, shift, along, dq, dk, dv } = tensors;
+  const scale = scaleOf(q);
+  const addTo = (total: Tensor, part: Tensor): Tensor => mapInto(total, PLUS, [total, part]);
+  for (const total of [dk, dv]) mapInto(total, IDENTITY, [0]);
+  forEachBlock(q, k, ({ rows, seen, scores }) => {
+    const p = mapInto(scores, WEIGHT, [scores, scale, rows(shift)]);
+    addTo(seen(dv), product(transpose(p), rows(grad)));
+    const dp = product(rows(grad), transpose(seen(v)));
+    const dScores = mapInto(dp, SOFTMAX_GRADIENT, [p, dp, rows(along), scale]);
+    mapInto(rows(dq), IDENTITY, [product(dScores, seen(k))]);
+    addTo(seen(dk), product(transpose(dScores), rows(q)));
+  });
+}
+
+/** What a back end's own attention sees: every tensor stretched to the batch axes of q. */
+function viewsOf<Name extends string>(q: Tensor, tensors: Named<Name>): Record<Name, View> {
+  const stretched = (x: Tensor): View => viewOf(x, [...q.shape.slice(0, -2), ...x.shape.slice(-2)]);
+  const entries = Object.entries<Tensor>(tensors).map(([name, x]) => [name, stretched(x)]);
+  return Object.fromEntries(entries);
+}
+
+function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
+  const [queries, width] = q.shape.slice(-2);
+  const { attention } = backend();
+  const fused = q.numel() > 0 && attention?.suits(queries, width) ? attention : undefined;
+  const result = empty(q.shape);
+  // Per query, the shift that makes its weights sum to 1: all that the backward pass needs kept.
+  const shift = empty(q.shape.with(-1, 1));
+  if (fused) fused.forward(viewsOf(q, { q, k, v, result, shift }));
+  else forwardByBlocks({ q, k, v, result, shift });
+
+  const backward = (grad: Tensor): Tensor[] => {
     const perKey = q.shape.with(-2, k.shape[k.ndim - 2]);
-    const [dq, dk, dv] = [empty(q.shape), fill(perKey, 0), fill(perKey, 0)];
-    const along = reduce(SUM, TIMES, [g, result], last);
-    const addTo = (total: Tensor, part: Tensor): Tensor => mapInto(total, PLUS, [total, part]);
-    forEachBlock(q, k, ({ rows, seen, scores }) => {
-      const p = mapInto(scores, WEIGHT, [scores, scale, rows(shift)]);
-      addTo(seen(dv), product(transpose(p), rows(g)));
-      const dp = product(rows(g), transpose(seen(v)));
-      const dScores = mapInto(dp, SOFTMAX_GRADIENT, [p, dp, rows(along), scale]);
-      mapInto(rows(dq), IDENTITY, [product(dScores, seen(k))]);
-      addTo(seen(dk), product(transpose(dScores), rows(q)));
-    });
+    const [dq, dk, dv] = [empty(q.shape), empty(perKey), empty(perKey)];
+    const along = reduce(SUM, TIMES, [grad, result], [q.ndim - 1]);
+    const tensors = { q, k, v, grad, shift, along, dq, dk, dv };
+    if (fused) fused.backward(viewsOf(q, tensors));
+    else backwardByBlocks(tensors);
     return [dq, dk, dv];
   };
   return differentiable(result, [q, k, v], backward, [shift]);
