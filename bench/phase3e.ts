@@ -7,12 +7,20 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
-import { contextsOf, gridToRows, loadArc, type Pair, type Task } from "../phases/arc/mod.ts";
+import {
+  contextsOf,
+  featureDistance,
+  gridToRows,
+  loadArc,
+  type Pair,
+  type Task,
+} from "../phases/arc/mod.ts";
 import { markdownTable, wholeNumber } from "../phases/run/mod.ts";
 import { fingerprint } from "../phases/sketch/geometry/fingerprint.ts";
+import { metricOf } from "../phases/sketch/geometry/metrics.ts";
 import { bruteForce } from "../phases/sketch/geometry/neighbors.ts";
 import { neighborSearch } from "../phases/sketch/geometry/search.ts";
-import { RECEIPT_FILE } from "../phases/sketch/mod.ts";
+import { RECEIPT_FILE, SEARCH } from "../phases/sketch/mod.ts";
 import { median } from "./timing.ts";
 
 const options = new Command("bench/phase3e.ts")
@@ -68,7 +76,7 @@ function writeCorpus(size: number): string {
 /** Both searches start from the same features, on one thread, and take turns task by task. */
 function compareSearches(): string {
   const universe = tasks.flatMap(contextsOf).map(fingerprint);
-  const search = neighborSearch(universe);
+  const search = neighborSearch(universe, metricOf(SEARCH.metric), SEARCH);
   for (const { taskId } of tasks.slice(0, 20)) search(taskId); // Builds the index, and warms up.
 
   const sample = tasks.filter((_, i) => i % options.every === 0);
@@ -78,7 +86,7 @@ function compareSearches(): string {
     const start = performance.now();
     const found = search(taskId);
     const middle = performance.now();
-    const expected = own.map((context) => bruteForce(context, universe));
+    const expected = own.map((context) => bruteForce(context, universe, featureDistance, SEARCH));
     plain += performance.now() - middle;
     pruned += middle - start;
     searched += own.length;

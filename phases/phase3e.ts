@@ -1,84 +1,94 @@
 /**
  * Phase 3E: do ARC contexts that look alike to the signature need the same kind of rule?
- * The protocol as we run it is in specs/phase3e.md.
+ * The protocol as we run it is in specs/phase3e.md, and the manual in sketch/README.md.
  */
-import { type ArcOptions, addArcOptions, loadArc, splitCsv } from "./arc/mod.ts";
+import { type ArcOptions, addArcOptions, splitCsv } from "./arc/mod.ts";
 import { main, type Study } from "./run/mod.ts";
 import {
-  adjudication,
-  FACET_NAMES,
-  fiberTables,
+  DIAGNOSTIC_FILE,
+  diagnosticEvidence,
+  FINGERPRINT_FILE,
   findNeighbors,
   fingerprintAll,
   fingerprintLines,
+  gather,
   isPrimary,
   judgeAll,
-  makeReceipt,
-  oracleTables,
+  loadContexts,
+  manifestFields,
+  ORACLES,
+  type OracleOptions,
+  oracleOption,
+  otherThan,
+  outcomeOf,
   RECEIPT_FILE,
-  rederive,
+  rebuild,
   report,
-  seal,
+  SEARCH,
   sketchContexts,
   THRESHOLDS,
   terminalLines,
+  upgrade,
 } from "./sketch/mod.ts";
 
-/** The tasks go no further than this function, so the study below holds no target. */
-async function loadSealed(options: ArcOptions) {
-  const { tasks, ...data } = await loadArc(options, "phase3e");
-  return { ...data, split: splitCsv(tasks), sealed: seal(tasks) };
-}
-
-const study: Study<ArcOptions> = {
+const study: Study<ArcOptions & OracleOptions> = {
   name: "phase3e",
   description: "Phase 3E: do ARC contexts with close signatures need the same kind of rule?",
-  options: addArcOptions,
-  code: ["phases/sketch", "phases/arc"],
-  specs: { spec_hash: "specs/phase3e.md", parent_spec_hash: "specs/arc.md" },
-  rederive,
+  options: (command) => addArcOptions(command.addOption(oracleOption())),
+  specs: {
+    spec_hash: "specs/phase3e.md",
+    parent_spec_hash: "specs/arc.md",
+    published_oracle_spec_hash: "specs/phase3e-published-oracle.md",
+    strict_oracle_spec_hash: "specs/phase3e-strict-oracle.md",
+  },
+  rebuild,
+  upgrade,
 
   async plan(options) {
-    const { plan, manifest, duplicates, notices, split, sealed } = await loadSealed(options);
+    const oracle = ORACLES[options.oracle];
+    const { plan, manifest, duplicates, notices, register, contexts, open } =
+      await loadContexts(options);
     return {
       ...plan,
-      settings: THRESHOLDS,
-      bindingPath: "results/arc/phase3e-program-sketch-oracle-v2",
+      settings: { ...THRESHOLDS, oracle: oracle.name },
+      bindingPath: oracle.bindingPath,
 
       async execute(run) {
         // Before the barrier: what each context looks like, and which others lie near it.
-        const prints = await fingerprintAll(run, sealed.contexts);
-        const primary = await findNeighbors(run, "neighbours", prints.filter(isPrimary));
+        const prints = await fingerprintAll(run, contexts);
+        const primary = await findNeighbors(run, "neighbours", {
+          ...SEARCH,
+          universe: prints.filter(isPrimary),
+        });
         const all = prints.every(isPrimary)
           ? primary
-          : await findNeighbors(run, "neighbours-all", prints);
+          : await findNeighbors(run, "neighbours-all", { ...SEARCH, universe: prints });
 
-        const barrier = run.barrier(
-          "context_fingerprints_no_targets.jsonl",
-          fingerprintLines(prints),
-        );
+        const ids = prints.map(({ id }) => id);
+        const barrier = run.barrier(FINGERPRINT_FILE, fingerprintLines(prints), ids);
 
         // After it: what kind of rule each context needs, and what follows from both.
-        const contexts = sealed.open(barrier);
-        const sketches = await sketchContexts(run, contexts);
-        const findings = judgeAll(contexts, prints, sketches, { primary, all });
+        const answered = open(barrier, contexts);
+        const sketched = {
+          all: await sketchContexts(run, oracle, answered),
+          control: await sketchContexts(run, oracle, answered.filter(isPrimary), { noise: true }),
+          other: await sketchContexts(run, otherThan(oracle), answered.filter(isPrimary)),
+        };
+        const evidence = { register, ...gather(oracle, prints, { primary, all }, sketched) };
+        const findings = judgeAll(evidence);
+        const { files, receipt, gates } = outcomeOf(findings, run.standing);
 
         return {
           files: {
-            "split.csv": split,
-            ...oracleTables(findings),
-            ...fiberTables(findings.primary.certificate),
-            "branch_adjudication.md": adjudication(findings, run.standing),
-            "report.html": report(findings, run.standing, duplicates),
+            ...files,
+            "split.csv": splitCsv(register),
+            [DIAGNOSTIC_FILE]: `${JSON.stringify(diagnosticEvidence(evidence))}\n`,
+            "report.html": report(findings, answered, run.standing, duplicates),
           },
           receiptFile: RECEIPT_FILE,
-          receipt: makeReceipt(findings, duplicates),
-          manifest: {
-            ...manifest,
-            target_barrier_hash: barrier.sha256,
-            oracle_facets: FACET_NAMES,
-            thresholds: THRESHOLDS,
-          },
+          receipt: { ...receipt, duplicate_tasks: duplicates },
+          gates,
+          manifest: { ...manifest, ...manifestFields(barrier.sha256) },
           summary: [...terminalLines(findings), ...(notices.length > 0 ? ["", ...notices] : [])],
         };
       },

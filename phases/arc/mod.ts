@@ -10,7 +10,14 @@ export {
 } from "./arms.ts";
 export { type Component, type ComponentOptions, components } from "./components.ts";
 export { type Context, contextsOf, LANES, type Lane, queryPairOf, targetOf } from "./context.ts";
-export { type ArcData, type ArcOptions, addArcOptions, loadArc, splitCsv } from "./data/load.ts";
+export {
+  type ArcData,
+  type ArcOptions,
+  addArcOptions,
+  loadArc,
+  rebuildArc,
+  splitCsv,
+} from "./data/load.ts";
 export { openPuzzles } from "./data/source.ts";
 export { demoTasks } from "./demo/tasks.ts";
 export { gridLines, gridSvg } from "./drawing.ts";
@@ -44,6 +51,7 @@ export {
 } from "./grid.ts";
 export {
   EXPANDED_REGISTER,
+  nameOfRegister,
   PRIORS,
   PROTOCOL_REGISTER,
   type Prior,

@@ -82,3 +82,16 @@ export const EXPANDED_REGISTER: readonly RegisterEntry[] = PRIORS.flatMap((prior
     .sort()
     .map(([, taskId], place) => ({ taskId, prior, split: place < 6 ? "validation" : "test" }));
 });
+
+/** Which of the source's two registers this is, in whatever order, if it is either. */
+export function nameOfRegister(
+  register: readonly RegisterEntry[],
+): "protocol" | "expanded" | undefined {
+  const rows = (entries: readonly RegisterEntry[]) =>
+    entries
+      .map(({ taskId, prior, split }) => `${taskId} ${prior} ${split}`)
+      .sort()
+      .join("\n");
+  if (rows(register) === rows(PROTOCOL_REGISTER)) return "protocol";
+  return rows(register) === rows(EXPANDED_REGISTER) ? "expanded" : undefined;
+}

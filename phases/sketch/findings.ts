@@ -1,43 +1,73 @@
-/** Joins what the stages found, and judges it: on `U_primary`, on `U_all`, and on the control. */
-import { isPrimary, type OpenContext } from "./barrier.ts";
+/** Joins what the stages found, and judges it. */
+import { type RegisterEntry, sameGrid } from "../arc/mod.ts";
+import { isPrimary } from "./contexts.ts";
 import type { Fingerprint } from "./geometry/fingerprint.ts";
+import type { Links } from "./geometry/neighbors.ts";
 import { type Judgement, judge } from "./judge/branches.ts";
+import { findCollisions } from "./judge/collisions.ts";
+import type { Evidence, Labelled, OracleEvidence } from "./judge/evidence.ts";
 import { type Gates, runGates } from "./judge/gates.ts";
-import { findCollisions, lookUp } from "./judge/targets.ts";
-import type { Geometry, Sketches } from "./stages.ts";
+import { otherThan } from "./oracle/mod.ts";
+import type { Oracle } from "./oracle/oracle.ts";
+import type { Labelling } from "./stages.ts";
 
-export interface Findings {
-  readonly contexts: readonly OpenContext[];
+/** A run gathers this from its stages, and `verify` reads it back from the result's files. */
+export interface AllEvidence {
+  readonly register: readonly RegisterEntry[];
   /** The only one that decides the branch. */
-  readonly primary: Judgement;
-  readonly all: Judgement;
-  /** The gates on the primary contexts with random outputs. */
-  readonly control: Gates;
+  readonly primary: Evidence;
+  /** With the validation lanes. */
+  readonly all: Evidence;
+  /** The primary contexts with noise for outputs. */
+  readonly control: OracleEvidence;
+  /** The primary contexts under the oracle that was not chosen. */
+  readonly other: OracleEvidence;
 }
 
-/** The three lists hold the contexts of `U_all` in one order. */
-export function judgeAll(
-  contexts: readonly OpenContext[],
-  fingerprints: readonly Fingerprint[],
-  sketches: readonly Sketches[],
-  geometry: { primary: Geometry; all: Geometry },
-): Findings {
-  const all = contexts.map((context, i) => ({
-    ...context,
-    ...sketches[i],
-    identity: fingerprints[i].identity,
-    target: context.answer.output,
-  }));
-  const primary = all.filter(isPrimary);
-  const noisy = primary.map((context) => ({ ...context, ...context.control }));
+export interface Findings extends Pick<AllEvidence, "register"> {
+  readonly primary: Judgement;
+  readonly all: Judgement;
+  readonly control: Gates;
+  readonly other: Judgement;
+}
 
-  const judgeUniverse = (contexts: typeof all, links: Geometry) =>
-    judge({ contexts, ...links, lookups: lookUp(contexts), collisions: findCollisions(contexts) });
-  const onPrimary = judgeUniverse(primary, geometry.primary);
+type Answered = Labelled & Labelling;
+
+function withLookups(oracle: Oracle, contexts: readonly Answered[]): OracleEvidence {
+  const lookups = oracle.lookUp(contexts, (a, b) => sameGrid(a.target, b.target));
+  return { oracle, contexts, lookups };
+}
+
+/** `fingerprints` and `sketched.all` hold the contexts of `U_all` in one order. */
+export function gather(
+  oracle: Oracle,
+  fingerprints: readonly Fingerprint[],
+  links: Record<"primary" | "all", Links>,
+  sketched: Record<"all" | "control" | "other", readonly Answered[]>,
+): Omit<AllEvidence, "register"> {
+  const all = sketched.all.map((one, i) => ({ ...one, identity: fingerprints[i].identity }));
+  const universe = (contexts: typeof all, found: Links): Evidence => ({
+    ...withLookups(oracle, contexts),
+    ...found,
+    wider: all,
+    collisions: findCollisions(contexts),
+  });
+  const primary = universe(all.filter(isPrimary), links.primary);
   return {
-    contexts,
-    primary: onPrimary,
-    all: all.length === primary.length ? onPrimary : judgeUniverse(all, geometry.all),
-    control: runGates({ contexts: noisy, lookups: lookUp(noisy) }),
+    primary,
+    all: all.every(isPrimary) ? primary : universe(all, links.all),
+    control: withLookups(oracle, sketched.control),
+    other: withLookups(otherThan(oracle), sketched.other),
+  };
+}
+
+export function judgeAll({ register, primary, all, control, other }: AllEvidence): Findings {
+  const verdict = judge(primary);
+  return {
+    register,
+    primary: verdict,
+    all: all === primary ? verdict : judge(all),
+    control: runGates(control),
+    other: judge({ ...primary, wider: undefined, ...other }),
   };
 }

@@ -1,13 +1,12 @@
 /** What only Phase 3E needs. `phases/phase3e.ts` puts it in order. */
-export { isPrimary, seal } from "./barrier.ts";
-export { judgeAll } from "./findings.ts";
-export { fingerprintLines } from "./geometry/fingerprint.ts";
-export { FACET_NAMES } from "./oracle/oracle.ts";
-export { fiberTables } from "./output/fiber-tables.ts";
-export { oracleTables } from "./output/oracle-tables.ts";
-export { makeReceipt, RECEIPT_FILE } from "./output/receipt.ts";
-export { rederive } from "./output/rederive.ts";
+export { isPrimary, loadContexts } from "./contexts.ts";
+export { gather, judgeAll } from "./findings.ts";
+export { FINGERPRINT_FILE, fingerprintLines } from "./geometry/fingerprint.ts";
+export { ORACLES, type OracleOptions, oracleOption, otherThan } from "./oracle/mod.ts";
+export { manifestFields, outcomeOf } from "./output/outcome.ts";
+export { DIAGNOSTIC_FILE, diagnosticEvidence, rebuild, upgrade } from "./output/rebuild.ts";
+export { RECEIPT_FILE } from "./output/receipt.ts";
 export { report } from "./output/report.ts";
-export { adjudication, terminalLines } from "./output/text.ts";
-export { THRESHOLDS } from "./settings.ts";
+export { terminalLines } from "./output/text.ts";
+export { SEARCH, THRESHOLDS } from "./settings.ts";
 export { findNeighbors, fingerprintAll, sketchContexts } from "./stages.ts";

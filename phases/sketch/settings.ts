@@ -1,6 +1,6 @@
 /** The protocol's frozen numbers. No option changes them. */
 import type { Prior } from "../arc/mod.ts";
-import type { FacetName } from "./oracle/oracle.ts";
+import type { FacetName } from "./oracle/sketch.ts";
 
 export const THRESHOLDS = {
   epsilon_strict: 0.025,
@@ -21,6 +21,13 @@ export const THRESHOLDS = {
   min_disjoint_facets: 4,
   min_fidelity_pass_fraction: 0.5,
   max_local_incompatibility_rate: 0.1,
+} as const;
+
+/** The search for neighbours that the certificate needs. */
+export const SEARCH = {
+  metric: "signature_palette",
+  k: THRESHOLDS.k,
+  radius: THRESHOLDS.epsilon_loose,
 } as const;
 
 export const RADII = [

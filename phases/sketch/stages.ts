@@ -1,30 +1,38 @@
-/** The study's three stages. A unit is a batch of whole tasks, whose contexts share most work. */
+/** The stages. A unit is a batch of whole tasks, whose contexts share most of their work. */
 import type { Context, Grid, Pair } from "../arc/mod.ts";
 import { defineJob, type Run, type Stage } from "../run/mod.ts";
-import type { OpenContext } from "./barrier.ts";
+import type { OpenContext } from "./contexts.ts";
 import { withRandomOutput } from "./control.ts";
 import { type Fingerprint, fingerprint } from "./geometry/fingerprint.ts";
-import { type Neighborhood, nearestFirst } from "./geometry/neighbors.ts";
+import { type MetricName, metricOf } from "./geometry/metrics.ts";
+import {
+  type Links,
+  type Neighborhood,
+  nearestFirst,
+  type Point,
+  type Wanted,
+} from "./geometry/neighbors.ts";
 import { neighborSearch } from "./geometry/search.ts";
-import type { Evidence } from "./judge/evidence.ts";
-import { type Sketch, sketchAll } from "./oracle/oracle.ts";
+import { ORACLES } from "./oracle/mod.ts";
+import type { Example, Oracle, Sketched } from "./oracle/oracle.ts";
 
 /** The register fits in one unit, so it starts no worker. */
-const TASKS_PER_UNIT = 40;
+const PER_UNIT = 40;
 
-/** Runs a job on every task, and joins the lists that it returns. */
-async function perTask<Shared, Task, Value>(
-  run: Run,
-  stage: Pick<Stage<Shared, Task[], Value[]>, "name" | "job" | "context">,
-  tasks: readonly Task[],
+/** Runs a job on all items, a batch at a time, and joins the lists that it returns. */
+export async function inBatches<Shared, Item, Value>(
+  run: Pick<Run, "stage">,
+  stage: Pick<Stage<Shared, Item[], Value[]>, "name" | "job" | "context" | "maxWorkers">,
+  items: readonly Item[],
+  size = PER_UNIT,
 ): Promise<Value[]> {
-  const units = [...Map.groupBy(tasks, (_, i) => Math.floor(i / TASKS_PER_UNIT)).values()];
+  const units = [...Map.groupBy(items, (_, i) => Math.floor(i / size)).values()];
   const values = await run.stage({ ...stage, units, key: (unit) => `${units.indexOf(unit)}` });
   return values.flat();
 }
 
-function byTask<Item extends { taskId: string }>(contexts: readonly Item[]): Map<string, Item[]> {
-  return Map.groupBy(contexts, ({ taskId }) => taskId);
+function byTask<Item extends { taskId: string }>(contexts: readonly Item[]): Item[][] {
+  return [...Map.groupBy(contexts, ({ taskId }) => taskId).values()];
 }
 
 const fingerprintJob = defineJob(
@@ -34,56 +42,77 @@ const fingerprintJob = defineJob(
 );
 
 export function fingerprintAll(run: Run, contexts: readonly Context[]): Promise<Fingerprint[]> {
-  const stage = { name: "fingerprints", job: fingerprintJob, context: null };
-  return perTask(run, stage, [...byTask(contexts).values()]);
+  return inBatches(
+    run,
+    { name: "fingerprints", job: fingerprintJob, context: null },
+    byTask(contexts),
+  );
 }
 
-const searchJob = defineJob(import.meta.url, "search", (universe: readonly Fingerprint[]) => {
-  const search = neighborSearch(universe);
+/** The arguments of `neighborSearch`, in a form that can go to a worker. */
+interface Search extends Wanted {
+  readonly universe: readonly Point<unknown>[];
+  readonly metric: MetricName;
+  readonly scale?: number;
+}
+
+const searchJob = defineJob(import.meta.url, "search", (asked: Search) => {
+  const search = neighborSearch(asked.universe, metricOf(asked.metric), asked, asked.scale);
   return (taskIds: string[]): Neighborhood[] => taskIds.flatMap(search);
 });
 
-export type Geometry = Pick<Evidence, "neighbors" | "nearPairs">;
-
 export async function findNeighbors(
-  run: Run,
+  run: Pick<Run, "stage">,
   name: string,
-  universe: readonly Fingerprint[],
-): Promise<Geometry> {
-  const stage = { name, job: searchJob, context: universe };
-  const found = await perTask(run, stage, [...byTask(universe).keys()]);
+  search: Search,
+  maxWorkers?: number,
+): Promise<Links> {
+  const taskIds = byTask(search.universe).map(([{ taskId }]) => taskId);
+  const found = await inBatches(
+    run,
+    { name, job: searchJob, context: search, maxWorkers },
+    taskIds,
+  );
   return {
     neighbors: found.flatMap(({ nearest }) => nearest),
     nearPairs: found.flatMap(({ near }) => near).sort(nearestFirst),
   };
 }
 
-export interface Sketches {
-  sketch: Sketch;
-  /** The same context once every output of its task is noise. */
-  control: { sketch: Sketch; target: Grid };
-}
-
-function sketchTask(contexts: readonly OpenContext[]): Sketches[] {
-  const pairSets = contexts.map(({ answer, conditioning }) => [answer, ...conditioning]);
-  const noise = new Map<Pair, Pair>();
-  const noisySets = pairSets.map((set) =>
-    set.map((pair) => noise.getOrInsertComputed(pair, withRandomOutput)),
-  );
-  const controls = sketchAll(noisySets);
-  return sketchAll(pairSets).map((sketch, i) => ({
-    sketch,
-    control: { sketch: controls[i], target: noisySets[i][0].output },
+/** The same contexts of one task, once every output is noise. */
+function withNoise(examples: readonly Example[]): Example[] {
+  const known = new Map<Pair, Pair>();
+  const noisy = (pair: Pair) => known.getOrInsertComputed(pair, withRandomOutput);
+  return examples.map(({ answer, conditioning }) => ({
+    answer: noisy(answer),
+    conditioning: conditioning.map(noisy),
   }));
 }
+
+/** What an oracle said of a context, and the target that it saw. */
+export type Labelling = Sketched & { readonly target: Grid };
 
 const sketchJob = defineJob(
   import.meta.url,
   "sketches",
-  (_: null) => (tasks: OpenContext[][]) => tasks.flatMap(sketchTask),
+  ({ oracle, noise }: { oracle: Oracle["name"]; noise: boolean }) =>
+    (tasks: OpenContext[][]): Labelling[] =>
+      tasks.flatMap((contexts) => {
+        const examples = noise ? withNoise(contexts) : contexts;
+        const said = ORACLES[oracle].label(examples);
+        return examples.map(({ answer }, i) => ({ ...said[i], target: answer.output }));
+      }),
 );
 
-export function sketchContexts(run: Run, contexts: readonly OpenContext[]): Promise<Sketches[]> {
-  const stage = { name: "sketches", job: sketchJob, context: null };
-  return perTask(run, stage, [...byTask(contexts).values()]);
+/** The contexts, each with what the oracle says of it. With `noise`, it is the control. */
+export async function sketchContexts(
+  run: Pick<Run, "stage">,
+  oracle: Oracle,
+  contexts: readonly OpenContext[],
+  { noise = false } = {},
+): Promise<(OpenContext & Labelling)[]> {
+  const name = `${oracle.name}-${noise ? "control" : "sketches"}`;
+  const stage = { name, job: sketchJob, context: { oracle: oracle.name, noise } };
+  const said = await inBatches(run, stage, byTask(contexts));
+  return contexts.map((context, i) => ({ ...context, ...said[i] }));
 }

@@ -122,6 +122,8 @@ describe("bad tasks", () => {
     ["", "line 1, column 1: broken JSON"],
     ["[".repeat(1e6), "line 1, column 65: nested deeper than the limit of 64"],
     ['{"train": [], "train": []}', 'line 1, column 15: the key "train" appears twice'],
+    ['{"train": [], "tr\\u0061in": []}', 'the key "train" appears twice'],
+    [Buffer.from('\ufeff{"train": []}', "utf16le"), "it is not UTF-8"],
     [[good], "expected an object with train and test"],
     [withInput([[1, 2], [3]]), "train[1].input row 1 has 1 cells, expected 2"],
     [withInput([]), "train[1].input is empty"],
@@ -241,6 +243,10 @@ describe("registers", () => {
   for (const [row, message] of refused) {
     test(message, async () => expect(await refusal(withRegister(plain + row))).toContain(message));
   }
+
+  test("UTF-16, as a spreadsheet's Unicode text is", async () => {
+    expect(await refusal(withRegister(Buffer.from(plain, "utf16le")))).toContain("not UTF-8");
+  });
 
   test("no header, or nothing below it", async () => {
     expect(await refusal(withRegister("00576224,x,test"))).toContain("no header row");

@@ -9,13 +9,18 @@ export function taskJson({ train, test }) {
   return { train: train.map(rows), test: test.map(rows) };
 }
 
-/** A new folder of files by name; whatever is not text is written as JSON. */
+/** A new folder of files by name; whatever is not text or bytes is written as JSON. */
 export function folderOf(files) {
   const folder = tempFolder();
   for (const [name, content] of Object.entries(files)) {
     const path = join(folder, name);
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
+    writeFileSync(
+      path,
+      typeof content === "string" || content instanceof Uint8Array
+        ? content
+        : JSON.stringify(content),
+    );
   }
   return folder;
 }

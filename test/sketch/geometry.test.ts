@@ -4,8 +4,10 @@ import { contextsOf, featureDistance, loadArc } from "../../phases/arc/mod.ts";
 import { contextDistance } from "../../phases/sketch/geometry/distance.ts";
 import { fingerprint } from "../../phases/sketch/geometry/fingerprint.ts";
 import { cheapestMatching } from "../../phases/sketch/geometry/matching.ts";
+import { METRICS } from "../../phases/sketch/geometry/metrics.ts";
 import { bruteForce } from "../../phases/sketch/geometry/neighbors.ts";
 import { neighborSearch } from "../../phases/sketch/geometry/search.ts";
+import { SEARCH } from "../../phases/sketch/settings.ts";
 import { anyGrid, SEEDED, testTasks, tinyGrid } from "../arc/arbitraries.ts";
 import { ARC_DATA, testWithArc } from "../support/mod.ts";
 
@@ -67,8 +69,10 @@ test("the pruned search equals brute force, in any order of tasks", async () => 
   await fc.assert(
     fc.property(shuffled, ([tasks, reordered]) => {
       const universe = universeOf(tasks);
-      const search = neighborSearch(universeOf(reordered));
-      const expected = universe.map((context) => bruteForce(context, universe));
+      const search = neighborSearch(universeOf(reordered), METRICS.signature_palette, SEARCH);
+      const expected = universe.map((context) =>
+        bruteForce(context, universe, featureDistance, SEARCH),
+      );
       expect(tasks.flatMap(({ taskId }) => search(taskId))).toEqual(expected);
       nearPairs += expected.flatMap(({ near }) => near).length;
     }),
@@ -82,8 +86,10 @@ testWithArc("and so it does on real tasks, near pairs among them", async () => {
   const close = ["08ed6ac7", "a61f2674", "11dc524f", "50c07299"];
   const chosen = tasks.filter(({ taskId }, i) => i % 20 === 0 || close.includes(taskId));
   const universe = universeOf(chosen);
-  const search = neighborSearch(universe);
+  const search = neighborSearch(universe, METRICS.signature_palette, SEARCH);
   const found = chosen.flatMap(({ taskId }) => search(taskId));
-  expect(found).toEqual(universe.map((context) => bruteForce(context, universe)));
+  expect(found).toEqual(
+    universe.map((context) => bruteForce(context, universe, featureDistance, SEARCH)),
+  );
   expect(found.flatMap(({ near }) => near).length).toBeGreaterThan(10);
 });

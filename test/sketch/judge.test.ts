@@ -1,11 +1,14 @@
 /** Gates, incompatibility and branches, on planted sketches. */
 import { describe, expect, test } from "bun:test";
+import { jointStatus } from "../../phases/run/mod.ts";
 import { BRANCHES, judge } from "../../phases/sketch/judge/branches.ts";
+import { findCollisions } from "../../phases/sketch/judge/collisions.ts";
 import { compareSketches } from "../../phases/sketch/judge/incompatibility.ts";
-import { findCollisions, lookUp } from "../../phases/sketch/judge/targets.ts";
-import { FACET_NAMES } from "../../phases/sketch/oracle/oracle.ts";
-import { vocabulary } from "../../phases/sketch/oracle/sketch.ts";
+import { ORACLES } from "../../phases/sketch/oracle/mod.ts";
+import { FACET_NAMES, vocabulary } from "../../phases/sketch/oracle/sketch.ts";
 import { grid } from "./planted.ts";
+
+const { published, strict } = ORACLES;
 
 /** Puts each label in its facet, and `unknown` in the rest. */
 function sketchOf(text) {
@@ -33,7 +36,15 @@ function evidence({ labels = () => RICH, prior = () => "objectness", solved = 0,
     sketch: sketchOf(labels(i)),
   }));
   const lookups = contexts.map(({ id }, i) => ({ id, solved: i < solved }));
-  return { contexts, lookups, neighbors: [], nearPairs: [], collisions: [], ...rest };
+  return {
+    oracle: strict,
+    contexts,
+    lookups,
+    neighbors: [],
+    nearPairs: [],
+    collisions: [],
+    ...rest,
+  };
 }
 
 const first = (count, text) => (i) => (i < count ? text : RICH);
@@ -107,8 +118,8 @@ test("laundering counts facets, not labels", () => {
 
 test("a share of nothing is not applicable, and fails no gate", () => {
   const { gates, branch } = judge(evidence({ labels: () => THIN, prior: () => null }));
-  expect(gates.laundering.passed).toBeNull();
-  expect(gates.vacuity.checks.map(({ value }) => value)).toEqual([1, null, null]);
+  expect(jointStatus(gates.anti_prior_laundering)).toBe("not applicable");
+  expect(gates.anti_vacuity.map(({ figure }) => figure)).toEqual([1, null, null]);
   expect(branch.name).toBe("phase3e_oracle_v2_vacuous");
 });
 
@@ -160,14 +171,77 @@ test("collisions need different targets; representation collisions, different id
   expect(written).toEqual(["ac false", "bc false", "de true"]);
 });
 
-test("the lookup leaves the context out, and breaks ties by id", () => {
-  const found = lookUp([
-    { id: "d", sketch: sketchOf(`${RICH} by_size`), target: grid("1") },
-    { id: "c", sketch: sketchOf(RICH), target: grid("2") },
-    { id: "b", sketch: sketchOf(RICH), target: grid("1") },
-    { id: "a", sketch: sketchOf(OPPOSITE), target: grid("3") },
-  ]);
-  const written = found.map(({ id, nearest, solved }) => `${id}${nearest.id} ${solved}`);
+const sameTarget = (a, b) => a.target === b.target;
+const lookedUp = [
+  { id: "d", sketch: sketchOf(`${RICH} by_size`), target: 1 },
+  { id: "c", sketch: sketchOf(RICH), target: 2 },
+  { id: "b", sketch: sketchOf(RICH), target: 1 },
+  { id: "a", sketch: sketchOf(OPPOSITE), target: 3 },
+];
+
+test("the strict lookup leaves the context out, and breaks ties by id", () => {
+  const found = strict.lookUp(lookedUp, sameTarget);
+  const written = found.map(
+    ({ id, source, solved }) => `${id}${source.nearest_context_id} ${solved}`,
+  );
   expect(written).toEqual(["ab false", "bc false", "cb false", "db true"]);
-  expect(found[3].nearest.jaccard).toBeCloseTo(1 - 8 / 10);
+  expect(found[3].source.jaccard_distance).toBeCloseTo(1 - 8 / 10);
+});
+
+describe("where the published formulas differ", () => {
+  const both = (changes) =>
+    [strict, published].map((oracle) => judge(evidence({ ...changes, oracle })));
+  const branches = (changes) =>
+    [strict, published].map((oracle) => branchOf({ ...changes, oracle }));
+
+  test("a group of one sketch is solved if it has one target, as a group of one does", () => {
+    const twin = { ...lookedUp[3], id: "e" };
+    const found = published.lookUp([...lookedUp, twin], sameTarget);
+    const written = found.map(({ id, solved, findsItself }) => `${id} ${solved} ${findsItself}`);
+    expect(written).toEqual([
+      "d true true",
+      "c false false",
+      "b false false",
+      "a true false",
+      "e true false",
+    ]);
+  });
+
+  test("…_other labels count against laundering", () => {
+    expect(branches({ labels: () => RESTATED })).toEqual([
+      "prior_laundering",
+      "deferred_sparse_fibers",
+    ]);
+  });
+
+  test("a leak is three digits or no text, and is sought in the validation lanes too", () => {
+    const leaks = (label) =>
+      published.leaks({ sketch: { ...sketchOf(RICH), rule_scope: [label] } });
+    expect(["at_12", "at_123", 7].map(leaks)).toEqual([false, true, true]);
+    const wider = [{ sketch: { ...sketchOf(RICH), rule_scope: ["at_123"] } }];
+    expect(branches({ wider })).toEqual(["deferred_sparse_fibers", "solver_leakage"]);
+  });
+
+  test("one close neighbour passes fidelity, and rates are over the close ones", () => {
+    const neighbors = [0.05, 0.3, 0.3].map((distance, i) => ({
+      from: "c0",
+      to: `c${4 + i}`,
+      distance,
+    }));
+    const prior = (i) => (i < 5 ? "objectness" : "counting");
+    const found = both({ neighbors, prior, labels: first(1, OPPOSITE) }).map(({ certificate }) => [
+      certificate.fidelityPassFraction,
+      certificate.localIncompatibilityRate,
+      certificate.locality[0].samePriorShare,
+      certificate.locality[1].incompatibleShare,
+    ]);
+    expect(found).toEqual([
+      [0, null, 1 / 3, null],
+      [1 / 20, 1, 1, 0],
+    ]);
+  });
+
+  test("Jaccard tokens leave out none and unknown", () => {
+    expect([strict, published].map(({ tokens }) => tokens(sketchOf(RICH)).length)).toEqual([9, 4]);
+  });
 });

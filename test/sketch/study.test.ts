@@ -1,13 +1,15 @@
 /** The script, run as a user would. */
 import { expect, test } from "bun:test";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { demoTasks, makeGrid, transform } from "../../phases/arc/mod.ts";
-import { fromCsv, sha256, toJsonLines } from "../../phases/run/mod.ts";
-import { RECEIPT_FILE, rederive, seal } from "../../phases/sketch/mod.ts";
+import { issueBarrier } from "../../phases/run/judging/barrier.ts";
+import { fromCsv, sha256 } from "../../phases/run/mod.ts";
+import { loadContexts, RECEIPT_FILE, rebuild, upgrade } from "../../phases/sketch/mod.ts";
 import { anyGrid, SEEDED, testTasks } from "../arc/arbitraries.ts";
 import { folderOf, kaggleFiles, taskFiles } from "../arc/files.ts";
+import { PUBLISHED_ORACLE, testWithPublished } from "../arc/published.ts";
 import {
   ARC_DATA,
   ROOT,
@@ -20,63 +22,141 @@ import {
 import { pairs } from "./planted.ts";
 
 const FINGERPRINTS = "context_fingerprints_no_targets.jsonl";
+const NOT_REBUILT = [
+  "format_version",
+  "duplicate_tasks",
+  "gate_results",
+  "binding",
+  "non_binding_reasons",
+];
 
-/** Runs the study, and checks on the way that its tables give its receipt again. */
+/** Runs the study, and checks on the way that its evidence gives its tables and receipt again. */
 async function study(...args) {
   const out = join(tempFolder(), "out");
   const { code, stdout, stderr } = await runScript("phases/phase3e.ts", [...args, "--out", out]);
   expect(code, stderr).toBe(0);
   const read = (file) => readFileSync(join(out, file), "utf8");
   const receipt = readJson(out, RECEIPT_FILE);
-  expect(receipt).toMatchObject(rederive(read));
+  const { inputs, settings, barriers, standing, non_binding_reasons } = readJson(
+    out,
+    "manifest.json",
+  );
+  const rebuilt = rebuild({
+    inputs,
+    settings,
+    standing: { kind: standing, reasons: non_binding_reasons },
+    read,
+    has: () => true,
+    barrier: (file) => barriers[file],
+  });
+  expect(receipt).toMatchObject(rebuilt.receipt);
+  expect(Object.keys(receipt).filter((field) => !(field in rebuilt.receipt))).toEqual(NOT_REBUILT);
+  for (const [file, text] of Object.entries(rebuilt.files)) expect(text, file).toBe(read(file));
   return { out, stdout, read, receipt };
 }
 
 const onFiles = (files, ...args) => study("--data", folderOf(files), "--register", "all", ...args);
-const onTasks = (tasks) => onFiles(taskFiles(tasks));
+const onTasks = (tasks, oracle = "strict") => onFiles(taskFiles(tasks), "--oracle", oracle);
 const demo = demoTasks();
 
-test("with no data it runs the demo, whose tables have the frozen smoke fingerprint", async () => {
-  const { code, stdout, cwd } = await runScript("phases/phase3e.ts", [], { env: { ARC_DATA: "" } });
+test.each([
+  ["published", [], ""],
+  ["strict", ["--oracle", "strict"], "-strict"],
+])("the %s oracle's demo has its frozen smoke fingerprint", async (oracle, args, suffix) => {
+  const { code, stdout, cwd } = await runScript("phases/phase3e.ts", args, {
+    env: { ARC_DATA: "" },
+  });
   expect(code).toBe(0);
   expect(stdout).toContain("generated demo tasks");
   expect(stdout).toContain("--download");
 
-  const out = join(cwd, "results/demo/phase3e-program-sketch-oracle-v2");
+  const out = join(cwd, `results/demo/phase3e-program-sketch-oracle-v2${suffix}`);
   const listing = Object.entries(stableHashes(out))
     .filter(([name]) => /\.(csv|jsonl)$/.test(name))
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, hash]) => `${hash}  ${name}\n`);
-  const spec = readFileSync(join(ROOT, "specs/phase3e.md"), "utf8");
+  const spec = readFileSync(join(ROOT, `specs/phase3e-${oracle}-oracle.md`), "utf8");
   expect(sha256(listing.join(""))).toBe(spec.match(/Smoke fingerprint: `(\w+)`/)[1]);
-  expect(readdirSync(out)).toHaveLength(16 + 3);
+  expect(readdirSync(out)).toHaveLength(16 + 4);
   expect(readJson(out, "manifest.json")).toMatchObject({
     binding: false,
-    spec_hash: sha256(spec),
+    [`${oracle}_oracle_spec_hash`]: sha256(spec),
     target_barrier_hash: sha256(readFileSync(join(out, FINGERPRINTS))),
     feature_schema: "arc-p3-feature-v1",
   });
 });
 
-testWithArc("the register gives the published geometry, and our recorded verdict", async () => {
-  const { receipt, read } = await study("--data", ARC_DATA);
+testWithArc(
+  "the register gives the published geometry, and the strict oracle's verdict",
+  async () => {
+    const { receipt, read } = await study("--data", ARC_DATA, "--oracle", "strict");
+    expect(receipt).toMatchObject({
+      branch: "phase3e_oracle_v2_vacuous",
+      contexts_by_lane: { validation_lodo: 18, validation_pttest: 6, test_lodo: 19, pttest: 6 },
+      closest_pair: ["test_lodo:05a7bcf2:0", "test_lodo:13713586:2"],
+      near_pairs: { 0.025: 0, 0.05: 0, 0.1: 0 },
+      exact_collisions: 0,
+      fidelity_pass_fraction: 0,
+      unique_core_sketch_ceiling: 0.48,
+    });
+    const rows = fromCsv(read("pairwise_top_neighbors_v2.csv"));
+    const distances = rows.map((row) => Number(row.distance).toFixed(6)).sort();
+    expect(distances).toHaveLength(75);
+    expect([0, 37, 74].map((i) => distances[i])).toEqual(["0.207291", "0.359320", "0.636317"]);
+  },
+);
+
+testWithPublished("by default it gives the published verdict, figures and labels", async () => {
+  const { receipt, read, stdout } = await study("--data", ARC_DATA);
   expect(receipt).toMatchObject({
-    branch: "phase3e_oracle_v2_vacuous",
-    contexts_by_lane: { validation_lodo: 18, validation_pttest: 6, test_lodo: 19, pttest: 6 },
-    closest_pair: ["test_lodo:05a7bcf2:0", "test_lodo:13713586:2"],
-    near_pairs: { 0.025: 0, 0.05: 0, 0.1: 0 },
-    exact_collisions: 0,
-    fidelity_pass_fraction: 0,
-    unique_core_sketch_ceiling: 0.48,
+    oracle: "published",
+    branch: "phase3e_v2_deferred_sparse_fibers",
+    sketch_v2_vacuous_fraction: 0,
+    prior_laundering_violation_fraction: 0,
+    unique_core_sketch_fraction: 0.36,
+    core_sketch_exact_lookup_fraction: 0.04,
+    contexts_solved_by_themselves: 1,
+    other_oracle: { oracle: "strict", branch: "phase3e_oracle_v2_vacuous" },
   });
-  const rows = fromCsv(read("pairwise_top_neighbors_v2.csv"));
-  const distances = rows.map((row) => Number(row.distance).toFixed(6)).sort();
-  expect(distances).toHaveLength(75);
-  expect([0, 37, 74].map((i) => distances[i])).toEqual(["0.207291", "0.359320", "0.636317"]);
+  expect(Object.values(receipt.random_output_control.gates)).toEqual(["pass", "pass", "pass"]);
+  for (const page of [stdout, read("report.html")])
+    expect(page).toContain("phase3e_oracle_v2_vacuous");
+
+  const byId = (rows) =>
+    Object.fromEntries(
+      rows.map((row) => [row.context_id, [row.sketch ?? row.facets, row.diagnostics]]),
+    );
+  const ours = Bun.JSONL.parse(read("program_sketch_v2.jsonl"));
+  expect(byId(ours)).toEqual(byId(readJson(PUBLISHED_ORACLE, "register-labels.json")));
 });
 
+testWithArc(
+  "on the expanded register every published lookup is of the context itself",
+  async () => {
+    const { receipt } = await study("--data", ARC_DATA, "--register", "expanded");
+    expect(receipt).toMatchObject({
+      branch: "phase3e_oracle_v2_solver_leakage",
+      contexts_by_lane: { validation_lodo: 118, validation_pttest: 37, test_lodo: 259, pttest: 77 },
+      distinct_sketches: 185,
+      contexts_solved_by_lookup: 118,
+      contexts_solved_by_themselves: 118,
+      closest_pair: ["pttest:10fcaaa3:0", "test_lodo:8b28cd80:3"],
+      min_cross_task_distance: expect.closeTo(0.195888, 6),
+      median_neighbor_distance: expect.closeTo(0.360468, 6),
+      max_neighbor_distance: expect.closeTo(0.623841, 6),
+    });
+  },
+);
+
 testWithArc("the whole corpus has the sketches that the frozen oracle first gave", async () => {
-  const { receipt, read } = await study("--data", ARC_DATA, "--register", "all");
+  const { receipt, read } = await study(
+    "--data",
+    ARC_DATA,
+    "--register",
+    "all",
+    "--oracle",
+    "strict",
+  );
   expect(sha256(read("program_sketch_v2.jsonl"))).toBe(
     "4917b22251df13c68367d61b79ae4255694276617595754a1225b16e73251ef4",
   );
@@ -99,12 +179,14 @@ test("the same tasks give the same bytes, whatever the workers, layout or order"
   expect(stableHashes(together.out)).toEqual(stableHashes(alone.out));
 });
 
-test("the order of a task's pairs changes no figure", async () => {
+test.each(["published", "strict"])("the order of pairs changes no %s figure", async (oracle) => {
   const reversed = demo.map((task) => ({ ...task, train: task.train.toReversed() }));
   const figures = async (tasks) => {
-    const { receipt } = await onTasks(tasks);
+    const { receipt } = await onTasks(tasks, oracle);
     // Ids name a pair's place, and the lookup breaks ties by id.
-    return JSON.stringify(receipt, (key, value) => (/closest|lookup/.test(key) ? null : value));
+    return JSON.stringify(receipt, (key, value) =>
+      /closest|lookup|gate_results/.test(key) ? null : value,
+    );
   };
   expect(await figures(reversed)).toBe(await figures(demo));
 });
@@ -112,28 +194,59 @@ test("the order of a task's pairs changes no figure", async () => {
 test("changing the test outputs changes the sketches, and no byte of the barrier", async () => {
   const blank = ({ input }) => ({ input, output: makeGrid({ height: 1, width: 9 }, () => 3) });
   const changed = demo.map((task) => ({ ...task, test: task.test.map(blank) }));
-  const [a, b] = await Promise.all([demo, changed].map(onTasks));
+  const [a, b] = await Promise.all([demo, changed].map((tasks) => onTasks(tasks)));
   expect(b.read(FINGERPRINTS)).toBe(a.read(FINGERPRINTS));
   expect(b.read("program_sketch_v2.jsonl")).not.toBe(a.read("program_sketch_v2.jsonl"));
 });
 
-test("no target can be reached until every fingerprint is on disk", () => {
-  const task = demo.find(({ split }) => split === "test");
-  const sealed = seal([task]);
+test("no target can be reached until a barrier covers its context", async () => {
+  const [task] = demo;
+  const loaded = await loadContexts({ data: folderOf(taskFiles([task])), register: "all" });
   const gridsIn = (value) =>
-    value?.cells ? [value] : typeof value === "object" ? Object.values(value).flatMap(gridsIn) : [];
-  expect(gridsIn(sealed)).not.toContain(task.test[0].output);
-  expect(gridsIn(sealed.contexts[0])).not.toContain(task.train[0].output);
+    value?.cells
+      ? [value]
+      : Object.values(typeof value === "object" ? (value ?? {}) : {}).flatMap(gridsIn);
+  expect(gridsIn(loaded)).toContainEqual(task.test[0].input);
+  expect(gridsIn(loaded)).not.toContainEqual(task.test[0].output);
+  expect(gridsIn(loaded.contexts[0])).not.toContainEqual(task.train[0].output);
 
-  const lines = sealed.contexts.map(({ id }) => ({ context_id: id }));
-  const [whole, partial] = [lines, lines.slice(1)].map(toJsonLines);
-  const path = join(tempFolder(), FINGERPRINTS);
-  expect(() => sealed.open({ path, sha256: sha256(whole) })).toThrow("ENOENT");
-  writeFileSync(path, partial);
-  expect(() => sealed.open({ path, sha256: sha256(partial) })).toThrow("stay sealed");
-  writeFileSync(path, whole);
-  expect(() => sealed.open({ path, sha256: sha256(partial) })).toThrow("stay sealed");
-  expect(sealed.open({ path, sha256: sha256(whole) }).at(-1).answer).toBe(task.test[0]);
+  const ids = loaded.contexts.map(({ id }) => id);
+  const openWith = (covers) => loaded.open(issueBarrier("", "", covers), loaded.contexts);
+  expect(() => openWith(ids.slice(1))).toThrow("stays sealed");
+  expect(openWith(ids).at(-1).answer).toEqual(task.test[0]);
+});
+
+test("verify catches a changed diagnostic, table or adjudication, though its hash is mended", async () => {
+  const { out, read } = await study();
+  const edits = [
+    [RECEIPT_FILE, /("u_all_diagnostic".*?"min_cross_task_distance": )0/s, "$11"],
+    [RECEIPT_FILE, /("random_output_control".*?"syntactic_leaks": )0/s, "$11"],
+    ["branch_adjudication.md", /\*\*\w+/, "**phase3e_v2_fiber_locality_positive"],
+    ["oracle_coverage_by_prior.csv", "u_all,counting,8", "u_all,counting,9"],
+  ];
+  const hashes = readJson(out, "hashes.json");
+  for (const [file, from, to] of edits) {
+    const copy = join(tempFolder(), "copy");
+    cpSync(out, copy, { recursive: true });
+    const changed = read(file).replace(from, to);
+    writeFileSync(join(copy, file), changed);
+    writeFileSync(
+      join(copy, "hashes.json"),
+      JSON.stringify({ ...hashes, [file]: sha256(changed) }),
+    );
+    const { code, stdout } = await runScript("phases/verify.ts", [copy]);
+    expect([code, stdout], file).toEqual([1, expect.stringMatching(/FAILED +verdict/)]);
+  }
+});
+
+test("a stored command that names no oracle is the strict one's", () => {
+  const old = { arguments: ["--download"], settings: { k: 3 } };
+  expect(upgrade(old)).toEqual({
+    arguments: ["--download", "--oracle", "strict"],
+    settings: { k: 3, oracle: "strict" },
+  });
+  const current = { ...old, settings: { k: 3, oracle: "published" } };
+  expect(upgrade(current)).toEqual(current);
 });
 
 /** Four pairs of different sizes, so that no lookup solves them. */
@@ -198,7 +311,14 @@ test("ids and priors stay text in pages and tables", async () => {
     ...taskFiles([{ ...planted("", (ones) => `${ones}>23/45/${ones.length}0`), taskId }, mirror]),
     "r.csv": 'task_id,prior,split\n"=1+<b>""a"",*b*",@<i>,test\nmirror,counting,test',
   });
-  const { read } = await study("--data", folder, "--register", join(folder, "r.csv"));
+  const { read } = await study(
+    "--data",
+    folder,
+    "--register",
+    join(folder, "r.csv"),
+    "--oracle",
+    "strict",
+  );
   expect(read("report.html")).toContain("=1+&lt;b&gt;");
   expect(read("report.html")).not.toMatch(/<[bi]>/);
   expect(read("branch_adjudication.md")).toContain('=1+\\<b\\>"a",\\*b\\*');

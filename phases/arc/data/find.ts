@@ -1,8 +1,8 @@
 /** Finds the tasks behind a path, in any of the layouts in which ARC is handed out. */
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError, messageOf } from "../../run/mod.ts";
-import { LIMITS, parseJson, readText } from "./parse.ts";
+import { InputError, messageOf, parseJson, readText } from "../../run/mod.ts";
+import { LIMITS } from "./parse.ts";
 
 /** Where a checkout, its `data/` folder or Kaggle's download keeps the training split. */
 const TRAINING_PLACES = ["data/training", "training", "arc-agi_training_challenges.json"];
@@ -37,9 +37,9 @@ function isHeldOut(path: string, isFolder: boolean): boolean {
 export function isStray(file: string): boolean {
   const text = readText(file);
   const named = /^[0-9a-f]{8}\.json$/i.test(basename(file));
-  if (named || /"(train|input|output)"\s*:/.test(text)) return false;
-  parseJson(text, file);
-  return true;
+  const hasTaskKey = (json: string) => /"(train|input|output)"\s*:/.test(json);
+  // Writing it out again undoes any escapes in its keys.
+  return !named && !hasTaskKey(text) && !hasTaskKey(JSON.stringify(parseJson(text, file)));
 }
 
 /** A folder's JSON files and its folders, in order. What is held out is set apart unopened. */

@@ -1,9 +1,24 @@
 /** From the options that every ARC study takes to its tasks, and whether they can bind. */
 import { type Command, Option } from "commander";
-import { commandFor, InputError, nonEmpty, type Plan, sha256, toCsv } from "../../run/mod.ts";
+import {
+  commandFor,
+  fromCsv,
+  InputError,
+  nonEmpty,
+  type Plan,
+  type StoredResult,
+  sha256,
+  toCsv,
+} from "../../run/mod.ts";
 import { demoTasks } from "../demo/tasks.ts";
 import { FEATURE_SCHEMA } from "../features.ts";
-import { EXPANDED_REGISTER, PROTOCOL_REGISTER, type RegisterEntry } from "../register.ts";
+import {
+  EXPANDED_REGISTER,
+  nameOfRegister,
+  PROTOCOL_REGISTER,
+  type RegisterEntry,
+  type Split,
+} from "../register.ts";
 import { compareText, duplicateTasks, type RegisteredTask, taskDigest } from "../task.ts";
 import { dataDigest, PINNED } from "./pinned.ts";
 import { openSource, type TaskSource, taskIdsOf } from "./source.ts";
@@ -17,7 +32,7 @@ export interface ArcOptions {
 }
 
 /** Adds `--data`, `--download` and `--register` to a study's command. */
-export function addArcOptions(command: Command): void {
+export function addArcOptions(command: Command, { offerAll = true } = {}): void {
   const data = new Option(
     "--data <path>",
     "an ARC-AGI checkout, a folder of tasks or of folders of them, or Kaggle's challenges file; " +
@@ -30,7 +45,7 @@ export function addArcOptions(command: Command): void {
     .option("--download", "fetch the pinned ARC-AGI-2 training tasks into the cache, and use them")
     .option(
       "--register <which>",
-      "other tasks than the protocol's 36: expanded (108), all, or a CSV of task_id,prior,split",
+      `other tasks than the protocol's 36: expanded (108), ${offerAll ? "all, " : ""}or a CSV of task_id,prior,split`,
       nonEmpty,
     );
 }
@@ -69,23 +84,16 @@ export async function loadArc(
   const tasks = register
     .toSorted((a, b) => compareText(a.taskId, b.taskId))
     .map((entry) => ({ ...entry, ...source.read(entry.taskId) }));
-  const digests = tasks.map((task): [string, string] => [task.taskId, taskDigest(task)]);
-  const manifest = {
-    register_hash: sha256(splitCsv(tasks)),
-    data_hash: dataDigest(digests),
-    feature_schema: FEATURE_SCHEMA,
-  };
+  const split = splitCsv(tasks);
   const inputs = {
-    register: manifest.register_hash,
-    ...Object.fromEntries(digests.map(([id, digest]) => [`task ${id}`, digest])),
+    register: sha256(split),
+    ...Object.fromEntries(tasks.map((task) => [`task ${task.taskId}`, taskDigest(task)])),
   };
-
-  const reasons: string[] = [];
-  if (demo) reasons.push("the tasks are generated demo tasks");
-  if (options.register !== undefined) reasons.push("the register is not the protocol's own");
-  if (reasons.length === 0 && manifest.data_hash !== PINNED.registeredDigest) {
-    reasons.push(`the tasks differ from ARC-AGI-2 at commit ${PINNED.commit.slice(0, 7)}`);
-  }
+  const { manifest, reasons: found } = rebuildArc({ inputs, read: () => split });
+  const reasons = [
+    ...(demo ? ["the tasks are generated demo tasks"] : []),
+    ...(options.register !== undefined ? [OTHER_REGISTER] : demo ? [] : found),
+  ];
 
   const duplicates = duplicateTasks(tasks);
   const notices = duplicates.map(
@@ -102,6 +110,42 @@ export async function loadArc(
     );
   }
   return { tasks, plan: { inputs, demo, reasons }, manifest, duplicates, notices };
+}
+
+const OTHER_REGISTER = "the register is not the protocol's own";
+
+/**
+ * For a study's `rebuild`: the register, the manifest's fields and any reason not to bind, from a
+ * stored result's `split.csv` and the digests of its inputs.
+ */
+export function rebuildArc({ read, inputs }: Pick<StoredResult, "read" | "inputs">) {
+  const split = read("split.csv");
+  const register = fromCsv(split).map(
+    (row): RegisterEntry => ({
+      taskId: row.task_id,
+      prior: row.prior || null,
+      split: row.split as Split,
+    }),
+  );
+  const digests = register.map(({ taskId }): [string, string] => [
+    taskId,
+    inputs[`task ${taskId}`],
+  ]);
+  if (inputs.register !== sha256(split) || digests.some(([, digest]) => !digest)) {
+    throw new Error("split.csv is not the register that the manifest's inputs record");
+  }
+  const manifest = {
+    register_hash: inputs.register,
+    data_hash: dataDigest(digests),
+    feature_schema: FEATURE_SCHEMA,
+  };
+
+  const reasons: string[] = [];
+  if (nameOfRegister(register) !== "protocol") reasons.push(OTHER_REGISTER);
+  else if (manifest.data_hash !== PINNED.registeredDigest) {
+    reasons.push(`the tasks differ from ARC-AGI-2 at commit ${PINNED.commit.slice(0, 7)}`);
+  }
+  return { register, manifest, reasons };
 }
 
 /** `split.csv`, which `--register` reads back. */

@@ -1,75 +1,10 @@
 /** From JSON to tasks. Every refusal names the file, the place and the cause. */
-import { readFileSync, statSync } from "node:fs";
-import { InputError, messageOf } from "../../run/mod.ts";
+import { InputError } from "../../run/mod.ts";
 import { COLOR_COUNT, type Grid, gridFromRows, MAX_SIDE } from "../grid.ts";
 import type { Pair, Puzzle } from "../task.ts";
 
-/** ARC-AGI-2 has 1,000 training tasks of at most 10 + 4 pairs, in 4 MiB of JSON six levels deep. */
-export const LIMITS = { fileMiB: 256, nesting: 64, tasks: 20_000, pairs: 32 };
-
-/** UTF-8 text, without its byte-order mark. */
-export function readText(file: string): string {
-  try {
-    const stats = statSync(file);
-    if (!stats.isFile()) throw new Error("it is not a file");
-    if (stats.size > LIMITS.fileMiB * 1024 * 1024) {
-      throw new Error(`it is larger than the limit of ${LIMITS.fileMiB} MiB`);
-    }
-    return new TextDecoder().decode(readFileSync(file));
-  } catch (error) {
-    throw new InputError(`${file}: cannot be read: ${messageOf(error)}`);
-  }
-}
-
-export function parseJson(text: string, file: string): unknown {
-  const fault = structuralFault(text);
-  if (fault) throw new InputError(`${file}: ${lineAndColumn(text, fault.at)}: ${fault.cause}`);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    const place = lineAndColumn(text, syntaxErrorAt(text));
-    throw new InputError(`${file}: ${place}: broken JSON (${messageOf(error)})`);
-  }
-}
-
-/** What `JSON.parse` would not report: it follows any depth, and keeps the last of equal keys. */
-function structuralFault(text: string): { at: number; cause: string } | undefined {
-  const open: (Set<string> | undefined)[] = []; // An object's keys so far; nothing for an array.
-  let [inString, start, end] = [false, 0, 0];
-  for (let i = 0; i < text.length; i++) {
-    const char = text[i];
-    if (char === '"') {
-      [start, end] = [inString ? start : i, i + 1];
-      inString = !inString;
-    } else if (inString) i += char === "\\" ? 1 : 0;
-    else if (char === "]" || char === "}") open.pop();
-    else if (char === "[" || char === "{") {
-      if (open.push(char === "{" ? new Set() : undefined) > LIMITS.nesting) {
-        return { at: i, cause: `nested deeper than the limit of ${LIMITS.nesting}` };
-      }
-    } else if (char === ":") {
-      const key = text.slice(start, end);
-      if (open.at(-1)?.has(key)) return { at: start, cause: `the key ${key} appears twice` };
-      open.at(-1)?.add(key);
-    }
-  }
-}
-
-/** `JSON.parse` gives no position, so a second parser looks for it. */
-function syntaxErrorAt(text: string): number {
-  const { visit }: typeof import("jsonc-parser") = require("jsonc-parser");
-  let first = text.length;
-  const onError = (_code: unknown, offset: number) => {
-    first = Math.min(first, offset);
-  };
-  visit(text, { onError }, { disallowComments: true });
-  return first;
-}
-
-function lineAndColumn(text: string, offset: number): string {
-  const lines = text.slice(0, offset).split("\n");
-  return `line ${lines.length}, column ${lines[lines.length - 1].length + 1}`;
-}
+/** ARC-AGI-2 has 1,000 training tasks of at most 10 + 4 pairs. */
+export const LIMITS = { tasks: 20_000, pairs: 32 };
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);

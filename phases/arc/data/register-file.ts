@@ -1,8 +1,7 @@
 /** Reads a user's register: a table of `task_id,prior,split`, as a spreadsheet might save it. */
 import Papa from "papaparse";
-import { InputError } from "../../run/mod.ts";
+import { InputError, readText } from "../../run/mod.ts";
 import { type RegisterEntry, SPLITS } from "../register.ts";
-import { readText } from "./parse.ts";
 import type { TaskSource } from "./source.ts";
 
 const COLUMNS = ["task_id", "prior", "split"];

@@ -1,10 +1,10 @@
 /** Opens a folder of tasks, one task's file, or Kaggle's challenges file. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../../run/mod.ts";
+import { InputError, readJson } from "../../run/mod.ts";
 import type { Puzzle, Task } from "../task.ts";
 import { findTasks, isStray, type Place, stemOf } from "./find.ts";
-import { isObject, LIMITS, parseJson, parsePuzzle, parseSolutions, readText } from "./parse.ts";
+import { isObject, LIMITS, parsePuzzle, parseSolutions } from "./parse.ts";
 
 /** Tasks by id. Nothing is parsed until it is asked for, so unregistered tasks are never used. */
 export interface TaskSource<Item = Task> {
@@ -45,10 +45,6 @@ export function taskIdsOf({ ids, isStray, path }: TaskSource<unknown>): string[]
   const found = ids.filter((id) => !isStray(id));
   if (found.length === 0) throw new InputError(`${path}: holds no ARC task`);
   return found;
-}
-
-function readJson(file: string): unknown {
-  return parseJson(readText(file), file);
 }
 
 function open({ path, list }: Place, needsOutputs: boolean): TaskSource<Puzzle> {

@@ -1,8 +1,13 @@
 /** A context's neighbours, and the plain search that defines them. */
-import { compareText, featureDistance } from "../../arc/mod.ts";
-import { THRESHOLDS } from "../settings.ts";
+import { compareText } from "../../arc/mod.ts";
 import { contextDistance } from "./distance.ts";
-import type { Fingerprint } from "./fingerprint.ts";
+import type { Layout } from "./fingerprint.ts";
+
+/** A context that can be searched from, and found. */
+export interface Point<Item> extends Layout<Item> {
+  readonly id: string;
+  readonly taskId: string;
+}
 
 /** Two contexts of different tasks, by id. */
 export interface Link {
@@ -11,11 +16,25 @@ export interface Link {
   readonly distance: number;
 }
 
+/** What a search looks for: the `k` nearest, and all within `radius` if one is given. */
+export interface Wanted {
+  readonly k: number;
+  readonly radius?: number;
+}
+
 export interface Neighborhood {
   /** The k nearest contexts of other tasks, nearest first. */
   readonly nearest: readonly Link[];
-  /** Those within the loose radius whose ids come later, so that each near pair appears once. */
+  /** Those within the radius whose ids come later, so that each near pair appears once. */
   readonly near: readonly Link[];
+}
+
+/** The neighbourhoods of a whole universe. */
+export interface Links {
+  /** Each context's k nearest, nearest first. */
+  readonly neighbors: readonly Link[];
+  /** Every unordered pair within the radius. */
+  readonly nearPairs: readonly Link[];
 }
 
 export function nearestFirst(a: Link, b: Link): number {
@@ -23,24 +42,27 @@ export function nearestFirst(a: Link, b: Link): number {
 }
 
 /** From links that start at one context. */
-export function neighborhoodOf(links: readonly Link[]): Neighborhood {
+export function neighborhoodOf(links: readonly Link[], { k, radius = -1 }: Wanted): Neighborhood {
   const sorted = links.toSorted(nearestFirst);
   return {
-    nearest: sorted.slice(0, THRESHOLDS.k),
-    near: sorted.filter(
-      ({ from, to, distance }) => from < to && distance <= THRESHOLDS.epsilon_loose,
-    ),
+    nearest: sorted.slice(0, k),
+    near: sorted.filter(({ from, to, distance }) => from < to && distance <= radius),
   };
 }
 
 /** Measures the distance to every context of another task. `search.ts` gives the same, faster. */
-export function bruteForce(context: Fingerprint, universe: readonly Fingerprint[]): Neighborhood {
-  const others = universe.filter((other) => other.taskId !== context.taskId);
-  return neighborhoodOf(
-    others.map((other) => ({
+export function bruteForce<Item>(
+  context: Point<Item>,
+  universe: readonly Point<Item>[],
+  gridDistance: (a: Item, b: Item) => number,
+  wanted: Wanted,
+): Neighborhood {
+  const links = universe
+    .filter((other) => other.taskId !== context.taskId)
+    .map((other) => ({
       from: context.id,
       to: other.id,
-      distance: contextDistance(context, other, featureDistance),
-    })),
-  );
+      distance: contextDistance(context, other, gridDistance),
+    }));
+  return neighborhoodOf(links, wanted);
 }

@@ -1,62 +1,60 @@
 /**
  * The neighbour search that we run. It equals `bruteForce` to the bit, and saves work in two ways:
  *
- * - One sparse product gives a grid's dot product with every other grid.
- * - Lower bounds rule out contexts beyond both the k-th neighbour so far and the loose radius: a
- *   whole task by the dot products alone, or else one context by grid distances, with no matching.
+ * - A task's grids are measured against all other grids at once, and only once.
+ * - Lower bounds rule out contexts beyond both the k-th neighbour so far and the radius: a whole
+ *   task by its nearest grids, or else one context by each pair's best partner, with no matching.
  */
-import { SparseMatrix } from "../../../engine/sparse.ts";
-import { featureDistance, type GridFeatures, HASHED_LENGTH } from "../../arc/mod.ts";
-import { THRESHOLDS } from "../settings.ts";
 import { combine, contextDistance, pairTicks, toTicks } from "./distance.ts";
-import { type Fingerprint, type Layout, mapLayout, type PairOf } from "./fingerprint.ts";
-import { type Link, type Neighborhood, neighborhoodOf } from "./neighbors.ts";
+import { mapLayout, type PairOf } from "./fingerprint.ts";
+import type { Metric } from "./metrics.ts";
+import {
+  type Link,
+  type Neighborhood,
+  neighborhoodOf,
+  type Point,
+  type Wanted,
+} from "./neighbors.ts";
 
-/** A grid, and its row in the matrix of all inputs or of all outputs. */
+/** A grid, and its row in the table of all inputs or of all outputs. */
 interface Row {
-  readonly features: GridFeatures;
+  readonly item: unknown;
   readonly index: number;
 }
 
-/** A grid of the task that is being searched from, with its dot products with those rows. */
+/** A grid of the task that is being searched from, with `Metric.to` for each of those rows. */
 interface Probe {
-  readonly features: GridFeatures;
-  readonly dots: Float64Array;
+  readonly item: unknown;
+  readonly measured: Float64Array;
 }
 
 /** Gives each grid one row, however many contexts share it. */
 class GridTable {
-  readonly #rows = new Map<GridFeatures, Row>();
+  readonly #rows = new Map<unknown, Row>();
   readonly #buffers: Float64Array[] = [];
-  #matrix?: SparseMatrix;
+  #measure?: ReturnType<Metric<unknown>["to"]>;
 
-  add = (features: GridFeatures): Row =>
-    this.#rows.getOrInsert(features, { features, index: this.#rows.size });
+  constructor(private readonly metric: Metric<unknown>) {}
 
-  /** Call this once every grid has been added. Each prober takes over the last one's memory. */
-  prober(): (row: Row) => Probe {
-    const vectors = () => [...this.#rows.keys()].map((features) => features.hashed);
-    this.#matrix ??= new SparseMatrix(vectors(), HASHED_LENGTH);
-    const matrix = this.#matrix;
-    const probes = new Map<Row, Probe>();
-    const probe = ({ features }: Row) => {
-      this.#buffers[probes.size] ??= new Float64Array(matrix.rowCount);
-      return { features, dots: matrix.times(features.hashed, this.#buffers[probes.size]) };
-    };
-    return (row) => probes.getOrInsertComputed(row, probe);
+  add = (item: unknown): Row => this.#rows.getOrInsert(item, { item, index: this.#rows.size });
+
+  /** Call this once every grid has been added. Each call takes over the last one's memory. */
+  probe(rows: readonly Row[]): (row: Row) => Probe {
+    this.#measure ??= this.metric.to([...this.#rows.keys()]);
+    const items = [...new Set(rows.map(({ item }) => item))];
+    while (this.#buffers.length < items.length)
+      this.#buffers.push(new Float64Array(this.#rows.size));
+    this.#measure(items, this.#buffers);
+    return ({ item }) => ({ item, measured: this.#buffers[items.indexOf(item)] });
   }
 }
 
-function gridDistance(probe: Probe, row: Row): number {
-  return featureDistance(probe.features, row.features, probe.dots[row.index]);
-}
-
 /** The contexts of one task, and the different pairs in them. */
-function indexTask(layouts: readonly (Layout<Row> & { id: string })[]) {
+function indexTask(points: readonly Point<Row>[]) {
   const keyOf = ({ input, output }: PairOf<Row>) => `${input.index} ${output.index}`;
-  const byKey = new Map(layouts.flatMap((one) => one.conditioning).map((p) => [keyOf(p), p]));
+  const byKey = new Map(points.flatMap((one) => one.conditioning).map((p) => [keyOf(p), p]));
   const [keys, pairs] = [[...byKey.keys()], [...byKey.values()]];
-  const contexts = layouts.map(({ id, query, conditioning }) => ({
+  const contexts = points.map(({ id, query, conditioning }) => ({
     id,
     query,
     conditioning,
@@ -66,20 +64,13 @@ function indexTask(layouts: readonly (Layout<Row> & { id: string })[]) {
   return {
     contexts,
     pairs,
-    queryRows: Int32Array.from(contexts, ({ query }) => query.index),
-    inputRows: Int32Array.from(pairs, ({ input }) => input.index),
-    outputRows: Int32Array.from(pairs, ({ output }) => output.index),
+    queries: contexts.map(({ query }) => query),
+    inputs: pairs.map(({ input }) => input),
+    outputs: pairs.map(({ output }) => output),
   };
 }
 
 type IndexedTask = ReturnType<typeof indexTask>;
-
-/** In ticks, at most the distance to any of these rows: it leaves out the metadata's half. */
-function roughFloor({ dots }: Probe, rows: Int32Array): number {
-  let largest = 0;
-  for (let i = 0; i < rows.length; i++) if (dots[rows[i]] > largest) largest = dots[rows[i]];
-  return toTicks(Math.max(0, 1 - largest) / 2);
-}
 
 /** The links found so far from one context, and how far a further link may be and still count. */
 class Shortlist {
@@ -87,69 +78,93 @@ class Shortlist {
   reach = Number.POSITIVE_INFINITY;
   #least: number[] = [];
 
+  constructor(private readonly wanted: Wanted) {}
+
   offer(link: Link): void {
     if (link.distance > this.reach) return;
-    const { k, epsilon_loose } = THRESHOLDS;
+    const { k, radius = 0 } = this.wanted;
     this.links.push(link);
     this.#least = [...this.#least, link.distance].sort((a, b) => a - b).slice(0, k);
-    if (this.#least.length === k) this.reach = Math.max(this.#least[k - 1], epsilon_loose);
+    if (this.#least.length === k) this.reach = Math.max(this.#least[k - 1], radius);
   }
 }
 
-type Seeker = Layout<Probe> & { id: string; members: number[]; shortlist: Shortlist };
+interface Seeker extends Omit<Point<Probe>, "taskId"> {
+  readonly members: number[];
+  readonly shortlist: Shortlist;
+}
+
+const LEFT_OVER = toTicks(1);
 
 /**
  * A lower bound on the distance to a context of `size` pairs, from floors in ticks for the query
- * and for each pair of the seeker's task. A pair left over costs 1, which is more than its floor.
+ * and for each pair of the seeker's task. A pair may be left over, so no floor counts for more.
  */
 function lowerBound({ members }: Seeker, query: number, pairFloors: number[], size = 0): number {
   let matched = 0;
-  for (const member of members) matched += pairFloors[member];
+  for (const member of members) matched += Math.min(pairFloors[member], LEFT_OVER);
   return combine(query, matched, members.length, Math.max(members.length, size));
 }
 
-/** Offers one task's contexts, whose different pairs are `pairs`, those of another. */
-function visit(seekers: Seeker[], pairs: PairOf<Probe>[], other: IndexedTask): void {
-  const rough = pairs.map(
-    ({ input, output }) =>
-      (roughFloor(input, other.inputRows) + roughFloor(output, other.outputRows)) / 2,
-  );
-  let bestPartners: number[] | undefined;
-  for (const seeker of seekers) {
-    const { id, query, shortlist } = seeker;
-    if (lowerBound(seeker, roughFloor(query, other.queryRows), rough) > shortlist.reach) continue;
+/**
+ * Indexes a universe. The function returned gives the neighbourhoods of one task's contexts. Every
+ * grid distance is divided by `scale`.
+ */
+export function neighborSearch(
+  universe: readonly Point<unknown>[],
+  metric: Metric<unknown>,
+  wanted: Wanted,
+  scale = 1,
+): (taskId: string) => Neighborhood[] {
+  const { rest } = metric;
+  const gridDistance = (probe: Probe, row: Row) =>
+    (probe.measured[row.index] + (rest ? rest(probe.item, row.item) : 0)) / scale;
 
-    bestPartners ??= pairs.map((ours) =>
-      other.pairs.reduce(
-        (best, theirs) => Math.min(best, pairTicks(ours, theirs, gridDistance)),
-        toTicks(1),
-      ),
+  /** In ticks, at most the distance to any of these rows. */
+  function roughFloor({ measured }: Probe, rows: readonly Row[]): number {
+    let least = rows.length > 0 ? measured[rows[0].index] : 0;
+    for (let i = 1; i < rows.length; i++) least = Math.min(least, measured[rows[i].index]);
+    return toTicks(least / scale);
+  }
+
+  /** Offers one task's contexts, whose different pairs are `pairs`, those of another. */
+  function visit(seekers: Seeker[], pairs: PairOf<Probe>[], other: IndexedTask): void {
+    const rough = pairs.map(
+      ({ input, output }) =>
+        (roughFloor(input, other.inputs) + roughFloor(output, other.outputs)) / 2,
     );
-    for (const context of other.contexts) {
-      const queryTicks = toTicks(gridDistance(query, context.query));
-      const bound = lowerBound(seeker, queryTicks, bestPartners, context.members.length);
-      if (bound > shortlist.reach) continue;
-      const distance = contextDistance(seeker, context, gridDistance);
-      shortlist.offer({ from: id, to: context.id, distance });
+    let bestPartners: number[] | undefined;
+    for (const seeker of seekers) {
+      const { id, query, shortlist } = seeker;
+      if (lowerBound(seeker, roughFloor(query, other.queries), rough) > shortlist.reach) continue;
+
+      bestPartners ??= pairs.map((ours) =>
+        other.pairs.reduce(
+          (best, theirs) => Math.min(best, pairTicks(ours, theirs, gridDistance)),
+          LEFT_OVER,
+        ),
+      );
+      for (const context of other.contexts) {
+        const queryTicks = toTicks(gridDistance(query, context.query));
+        const bound = lowerBound(seeker, queryTicks, bestPartners, context.members.length);
+        if (bound > shortlist.reach) continue;
+        const distance = contextDistance(seeker, context, gridDistance);
+        shortlist.offer({ from: id, to: context.id, distance });
+      }
     }
   }
-}
 
-/** Indexes a universe. The function returned gives the neighbourhoods of one task's contexts. */
-export function neighborSearch(universe: readonly Fingerprint[]) {
-  const [inputs, outputs] = [new GridTable(), new GridTable()];
+  const [inputs, outputs] = [new GridTable(metric), new GridTable(metric)];
   const tasks = new Map<string, IndexedTask>();
   for (const [taskId, contexts] of Map.groupBy(universe, (context) => context.taskId)) {
-    const rows = contexts.map((one) => ({
-      id: one.id,
-      ...mapLayout(one, inputs.add, outputs.add),
-    }));
+    const rows = contexts.map((one) => ({ ...one, ...mapLayout(one, inputs.add, outputs.add) }));
     tasks.set(taskId, indexTask(rows));
   }
 
-  return (taskId: string): Neighborhood[] => {
+  return (taskId) => {
     const own = tasks.get(taskId) as IndexedTask;
-    const [probeInput, probeOutput] = [inputs.prober(), outputs.prober()];
+    const probeInput = inputs.probe([...own.inputs, ...own.queries]);
+    const probeOutput = outputs.probe(own.outputs);
     const pairs = own.pairs.map(({ input, output }) => ({
       input: probeInput(input),
       output: probeOutput(output),
@@ -159,9 +174,9 @@ export function neighborSearch(universe: readonly Fingerprint[]) {
       query: probeInput(query),
       conditioning: members.map((member) => pairs[member]),
       members,
-      shortlist: new Shortlist(),
+      shortlist: new Shortlist(wanted),
     }));
     for (const other of tasks.values()) if (other !== own) visit(seekers, pairs, other);
-    return seekers.map(({ shortlist }) => neighborhoodOf(shortlist.links));
+    return seekers.map(({ shortlist }) => neighborhoodOf(shortlist.links, wanted));
   };
 }

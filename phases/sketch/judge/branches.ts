@@ -1,4 +1,5 @@
 /** The seven branches, in their order of precedence. */
+import { type Gate, jointStatus } from "../../run/mod.ts";
 import { THRESHOLDS } from "../settings.ts";
 import { type Certificate, certify } from "./certificate.ts";
 import type { Evidence } from "./evidence.ts";
@@ -12,26 +13,30 @@ export interface Branch {
   readonly wording?: string;
 }
 
+const fails = (gates: readonly Gate[]) => jointStatus(gates) === "fail";
+
 export const BRANCHES: readonly Branch[] = [
   {
     name: "phase3e_oracle_v2_solver_leakage",
-    holds: ({ leakage }) => leakage.passed === false,
-    meaning: "The sketches say too much about the answers, so they may not judge the signature.",
+    holds: (gates) => fails(gates.anti_solver_leakage),
+    meaning:
+      "By the protocol's test, the sketches say too much about the answers, so they may not judge the signature.",
     wording:
       "The program-sketch oracle v2 was too specific to serve as a certificate labeler; it " +
       "risked acting as a hidden solver or target lookup.",
   },
   {
     name: "phase3e_oracle_v2_prior_laundering",
-    holds: ({ laundering }) => laundering.passed === false,
-    meaning: "The sketches add too little to the priors, so they may not judge the signature.",
+    holds: (gates) => fails(gates.anti_prior_laundering),
+    meaning:
+      "The sketches add too little to the tasks' categories, so they may not judge the signature.",
     wording:
       "The program-sketch oracle v2 failed the anti-prior-laundering gate: it did not add " +
       "enough transformation information beyond the registered prior labels.",
   },
   {
     name: "phase3e_oracle_v2_vacuous",
-    holds: ({ vacuity }) => vacuity.passed === false,
+    holds: (gates) => fails(gates.anti_vacuity),
     meaning: "Too many sketches are nearly empty, so they may not judge the signature.",
     wording:
       "The framing-agnostic program-sketch oracle v2 remained too vacuous to adjudicate the " +

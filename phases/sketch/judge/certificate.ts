@@ -1,5 +1,7 @@
 /** The fibre certificate: do contexts that look alike to the signature need the same kind of rule? */
+import { mean } from "../../run/mod.ts";
 import type { Link } from "../geometry/neighbors.ts";
+import type { Oracle } from "../oracle/oracle.ts";
 import { THRESHOLDS } from "../settings.ts";
 import type { Evidence, Labelled } from "./evidence.ts";
 import { share } from "./gates.ts";
@@ -12,20 +14,22 @@ export function passesFidelity({ distance }: Link): boolean {
   return distance <= THRESHOLDS.epsilon_primary;
 }
 
-function localityOf(context: Labelled, neighbors: JudgedLink[]) {
-  const kth = neighbors.at(THRESHOLDS.k - 1);
+function localityOf(oracle: Oracle, context: Labelled, neighbors: JudgedLink[]) {
+  const close = neighbors.filter(passesFidelity);
+  const rated = { close, nearest: neighbors }[oracle.ratedNeighbors];
+  const rate = (holds: (link: JudgedLink) => boolean) =>
+    share(rated, holds) ?? oracle.rateOfNothing;
   return {
     context,
     neighbors,
-    kthDistance: kth?.distance ?? null,
-    /** All k neighbours are within the primary radius. */
-    passes: kth !== undefined && passesFidelity(kth),
-    incompatibleShare: share(neighbors, (link) => link.incompatible),
-    samePriorShare: context.prior ? share(neighbors, ({ b }) => b.prior === context.prior) : null,
+    kthDistance: neighbors.at(THRESHOLDS.k - 1)?.distance ?? null,
+    passes: close.length >= oracle.closeNeighborsNeeded,
+    incompatibleShare: rate((link) => link.incompatible),
+    samePriorShare: context.prior ? rate(({ b }) => b.prior === context.prior) : null,
   };
 }
 
-export function certify({ contexts, neighbors, nearPairs, collisions }: Evidence) {
+export function certify({ oracle, contexts, neighbors, nearPairs, collisions }: Evidence) {
   const byId = new Map(contexts.map((context) => [context.id, context]));
   const judgeLink = (link: Link): JudgedLink => {
     const [a, b] = [byId.get(link.from), byId.get(link.to)];
@@ -33,7 +37,9 @@ export function certify({ contexts, neighbors, nearPairs, collisions }: Evidence
     return { ...link, a, b, ...compareSketches(a, b, link.distance) };
   };
   const linksFrom = Map.groupBy(neighbors.map(judgeLink), (link) => link.from);
-  const locality = contexts.map((context) => localityOf(context, linksFrom.get(context.id) ?? []));
+  const locality = contexts.map((context) =>
+    localityOf(oracle, context, linksFrom.get(context.id) ?? []),
+  );
   const passing = locality.filter(({ passes }) => passes);
   const judgedPairs = nearPairs.map(judgeLink);
 
@@ -43,10 +49,7 @@ export function certify({ contexts, neighbors, nearPairs, collisions }: Evidence
     nearPairs: judgedPairs,
     incompatiblePairs: judgedPairs.filter((pair) => pair.incompatible),
     fidelityPassFraction: share(locality, ({ passes }) => passes),
-    /** Over the neighbourhoods that pass, each of which has k links. */
-    localIncompatibilityRate: share(
-      passing.flatMap((one) => one.neighbors),
-      (link) => link.incompatible,
-    ),
+    localIncompatibilityRate:
+      mean(passing.map(({ incompatibleShare }) => incompatibleShare ?? 0)) ?? oracle.rateOfNothing,
   };
 }

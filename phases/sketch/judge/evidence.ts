@@ -1,18 +1,9 @@
 /** All that the verdict rests on. It is written to the tables, and can be read back from them. */
 import type { Context } from "../../arc/mod.ts";
-import type { Link } from "../geometry/neighbors.ts";
-import type { Sketch } from "../oracle/oracle.ts";
+import type { Links } from "../geometry/neighbors.ts";
+import type { Lookup, Oracle, Sketched } from "../oracle/oracle.ts";
 
-export interface Labelled extends Pick<Context, "id" | "lane" | "split" | "taskId" | "prior"> {
-  readonly sketch: Sketch;
-}
-
-/** What the nearest other context by sketch would answer for one context. */
-export interface Lookup {
-  readonly id: string;
-  readonly nearest?: { readonly id: string; readonly jaccard: number };
-  readonly solved: boolean;
-}
+export type Labelled = Pick<Context, "id" | "lane" | "split" | "taskId" | "prior"> & Sketched;
 
 /** Two contexts of one identity whose targets differ. */
 export interface Collision {
@@ -24,15 +15,17 @@ export interface Collision {
 
 /** What the three gates judge. */
 export interface OracleEvidence {
+  readonly oracle: Oracle;
   readonly contexts: readonly Labelled[];
+  /** `U_all`, where `contexts` are only a part of it. */
+  readonly wider?: readonly Labelled[];
   readonly lookups: readonly Lookup[];
 }
 
-/** For one universe of contexts. */
-export interface Evidence extends OracleEvidence {
-  /** Each context's k nearest, nearest first. */
-  readonly neighbors: readonly Link[];
-  /** Every unordered pair within the loose radius. */
-  readonly nearPairs: readonly Link[];
+/** What no oracle has a part in. */
+export interface Geometry extends Links {
   readonly collisions: readonly Collision[];
 }
+
+/** For one universe of contexts. */
+export type Evidence = OracleEvidence & Geometry;

@@ -1,6 +1,5 @@
 /** Whether two contexts that lie close together need different kinds of rule. */
-import { FACET_NAMES, type FacetName, type Sketch } from "../oracle/oracle.ts";
-import { informative } from "../oracle/sketch.ts";
+import { FACET_NAMES, type FacetName, informative, type Sketch } from "../oracle/sketch.ts";
 import { THRESHOLDS } from "../settings.ts";
 import type { Labelled } from "./evidence.ts";
 import { isVacuous } from "./gates.ts";

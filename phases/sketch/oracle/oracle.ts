@@ -1,63 +1,69 @@
 /**
- * `program_sketch_v2`: labels the kind of rule that a context needs, from its raw grids alone.
- * Each facet has a file of its own, with one test for each label.
+ * What an oracle is: its label tests, with its own reading of the formulas that the protocol leaves
+ * open. The judge is handed one, and never asks which.
  */
 import type { Pair } from "../../arc/mod.ts";
-import { cardinalityRelation } from "./cardinality.ts";
-import { Change } from "./change.ts";
-import { completionRelation } from "./completion.ts";
-import { correspondenceBasis } from "./correspondence.ts";
-import type { Facet } from "./evidence.ts";
-import { objectRelation } from "./object.ts";
-import { paletteRelation } from "./palette.ts";
-import { ruleScope } from "./scope.ts";
-import { shapeRelation } from "./shape.ts";
-import { spatialRelation } from "./spatial.ts";
-import { symmetryRelation } from "./symmetry.ts";
+import type { Cell, Figure } from "../../run/mod.ts";
+import type { FacetName, Sketch } from "./sketch.ts";
 
-export const FACETS = {
-  shape_relation: shapeRelation,
-  palette_relation: paletteRelation,
-  object_relation: objectRelation,
-  cardinality_relation: cardinalityRelation,
-  completion_relation: completionRelation,
-  spatial_transform_relation: spatialRelation,
-  symmetry_relation: symmetryRelation,
-  correspondence_basis: correspondenceBasis,
-  rule_scope: ruleScope,
-};
-
-export type FacetName = keyof typeof FACETS;
-export const FACET_NAMES = Object.keys(FACETS) as FacetName[];
-
-/** For each facet, its labels in sorted order; never none at all. */
-export type Sketch = Record<FacetName, readonly string[]>;
-
-function labelFacet({ labels, other, absent }: Facet, pairs: readonly Change[]): string[] {
-  const concrete = Object.keys(labels).filter((label) => labels[label](pairs));
-  if (concrete.length > 0) return concrete.sort();
-  const [otherLabel, otherTest] = other;
-  if (otherTest(pairs)) return [otherLabel];
-  return absent?.(pairs) ? ["none"] : ["unknown"];
+/** All that an oracle sees of a context: raw grids. */
+export interface Example {
+  readonly conditioning: readonly Pair[];
+  /** The query, and its target as the output. */
+  readonly answer: Pair;
 }
 
-function sketchOf(pairs: readonly Change[]): Sketch {
-  const entries = FACET_NAMES.map((name) => [name, labelFacet(FACETS[name], pairs)]);
-  return Object.fromEntries(entries) as Sketch;
+/** What an oracle says of a context. */
+export interface Sketched {
+  readonly sketch: Sketch;
+  /** Coarse bins that go to the table and enter no figure. */
+  readonly diagnostics?: Record<string, unknown>;
 }
 
-/**
- * One sketch for each set of pairs: a context's conditioning pairs, with its query and target as
- * one more. Sets that share pair objects, as a task's contexts do, share the work on them.
- */
-export function sketchAll(pairSets: readonly (readonly Pair[])[]): Sketch[] {
-  const pairs = [...new Set(pairSets.flat())];
-  const changes = pairs.map((pair) => new Change(pair));
-  const sketches = new Map<string, Sketch>();
-  return pairSets.map((set) => {
-    const members = set.map((pair) => pairs.indexOf(pair)).sort();
-    return sketches.getOrInsertComputed(members.join(), () =>
-      sketchOf(members.map((member) => changes[member])),
-    );
-  });
+export type Keyed = Sketched & { readonly id: string };
+export type SameTarget<Item> = (a: Item, b: Item) => boolean;
+
+/** Whether a table from sketches to targets would answer one context. */
+export interface Lookup {
+  readonly id: string;
+  readonly solved: boolean;
+  /** The answer that it would find is the context's own. */
+  readonly findsItself: boolean;
+  /** Where the answer would come from, as columns of the leakage audit. */
+  readonly source: Record<string, Cell>;
+}
+
+export interface Oracle {
+  readonly name: "published" | "strict";
+  readonly description: string;
+  /** The folder of a binding result. */
+  readonly bindingPath: string;
+  /** Takes the contexts of one task, which may share work. */
+  label(examples: readonly Example[]): Sketched[];
+  /** It treats the query's pair as any other, so a task's leave-one-out contexts share a sketch. */
+  readonly poolsPairs: boolean;
+
+  /** The facets that count as saying more than the prior does. */
+  countedFacets(sketch: Sketch): FacetName[];
+  lookUp<Item extends Keyed>(contexts: readonly Item[], sameTarget: SameTarget<Item>): Lookup[];
+  /** Whether something in the record could spell out a target. */
+  leaks(record: Sketched): boolean;
+  /** The universe that is searched for such leaks. */
+  readonly leakUniverse: "primary" | "all";
+  /** The sorted tokens over which two sketches' Jaccard distance is taken. */
+  tokens(sketch: Sketch): string[];
+
+  /** How many of its k neighbours must be close for a neighbourhood to pass fidelity. */
+  readonly closeNeighborsNeeded: number;
+  /** Which neighbours a neighbourhood's rates are taken over. */
+  readonly ratedNeighbors: "close" | "nearest";
+  /** Such a rate, where there is nothing to take it over. */
+  readonly rateOfNothing: Figure;
+  /** Of the neighbours' distances, which come in increasing order. */
+  median(distances: number[]): Figure;
+
+  /** What its gates cannot show, whatever the tasks. */
+  readonly weaknesses: string;
+  /** What the source study reports with it, by register and by receipt field. */
+  readonly reported: Partial<Record<"protocol" | "expanded", Record<string, number>>>;
 }

@@ -1,7 +1,13 @@
-/** Reading sketches: which labels say something, and how far apart two sketches are. */
-import { FACET_NAMES, FACETS, type FacetName, type Sketch } from "./oracle.ts";
+/** Sketches: which labels say something, and how far apart two sketches are. */
+import { FACETS } from "./strict/labels.ts";
 
-/** Every label that the facet may hold. */
+export type FacetName = keyof typeof FACETS;
+export const FACET_NAMES = Object.keys(FACETS) as FacetName[];
+
+/** The kind of rule that a context needs. For each facet, one label or more, in sorted order. */
+export type Sketch = Record<FacetName, readonly string[]>;
+
+/** Every label that the protocol allows the facet. The strict oracle has a test for each. */
 export function vocabulary(facet: FacetName): string[] {
   const { labels, other } = FACETS[facet];
   return [...Object.keys(labels), other[0], "none", "unknown"];
@@ -23,14 +29,32 @@ export function concreteFacets(sketch: Sketch): FacetName[] {
   );
 }
 
-/** Every label as `facet:label`, sorted. `none` and `unknown` are labels here. */
-export function tokens(sketch: Sketch): string[] {
-  return FACET_NAMES.flatMap((facet) => sketch[facet].map((label) => `${facet}:${label}`)).sort();
+/** Labels as `facet:label`, sorted: all of them, or those that `chosen` gives. */
+export function tokens(
+  sketch: Sketch,
+  chosen = (_: Sketch, facet: FacetName) => sketch[facet],
+): string[] {
+  return FACET_NAMES.flatMap((facet) =>
+    chosen(sketch, facet).map((label) => `${facet}:${label}`),
+  ).sort();
 }
 
-/** Equal for two sketches exactly when they are the same. */
-export function coreSketch(sketch: Sketch): string {
-  return tokens(sketch).join(" ");
+/** Lists of tokens as increasing numbers, which compare faster. */
+export function tokenNumbers(lists: readonly string[][]): Int32Array[] {
+  const numbers = new Map<string, number>();
+  const toNumber = (token: string) => numbers.getOrInsert(token, numbers.size);
+  return lists.map((list) => Int32Array.from(list, toNumber).sort());
+}
+
+/** The contexts that have one and the same sketch, in order of first appearance. */
+export function groupBySketch<Item extends { sketch: Sketch }>(
+  contexts: readonly Item[],
+): Item[][] {
+  return [
+    ...Map.groupBy(contexts, ({ sketch }) =>
+      FACET_NAMES.map((facet) => sketch[facet]).join(" "),
+    ).values(),
+  ];
 }
 
 /** One minus the share of tokens in common, from two increasing lists. */

@@ -1,8 +1,10 @@
 /** The tables of the fibre certificate, on `U_primary`. */
 import { toCsv } from "../../run/mod.ts";
 import { formatDistance } from "../geometry/distance.ts";
+import type { Judgement } from "../judge/branches.ts";
 import { type Certificate, type JudgedLink, passesFidelity } from "../judge/certificate.ts";
-import { jaccardDistance, tokens } from "../oracle/sketch.ts";
+import type { Oracle } from "../oracle/oracle.ts";
+import { jaccardDistance } from "../oracle/sketch.ts";
 
 export const NEIGHBOR_FILE = "pairwise_top_neighbors_v2.csv";
 export const NEAR_PAIR_FILE = "near_pairs_v2.csv";
@@ -19,7 +21,7 @@ const LINK_COLUMNS = [
   "incompatible",
 ] as const;
 
-function linkRow(link: JudgedLink) {
+function rowOf(link: JudgedLink, { tokens }: Oracle) {
   return {
     context_id: link.from,
     neighbor_context_id: link.to,
@@ -46,7 +48,8 @@ function localityTable(locality: Certificate["locality"]): string {
   return toCsv<string>(Object.keys(rows[0]), rows);
 }
 
-export function fiberTables(certificate: Certificate): Record<string, string> {
+export function fiberTables({ evidence, certificate }: Judgement): Record<string, string> {
+  const linkRow = (link: JudgedLink) => rowOf(link, evidence.oracle);
   const { locality, nearPairs, incompatiblePairs, collisions } = certificate;
   const ranked = locality.flatMap(({ neighbors }) =>
     neighbors.map((link, i) => ({ ...linkRow(link), rank: i + 1 })),

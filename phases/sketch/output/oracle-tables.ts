@@ -1,20 +1,16 @@
 /** The tables about the sketches and the three gates. `specs/phase3e.md` describes each column. */
 import { LANES } from "../../arc/mod.ts";
 import { type Cell, fraction, toCsv, toJsonLines } from "../../run/mod.ts";
-import { isPrimary } from "../barrier.ts";
-import type { Findings } from "../findings.ts";
+import { isPrimary } from "../contexts.ts";
 import type { Labelled, OracleEvidence } from "../judge/evidence.ts";
+import { byPrior, countSketches, extraFacets, isVacuous, launders, share } from "../judge/gates.ts";
 import {
-  byPrior,
-  countSketches,
-  extraFacets,
-  isVacuous,
-  launders,
-  leaksSyntactically,
-  share,
-} from "../judge/gates.ts";
-import { FACET_NAMES } from "../oracle/oracle.ts";
-import { concreteFacets, informative, informativeFacets, vocabulary } from "../oracle/sketch.ts";
+  concreteFacets,
+  FACET_NAMES,
+  informative,
+  informativeFacets,
+  vocabulary,
+} from "../oracle/sketch.ts";
 import { OWN_FACET } from "../settings.ts";
 
 export const SKETCH_FILE = "program_sketch_v2.jsonl";
@@ -22,12 +18,13 @@ export const LEAKAGE_FILE = "solver_leakage_audit.csv";
 
 function sketchLines(contexts: readonly Labelled[]): string {
   return toJsonLines(
-    contexts.map(({ id, lane, split, taskId, sketch }) => ({
+    contexts.map(({ id, lane, split, taskId, sketch, diagnostics }) => ({
       context_id: id,
       lane,
       split,
       task_id: taskId,
       sketch,
+      diagnostics,
     })),
   );
 }
@@ -61,7 +58,7 @@ export function labelUse(contexts: readonly Labelled[]) {
 }
 
 /** Three kinds of row, as the protocol asks: for each context, each prior and each label. */
-function launderingAudit(contexts: readonly Labelled[]): string {
+function launderingAudit({ oracle, contexts }: OracleEvidence): string {
   const priors = byPrior(contexts);
   const rows: Record<string, Cell>[] = [
     ...contexts.map((context) => ({
@@ -69,8 +66,8 @@ function launderingAudit(contexts: readonly Labelled[]): string {
       context_id: context.id,
       prior: context.prior,
       facet: OWN_FACET.get(context.prior) ?? null,
-      extra_concrete_facets: extraFacets(context),
-      violation: launders(context),
+      extra_concrete_facets: extraFacets(oracle, context),
+      violation: launders(oracle, context),
     })),
     ...priors.map(([prior, group]) => ({
       kind: "prior",
@@ -97,18 +94,15 @@ function launderingAudit(contexts: readonly Labelled[]): string {
   );
 }
 
-function leakageAudit({ contexts, lookups }: OracleEvidence): string {
-  const leaky = new Set(contexts.filter((c) => leaksSyntactically(c.sketch)).map((c) => c.id));
-  return toCsv(
-    ["context_id", "syntactic_leak", "nearest_context_id", "jaccard_distance", "lookup_exact"],
-    lookups.map(({ id, nearest, solved }) => ({
-      context_id: id,
-      syntactic_leak: leaky.has(id),
-      nearest_context_id: nearest?.id ?? null,
-      jaccard_distance: nearest?.jaccard ?? null,
-      lookup_exact: solved,
-    })),
-  );
+function leakageAudit({ oracle, contexts, lookups }: OracleEvidence): string {
+  const leaky = new Set(contexts.filter(oracle.leaks).map(({ id }) => id));
+  const rows = lookups.map(({ id, source, solved }) => ({
+    context_id: id,
+    syntactic_leak: leaky.has(id),
+    ...source,
+    lookup_exact: solved,
+  }));
+  return toCsv<string>(Object.keys(rows[0]), rows);
 }
 
 /** A row for each prior, then one for the whole universe. */
@@ -129,16 +123,16 @@ export function coverage(universe: string, contexts: readonly Labelled[]) {
   });
 }
 
-export function oracleTables({ primary, all }: Findings): Record<string, string> {
-  const rows = [
-    ...coverage("u_primary", primary.evidence.contexts),
-    ...coverage("u_all", all.evidence.contexts),
-  ];
+export function oracleTables(
+  primary: OracleEvidence,
+  all: readonly Labelled[],
+): Record<string, string> {
+  const rows = [...coverage("u_primary", primary.contexts), ...coverage("u_all", all)];
   return {
-    [SKETCH_FILE]: sketchLines(all.evidence.contexts),
-    "program_sketch_v2_summary.csv": summary(all.evidence.contexts),
-    "prior_laundering_audit.csv": launderingAudit(primary.evidence.contexts),
-    [LEAKAGE_FILE]: leakageAudit(primary.evidence),
+    [SKETCH_FILE]: sketchLines(all),
+    "program_sketch_v2_summary.csv": summary(all),
+    "prior_laundering_audit.csv": launderingAudit(primary),
+    [LEAKAGE_FILE]: leakageAudit(primary),
     "oracle_coverage_by_prior.csv": toCsv<string>(Object.keys(rows[0]), rows),
   };
 }

@@ -1,9 +1,9 @@
 /** `report.html`. */
-import { gridSvg, type Pair } from "../../arc/mod.ts";
 import {
   badge,
   type Content,
   details,
+  gateTable,
   histogram,
   html,
   paragraph,
@@ -13,47 +13,30 @@ import {
   sideBySide,
   table,
 } from "../../run/mod.ts";
-import type { OpenContext } from "../barrier.ts";
+import type { OpenContext } from "../contexts.ts";
 import type { Findings } from "../findings.ts";
 import { nearestFirst } from "../geometry/neighbors.ts";
 import type { JudgedLink } from "../judge/certificate.ts";
-import { FACET_NAMES } from "../oracle/oracle.ts";
+import { FACET_NAMES } from "../oracle/sketch.ts";
 import { RADII, THRESHOLDS } from "../settings.ts";
+import { drawContexts, STYLE } from "./drawings.ts";
 import { coverage, labelUse } from "./oracle-tables.ts";
 import {
   caveats,
-  GATE_HEADER,
+  comparison,
   GEOMETRY_HEADER,
-  gateRows,
   geometryRows,
   LIMITS_OF_CLAIM,
+  TERMS,
+  verdicts,
 } from "./text.ts";
 
 /** How many pairs of tasks are drawn in a section. */
 const DRAWN = 5;
 
-const STYLE = html`<style>
-.two { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 19rem), 1fr)); gap: 1rem 2rem }
-.two h4 { margin: 0 0 .4rem; font: 600 .85rem ui-monospace, monospace; overflow-wrap: anywhere }
-.pair { display: grid; grid-template-columns: 1fr 1.4rem 1fr; align-items: center; justify-items: center; padding: .3rem }
-.pair.query { outline: 1px dashed #888; border-radius: 4px; margin-top: .2rem }
-.pair small { line-height: 1.5 }
-.row td:first-child { max-width: 14rem }
-</style>`;
-
-function drawPair({ input, output }: Pair): Content {
-  return [gridSvg(input), html`<span>→</span>`, gridSvg(output)];
-}
-
-function drawContext({ id, conditioning, answer }: OpenContext): Content {
-  return html`<div><h4>${id}</h4>
-${conditioning.map((pair) => html`<div class="pair">${drawPair(pair)}</div>\n`)}
-<div class="pair query"><small>query</small><span></span><small>hidden target</small>${drawPair(answer)}</div></div>`;
-}
-
 /** Draws links between contexts, side by side: the first for each pair of tasks. */
 function gallery<Link extends { from: string; to: string }>(
-  { contexts }: Findings,
+  contexts: readonly OpenContext[],
   links: readonly Link[],
   heading: (link: Link) => Content,
   footer?: (link: Link) => Content,
@@ -64,11 +47,11 @@ function gallery<Link extends { from: string; to: string }>(
   const byTasks = Map.groupBy(links, (link) => JSON.stringify(tasksOf(link).sort()));
   return [...byTasks.values()].slice(0, DRAWN).map(
     ([link]) => html`<h3>${heading(link)}</h3>
-<div class="two">${ends(link).map(drawContext)}</div>${footer?.(link)}\n`,
+${drawContexts(ends(link))}${footer?.(link)}\n`,
   );
 }
 
-function linkGallery(findings: Findings, links: readonly JudgedLink[]): Content {
+function linkGallery(contexts: readonly OpenContext[], links: readonly JudgedLink[]): Content {
   const heading = ({ distance, incompatible, hardPairs }: JudgedLink) => [
     `Distance ${distance.toFixed(6)} `,
     incompatible && badge(false, ["incompatible", ...hardPairs].join(": ")),
@@ -85,24 +68,24 @@ function linkGallery(findings: Findings, links: readonly JudgedLink[]): Content 
         ]),
       ),
     );
-  return gallery(findings, links, heading, sketches);
+  return gallery(contexts, links, heading, sketches);
+}
+
+function oracleSection(findings: Findings): Content {
+  const both = [findings.primary, findings.other].map(({ evidence }) => evidence.oracle);
+  return section(
+    "Two oracles, and what their gates are worth",
+    table(...verdicts(findings)),
+    both.map(({ weaknesses }) => paragraph(weaknesses)),
+  );
 }
 
 function gateSection(findings: Findings): Content {
-  const rows = gateRows(findings).map(({ isGate, name, figures, passed, beside }) => [
-    isGate ? html`<strong>${name}</strong>` : name,
-    ...figures,
-    badge(passed),
-    ...beside,
-  ]);
   return section(
-    "Are the labels fit to judge?",
-    paragraph(
-      "An oracle sketches the kind of rule that each context needs, in nine facets. ",
-      "Three gates ask that sketches say enough, say more than the task's prior, ",
-      "and do not give the answer away. A sketch with fewer than four informative facets is vacuous.",
-    ),
-    table(GATE_HEADER, rows),
+    "Are the sketches fit to judge?",
+    gateTable(Object.values(findings.primary.gates).flat()),
+    html`<h3>Beside noise</h3>`,
+    table(...comparison(findings)),
     html`<ul>${caveats(findings).map((caveat) => html`<li>${caveat}</li>`)}</ul>`,
   );
 }
@@ -113,14 +96,14 @@ function geometrySection(findings: Findings): Content {
   return section(
     "Do any contexts lie close together?",
     paragraph(
-      "A context is a few example pairs and one query. Distances run from 0 to 1, and use only ",
-      "the signature + palette features of those grids, never the hidden target.",
+      "Distances run from 0 to 1. They use the signatures and palettes of the grids that a context ",
+      "shows, and never its hidden answer.",
     ),
     sideBySide(
       table(GEOMETRY_HEADER, geometryRows(findings)),
       distances.length > 0 &&
         histogram({
-          title: `Distance from each primary context to its ${THRESHOLDS.k} nearest in other tasks`,
+          title: `Distance from each test context to its ${THRESHOLDS.k} nearest in other tasks`,
           xLabel: "context distance",
           yLabel: "neighbours",
           values: distances,
@@ -135,7 +118,7 @@ function labelSection({ primary }: Findings): Content {
   return section(
     "What the oracle said",
     table(
-      ["Prior", "Primary contexts", "Vacuous share", "Mean informative facets"],
+      ["Category", "Test contexts", "Share that say too little", "Mean facets with a label"],
       coverage("u_primary", contexts).map((row) => [
         row.prior,
         row.contexts,
@@ -146,14 +129,19 @@ function labelSection({ primary }: Findings): Content {
     details(
       "How often each label was given",
       table(
-        ["Facet", "Label", "Primary contexts"],
+        ["Facet", "Label", "Test contexts"],
         labelUse(contexts).map(({ facet, label, users }) => [facet, label, users.length]),
       ),
     ),
   );
 }
 
-export function report(findings: Findings, standing: Standing, duplicates: readonly string[][]) {
+export function report(
+  findings: Findings,
+  contexts: readonly OpenContext[],
+  standing: Standing,
+  duplicates: readonly string[][],
+) {
   const { branch, certificate } = findings.primary;
   const { collisions, incompatiblePairs, locality } = certificate;
   const closest = locality.flatMap(({ neighbors }) => neighbors).sort(nearestFirst);
@@ -161,24 +149,31 @@ export function report(findings: Findings, standing: Standing, duplicates: reado
   const body = [
     STYLE,
     duplicates.map((ids) => paragraph(badge(false, "duplicate"), ` ${ids.join(" = ")}`)),
+    section(
+      "The question",
+      TERMS.map((text) => paragraph(text)),
+    ),
+    oracleSection(findings),
     gateSection(findings),
     geometrySection(findings),
     collisions.length > 0 &&
       section(
         "Collisions",
         paragraph(`The signature cannot tell these apart, but their targets differ. ${shown}`),
-        gallery(findings, collisions, ({ inRepresentation }) =>
+        gallery(contexts, collisions, ({ inRepresentation }) =>
           inRepresentation ? "The targets differ in signature too" : "The targets differ as grids",
         ),
       ),
     incompatiblePairs.length > 0 &&
       section(
         "Incompatible near pairs",
-        paragraph(`These lie within the primary radius, but their sketches conflict. ${shown}`),
-        linkGallery(findings, incompatiblePairs),
+        paragraph(
+          `These lie within ${THRESHOLDS.epsilon_primary} of each other, but their sketches conflict. ${shown}`,
+        ),
+        linkGallery(contexts, incompatiblePairs),
       ),
     closest.length > 0 &&
-      section("The closest pairs", paragraph(shown), linkGallery(findings, closest)),
+      section("The closest pairs", paragraph(shown), linkGallery(contexts, closest)),
     labelSection(findings),
     section("What this does not show", paragraph(LIMITS_OF_CLAIM)),
   ];

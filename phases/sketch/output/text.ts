@@ -1,90 +1,92 @@
 /** The findings in words: the tables and sentences that the terminal, Markdown and HTML share. */
+import { nameOfRegister } from "../../arc/mod.ts";
 import {
   escapeMarkdown,
-  type Figure,
   formatFigure,
+  gateMarkdown,
+  jointStatus,
   markdownTable,
   NOT_APPLICABLE,
   type Standing,
 } from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import { BRANCHES, type Judgement } from "../judge/branches.ts";
-import { type Check, isVacuous, uniquenessInContext } from "../judge/gates.ts";
+import { isVacuous } from "../judge/gates.ts";
 import { RADII, THRESHOLDS } from "../settings.ts";
-import { geometryFigures, outcomeOf, PUBLISHED } from "./receipt.ts";
+import { gateFigures, geometryFigures, oracleFigures } from "./receipt.ts";
+import { aligned, wrapped } from "./terminal.ts";
 
-/** A check whose threshold is 0 counts cases; the others are shares. */
-function show({ atMost }: Check, value: Figure): string {
-  return formatFigure(value, atMost === 0 ? 0 : 3);
-}
+type Table = [header: string[], rows: string[][]];
 
-export const GATE_HEADER = [
-  "Gate and check",
-  "Found",
-  "At most",
-  "Result",
-  "Random outputs",
-  "Published",
+/** The protocol's words, for a reader who does not know it. */
+export const TERMS = [
+  "An ARC task shows a few examples of a rule. A context is some of those examples and one query, " +
+    "whose answer is hidden. A grid's signature is a summary of it that no turn, reflection or " +
+    "change of colours alters. If signatures keep what matters, contexts with close signatures " +
+    "should need the same kind of rule.",
+  "To tell, an oracle that may see the answer writes a sketch of each context's rule: labels in " +
+    "nine facets, such as shape, colour and symmetry. Three gates first check the sketches " +
+    "themselves. One uses the category, or prior, under which each task was registered.",
 ];
 
-/** A row for each gate, then one for each of its checks. */
-export function gateRows({ primary, control }: Findings) {
-  const controls = Object.values(control);
-  return Object.values(primary.gates).flatMap((gate, g) => [
-    {
-      isGate: true,
-      name: gate.name.replaceAll("_", "-"),
-      figures: ["", ""],
-      passed: gate.passed,
-      beside: [outcomeOf(controls[g].passed), ""],
-    },
-    ...gate.checks.map((check, c) => ({
-      isGate: false,
-      name: check.words,
-      figures: [show(check, check.value), show(check, check.atMost)],
-      passed: check.passed,
-      beside: [
-        show(check, controls[g].checks[c].value),
-        check.name in PUBLISHED ? show(check, PUBLISHED[check.name]) : "",
-      ],
-    })),
+export function verdicts({ primary, other }: Findings): Table {
+  const rows = [primary, other].map(({ evidence: { oracle }, branch }, i) => [
+    i === 0 ? `${oracle.name} (this run)` : oracle.name,
+    branch.name,
+    oracle.description,
   ]);
+  return [["Oracle", "Verdict", "Labels by"], rows];
 }
 
-function gateCells(findings: Findings): string[][] {
-  return gateRows(findings).map(({ isGate, name, figures, passed, beside }) => [
-    isGate ? name : `  ${name}`,
-    ...figures,
-    outcomeOf(passed),
-    ...beside,
+const COMPARED = {
+  sketch_v2_vacuous_fraction: "sketches that say too little",
+  prior_laundering_violation_fraction: "sketches that only restate the category",
+  unique_core_sketch_fraction: "distinct sketches",
+  core_sketch_exact_lookup_fraction: "answers found by looking up the sketch",
+};
+
+/** The gates' main figures beside the control's, and the source's if it ran this very study. */
+export function comparison({ primary, control, register }: Findings): Table {
+  const name = nameOfRegister(register);
+  const reported = name && primary.evidence.oracle.reported[name];
+  const [ours, noise] = [primary.gates, control].map(gateFigures);
+  const rows = Object.entries(COMPARED).map(([field, words]) => [
+    words,
+    formatFigure(ours[field]),
+    formatFigure(noise[field]),
+    ...(reported ? [`${reported[field]}`] : []),
   ]);
-}
-
-/** Names the tasks that the oracle can say too little about. */
-function vacuousTasks({ primary }: Findings): string[] {
-  const ids = [...new Set(primary.evidence.contexts.filter(isVacuous).map(({ taskId }) => taskId))];
-  const more = ids.length > 6 ? ` and ${ids.length - 6} more` : "";
-  return ids.length > 0
-    ? [`Tasks with vacuous sketches: ${ids.slice(0, 6).join(", ")}${more}.`]
-    : [];
-}
-
-/** What lies behind the gates' figures, and how little they show. */
-export function caveats(findings: Findings): string[] {
-  const { primary, control } = findings;
-  const { ceiling, perTask } = uniquenessInContext(primary.evidence.contexts);
-  const cleared = Object.values(control).filter(({ passed }) => passed).length;
-  const applicable = Object.values(control).filter(({ passed }) => passed !== null).length;
   return [
-    ...vacuousTasks(findings),
-    `A task's leave-one-out contexts share one sketch, so distinct sketches per context cannot ` +
-      `pass ${formatFigure(ceiling, 2)} here. Per task, uniqueness is ${formatFigure(perTask, 2)}.`,
-    `With noise for outputs the oracle clears ${cleared} of ${applicable} gates.`,
-    "The published figures come from another oracle, on the protocol's register.",
+    ["Per context", "This run", "Noise for answers", ...(reported ? ["Published"] : [])],
+    rows,
   ];
 }
 
-export const GEOMETRY_HEADER = ["Geometry", "Primary", "With validation"];
+/** What lies behind the gates' figures on these tasks. */
+export function caveats({ primary, control }: Findings): string[] {
+  const found = oracleFigures(primary);
+  const thin = [
+    ...new Set(primary.evidence.contexts.filter(isVacuous).map(({ taskId }) => taskId)),
+  ];
+  const more = thin.length > 6 ? ` and ${thin.length - 6} more` : "";
+  const noise = Object.values(control)
+    .map(jointStatus)
+    .filter((status) => status !== NOT_APPLICABLE);
+  const sentences = [
+    thin.length > 0 &&
+      `Tasks whose sketches say too little: ${thin.slice(0, 6).join(", ")}${more}.`,
+    found.unique_core_sketch_ceiling !== null &&
+      `Distinct sketches per context cannot exceed ${formatFigure(found.unique_core_sketch_ceiling, 2)} ` +
+        `here. Per task they are ${formatFigure(found.unique_core_sketch_fraction_per_task, 2)}.`,
+    found.contexts_solved_by_themselves > 0 &&
+      `Contexts that the lookup solves: ${found.contexts_solved_by_lookup}. ` +
+        `Of those, contexts that only look up their own answer: ${found.contexts_solved_by_themselves}.`,
+    `With noise for every answer, ${noise.filter((status) => status === "pass").length} of ${noise.length} gates pass.`,
+  ];
+  return sentences.filter((sentence) => sentence !== false);
+}
+
+export const GEOMETRY_HEADER = ["Distances", "Test tasks", "With validation tasks"];
 
 export function geometryRows({ primary, all }: Findings): string[][] {
   const column = (judgement: Judgement) => {
@@ -93,11 +95,11 @@ export function geometryRows({ primary, all }: Findings): string[][] {
       contexts: `${judgement.evidence.contexts.length}`,
       "least distance between tasks": formatFigure(found.min_cross_task_distance, 6),
       [`near pairs within ${RADII.join(", ")}`]: Object.values(found.near_pairs).join(", "),
-      "incompatible near pairs": `${found.near_fiber_incompatibilities}`,
-      "exact collisions": `${found.exact_collisions}`,
-      "exact collisions between two tasks": `${found.cross_task_exact_collisions}`,
-      "representation collisions": `${found.representation_collisions}`,
-      [`neighbourhoods within ${THRESHOLDS.epsilon_primary} (${THRESHOLDS.min_fidelity_pass_fraction} needed)`]:
+      "near pairs with conflicting sketches": `${found.near_fiber_incompatibilities}`,
+      "collisions: same signatures, different answers": `${found.exact_collisions}`,
+      "collisions between two tasks": `${found.cross_task_exact_collisions}`,
+      "collisions whose answers differ in signature": `${found.representation_collisions}`,
+      [`share with neighbours within ${THRESHOLDS.epsilon_primary} (${THRESHOLDS.min_fidelity_pass_fraction} needed)`]:
         formatFigure(found.fidelity_pass_fraction),
     };
   };
@@ -105,28 +107,20 @@ export function geometryRows({ primary, all }: Findings): string[][] {
   return Object.entries(column(primary)).map(([name, value]) => [name, value, diagnostic[name]]);
 }
 
-function aligned(rows: readonly string[][]): string[] {
-  const cells = rows.map((row) => row.map((cell) => (cell === NOT_APPLICABLE ? "n/a" : cell)));
-  const widths = cells[0].map((_, i) => Math.max(...cells.map((row) => row[i].length)));
-  const pad = (cell: string, i: number) => cell.padEnd(widths[i]);
-  return cells.map((row) => row.map(pad).join("  ").trimEnd());
-}
-
-function wrapped(text: string): string {
-  return Bun.wrapAnsi(text, 100);
-}
-
 export function terminalLines(findings: Findings): string[] {
-  const { name, meaning } = findings.primary.branch;
+  const { primary, other } = findings;
+  const [header, rows] = comparison(findings);
   return [
-    `Verdict: ${name}`,
-    wrapped(meaning),
+    ...aligned([header, ...rows]),
     "",
-    ...aligned([GATE_HEADER, ...gateCells(findings)]),
-    "",
-    ...caveats(findings).map(wrapped),
+    ...[primary.evidence.oracle.weaknesses, ...caveats(findings)].map(wrapped),
     "",
     ...aligned([GEOMETRY_HEADER, ...geometryRows(findings)]),
+    "",
+    `Verdict: ${primary.branch.name}`,
+    wrapped(primary.branch.meaning),
+    `That is by the ${primary.evidence.oracle.name} oracle. ` +
+      `--oracle ${other.evidence.oracle.name} gives ${other.branch.name}.`,
   ];
 }
 
@@ -136,7 +130,7 @@ export const LIMITS_OF_CLAIM =
 
 /** `branch_adjudication.md`. */
 export function adjudication(findings: Findings, standing: Standing): string {
-  const { branch, gates, certificate } = findings.primary;
+  const { branch, gates, certificate, evidence } = findings.primary;
   const binds = standing.kind === "binding";
   const precedence = BRANCHES.map((one) => [
     one.name,
@@ -150,11 +144,13 @@ export function adjudication(findings: Findings, standing: Standing): string {
     `**${branch.name}**\n`,
     `${branch.meaning}\n`,
     binds ? "This result is binding.\n" : `Not binding: ${standing.reasons.join("; ")}.\n`,
+    markdownTable(...verdicts(findings)),
     "## Branches\n\nThe first one whose condition holds is the verdict.\n",
     markdownTable(["Branch", "Condition holds"], precedence),
     "## Gates\n",
-    markdownTable(GATE_HEADER, gateCells(findings)),
-    `${caveats(findings).map(escapeMarkdown).join("\n")}\n`,
+    gateMarkdown(Object.values(gates).flat()),
+    markdownTable(...comparison(findings)),
+    `${[evidence.oracle.weaknesses, ...caveats(findings)].map(escapeMarkdown).join("\n")}\n`,
     "## Fibre certificate\n",
     markdownTable(GEOMETRY_HEADER, geometryRows(findings)),
     "## Public language\n",

@@ -8,8 +8,8 @@ import {
   sameGrid,
   sameShape,
   transform,
-} from "../../arc/mod.ts";
-import { blocksOf, isMultiple } from "./blocks.ts";
+} from "../../../arc/mod.ts";
+import { blocksOf, isMultiple } from "../blocks.ts";
 import type { Change } from "./change.ts";
 import { always, alwaysFor, anyOf, distinct, type Facet, type Test } from "./evidence.ts";
 import { isUniform, lookOf, type Scene, type Thing, windows } from "./scene.ts";

@@ -13,7 +13,7 @@ import {
   type Symmetry,
   sameGrid,
   transform,
-} from "../../arc/mod.ts";
+} from "../../../arc/mod.ts";
 
 /** A single-colour group of cells that touch by side or corner. */
 export interface Thing extends Component {

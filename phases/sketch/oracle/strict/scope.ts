@@ -1,5 +1,5 @@
 /** `rule_scope`: how much of the input the rule has to see. */
-import { cellAt, type Grid, PADDING } from "../../arc/mod.ts";
+import { cellAt, type Grid, PADDING } from "../../../arc/mod.ts";
 import { countShows } from "./cardinality.ts";
 import { completesPattern, completesTemplate } from "./completion.ts";
 import { overlaysPanels } from "./correspondence.ts";

@@ -1,6 +1,6 @@
 /** `shape_relation`: how the output's height and width follow from the input. */
-import { type Shape, sameShape } from "../../arc/mod.ts";
-import { isMultiple } from "./blocks.ts";
+import { type Shape, sameShape } from "../../../arc/mod.ts";
+import { isMultiple } from "../blocks.ts";
 import { sideEqualsCount } from "./cardinality.ts";
 import { allOf, always, distinct, type Facet } from "./evidence.ts";
 

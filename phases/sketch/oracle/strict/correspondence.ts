@@ -1,5 +1,5 @@
 /** `correspondence_basis`: what ties a part of the output to a part of the input. */
-import { type Box, crop, gridKey, type Symmetry, transform } from "../../arc/mod.ts";
+import { type Box, crop, gridKey, type Symmetry, transform } from "../../../arc/mod.ts";
 import { countShows, picksByFrequency, picksBySize } from "./cardinality.ts";
 import type { Change } from "./change.ts";
 import { fillsHoles } from "./completion.ts";

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { demoTasks } from "../../phases/arc/mod.ts";
-import { leaksSyntactically } from "../../phases/sketch/judge/gates.ts";
-import { FACET_NAMES, FACETS, sketchAll } from "../../phases/sketch/oracle/oracle.ts";
-import { vocabulary } from "../../phases/sketch/oracle/sketch.ts";
+import { ORACLES } from "../../phases/sketch/oracle/mod.ts";
+import { FACET_NAMES, vocabulary } from "../../phases/sketch/oracle/sketch.ts";
+import { FACETS, sketchAll } from "../../phases/sketch/oracle/strict/labels.ts";
 import { anyPair, SEEDED } from "../arc/arbitraries.ts";
 import { PLANTED, pairs } from "./planted.ts";
 
@@ -67,15 +67,17 @@ test("a sketch depends neither on the order of pairs nor on what was sketched be
     fc.property(taskAndShuffle, ([task, shuffled]) => {
       const [alone] = sketchAll([task]);
       expect(sketchAll([shuffled.slice(0, 1), shuffled])[1]).toEqual(alone);
-      expect(leaksSyntactically(alone)).toBe(false);
+      expect(ORACLES.strict.leaks({ sketch: alone })).toBe(false);
     }),
     { ...SEEDED, numRuns: 400 },
   );
 });
 
-test("the oracle's source names no feature, arm or prior", async () => {
+test("no label test names a feature, an arm or a prior", async () => {
   const folder = `${import.meta.dir}/../../phases/sketch/oracle`;
-  const files = [...new Bun.Glob("*.ts").scanSync({ cwd: folder, absolute: true })];
+  const files = [...new Bun.Glob("*/*.ts").scanSync({ cwd: folder, absolute: true })].filter(
+    (file) => !file.endsWith("oracle.ts"),
+  );
   expect(files.length).toBeGreaterThan(FACET_NAMES.length);
   for (const file of files) {
     const forbidden = /gridFeatures|objectSignature|stencilBag|ARMS|featureDistance|prior|geometry/;

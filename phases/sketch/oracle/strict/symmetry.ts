@@ -1,5 +1,5 @@
 /** `symmetry_relation`: the symmetries of the output's figure, and whether they are new. */
-import type { Symmetry } from "../../arc/mod.ts";
+import type { Symmetry } from "../../../arc/mod.ts";
 import { always, type Facet, type Test } from "./evidence.ts";
 import { type Scene, silhouette, symmetriesOf } from "./scene.ts";
 

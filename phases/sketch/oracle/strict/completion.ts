@@ -1,5 +1,5 @@
 /** `completion_relation`: whether the output finishes something that the input began. */
-import { type Component, cellAt, gridKey } from "../../arc/mod.ts";
+import { type Component, cellAt, gridKey } from "../../../arc/mod.ts";
 import type { Change } from "./change.ts";
 import { allOf, always, distinct, type Facet } from "./evidence.ts";
 import { silhouette } from "./scene.ts";

@@ -1,5 +1,5 @@
 /** `palette_relation`: what happens to the colours. */
-import { COLOR_COUNT } from "../../arc/mod.ts";
+import { COLOR_COUNT } from "../../../arc/mod.ts";
 import type { Change } from "./change.ts";
 import { always, distinct, type Facet } from "./evidence.ts";
 import { majorityColor, type Scene } from "./scene.ts";

@@ -1,6 +1,6 @@
 /** `cardinality_relation`: whether something counted in the input shows in the output. */
-import { sameGrid } from "../../arc/mod.ts";
-import { blocksOf } from "./blocks.ts";
+import { sameGrid } from "../../../arc/mod.ts";
+import { blocksOf } from "../blocks.ts";
 import type { Change } from "./change.ts";
 import {
   allOf,

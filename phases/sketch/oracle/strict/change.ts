@@ -7,7 +7,7 @@ import {
   type Pair,
   type Symmetry,
   sameShape,
-} from "../../arc/mod.ts";
+} from "../../../arc/mod.ts";
 import {
   isUniform,
   liesAt,
