@@ -2,6 +2,14 @@
 import type { Prior } from "../arc/mod.ts";
 import type { FacetName } from "./oracle/sketch.ts";
 
+/** The pages whose hashes a result records. */
+export const SPECS = {
+  spec_hash: "specs/phase3e.md",
+  parent_spec_hash: "specs/arc.md",
+  published_oracle_spec_hash: "specs/phase3e-published-oracle.md",
+  strict_oracle_spec_hash: "specs/phase3e-strict-oracle.md",
+};
+
 export const THRESHOLDS = {
   epsilon_strict: 0.025,
   epsilon_primary: 0.05,

@@ -39,17 +39,25 @@ export function pairTicks<A, B>(
   return (toTicks(gridDistance(p.input, q.input)) + toTicks(gridDistance(p.output, q.output))) / 2;
 }
 
+/** What it costs to match each of a's conditioning pairs with each of b's, in ticks: [a, b]. */
+export function pairCosts<A, B>(
+  a: Layout<A>,
+  b: Layout<B>,
+  gridDistance: (ofA: A, ofB: B) => number,
+): number[][] {
+  return a.conditioning.map((p) => b.conditioning.map((q) => pairTicks(p, q, gridDistance)));
+}
+
 export function contextDistance<A, B>(
   a: Layout<A>,
   b: Layout<B>,
   gridDistance: (ofA: A, ofB: B) => number,
 ): number {
-  const cost = (p: PairOf<A>, q: PairOf<B>) => pairTicks(p, q, gridDistance);
   const [sizeA, sizeB] = [a.conditioning.length, b.conditioning.length];
   const costs =
     sizeA <= sizeB
-      ? a.conditioning.map((p) => b.conditioning.map((q) => cost(p, q)))
-      : b.conditioning.map((q) => a.conditioning.map((p) => cost(p, q)));
+      ? pairCosts(a, b, gridDistance)
+      : pairCosts(b, a, (ofB, ofA) => gridDistance(ofA, ofB));
   const matched = cheapestMatching(costs, Math.max(sizeA, sizeB));
   const query = toTicks(gridDistance(a.query, b.query));
   return combine(query, matched, sizeA, sizeB);

@@ -3,9 +3,12 @@
  * a shortest augmenting path. Prices on rows and columns keep every reduced cost non-negative.
  */
 
-/** The least total cost of giving each row its own column. There are no more rows than columns. */
-export function cheapestMatching(costs: readonly (readonly number[])[], columns: number): number {
-  const FREE = -1;
+type Costs = readonly (readonly number[])[];
+
+const FREE = -1;
+
+/** Each column's row, or -1, when every row gets a column of its own at the least total cost. */
+export function cheapestAssignment(costs: Costs, columns: number): number[] {
   /** An extra column, from which the joining row's search starts. */
   const start = columns;
   const rowPrice = new Array<number>(costs.length).fill(0);
@@ -45,7 +48,12 @@ export function cheapestMatching(costs: readonly (readonly number[])[], columns:
     // The path ends at a free column: shift every row on it one step along.
     for (; column !== start; column = cameFrom[column]) rowAt[column] = rowAt[cameFrom[column]];
   }
+  return rowAt;
+}
 
+/** That least total. There are no more rows than columns. */
+export function cheapestMatching(costs: Costs, columns: number): number {
+  const rowAt = cheapestAssignment(costs, columns);
   let total = 0;
   for (let column = 0; column < columns; column++) {
     if (rowAt[column] !== FREE) total += costs[rowAt[column]][column];

@@ -35,9 +35,13 @@ const HARD_PAIRS: Record<string, (a: Sketch, b: Sketch) => boolean> = {
     b.rule_scope.every((label) => LOCAL_SCOPES.includes(label)),
 };
 
+export function disjointFacets(a: Sketch, b: Sketch): FacetName[] {
+  return FACET_NAMES.filter((facet) => disjoint(a, b, facet));
+}
+
 /** Compares contexts of two different tasks. */
 export function compareSketches(a: Labelled, b: Labelled, distance: number) {
-  const disjointFacets = FACET_NAMES.filter((facet) => disjoint(a.sketch, b.sketch, facet));
+  const apart = disjointFacets(a.sketch, b.sketch);
   const hardPairs = Object.keys(HARD_PAIRS).filter(
     (name) => HARD_PAIRS[name](a.sketch, b.sketch) || HARD_PAIRS[name](b.sketch, a.sketch),
   );
@@ -45,6 +49,6 @@ export function compareSketches(a: Labelled, b: Labelled, distance: number) {
     distance <= THRESHOLDS.epsilon_primary &&
     !isVacuous(a) &&
     !isVacuous(b) &&
-    (disjointFacets.length >= THRESHOLDS.min_disjoint_facets || hardPairs.length > 0);
-  return { disjointFacets, hardPairs, incompatible };
+    (apart.length >= THRESHOLDS.min_disjoint_facets || hardPairs.length > 0);
+  return { disjointFacets: apart, hardPairs, incompatible };
 }

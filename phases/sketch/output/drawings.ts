@@ -1,7 +1,10 @@
 /** Contexts as a report draws them. */
 import { gridSvg, type Pair } from "../../arc/mod.ts";
-import { type Content, html } from "../../run/mod.ts";
+import { type Content, details, html, table } from "../../run/mod.ts";
 import type { OpenContext } from "../contexts.ts";
+import { disjointFacets } from "../judge/incompatibility.ts";
+import type { Sketched } from "../oracle/oracle.ts";
+import { FACET_NAMES } from "../oracle/sketch.ts";
 
 export const STYLE = html`<style>
 .two { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 19rem), 1fr)); gap: 1rem 2rem }
@@ -22,6 +25,21 @@ ${conditioning.map((pair) => html`<div class="pair">${drawPair(pair)}</div>\n`)}
 <div class="pair query"><small>query</small><span></span><small>hidden target</small>${drawPair(answer)}</div></div>`;
 }
 
-export function drawContexts(contexts: readonly OpenContext[]): Content {
-  return html`<div class="two">${contexts.map(drawContext)}</div>`;
+export type SketchedContext = OpenContext & Sketched;
+
+/** Two contexts side by side, over their sketches. */
+export function drawContexts([a, b]: readonly SketchedContext[]): Content {
+  const apart = disjointFacets(a.sketch, b.sketch);
+  const rows = FACET_NAMES.map((facet) => [
+    apart.includes(facet) ? html`<strong>${facet} (disjoint)</strong>` : facet,
+    a.sketch[facet].join(", "),
+    b.sketch[facet].join(", "),
+  ]);
+  return [
+    html`<div class="two">${[a, b].map(drawContext)}</div>`,
+    details(
+      `Their sketches: ${apart.length} of 9 facets have no label in common`,
+      table(["Facet", a.taskId, b.taskId], rows),
+    ),
+  ];
 }

@@ -13,13 +13,11 @@ import {
   sideBySide,
   table,
 } from "../../run/mod.ts";
-import type { OpenContext } from "../contexts.ts";
 import type { Findings } from "../findings.ts";
 import { nearestFirst } from "../geometry/neighbors.ts";
 import type { JudgedLink } from "../judge/certificate.ts";
-import { FACET_NAMES } from "../oracle/sketch.ts";
 import { RADII, THRESHOLDS } from "../settings.ts";
-import { drawContexts, STYLE } from "./drawings.ts";
+import { drawContexts, type SketchedContext, STYLE } from "./drawings.ts";
 import { coverage, labelUse } from "./oracle-tables.ts";
 import {
   caveats,
@@ -36,39 +34,26 @@ const DRAWN = 5;
 
 /** Draws links between contexts, side by side: the first for each pair of tasks. */
 function gallery<Link extends { from: string; to: string }>(
-  contexts: readonly OpenContext[],
+  contexts: readonly SketchedContext[],
   links: readonly Link[],
   heading: (link: Link) => Content,
-  footer?: (link: Link) => Content,
 ): Content {
   const byId = new Map(contexts.map((context) => [context.id, context]));
-  const ends = ({ from, to }: Link) => [from, to].map((id) => byId.get(id) as OpenContext);
+  const ends = ({ from, to }: Link) => [from, to].map((id) => byId.get(id) as SketchedContext);
   const tasksOf = (link: Link) => ends(link).map(({ taskId }) => taskId);
   const byTasks = Map.groupBy(links, (link) => JSON.stringify(tasksOf(link).sort()));
   return [...byTasks.values()].slice(0, DRAWN).map(
     ([link]) => html`<h3>${heading(link)}</h3>
-${drawContexts(ends(link))}${footer?.(link)}\n`,
+${drawContexts(ends(link))}\n`,
   );
 }
 
-function linkGallery(contexts: readonly OpenContext[], links: readonly JudgedLink[]): Content {
+function linkGallery(contexts: readonly SketchedContext[], links: readonly JudgedLink[]): Content {
   const heading = ({ distance, incompatible, hardPairs }: JudgedLink) => [
     `Distance ${distance.toFixed(6)} `,
     incompatible && badge(false, ["incompatible", ...hardPairs].join(": ")),
   ];
-  const sketches = ({ a, b, disjointFacets }: JudgedLink) =>
-    details(
-      `Their sketches: ${disjointFacets.length} of 9 facets are disjoint`,
-      table(
-        ["Facet", a.taskId, b.taskId],
-        FACET_NAMES.map((facet) => [
-          disjointFacets.includes(facet) ? html`<strong>${facet} (disjoint)</strong>` : facet,
-          a.sketch[facet].join(", "),
-          b.sketch[facet].join(", "),
-        ]),
-      ),
-    );
-  return gallery(contexts, links, heading, sketches);
+  return gallery(contexts, links, heading);
 }
 
 function oracleSection(findings: Findings): Content {
@@ -138,7 +123,7 @@ function labelSection({ primary }: Findings): Content {
 
 export function report(
   findings: Findings,
-  contexts: readonly OpenContext[],
+  contexts: readonly SketchedContext[],
   standing: Standing,
   duplicates: readonly string[][],
 ) {

@@ -1,0 +1,88 @@
+/** Reads a user's representation: one vector for each grid. */
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { parse } from "node:path";
+import { InputError, messageOf, parseJson, readText } from "../../run/mod.ts";
+import { parseNpy } from "./npy.ts";
+
+const LIMIT_MIB = 512;
+
+/** For each of `ids`, what the file holds under it. It may hold other ids too. */
+type Reader = (file: string, ids: readonly string[]) => Promise<(Float64Array | undefined)[]>;
+
+const readJsonLines: Reader = async (file, ids) => {
+  const found = new Map<unknown, Float64Array>();
+  for (const [index, line] of readText(file, LIMIT_MIB).split("\n").entries()) {
+    if (line.trim() === "") continue;
+    const where = `${file}: record ${index + 1}`;
+    // Python writes these words, which are not JSON. As null they are refused under their id.
+    const record = parseJson(line.replace(/-?Infinity|NaN/g, "null"), where);
+    const { id, vector } = (record ?? {}) as Record<string, unknown>;
+    if (typeof id !== "string" || !Array.isArray(vector)) {
+      throw new InputError(`${where}: expected {"id": "…", "vector": [numbers]}`);
+    }
+    if (found.has(id)) throw new InputError(`${where}: grid ${id} appears twice`);
+    found.set(
+      id,
+      Float64Array.from(vector, (x) => (typeof x === "number" ? x : Number.NaN)),
+    );
+  }
+  return ids.map((id) => found.get(id));
+};
+
+const readTensors: Reader = async (file, ids) => {
+  const { readSafetensors, scope } = await import("../../../engine/mod.ts");
+  using _ = scope();
+  const wanted = new Set(ids);
+  const { tensors } = await readSafetensors(Bun.file(file), { only: (id) => wanted.has(id) }).catch(
+    (error) => {
+      throw new InputError(`${file}: ${messageOf(error)}`);
+    },
+  );
+  for (const [id, { shape }] of Object.entries(tensors)) {
+    if (shape.filter((side) => side > 1).length > 1) {
+      throw new InputError(`${file}: grid ${id} has the shape [${shape}], expected a vector`);
+    }
+  }
+  return await Promise.all(
+    ids.map(async (id) => tensors[id] && new Float64Array(await tensors[id].data())),
+  );
+};
+
+const READERS: Record<string, Reader> = {
+  ".npy": async (file, ids) => parseNpy(readFileSync(file), file, ids.length),
+  ".jsonl": readJsonLines,
+  ".ndjson": readJsonLines,
+  ".json": readJsonLines,
+  ".safetensors": readTensors,
+};
+
+/** A finite vector for each of `ids`, in their order, all of one length. */
+export async function readFeatures(file: string, ids: readonly string[]): Promise<Float64Array[]> {
+  const refusal = (cause: string) => new InputError(`${file}: ${cause}`);
+  const read = READERS[parse(file).ext.toLowerCase()];
+  if (!read) throw refusal("expected a .npy, .jsonl or .safetensors file");
+  if (!existsSync(file) || !statSync(file).isFile()) throw refusal("there is no such file");
+  if (statSync(file).size > LIMIT_MIB * 1024 * 1024)
+    throw refusal(`it is larger than the limit of ${LIMIT_MIB} MiB`);
+
+  const found = await read(file, ids);
+  const missing = ids.filter((_, i) => !found[i]);
+  if (missing.length > 0) {
+    throw refusal(
+      `there is no vector for grid ${missing[0]} (${missing.length} of ${ids.length} are missing). ` +
+        "Give `grids` and `locality` the same --data and --register",
+    );
+  }
+  const vectors = found as Float64Array[];
+  // The median length, so that the odd one is named even if it comes first.
+  const width = vectors.map(({ length }) => length).sort((a, b) => a - b)[ids.length >> 1];
+  if (width === 0) throw refusal("its vectors are empty");
+  for (const [row, vector] of vectors.entries()) {
+    const which = `the vector of grid ${ids[row]} (row ${row} of the grids file, from 0)`;
+    if (vector.length !== width)
+      throw refusal(`${which} has ${vector.length} numbers, where others have ${width}`);
+    const at = vector.findIndex((x) => !Number.isFinite(x));
+    if (at >= 0) throw refusal(`entry ${at} of ${which} is not a finite number`);
+  }
+  return vectors;
+}

@@ -1,0 +1,134 @@
+/** The ranking, for the terminal and as `report.html`. */
+import {
+  barChart,
+  type Content,
+  formatFigure,
+  type Gate,
+  gateTable,
+  html,
+  paragraph,
+  reportPage,
+  type Standing,
+  section,
+  sideBySide,
+  table,
+} from "../../run/mod.ts";
+import type { Oracle } from "../oracle/oracle.ts";
+import { drawContexts, type SketchedContext, STYLE } from "../output/drawings.ts";
+import { aligned, wrapped } from "../output/terminal.ts";
+import { type Ranked, verdictOf } from "./findings.ts";
+import type { ScoredLink } from "./lift.ts";
+import { NEIGHBORS } from "./nearest.ts";
+
+/** The source study's mean similarities, on its 108 tasks and with the published oracle. */
+const SOURCE = new Map([
+  ["raw_grid", "0.456"],
+  ["signature_palette", "0.420"],
+  ["metadata_only", "0.414"],
+  ["signature_only", "0.406"],
+]);
+
+const HEADER = [
+  "Representation",
+  "Lift (95% interval)",
+  "Less metadata_only",
+  "Similarity",
+  "Source",
+];
+
+function rowsOf(ranking: readonly Ranked[]): string[][] {
+  const signed = (x: number) => `${x < 0 ? "" : "+"}${formatFigure(x)}`;
+  const show = ({ lift, low, high }: Ranked["over_metadata"]) =>
+    `${signed(lift)} (${signed(low)}, ${signed(high)})`;
+  return ranking.map((one) => [
+    one.name,
+    show(one),
+    one.name === "metadata_only" ? "" : show(one.over_metadata),
+    formatFigure(one.similarity),
+    SOURCE.get(one.name) ?? "",
+  ]);
+}
+
+/** Below this many tasks, noise's intervals hold 0 less often than they should. */
+const ENOUGH_TASKS = 30;
+
+function notes(oracle: Oracle, tasks: number): string[] {
+  return [
+    `Similarity is the share of rule labels (by the ${oracle.name} oracle) that a context has in common ` +
+      `with its ${NEIGHBORS} nearest contexts of other tasks. Lift is that less chance. Source is the ` +
+      "similarity in the source study's own test, on 108 tasks with the published oracle; its details " +
+      "differ, so it is not a figure to match.",
+    ...(tasks < ENOUGH_TASKS
+      ? [`With only ${tasks} test tasks the intervals are rough: try --register expanded or all.`]
+      : []),
+  ];
+}
+
+export function terminalLines(oracle: Oracle, ranking: readonly Ranked[], tasks: number): string[] {
+  const { name, meaning } = verdictOf(ranking);
+  return [
+    ...aligned([HEADER, ...rowsOf(ranking)]),
+    "",
+    ...notes(oracle, tasks).map(wrapped),
+    "",
+    `Verdict: ${name}`,
+    wrapped(meaning),
+  ];
+}
+
+/** The links whose sketches agree most and least. Of equals, it takes the nearest. */
+function extremes({ name, links }: Ranked, contexts: readonly SketchedContext[]): Content {
+  const draw = (which: string, sign: number) => {
+    const isBefore = (a: ScoredLink, b: ScoredLink) =>
+      (sign * (b.similarity - a.similarity) || a.distance - b.distance) < 0;
+    const { from, to, distance, similarity } = links.reduce((a, b) => (isBefore(b, a) ? b : a));
+    const ends = [from, to].flatMap((id) => contexts.filter((context) => context.id === id));
+    return html`<h3>${which}: similarity ${formatFigure(similarity, 2)}, at distance ${formatFigure(distance)}</h3>
+${drawContexts(ends)}`;
+  };
+  return section(`Neighbours under ${name}`, draw("Best", 1), draw("Worst", -1));
+}
+
+export function report(
+  oracle: Oracle,
+  { ranking, gates }: { ranking: readonly Ranked[]; gates: readonly Gate[] },
+  contexts: readonly SketchedContext[],
+  standing: Standing,
+): string {
+  const verdict = verdictOf(ranking);
+  const tasks = new Set(contexts.map(({ taskId }) => taskId)).size;
+  const bars = ranking.map(({ name, lift, low, high }) => ({
+    label: name,
+    value: lift,
+    low,
+    high,
+  }));
+  return reportPage({
+    title: "Which representation puts ARC tasks with like rules close together?",
+    verdict: verdict.name,
+    lead: `${ranking[0].name} has the greatest lift. ${verdict.meaning}`,
+    standing,
+    body: [
+      STYLE,
+      section(
+        "The ranking",
+        paragraph(
+          "A context is some of an ARC task's examples and one query, whose answer is hidden. An oracle ",
+          "that may see the answer labels the kind of rule that each context needs. A representation ",
+          `sees no answer, and is good if the contexts that it finds nearest share those labels. These are ${contexts.length} contexts of ${tasks} tasks.`,
+        ),
+        sideBySide(barChart({ title: "Lift over chance, with 95% intervals", bars })),
+        table(HEADER, rowsOf(ranking)),
+        notes(oracle, tasks).map((note) => paragraph(note)),
+        gateTable(gates),
+      ),
+      ranking.map((one) => extremes(one, contexts)),
+      section(
+        "What this does not show",
+        paragraph(
+          "Shared labels are not a solution to any task, and the labels miss much of what a rule is.",
+        ),
+      ),
+    ],
+  });
+}

@@ -1,0 +1,138 @@
+/** `phase3e.ts locality`: which representation's nearest contexts need the same kind of rule? */
+import { Option } from "commander";
+import { type ArcOptions, addArcOptions, rebuildArc, splitCsv } from "../../arc/mod.ts";
+import {
+  InputError,
+  nonEmpty,
+  type Study,
+  toJsonLines,
+  total,
+  workersThatFit,
+} from "../../run/mod.ts";
+import { isPrimary, loadContexts } from "../contexts.ts";
+import { ORACLES, type OracleOptions, oracleOption } from "../oracle/mod.ts";
+import { jsonLines } from "../output/rebuild.ts";
+import { SPECS } from "../settings.ts";
+import { sketchContexts } from "../stages.ts";
+import { NEIGHBOR_FILE, neighborRows, outcomeOf, RECEIPT_FILE, SKETCH_FILE } from "./findings.ts";
+import { shownGrids } from "./grids.ts";
+import { NEIGHBORS, nearestUnder } from "./nearest.ts";
+import { report, terminalLines } from "./report.ts";
+import {
+  builtIn,
+  readRepresentations,
+  VECTOR_METRICS,
+  type VectorMetric,
+} from "./representations.ts";
+
+interface Options extends ArcOptions, OracleOptions {
+  features?: string[];
+  metric: VectorMetric;
+}
+
+const EXPLORATORY = "the test by rank is not part of the protocol";
+
+export const locality: Study<Options> = {
+  name: "locality",
+  description:
+    "Ranks representations, yours too, by whether their nearest contexts need like rules.",
+  options(command) {
+    addArcOptions(command);
+    command
+      .option(
+        "--features <file>",
+        "a vector for each grid that `grids` lists: .npy, .jsonl or .safetensors (repeatable)",
+        (file, earlier: string[] = []) => [...earlier, nonEmpty(file)],
+      )
+      .addOption(
+        new Option("--metric <name>", "how two vectors are compared")
+          .choices(VECTOR_METRICS)
+          .default("cosine"),
+      )
+      .addOption(oracleOption());
+  },
+  specs: { ...SPECS, locality_spec_hash: "specs/phase3e-locality.md" },
+
+  async plan(options) {
+    const { features = [], metric } = options;
+    const oracle = ORACLES[options.oracle];
+    const { plan, manifest, notices, register, contexts, open } = await loadContexts(options);
+    if (register.filter(isPrimary).length < 3) {
+      throw new InputError("the register needs three tasks or more in the test split");
+    }
+    const ids = [...shownGrids(contexts).keys()];
+    const own = await readRepresentations(features, metric, ids);
+    const digests = Object.fromEntries(own.map(({ name, digest }) => [`features ${name}`, digest]));
+    return {
+      inputs: { ...plan.inputs, ...digests },
+      settings: { oracle: oracle.name, metric, neighbors: NEIGHBORS },
+      demo: plan.demo,
+      reasons: plan.demo ? plan.reasons : [EXPLORATORY],
+      bindingPath: `results/arc/phase3e-locality-${oracle.name}`,
+
+      async execute(run) {
+        // Before the barrier: each representation's neighbours. A worker holds one at a time.
+        const primary = contexts.filter(isPrimary);
+        const sizes = own.map(({ bytes }) => bytes);
+        const needs = {
+          purpose: "comparing these features",
+          shared: total(sizes),
+          each: 2 * Math.max(0, ...sizes),
+        };
+        const workers = workersThatFit(run.memory, needs);
+        const found = [];
+        for (const [i, one] of [...own, ...builtIn(shownGrids(primary), metric)].entries()) {
+          found.push({
+            name: one.name,
+            neighbors: await nearestUnder(run, `${i + 1}`, one, primary, workers),
+          });
+        }
+        const rows = neighborRows(primary, found);
+        const barrier = run.barrier(
+          NEIGHBOR_FILE,
+          toJsonLines(rows),
+          rows.map((row) => row.context_id),
+        );
+
+        // After it: how alike their sketches are.
+        const sketched = await sketchContexts(run, oracle, open(barrier, primary));
+        const outcome = outcomeOf(
+          oracle,
+          rows,
+          sketched.map(({ sketch }) => sketch),
+        );
+        const { files, receipt, gates, ranking } = outcome;
+        return {
+          files: {
+            ...files,
+            "split.csv": splitCsv(register),
+            "report.html": report(oracle, outcome, sketched, run.standing),
+          },
+          receiptFile: RECEIPT_FILE,
+          receipt,
+          gates,
+          manifest: { ...manifest, target_barrier_hash: barrier.sha256 },
+          summary: [
+            ...terminalLines(oracle, ranking, receipt.tasks),
+            ...(notices.length > 0 ? ["", ...notices] : []),
+          ],
+        };
+      },
+    };
+  },
+
+  rebuild(result) {
+    const oracle = ORACLES[result.settings.oracle as Options["oracle"]];
+    const sketches = jsonLines(result.read(SKETCH_FILE)).map(({ sketch }) => sketch);
+    const { files, receipt, gates } = outcomeOf(
+      oracle,
+      jsonLines(result.read(NEIGHBOR_FILE)),
+      sketches,
+    );
+    const manifest = {
+      ...rebuildArc(result).manifest,
+      target_barrier_hash: result.barrier(NEIGHBOR_FILE),
+    };
+    return { files, receipt, gates, manifest, reasons: [EXPLORATORY] };
+  },
+};
