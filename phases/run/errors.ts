@@ -10,6 +10,7 @@ export class NumericalError extends Error {
   override name = "NumericalError";
 }
 
+/** The message of whatever was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

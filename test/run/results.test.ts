@@ -47,6 +47,7 @@ test.each([
   [["--shard", "0", "--merge"], "cannot be used with"],
   [["--shard", "0", "--stage", "cubes"], "there are: squares, sums"],
   [["--scale", "2", "tensors"], "--scale must come after tensors"],
+  [["tensors", "--adapter", "intel"], "--adapter needs --backend gpu"],
   [["--dry-run"], "--dry-run needs --slurm"],
   [["--data", "absent.json"], "absent.json does not exist"],
 ])("%j is bad usage, and writes nothing", async (args, message) => {
@@ -72,6 +73,12 @@ test("a worker that dies is a failure, not a hang", async () => {
   const { code, stderr } = await lab.run(["--workers", "2"], { TOY_EXIT: "square 4" });
   expect([code, existsSync(lab.out)]).toEqual([1, false]);
   if (navigator.hardwareConcurrency > 1) expect(stderr).toContain("a worker ended");
+});
+
+test("a worker's failed import is told by its cause", async () => {
+  const { code, stderr } = await toyLab().run(["--workers", "2"], { TOY_IMPORT: "square 4" });
+  expect(stderr).toContain("Cannot find module './square 4.ts'");
+  expect(code).toBe(1);
 });
 
 test.each(["auto", "wasm", "reference"])(

@@ -9,8 +9,8 @@ import {
 } from "node:fs";
 import { describeFaults } from "../../phases/run/executing/shards.ts";
 import { Store } from "../../phases/run/executing/store.ts";
-import { readJson, stableHashes, start, tempFolder, until } from "../support/mod.ts";
-import { plainHashes, toyLab } from "./helpers.ts";
+import { readJson, runScript, stableHashes, start, tempFolder, until } from "../support/mod.ts";
+import { plainHashes, TOY, toyLab } from "./helpers.ts";
 
 const shard = (k) => ["--shard", String(k)];
 
@@ -161,3 +161,20 @@ test("the barrier's file is on disk before the next stage starts", async () => {
   await finished;
   expect(kept.some((name) => name.endsWith("/numbers.jsonl"))).toBe(true);
 });
+
+test.each([[[]], [["--retry"]]])(
+  "a study's catch cannot swallow the end of a shard: %j",
+  async (more) => {
+    const cwd = tempFolder();
+    const run = (...args) =>
+      runScript(TOY, ["stubborn", ...more, "--out", "out", ...args], { cwd });
+    expect((await run(...shard(0))).stdout).toContain("Shard 0 of the stage squares is in");
+    expect(await run("--merge")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("shard 1: missing"),
+    });
+    expect(readdirSync(cwd)).toEqual(["out.work"]);
+    await run(...shard(1));
+    expect(JSON.parse((await run("--merge", "--json")).stdout).values).toEqual([1, 4]);
+  },
+);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { startCluster, testWithSlurm } from "../support/cluster.ts";
-import { stableHashes, until } from "../support/mod.ts";
+import { stableHashes, start, until } from "../support/mod.ts";
 import { plainHashes, toyLab } from "./helpers.ts";
 
 test("--dry-run prints the chain with its options, and writes nothing", async () => {
@@ -24,6 +24,15 @@ test("a finished shard is left out, unless it is damaged", async () => {
   expect(await firstArray()).toBe("0,2");
   await Bun.write(lab.unit(5), "");
   expect(await firstArray()).toBe("0,1,2");
+});
+
+test("a line of a path cannot end a printed script", async () => {
+  const lab = toyLab("a\nEND\ntouch escaped\nb");
+  const { stdout } = await lab.run(["--slurm", "--dry-run"]);
+  const pasted = await start(["sh", "-c", `sbatch() { cat; }\n${stdout}`], { cwd: lab.cwd })
+    .finished;
+  expect(pasted.stdout.split(lab.out)).toHaveLength(1 + 3);
+  expect([pasted.stderr, readdirSync(lab.cwd)]).toEqual(["", []]);
 });
 
 test("without sbatch, --slurm says so", async () => {
@@ -58,3 +67,33 @@ testWithSlurm("a cluster gives a local run's bytes, also after a task is killed"
   expect(lab.events().filter((event) => event.startsWith("square"))).toEqual(["square 5"]);
   expect(stableHashes(lab.out)).toEqual(await plainHashes());
 });
+
+testWithSlurm(
+  "submitting again leaves queued shards alone, and mends a chain that has failed",
+  async () => {
+    await using cluster = await startCluster();
+    const lab = toyLab();
+    const held = { ...cluster.env, TOY_HOLD: "square 5" };
+    const queue = () => cluster.slurm("squeue", "-h", "-r", "-o", "%j %K");
+    // Shard 0 fails while shard 1 is still running.
+    await lab.run(["--slurm"], { ...held, TOY_BAD: "square 4" });
+    await until("only shard 1 is left", async () =>
+      /^\S+ 1$/.test((await queue()).match(/.*squares.*/g).join()),
+    );
+
+    const mended = await lab.run(["--slurm"], held);
+    expect(mended.stdout).toMatch(
+      /Still in the queue: squares, shards 1\nJob \d+: squares, shards 0\n/,
+    );
+    await until(
+      "the old chain has gone",
+      async () => (await queue()).match(/sums|merge/g).length === 3,
+    );
+    expect((await lab.run(["--slurm"], held)).stdout).not.toMatch(/^Job \d/m);
+
+    lab.release();
+    await cluster.drained();
+    expect(lab.events().filter((event) => event === "square 5")).toHaveLength(1);
+    expect(stableHashes(lab.out)).toEqual(await plainHashes());
+  },
+);

@@ -23,10 +23,11 @@ import {
 
 /** Tests watch the units in TOY_LOG. The one named in TOY_HOLD waits until the file TOY_GO exists. */
 async function observe(event: string) {
-  const { TOY_LOG, TOY_HOLD, TOY_GO = "", TOY_BAD, TOY_NAN, TOY_EXIT } = process.env;
+  const { TOY_IMPORT, TOY_LOG, TOY_HOLD, TOY_GO = "", TOY_BAD, TOY_NAN, TOY_EXIT } = process.env;
   if (TOY_LOG) appendFileSync(TOY_LOG, `${event}\n`);
   if (TOY_BAD === event) throw new InputError(`${event} is bad`);
   if (TOY_NAN === event) finite(Number.NaN, `the loss of ${event}`);
+  if (TOY_IMPORT === event) await import(`./${event}.ts`);
   if (TOY_EXIT === event) process.exit(1);
   while (TOY_HOLD === event && !existsSync(TOY_GO)) await Bun.sleep(20);
 }
@@ -64,7 +65,6 @@ const tensors: Study = {
   name: "tensors",
   description: "Scales a tensor.",
   engine: true,
-  code: [],
   specs: {},
   plan: () => ({
     inputs: {},
@@ -89,6 +89,64 @@ const tensors: Study = {
   }),
 };
 
+/** A subcommand that does all it can to outlive its shard: it falls back, or tries for ever. */
+const stubborn: Study<{ retry?: boolean }> = {
+  name: "stubborn",
+  description: "Catches everything.",
+  options: (command) => command.option("--retry"),
+  sharded: true,
+  specs: {},
+  plan: ({ retry }) => ({
+    inputs: {},
+    settings: {},
+    demo: true,
+    reasons: [],
+    bindingPath: "results/stubborn",
+    shards: { squares: 2 },
+    async execute(run) {
+      const stage = { name: "squares", job: square, context: 1, units: [1, 2], key: String };
+      let values: number[];
+      do values = await run.stage(stage).catch(() => []);
+      while (retry && values.length === 0);
+      return { files: {}, receiptFile: "receipt.json", receipt: { values }, summary: [] };
+    },
+  }),
+};
+
+/** A subcommand without shards, which clears its work folder when it ends. */
+const brief: Study = {
+  name: "brief",
+  description: "Squares numbers, and writes many files.",
+  specs: {},
+  plan: () => ({
+    inputs: {},
+    settings: {},
+    demo: true,
+    reasons: [],
+    bindingPath: "results/brief",
+    async execute(run) {
+      const values = await run.stage({
+        name: "squares",
+        job: square,
+        context: 1,
+        units: [1, 2, 3],
+        key: String,
+      });
+      function* last() {
+        if (process.env.TOY_KILL) process.kill(process.pid, "SIGKILL");
+        yield "the end";
+      }
+      const files = Object.fromEntries(Array.from({ length: 100 }, (_, i) => [`${i}.txt`, `${i}`]));
+      return {
+        files: { ...files, last },
+        receiptFile: "receipt.json",
+        receipt: { values },
+        summary: [],
+      };
+    },
+  }),
+};
+
 const verdictOf = (total: number) => (total > 100 ? "large" : "small");
 
 const study: Study<{ data?: string; scale: number }> = {
@@ -99,9 +157,8 @@ const study: Study<{ data?: string; scale: number }> = {
       .addOption(new Option("--data <file>", "numbers as JSON").env("TOY_DATA"))
       .option("--scale <n>", "multiplies each square", wholeNumber(0), 1),
   sharded: true,
-  code: [],
   specs: { spec_hash: "LICENSE" },
-  subcommands: [tensors],
+  subcommands: [tensors, stubborn, brief],
 
   async plan({ data, scale }) {
     if (data && !existsSync(data)) throw new InputError(`${data} does not exist`);

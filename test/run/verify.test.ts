@@ -1,9 +1,7 @@
 import { beforeAll, expect, test } from "bun:test";
 import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { listFiles } from "../../phases/run/executing/folder.ts";
-import { sha256 } from "../../phases/run/mod.ts";
-import { readJson, runScript, tempFolder } from "../support/mod.ts";
+import { readJson, rehash, runScript, tempFolder } from "../support/mod.ts";
 import { TOY, toyLab } from "./helpers.ts";
 
 const lab = toyLab();
@@ -12,17 +10,14 @@ beforeAll(() => lab.run(["--data", lab.write("data.json", [1, 2, 3, 4])]));
 const verify = (folder, args = [], options = {}) =>
   runScript("phases/verify.ts", [folder, "--script", TOY, ...args], options);
 
-/** A copy of the result with `[file, from, to]` edits. With `rehash`, hashes.json agrees with them. */
-function altered(edits, { rehash = true } = {}) {
+/** A copy of the result with `[file, from, to]` edits. With `hashes`, hashes.json agrees with them. */
+function altered(edits, { hashes = true } = {}) {
   const folder = tempFolder();
   cpSync(lab.out, folder, { recursive: true });
   for (const [file, from, to] of edits) {
     writeFileSync(join(folder, file), readFileSync(join(folder, file), "utf8").replace(from, to));
   }
-  const files = listFiles(folder).filter((file) => file !== "hashes.json");
-  const hashes = files.map((file) => [file, sha256(readFileSync(join(folder, file)))]);
-  if (rehash)
-    writeFileSync(join(folder, "hashes.json"), JSON.stringify(Object.fromEntries(hashes)));
+  if (hashes) rehash(folder);
   return folder;
 }
 
@@ -45,7 +40,7 @@ test("a rerun reuses nothing, and ignores today's environment", async () => {
 });
 
 test("changed, missing and added files are each named", async () => {
-  const folder = altered([["report.html", "Toy", "Joy"]], { rehash: false });
+  const folder = altered([["report.html", "Toy", "Joy"]], { hashes: false });
   renameSync(join(folder, "commands.md"), join(folder, ".extra"));
   await expectFaults(
     verify(folder),
@@ -58,7 +53,7 @@ test("changed, missing and added files are each named", async () => {
 test.each(["manifest.json", "hashes.json", "receipt.json"])(
   "a damaged or lost %s is a fault",
   async (file) => {
-    const folder = altered([[file, "{", ""]], { rehash: false });
+    const folder = altered([[file, "{", ""]], { hashes: false });
     await expectFaults(verify(folder), `${file} is damaged`);
     rmSync(join(folder, file));
     await expectFaults(verify(folder), `${file} is missing`);
@@ -152,4 +147,21 @@ test("what cannot be verified is bad input", async () => {
     expect(stderr).toContain(message);
     expect(code).toBe(2);
   }
+});
+
+test("a barrier cannot be dropped from the manifest", async () => {
+  const folder = altered([["manifest.json", /"barriers": \{[^}]*\}/, '"barriers": {}']]);
+  await expectFaults(verify(folder), "numbers.jsonl has a barrier hash, but the manifest does not");
+});
+
+test("a key that a receipt gives twice is a fault", async () => {
+  const folder = altered([["receipt.json", "{", '{"branch": "large",']]);
+  await expectFaults(verify(folder), 'the key "branch" appears twice');
+});
+
+test("what was taken on trust is named", async () => {
+  const { stdout } = await verify(lab.out);
+  expect(stdout).toMatch(
+    /Not checked, but taken as recorded:\n {2}files .*report\.html, squares\.csv\n/,
+  );
 });

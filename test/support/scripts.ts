@@ -1,5 +1,5 @@
 /** Running our scripts as a user would, in folders that are removed afterwards. */
-import { mkdtempSync, readFileSync, realpathSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { listFiles } from "../../phases/run/executing/folder.ts";
@@ -43,6 +43,13 @@ export function stableHashes(folder: string) {
     (name) => !["manifest.json", "commands.md", "hashes.json"].includes(name),
   );
   return Object.fromEntries(names.map((name) => [name, sha256(readFileSync(join(folder, name)))]));
+}
+
+/** Brings hashes.json up to date, as anyone who edits a result can. */
+export function rehash(folder: string) {
+  const files = listFiles(folder).filter((file) => file !== "hashes.json");
+  const hashes = files.map((file) => [file, sha256(readFileSync(join(folder, file)))]);
+  writeFileSync(join(folder, "hashes.json"), JSON.stringify(Object.fromEntries(hashes)));
 }
 
 /** Polls until `condition` holds. The limit only turns a hang into a message. */

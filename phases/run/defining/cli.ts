@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { Command, CommanderError } from "commander";
 import { reportError } from "../errors.ts";
 import { execute, routeOf, storeOf } from "../executing/execute.ts";
-import { checkReplaceable } from "../executing/folder.ts";
+import { checkReplaceable, checkWritable } from "../executing/folder.ts";
 import { type Invocation, prepare } from "../executing/prepare.ts";
 import { Halt } from "../executing/stages.ts";
 import { toJson } from "../reporting/formats.ts";
@@ -79,6 +79,7 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   const prepared = await prepare(invocation);
   const { options, standing, out } = prepared;
   const tell = options.json ? console.error : console.log;
+  checkWritable(out);
   checkReplaceable(out, prepared.identity, options.force);
   if (options.slurm) return (await import("../executing/slurm.ts")).submitToSlurm(prepared, tell);
   const store = storeOf(prepared);

@@ -1,6 +1,7 @@
 /** A job is the function behind a stage, with an address by which a worker can find it. */
 import type { Tensor } from "../../../engine/mod.ts";
 
+/** Tensors by name, which all workers of a stage share. */
 export type Weights = Record<string, Tensor>;
 
 /** What a long unit uses to show progress and to survive a kill. */
@@ -15,6 +16,7 @@ export interface UnitTools {
 
 export type DoUnit<Unit, Value> = (unit: Unit, tools: UnitTools) => Value | Promise<Value>;
 
+/** What `defineJob` returns, for a stage's `job`. */
 export interface Job<Context, Unit, Value> {
   module: string;
   name: string;

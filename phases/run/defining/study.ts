@@ -119,7 +119,7 @@ export interface Outcome {
   receipt: Record<string, unknown>;
   /** The terminal and `verify` print these, and the receipt holds them as `gate_results`. */
   gates?: readonly Gate[];
-  /** The protocol's own manifest fields. */
+  /** The protocol's own manifest fields. A rerun must give the same for those that end in `_hash`. */
   manifest?: Record<string, unknown>;
   /** Lines for the terminal. They follow the gates, and precede the standing and the report's path. */
   summary: string[];
@@ -135,7 +135,7 @@ export interface RecordedCommand {
 export interface StoredResult extends Pick<Plan, "inputs" | "settings"> {
   standing: Standing;
   has(file: string): boolean;
-  /** A file that is read counts as evidence: it is taken as given, and never as checked. */
+  /** A file that is read counts as evidence: even if it is made again, it is named as not checked. */
   read(file: string): string;
   bytes(file: string): Uint8Array;
   /** The hash of a barrier's file. It is a fault if the result has no such barrier. */

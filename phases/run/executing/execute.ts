@@ -80,9 +80,7 @@ export async function execute(
     "manifest.json": toJson(makeManifest(prepared, end, runner, backend)),
     "commands.md": commandsPage(prepared),
   };
-  // This was checked before the work, but hours may have passed.
-  checkReplaceable(out, identity, options.force);
-  writeFolder(out, files);
+  writeFolder(out, files, () => checkReplaceable(out, identity, options.force));
   if (!plan.shards) storeOf(prepared).discard();
   return { ...end, files, receipt };
 }

@@ -1,22 +1,13 @@
 /** Result folders: what may be replaced, and how a new one appears whole. */
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import * as fs from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { FileContent, Outcome } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { describeDifference, type Identity } from "../provenance/identity.ts";
 import type { Manifest } from "../provenance/manifest.ts";
+import { isInside } from "../provenance/project.ts";
 import { toJson } from "../reporting/formats.ts";
-import { temporaryName } from "./disk.ts";
+import { redoIfRaced, removeLeftovers, temporaryName } from "./disk.ts";
 
 /** Files that a desktop leaves in any folder that it shows. */
 const DESKTOP_LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
@@ -25,14 +16,47 @@ export function listFiles(folder: string): string[] {
   const names = new Bun.Glob("**").scanSync({ cwd: folder, dot: true, onlyFiles: false });
   return [...names]
     .map((name) => name.replaceAll("\\", "/"))
-    .filter((name) => !statSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory())
+    .filter((name) => !fs.lstatSync(join(folder, name), { throwIfNoEntry: false })?.isDirectory())
     .filter((name) => !DESKTOP_LITTER.test(name))
     .sort();
 }
 
+/** The folder itself, or else the nearest one above it that exists. */
+function nearestFolder(path: string): string {
+  const found = fs.existsSync(path) && fs.statSync(path);
+  if (found && !found.isDirectory()) throw new InputError(`${path} is a file, not a folder`);
+  if (found) return path;
+  const above = nearestFolder(dirname(path));
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return above;
+  throw new InputError(`${path} is a link that leads nowhere, or round in a loop`);
+}
+
+/** Before any work. Permissions alone do not show a read-only disk or a quota, so it tries. */
+export function checkWritable(out: string): void {
+  if (isInside(out, process.cwd())) {
+    throw new InputError(
+      `a result replaces its folder, and you are in ${out}; choose a new folder with --out`,
+    );
+  }
+  try {
+    redoIfRaced(() => {
+      if (nearestFolder(out) === out) fs.accessSync(out, fs.constants.R_OK | fs.constants.W_OK);
+      for (const folder of new Set([dirname(out), `${out}.work`].map(nearestFolder))) {
+        const trial = temporaryName(join(folder, basename(out)));
+        fs.mkdirSync(trial);
+        fs.rmdirSync(trial);
+      }
+    });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const cause = messageOf(error).replace(/^\w+: ([^,]+),.*/s, "$1");
+    throw new InputError(`cannot write a result to ${out} (${cause}); choose another --out`);
+  }
+}
+
 function readResult(out: string): { manifest: Manifest; hashes: object } | undefined {
   try {
-    const read = (file: string) => JSON.parse(readFileSync(join(out, file), "utf8"));
+    const read = (file: string) => JSON.parse(fs.readFileSync(join(out, file), "utf8"));
     const [manifest, hashes] = [read("manifest.json"), read("hashes.json")];
     return manifest.tool === "gaugelab" && manifest.identity ? { manifest, hashes } : undefined;
   } catch {
@@ -40,32 +64,26 @@ function readResult(out: string): { manifest: Manifest; hashes: object } | undef
   }
 }
 
-function checkCanBeFolder(path: string): void {
-  if (!existsSync(path)) checkCanBeFolder(dirname(path));
-  else if (!statSync(path).isDirectory()) throw new InputError(`${path} is a file, not a folder`);
-}
-
-/** Throws unless a result with this identity may be put at `out`. */
-export function checkReplaceable(out: string, identity: Identity, force = false): void {
-  for (const folder of [out, `${out}.work`]) checkCanBeFolder(folder);
-  if (join(process.cwd(), "/").startsWith(join(out, "/"))) {
-    throw new InputError(
-      `a result replaces its folder, and you are in ${out}; choose a new folder with --out`,
-    );
-  }
-  if (!existsSync(out) || readdirSync(out).every((name) => DESKTOP_LITTER.test(name))) return;
-
+function objectionTo(out: string, identity: Identity, force: boolean): string | undefined {
+  if (!fs.existsSync(out) || fs.readdirSync(out).every((name) => DESKTOP_LITTER.test(name))) return;
   const old = readResult(out);
-  if (!old) throw new InputError(`${out} is not empty and holds no result; choose another --out`);
+  if (!old) return `${out} is not empty and holds no result; choose another --out`;
   if (force) return;
   const advice = "choose another --out, or replace the folder with --force";
   const difference = describeDifference(identity, old.manifest.identity);
   if (difference && old.manifest.standing !== "demo") {
-    throw new InputError(`${out} holds a result made with ${difference}; ${advice}`);
+    return `${out} holds a result made with ${difference}; ${advice}`;
   }
   const added = listFiles(out).find((name) => name !== "hashes.json" && !(name in old.hashes));
-  if (added)
-    throw new InputError(`${join(out, added)} is no part of that result; move it, ${advice}`);
+  return added && `${join(out, added)} is no part of that result; move it, ${advice}`;
+}
+
+/** Throws unless a result with this identity may be put at `out`. */
+export function checkReplaceable(out: string, identity: Identity, force = false): void {
+  const look = () => redoIfRaced(() => objectionTo(out, identity, force));
+  // Another run may have swapped the folder during the first look.
+  const objection = look() && look();
+  if (objection) throw new InputError(objection);
 }
 
 export function piecesOf(content: FileContent): Iterable<string | Uint8Array> {
@@ -75,28 +93,35 @@ export function piecesOf(content: FileContent): Iterable<string | Uint8Array> {
 /** Returns the file's hash. */
 function writePieces(path: string, content: FileContent): string {
   const hasher = new Bun.CryptoHasher("sha256");
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, "");
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, "");
   for (const piece of piecesOf(content)) {
-    appendFileSync(path, piece);
+    fs.appendFileSync(path, piece);
     hasher.update(piece);
   }
   return hasher.digest("hex");
 }
 
-export function writeFolder(out: string, files: Outcome["files"]): void {
+/** `checkPlace` has its say just before the swap, since hours may have passed since the start. */
+export function writeFolder(out: string, files: Outcome["files"], checkPlace: () => void): void {
   const names = Object.keys(files).sort();
-  const [fresh, old] = [temporaryName(out), temporaryName(out)];
-  try {
-    const hashes = names.map((name) => [name, writePieces(join(fresh, name), files[name])]);
-    writePieces(join(fresh, "hashes.json"), toJson(Object.fromEntries(hashes)));
-    if (existsSync(out)) renameSync(out, old);
-    renameSync(fresh, out);
-  } catch (cause) {
-    if (existsSync(old) && !existsSync(out)) renameSync(old, out);
-    throw new Error(`cannot write ${out}: ${messageOf(cause)}`, { cause });
-  } finally {
-    rmSync(fresh, { recursive: true, force: true });
-  }
-  rmSync(old, { recursive: true, force: true });
+  const attempt = () => {
+    const [fresh, old] = [temporaryName(out), temporaryName(out)];
+    try {
+      const hashes = names.map((name) => [name, writePieces(join(fresh, name), files[name])]);
+      writePieces(join(fresh, "hashes.json"), toJson(Object.fromEntries(hashes)));
+      // A run that has just finished may have taken the first of them for leftovers.
+      for (const name of names) fs.accessSync(join(fresh, name));
+      checkPlace();
+      if (fs.existsSync(out)) fs.renameSync(out, old);
+      fs.renameSync(fresh, out);
+    } catch (cause) {
+      if (fs.existsSync(old) && !fs.existsSync(out)) fs.renameSync(old, out);
+      fs.rmSync(fresh, { recursive: true, force: true });
+      if (!(cause as NodeJS.ErrnoException).syscall) throw cause;
+      throw new Error(`cannot write ${out}: ${messageOf(cause)}`, { cause });
+    }
+  };
+  redoIfRaced(attempt);
+  removeLeftovers(out);
 }

@@ -6,8 +6,8 @@ import type { SharedOptions } from "../defining/options.ts";
 import { InputError } from "../errors.ts";
 import { openBackend } from "./backend.ts";
 
-const MIB = 2 ** 20;
-const GIB = 2 ** 30;
+const [KIB, MIB, GIB] = [1 << 10, 1 << 20, 1 << 30];
+const UNITS: Record<string, number> = { K: KIB, M: MIB, G: GIB, T: KIB * GIB };
 
 /** What a worker takes before it has done anything. */
 const WORKER_BYTES = 128 * MIB;
@@ -39,7 +39,7 @@ export function cgroupBytes(root = "/"): number {
 /** Slurm counts in MiB unless a letter says otherwise, and 0 asks for all of the node. */
 function slurmBytes(size = ""): number {
   const [, count, unit] = /^(\d+)([KMGT]?)B?$/i.exec(size) ?? ["", "0", ""];
-  return Number(count) * 1024 ** (1 + "KMGT".indexOf(unit.toUpperCase() || "M")) || Infinity;
+  return Number(count) * UNITS[unit.toUpperCase() || "M"] || Infinity;
 }
 
 /** What the jobs that we are about to submit ask for. Of a repeated option, sbatch takes the last. */

@@ -3,6 +3,7 @@
 import type { BackendName } from "../../../engine/mod.ts";
 import type { Stage } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
+import { hasNodeModules } from "../provenance/project.ts";
 import type { MemoryBudget } from "./memory.ts";
 import { Progress } from "./progress.ts";
 import type { Store } from "./store.ts";
@@ -25,8 +26,7 @@ export function divideCores({ cores, backend }: Machine, units: number, maxWorke
 }
 
 function startWorker(): Worker {
-  const isInstalled = import.meta.resolve("commander").includes("/node_modules/");
-  const preload = isInstalled ? [] : [`${import.meta.dir}/worker-packages.ts`];
+  const preload = hasNodeModules() ? [] : [`${import.meta.dir}/worker-packages.ts`];
   return new Worker(new URL("./worker.ts", import.meta.url), { preload } as WorkerOptions);
 }
 

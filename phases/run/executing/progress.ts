@@ -5,6 +5,7 @@ const ON_TERMINAL = process.stderr.isTTY;
 const FIRST_DRAW_MS = ON_TERMINAL ? 700 : 3000;
 const REDRAW_MS = ON_TERMINAL ? 200 : 15_000;
 
+/** A rough length of time, such as "40 s", "12 min" or "2.5 h". */
 export function formatDuration(seconds: number): string {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;
   return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;

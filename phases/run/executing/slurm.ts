@@ -3,22 +3,33 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { SBATCH_OPTIONS } from "../defining/options.ts";
 import { InputError } from "../errors.ts";
-
-import { shellCommand } from "../reporting/formats.ts";
+import { hasNodeModules } from "../provenance/project.ts";
+import { sha256, shellCommand } from "../reporting/formats.ts";
 import { storeOf } from "./execute.ts";
 import type { Prepared } from "./prepare.ts";
+import { cancelPending, queuedJobs, submit } from "./queue.ts";
 import { isShardDone } from "./shards.ts";
 
 interface BatchJob {
-  name: string;
+  stage: string;
   /** A job array's indices. The merge has none. */
   shards?: number[];
-  script: string;
 }
 
-function batchScript({ script, args, out, options }: Prepared, route: string): string {
+/** The name ends in a digest of the work folder and identity, by which we find our own jobs again. */
+function jobName(prepared: Prepared, { stage }: BatchJob): string {
+  return `${prepared.study.name}-${stage}-${sha256(storeOf(prepared).folder).slice(0, 8)}`;
+}
+
+function batchScript(
+  { script, args, out, options }: Prepared,
+  { stage, shards }: BatchJob,
+): string {
   const force = options.force ? ["--force"] : [];
   const command = shellCommand([process.execPath, script, ...args, "--out", out, ...force]);
+  const route = shards
+    ? `${shellCommand(["--stage", stage])} --shard "$SLURM_ARRAY_TASK_ID"`
+    : "--merge";
   return [
     "#!/bin/sh",
     `${shellCommand(["cd", process.cwd()])} || exit 1`,
@@ -29,80 +40,101 @@ function batchScript({ script, args, out, options }: Prepared, route: string): s
 
 function jobsLeft(prepared: Prepared): BatchJob[] {
   const store = storeOf(prepared);
-  const arrays = Object.entries(prepared.plan.shards ?? {}).map(([name, count]) => ({
-    name,
-    shards: [...Array(count).keys()].filter((shard) => !isShardDone(store, name, shard)),
-    script: batchScript(
-      prepared,
-      `${shellCommand(["--stage", name])} --shard "$SLURM_ARRAY_TASK_ID"`,
-    ),
+  const arrays = Object.entries(prepared.plan.shards ?? {}).map(([stage, count]) => ({
+    stage,
+    shards: [...Array(count).keys()].filter((shard) => !isShardDone(store, stage, shard)),
   }));
-  const merge = { name: "merge", script: batchScript(prepared, "--merge") };
-  return [...arrays.filter(({ shards }) => shards.length > 0), merge];
+  return [...arrays.filter(({ shards }) => shards.length > 0), { stage: "merge" }];
 }
 
+const logsOf = (prepared: Prepared) => join(storeOf(prepared).root, "logs");
+
 /** Slurm reads the whole path as a pattern. A backslash in it turns all `%` fields off. */
-function logPattern(logs: string, job: BatchJob): string {
-  if (logs.includes("\\")) return `${logs.replaceAll("\\", "\\\\")}/${job.name}.log`;
-  return `${logs.replaceAll("%", "%%")}/${job.name}-${job.shards ? "%A-%a" : "%j"}.log`;
+function logPattern(logs: string, { stage, shards }: BatchJob): string {
+  if (logs.includes("\\")) return `${logs.replaceAll("\\", "\\\\")}/${stage}.log`;
+  return `${logs.replaceAll("%", "%%")}/${stage}-${shards ? "%A-%a" : "%j"}.log`;
 }
 
 /** Options go on the command line, not in #SBATCH lines, where quoting has other rules. */
-function sbatchCommand(
-  { study, options }: Prepared,
-  job: BatchJob,
-  logs: string,
-  after?: string,
-): string[] {
+function sbatchCommand(prepared: Prepared, job: BatchJob, waits: string[]): string[] {
   const passed = SBATCH_OPTIONS.flatMap((option) => {
-    const value = Reflect.get(options, option.attributeName());
+    const value = Reflect.get(prepared.options, option.attributeName());
     return value === undefined ? [] : [`${option.long}=${value}`];
   });
   return [
     "sbatch",
     "--parsable",
-    `--job-name=${study.name}-${job.name}`,
-    `--output=${logPattern(logs, job)}`,
+    `--job-name=${jobName(prepared, job)}`,
+    `--output=${logPattern(logsOf(prepared), job)}`,
     "--open-mode=append",
     ...(job.shards ? [`--array=${job.shards.join(",")}`] : []),
     // After a failed shard the rest of the chain leaves the queue, and submitting again mends it.
-    ...(after ? [`--dependency=afterok:${after}`, "--kill-on-invalid-dep=yes"] : []),
+    ...(waits.length > 0 ? [`--dependency=${waits.join(",")}`, "--kill-on-invalid-dep=yes"] : []),
     ...passed,
-    ...(options.sbatch ?? []),
+    ...(prepared.options.sbatch ?? []),
   ];
 }
 
-function submit(command: string[], job: BatchJob): string {
-  const sbatch = Bun.spawnSync(command, { stdin: Buffer.from(job.script) });
-  // On a federation the id is followed by a semicolon and the cluster's name.
-  const id = /^(\d+)(;.*)?$/m.exec(sbatch.stdout.toString())?.[1];
-  if (sbatch.success && id) return id;
-  throw new InputError(
-    `sbatch did not take the job ${job.name}:\n${sbatch.stderr.toString().trim()}`,
-  );
+function printChain(prepared: Prepared, tell: (line: string) => void): void {
+  let waits: string[] = [];
+  for (const job of jobsLeft(prepared)) {
+    const script = batchScript(prepared, job);
+    // A path may hold any line, and one that equals the delimiter would end the script there.
+    let end = "END";
+    while (script.split("\n").includes(end)) end += "_";
+    tell(`${shellCommand(sbatchCommand(prepared, job, waits))} <<'${end}'\n${script}${end}\n`);
+    waits = [`afterok:ID_OF_${job.stage}`];
+  }
+}
+
+function submitChain(prepared: Prepared, tell: (line: string) => void): void {
+  const say = (what: string, { stage, shards }: BatchJob) =>
+    tell(`${what}: ${stage}${shards ? `, shards ${shards.join(", ")}` : ""}`);
+  // The queue before the disk: a shard that ends between the two looks is then seen in both.
+  const queue = queuedJobs();
+  let waits: string[] = [];
+  let isMended = false;
+  for (const left of jobsLeft(prepared)) {
+    const ours = queue.filter(({ name }) => name === jobName(prepared, left));
+    // Behind a stage that needed new jobs, the old ones wait for a failure, and would never start.
+    const doomed = ours.filter(({ isPending }) => isMended && isPending);
+    cancelPending(doomed.map(({ id }) => id));
+    const alive = ours.filter((job) => !doomed.includes(job));
+    const isQueued = (shard: number) => alive.some((job) => job.shard === shard);
+    if (alive.length > 0)
+      say("Still in the queue", { ...left, shards: left.shards?.filter(isQueued) });
+
+    // An old array may hold the failure that we are mending, so we wait only for it to end.
+    const next = [...new Set(alive.map(({ id }) => `afterany:${id}`))];
+    const job = { ...left, shards: left.shards?.filter((shard) => !isQueued(shard)) };
+    if (job.shards ? job.shards.length > 0 : alive.length === 0) {
+      const id = submit(sbatchCommand(prepared, job, waits), batchScript(prepared, job), job.stage);
+      say(`Job ${id}`, job);
+      next.push(`afterok:${id}`);
+      isMended = true;
+    }
+    waits = next;
+  }
 }
 
 export function submitToSlurm(prepared: Prepared, tell: (line: string) => void): void {
-  const { out, options } = prepared;
-  const logs = join(storeOf(prepared).root, "logs");
-  let previous: string | undefined;
-
+  const { out, options, code } = prepared;
+  const uninstalled =
+    !hasNodeModules() &&
+    "the packages are not installed, and a node may have no network to fetch them; first run: " +
+      `${shellCommand(["cd", code.project.root])} && bun install`;
   if (options.dryRun) {
-    for (const job of jobsLeft(prepared)) {
-      tell(
-        `${shellCommand(sbatchCommand(prepared, job, logs, previous))} <<'END'\n${job.script}END\n`,
-      );
-      previous = `ID_OF_${job.name}`;
-    }
+    if (uninstalled) console.error(`warning: ${uninstalled}`);
+    printChain(prepared, tell);
     return;
   }
+  if (uninstalled) throw new InputError(uninstalled);
   if (!Bun.which("sbatch")) {
     throw new InputError("sbatch is not on the PATH; --dry-run prints the scripts without it");
   }
-  mkdirSync(logs, { recursive: true });
-  for (const job of jobsLeft(prepared)) {
-    previous = submit(sbatchCommand(prepared, job, logs, previous), job);
-    tell(`Job ${previous}: ${job.name}${job.shards ? `, shards ${job.shards.join(", ")}` : ""}`);
-  }
-  tell(`Logs: ${logs}\nThe result will be ${out}. If a job fails, give this command again.`);
+  mkdirSync(logsOf(prepared), { recursive: true });
+  submitChain(prepared, tell);
+  tell(
+    `Logs: ${logsOf(prepared)}\nThe result will be ${out}. If a job fails, give this command again.`,
+  );
 }

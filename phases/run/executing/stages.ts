@@ -91,17 +91,38 @@ export class StageRunner implements Run {
     return issueBarrier(path, hash, covers);
   }
 
-  async stage<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<Value[]> {
-    return (await this.stageOnDisk(stage)).map((read) => read());
+  async stage<Context, Unit, Value>(typed: Stage<Context, Unit, Value>): Promise<Value[]> {
+    const stage = typed as unknown as AnyStage;
+    const units = await this.finish(stage);
+    const values: unknown[] = [];
+    for (const [index, { key }] of units.entries()) {
+      // The same run, in another process, may have finished and cleared the work folder.
+      let stored = this.store.read(stage.name, key);
+      while (stored.state === "missing") {
+        await doUnits(stage, units.slice(index), this.store, this.machine);
+        stored = this.store.read(stage.name, key);
+      }
+      values.push(this.read(stage.name, key, stored));
+    }
+    return values as Value[];
   }
 
-  async stageOnDisk<Context, Unit, Value>(typed: Stage<Context, Unit, Value>) {
+  async stageOnDisk<Context, Unit, Value>(stage: Stage<Context, Unit, Value>) {
+    const units = await this.finish(stage as unknown as AnyStage);
+    return units.map(
+      ({ key }) =>
+        () =>
+          this.read(stage.name, key) as Value,
+    );
+  }
+
+  /** Returns once every unit is on disk. */
+  private async finish(stage: AnyStage): Promise<ShardedUnit[]> {
     if (this.stopped) {
       // The study caught the stop and asks for more. It may do so for ever, so it gets no answer.
       this.overrun.reject(this.stopped);
       await new Promise(() => {});
     }
-    const stage = typed as unknown as AnyStage;
     const { name } = stage;
     if (this.stages.some((past) => past.name === name))
       throw new Error(`two stages called ${name}`);
@@ -125,16 +146,11 @@ export class StageRunner implements Run {
     }
     const seconds = Math.round(performance.now() - started) / 1000;
     this.stages.push({ name, units: units.length, computed: undone.length, seconds });
-    return units.map(
-      ({ key }) =>
-        () =>
-          this.read(name, key) as Value,
-    );
+    return units;
   }
 
   /** Fresh values come back from the disk too, so that no route can differ from another. */
-  private read(stage: string, key: string): unknown {
-    const stored = this.store.read(stage, key);
+  private read(stage: string, key: string, stored = this.store.read(stage, key)): unknown {
     if (stored.state === "done") return stored.value;
     throw new Error(`${this.store.path(stage, key)} is ${stored.state}; run the command again`);
   }

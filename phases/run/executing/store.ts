@@ -4,11 +4,19 @@
  * followed by the unit; it appears by a rename, and counts only if the checksum holds.
  */
 import { deserialize, serialize } from "bun:jsc";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { FORMAT_VERSION, type Identity } from "../provenance/identity.ts";
 import { sha256, toJson } from "../reporting/formats.ts";
-import { writeWhole } from "./disk.ts";
+import { redoIfRaced, removeFolder, removeLeftovers, writeWhole } from "./disk.ts";
 
 export type Stored = { state: "done"; value: unknown } | { state: "missing" | "damaged" };
 type Kind = "unit" | "partial";
@@ -36,12 +44,14 @@ export class Store {
 
   /** Writes a file of this run, and with the first one a note of whose work it is. */
   put(path: string, content: string | Uint8Array, { flush = false } = {}): void {
-    mkdirSync(dirname(path), { recursive: true });
     const note = join(this.folder, "identity.json");
-    if (!existsSync(note)) {
-      writeWhole(note, toJson({ format_version: FORMAT_VERSION, ...this.identity }));
-    }
-    writeWhole(path, content, { flush });
+    redoIfRaced(() => {
+      mkdirSync(dirname(path), { recursive: true });
+      if (!existsSync(note)) {
+        writeWhole(note, toJson({ format_version: FORMAT_VERSION, ...this.identity }));
+      }
+      writeWhole(path, content, { flush });
+    });
   }
 
   write(stage: string, key: string, value: unknown, kind: Kind = "unit"): string {
@@ -54,8 +64,8 @@ export class Store {
 
   read(stage: string, key: string, kind: Kind = "unit"): Stored {
     const path = this.path(stage, key, kind);
-    if (!existsSync(path)) return { state: "missing" };
-    const bytes = readFileSync(path);
+    const bytes = redoIfRaced(() => existsSync(path) && readFileSync(path));
+    if (!bytes) return { state: "missing" };
     const body = bytes.subarray(CHECKSUM_LENGTH);
     if (bytes.toString("latin1", 0, CHECKSUM_LENGTH) !== sha256(body)) return { state: "damaged" };
     const unit = deserialize(body);
@@ -63,10 +73,13 @@ export class Store {
     return belongsHere ? { state: "done", value: unit.value } : { state: "damaged" };
   }
 
+  private entries(): string[] {
+    return redoIfRaced(() => (existsSync(this.root) ? readdirSync(this.root) : []));
+  }
+
   /** The work of other runs in the same folder. */
   others(): Store[] {
-    if (!existsSync(this.root)) return [];
-    return readdirSync(this.root)
+    return this.entries()
       .filter((name) => name !== this.id)
       .flatMap((name) => {
         try {
@@ -81,7 +94,12 @@ export class Store {
 
   /** Removes this run's work, and no other's. */
   discard(): void {
-    rmSync(this.folder, { recursive: true, force: true });
-    if (existsSync(this.root) && readdirSync(this.root).length === 0) rmdirSync(this.root);
+    removeFolder(this.folder);
+    redoIfRaced(() => {
+      if (!existsSync(this.root)) return;
+      removeLeftovers(this.folder);
+      if (this.entries().length === 0 && !lstatSync(this.root).isSymbolicLink())
+        rmdirSync(this.root);
+    });
   }
 }

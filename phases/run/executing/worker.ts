@@ -2,7 +2,7 @@
 
 import type { BackendName, SharedTensors } from "../../../engine/mod.ts";
 import { type DoUnit, findJob, type Weights } from "../defining/job.ts";
-import { InputError } from "../errors.ts";
+import { InputError, messageOf } from "../errors.ts";
 import type { Identity } from "../provenance/identity.ts";
 import { Store } from "./store.ts";
 import { doAndStore, type KeyedUnit } from "./unit.ts";
@@ -61,6 +61,12 @@ self.onmessage = ({ data }: MessageEvent<Request>) =>
     () => reply({ type: "ok" }),
     (error) => {
       engine?.closeBackends();
-      reply({ type: "failed", error, isInputError: error instanceof InputError });
+      const isInputError = error instanceof InputError;
+      try {
+        reply({ type: "failed", error, isInputError });
+      } catch {
+        // Not every error can be cloned: Bun's for a failed import cannot.
+        reply({ type: "failed", error: new Error(messageOf(error)), isInputError });
+      }
     },
   );

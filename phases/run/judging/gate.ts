@@ -61,7 +61,8 @@ function meets(figure: Interval, threshold: Threshold): boolean {
 /** To this many significant digits, but never past the decimal point. */
 function round(value: number, digits: number): number {
   finite(value, "a gate's figure or threshold");
-  return Math.abs(value) >= 10 ** digits ? Math.round(value) : Number(value.toPrecision(digits));
+  const wholeDigits = Math.abs(value).toFixed(0).length;
+  return Number(value.toPrecision(Math.max(digits, wholeDigits)));
 }
 
 /** The figure and its bounds to three digits, or as many more as it takes to show the outcome. */
@@ -96,6 +97,9 @@ export function gate({ name, group, subject, figure, threshold, unless }: GateQu
     return judged(NOT_APPLICABLE, `${subject} is not judged, because ${reason}.`);
   }
   const isPoint = typeof figure === "number";
+  if (isPoint && (threshold.interval_above ?? threshold.interval_below) !== undefined) {
+    throw new RangeError(`the threshold of ${name} needs a figure with an interval`);
+  }
   const { estimate, low, high } = isPoint
     ? { estimate: figure, low: figure, high: figure }
     : figure;

@@ -16,8 +16,11 @@ export const isInside = (folder: string, path: string) =>
 
 export const isInstalled = (path: string) => path.split(sep).includes("node_modules");
 
+/** Without them, Bun fetches each package into its own cache when it is first imported. */
+export const hasNodeModules = () => isInstalled(Bun.resolveSync("commander", import.meta.dir));
+
 /** The path of the nearest of these names, in `folder` or above it. */
-export function findUp(folder: string, names: readonly string[]): string | undefined {
+function findUp(folder: string, names: readonly string[]): string | undefined {
   const found = names.map((name) => join(folder, name)).find(existsSync);
   return found ?? (dirname(folder) === folder ? undefined : findUp(dirname(folder), names));
 }

@@ -2,8 +2,10 @@
 import Papa from "papaparse";
 import { finite, NOT_APPLICABLE } from "../judging/figures.ts";
 
+/** What a table can hold. `null` is written as "not applicable". */
 export type Cell = string | number | boolean | null;
 
+/** The SHA-256 digest, in hex. */
 export function sha256(content: string | Uint8Array): string {
   return new Bun.CryptoHasher("sha256").update(content).digest("hex");
 }
@@ -13,10 +15,12 @@ function refuseNonFinite(key: string, value: unknown): unknown {
   return typeof value === "number" ? finite(value, `"${key}"`) : value;
 }
 
+/** Indented JSON with a final line end. A number that is not finite is refused. */
 export function toJson(value: unknown): string {
   return `${JSON.stringify(value, refuseNonFinite, 2)}\n`;
 }
 
+/** One line of JSON for each value. A number that is not finite is refused. */
 export function toJsonLines(values: readonly unknown[]): string {
   return values.map((value) => `${JSON.stringify(value, refuseNonFinite)}\n`).join("");
 }
@@ -56,6 +60,7 @@ export function escapeMarkdown(text: string): string {
     .replace(/[\r\n]+/g, " ");
 }
 
+/** A Markdown table, in which every cell stays text. */
 export function markdownTable(header: readonly string[], rows: readonly Cell[][]): string {
   const line = (cells: readonly Cell[]) =>
     `| ${cells.map((cell, i) => escapeMarkdown(cellText(cell, header[i]))).join(" | ")} |\n`;

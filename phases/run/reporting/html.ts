@@ -1,6 +1,7 @@
 /** HTML in which text stays text: the `html` template escapes all that is not already `Html`. */
 import { finite } from "../judging/figures.ts";
 
+/** Markup that is not escaped again. Make it with `html`, and never from a user's text. */
 export class Html {
   constructor(readonly source: string) {}
 }
@@ -15,6 +16,7 @@ function render(content: Content): string {
   return content ? content.map(render).join("") : "";
 }
 
+/** A template for markup, which escapes every string that is put into it. */
 export function html(markup: TemplateStringsArray, ...contents: Content[]): Html {
   return new Html(markup.reduce((page, next, i) => page + render(contents[i - 1]) + next));
 }

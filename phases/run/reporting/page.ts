@@ -15,6 +15,7 @@ export interface Page {
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
+/** A whole `report.html`: the verdict, what it means and whether it binds, and then the body. */
 export function reportPage({ title, verdict, lead, standing, body }: Page): string {
   const style = readFileSync(new URL("./style.css", import.meta.url), "utf8");
   const note =
@@ -49,10 +50,12 @@ function breakable(name: string): Html {
   return new Html(Bun.escapeHTML(name).replaceAll("_", "_<wbr>"));
 }
 
+/** A part of a report, under a heading. */
 export function section(heading: string, ...contents: Content[]): Html {
   return html`<section><h2>${heading}</h2>\n${contents}</section>\n`;
 }
 
+/** A paragraph of text or markup. */
 export function paragraph(...contents: Content[]): Html {
   return html`<p>${contents}</p>\n`;
 }
@@ -62,6 +65,7 @@ export function sideBySide(...contents: Content[]): Html {
   return html`<div class="row">${contents}</div>\n`;
 }
 
+/** A picture over its caption. */
 export function figure(caption: Content, picture: Content): Html {
   return html`<figure>${picture}<figcaption>${caption}</figcaption></figure>\n`;
 }

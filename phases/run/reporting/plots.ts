@@ -5,6 +5,7 @@ import { type Html, html } from "./html.ts";
 
 const SERIES_STYLES = 7;
 
+/** One line of a `linePlot`. */
 export interface Series {
   name: string;
   /** `low` and `high` draw an interval. */
@@ -27,6 +28,7 @@ function legendEntry({ name }: Series, index: number): Html {
 <polyline points="0,4 30,4"/></svg>${name}</span>`;
 }
 
+/** Lines on shared axes, with a legend. */
 export function linePlot(plot: Labels & { series: readonly Series[] }): Html {
   const points = plot.series.flatMap((series) => series.points);
   const legend = plot.series.map(
@@ -41,6 +43,7 @@ export function linePlot(plot: Labels & { series: readonly Series[] }): Html {
   );
 }
 
+/** How the values are spread, in `bins` bins of equal width. */
 export function histogram(plot: Labels & { values: readonly number[]; bins?: number }): Html {
   const { values, bins = 40, xMarks = [] } = plot;
   const { ticks } = axis([...values, ...xMarks.map((mark) => mark.at)], 0, 1);

@@ -86,9 +86,11 @@ export async function checkBarriers(ledger: Ledger): Promise<string[]> {
   return faults;
 }
 
-/** Asks the study for all that follows from the result's evidence. What it read is left out. */
-export async function rebuild({ folder, manifest }: Ledger, study: Study): Promise<Rebuilt> {
-  const evidence = new Set<string>();
+/** Asks the study for all that follows from the result's evidence. */
+export async function rebuild(
+  { folder, manifest, evidence }: Ledger,
+  study: Study,
+): Promise<Rebuilt> {
   const bytes = (file: string) => {
     evidence.add(file);
     return folder.bytes(file);
@@ -105,9 +107,7 @@ export async function rebuild({ folder, manifest }: Ledger, study: Study): Promi
       throw new Error(`the manifest lists no barrier ${file}`);
     },
   };
-  const rebuilt = (await study.rebuild?.(stored)) ?? { receipt: study.rederive?.(stored.read) };
-  const files = Object.entries(rebuilt.files ?? {}).filter(([file]) => !evidence.has(file));
-  return { ...rebuilt, files: Object.fromEntries(files) };
+  return (await study.rebuild?.(stored)) ?? { receipt: study.rederive?.(stored.read) };
 }
 
 export async function checkRebuilt(ledger: Ledger, rebuilt: Rebuilt): Promise<string[]> {
@@ -116,7 +116,7 @@ export async function checkRebuilt(ledger: Ledger, rebuilt: Rebuilt): Promise<st
   return [
     ...ledger.compare("receipt", receiptOf(rebuilt), "by the tables", TABLE_ROUNDING),
     ...ledger.compare("manifest", manifest, "by the tables", TABLE_ROUNDING),
-    ...(await ledger.compareFiles(rebuilt.files ?? {}, "what the evidence gives")),
+    ...(await ledger.compareFiles(rebuilt.files ?? {}, "what the evidence gives", ledger.evidence)),
     ...reasons.map((reason) => `the result claims to bind, but ${reason}`),
   ];
 }

@@ -12,6 +12,8 @@ export type Unchecked = Record<"files" | "receipt" | "manifest", string[]>;
 
 export class Ledger {
   readonly receipt: Record<string, unknown>;
+  /** The files that the study read to derive the rest. */
+  readonly evidence = new Set<string>();
   private readonly derived = { receipt: [] as object[], manifest: [] as object[] };
   private readonly checkedFiles: Set<string>;
 
@@ -44,14 +46,19 @@ export class Ledger {
     return this.contradictions(part, plain, source, tolerance);
   }
 
-  async compareFiles(files: Outcome["files"], source: string): Promise<string[]> {
+  /** A file that was made from itself, being among the `given`, can differ but cannot count as checked. */
+  async compareFiles(
+    files: Outcome["files"],
+    source: string,
+    given?: ReadonlySet<string>,
+  ): Promise<string[]> {
     const { folder, isSameCode } = this;
     const faults: string[] = [];
     for (const [file, content] of Object.entries(files)) {
       if (!folder.has(file)) {
         if (isSameCode) faults.push(`${file} is missing`);
       } else if ((await hashPieces(piecesOf(content))) === (await folder.hash(file))) {
-        this.checkedFiles.add(file);
+        if (!given?.has(file)) this.checkedFiles.add(file);
       } else {
         const found = Buffer.concat([...piecesOf(content)].map((piece) => Buffer.from(piece)));
         if (!isSameCode && this.isReworded(file, found.toString())) continue;

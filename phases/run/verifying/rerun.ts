@@ -114,6 +114,8 @@ async function compareRuns(ledger: Ledger, outcome: Outcome, rerun: ResultFolder
     unit_digests,
     stages: stages.map(({ name, units }) => ({ name, units })),
   };
+  // A study's other fields may tell of this one run, as its peak memory does.
+  const hashes = Object.entries(outcome.manifest ?? {}).filter(([name]) => name.endsWith("_hash"));
   const skipped = [
     "manifest.json",
     "commands.md",
@@ -128,7 +130,7 @@ async function compareRuns(ledger: Ledger, outcome: Outcome, rerun: ResultFolder
     ...ledger.compare("receipt", receipt, "in the rerun"),
     ...ledger.compare(
       "manifest",
-      { ...outcome.manifest, branch, receipt_file, ...units },
+      { ...Object.fromEntries(hashes), branch, receipt_file, ...units },
       "in the rerun",
     ),
   ];
