@@ -10,7 +10,6 @@ import { Command } from "commander";
 import { useBackend } from "../engine/mod.ts";
 import { ARMS, addArcOptions, contextsOf, loadArc } from "../phases/arc/mod.ts";
 import { colorLesson } from "../phases/edit/color/learned.ts";
-import { sum } from "../phases/edit/figures.ts";
 import { canvasEntries, cellEntries } from "../phases/edit/learner/features.ts";
 import { HIDDEN, Initial, type ModelKind } from "../phases/edit/learner/initial.ts";
 import { maskLesson } from "../phases/edit/learner/mask-learner.ts";
@@ -18,7 +17,7 @@ import { fit, MAX_STEPS } from "../phases/edit/learner/train.ts";
 import { poseProblem } from "../phases/edit/predict.ts";
 import type { Problem } from "../phases/edit/problem.ts";
 import { SEEDS } from "../phases/edit/protocol.ts";
-import { wholeNumber } from "../phases/run/mod.ts";
+import { total, wholeNumber } from "../phases/run/mod.ts";
 import { PYTHON } from "./timing.ts";
 
 const LESSONS = { mask: maskLesson, color: colorLesson };
@@ -84,7 +83,7 @@ if (plan.demo || !context) command.error(`This needs --data with the task ${opti
 const hasTorch = Bun.which(PYTHON) && Bun.spawnSync([PYTHON, "-c", "import torch"]).success;
 if (!hasTorch) console.log(`No PyTorch under ${PYTHON}: set PYTHON to compare with it.`);
 
-const seconds = (timing: Timing) => sum(timing.map((each) => each.seconds));
+const seconds = (timing: Timing) => total(timing.map((each) => each.seconds));
 const table: Record<string, Record<string, number | string>> = {};
 for (const [armName, arm] of Object.entries(ARMS)) {
   if (!context || !options.arms.includes(armName)) continue;

@@ -2,7 +2,7 @@
  * An idea tried on the Phase 3D pipeline without changing it: one more arm and one more mask
  * family. Copy this file, and run it with --dev to leave the held-out lanes unspent.
  */
-import { sparseVector } from "../engine/sparse.ts";
+import { sparseVector } from "../engine/mod.ts";
 import { type Arm, cellAt, colorCounts, makeGrid, transform } from "./arc/mod.ts";
 import { editStudy, MASK_FAMILIES, MASK_TARGET, type MaskFamily, maskBank } from "./edit/mod.ts";
 import { main } from "./run/mod.ts";

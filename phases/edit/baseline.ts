@@ -12,8 +12,9 @@ import {
   sameShape,
   transform,
 } from "../arc/mod.ts";
+import { total } from "../run/mod.ts";
 import { byFrequency, countCells, pasteTopLeft } from "./cells.ts";
-import { settle, sum } from "./figures.ts";
+import { settle } from "./figures.ts";
 import { rankBy } from "./ranking.ts";
 
 /** Fits a rule for the output's shape to the pairs; null when the rule does not apply to them. */
@@ -82,7 +83,7 @@ export function selectBaseline(pairs: readonly Pair[], arm: Arm): Baseline {
       return pasted ? pasteTopLeft(pasted, shape, background) : makeGrid(shape, () => background);
     };
     const residuals = pairs.map(({ input, output }) => residualMass(apply(input), output));
-    const meanResidual = settle(sum(residuals) / pairs.length);
+    const meanResidual = settle(total(residuals) / pairs.length);
     const maxResidual = settle(Math.max(...residuals));
     return [{ choice: { shapeRule, canvasRule, background, meanResidual, maxResidual }, apply }];
   });

@@ -20,6 +20,7 @@ export function gridOf({ height, width }: Shape, color: (cell: number) => number
   return { height, width, cells };
 }
 
+/** The mask of the cells, by row-major index, for which `edited` holds. */
 export function maskOf(shape: Shape, edited: (cell: number) => boolean): Mask {
   return gridOf(shape, (cell) => (edited(cell) ? 1 : 0));
 }

@@ -1,15 +1,11 @@
 /** Shares and means in which "not applicable" is kept apart from zero. */
-import { type Figure, fraction } from "../run/mod.ts";
+import { type Figure, fraction, total } from "../run/mod.ts";
 import type { Mask } from "./cells.ts";
-
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
 
 /** The mean of the figures that apply; a flag counts as 0 or 1. */
 export function mean(figures: readonly (Figure | boolean)[]): Figure {
   const known = figures.filter((figure) => figure !== null).map(Number);
-  return fraction(sum(known), known.length);
+  return fraction(total(known), known.length);
 }
 
 /** Drops float noise, so that figures equal on paper compare as equal. */
@@ -22,17 +18,17 @@ export type Overlap = { cells: number; gold: number; predicted: number; both: nu
 
 /** Pools the cells of several masks. */
 export function overlap(predicted: readonly Mask[], gold: readonly Mask[]): Overlap {
-  const total = { cells: 0, gold: 0, predicted: 0, both: 0 };
+  const counts = { cells: 0, gold: 0, predicted: 0, both: 0 };
   for (const [index, { cells: edits }] of gold.entries()) {
     const mask = predicted[index].cells;
-    total.cells += edits.length;
+    counts.cells += edits.length;
     for (let cell = 0; cell < edits.length; cell++) {
-      total.gold += edits[cell];
-      total.predicted += mask[cell];
-      total.both += mask[cell] & edits[cell];
+      counts.gold += edits[cell];
+      counts.predicted += mask[cell];
+      counts.both += mask[cell] & edits[cell];
     }
   }
-  return total;
+  return counts;
 }
 
 export function maskFigures({ cells, gold, predicted, both }: Overlap) {

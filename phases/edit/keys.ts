@@ -3,8 +3,8 @@
  * what happened to cells with that key in the conditioning pairs.
  */
 import { components, type Grid } from "../arc/mod.ts";
+import { total } from "../run/mod.ts";
 import { byFrequency, cellsUnder, centre, perCell, resample } from "./cells.ts";
-import { sum } from "./figures.ts";
 import type { Canvas } from "./problem.ts";
 
 /** undefined where the key does not apply, such as an object's role on the background. */
@@ -46,7 +46,7 @@ function objectRoles(grid: Grid): (Role | undefined)[] {
   const sizes = [...new Set(objects.map(({ cells }) => cells.length))].sort((a, b) => b - a);
   const palette = byFrequency(grid.cells.filter((color) => color !== 0));
   const third = (places: number[], side: number) =>
-    Math.floor(3 * centre(sum(places) / places.length, side));
+    Math.floor(3 * centre(total(places) / places.length, side));
 
   const roles = perCell<Role | undefined>(grid, () => undefined);
   for (const object of objects) {

@@ -1,5 +1,5 @@
 /** What the mask and colour stages are given. No type here has room for the query's target. */
-import type { SparseVector } from "../../engine/sparse.ts";
+import type { SparseVector } from "../../engine/mod.ts";
 import type { Grid } from "../arc/mod.ts";
 import type { Mask } from "./cells.ts";
 

@@ -7,6 +7,7 @@ import type { ColorStage, MaskStage } from "./stages.ts";
 export const SEEDS = [20260528, 20260529, 20260530, 20260531, 20260601];
 export const FRAMING_VERSION = "structured_edit_residual_v1";
 
+/** One variant of Phase 3D. To try an idea, spread a registered one and replace some parts. */
 export interface Protocol {
   /** The script's name. */
   name: string;

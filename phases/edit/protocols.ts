@@ -10,6 +10,7 @@ import { COLOR_RULE_LABELS, MASK_TARGET_LABELS, STRUCTURED_EDIT_LABELS } from ".
 
 const PARENT_SPEC = "specs/arc.md";
 
+/** One MLP learns where to edit, and another the colours. */
 export const STRUCTURED_EDIT: Protocol = {
   name: "phase3d",
   title: "Phase 3D: structured edit",
@@ -33,6 +34,7 @@ export const STRUCTURED_EDIT: Protocol = {
   specs: { spec_hash: "specs/phase3d.md", parent_spec_hash: PARENT_SPEC },
 };
 
+/** An MLP learns where to edit, and the colours come from a bank of rules. */
 export const COLOR_RULE: Protocol = {
   name: "phase3d-color-rule",
   title: "Phase 3D: colour-rule bank",
@@ -60,6 +62,7 @@ export const COLOR_RULE: Protocol = {
   },
 };
 
+/** Both the mask and the colours come from banks. */
 export const MASK_TARGET: Protocol = {
   name: "phase3d-mask-target",
   title: "Phase 3D: mask-candidate bank",

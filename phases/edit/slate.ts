@@ -96,3 +96,11 @@ export function chooseSlate(
     reasons,
   };
 }
+
+/** What a stored result's settings show against its binding. */
+export function departures(protocol: Protocol, settings: Record<string, unknown>): string[] {
+  const frozen = { arms: Object.keys(protocol.arms), seeds: SEEDS, max_steps: MAX_STEPS };
+  return Object.entries(frozen)
+    .filter(([name, value]) => !Bun.deepEquals(settings[name], value))
+    .map(([name]) => `its setting ${name} is not the protocol's`);
+}

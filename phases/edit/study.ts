@@ -1,23 +1,54 @@
 /** A Phase 3D study from top to bottom: load, predict, seal, score, adjudicate, write. */
 
-import { editDemoTasks } from "../../fixtures/edit-tasks.ts";
-import { type ArcOptions, addArcOptions, type Context, contextsOf, loadArc } from "../arc/mod.ts";
-import { defineJob, type Study } from "../run/mod.ts";
-import { writeOutcome } from "./output/outcome.ts";
-import { readInstances } from "./output/tables.ts";
+import {
+  type ArcOptions,
+  addArcOptions,
+  type Context,
+  contextsOf,
+  loadArc,
+  splitCsv,
+  targetOf,
+} from "../arc/mod.ts";
+import { defineJob, InputError, type Study, seal } from "../run/mod.ts";
+import { editDemoTasks } from "./demo-tasks.ts";
+import { choiceTables } from "./output/choices.ts";
+import { outcomeOfRows } from "./output/outcome.ts";
+import { rebuild } from "./output/rebuild.ts";
+import { report } from "./output/report.ts";
 import { predict } from "./predict.ts";
 import type { Protocol } from "./protocol.ts";
 import { PROTOCOLS } from "./protocols.ts";
 import { adjudicate } from "./score/adjudicate.ts";
-import { scoreAll, sealPredictions } from "./score/scored.ts";
+import { scoreAll } from "./score/scored.ts";
 import { addSlateOptions, chooseSlate, type SlateOptions } from "./slate.ts";
 
 /** All that a worker is sent. A shard is one arm under one seed. */
 type Unit = { context: Context; arm: string; seed: number; shard: number };
 
+/** The tasks go no further than this function, so the study below holds no target. */
+async function loadSealed(protocol: Protocol, options: ArcOptions & SlateOptions) {
+  if (options.register === "all") {
+    throw new InputError(
+      "Phase 3D selects its seeds on validation tasks, and --register all has none. " +
+        "For more tasks give --register expanded, or a CSV file of task_id,prior,split.",
+    );
+  }
+  const { tasks: register, ...data } = await loadArc(options, protocol.name, editDemoTasks);
+  const { tasks, ...slate } = chooseSlate(protocol, register, options);
+  const asked = tasks.flatMap((task) => contextsOf(task).map((context) => ({ task, context })));
+  return {
+    data,
+    slate,
+    split: splitCsv(register),
+    taskIds: tasks.map(({ taskId }) => taskId),
+    contexts: asked.map(({ context }) => context),
+    targets: seal(asked.map(({ task, context }) => [context.id, targetOf(task, context)] as const)),
+  };
+}
+
 /**
- * Call this at the top level of a script, with its `import.meta.url`: workers load that script to
- * find the protocol's arms and families.
+ * The study of a protocol. Call this at the top level of a script, with its `import.meta.url`:
+ * workers load that script to find the protocol's arms and families.
  */
 export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptions & SlateOptions> {
   const job = defineJob(
@@ -35,18 +66,19 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
     description: protocol.title,
     engine: true,
     sharded: true,
-    code: ["phases/edit", "phases/arc", "fixtures/edit-tasks.ts"],
     specs: protocol.specs,
     options(command) {
-      addArcOptions(command);
+      addArcOptions(command, { offerAll: false });
       addSlateOptions(command, protocol);
     },
 
     async plan(options) {
-      const data = await loadArc(options, protocol.name, editDemoTasks);
-      const { arms, seeds, tasks, maxSteps, reasons } = chooseSlate(protocol, data.tasks, options);
+      const { data, slate, split, taskIds, contexts, targets } = await loadSealed(
+        protocol,
+        options,
+      );
+      const { arms, seeds, maxSteps, reasons } = slate;
       if (!PROTOCOLS.includes(protocol)) reasons.push("the protocol is not a registered one");
-      const contexts = tasks.flatMap(contextsOf);
       const shards = arms.flatMap((arm) => seeds.map((seed) => ({ arm, seed })));
       const units = shards.flatMap(({ arm, seed }, shard) =>
         contexts.map((context) => ({ context, arm, seed, shard })),
@@ -54,13 +86,13 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
 
       return {
         ...data.plan,
-        settings: { arms, seeds, tasks: tasks.map(({ taskId }) => taskId), max_steps: maxSteps },
+        settings: { arms, seeds, tasks: taskIds, max_steps: maxSteps },
         reasons: [...data.plan.reasons, ...reasons],
         bindingPath: protocol.bindingPath,
         shards: { predict: shards.length },
 
         async execute(run) {
-          const predictions = await run.stage({
+          const predictions = await run.stageOnDisk({
             name: "predict",
             job,
             context: maxSteps,
@@ -68,18 +100,29 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
             key: ({ context, arm, seed }) => `${arm}:${seed}:${context.id}`,
             shard: (unit) => unit.shard,
           });
-          const predicted = units.map(({ context }, i) => ({
-            context,
-            prediction: predictions[i],
-          }));
-          const scored = scoreAll(sealPredictions(run, predicted), tasks, predicted);
+          const predicted = units.map(({ context }, i) => ({ context, read: predictions[i] }));
+          const scored = scoreAll(run, targets, predicted);
           const rows = scored.map(({ row }) => row);
-          const result = { protocol, scored, rows, ...adjudicate(protocol, rows) };
-          return writeOutcome(result, data, run.standing);
+          const result = { protocol, rows, ...adjudicate(protocol, rows) };
+          const outcome = outcomeOfRows(result, run.standing);
+          return {
+            ...outcome,
+            files: {
+              ...outcome.files,
+              ...choiceTables(scored),
+              "split.csv": split,
+              "report.html": report(result, scored, run.standing),
+            },
+            manifest: { ...data.manifest, ...outcome.manifest },
+            summary: [
+              ...outcome.summary,
+              ...(data.notices.length > 0 ? ["", ...data.notices] : []),
+            ],
+          };
         },
       };
     },
 
-    rederive: (read) => adjudicate(protocol, readInstances(read("per_instance.csv"))).verdict,
+    rebuild: (stored) => rebuild(protocol, stored),
   };
 }

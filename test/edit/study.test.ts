@@ -1,10 +1,19 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { editDemoTasks } from "../../fixtures/edit-tasks.ts";
-import { gridToRows } from "../../phases/arc/mod.ts";
+import { EXPANDED_REGISTER, gridToRows, PROTOCOL_REGISTER } from "../../phases/arc/mod.ts";
+import { editDemoTasks } from "../../phases/edit/demo-tasks.ts";
 import { fromCsv, sha256, toJson } from "../../phases/run/mod.ts";
-import { ROOT, readJson, runScript, stableHashes, tempFolder } from "../support/mod.ts";
+import {
+  ARC_DATA,
+  ROOT,
+  readJson,
+  rehash,
+  runScript,
+  stableHashes,
+  tempFolder,
+  testWithArc,
+} from "../support/mod.ts";
 
 const PHASE_3D_FILES =
   "manifest.json split.csv scores.csv per_task.csv per_prior.csv per_instance.csv " +
@@ -139,10 +148,73 @@ test("a user's text stays text in the report", async () => {
   expect(read("report.html")).not.toContain("<b>");
 });
 
+let probed: ReturnType<typeof run>;
+
+/** What verify says of a copy of one result, with `[file, from, to]` edits and hashes to match. */
+async function verifyForged(...edits) {
+  probed ??= run("phase3d", QUICK);
+  const copy = tempFolder();
+  cpSync((await probed).out, copy, { recursive: true });
+  for (const [file, from, to] of edits) {
+    writeFileSync(join(copy, file), readFileSync(join(copy, file), "utf8").replace(from, to));
+  }
+  rehash(copy);
+  const { code, stdout } = await runScript("phases/verify.ts", [copy]);
+  expect(code).toBe(1);
+  return stdout;
+}
+
+test.each([
+  ["is not what the grids in residuals.jsonl give", "per_instance.csv", /\b0\.\d+/g, "0.999"],
+  ["differ in row 8", "per_instance.csv", /.*\n$/, ""],
+  ["scores.csv differs", "scores.csv", ",true,", ",false,"],
+  ["branch_adjudication.md differs", "branch_adjudication.md", /branch_d_\w+/, "branch_d_wished"],
+  ["register", "split.csv", "symmetry", "counting"],
+])("verify sees through new hashes: %s", async (fault, ...edit) => {
+  expect(await verifyForged(edit)).toContain(fault);
+});
+
+test("verify refuses a demo that is relabelled as binding, in every file", async () => {
+  const relabel = (file) => [
+    [file, '"binding": false', '"binding": true'],
+    [file, /"non_binding_reasons": \[[^\]]*\]/, '"non_binding_reasons": []'],
+  ];
+  const told = await verifyForged(...["manifest.json", "phase3d_receipt.json"].flatMap(relabel), [
+    "manifest.json",
+    '"standing": "demo"',
+    '"standing": "binding"',
+  ]);
+  expect(told).toContain(
+    "the result claims to bind, but its setting max_steps is not the protocol's",
+  );
+  expect(told).toMatch(/the result claims to bind, but the (register|tasks)/);
+});
+
+testWithArc("--register expanded runs", async () => {
+  const [{ taskId }] = EXPANDED_REGISTER.filter(
+    ({ split, taskId }) =>
+      split === "test" && !PROTOCOL_REGISTER.some((entry) => entry.taskId === taskId),
+  );
+  const args = [
+    "--data",
+    ARC_DATA,
+    "--register",
+    "expanded",
+    "--tasks",
+    taskId,
+    "--max-steps",
+    "1",
+  ];
+  const { table } = await run("phase3d", [...args, "--arms", "raw_grid", "--seeds", "1"]);
+  expect(table("split.csv")).toHaveLength(108);
+  expect(table("per_instance.csv")[0].task_id).toBe(taskId);
+});
+
 const lonePair = () => editDemoTasks().map((task) => ({ ...task, train: task.train.slice(0, 1) }));
 
 test.each([
-  ["no validation task", () => ["--register", "all"]],
+  ["give --register expanded", () => ["--register", "all"]],
+  ["no validation task", () => asFiles(editDemoTasks().filter(({ split }) => split === "test"))],
   ["no arm is called raw", () => ["--arms", "raw"]],
   ["nope is not in the register", () => ["--tasks", "nope"]],
   ["is a train task, which only --dev scores", () => ["--tasks", "blue-to-red"]],

@@ -1,8 +1,8 @@
 /** The colour stage that picks the best of many rules on the conditioning pairs. */
 import { type Grid, gridKey } from "../../arc/mod.ts";
-import { type Figure, fraction } from "../../run/mod.ts";
+import { type Figure, fraction, total } from "../../run/mod.ts";
 import { byFrequency, countCells, gridOf, type Mask, maskOf } from "../cells.ts";
-import { settle, sum } from "../figures.ts";
+import { settle } from "../figures.ts";
 import {
   type Canvas,
   type Example,
@@ -58,7 +58,7 @@ function vote([best, second, third]: Grid[]): Grid {
 /** `colors` has one grid per example: the baseline where the rule predicts nothing. */
 function scoreRule(examples: Example[], colors: Grid[], masks: Mask[], modal: number) {
   const count = (holds: (example: Example, cell: number, i: number) => unknown) =>
-    sum(examples.map((example, i) => countCells(colors[i], (cell) => holds(example, cell, i))));
+    total(examples.map((example, i) => countCells(colors[i], (cell) => holds(example, cell, i))));
   const accuracy = (among: (example: Example, cell: number) => unknown) => {
     const right = count((e, cell, i) => among(e, cell) && isRight(e, cell, i));
     return fraction(right, count(among));
@@ -122,6 +122,7 @@ function fitRules(families: readonly ColorFamily[], problem: Problem): Painter {
   };
 }
 
+/** A colour stage that selects among the rules of these families. */
 export function colorBank(families = COLOR_FAMILIES): ColorStage {
   return {
     families: families.map(({ name }) => name),

@@ -18,6 +18,7 @@ import { type Canvas, type Example, editColors } from "../problem.ts";
 export type Coloring = (number | undefined)[];
 type Colorings = Record<string, Coloring>;
 
+/** A kind of rule for the colour that an edited cell gets. */
 export type ColorFamily = {
   name: string;
   /** Fits the family to the examples' edited cells and colours a canvas: candidates by name. */

@@ -1,7 +1,7 @@
 /** The mask MLP: for each cell, the probability that it is edited. */
 import { binaryCrossEntropyWithLogits, portable } from "../../../engine/mod.ts";
+import { total } from "../../run/mod.ts";
 import { perCell } from "../cells.ts";
-import { sum } from "../figures.ts";
 import { type Canvas, type Example, editColors, type Problem } from "../problem.ts";
 import { Initial } from "./initial.ts";
 import { type Curve, curvePoints, fit, type Lesson } from "./train.ts";
@@ -10,7 +10,7 @@ export const THRESHOLDS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 
 export function maskLesson(examples: readonly Example[]): Lesson {
   const labels = examples.flatMap(({ edits }) => [...edits.cells]);
-  const edited = sum(labels);
+  const edited = total(labels);
   const posWeight = Math.min(Math.max((labels.length - edited) / Math.max(1, edited), 1), 20);
   return {
     samples: examples.map(({ canvas, edits }) => ({ canvas, cells: [...edits.cells.keys()] })),

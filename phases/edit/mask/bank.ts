@@ -107,6 +107,7 @@ async function selectMask(families: readonly MaskFamily[], problem: Problem): Pr
   };
 }
 
+/** A mask stage that selects among the candidates of these families. */
 export function maskBank(families = MASK_FAMILIES): MaskStage {
   return {
     families: families.map(({ name }) => name),

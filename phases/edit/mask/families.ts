@@ -1,6 +1,7 @@
 /** The 13 mask families. To add one, write a function like these and give it a row in the table. */
+
+import { total } from "../../run/mod.ts";
 import { type Mask, maskOf, pasteTopLeft, resample } from "../cells.ts";
-import { sum } from "../figures.ts";
 import {
   baselineColor,
   colorPair,
@@ -19,6 +20,7 @@ import { editVotes } from "./patch-vote.ts";
 /** Candidate masks by name, each in the shape of the canvas's baseline. */
 type Masks = Record<string, Mask>;
 
+/** A kind of rule for which cells are edited. */
 export type MaskFamily = {
   name: string;
   /** Fits the family to the examples and applies it to a canvas, whose output it never sees. */
@@ -39,7 +41,7 @@ const majority: Quorum = (edits, votes) => edits > 0 && 2 * edits >= votes;
 /** Stretches the masks over the canvas and lets them vote on each cell. */
 function overlay(masks: Mask[], canvas: Canvas, quorum: Quorum): Mask {
   const aligned = masks.map((mask) => resample(mask, canvas.baseline).cells);
-  const edits = (cell: number) => sum(aligned.map((cells) => cells[cell]));
+  const edits = (cell: number) => total(aligned.map((cells) => cells[cell]));
   return maskOf(canvas.baseline, (cell) => quorum(edits(cell), masks.length));
 }
 

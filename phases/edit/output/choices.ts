@@ -1,16 +1,29 @@
 /** The tables of what the pipeline chose and did on each instance. */
 import { gridToRows, sameShape } from "../../arc/mod.ts";
-import { type Figure, toJsonLines } from "../../run/mod.ts";
+import { type Figure, type FileContent, toJsonLines } from "../../run/mod.ts";
 import { applyEdit, difference, gridFromKey } from "../cells.ts";
 import type { ColorRule } from "../color/bank.ts";
 import type { MaskCandidate } from "../mask/bank.ts";
 import type { Scored } from "../score/scored.ts";
-import type { Result } from "./result.ts";
-import { csv, pick, WHO } from "./tables.ts";
+import { csv, pick, type Row, WHO } from "./tables.ts";
 
 /** The candidate tables have hundreds of rows per prediction, so their figures are kept short. */
 function short(figure: Figure): Figure {
   return figure === null ? null : Number(figure.toFixed(6));
+}
+
+/** A table that is written one prediction at a time. Without rows, it has just `columns`. */
+function longCsv(scored: Scored[], rowsOf: (one: Scored) => Row[], columns: string[] = []) {
+  return function* () {
+    let hasHeader = false;
+    for (const rows of scored.values().map(rowsOf)) {
+      if (rows.length === 0) continue;
+      const text = csv(rows);
+      yield hasHeader ? text.slice(text.indexOf("\n") + 1) : text;
+      hasHeader = true;
+    }
+    if (!hasHeader) yield csv([], columns);
+  };
 }
 
 function baselineSelection({ row, prediction: { baselineChoice: choice, threshold } }: Scored) {
@@ -51,12 +64,15 @@ function maskTables(scored: Scored[]) {
     ...maskScores(maskCandidates[0]),
     ...pick(row, "mask_candidate_f1", "mask_oracle_candidate_f1", "mask_selection_regret"),
   }));
-  const candidates = scored.flatMap(({ row, prediction: { maskCandidates = [] } }) =>
-    maskCandidates.map((each, i) => ({ ...pick(row, ...WHO), rank: i + 1, ...maskScores(each) })),
-  );
+  const candidates = ({ row, read }: Scored) =>
+    (read().maskCandidates ?? []).map((each, i) => ({
+      ...pick(row, ...WHO),
+      rank: i + 1,
+      ...maskScores(each),
+    }));
   return {
     "mask_candidate_selection.csv": csv(selections),
-    "mask_candidates.csv": csv(candidates),
+    "mask_candidates.csv": longCsv(scored, candidates),
   };
 }
 
@@ -75,16 +91,19 @@ function colorTables(scored: Scored[]) {
   const selections = scored.map(({ row, prediction: { colorRules = [] } }) => ({
     ...pick(row, ...WHO, "color_rule_family", "color_rule_candidate_count"),
     low_k_rule_selection: row.low_k,
-    rule_ids: colorRules.flatMap(({ id, selected }) => (selected ? [id] : [])).join(";"),
+    rule_ids: colorRules.map(({ id }) => id).join(";"),
     best_conditioning_accuracy: colorRules[0]?.scores.accuracy ?? null,
     ...pick(row, "edit_color_rule_accuracy", "color_oracle_rule_accuracy", "rule_selection_regret"),
   }));
-  const candidates = scored.flatMap(({ row, prediction: { colorRules = [] } }) =>
-    colorRules.map((rule, i) => ({ ...pick(row, ...WHO), rank: i + 1, ...ruleScores(rule) })),
-  );
+  const candidates = ({ row, read }: Scored) =>
+    (read().colorRules ?? []).map((rule, i) => ({
+      ...pick(row, ...WHO),
+      rank: i + 1,
+      ...ruleScores(rule),
+    }));
   return {
     "color_rule_selection.csv": csv(selections),
-    "color_rule_candidates.csv": csv(candidates, [...WHO, "rank", "rule_id"]),
+    "color_rule_candidates.csv": longCsv(scored, candidates, [...WHO, "rank", "rule_id"]),
   };
 }
 
@@ -106,13 +125,13 @@ function residual(scored: Scored) {
   };
 }
 
-export function choiceTables({ scored }: Result): Record<string, string> {
+export function choiceTables(scored: Scored[]): Record<string, FileContent> {
   const { maskCandidates, colorRules } = scored[0].prediction;
   const curveColumns = [...WHO, "model", "left_out_pair", "step", "loss"];
   return {
     "baseline_selection.csv": csv(scored.map(baselineSelection)),
-    "learning_curves.csv": csv(scored.flatMap(learningCurves), curveColumns),
-    "residuals.jsonl": toJsonLines(scored.map(residual)),
+    "learning_curves.csv": longCsv(scored, learningCurves, curveColumns),
+    "residuals.jsonl": () => scored.values().map((one) => toJsonLines([residual(one)])),
     ...(maskCandidates && maskTables(scored)),
     ...(colorRules && colorTables(scored)),
   };

@@ -1,5 +1,4 @@
-/** Puts a result folder together: its files, receipt, manifest fields and terminal summary. */
-import { type ArcData, splitCsv } from "../../arc/mod.ts";
+/** All of an outcome that follows from the rows of `per_instance.csv`, and so can be derived again. */
 import { formatFigure, type Outcome, type Standing } from "../../run/mod.ts";
 import { BASELINE_CANDIDATES } from "../baseline.ts";
 import { LEARNER_VERSION } from "../learner/train.ts";
@@ -7,11 +6,9 @@ import { FRAMING_VERSION } from "../protocol.ts";
 import type { Instance } from "../score/instance.ts";
 import { UNCLASSIFIED } from "../score/labels.ts";
 import { metric, summarize } from "../score/summary.ts";
-import { choiceTables } from "./choices.ts";
-import { report } from "./report.ts";
 import { heldOutGroups, labelCounts, type Result } from "./result.ts";
 import { pick, scoreTables } from "./tables.ts";
-import { adjudicationPage, gateLines, meaning, quarantineNote, stateOf } from "./verdict.ts";
+import { adjudicationPage, meaning, quarantineNote } from "./verdict.ts";
 
 /** How often each family was selected; undefined if no bank made these rows. */
 function selections(rows: Instance[], column: "mask_candidate_family" | "color_rule_family") {
@@ -40,9 +37,8 @@ function receipt(result: Result, standing: Standing) {
   };
 }
 
-function manifest({ protocol, verdict }: Result, data: ArcData) {
+function manifest({ protocol, verdict }: Result) {
   return {
-    ...data.manifest,
     framing_version: FRAMING_VERSION,
     variant_version: protocol.version,
     learner_version: LEARNER_VERSION,
@@ -69,25 +65,16 @@ function summary(result: Result): string[] {
     const pixels = formatFigure(metric("pixel_accuracy", group));
     return `  ${names[i].padEnd(width)} mask F1 ${f1}, pixel accuracy ${pixels}`;
   });
-  const gates = gateLines(result).map(
-    ({ gate, figure, threshold, passed }) =>
-      `  ${gate}: ${figure} (${threshold})${passed === null ? "" : `, ${stateOf(passed)}`}`,
-  );
-  return [`Verdict: ${result.verdict.branch}`, ...gates, ...quarantineNote(result), "", ...scores];
+  return [`Verdict: ${result.verdict.branch}`, ...quarantineNote(result), "", ...scores];
 }
 
-export function writeOutcome(result: Result, data: ArcData, standing: Standing): Outcome {
+export function outcomeOfRows(result: Result, standing: Standing): Outcome {
   return {
-    files: {
-      "split.csv": splitCsv(data.tasks),
-      ...scoreTables(result),
-      ...choiceTables(result),
-      "branch_adjudication.md": adjudicationPage(result, standing),
-      "report.html": report(result, standing),
-    },
+    files: { ...scoreTables(result), "branch_adjudication.md": adjudicationPage(result, standing) },
     receiptFile: result.protocol.receiptFile,
     receipt: receipt(result, standing),
-    manifest: manifest(result, data),
-    summary: [...data.notices, ...(data.notices.length > 0 ? [""] : []), ...summary(result)],
+    gates: result.gates,
+    manifest: manifest(result),
+    summary: summary(result),
   };
 }

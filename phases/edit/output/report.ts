@@ -6,6 +6,7 @@ import {
   details,
   figure,
   formatFigure,
+  gateTable,
   type Html,
   html,
   linePlot,
@@ -15,15 +16,15 @@ import {
   section,
   sideBySide,
   table,
+  total,
 } from "../../run/mod.ts";
-import { sum } from "../figures.ts";
 import type { Curve } from "../learner/train.ts";
 import { shortArmName } from "../protocol.ts";
 import type { Scored } from "../score/scored.ts";
 import { type MetricName, metric } from "../score/summary.ts";
 import { predictedGrids } from "./choices.ts";
 import { heldOutGroups, labelCounts, type Result } from "./result.ts";
-import { gateLines, meaning, quarantineNote } from "./verdict.ts";
+import { meaning, quarantineNote } from "./verdict.ts";
 
 const GRID_PIXELS = 150;
 
@@ -36,13 +37,8 @@ const COLUMNS: Record<string, MetricName> = {
 };
 
 function gates(result: Result): Html {
-  const lines = gateLines(result);
-  const rows = lines.map((line) => [line.gate, line.figure, line.threshold, badge(line.passed)]);
-  return section(
-    "Gates",
-    table(["gate", "figure", "threshold", "state"], rows),
-    quarantineNote(result).map((note) => paragraph(note)),
-  );
+  const notes = quarantineNote(result).map((note) => paragraph(note));
+  return section("Gates", gateTable(result.gates), notes);
 }
 
 function arms(result: Result): Html {
@@ -84,7 +80,7 @@ function meanCurve(curves: Curve[]) {
   const longest = curves.reduce((a, b) => (b.points.length > a.points.length ? b : a));
   return longest.points.map(({ step }, i) => {
     const losses = curves.map(({ points }) => points[Math.min(i, points.length - 1)].loss);
-    return { x: step, y: sum(losses) / losses.length };
+    return { x: step, y: total(losses) / losses.length };
   });
 }
 
@@ -138,8 +134,8 @@ function instances(result: Result, shown: Scored[]): Html {
   );
 }
 
-export function report(result: Result, standing: Standing): string {
-  const { protocol, verdict, scored, lanes, isSelected } = result;
+export function report(result: Result, scored: Scored[], standing: Standing): string {
+  const { protocol, verdict, lanes, isSelected } = result;
   const shown = scored.filter(({ row }) => isSelected(row) && lanes.heldOut.includes(row.lane));
   return reportPage({
     title: protocol.title,

@@ -3,9 +3,8 @@ import type { Protocol } from "../protocol.ts";
 import type { Adjudication } from "../score/adjudicate.ts";
 import type { Instance } from "../score/instance.ts";
 import { UNCLASSIFIED } from "../score/labels.ts";
-import type { Scored } from "../score/scored.ts";
 
-export type Result = Adjudication & { protocol: Protocol; scored: Scored[]; rows: Instance[] };
+export type Result = Adjudication & { protocol: Protocol; rows: Instance[] };
 
 /** Groups, in order of first appearance, of the rows that agree in the given columns. */
 export function groupRows(rows: readonly Instance[], ...columns: (keyof Instance)[]): Instance[][] {

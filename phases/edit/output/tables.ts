@@ -1,16 +1,15 @@
 /** The tables of scores. */
-import { type Cell, fromCsv, NOT_APPLICABLE, toCsv } from "../../run/mod.ts";
+import { type Cell, toCsv } from "../../run/mod.ts";
 import type { Instance } from "../score/instance.ts";
 import { disagree } from "../score/labels.ts";
 import { SEED_CRITERIA } from "../score/seeds.ts";
 import { metric, summarize } from "../score/summary.ts";
 import { groupRows, type Result } from "./result.ts";
 
+export type Row = Partial<Record<string, Cell>>;
+
 /** A table with the columns of its rows, or just `columns` if it has no rows. */
-export function csv(
-  rows: readonly Partial<Record<string, Cell>>[],
-  columns: string[] = [],
-): string {
+export function csv(rows: readonly Row[], columns: string[] = []): string {
   const names = rows.length > 0 ? Object.keys(rows[0]) : columns;
   return toCsv(names, rows as Record<string, Cell>[]);
 }
@@ -21,20 +20,6 @@ export function pick(row: Instance, ...columns: (keyof Instance)[]): Record<stri
 
 /** The columns that say which prediction a row is about. */
 export const WHO = ["instance_id", "arm", "seed"] as const;
-
-const TEXT_COLUMN = /^(instance_id|lane|task_id|prior|arm|.*_family)$/;
-
-/** Reads `per_instance.csv` back. */
-export function readInstances(text: string): Instance[] {
-  const value = (column: string, cell: string) => {
-    if (TEXT_COLUMN.test(column)) return cell;
-    return cell === NOT_APPLICABLE ? null : JSON.parse(cell);
-  };
-  return fromCsv(text).map((row) => {
-    const cells = Object.entries(row).map(([column, cell]) => [column, value(column, cell)]);
-    return Object.fromEntries(cells);
-  });
-}
 
 function summaries({ rows, isSelected }: Result, ...by: (keyof Instance)[]): string {
   const groups = groupRows(rows, "arm", "seed", "lane", ...by);

@@ -1,5 +1,5 @@
 /** The verdict in words, within what the protocols allow to be said. */
-import { formatFigure, markdownTable, type Standing } from "../../run/mod.ts";
+import { formatFigure, gateMarkdown, markdownTable, type Standing } from "../../run/mod.ts";
 import { labelCounts, type Result } from "./result.ts";
 
 const MEANINGS = {
@@ -21,37 +21,6 @@ export function meaning({ outcome }: Result, standing: Standing): string {
   return MEANINGS[outcome] + (standing.kind === "binding" ? "" : caveat);
 }
 
-type GateLine = { gate: string; figure: string; threshold: string; passed: boolean | null };
-
-function arenaLines(arm: string, gate: Result["verdict"]["arena_gate"] | undefined): GateLine[] {
-  return Object.entries(gate?.nonbaseline_exact_tasks ?? {}).map(([lane, tasks]) => ({
-    gate: `${arm}: non-baseline exact tasks on ${lane}`,
-    figure: String(tasks),
-    threshold: "at least 1",
-    passed: tasks >= 1,
-  }));
-}
-
-/** Each gate that was evaluated, with its figure beside its threshold. */
-export function gateLines({ verdict: { arena_gate, support } }: Result): GateLine[] {
-  const criteria = (support?.checks ?? []).map(({ metric, lane, deficit, margin, passed }) => ({
-    gate: `signature's deficit in ${metric.replaceAll("_", " ")} on ${lane}`,
-    figure: formatFigure(deficit, Number.isInteger(margin) ? 0 : 3),
-    threshold: `at most ${margin}`,
-    passed,
-  }));
-  return [
-    ...arenaLines("raw grid", arena_gate),
-    ...arenaLines("signature + palette", support?.signature_arena),
-    ...criteria,
-  ];
-}
-
-export function stateOf(passed: boolean | null): string {
-  if (passed === null) return "not applicable";
-  return passed ? "pass" : "fail";
-}
-
 export function quarantineNote({ verdict: { named_quarantine: quarantine } }: Result): string[] {
   if (!quarantine) return [];
   const { sub_verdict, gap_instances, allocated_share, slice_meets_support } = quarantine;
@@ -64,19 +33,13 @@ export function quarantineNote({ verdict: { named_quarantine: quarantine } }: Re
 
 export function adjudicationPage(result: Result, standing: Standing): string {
   const { protocol, verdict } = result;
-  const gates = gateLines(result).map((line) => [
-    line.gate,
-    line.figure,
-    line.threshold,
-    stateOf(line.passed),
-  ]);
   const labels = labelCounts(result).map(({ label, primary, any }) => [label, primary, any]);
   const blocks = [
     `# ${protocol.title}`,
     `Verdict: \`${verdict.branch}\` (${standing.kind})`,
     meaning(result, standing),
     "## Gates",
-    markdownTable(["gate", "figure", "threshold", "state"], gates),
+    gateMarkdown(result.gates),
     ...quarantineNote(result),
     "## Selected seeds",
     markdownTable(["arm", "seed"], Object.entries(verdict.selected_seed_by_arm)),

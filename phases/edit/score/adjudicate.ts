@@ -53,7 +53,9 @@ function namedQuarantine(
 
   const rest = (rows: Instance[]) => rows.filter((row) => !allocated.has(row.instance_id));
   const slice = { control: rest(control), signature: rest(signature) };
-  const supported = arenaGate(slice.control, lanes).open && supportGate(criteria, slice, lanes).met;
+  const supported =
+    arenaGate("control", slice.control, lanes).record.open &&
+    supportGate(criteria, slice, lanes).record.met;
   const share = fraction(allocated.size, gap.size);
   const applies = share !== null && share >= QUARANTINED_SHARE && supported;
   return {
@@ -77,26 +79,27 @@ export function adjudicate(protocol: Protocol, rows: readonly Instance[]) {
   const failures = labelFailures(protocol, heldOut, control);
 
   const arms = { control, signature };
-  const arena = control.length > 0 ? arenaGate(control, lanes.heldOut) : null;
+  const arena = control.length > 0 ? arenaGate("control", control, lanes.heldOut) : null;
   // Behind a closed arena the arms are not compared at all.
-  const comparable = arena?.open && signature.length > 0;
+  const comparable = arena?.record.open && signature.length > 0;
   const support = comparable ? supportGate(protocol.criteria, arms, lanes.heldOut) : null;
   const quarantine =
-    support?.met === false ? namedQuarantine(protocol, arms, failures, lanes.heldOut) : null;
+    support?.record.met === false ? namedQuarantine(protocol, arms, failures, lanes.heldOut) : null;
 
   let outcome: "floor" | "support" | "bounded_failure" | null = null;
-  if (arena?.open === false) outcome = "floor";
-  if (support) outcome = support.met ? "support" : "bounded_failure";
+  if (arena?.record.open === false) outcome = "floor";
+  if (support) outcome = support.record.met ? "support" : "bounded_failure";
 
   const name = outcome === "floor" ? protocol.floorName : outcome;
 
   const verdict = {
     branch: name ? protocol.verdictPrefix + name : NOT_ADJUDICATED,
     selected_seed_by_arm: seeds,
-    arena_gate: arena,
-    support,
+    arena_gate: arena?.record ?? null,
+    support: support?.record ?? null,
     named_quarantine: quarantine,
   };
   const isSelected = (row: Instance) => row.seed === seeds[row.arm];
-  return { verdict, outcome, lanes, failures, isSelected };
+  const gates = [...(arena?.gates ?? []), ...(support?.gates ?? [])];
+  return { verdict, gates, outcome, lanes, failures, isSelected };
 }

@@ -1,4 +1,5 @@
 /** The arena gate and the support criteria. Rows are one arm's, under its selected seed. */
+import { gate, jointStatus, NOT_APPLICABLE } from "../../run/mod.ts";
 import { settle } from "../figures.ts";
 import type { Instance } from "./instance.ts";
 import { type MetricName, metric } from "./summary.ts";
@@ -14,39 +15,81 @@ export function exceeds(metric: MetricName, margin: number): Criterion {
   return { metric, worse: "higher", margin };
 }
 
-function onLane(rows: readonly Instance[], lane: string): Instance[] {
-  return rows.filter((row) => row.lane === lane);
+const ARM_WORDS = { control: "the raw-grid control", signature: "the signature + palette arm" };
+const QUESTIONS = {
+  control: "Does a learner that sees the raw grids solve any task?",
+  signature: "Does one that sees only the signature and palette keep up with it?",
+};
+const METRIC_WORDS: Partial<Record<MetricName, string>> = {
+  nonbaseline_exact_task_count: "tasks solved",
+  edit_mask_f1: "finding the cells to edit (F1)",
+  minority_edit_recall: "finding the cells that get a rarer colour",
+  mask_nonmodal_edit_recall: "finding the cells that get a rarer colour",
+  over_edit_rate: "leaving the other cells alone",
+  edit_color_rule_accuracy: "colouring the edited cells",
+  rare_edit_color_recall: "getting the rarer colours right",
+  rule_selection_regret: "choosing the best colour rule on offer",
+  mask_selection_regret: "choosing the best mask on offer",
+};
+
+const laneWords = (lane: string) =>
+  lane.endsWith("lodo") ? "On left-out worked examples" : "On the tasks' own test inputs";
+
+function laneMetric(name: MetricName, rows: readonly Instance[], lane: string) {
+  return metric(
+    name,
+    rows.filter((row) => row.lane === lane),
+  );
 }
 
 /** Open when each lane has a task that is solved exactly, and not by the baseline alone. */
-export function arenaGate(rows: readonly Instance[], lanes: readonly string[]) {
-  const tasks = lanes.map(
-    (lane) => metric("nonbaseline_exact_task_count", onLane(rows, lane)) ?? 0,
+export function arenaGate(
+  arm: keyof typeof ARM_WORDS,
+  rows: readonly Instance[],
+  lanes: readonly string[],
+) {
+  const gates = lanes.map((lane) =>
+    gate({
+      name: `${arm}_nonbaseline_exact_tasks_${lane}`,
+      group: QUESTIONS[arm],
+      subject: `${laneWords(lane)}, the number of tasks that ${ARM_WORDS[arm]} solves by its edits`,
+      figure: laneMetric("nonbaseline_exact_task_count", rows, lane),
+      threshold: { at_least: 1 },
+    }),
   );
-  return {
-    open: tasks.every((count) => count >= 1),
-    nonbaseline_exact_tasks: Object.fromEntries(lanes.map((lane, i) => [lane, tasks[i]])),
-  };
+  const tasks = Object.fromEntries(lanes.map((lane, i) => [lane, gates[i].figure]));
+  return { gates, record: { open: jointStatus(gates) === "pass", nonbaseline_exact_tasks: tasks } };
 }
 
 export function supportGate(
   criteria: readonly Criterion[],
-  arms: { control: readonly Instance[]; signature: readonly Instance[] },
+  arms: Record<keyof typeof ARM_WORDS, readonly Instance[]>,
   lanes: readonly string[],
 ) {
-  const checks = criteria.flatMap(({ metric: name, worse, margin }) =>
+  const compared = criteria.flatMap(({ metric: name, worse, margin }) =>
     lanes.map((lane) => {
-      const control = metric(name, onLane(arms.control, lane));
-      const signature = metric(name, onLane(arms.signature, lane));
+      const control = laneMetric(name, arms.control, lane);
+      const signature = laneMetric(name, arms.signature, lane);
       const deficit =
         control === null || signature === null
           ? null
           : settle(worse === "lower" ? control - signature : signature - control);
-      const passed = deficit === null ? null : deficit <= margin;
-      return { metric: name, lane, control, signature, deficit, margin, passed };
+      const judged = gate({
+        name: `${name}_deficit_${lane}`,
+        group: QUESTIONS.signature,
+        subject: `${laneWords(lane)}, the control's lead in ${METRIC_WORDS[name] ?? name}`,
+        figure: deficit,
+        threshold: { at_most: margin },
+      });
+      const passed = judged.status === NOT_APPLICABLE ? null : judged.status === "pass";
+      return { judged, check: { metric: name, lane, control, signature, deficit, margin, passed } };
     }),
   );
-  const arena = arenaGate(arms.signature, lanes);
-  const met = arena.open && checks.every(({ passed }) => passed !== false);
-  return { met, signature_arena: arena, checks };
+  const arena = arenaGate("signature", arms.signature, lanes);
+  const gates = [...arena.gates, ...compared.map(({ judged }) => judged)];
+  const checks = compared.map(({ check }) => check);
+  return {
+    gates,
+    record: { met: jointStatus(gates) === "pass", signature_arena: arena.record, checks },
+  };
 }

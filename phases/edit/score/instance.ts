@@ -106,12 +106,27 @@ function maskBankColumns(judge: Judge, candidates: MaskCandidate[], colors: Grid
   };
 }
 
-function commonColumns(judge: Judge, prediction: Prediction, mask: Mask, colors: Grid) {
+/** What the grids cannot show. */
+type Training = {
+  conditioning_residual: number;
+  no_conditioning_edits: boolean;
+  mask_loss: Figure;
+};
+
+function trainingOf({ baselineChoice, noConditioningEdits, curves }: Prediction): Training {
+  const maskFit = curves.find((fit) => fit.model === "mask" && fit.leftOut === null);
+  return {
+    conditioning_residual: baselineChoice.meanResidual,
+    no_conditioning_edits: noConditioningEdits,
+    mask_loss: maskFit?.points.at(-1)?.loss ?? null,
+  };
+}
+
+function commonColumns(judge: Judge, training: Training, mask: Mask, colors: Grid) {
   const { baseline, target } = judge;
   const predicted = applyEdit(baseline, mask, colors);
   const figures = judge.mask(mask);
   const mass = (edits: Mask) => mean([...edits.cells]);
-  const maskFit = prediction.curves.find((fit) => fit.model === "mask" && fit.leftOut === null);
   return {
     grid_exact: sameGrid(predicted, target),
     baseline_exact: sameGrid(baseline, target),
@@ -120,7 +135,7 @@ function commonColumns(judge: Judge, prediction: Prediction, mask: Mask, colors:
     shape_exact: judge.shapeExact,
     palette_exact: palette(predicted).join() === palette(target).join(),
     pixel_accuracy: 1 - residualMass(predicted, target),
-    conditioning_residual: prediction.baselineChoice.meanResidual,
+    conditioning_residual: training.conditioning_residual,
     baseline_residual_mass: residualMass(baseline, target),
     edit_mask_precision: figures.precision,
     edit_mask_recall: figures.recall,
@@ -132,8 +147,8 @@ function commonColumns(judge: Judge, prediction: Prediction, mask: Mask, colors:
     predicted_edit_mass: mass(mask),
     target_edit_mass: mass(judge.gold),
     mask_collapse: new Set(mask.cells).size === 1,
-    no_conditioning_edits: prediction.noConditioningEdits,
-    mask_loss: maskFit?.points.at(-1)?.loss ?? null,
+    no_conditioning_edits: training.no_conditioning_edits,
+    mask_loss: training.mask_loss,
   };
 }
 
@@ -162,8 +177,24 @@ export function scoreInstance(context: Context, prediction: Prediction, target: 
     seed: prediction.seed,
     conditioning_pairs: context.conditioning.length,
     low_k: context.conditioning.length < ENOUGH_PAIRS,
-    ...commonColumns(judge, prediction, mask, colors),
+    ...commonColumns(judge, trainingOf(prediction), mask, colors),
     ...(colorRules && colorRuleColumns(judge, colorRules, mask, colors)),
     ...(maskCandidates && maskBankColumns(judge, maskCandidates, colors)),
   };
+}
+
+/** The first column of a stored row that its grids contradict. They show no colour outside the mask. */
+export function contradictedColumn(
+  row: Instance,
+  { baseline, mask, predicted, target }: Record<"baseline" | "mask" | "predicted" | "target", Grid>,
+): string | undefined {
+  const { edit_color_accuracy, ...shown } = commonColumns(
+    new Judge(baseline, target),
+    row,
+    mask,
+    predicted,
+  );
+  return Object.entries(shown).find(
+    ([column, value]) => row[column as keyof Instance] !== value,
+  )?.[0];
 }

@@ -1,33 +1,40 @@
-/** The target barrier: targets are looked up only after every prediction's hash is on disk. */
-import { type Context, type Grid, type RegisteredTask, targetOf } from "../../arc/mod.ts";
-import { type Barrier, type Run, sha256, toCsv } from "../../run/mod.ts";
+/** Past the target barrier: a target is looked up only once every prediction's hash is on disk. */
+import type { Context, Grid } from "../../arc/mod.ts";
+import { type Run, type Sealed, sha256, toCsv } from "../../run/mod.ts";
 import type { Prediction } from "../predict.ts";
 import { type Instance, scoreInstance } from "./instance.ts";
 
-export type Predicted = { context: Context; prediction: Prediction };
-export type Scored = Predicted & { target: Grid; row: Instance };
+export const BARRIER_FILE = "prediction_fingerprints.csv";
 
-export function sealPredictions(run: Run, predicted: readonly Predicted[]): Barrier {
-  const rows = predicted.map(({ context, prediction }) => ({
-    instance_id: context.id,
-    arm: prediction.arm,
-    seed: prediction.seed,
-    prediction_sha256: sha256(JSON.stringify(prediction)),
-  }));
-  const columns = ["instance_id", "arm", "seed", "prediction_sha256"] as const;
-  return run.barrier("prediction_fingerprints.csv", toCsv(columns, rows));
-}
+/** With its hundreds of candidates, a prediction is too large to keep, so it is read when needed. */
+export type Predicted = { context: Context; read(): Prediction };
 
-/** The only place where a target is looked up. It cannot be called without the barrier. */
+/** `prediction` has only the candidates that were selected. */
+export type Scored = Predicted & { prediction: Prediction; target: Grid; row: Instance };
+
 export function scoreAll(
-  _sealed: Barrier,
-  tasks: readonly RegisteredTask[],
+  run: Run,
+  targets: Sealed<Grid>,
   predicted: readonly Predicted[],
 ): Scored[] {
-  const byId = Map.groupBy(tasks, (task) => task.taskId);
-  return predicted.map(({ context, prediction }) => {
-    const [task] = byId.get(context.taskId) ?? [];
-    const target = targetOf(task, context);
-    return { context, prediction, target, row: scoreInstance(context, prediction, target) };
+  const hashes = predicted.map(({ read }) => {
+    const prediction = read();
+    const { contextId: instance_id, arm, seed } = prediction;
+    return { instance_id, arm, seed, prediction_sha256: sha256(JSON.stringify(prediction)) };
+  });
+  const barrier = run.barrier(
+    BARRIER_FILE,
+    toCsv(["instance_id", "arm", "seed", "prediction_sha256"], hashes),
+    hashes.map((row) => row.instance_id),
+  );
+
+  return predicted.map(({ context, read }) => {
+    const [whole, target] = [read(), targets.open(barrier, context.id)];
+    const prediction = {
+      ...whole,
+      maskCandidates: whole.maskCandidates?.slice(0, 1),
+      colorRules: whole.colorRules?.filter(({ selected }) => selected),
+    };
+    return { context, read, prediction, target, row: scoreInstance(context, whole, target) };
   });
 }
