@@ -4,6 +4,11 @@ import { version } from "../package.json";
 import { main, newProgram, runProgram } from "./run/defining/cli.ts";
 import { loadStudy, STUDIES, scriptOf } from "./studies.ts";
 
+const TOOLS = new Map([
+  ["new", () => import("./new.ts")],
+  ["verify", () => import("./verify.ts")],
+]);
+
 /** Only this loads every study, and only to list it. */
 async function overview() {
   const program = newProgram("gaugelab")
@@ -17,15 +22,17 @@ async function overview() {
   for (const name of STUDIES) {
     program.command(name).description((await loadStudy(scriptOf(name))).description);
   }
-  return program.addCommand((await import("./verify.ts")).program);
+  for (const load of TOOLS.values()) program.addCommand((await load()).program);
+  return program;
 }
 
 if (import.meta.main) {
   const [name, ...args] = process.argv.slice(2);
+  const tool = TOOLS.get(name);
   if (STUDIES.includes(name)) {
     await main(scriptOf(name), await loadStudy(scriptOf(name)), args);
-  } else if (name === "verify") {
-    await runProgram((await import("./verify.ts")).program, args);
+  } else if (tool) {
+    await runProgram((await tool()).program, args);
   } else {
     await runProgram(await overview());
   }

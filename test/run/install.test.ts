@@ -1,11 +1,13 @@
 /** The package as a stranger gets it. Its dependencies come from the registry, or Bun's cache. */
 import { expect, test } from "bun:test";
-import { cpSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { STUDIES } from "../../phases/studies.ts";
 import {
   needs,
   ROOT,
+  readJson,
+  rehash,
   runScript,
   stableHashes,
   start,
@@ -108,7 +110,82 @@ test("a fresh clone runs a study on workers, with nothing installed", async () =
   const probe = "phases/phase3d.ts --max-steps 1 --seeds 1 --arms raw_grid".split(" ");
   expect(await succeed([process.execPath, ...probe], cwd)).toContain("Report: ");
   expect(readdirSync(cwd)).not.toContain("node_modules");
+
+  const submitted = await start([process.execPath, ...probe, "--slurm"], {
+    cwd,
+    env: { PATH: "/nowhere" },
+  }).finished;
+  expect(submitted.stderr).toContain(`first run: cd ${cwd} && bun install`);
+  expect(submitted.code).toBe(2);
 });
+
+testWithPrograms("git")(
+  "a new study in a user's repository binds, until any code of it changes",
+  async () => {
+    const cwd = await projectWith(await packed());
+    const bun = (...args) => succeed([process.execPath, ...args], cwd);
+    const git = (...args) =>
+      succeed(["git", "-c", "user.name=t", "-c", "user.email=t@localhost", ...args], cwd);
+    const study = (...args) => bun("studies/mine/study.ts", ...args);
+    const verify = (...args) =>
+      start([process.execPath, "run", "gaugelab", "verify", ...args], { cwd, env }).finished;
+    await git("init", "-q");
+    await bun("run", "gaugelab", "new", "studies/mine");
+    await bun("test", "./studies/mine");
+    writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify(TSCONFIG));
+    await succeed([join(ROOT, "node_modules/.bin/tsc")], cwd);
+
+    // The script imports points.ts, and that now imports a helper.
+    const helper = join(cwd, "helper.ts");
+    writeFileSync(helper, "export {};\n");
+    appendFileSync(join(cwd, "studies/mine/points.ts"), 'import "../../helper.ts";\n');
+    await git("add", "studies", "helper.ts", "package.json");
+    await git("commit", "-qm", "Register mine");
+    expect(await study()).toContain("the code has uncommitted changes, in bun.lock.");
+
+    await git("add", "bun.lock");
+    await git("commit", "-qm", "Pin gaugelab");
+    expect(await study()).toContain(
+      "Verdict: supported\n\nThis result is binding.\nReport: results/mine/",
+    );
+    const manifest = readJson(cwd, "results/mine/manifest.json");
+    expect(Object.keys(manifest.source_hashes)).toEqual(
+      expect.arrayContaining([
+        "helper.ts",
+        "bun.lock",
+        "studies/mine/spec.md",
+        "gaugelab:engine/mod.ts",
+      ]),
+    );
+    expect(manifest.git_commit).toBe((await git("rev-parse", "HEAD")).trim());
+    expect((await verify("results/mine", "--rerun")).stdout).toMatch(
+      /ok +commit.*the same bytes.*\nVerified\.\n$/s,
+    );
+
+    const again = async () => {
+      const receipt = JSON.parse(await study("--out", "results/mine", "--force", "--json"));
+      return [receipt.binding, readJson(cwd, "results/mine/manifest.json").stages[0].computed];
+    };
+    expect(await again()).toEqual([true, 0]);
+    appendFileSync(helper, "// edited\n");
+    expect(await again()).toEqual([false, 100]);
+
+    // No input or rerun can show that this one does not bind. The commit does.
+    for (const file of ["manifest.json", "receipt.json"]) {
+      const record = {
+        ...readJson(cwd, "results/mine", file),
+        binding: true,
+        non_binding_reasons: [],
+      };
+      if (record.standing) record.standing = "binding";
+      writeFileSync(join(cwd, "results/mine", file), JSON.stringify(record));
+    }
+    rehash(join(cwd, "results/mine"));
+    expect((await verify("results/mine")).stdout).toContain(
+      "helper.ts as it ran is not in its commit",
+    );
+  },
+);
 
 const testWithVulkan = needs(process.env.VK_ICD_FILENAMES, "a Vulkan driver in VK_ICD_FILENAMES");
 
@@ -129,7 +206,7 @@ for (const [source, make] of Object.entries({ "a tarball": packed, "a git URL": 
       const before = installed();
 
       const help = await bun("run", "gaugelab", "--help");
-      for (const name of [...STUDIES, "verify"]) expect(help).toContain(`\n  ${name} `);
+      for (const name of [...STUDIES, "new", "verify"]) expect(help).toContain(`\n  ${name} `);
 
       const told = await succeed(["node_modules/.bin/gaugelab", "phase3e"], cwd);
       const out = dirname(/^Report: (results\/demo\/.*)$/m.exec(told)[1]);
