@@ -34,29 +34,40 @@ function bySignature(weight: number): Metric<GridFeatures> {
   };
 }
 
+/**
+ * The sums of squared differences from four vectors to one, written to `sums`. Four at a time keep
+ * the processor busy, and read each row a quarter as often.
+ */
+function fourSquares(four: readonly Float64Array[], row: Float64Array, sums: Float64Array): void {
+  const [a, b, c, d] = four;
+  let sumA = 0;
+  let sumB = 0;
+  let sumC = 0;
+  let sumD = 0;
+  for (let j = 0; j < row.length; j++) {
+    const x = row[j];
+    sumA += (a[j] - x) * (a[j] - x);
+    sumB += (b[j] - x) * (b[j] - x);
+    sumC += (c[j] - x) * (c[j] - x);
+    sumD += (d[j] - x) * (d[j] - x);
+  }
+  sums[0] = sumA;
+  sums[1] = sumB;
+  sums[2] = sumC;
+  sums[3] = sumD;
+}
+
 /** From the sum of squared differences, which is exactly 0 for equal vectors. */
 function bySquares(finish: (squares: number) => number): Metric<Float64Array> {
+  const sums = new Float64Array(4);
   return {
     to: (rows) => (from, out) => {
-      // Four sums at a time keep the processor busy, and read each row a quarter as often.
       for (let first = 0; first < from.length; first += 4) {
-        const four = [0, 1, 2, 3].map((n) => Math.min(first + n, from.length - 1));
-        const [a, b, c, d] = four.map((i) => from[i]);
-        const [toA, toB, toC, toD] = four.map((i) => out[i]);
+        const count = Math.min(4, from.length - first);
+        const four = [0, 1, 2, 3].map((n) => from[first + (n % count)]);
         for (let row = 0; row < rows.length; row++) {
-          const vector = rows[row];
-          let [sumA, sumB, sumC, sumD] = [0, 0, 0, 0];
-          for (let j = 0; j < vector.length; j++) {
-            const x = vector[j];
-            sumA += (a[j] - x) * (a[j] - x);
-            sumB += (b[j] - x) * (b[j] - x);
-            sumC += (c[j] - x) * (c[j] - x);
-            sumD += (d[j] - x) * (d[j] - x);
-          }
-          toA[row] = finish(sumA);
-          toB[row] = finish(sumB);
-          toC[row] = finish(sumC);
-          toD[row] = finish(sumD);
+          fourSquares(four, rows[row], sums);
+          for (let n = 0; n < count; n++) out[first + n][row] = finish(sums[n]);
         }
       }
     },
