@@ -1,12 +1,13 @@
 /**
- * Phase 3E from process start, and its neighbour search beside brute force.
+ * Phase 3E and `locality` from process start, and the neighbour search beside brute force.
  *
- *     bun bench/phase3e.ts --data PATH [--every N] [--tasks N...]
+ *     bun bench/phase3e.ts --data PATH [--beside CHECKOUT] [--every N] [--tasks N...]
  */
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
+import { encodeSafetensors, Generator, randn } from "../engine/mod.ts";
 import {
   contextsOf,
   featureDistance,
@@ -20,36 +21,56 @@ import { fingerprint } from "../phases/sketch/geometry/fingerprint.ts";
 import { metricOf } from "../phases/sketch/geometry/metrics.ts";
 import { bruteForce } from "../phases/sketch/geometry/neighbors.ts";
 import { neighborSearch } from "../phases/sketch/geometry/search.ts";
-import { RECEIPT_FILE, SEARCH } from "../phases/sketch/mod.ts";
+import { shownGrids } from "../phases/sketch/locality/grids.ts";
+import { SEARCH } from "../phases/sketch/mod.ts";
 import { median } from "./timing.ts";
 
 const options = new Command("bench/phase3e.ts")
   .addOption(new Option("--data <path>", "ARC-AGI-2").env("ARC_DATA").makeOptionMandatory())
+  .option("--beside <checkout>", "another version, which takes turns with this one at the main job")
   .option("--every <n>", "search by brute force from every nth task", wholeNumber(1), 100)
   .option("--tasks <n...>", "time corpora of these sizes instead")
   .parse()
-  .opts<{ data: string; every: number; tasks?: string[] }>();
+  .opts<{ data: string; beside?: string; every: number; tasks?: string[] }>();
 
 const scratch = mkdtempSync(join(tmpdir(), "gaugelab-bench-"));
 const { tasks } = await loadArc({ data: options.data, register: "all" }, "phase3e");
 
-/** Runs the study as a user would, and gives a row of the table. */
-function timeStudy(name: string, args: string[], rounds: number) {
+/** Runs a checkout's script as a user would. */
+function timeOnce(checkout: string, args: string[]) {
   const out = join(scratch, "result");
-  const script = join(import.meta.dir, "../phases/phase3e.ts");
-  const runs = Array.from({ length: rounds }, () => {
-    rmSync(out, { recursive: true, force: true });
-    const start = performance.now();
-    const child = Bun.spawnSync([process.execPath, script, ...args, "--out", out]);
-    if (!child.success) throw new Error(child.stderr.toString());
-    const { cpuTime, maxRSS } = child.resourceUsage;
-    return { seconds: (performance.now() - start) / 1000, cpuTime, maxRSS };
-  });
-  const seconds = median(runs.map((run) => run.seconds));
-  const cpuSeconds = median(runs.map((run) => Number(run.cpuTime.total) / 1e6));
-  const mebibytes = Math.max(...runs.map((run) => run.maxRSS)) / (1024 * 1024);
-  const contexts = JSON.parse(readFileSync(join(out, RECEIPT_FILE), "utf8")).u_all;
-  return [name, contexts, seconds.toFixed(2), cpuSeconds.toFixed(2), Math.round(mebibytes)];
+  rmSync(out, { recursive: true, force: true });
+  const start = performance.now();
+  const child = Bun.spawnSync([
+    process.execPath,
+    join(checkout, "phases/phase3e.ts"),
+    ...args,
+    "--out",
+    out,
+  ]);
+  if (!child.success) throw new Error(child.stderr.toString());
+  const { cpuTime, maxRSS } = child.resourceUsage;
+  return [(performance.now() - start) / 1000, Number(cpuTime.total) / 1e6, maxRSS / (1024 * 1024)];
+}
+
+/** A row of medians for this checkout, and one for the other if it is given. They take turns. */
+function timeStudy(name: string, args: string[], rounds: number, beside?: string) {
+  const checkouts = [join(import.meta.dir, ".."), ...(beside ? [beside] : [])];
+  const runs = Array.from({ length: rounds }, () => checkouts.map((one) => timeOnce(one, args)));
+  return checkouts.map((_, i) => [
+    i === 0 ? name : "… the other version",
+    ...[3, 2, 0].map((places, column) => median(runs.map((run) => run[i][column])).toFixed(places)),
+  ]);
+}
+
+/** A random vector for every grid of every task, as wide as a small transformer's. */
+async function writeFeatures(): Promise<string> {
+  const ids = [...shownGrids(tasks.flatMap(contextsOf)).keys()];
+  const generator = new Generator(0);
+  const file = join(scratch, "wide.safetensors");
+  const vectors = ids.map((id) => [id, randn([768], generator)]);
+  writeFileSync(file, await encodeSafetensors(Object.fromEntries(vectors)));
+  return file;
 }
 
 /** Tasks beyond the real ones are made of real pairs, each from another task. */
@@ -104,13 +125,21 @@ function compareSearches(): string {
 try {
   console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Bun ${Bun.version}\n`);
   const all = (data: string) => ["--data", data, "--register", "all"];
+  const { data, beside } = options;
+  const wide = options.tasks ? [] : ["--features", await writeFeatures()];
   const rows = options.tasks?.map((size) =>
     timeStudy(`${size} tasks`, all(writeCorpus(Number(size))), 1),
   ) ?? [
-    timeStudy("the register", ["--data", options.data], 9),
-    timeStudy(`all ${tasks.length} tasks`, all(options.data), 3),
+    timeStudy("the register", ["--data", data], 21, beside),
+    timeStudy(`all ${tasks.length} tasks`, all(data), 3, beside),
+    timeStudy(
+      "locality, 108 tasks",
+      ["locality", "--data", data, "--register", "expanded", ...wide],
+      3,
+    ),
+    timeStudy(`locality, ${tasks.length} tasks`, ["locality", ...all(data), ...wide], 1),
   ];
-  console.log(markdownTable(["Run", "Contexts", "Seconds", "CPU seconds", "Peak MiB"], rows));
+  console.log(markdownTable(["Run", "Seconds", "CPU seconds", "Peak MiB"], rows.flat()));
   if (!options.tasks) console.log(compareSearches());
 } finally {
   rmSync(scratch, { recursive: true });

@@ -1,6 +1,6 @@
 /** Grids as inline SVG for reports, and as lines for a terminal. */
 import { Html } from "../run/mod.ts";
-import { type Grid, gridToRows, palette } from "./grid.ts";
+import { cellsWhere, type Grid, gridToRows, palette } from "./grid.ts";
 
 /** Fills close to those of ARC's own viewer, by colour number. */
 const FILLS = [
@@ -36,8 +36,9 @@ function fill({ height, width, cells }: Grid, color: number): string {
 }
 
 /** Every non-zero cell's number, so that colour is not the only signal. */
-function digits({ width, cells }: Grid, color: number): string {
-  const places = [...cells.keys()].filter((cell) => cells[cell] === color);
+function digits(grid: Grid, color: number): string {
+  const { width } = grid;
+  const places = cellsWhere(grid, (found) => found === color);
   const xs = places.map((cell) => (cell % width) + 0.3).join(" ");
   const ys = places.map((cell) => Math.floor(cell / width) + 0.75).join(" ");
   const ink = DARK_FILLS.has(color) ? "#fff" : "#000";

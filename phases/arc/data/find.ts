@@ -1,6 +1,6 @@
 /** Finds the tasks behind a path, in any of the layouts in which ARC is handed out. */
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { InputError, messageOf, parseJson, readText } from "../../run/mod.ts";
 import { LIMITS } from "./parse.ts";
 
@@ -22,15 +22,21 @@ interface Listing {
   readonly unread: string[];
 }
 
-/** By a word of its name, or of the name that it links to: `evaluation2`, `publicEval`. */
+/** By a word of its name, as in `evaluation2` or `publicEval`. */
+function isNamedHeldOut(name: string, isFolder: boolean): boolean {
+  if (!isFolder && !KAGGLE_FILE.test(name)) return false;
+  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2");
+  const isTest = !isFolder && /(?<![a-z])test(?![a-z])/i.test(words);
+  return isTest || /evaluation|(?<![a-z])eval(?![a-z])/i.test(words);
+}
+
+/** By its own name or the one that it links to. A task's file is held out if its folder is. */
 function isHeldOut(path: string, isFolder: boolean): boolean {
-  const names = existsSync(path) ? [path, realpathSync(path)] : [path];
-  return names.some((name) => {
-    const words = basename(name).replace(/([a-z])([A-Z])/g, "$1 $2");
-    if (isFolder) return /evaluation|(?<![a-z])eval(?![a-z])/i.test(words);
-    if (KAGGLE_FILE.test(words)) return /evaluation|(?<![a-z])(eval|test)(?![a-z])/i.test(words);
-    return name !== path && isHeldOut(dirname(name), true);
-  });
+  return [resolve(path), realpathSync(path)].some((name) =>
+    isFolder || KAGGLE_FILE.test(basename(name))
+      ? isNamedHeldOut(basename(name), isFolder)
+      : isNamedHeldOut(basename(dirname(name)), true),
+  );
 }
 
 /** Sound JSON with nothing of a task in its name or keys. In any doubt, it is a damaged task. */
@@ -46,16 +52,20 @@ export function isStray(file: string): boolean {
 function entriesOf(folder: string) {
   const found = { files: [] as string[], folders: [] as string[], heldOut: [] as string[] };
   try {
-    for (const name of readdirSync(folder).sort()) {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const { name } = entry;
       if (name.startsWith(".") || name === "node_modules") continue;
       const path = join(folder, name);
-      const isFolder = existsSync(path) && statSync(path).isDirectory();
+      const isLink = entry.isSymbolicLink() && existsSync(path);
+      const isFolder = (isLink ? statSync(path) : entry).isDirectory();
       if (!isFolder && !/\.json$/i.test(name)) continue;
-      found[isHeldOut(path, isFolder) ? "heldOut" : isFolder ? "folders" : "files"].push(path);
+      const heldOut = isNamedHeldOut(name, isFolder) || (isLink && isHeldOut(path, isFolder));
+      found[heldOut ? "heldOut" : isFolder ? "folders" : "files"].push(path);
     }
   } catch (error) {
     throw new InputError(`${folder}: cannot be read: ${messageOf(error)}`);
   }
+  for (const paths of Object.values(found)) paths.sort();
   return found;
 }
 
@@ -96,10 +106,7 @@ export function stemOf(file: string): string {
 export function findTasks(given: string): Place {
   if (!existsSync(given)) throw new InputError(`${given}: no such file or folder`);
   const path = TRAINING_PLACES.map((place) => join(given, place)).find(existsSync) ?? given;
-  if (!statSync(path).isDirectory()) {
-    const inHeldOut = !KAGGLE_FILE.test(basename(path)) && isHeldOut(dirname(path), true);
-    return { path, heldOut: inHeldOut || isHeldOut(path, false) };
-  }
+  if (!statSync(path).isDirectory()) return { path, heldOut: isHeldOut(path, false) };
   if (isHeldOut(path, true)) return { path, heldOut: true, list: () => listTasks(path) };
 
   const listing = listTasks(path);

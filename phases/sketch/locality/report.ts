@@ -58,6 +58,7 @@ function notes(oracle: Oracle, tasks: number): string[] {
       `with its ${NEIGHBORS} nearest contexts of other tasks. Lift is that less chance. Source is the ` +
       "similarity in the source study's own test, on 108 tasks with the published oracle; its details " +
       "differ, so it is not a figure to match.",
+    "A very small lift may mean nothing: even random vectors recognise a grid that two tasks share.",
     ...(tasks < ENOUGH_TASKS
       ? [`With only ${tasks} test tasks the intervals are rough: try --register expanded or all.`]
       : []),
