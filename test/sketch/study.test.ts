@@ -222,6 +222,7 @@ test("verify catches a changed diagnostic, table or adjudication, though its has
     [RECEIPT_FILE, /("u_all_diagnostic".*?"min_cross_task_distance": )0/s, "$11"],
     [RECEIPT_FILE, /("random_output_control".*?"syntactic_leaks": )0/s, "$11"],
     ["branch_adjudication.md", /\*\*\w+/, "**phase3e_v2_fiber_locality_positive"],
+    ["pairwise_top_neighbors_v2.csv", ",false,1\n", ",true,1\n"],
     ["oracle_coverage_by_prior.csv", "u_all,counting,8", "u_all,counting,9"],
   ];
   const hashes = readJson(out, "hashes.json");

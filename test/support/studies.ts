@@ -12,6 +12,7 @@ const SYSTEMS = ["standard", "augmentation", "rdrop", "chart_event"].map(
 /** A new study, or a subcommand that writes a result, adds its row here. */
 export const COMMANDS = {
   phase3e: "phase3e",
+  locality: "phase3e locality",
   phase3d: `phase3d ${SLATE}`,
   colorRule: `phase3d-color-rule ${SLATE}`,
   maskTarget: `phase3d-mask-target ${SLATE}`,

@@ -64,7 +64,7 @@ function antiVacuity({ contexts }: OracleEvidence): Gate[] {
       name: "wholly_vacuous_prior_lanes",
       group,
       subject:
-        "The number of times that all of a category's examples, or all its tests, say too little",
+        "The number of groups (a category's held-out examples, or its test inputs) whose sketches all say too little",
       figure: unless ? null : lanes.filter((lane) => lane.every(isVacuous)).length,
       threshold: { at_most: 0 },
       unless,

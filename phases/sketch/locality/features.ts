@@ -11,7 +11,9 @@ type Reader = (file: string, ids: readonly string[]) => Promise<(Float64Array | 
 
 const readJsonLines: Reader = async (file, ids) => {
   const found = new Map<unknown, Float64Array>();
-  for (const [index, line] of readText(file, LIMIT_MIB).split("\n").entries()) {
+  for (const [index, line] of readText(file, LIMIT_MIB)
+    .split(/\r\n?|\n/)
+    .entries()) {
     if (line.trim() === "") continue;
     const where = `${file}: record ${index + 1}`;
     // Python writes these words, which are not JSON. As null they are refused under their id.
@@ -52,7 +54,6 @@ const READERS: Record<string, Reader> = {
   ".npy": async (file, ids) => parseNpy(readFileSync(file), file, ids.length),
   ".jsonl": readJsonLines,
   ".ndjson": readJsonLines,
-  ".json": readJsonLines,
   ".safetensors": readTensors,
 };
 

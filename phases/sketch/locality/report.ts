@@ -120,6 +120,11 @@ export function report(
         ),
         sideBySide(barChart({ title: "Lift over chance, with 95% intervals", bars })),
         table(HEADER, rowsOf(ranking)),
+        paragraph(
+          "raw_grid compares grids cell by cell. metadata_only knows their sizes and colour counts. ",
+          "signature_only knows their figures and 3×3 patterns, up to turns, reflections and changes ",
+          "of colour. signature_palette joins those two, and random is noise.",
+        ),
         notes(oracle, tasks).map((note) => paragraph(note)),
         gateTable(gates),
       ),

@@ -38,7 +38,7 @@ export function drawContexts([a, b]: readonly SketchedContext[]): Content {
   return [
     html`<div class="two">${[a, b].map(drawContext)}</div>`,
     details(
-      `Their sketches: ${apart.length} of 9 facets have no label in common`,
+      `Their sketches, which conflict in ${apart.length} of 9 facets`,
       table(["Facet", a.taskId, b.taskId], rows),
     ),
   ];

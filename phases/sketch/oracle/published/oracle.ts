@@ -49,8 +49,9 @@ export const published: Oracle = {
   weaknesses:
     "Two of the three published gates cannot fail: any two grids at all get labels in five " +
     "facets, so no sketch says too little or only restates its category. On the 36 registered " +
-    "tasks, noise in place of every answer passes all three. The third counts a context that is " +
-    'alone with its sketch as solved, by itself. Its "leakage" on the 108 tasks is only that.',
+    "tasks, noise in place of every answer passes all three. The lookup counts a context that is " +
+    'alone with its sketch as solved. All the "leakage" on the 108 tasks is contexts that look ' +
+    "themselves up.",
   reported: {
     protocol: {
       sketch_v2_vacuous_fraction: 0,
