@@ -1,65 +1,65 @@
 /** Reverse-mode autodiff: ops record how they were made, and `backward` walks the record. */
 import { IDENTITY, PLUS } from "./formula.ts";
+import { isGradEnabled, noGrad } from "./grad-mode.ts";
+import { watchForLeak } from "./leaks.ts";
 import { Slot, scope } from "./memory.ts";
 import { fill, map, sumTo } from "./primitives.ts";
-import { sameShape, shapeError } from "./shape.ts";
-import { type Backward, needsGrad, type Operand, type Tensor } from "./tensor.ts";
-
-let recording = true;
-
-export function isGradEnabled(): boolean {
-  return recording;
-}
-
-/** After `using _ = noGrad()`, the ops in a block leave no record. */
-export function noGrad(): Disposable {
-  const before = recording;
-  recording = false;
-  return {
-    [Symbol.dispose]: () => {
-      recording = before;
-    },
-  };
-}
+import { broadcastStrides, type Shape, sameShape, shapeError, stretchesTo } from "./shape.ts";
+import { type Backward, needsGrad, type Operand, type OpNotes, Tensor } from "./tensor.ts";
 
 /**
  * Declares that `result` was computed from `inputs`, and how its gradient flows back to them.
- * The rule may read the result, the inputs and `saved`. It may return a gradient in the shape
- * to which an input was broadcast.
+ * The rule gives a list with a gradient for each input, in the input's shape or in one to which
+ * it was broadcast. It may read the result, the inputs and what `notes` saves; a bare list
+ * stands for `{ saved }`.
  */
 export function differentiable(
   result: Tensor,
   inputs: readonly Operand[],
   backward: Backward,
-  saved: readonly Tensor[] = [],
+  notes: OpNotes | readonly Tensor[] = {},
 ): Tensor {
-  if (recording && inputs.some(needsGrad)) {
-    result.link({ inputs, backward, version: versionOf(result, inputs) }, saved);
+  if (!isGradEnabled() || !inputs.some(needsGrad)) return result;
+  const { name = "op", saved = [], plain }: OpNotes = "length" in notes ? { saved: notes } : notes;
+  if (inputs.includes(result)) {
+    const cause = "belong to one tensor, both result and input; give x.detach() as the result";
+    throw shapeError("differentiable", result.shape, result.shape, cause);
   }
+  result.link({ name, inputs, backward, saved, plain, version: versionOf(result, inputs) });
   return result;
 }
 
-function versionOf(result: Tensor, inputs: readonly Operand[]): number {
-  let version = result.storage.version;
-  for (const input of inputs) if (typeof input !== "number") version += input.storage.version;
-  return version;
-}
-
-/** Adds d(root)/d(leaf) to the `grad` of every leaf that requires one. */
+/** Adds d(root)/d(leaf) to the `grad` of every leaf that requires one. `seed` is root's own. */
 export function backward(root: Tensor, seed?: Tensor): void {
-  if (!root.requiresGrad) throw new Error("backward: this tensor does not require a gradient");
+  if (!root.requiresGrad) {
+    const cure = isGradEnabled() ? "call requiresGrad_() on its inputs" : "a noGrad() is open";
+    throw new Error(`backward: this tensor does not require a gradient; ${cure}`);
+  }
   if (seed ? !sameShape(root.shape, seed.shape) : root.numel() !== 1) {
     throw shapeError("backward", root.shape, seed?.shape ?? [], "differ: result and gradient");
   }
+  watchForLeak();
   using _mode = noGrad();
   using _walk = scope();
+  walkBack(root, seed?.detach() ?? fill(root.shape, 1), (tensor, grad) => {
+    if (!tensor.origin) addToLeaf(tensor, grad);
+    return applyRule(tensor, grad);
+  });
+}
+
+/** Visits each tensor behind `root` with its whole gradient. `step` gives those of its inputs. */
+export function walkBack(
+  root: Tensor,
+  seed: Tensor,
+  step: (tensor: Tensor, grad: Tensor) => ReturnType<Backward>,
+): void {
   const waiting = countUses(root);
-  const ready = [{ tensor: root, grad: new Slot(seed?.detach() ?? fill(root.shape, 1)) }];
+  const ready = [{ tensor: root, grad: new Slot(seed) }];
 
   for (let next = ready.pop(); next; next = ready.pop()) {
     using _step = scope();
     const { tensor, grad } = next;
-    const flows = grad.value ? flowBack(tensor, grad.value) : [];
+    const flows = grad.value ? step(tensor, grad.value) : [];
     tensor.origin?.inputs.forEach((input, position) => {
       const entry = waiting.get(input);
       if (!entry) return;
@@ -92,22 +92,55 @@ function countUses(root: Tensor): Map<Operand, Pending> {
   return waiting;
 }
 
-/** One step of the chain rule. At a leaf there is nowhere further to go, and the gradient stays. */
-function flowBack(tensor: Tensor, grad: Tensor): readonly (Tensor | false)[] {
-  const { origin } = tensor;
-  if (!origin) {
-    if (tensor.grad) tensor.grad = map(PLUS, [tensor.grad, grad]);
-    else tensor.grad = grad.isContiguous() ? grad.detach() : map(IDENTITY, [grad]);
-    return [];
+/** One step of the chain rule. A leaf has no inputs, so there the walk ends. */
+export function applyRule(tensor: Tensor, grad: Tensor): ReturnType<Backward> {
+  if (!tensor.origin) return [];
+  const { name, inputs, backward, version } = tensor.origin;
+  if (version !== versionOf(tensor, inputs)) {
+    throw new Error(`backward: a tensor that the gradient of ${name} needs was changed in place`);
   }
-  if (origin.version !== versionOf(tensor, origin.inputs)) {
-    throw new Error("backward: a tensor that the gradient needs was changed in place");
-  }
-  return origin.backward(grad);
+  const flows = backward(grad);
+  inputs.forEach((input, position) => {
+    if (!needsGrad(input)) return;
+    const flow = flows?.[position];
+    if (!(position < flows?.length) || (flow && !(flow instanceof Tensor))) {
+      throw new TypeError(`${name}: its rule must give a list, with a tensor or false per input`);
+    }
+    if (flow && !stretchesTo(input.shape, flow.shape)) {
+      throw shapeError(name, input.shape, flow.shape, `differ: input ${position} and its gradient`);
+    }
+  });
+  return flows;
+}
+
+function versionOf(result: Tensor, inputs: readonly Operand[]): number {
+  let version = result.storage.version;
+  for (const input of inputs) if (typeof input !== "number") version += input.storage.version;
+  return version;
+}
+
+function addToLeaf(leaf: Tensor, grad: Tensor): void {
+  // A rule may hand one tensor to several inputs, and each leaf must own its gradient.
+  const isFree = grad.isContiguous() && !grad.shared && !grad.storage.shared;
+  if (leaf.grad) leaf.grad = map(PLUS, [leaf.grad, grad]);
+  else leaf.grad = isFree ? grad.detach() : map(IDENTITY, [grad]);
 }
 
 /** Broadcasting is undone here and nowhere else: a value used many times gets the sum. */
 function accumulate({ tensor, grad }: Pending, flow: Tensor): Tensor {
-  const own = sameShape(flow.shape, tensor.shape) ? flow : sumTo(tensor.shape, IDENTITY, [flow]);
-  return grad.value ? map(PLUS, [grad.value, own]) : own;
+  const own = sameShape(flow.shape, tensor.shape) ? flow : unbroadcast(flow, tensor.shape);
+  if (!grad.value) return own;
+  const terms = [grad.value, own];
+  return differentiable(map(PLUS, terms), terms, (g) => [g, g], { name: "add" });
+}
+
+// These are ops like any other, so that a gradient can have a gradient of its own.
+function unbroadcast(x: Tensor, shape: Shape): Tensor {
+  const total = sumTo(shape, IDENTITY, [x]);
+  return differentiable(total, [x], (g) => [broadcast(g, x.shape)], { name: "sum" });
+}
+
+export function broadcast(x: Tensor, shape: Shape): Tensor {
+  const stretched = x.asStrided(shape, broadcastStrides(x.shape, x.stride, shape));
+  return differentiable(stretched, [x], (g) => [g], { name: "expand" });
 }

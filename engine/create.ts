@@ -1,9 +1,10 @@
 /** From JavaScript values to tensors. */
 import { fill } from "./primitives.ts";
-import type { Generator } from "./random.ts";
+import { checkGenerator, type Generator } from "./random.ts";
 import { checkShape, type Shape, sizeOf } from "./shape.ts";
 import { empty, type Tensor } from "./tensor.ts";
 
+/** A number, a typed array, or arrays of them to any depth. */
 export type Nested = number | ArrayLike<number> | readonly Nested[];
 
 /** Float32 holds every whole number up to this one, so indices need no type of their own. */
@@ -11,6 +12,7 @@ export const LARGEST_INDEX = 16_777_216;
 
 /** Copies `values`: a number, a typed array or nested arrays, optionally under another shape. */
 export function tensor(values: Nested, shape?: Shape): Tensor {
+  refuseOptions("tensor", shape);
   const nesting = nestingOf(values);
   const actual = shape ? checkShape("tensor", shape) : nesting;
   if (sizeOf(actual) !== sizeOf(nesting)) {
@@ -45,34 +47,58 @@ function flatten(values: Nested, shape: Shape): Float32Array {
   return floats;
 }
 
-export function full(shape: Shape, value: number): Tensor {
-  return fill(checkShape("full", shape), value);
+/** PyTorch takes `requires_grad` and more here, which JavaScript would drop in silence. */
+function refuseOptions(op: string, extra: unknown): void {
+  if (extra?.constructor !== Object) return;
+  throw new TypeError(`${op} takes no options; for a gradient, write ${op}(…).requiresGrad_()`);
 }
 
-export function zeros(shape: Shape): Tensor {
-  return full(shape, 0);
+/** `make`, which refuses options after its own arguments. */
+function creator<Args extends unknown[]>(
+  op: string,
+  make: (...args: Args) => Tensor,
+): (...args: Args) => Tensor {
+  return (...args) => {
+    refuseOptions(op, args.at(-1));
+    return make(...args);
+  };
 }
 
-export function ones(shape: Shape): Tensor {
-  return full(shape, 1);
-}
+/** A tensor with `value` everywhere. */
+export const full = creator("full", (shape: Shape, value: number) =>
+  fill(checkShape("full", shape), value),
+);
 
-function tabulate(op: string, shape: Shape, valueAt: (index: number) => number): Tensor {
-  const values = new Float32Array(sizeOf(checkShape(op, shape)));
+/** A tensor of 0s. */
+export const zeros = creator("zeros", (shape: Shape) => fill(checkShape("zeros", shape), 0));
+
+/** A tensor of 1s. */
+export const ones = creator("ones", (shape: Shape) => fill(checkShape("ones", shape), 1));
+
+export function tabulate(shape: Shape, valueAt: (index: number) => number): Tensor {
+  const values = new Float32Array(sizeOf(shape));
   for (let index = 0; index < values.length; index++) values[index] = valueAt(index);
   return tensor(values, shape);
 }
 
-/** 0, 1, …, end - 1. */
-export function arange(end: number): Tensor {
-  return tabulate("arange", [end], (index) => index);
-}
+/** `arange(end)` is 0, 1, …, end - 1, and `arange(start, end, step)` stops short of `end` too. */
+export const arange = creator("arange", (first: number, second?: number, step: number = 1) => {
+  const [start, end] = second === undefined ? [0, first] : [first, second];
+  const length = Math.ceil((end - start) / step);
+  if (!(length >= 0 && length < Infinity)) {
+    throw new RangeError(`arange: steps of ${step} do not lead from ${start} to ${end}`);
+  }
+  return tabulate([length + 0], (index) => start + index * step);
+});
 
 /** Uniform on [0, 1), in steps of 2⁻²⁴ so that rounding to float32 never reaches 1. */
-export function rand(shape: Shape, generator: Generator): Tensor {
-  return tabulate("rand", shape, () => generator.integer(LARGEST_INDEX) / LARGEST_INDEX);
-}
+export const rand = creator("rand", (shape: Shape, generator: Generator) => {
+  const [lengths, random] = [checkShape("rand", shape), checkGenerator("rand", generator)];
+  return tabulate(lengths, () => random.integer(LARGEST_INDEX) / LARGEST_INDEX);
+});
 
-export function randn(shape: Shape, generator: Generator): Tensor {
-  return tabulate("randn", shape, () => generator.normal());
-}
+/** Normal, with mean 0 and standard deviation 1. */
+export const randn = creator("randn", (shape: Shape, generator: Generator) => {
+  const [lengths, random] = [checkShape("randn", shape), checkGenerator("randn", generator)];
+  return tabulate(lengths, () => random.normal());
+});

@@ -1,6 +1,7 @@
 /** Writing into an existing tensor, as optimisers and caches do. No gradient passes through. */
-import { isGradEnabled } from "./autodiff.ts";
+
 import { type Formula, IDENTITY } from "./formula.ts";
+import { isGradEnabled } from "./grad-mode.ts";
 import { commonShape, map, mapInto } from "./primitives.ts";
 import { sameShape, shapeError } from "./shape.ts";
 import { needsGrad, type Operand, type Tensor } from "./tensor.ts";
@@ -26,6 +27,7 @@ export function assign(target: Tensor, formula: Formula, operands: readonly Oper
     : mapInto(target, formula, operands);
 }
 
+/** Overwrites `target` with `source`, which is broadcast to fit. */
 export function copy_(target: Tensor, source: Operand): Tensor {
   return assign(target, IDENTITY, [source]);
 }

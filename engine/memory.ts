@@ -8,6 +8,7 @@ import type { Tensor } from "./tensor.ts";
 
 const openScopes: Scope[] = [];
 
+/** Something that lives for as long as it has a holder. */
 export class Resource {
   #holders = 1;
   readonly #held: Resource[] = [];
@@ -17,8 +18,14 @@ export class Resource {
     if (owner) owner.#held.push(this);
   }
 
+  /** Whether it has been freed. Any use then throws. */
   get released(): boolean {
     return this.#holders === 0;
+  }
+
+  /** Whether it has several holders. */
+  get shared(): boolean {
+    return this.#holders > 1;
   }
 
   /** Keeps `other` alive for at least as long as this. */
@@ -75,8 +82,24 @@ class Scope extends Resource implements Disposable {
 }
 
 /** After `using _ = scope()`, the tensors made in a block are freed at its end. */
-export function scope(): Disposable {
-  return new Scope();
+export function scope(): Disposable;
+/** The same where there is no `using`: frees when `compute` returns, or its promise settles. */
+export function scope<T>(compute: () => T): T;
+export function scope(compute?: () => unknown): unknown {
+  return within(new Scope(), compute);
+}
+
+/** Gives `opened` for `using` to close, or else closes it after `compute`. */
+export function within(opened: Disposable, compute?: () => unknown): unknown {
+  if (!compute) return opened;
+  const close = (): void => opened[Symbol.dispose]();
+  let result: unknown;
+  try {
+    result = compute();
+    return result instanceof Promise ? result.finally(close) : result;
+  } finally {
+    if (!(result instanceof Promise)) close();
+  }
 }
 
 /** One replaceable value, such as a growing cache, that lasts as long as the slot's own scope. */
@@ -88,6 +111,7 @@ export class Slot<T extends Resource = Tensor> extends Resource {
     this.value = value;
   }
 
+  /** Setting it lets go of the value before. */
   get value(): T | undefined {
     return this.#value;
   }
@@ -99,21 +123,27 @@ export class Slot<T extends Resource = Tensor> extends Resource {
 }
 
 class Bundle extends Resource {
-  /** Holds `value` if it is a resource, or else the resources inside an array or plain object. */
+  /** Holds every resource that can be reached from `value` through public fields, maps and sets. */
   add(value: unknown): void {
-    if (value instanceof Resource) this.hold(value);
-    else if (Array.isArray(value) || (value as object | undefined)?.constructor === Object) {
-      for (const item of Object.values(value as object)) this.add(item);
+    const found = new Set([value]);
+    for (const item of found) {
+      if (item instanceof Resource) {
+        if (!item.released) this.hold(item);
+      } else if (item && typeof item === "object" && !ArrayBuffer.isView(item)) {
+        const isCollection = item instanceof Map || item instanceof Set;
+        for (const inner of isCollection ? item : Object.values(item)) found.add(inner);
+      }
     }
   }
 }
 
-/** Runs `compute` in a scope, and frees all but the tensors it returns and their graph. */
+/** Runs `compute` in a scope, and frees all but the tensors in what it returns, and their graph. */
 export function tidy<T>(compute: () => T): T {
   const kept = new Bundle();
   using _ = scope();
   const result = compute();
-  if (result instanceof Promise) throw new TypeError("tidy: the function must not be async");
+  if (result instanceof Promise)
+    throw new TypeError("tidy: the function must not be async; use scope");
   kept.add(result);
   return result;
 }

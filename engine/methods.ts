@@ -2,12 +2,13 @@
 import { backward } from "./autodiff.ts";
 import { copy_ } from "./inplace.ts";
 import * as ops from "./ops/mod.ts";
+import { describe } from "./print.ts";
 import { data, item, tolist } from "./read.ts";
 import { Tensor } from "./tensor.ts";
 
 // These do not take the tensor that they work on first.
 const { cat: _cat, stack: _stack, where: _where, embedding: _embedding, ...chainable } = ops;
-const functions = { ...chainable, backward, copy_, data, item, tolist };
+const functions = { ...chainable, backward, copy_, data, item, tolist, toString: describe };
 
 type Methods = {
   [Name in keyof typeof functions]: (typeof functions)[Name] extends (
@@ -29,3 +30,14 @@ for (const [name, f] of Object.entries(functions)) {
     },
   });
 }
+
+Object.defineProperties(Tensor.prototype, {
+  // What `console.log` calls, under Bun and Node.
+  [Symbol.for("nodejs.util.inspect.custom")]: { value: Tensor.prototype.toString },
+  // What JavaScript calls for `a * b` or `loss < 1`, which would otherwise give NaN or false.
+  valueOf: {
+    value() {
+      throw new TypeError("Operators do not work on tensors: write a.mul(b), or await a.item()");
+    },
+  },
+});

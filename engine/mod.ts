@@ -6,7 +6,7 @@ import "./methods.ts";
 
 setDefaultBackend(openFastest);
 
-export { differentiable, isGradEnabled, noGrad } from "./autodiff.ts";
+export { differentiable } from "./autodiff.ts";
 export {
   BACKEND_NAMES,
   type BackendInfo,
@@ -19,14 +19,26 @@ export { attach, type SharedTensors, share } from "./backends/share.ts";
 export { arange, full, ones, rand, randn, tensor, zeros } from "./create.ts";
 export { elementwise } from "./elementwise.ts";
 export { constant, type Expr, type Formula, formula } from "./formula.ts";
+export { grad } from "./grad.ts";
+export { isGradEnabled, noGrad } from "./grad-mode.ts";
+export * from "./gradcheck.ts";
+export { type TensorNames, toDot, toMermaid } from "./graph.ts";
 export { assign } from "./inplace.ts";
-export * from "./layers.ts";
+export * from "./layers/attention.ts";
+export * from "./layers/convolution.ts";
+export * from "./layers/linear.ts";
+export * from "./layers/normalization.ts";
+export * from "./layers/sequential.ts";
+export * from "./layers/simple.ts";
 export { Slot, scope, tidy } from "./memory.ts";
 export { Module, type StateDict } from "./module.ts";
+export * from "./ndarray.ts";
 export * from "./ops/mod.ts";
 export * from "./optim/adamw.ts";
 export * from "./optim/muon.ts";
 export * from "./optim/optimizer.ts";
+export * from "./optim/schedules.ts";
+export * from "./optim/sgd.ts";
 export * from "./optim/train.ts";
 export * as portable from "./portable.ts";
 export { Generator } from "./random.ts";
@@ -34,4 +46,4 @@ export * from "./safetensors.ts";
 export type { Shape } from "./shape.ts";
 export * from "./sparse.ts";
 export * as special from "./special.ts";
-export { type Operand, Tensor } from "./tensor.ts";
+export { type Backward, type Operand, type OpNotes, type Origin, Tensor } from "./tensor.ts";

@@ -1,12 +1,15 @@
 /** A module is an object whose fields hold tensors and other modules, directly or in arrays. */
-import { noGrad } from "./autodiff.ts";
+import { noGrad } from "./grad-mode.ts";
 import { copy_ } from "./inplace.ts";
 import { sameShape, shapeError } from "./shape.ts";
 import { Tensor } from "./tensor.ts";
 
+/** Tensors by name. */
 export type StateDict = Record<string, Tensor>;
 
+/** The base of layers and models. Give it fields, and a `forward` method that uses them. */
 export abstract class Module {
+  /** False after `eval()`. Dropout and BatchNorm act on it. */
   training = true;
 
   /** Every tensor in a public field, under its dotted path, such as `layers.0.weight`. */
@@ -21,14 +24,17 @@ export abstract class Module {
     return named.filter(([, tensor], i) => named.findIndex(([, t]) => t === tensor) === i);
   }
 
+  /** The tensors that require a gradient, for an optimiser. */
   parameters(): Tensor[] {
     return this.namedParameters().map(([, tensor]) => tensor);
   }
 
+  /** Copies in every tensor or, if a name or shape differs, none. */
   loadStateDict(state: StateDict): void {
     copyState(this.stateDict(), state);
   }
 
+  /** Sets `training` here and in every module inside. */
   train(training = true): this {
     for (const [, member] of members(this, "")) {
       if (member instanceof Module) member.training = training;
@@ -36,6 +42,7 @@ export abstract class Module {
     return this;
   }
 
+  /** `train(false)`. It does not stop gradients; `noGrad` does. */
   eval(): this {
     return this.train(false);
   }
@@ -50,7 +57,6 @@ function* members(value: unknown, path: string): Iterable<[string, Tensor | Modu
   }
 }
 
-/** Copies every tensor or, if a name or shape differs, none. */
 export function copyState(own: StateDict, given: StateDict): void {
   const missing = Object.keys(own).filter((name) => !Object.hasOwn(given, name));
   const unexpected = Object.keys(given).filter((name) => !Object.hasOwn(own, name));

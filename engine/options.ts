@@ -3,9 +3,9 @@ import { distance } from "fastest-levenshtein";
 
 const said = new Set<string>();
 
-export function warnOnce(message: string): void {
-  if (!said.has(message)) console.warn(`gaugelab: ${message}`);
-  said.add(message);
+export function warnOnce(topic: string, message: string): void {
+  if (!said.has(topic)) console.warn(`gaugelab: ${message}`);
+  said.add(topic);
 }
 
 /** What other libraries call our options, in lower case and without underscores. */
@@ -15,17 +15,16 @@ const OTHER_NAMES = new Map([
   ["beta1", "betas"],
   ["beta2", "betas"],
   ["maxnorm", "maxGradNorm"],
-  ["mask", "attnMask"],
   ["causal", "isCausal"],
 ]);
 
 function meantBy(key: string, names: string[]): string | undefined {
   const plain = key.toLowerCase().replaceAll("_", "");
-  const slips = (name: string): number =>
-    OTHER_NAMES.get(plain) === name ? 0 : distance(plain, name.toLowerCase());
-  const [nearest] = names.toSorted((a, b) => slips(a) - slips(b));
-  // One slip in three letters, and two at most.
-  return slips(nearest) <= Math.min(2, nearest.length / 3) ? nearest : undefined;
+  // One slip, or two in a long name. With another first letter it is another word: height, weight.
+  const isNear = (name: string): boolean =>
+    name[0] === plain[0] &&
+    distance(plain, name) <= (name.length < 3 ? 0 : name.length < 8 ? 1 : 2);
+  return names.find((name) => OTHER_NAMES.get(plain) === name || isNear(name.toLowerCase()));
 }
 
 /** `given`, filled in from `defaults`, which must name every option, if only as undefined. */
@@ -34,7 +33,7 @@ export function withDefaults<Given extends object, Defaults extends Record<keyof
   given: Given,
   defaults: Defaults,
 ): { [Name in keyof Given]-?: Exclude<Given[Name], undefined> | Defaults[Name] } {
-  if (typeof given !== "object" || Array.isArray(given) || "storage" in given) {
+  if (typeof given !== "object" || !given || Array.isArray(given) || "storage" in given) {
     throw new TypeError(`${op}: options go in an object, as in { ${Object.keys(defaults)[0]}: … }`);
   }
   const options: Record<string, unknown> = { ...defaults };
@@ -50,7 +49,7 @@ export function withDefaults<Given extends object, Defaults extends Record<keyof
     if (meant && !(meant in given)) {
       throw new TypeError(`${op}: there is no option "${key}"; write "${meant}"`);
     }
-    warnOnce(`${op} ignores "${key}". Its options are ${names.join(", ")}.`);
+    warnOnce(`${op} ${key}`, `${op} ignores "${key}". Its options are ${names.join(", ")}.`);
   }
   return options as never;
 }

@@ -23,6 +23,7 @@ function expMinusOne(r: number): number {
   return sum;
 }
 
+/** eˣ. */
 export function exp(x: number): number {
   if (x < -746) return 0;
   if (x > 710) return Infinity;
@@ -39,6 +40,7 @@ function logNearOne(u: number): number {
   return s * sum;
 }
 
+/** The natural logarithm. */
 export function log(x: number): number {
   if (!(x > 0)) return x === 0 ? -Infinity : NaN;
   if (x === Infinity) return x;
@@ -50,6 +52,7 @@ export function log(x: number): number {
   return n * LN2[0] + (logNearOne(scaled * twoToThe(-exponent) - 1) + n * LN2[1]);
 }
 
+/** ln(1 + x), accurate near 0. */
 export function log1p(x: number): number {
   return Math.abs(x) < 0.25 ? logNearOne(x) : log(1 + x);
 }
@@ -65,16 +68,45 @@ export function pow(base: number, exponent: number): number {
   return exponent < 0 ? 1 / result : result;
 }
 
+/** The hyperbolic tangent. */
 export function tanh(x: number): number {
   if (Math.abs(x) > 20) return Math.sign(x);
   const grown = Math.abs(x) < 0.17 ? expMinusOne(2 * x) : exp(2 * x) - 1;
   return grown / (grown + 2);
 }
 
-/** sin(x + quarters·π/2). Accuracy falls off for |x| beyond a million. */
-function turn(x: number, quarters: number): number {
+/** x as n·π/2 + r, with r small. Up to 2²⁰, n times the leading parts of π/2 is exact. */
+function quarterTurns(x: number): [n: number, r: number] {
   const n = Math.round(x / (Math.PI / 2));
-  const r = x - n * HALF_PI[0] - n * HALF_PI[1] - n * HALF_PI[2];
+  if (Math.abs(n) > 1048576 && Number.isFinite(n)) return exactQuarterTurns(x);
+  return [n, x - n * HALF_PI[0] - n * HALF_PI[1] - n * HALF_PI[2]];
+}
+
+/** Bits after the point: enough to leave over 100 good ones in r, for the largest float. */
+const PLACES = 1200n;
+let exactHalfPi: bigint | undefined;
+
+/** arctan(1 / k) by its Taylor series, in fixed point. */
+function arctanOfOneOver(k: bigint): bigint {
+  let sum = 0n;
+  for (let power = (1n << PLACES) / k, odd = 1n; power !== 0n; power /= -k * k, odd += 2n) {
+    sum += power / odd;
+  }
+  return sum;
+}
+
+/** The same in whole-number arithmetic, with n taken modulo 4. */
+function exactQuarterTurns(x: number): [n: number, r: number] {
+  exactHalfPi ??= 8n * arctanOfOneOver(5n) - 2n * arctanOfOneOver(239n); // Machin's formula.
+  const fraction = BigInt((x % 1) * twoToThe(32)); // A float this large has no further bits.
+  const fixed = (BigInt(Math.trunc(x)) << PLACES) + (fraction << (PLACES - 32n));
+  const n = (2n * fixed + (x < 0 ? -exactHalfPi : exactHalfPi)) / (2n * exactHalfPi);
+  return [Number(n & 3n), Number((fixed - n * exactHalfPi) >> (PLACES - 128n)) * twoToThe(-128)];
+}
+
+/** sin(x + quarters·π/2). */
+function turn(x: number, quarters: number): number {
+  const [n, r] = quarterTurns(x);
   const quadrant = (n + quarters) & 3;
   const isSine = quadrant % 2 === 0;
   let sum = 1;
@@ -82,10 +114,12 @@ function turn(x: number, quarters: number): number {
   return (quadrant < 2 ? sum : -sum) * (isSine ? r : 1);
 }
 
+/** The sine of an angle in radians. */
 export function sin(x: number): number {
   return turn(x, 0);
 }
 
+/** The cosine of an angle in radians. */
 export function cos(x: number): number {
   return turn(x, 1);
 }

@@ -21,14 +21,14 @@ export function viewOf(x: Tensor, shape: Shape = x.shape): View {
 
 function inputsOf(formula: Formula, operands: readonly Operand[], shape: Shape): Input[] {
   if (operands.length !== formula.arity) {
-    throw new TypeError(`A formula of ${formula.arity} inputs was given ${operands.length}`);
+    throw new TypeError(`An op of ${formula.arity} inputs was given ${operands.length}`);
   }
   return operands.map((x) => (typeof x === "number" ? x : viewOf(x, shape)));
 }
 
 export function commonShape(op: string, operands: readonly Operand[]): Shape {
   let shape: Shape = [];
-  for (const operand of operands) shape = broadcastShapes(op, shape, shapeOf(operand));
+  for (const operand of operands) shape = broadcastShapes(op, shape, shapeOf(op, operand));
   return shape;
 }
 

@@ -4,6 +4,7 @@ import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import seedrandom from "seedrandom";
 import { log } from "./portable.ts";
 
+/** A stream of random numbers that its seed fixes, on every platform. */
 export class Generator {
   readonly #seed: string;
   readonly #next: () => number;
@@ -56,4 +57,10 @@ export class Generator {
     }
     return order;
   }
+}
+
+/** For whatever draws: PyTorch's habit is to leave the generator out. */
+export function checkGenerator(op: string, generator: Generator): Generator {
+  if (typeof generator?.uniform === "function") return generator;
+  throw new TypeError(`${op} needs a generator: pass one made by new Generator(seed)`);
 }

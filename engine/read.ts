@@ -5,6 +5,7 @@ import { map } from "./primitives.ts";
 import { type Shape, sizeOf } from "./shape.ts";
 import type { Tensor } from "./tensor.ts";
 
+/** A number, or arrays of them to any depth. */
 export type NestedList = number | NestedList[];
 
 /** A row-major copy of the values as they are at the time of the call. */
@@ -16,11 +17,13 @@ export async function data(x: Tensor): Promise<Float32Array> {
   return storage.backend.read(storage.buffer, offset, x.numel());
 }
 
+/** The one value in `x`. */
 export async function item(x: Tensor): Promise<number> {
   if (x.numel() !== 1) throw new RangeError(`item: [${x.shape.join(", ")}] is not one element`);
   return (await data(x))[0];
 }
 
+/** The values as nested arrays. */
 export async function tolist(x: Tensor): Promise<NestedList> {
   return nest(await data(x), x.shape);
 }

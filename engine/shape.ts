@@ -1,5 +1,6 @@
 /** Shapes and strides: the arithmetic that turns flat memory into an n-dimensional array. */
 
+/** The length of each dim; `[]` is the shape of a single number. */
 export type Shape = readonly number[];
 
 /** How many elements to skip in memory for one step along each axis. */
@@ -44,6 +45,14 @@ export function broadcastShapes(op: string, a: Shape, b: Shape): Shape {
   });
 }
 
+/** Whether broadcasting can turn `shape` into `target`. */
+export function stretchesTo(shape: Shape, target: Shape): boolean {
+  const added = target.length - shape.length;
+  return (
+    added >= 0 && shape.every((length, axis) => length === 1 || length === target[added + axis])
+  );
+}
+
 /** Stretching copies nothing: a stride of 0 reads the same element at every step. */
 export function broadcastStrides(shape: Shape, strides: Strides, target: Shape): Strides {
   if (sameShape(shape, target)) return strides;
@@ -57,10 +66,18 @@ export function broadcastStrides(shape: Shape, strides: Strides, target: Shape):
 export function axisOf(op: string, shape: Shape, dim: number): number {
   const axis = dim < 0 ? dim + shape.length : dim;
   if (Number.isInteger(axis) && axis >= 0 && axis < shape.length) return axis;
+  if (typeof dim !== "number") throw new TypeError(`${op}: give the dim as a number, by position`);
   throw new RangeError(`${op}: shape [${shape.join(", ")}] has no dim ${dim}`);
 }
 
+/** PyTorch also takes a list's items one by one. Here the others would be lost. */
+export function checkList<T>(op: string, list: readonly T[], example = "[2, 3]"): readonly T[] {
+  if (typeof list?.every === "function") return list;
+  throw new TypeError(`${op} takes a list in brackets, as in ${op}(${example})`);
+}
+
 export function checkShape(op: string, shape: Shape): Shape {
-  if (shape.every((length) => Number.isInteger(length) && length >= 0)) return shape.slice();
+  if (checkList(op, shape).every((length) => Number.isInteger(length) && length >= 0))
+    return shape.slice();
   throw new RangeError(`${op}: [${shape.join(", ")}] is not a shape`);
 }

@@ -5,11 +5,13 @@
  * `sparseDot(b, a)` and the matching entry of `SparseMatrix.times` have the same bits.
  */
 
+/** A vector that stores only its non-zero entries. */
 export interface SparseVector {
   /** Length of the dense vector that this stands for. */
   readonly length: number;
   /** Where it is not zero, in increasing order. */
   readonly indices: Int32Array;
+  /** What it is there. */
   readonly values: Float64Array;
 }
 
@@ -29,6 +31,7 @@ export function sparseVector(dense: ArrayLike<number>): SparseVector {
   };
 }
 
+/** The dot product of two vectors of one length. */
 export function sparseDot(a: SparseVector, b: SparseVector): number {
   checkLength(b, a.length);
   let sum = 0;
@@ -44,6 +47,7 @@ export function sparseDot(a: SparseVector, b: SparseVector): number {
 
 /** Sparse rows stored column by column, so that a product visits only the terms that count. */
 export class SparseMatrix {
+  /** How many rows it was made from. */
   readonly rowCount: number;
   /** Column c owns the entries from `starts[c]` up to `starts[c + 1]`. */
   readonly #starts: Int32Array;
@@ -52,6 +56,7 @@ export class SparseMatrix {
 
   constructor(
     rows: readonly SparseVector[],
+    /** The length of every row. */
     readonly columnCount: number,
   ) {
     const starts = new Int32Array(columnCount + 1);

@@ -1,60 +1,69 @@
 /** A tensor is a strided view of a back end's buffer, and remembers the op that made it. */
 import { type Backend, backend } from "./backend.ts";
+import { countBytes, leakAdvice } from "./leaks.ts";
 import { Resource, releasedError } from "./memory.ts";
 import { rowMajor, type Shape, type Strides, sizeOf } from "./shape.ts";
-
-export class Storage extends Resource {
-  /** Counts writes in place, so that a gradient never reads a value that has since changed. */
-  version = 0;
-
-  constructor(
-    readonly backend: Backend,
-    readonly buffer: unknown,
-  ) {
-    super();
-  }
-
-  protected override free(): void {
-    this.backend.free(this.buffer);
-  }
-}
 
 /** From the gradient of an op's result to those of its inputs; false where none is needed. */
 export type Backward = (grad: Tensor) => readonly (Tensor | false)[];
 
-export interface Origin {
+/** What an op may tell `differentiable` besides its rule. */
+export interface OpNotes {
+  /** For printing, drawing and error messages. */
+  readonly name?: string;
+  /** Tensors that the rule reads, other than the result and the inputs. They are kept alive. */
+  readonly saved?: readonly Tensor[];
+  /** The same op composed of others. An op that saves tensors needs it for a second derivative. */
+  readonly plain?: ((...inputs: never[]) => Tensor) | undefined;
+}
+
+/** The record of one op: a node of the graph. */
+export interface Origin extends OpNotes {
+  readonly name: string;
+  readonly saved: readonly Tensor[];
+  /** What the op was given. */
   readonly inputs: readonly Operand[];
+  /** Its gradient rule. */
   readonly backward: Backward;
   /** The sum of the versions of the result and inputs when the op ran. */
   readonly version: number;
 }
 
+/** A tensor, or one number that stands for every element. */
 export type Operand = Tensor | number;
 
-/** Float32 values. `methods.ts` adds every op as a method. */
+/** Float32 values with a shape. Every op is also a method: `add(x, y)` is `x.add(y)`. */
 export class Tensor extends Resource {
+  /** Whether ops on this tensor are recorded. */
   requiresGrad = false;
   #origin: Origin | undefined;
   #grad: Tensor | undefined;
 
   constructor(
+    /** The memory, which views share. */
     readonly storage: Storage,
+    /** The length of each dim. */
     readonly shape: Shape,
+    /** How many floats lie between neighbours along each dim. */
     readonly stride: Strides = rowMajor(shape),
+    /** Where in the storage the first element is. */
     readonly offset = 0,
   ) {
     super();
     this.hold(storage);
   }
 
+  /** The number of dims. */
   get ndim(): number {
     return this.shape.length;
   }
 
+  /** The number of elements. */
   numel(): number {
     return sizeOf(this.shape);
   }
 
+  /** Whether the elements lie in row-major order, without gaps. */
   isContiguous(): boolean {
     for (let axis = this.ndim - 1, step = 1; axis >= 0; step *= this.shape[axis--]) {
       if (this.shape[axis] > 1 && this.stride[axis] !== step) return false;
@@ -62,6 +71,7 @@ export class Tensor extends Resource {
     return true;
   }
 
+  /** Marks a leaf as one whose `grad` is wanted, and gives it back. */
   requiresGrad_(requiresGrad = true): this {
     this.requiresGrad = requiresGrad;
     return this;
@@ -82,8 +92,8 @@ export class Tensor extends Resource {
     return this.#origin;
   }
 
-  /** Joins the graph. `saved` names any other tensors that the backward rule reads. */
-  link(origin: Origin, saved: readonly Tensor[]): void {
+  /** Joins the graph, and keeps alive what the rule will read. `differentiable` calls it. */
+  link(origin: Origin, saved = origin.saved): void {
     this.#origin = origin;
     this.requiresGrad = true;
     for (const input of origin.inputs) if (input instanceof Tensor) this.hold(input);
@@ -96,18 +106,47 @@ export class Tensor extends Resource {
     return new Tensor(this.storage, shape, stride, offset);
   }
 
+  /** The same values and memory, outside the graph. */
   detach(): Tensor {
     return this.asStrided(this.shape, this.stride);
   }
 }
 
-/** A tensor with arbitrary contents, for a primitive to fill. */
-export function empty(shape: Shape, device: Backend = backend()): Tensor {
-  return new Tensor(new Storage(device, device.allocate(sizeOf(shape))), shape);
+/** A back end's buffer, which goes back to it when the last view does. */
+export class Storage extends Resource {
+  /** Counts writes in place, so that a gradient never reads a value that has since changed. */
+  version = 0;
+
+  constructor(
+    readonly backend: Backend,
+    readonly buffer: unknown,
+    readonly bytes = 0,
+  ) {
+    super();
+    countBytes(bytes);
+  }
+
+  protected override free(): void {
+    countBytes(-this.bytes);
+    this.backend.free(this.buffer);
+  }
 }
 
-export function shapeOf(operand: Operand): Shape {
-  return typeof operand === "number" ? [] : operand.shape;
+/** A tensor with arbitrary contents, for a primitive to fill. */
+export function empty(shape: Shape, device: Backend = backend()): Tensor {
+  const size = sizeOf(shape);
+  try {
+    return new Tensor(new Storage(device, device.allocate(size), 4 * size), shape);
+  } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
+    throw new RangeError(`${cause.message}\n${leakAdvice()}`, { cause });
+  }
+}
+
+export function shapeOf(op: string, operand: Operand): Shape {
+  if (operand instanceof Tensor) return operand.shape;
+  if (typeof operand === "number") return [];
+  throw new TypeError(`${op} takes tensors and numbers, by position; wrap an array in tensor(…)`);
 }
 
 export function needsGrad(operand: Operand): operand is Tensor {

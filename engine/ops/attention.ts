@@ -2,15 +2,18 @@
  * Causal attention, softmax(q·kᵀ / √d)·v, a block of queries at a time. The table of all scores
  * never exists, so memory is linear in length; the backward pass computes each block again.
  */
-import { differentiable, noGrad } from "../autodiff.ts";
+import { differentiable } from "../autodiff.ts";
 import { backend, type View } from "../backend.ts";
-import { arange } from "../create.ts";
+import { arange, ones } from "../create.ts";
 import { formula, IDENTITY, MAX, PLUS, SUM, TIMES } from "../formula.ts";
+import { noGrad } from "../grad-mode.ts";
 import { scope } from "../memory.ts";
 import { mapInto, product, reduce, viewOf } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { exp, log } from "../special.ts";
 import { empty, type Tensor } from "../tensor.ts";
+import { scaledDotProductAttention } from "./plain-attention.ts";
+import { tril } from "./selection.ts";
 import { narrow, reshape, transpose, unsqueeze } from "./views.ts";
 
 const QUERIES_PER_BLOCK = 64;
@@ -124,5 +127,15 @@ function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
     else backwardByBlocks(tensors);
     return [dq, dk, dv];
   };
-  return differentiable(result, [q, k, v], backward, [shift]);
+  return differentiable(result, [q, k, v], backward, {
+    name: "causalAttention",
+    saved: [shift],
+    plain,
+  });
+}
+
+/** The same with the table of all scores, for second derivatives. */
+function plain(q: Tensor, k: Tensor, v: Tensor): Tensor {
+  const [queries, keys] = [q.shape[q.ndim - 2], k.shape[k.ndim - 2]];
+  return scaledDotProductAttention(q, k, v, { mask: tril(ones([queries, keys]), keys - queries) });
 }

@@ -1,7 +1,7 @@
 /** Dropout: a product with a random mask, which is therefore its own gradient rule. */
 import { tensor } from "../create.ts";
 import { log, log1p } from "../portable.ts";
-import type { Generator } from "../random.ts";
+import { checkGenerator, type Generator } from "../random.ts";
 import type { Tensor } from "../tensor.ts";
 import { mul } from "./arithmetic.ts";
 
@@ -11,6 +11,7 @@ let spare = new Float32Array();
 export function dropout(x: Tensor, p: number, generator: Generator): Tensor {
   if (!(p >= 0 && p <= 1)) throw new RangeError(`dropout: ${p} is not a probability`);
   if (p === 0) return x;
+  checkGenerator("dropout", generator);
   if (spare.length < x.numel()) spare = new Float32Array(x.numel());
   const mask = spare.subarray(0, x.numel()).fill(1 / (1 - p));
   // The gaps between dropped elements are geometric, so it takes one draw a drop, not an element.

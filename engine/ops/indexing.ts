@@ -3,9 +3,9 @@ import { differentiable } from "../autodiff.ts";
 import { type Nested, tensor } from "../create.ts";
 import { IDENTITY } from "../formula.ts";
 import { fill, map, putInto, take } from "../primitives.ts";
-import { axisOf, shapeError } from "../shape.ts";
-import { Tensor } from "../tensor.ts";
-import { expand, narrow, reshape } from "./views.ts";
+import { axisOf, type Shape, shapeError } from "../shape.ts";
+import { type Backward, Tensor } from "../tensor.ts";
+import { expand, narrow, reshape, unsqueeze } from "./views.ts";
 
 /** Whole numbers from 0, in a tensor or in plain arrays. */
 export type Indices = Tensor | Nested;
@@ -31,10 +31,19 @@ function corner(op: string, x: Tensor, index: Tensor, free?: number): Tensor {
 export function gather(x: Tensor, dim: number, indices: Indices): Tensor {
   const axis = axisOf("gather", x.shape, dim);
   const index = toIndex(indices);
-  const source = corner("gather", x, index, axis);
-  return differentiable(take(source, axis, index), [source, index], (g) => [
-    putInto(fill(source.shape, 0), axis, index, g),
-  ]);
+  return pick(corner("gather", x, index, axis), axis, index);
+}
+
+function pick(source: Tensor, axis: number, index: Tensor): Tensor {
+  const backward = (g: Tensor): Tensor[] => [place(g, axis, index, source.shape)];
+  return differentiable(take(source, axis, index), [source, index], backward, { name: "gather" });
+}
+
+/** Adds each of `values` to the place that it indexes, in a tensor of zeros. */
+function place(values: Tensor, axis: number, index: Tensor, shape: Shape): Tensor {
+  const result = putInto(fill(shape, 0), axis, index, values);
+  const backward = (g: Tensor): Tensor[] => [pick(g, axis, index)];
+  return differentiable(result, [values, index], backward, { name: "scatterAdd" });
 }
 
 /** A copy of `x` in which, for dim 1, result[i][index[i][j]] += source[i][j]. */
@@ -44,10 +53,8 @@ export function scatterAdd(x: Tensor, dim: number, indices: Indices, source: Ten
   const added = corner("scatterAdd", source, index);
   const result = map(IDENTITY, [x]);
   putInto(corner("scatterAdd", result, index, axis), axis, index, added);
-  return differentiable(result, [x, added, index], (g) => [
-    g,
-    added.requiresGrad && gather(g, axis, index),
-  ]);
+  const backward: Backward = (g) => [g, added.requiresGrad && gather(g, axis, index)];
+  return differentiable(result, [x, added, index], backward, { name: "scatterAdd" });
 }
 
 /** The slices of `x` along `dim` that a flat list of indices names. */
@@ -64,4 +71,13 @@ export function embedding(ids: Indices, weight: Tensor): Tensor {
   const index = toIndex(ids);
   const rows = indexSelect(weight, 0, reshape(index, [index.numel()]));
   return reshape(rows, [...index.shape, ...weight.shape.slice(1)]);
+}
+
+/** For ids [...], rows [..., classes] that are 1 at the id and 0 elsewhere. */
+export function oneHot(ids: Indices, classes: number): Tensor {
+  if (!(Number.isInteger(classes) && classes > 0)) {
+    throw new RangeError(`oneHot needs the number of classes, not ${classes}`);
+  }
+  const index = unsqueeze(toIndex(ids), -1);
+  return place(fill(index.shape, 1), index.ndim - 1, index, index.shape.with(-1, classes));
 }

@@ -3,37 +3,60 @@ import { differentiable } from "../autodiff.ts";
 import { arange } from "../create.ts";
 import { elementwise } from "../elementwise.ts";
 import { constant, type Expr, formula } from "../formula.ts";
+import { withDefaults } from "../options.ts";
 import { map, take } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { exp, log, sigmoid, softplus } from "../special.ts";
 import type { Operand, Tensor } from "../tensor.ts";
-import { div, mul } from "./arithmetic.ts";
-import { embedding, type Indices, toIndex } from "./indexing.ts";
-import { logsumexp, mean, sum } from "./reductions.ts";
+import { div, mul, neg, square, sub } from "./arithmetic.ts";
+import { embedding, gather, type Indices, toIndex } from "./indexing.ts";
+import { logSoftmax } from "./normalization.ts";
+import { fromOffset, logTotalOf, mean, sum } from "./reductions.ts";
+import { where } from "./selection.ts";
 import { squeeze, unsqueeze } from "./views.ts";
 
-type Reduction = "mean" | "sum" | "none";
+/** Whether a loss is averaged, added up, or left as one number for each element. */
+export type Reduction = "mean" | "sum" | "none";
 
 function reduced(losses: Tensor, reduction: Reduction): Tensor {
   if (reduction === "none") return losses;
   if (reduction === "sum") return sum(losses);
   if (reduction === "mean") return mean(losses);
-  throw new RangeError(`"${reduction}" is not a reduction`);
+  throw new RangeError(`"${reduction}" is not a reduction: choose mean, sum or none`);
+}
+
+/** The squared difference. Shapes must be equal, as [n] against [n, 1] would compare all pairs. */
+export function mseLoss(
+  input: Tensor,
+  target: Tensor,
+  options: { reduction?: Reduction } = {},
+): Tensor {
+  const { reduction } = withDefaults("mseLoss", options, { reduction: "mean" as const });
+  if (!sameShape(input.shape, target.shape))
+    throw shapeError("mseLoss", input.shape, target.shape, "differ");
+  return reduced(square(sub(input, target)), reduction);
 }
 
 const weigh = (weight: Expr, cost: Expr): Expr => weight.ifEqual(0, 0, weight.mul(cost));
 
 const CLASS = formula((target, ignored) => target.ifEqual(ignored, 0, target));
 const COUNTS = formula((target, ignored) => target.ifEqual(ignored, 0, 1));
-const SURPRISE = formula((weight, logTotal, chosen) => weigh(weight, logTotal.sub(chosen)));
-const SOFTMAX_LESS_ONE_HOT = formula((g, weight, logit, logTotal, column, target) =>
-  weigh(g.mul(weight), exp(logit.sub(logTotal)).sub(column.ifEqual(target, 1, 0))),
+const SURPRISE = formula((weight, logTotal, chosen, top) =>
+  weigh(weight, logTotal.sub(fromOffset(chosen, top))),
 );
+const SOFTMAX_LESS_ONE_HOT = formula((g, weight, logit, top, logTotal, column, target) => {
+  // An ignored row passes nothing back, and nor does one that is all -∞.
+  const share = logTotal.ifEqual(-Infinity, 0, weigh(weight, g));
+  return weigh(share, exp(fromOffset(logit, top).sub(logTotal)).sub(column.ifEqual(target, 1, 0)));
+});
 
+/** For `crossEntropy`. */
 export interface CrossEntropyOptions {
   /** One weight per class. The mean is then weighted too. */
   weight?: Tensor;
+  /** A target that counts for nothing: -100. */
   ignoreIndex?: number;
+  /** By default "mean". */
   reduction?: Reduction;
 }
 
@@ -41,8 +64,10 @@ export interface CrossEntropyOptions {
 export function crossEntropy(
   logits: Tensor,
   targets: Indices,
-  { weight, ignoreIndex = -100, reduction = "mean" }: CrossEntropyOptions = {},
+  options: CrossEntropyOptions = {},
 ): Tensor {
+  const defaults = { weight: undefined, ignoreIndex: -100, reduction: "mean" as const };
+  const { weight, ignoreIndex, reduction } = withDefaults("crossEntropy", options, defaults);
   const given = toIndex(targets);
   const classes = logits.shape[logits.ndim - 1];
   if (!sameShape(logits.shape, [...given.shape, classes])) {
@@ -56,12 +81,20 @@ export function crossEntropy(
   const counted = map(COUNTS, [marked, ignoreIndex]);
   const weights = weight ? mul(counted, embedding(target, weight.detach())) : counted;
 
-  const logTotal = logsumexp(logits.detach(), -1, true);
+  const last = logits.ndim - 1;
+  const { top, logTotal } = logTotalOf(logits.detach(), [last]);
   const losses = differentiable(
-    map(SURPRISE, [weights, logTotal, take(logits, logits.ndim - 1, target)]),
+    map(SURPRISE, [weights, logTotal, take(logits, last, target), top]),
     [logits],
-    (g) => [map(SOFTMAX_LESS_ONE_HOT, [g, weights, logits, logTotal, arange(classes), target])],
-    [weights, logTotal, target],
+    (g) => [
+      map(SOFTMAX_LESS_ONE_HOT, [g, weights, logits, top, logTotal, arange(classes), target]),
+    ],
+    {
+      name: "crossEntropy",
+      saved: [weights, top, logTotal, target],
+      plain: (x: Tensor) =>
+        where(weights, mul(neg(gather(logSoftmax(x), last, target)), weights), 0),
+    },
   );
   if (reduction === "mean") return div(sum(losses), sum(weights));
   return reduced(squeeze(losses, -1), reduction);
@@ -84,21 +117,27 @@ const binarySurprise = elementwise(
   ],
 );
 
+/** For `binaryCrossEntropyWithLogits`. */
 export interface BinaryCrossEntropyOptions {
   /** Scales each element's loss. */
   weight?: Operand;
   /** Scales the loss of positive targets. */
   posWeight?: Operand;
+  /** By default "mean". */
   reduction?: Reduction;
 }
 
+/** The loss for yes-or-no targets from 0 to 1, in the shape of the logits. */
 export function binaryCrossEntropyWithLogits(
   logits: Tensor,
   targets: Tensor,
-  { weight, posWeight = 1, reduction = "mean" }: BinaryCrossEntropyOptions = {},
+  options: BinaryCrossEntropyOptions = {},
 ): Tensor {
+  const op = "binaryCrossEntropyWithLogits";
+  const defaults = { weight: undefined, posWeight: 1, reduction: "mean" as const };
+  const { weight, posWeight, reduction } = withDefaults(op, options, defaults);
   if (!sameShape(logits.shape, targets.shape)) {
-    throw shapeError("binaryCrossEntropyWithLogits", logits.shape, targets.shape, "differ");
+    throw shapeError(op, logits.shape, targets.shape, "differ");
   }
   const losses = binarySurprise(logits, targets, posWeight);
   return reduced(weight === undefined ? losses : mul(losses, weight), reduction);
@@ -116,6 +155,7 @@ const divergenceOfLogs = elementwise(
   (g, logQ, logP) => [g.mul(exp(logP)).neg(), g.mul(weigh(exp(logP), logP.sub(logQ).add(1)))],
 );
 
+/** For `klDiv`. */
 export interface KlDivOptions {
   /** Whether `target` holds log-probabilities too. */
   logTarget?: boolean;
@@ -124,11 +164,9 @@ export interface KlDivOptions {
 }
 
 /** KL(target ‖ input), where `input` holds log-probabilities. */
-export function klDiv(
-  input: Tensor,
-  target: Tensor,
-  { logTarget = false, reduction = "mean" }: KlDivOptions = {},
-): Tensor {
+export function klDiv(input: Tensor, target: Tensor, options: KlDivOptions = {}): Tensor {
+  const defaults = { logTarget: false, reduction: "mean" as const };
+  const { logTarget, reduction } = withDefaults("klDiv", options, defaults);
   const terms = (logTarget ? divergenceOfLogs : divergence)(input, target);
   if (reduction === "batchmean") return div(sum(terms), input.shape[0] ?? 1);
   return reduced(terms, reduction);

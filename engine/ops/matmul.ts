@@ -2,7 +2,7 @@
 import { differentiable } from "../autodiff.ts";
 import { product } from "../primitives.ts";
 import { shapeError, sizeOf } from "../shape.ts";
-import type { Tensor } from "../tensor.ts";
+import type { Backward, Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";
 import { reshape, squeeze, transpose, unsqueeze } from "./views.ts";
 
@@ -19,16 +19,21 @@ export function matmul(a: Tensor, b: Tensor): Tensor {
   }
   if (a.ndim === 1) return squeeze(matmul(unsqueeze(a, 0), b), -2);
 
-  return differentiable(product(a, b), [a, b], (g) => [
-    a.requiresGrad && productLike(a, g, transpose(b)),
-    b.requiresGrad && productLike(b, transpose(a), g),
-  ]);
+  return multiply(a, b);
+}
+
+function multiply(a: Tensor, b: Tensor): Tensor {
+  const backward: Backward = (g) => [
+    a.requiresGrad && multiplyLike(a, g, transpose(b)),
+    b.requiresGrad && multiplyLike(b, transpose(a), g),
+  ];
+  return differentiable(product(a, b), [a, b], backward, { name: "matmul" });
 }
 
 /** left·right in the memory order of `model`, so that a weight and its gradient line up. */
-function productLike(model: Tensor, left: Tensor, right: Tensor): Tensor {
+function multiplyLike(model: Tensor, left: Tensor, right: Tensor): Tensor {
   const byColumns = model.stride.at(-2) === 1 && model.stride.at(-1) !== 1;
-  return byColumns ? transpose(product(transpose(right), transpose(left))) : product(left, right);
+  return byColumns ? transpose(multiply(transpose(right), transpose(left))) : multiply(left, right);
 }
 
 /** x·weightᵀ + bias, with `weight` [out, in]. */

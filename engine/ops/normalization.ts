@@ -1,21 +1,42 @@
 /** Ops that rescale each row: to a distribution, to unit size, or to zero mean and unit size. */
 import { differentiable } from "../autodiff.ts";
+import { apply } from "../elementwise.ts";
 import { constant, type Expr, formula, IDENTITY, SQUARE, SUM, TIMES } from "../formula.ts";
+import { withDefaults } from "../options.ts";
 import { map, reduce, sumTo } from "../primitives.ts";
 import { axisOf, sameShape, shapeError } from "../shape.ts";
+import * as special from "../special.ts";
 import { needsGrad, type Operand, type Tensor } from "../tensor.ts";
-import { exp, sub } from "./arithmetic.ts";
-import { amax, logsumexp } from "./reductions.ts";
+import { add, exp, mul, rsqrt, square, sub } from "./arithmetic.ts";
+import { amax, logTotalOf, mean, sum } from "./reductions.ts";
+import { contiguous } from "./views.ts";
 
+/** In a row that is all -∞, y is NaN, and the gradient is 0 all the same. */
+const LOG_SOFTMAX_GRADIENT = formula((g, total, x, y) => {
+  const share = y.ifEqual(-Infinity, 0, constant(0).sub(total).mul(special.exp(y)));
+  return y.ifEqual(y, g.add(share), x.ifEqual(-Infinity, 0, NaN));
+});
+
+/** y = x - ln Σ eˣ along `dim`, and dx = g - eʸ·Σ g. */
 export function logSoftmax(x: Tensor, dim = -1): Tensor {
+  const axis = axisOf("softmax", x.shape, dim);
   // Shifting changes nothing but the rounding: 1e8 + ln 2 is not a float32.
-  const shifted = sub(x, amax(x.detach(), dim, true));
-  return sub(shifted, logsumexp(shifted, dim, true));
+  const shifted = sub(x.detach(), amax(x.detach(), axis, true));
+  const y = sub(shifted, logTotalOf(shifted, [axis]).logTotal);
+  const backward = (g: Tensor): Tensor[] => [
+    apply(LOG_SOFTMAX_GRADIENT, [g, sum(contiguous(g), axis, true), x, y]),
+  ];
+  return differentiable(y, [x], backward, { name: "logSoftmax" });
 }
 
+/** eˣ / Σ eˣ along `dim`: shares that add up to 1. */
 export function softmax(x: Tensor, dim = -1): Tensor {
   return exp(logSoftmax(x, dim));
 }
+
+/** What the two fused ops below come to. Their second derivatives go through this. */
+const toUnitSize = (x: Tensor, eps: number): Tensor =>
+  mul(x, rsqrt(add(mean(square(x), -1, true), eps)));
 
 const INVERSE_RMS = formula((squares, width, eps) =>
   constant(1).div(squares.div(width).add(eps).sqrt()),
@@ -25,7 +46,8 @@ const RMS_NORM_GRADIENT = formula((g, y, scale, along, width) =>
 );
 
 /** y = x / √(mean(x²) + eps) over the last dim, and dx = (g - y·mean(g·y)) / √(…). */
-export function rmsNorm(x: Tensor, { eps = 1.1920929e-7 }: { eps?: number } = {}): Tensor {
+export function rmsNorm(x: Tensor, options: { eps?: number } = {}): Tensor {
+  const { eps } = withDefaults("rmsNorm", options, { eps: 1.1920929e-7 });
   const last = [axisOf("rmsNorm", x.shape, -1)];
   const width = x.shape[last[0]];
   const scale = map(INVERSE_RMS, [reduce(SUM, SQUARE, [x], last), width, eps]);
@@ -33,9 +55,11 @@ export function rmsNorm(x: Tensor, { eps = 1.1920929e-7 }: { eps?: number } = {}
   const backward = (g: Tensor): Tensor[] => [
     map(RMS_NORM_GRADIENT, [g, y, scale, reduce(SUM, TIMES, [g, y], last), width]),
   ];
-  return differentiable(y, [x], backward, [scale]);
+  const plain = (x: Tensor): Tensor => toUnitSize(x, eps);
+  return differentiable(y, [x], backward, { name: "rmsNorm", saved: [scale], plain });
 }
 
+const centre = (x: Tensor): Tensor => sub(x, mean(x, -1, true));
 const standard = (x: Expr, mean: Expr, scale: Expr): Expr => x.sub(mean).mul(scale);
 const MEAN = formula((total, width) => total.div(width));
 const DEVIATION_SQUARED = formula((x, mean) => x.sub(mean).square());
@@ -47,14 +71,20 @@ const LAYER_NORM_GRADIENT = formula((g, w, x, mean, scale, total, along, width) 
   return centred.sub(standard(x, mean, scale).mul(along.div(width))).mul(scale);
 });
 
+/** For `layerNorm`. */
 export interface LayerNormOptions {
+  /** [width] */
   weight?: Tensor;
+  /** [width] */
   bias?: Tensor;
+  /** Added to the variance: 1e-5. */
   eps?: number;
 }
 
 /** `rmsNorm` of x less its mean, over the last dim, then times `weight` and plus `bias`. */
-export function layerNorm(x: Tensor, { weight, bias, eps = 1e-5 }: LayerNormOptions = {}): Tensor {
+export function layerNorm(x: Tensor, options: LayerNormOptions = {}): Tensor {
+  const defaults = { weight: undefined, bias: undefined, eps: 1e-5 };
+  const { weight, bias, eps } = withDefaults("layerNorm", options, defaults);
   const last = [axisOf("layerNorm", x.shape, -1)];
   const width = x.shape[last[0]];
   for (const given of [weight, bias]) {
@@ -76,5 +106,8 @@ export function layerNorm(x: Tensor, { weight, bias, eps = 1e-5 }: LayerNormOpti
     needsGrad(w) && sumTo(w.shape, WEIGHT_GRADIENT, [g, x, mean, scale]),
     g,
   ];
-  return differentiable(map(AFFINE, [x, mean, scale, w, b]), [x, w, b], backward, [mean, scale]);
+  const plain = (x: Tensor, w: Operand, b: Operand): Tensor =>
+    add(mul(toUnitSize(centre(x), eps), w), b);
+  const y = map(AFFINE, [x, mean, scale, w, b]);
+  return differentiable(y, [x, w, b], backward, { name: "layerNorm", saved: [mean, scale], plain });
 }

@@ -1,35 +1,59 @@
 /** Ops that fold dims away. With no `dim` they fold them all; `keepdim` leaves them at length 1. */
 import { differentiable } from "../autodiff.ts";
 import { arange } from "../create.ts";
+import { apply } from "../elementwise.ts";
 import { type Expr, type Fold, formula, IDENTITY, MAX, SUM } from "../formula.ts";
+import { withDefaults } from "../options.ts";
 import { map, reduce } from "../primitives.ts";
 import { axisOf } from "../shape.ts";
 import { exp, log } from "../special.ts";
 import type { Tensor } from "../tensor.ts";
-import { div } from "./arithmetic.ts";
+import { add, div, neg } from "./arithmetic.ts";
 import { expand, reshape } from "./views.ts";
 
-type Dims = number | readonly number[];
-type Reduction = (x: Tensor, dim?: Dims, keepdim?: boolean) => Tensor;
+/** One dim or several. A negative one counts from the end. */
+export type Dims = number | readonly number[];
+
+type Keepdim = boolean | { keepdim?: boolean };
+type Reduction = (x: Tensor, dim?: Dims, keepdim?: Keepdim) => Tensor;
+
+export function axesOf(op: string, x: Tensor, dim: Dims = [...x.shape.keys()]): number[] {
+  const axes = (Array.isArray(dim) ? dim : [dim]).map((each) => axisOf(op, x.shape, each));
+  if (axes.every((axis, i) => axes.indexOf(axis) === i)) return axes;
+  throw new RangeError(`${op}: [${dim}] names a dim of [${x.shape.join(", ")}] twice`);
+}
+
+export function countAlong(x: Tensor, axes: readonly number[]): number {
+  return axes.reduce((total, axis) => total * x.shape[axis], 1);
+}
+
+function keeps(op: string, keepdim: Keepdim): boolean {
+  if (typeof keepdim === "boolean") return keepdim;
+  if (typeof keepdim === "object") return withDefaults(op, keepdim, { keepdim: false }).keepdim;
+  throw new TypeError(`${op}: keepdim is true or false; several dims go in a list, as in [0, 1]`);
+}
 
 /** Deals with `dim` and `keepdim`, so that `fold` sees plain axes and keeps them. */
-function reduction(name: string, fold: (x: Tensor, axes: number[]) => Tensor): Reduction {
-  return (x, dim = [...x.shape.keys()], keepdim = false) => {
-    const axes = (typeof dim === "number" ? [dim] : dim).map((d) => axisOf(name, x.shape, d));
+function reduction(op: string, fold: (x: Tensor, axes: number[]) => Tensor): Reduction {
+  return (x, dim, keepdim = false) => {
+    const axes = axesOf(op, x, dim);
     const kept = fold(x, axes);
     const others = x.shape.filter((_, axis) => !axes.includes(axis));
-    return keepdim ? kept : reshape(kept, others);
+    return keeps(op, keepdim) ? kept : reshape(kept, others);
   };
 }
 
+/** The total along `dim`, or of everything. An empty list of dims folds none. */
 export const sum: Reduction = reduction("sum", (x, axes) =>
-  differentiable(reduce(SUM, IDENTITY, [x], axes), [x], (g) => [expand(g, x.shape)]),
+  differentiable(reduce(SUM, IDENTITY, [x], axes), [x], (g) => [expand(g, x.shape)], {
+    name: "sum",
+  }),
 );
 
-export const mean: Reduction = reduction("mean", (x, axes) => {
-  const count = axes.reduce((total, axis) => total * x.shape[axis], 1);
-  return div(sum(x, axes, true), count);
-});
+/** The average along `dim`, or of everything. */
+export const mean: Reduction = reduction("mean", (x, axes) =>
+  div(sum(x, axes, true), countAlong(x, axes)),
+);
 
 const MAX_OR_NAN: Fold = {
   start: -Infinity,
@@ -38,43 +62,70 @@ const MAX_OR_NAN: Fold = {
 const IS_TOP = formula((x, top) => x.ifEqual(top, 1, 0));
 const SHARE_OF_TOP = formula((g, x, top, ties) => x.ifEqual(top, g.div(ties), 0));
 
-/** Ties share the gradient equally. */
+/** The largest value along `dim`, or of all. Ties share the gradient equally. */
 export const amax: Reduction = reduction("amax", (x, axes) => {
   const top = reduce(MAX_OR_NAN, IDENTITY, [x], axes);
-  return differentiable(top, [x], (g) => [
-    map(SHARE_OF_TOP, [g, x, top, reduce(SUM, IS_TOP, [x, top], axes)]),
-  ]);
+  const backward = (g: Tensor): Tensor[] => [
+    apply(SHARE_OF_TOP, [g, x, top, reduce(SUM, IS_TOP, [x, top], axes)]),
+  ];
+  return differentiable(top, [x], backward, { name: "amax" });
 });
 
-const MIN: Fold = { start: Infinity, combine: formula((least, x) => least.min(x)) };
+/** The smallest value along `dim`, or of all. Ties share the gradient equally. */
+export const amin: Reduction = reduction("amin", (x, axes) => neg(amax(neg(x), axes, true)));
+
+export const MIN: Fold = { start: Infinity, combine: formula((least, x) => least.min(x)) };
 const INDEX_IF_TOP = formula((x, top, index) =>
   x.ifEqual(x, x.ifEqual(top, index, Infinity), index),
 );
 
-/** The index of the first maximum, or of the first NaN. */
-export function argmax(x: Tensor, dim?: number, keepdim = false): Tensor {
+function firstMaximum(op: string, x: Tensor, dim: number | undefined, keepdim: Keepdim): Tensor {
   if (dim === undefined) {
-    return reshape(argmax(reshape(x, [x.numel()]), 0), keepdim ? x.shape.map(() => 1) : []);
+    const index = firstMaximum(op, reshape(x, [x.numel()]), 0, false);
+    return reshape(index, keeps(op, keepdim) ? x.shape.map(() => 1) : []);
   }
-  return firstMaximum(x.detach(), dim, keepdim);
-}
-
-const firstMaximum = reduction("argmax", (x, [axis]) => {
-  if (x.shape[axis] === 0) throw new RangeError("argmax: an empty dim has no maximum");
+  const axis = axisOf(op, x.shape, dim);
+  if (x.shape[axis] === 0) throw new RangeError(`${op}: an empty dim has no index to give`);
   const alongAxis = x.shape.map((length, each) => (each === axis ? length : 1));
   const index = reshape(arange(x.shape[axis]), alongAxis);
-  return reduce(MIN, INDEX_IF_TOP, [x, amax(x, axis, true), index], [axis]);
-});
+  const first = reduce(MIN, INDEX_IF_TOP, [x, amax(x, axis, true), index], [axis]);
+  return keeps(op, keepdim) ? first : reshape(first, x.shape.toSpliced(axis, 1));
+}
+
+/** The index of the first maximum, or of the first NaN. With no `dim`, in the flattened tensor. */
+export function argmax(x: Tensor, dim?: number, keepdim: Keepdim = false): Tensor {
+  return firstMaximum("argmax", x.detach(), dim, keepdim);
+}
+
+/** The index of the first minimum, or of the first NaN. With no `dim`, in the flattened tensor. */
+export function argmin(x: Tensor, dim?: number, keepdim: Keepdim = false): Tensor {
+  return firstMaximum("argmin", neg(x.detach()), dim, keepdim);
+}
 
 // Subtracting the maximum keeps exp from overflowing. An infinite one would give ∞ - ∞.
 const finite = (top: Expr): Expr => top.abs().ifEqual(Infinity, 0, top);
+
+/** x, measured from the maximum if that is large: 1e8 + ln 2 is not a float32, but ln 2 is. */
+export const fromOffset = (x: Expr, top: Expr): Expr => x.sub(offsetOf(top));
+const offsetOf = (top: Expr): Expr => top.abs().ifLess(1024, 0, finite(top));
+
+const OFFSET = formula(offsetOf);
 const SHIFTED_EXP = formula((x, top) => exp(x.sub(finite(top))));
-const UNSHIFTED_LOG = formula((total, top) => log(total).add(finite(top)));
-const SOFTMAX_SHARE = formula((g, x, y) => x.ifEqual(-Infinity, 0, g.mul(exp(x.sub(y)))));
+const UNSHIFTED_LOG = formula((total, top) => log(total).add(fromOffset(finite(top), top)));
+const SOFTMAX_SHARE = formula((g, x, top, y) =>
+  x.ifEqual(-Infinity, 0, g.mul(exp(fromOffset(x, top).sub(y)))),
+);
+
+/** The maximum, and ln Σ eˣ as measured by `fromOffset`. */
+export function logTotalOf(x: Tensor, axes: number[]): { top: Tensor; logTotal: Tensor } {
+  const top = reduce(MAX, IDENTITY, [x], axes);
+  const logTotal = map(UNSHIFTED_LOG, [reduce(SUM, SHIFTED_EXP, [x, top], axes), top]);
+  const backward = (g: Tensor): Tensor[] => [apply(SOFTMAX_SHARE, [g, x, top, logTotal])];
+  return { top, logTotal: differentiable(logTotal, [x, top], backward, { name: "logsumexp" }) };
+}
 
 /** ln Σ eˣ. An entry of -∞ adds nothing and gets gradient 0, even if all of them are. */
 export const logsumexp: Reduction = reduction("logsumexp", (x, axes) => {
-  const top = reduce(MAX, IDENTITY, [x], axes);
-  const y = map(UNSHIFTED_LOG, [reduce(SUM, SHIFTED_EXP, [x, top], axes), top]);
-  return differentiable(y, [x], (g) => [map(SOFTMAX_SHARE, [g, x, y])]);
+  const { top, logTotal } = logTotalOf(x, axes);
+  return add(logTotal, map(OFFSET, [top]));
 });

@@ -1,22 +1,47 @@
 /** Comparing and choosing. A mask is a tensor of 0 for false and anything else for true. */
+import { arange } from "../create.ts";
 import { elementwise } from "../elementwise.ts";
 import type { Expr } from "../formula.ts";
+import { axisOf } from "../shape.ts";
 import type { Operand, Tensor } from "../tensor.ts";
+import { sub } from "./arithmetic.ts";
+import { unsqueeze } from "./views.ts";
 
 type Binary = (a: Operand, b: Operand) => Tensor;
 
+/** 1 where a equals b, and else 0. */
 export const eq: Binary = elementwise("eq", (a, b) => a.ifEqual(b, 1, 0));
+/** 1 where a is less than b, and else 0. */
 export const lt: Binary = elementwise("lt", (a, b) => a.ifLess(b, 1, 0));
+/** 1 where a is greater than b, and else 0. */
 export const gt: Binary = elementwise("gt", (a, b) => b.ifLess(a, 1, 0));
 
+/** `then` where the mask is not 0, and `otherwise` where it is. */
 export const where: (mask: Tensor, then: Operand, otherwise: Operand) => Tensor = elementwise(
   "where",
   (mask, then, otherwise) => mask.ifEqual(0, otherwise, then),
   (g, mask) => [0, mask.ifEqual(0, 0, g), mask.ifEqual(0, g, 0)],
 );
 
+/** `value` where the mask is not 0, and `x` where it is. */
 export function maskedFill(x: Tensor, mask: Tensor, value: number): Tensor {
   return where(mask, value, x);
+}
+
+/** For each place in the last two dims, how far it lies above the diagonal: [rows, columns]. */
+function diagonals(op: string, x: Tensor): Tensor {
+  const [rows, columns] = x.shape.slice(axisOf(op, x.shape, -2));
+  return sub(arange(columns), unsqueeze(arange(rows), 1));
+}
+
+/** The lower triangle of the last two dims, up to `diagonal` places above the main one; else 0. */
+export function tril(x: Tensor, diagonal = 0): Tensor {
+  return where(gt(diagonals("tril", x), diagonal), 0, x);
+}
+
+/** The upper triangle of the last two dims, from `diagonal` places above the main one; else 0. */
+export function triu(x: Tensor, diagonal = 0): Tensor {
+  return where(lt(diagonals("triu", x), diagonal), 0, x);
 }
 
 /** The gradient goes to the input that became the result; a tie splits it. */
@@ -25,12 +50,14 @@ function toWinner(g: Expr, a: Expr, b: Expr, y: Expr): Expr[] {
   return [a.ifEqual(y, share, 0), b.ifEqual(y, share, 0)];
 }
 
-// Only a NaN is unequal to itself, and it wins from either side.
+/** The larger of each pair. A NaN, which alone is unequal to itself, wins from either side. */
 export const maximum: Binary = elementwise(
   "maximum",
   (a, b) => b.ifEqual(b, a.max(b), b),
   toWinner,
 );
+
+/** The smaller of each pair. A NaN wins from either side. */
 export const minimum: Binary = elementwise(
   "minimum",
   (a, b) => b.ifEqual(b, a.min(b), b),
@@ -43,6 +70,7 @@ const clampBetween = elementwise(
   (g, x, _min, _max, y) => [x.ifEqual(y, g, 0), 0, 0],
 );
 
+/** `x`, held between `min` and `max`. */
 export function clamp(x: Tensor, min = -Infinity, max = Infinity): Tensor {
   return clampBetween(x, min, max);
 }

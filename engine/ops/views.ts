@@ -1,49 +1,60 @@
 /** Ops that rearrange. Most change only the strides, and each gradient undoes the change. */
-import { differentiable } from "../autodiff.ts";
+import { broadcast, differentiable } from "../autodiff.ts";
 import { IDENTITY } from "../formula.ts";
 import { fill, map, mapInto } from "../primitives.ts";
 import {
   axisOf,
-  broadcastShapes,
-  broadcastStrides,
+  checkList,
   checkShape,
   rowMajor,
   type Shape,
   sameShape,
   shapeError,
   sizeOf,
+  stretchesTo,
 } from "../shape.ts";
 import { empty, type Tensor } from "../tensor.ts";
 
+/** A copy in memory of its own, through which the gradient passes. */
 export function clone(x: Tensor): Tensor {
-  return differentiable(map(IDENTITY, [x]), [x], (g) => [g]);
+  return differentiable(map(IDENTITY, [x]), [x], (g) => [g], { name: "clone" });
 }
 
+/** `x` itself if it lies in row-major order, and else a copy that does. */
 export function contiguous(x: Tensor): Tensor {
   return x.isContiguous() ? x : clone(x);
 }
 
-/** One length may be -1, for "whatever is left". Copies only if `x` is not contiguous. */
+/** Another shape, in which -1 is "whatever is left". It copies only if `x` is not contiguous. */
 export function reshape(x: Tensor, shape: Shape): Tensor {
-  const open = shape.indexOf(-1);
+  const open = checkList("reshape", shape).indexOf(-1);
   const target = open < 0 ? shape : shape.with(open, x.numel() / sizeOf(shape.with(open, 1)));
   if (!target.every(Number.isInteger) || sizeOf(target) !== x.numel()) {
     throw shapeError("reshape", x.shape, shape, "hold different numbers of elements");
   }
   const source = contiguous(x);
   const result = source.asStrided(checkShape("reshape", target), rowMajor(target));
-  return differentiable(result, [source], (g) => [reshape(g, x.shape)]);
+  return differentiable(result, [source], (g) => [reshape(g, x.shape)], { name: "reshape" });
 }
 
+/** Joins the dims from `startDim` to `endDim` into one; by default, all of them. */
+export function flatten(x: Tensor, startDim = 0, endDim = -1): Tensor {
+  const shape = x.ndim === 0 ? [1] : x.shape;
+  const [first, last] = [axisOf("flatten", shape, startDim), axisOf("flatten", shape, endDim)];
+  if (first > last) throw new RangeError(`flatten: dim ${startDim} comes after dim ${endDim}`);
+  return reshape(x, shape.toSpliced(first, last - first + 1, sizeOf(shape.slice(first, last + 1))));
+}
+
+/** Reorders the dims: dim i of the result is dim `dims[i]` of `x`. */
 export function permute(x: Tensor, dims: readonly number[]): Tensor {
-  const axes = dims.map((dim) => axisOf("permute", x.shape, dim));
+  const axes = checkList("permute", dims, "[1, 0]").map((dim) => axisOf("permute", x.shape, dim));
   const inverse = x.shape.map((_, axis) => axes.indexOf(axis));
   if (axes.length !== x.ndim || inverse.includes(-1)) {
     throw new RangeError(`permute: [${dims}] does not name each dim of [${x.shape}] once`);
   }
   const reorder = (values: readonly number[]): number[] => axes.map((axis) => values[axis]);
   const result = x.asStrided(reorder(x.shape), reorder(x.stride));
-  return differentiable(result, [x], (g) => [permute(g, inverse)]);
+  return differentiable(result, [x], (g) => [permute(g, inverse)], { name: "permute" });
 }
 
 /** Swaps two dims, by default the last two. */
@@ -52,32 +63,35 @@ export function transpose(x: Tensor, dim0 = -2, dim1 = -1): Tensor {
   const swap = (values: readonly number[]): number[] =>
     values.with(i, values[j]).with(j, values[i]);
   const result = x.asStrided(swap(x.shape), swap(x.stride));
-  return differentiable(result, [x], (g) => [transpose(g, i, j)]);
+  return differentiable(result, [x], (g) => [transpose(g, i, j)], { name: "transpose" });
 }
 
 /** Broadcasts to `shape`, in which -1 keeps a length as it is. */
 export function expand(x: Tensor, shape: Shape): Tensor {
-  const lengths = shape.map((n, axis) => (n === -1 ? (x.shape.at(axis - shape.length) ?? n) : n));
+  const lengths = checkList("expand", shape).map((n, axis) =>
+    n === -1 ? (x.shape.at(axis - shape.length) ?? n) : n,
+  );
   const target = checkShape("expand", lengths);
-  if (!sameShape(broadcastShapes("expand", x.shape, target), target)) {
+  if (!stretchesTo(x.shape, target)) {
     throw shapeError("expand", x.shape, shape, "do not broadcast to the second");
   }
-  const result = x.asStrided(target, broadcastStrides(x.shape, x.stride, target));
-  return differentiable(result, [x], (g) => [g]);
+  return broadcast(x, target);
 }
 
+/** Adds a dim of length 1 at `dim`. */
 export function unsqueeze(x: Tensor, dim: number): Tensor {
   const axis = axisOf("unsqueeze", [...x.shape, 1], dim);
   const result = x.asStrided(x.shape.toSpliced(axis, 0, 1), x.stride.toSpliced(axis, 0, 0));
-  return differentiable(result, [x], (g) => [squeeze(g, axis)]);
+  return differentiable(result, [x], (g) => [squeeze(g, axis)], { name: "unsqueeze" });
 }
 
-/** Drops `dim` if its length is 1. */
-export function squeeze(x: Tensor, dim: number): Tensor {
+/** Drops `dim` if its length is 1; with no `dim`, every dim of length 1. */
+export function squeeze(x: Tensor, dim?: number): Tensor {
+  if (dim === undefined) return x.shape.reduceRight((y, _, axis) => squeeze(y, axis), x);
   const axis = axisOf("squeeze", x.shape, dim);
   if (x.shape[axis] !== 1) return x;
   const result = x.asStrided(x.shape.toSpliced(axis, 1), x.stride.toSpliced(axis, 1));
-  return differentiable(result, [x], (g) => [unsqueeze(g, axis)]);
+  return differentiable(result, [x], (g) => [unsqueeze(g, axis)], { name: "squeeze" });
 }
 
 /** `length` entries along `dim`, from `start`; a negative start counts from the end. */
@@ -88,37 +102,70 @@ export function narrow(x: Tensor, dim: number, start: number, length: number): T
   if (!whole || first < 0 || length < 0 || first + length > x.shape[axis]) {
     throw new RangeError(`narrow: dim ${dim} of [${x.shape}] has no ${length} entries at ${start}`);
   }
-  const offset = x.offset + first * x.stride[axis];
-  return differentiable(x.asStrided(x.shape.with(axis, length), x.stride, offset), [x], (g) => {
-    const padded = fill(x.shape, 0);
-    mapInto(narrow(padded, axis, first, length), IDENTITY, [g]);
-    return [padded];
-  });
+  const corner = x.shape.map((_, each) => (each === axis ? first : 0));
+  return crop(x, x.shape.with(axis, length), corner);
 }
 
+/** The block of `shape` whose first element is at `corner`. */
+function crop(x: Tensor, shape: Shape, corner: readonly number[]): Tensor {
+  const offset = corner.reduce((sum, start, axis) => sum + start * x.stride[axis], x.offset);
+  const block = x.asStrided(shape, x.stride, offset);
+  return differentiable(block, [x], (g) => [inset(g, x.shape, corner)], { name: "narrow" });
+}
+
+/** The mirror image: `x` at `corner`, in a larger tensor that is `value` elsewhere. */
+export function inset(x: Tensor, shape: Shape, corner: readonly number[], value = 0): Tensor {
+  const whole = fill(shape, value);
+  mapInto(crop(whole, x.shape, corner), IDENTITY, [x]);
+  return differentiable(whole, [x], (g) => [crop(g, x.shape, corner)], { name: "pad" });
+}
+
+/** The slice at `index` along `dim`, without that dim: `x.select(0, i)` is PyTorch's `x[i]`. */
 export function select(x: Tensor, dim: number, index: number): Tensor {
   return squeeze(narrow(x, dim, index, 1), dim);
 }
 
+/** Views of pieces along `dim`: of the given lengths, or all of one length but perhaps the last. */
+export function split(x: Tensor, lengths: number | readonly number[], dim = 0): Tensor[] {
+  const whole = x.shape[axisOf("split", x.shape, dim)];
+  const isCount = typeof lengths === "number";
+  if (isCount ? !(lengths > 0) : lengths.reduce((a, b) => a + b, 0) !== whole) {
+    throw new RangeError(`split: ${whole} entries cannot be cut into pieces of ${lengths}`);
+  }
+  const count = isCount ? Math.max(1, Math.ceil(whole / lengths)) : lengths.length;
+  let start = 0;
+  return Array.from({ length: count }, (_, i) => {
+    const length = isCount ? Math.min(lengths, whole - start) : lengths[i];
+    start += length;
+    return narrow(x, dim, start - length, length);
+  });
+}
+
+/** Joins tensors end to end along `dim`. */
 export function cat(parts: readonly Tensor[], dim = 0): Tensor {
-  if (parts.length === 0) throw new RangeError("cat: there is nothing to join");
+  if (checkList("cat", parts, "[a, b]").length === 0)
+    throw new RangeError("cat: there is nothing to join");
   const { shape } = parts[0];
   const axis = axisOf("cat", shape, dim);
-  const starts = [0];
-  for (const [i, part] of parts.entries()) {
+  for (const part of parts) {
     if (!sameShape(part.shape, shape.with(axis, part.shape[axis]))) {
       throw shapeError("cat", shape, part.shape, `differ outside dim ${dim}`);
     }
-    starts.push(starts[i] + part.shape[axis]);
   }
-  const pieces = (whole: Tensor): Tensor[] =>
-    starts.slice(1).map((end, i) => narrow(whole, axis, starts[i], end - starts[i]));
-  const result = empty(shape.with(axis, starts[parts.length]));
-  for (const [i, piece] of pieces(result).entries()) mapInto(piece, IDENTITY, [parts[i]]);
-  return differentiable(result, [...parts], pieces);
+  const lengths = parts.map((part) => part.shape[axis]);
+  const result = empty(
+    shape.with(
+      axis,
+      lengths.reduce((a, b) => a + b),
+    ),
+  );
+  for (const [i, piece] of split(result, lengths, axis).entries())
+    mapInto(piece, IDENTITY, [parts[i]]);
+  return differentiable(result, [...parts], (g) => split(g, lengths, axis), { name: "cat" });
 }
 
+/** Joins tensors of one shape along a new dim. */
 export function stack(parts: readonly Tensor[], dim = 0): Tensor {
-  const raised = parts.map((part) => unsqueeze(part, dim));
+  const raised = checkList("stack", parts, "[a, b]").map((part) => unsqueeze(part, dim));
   return cat(raised, dim);
 }

@@ -2,14 +2,20 @@
 import { formula } from "../formula.ts";
 import { assign } from "../inplace.ts";
 import type { StateDict } from "../module.ts";
+import { withDefaults } from "../options.ts";
 import { pow } from "../portable.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
 
+/** For `AdamW`, with PyTorch's defaults. */
 export interface AdamWOptions {
+  /** The learning rate: 0.001. */
   lr: number;
+  /** How much of the mean gradient, and of its mean square, a step keeps: [0.9, 0.999]. */
   betas: readonly [number, number];
+  /** Keeps the divisor above 0: 1e-8. */
   eps: number;
+  /** A step shrinks the weights by `lr` times this: 0.01. With 0, this is plain Adam. */
   weightDecay: number;
 }
 
@@ -19,14 +25,17 @@ const STEP = formula((parameter, mean, meanSquare, decay, stepSize, unbias, eps)
   parameter.mul(decay).sub(mean.mul(stepSize).div(meanSquare.sqrt().mul(unbias).add(eps))),
 );
 
+/** Steps each weight by its mean gradient over that gradient's usual size. */
 export class AdamW extends Optimizer {
   /** A schedule may change these between steps. */
   readonly options: AdamWOptions;
 
   constructor(parameters: readonly Tensor[], options: Partial<AdamWOptions> = {}) {
     super(parameters, ["mean", "meanSquare"]);
-    const { lr = 1e-3, betas = [0.9, 0.999], eps = 1e-8, weightDecay = 0.01 } = options;
-    this.options = { lr, betas, eps, weightDecay };
+    const defaults: AdamWOptions = { lr: 1e-3, betas: [0.9, 0.999], eps: 1e-8, weightDecay: 0.01 };
+    this.options = withDefaults("AdamW", options, defaults);
+    if (this.options.betas.length !== 2)
+      throw new TypeError("AdamW: betas is a pair, as in [0.9, 0.999]");
   }
 
   protected update(parameter: Tensor, grad: Tensor, averages: StateDict, step: number): void {

@@ -3,17 +3,26 @@ import { formula } from "../formula.ts";
 import { assign } from "../inplace.ts";
 import type { StateDict } from "../module.ts";
 import { matmul, square, sum, transpose } from "../ops/mod.ts";
+import { withDefaults } from "../options.ts";
 import { map } from "../primitives.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
 
+/** For `Muon`, with PyTorch's defaults. */
 export interface MuonOptions {
+  /** The learning rate: 0.001. */
   lr: number;
+  /** A step shrinks the weights by `lr` times this: 0.1. */
   weightDecay: number;
+  /** How much of the velocity a step keeps: 0.95. */
   momentum: number;
+  /** Whether to look one step ahead: true. */
   nesterov: boolean;
+  /** a, b and c of the Newton–Schulz polynomial. */
   nsCoefficients: readonly [number, number, number];
+  /** Rounds of that polynomial: 5. */
   nsSteps: number;
+  /** The least norm to divide by: 1e-7. */
   eps: number;
   /** How the rate grows with a matrix's shape. */
   adjustLrFn: "original" | "match_rms_adamw";
@@ -22,27 +31,29 @@ export interface MuonOptions {
 const MIX = formula((a, x, b, y) => a.mul(x).add(b.mul(y)));
 const TO_UNIT_NORM = formula((x, squares, eps) => x.div(squares.sqrt().max(eps)));
 
+/** For matrices only. Give the other parameters to an `AdamW`. */
 export class Muon extends Optimizer {
   /** A schedule may change these between steps. */
   readonly options: MuonOptions;
 
   constructor(parameters: readonly Tensor[], options: Partial<MuonOptions> = {}) {
+    super(parameters, ["velocity"]);
     const other = parameters.find(({ ndim }) => ndim !== 2);
     if (other) throw new RangeError(`Muon: [${other.shape.join(", ")}] is not a matrix`);
-    super(parameters, ["velocity"]);
-    const { lr = 1e-3, weightDecay = 0.1, momentum = 0.95, nesterov = true } = options;
-    const { nsCoefficients = [3.4445, -4.775, 2.0315], nsSteps = 5 } = options;
-    const { eps = 1e-7, adjustLrFn = "original" } = options;
-    this.options = {
-      lr,
-      weightDecay,
-      momentum,
-      nesterov,
-      nsCoefficients,
-      nsSteps,
-      eps,
-      adjustLrFn,
+    const defaults: MuonOptions = {
+      lr: 1e-3,
+      weightDecay: 0.1,
+      momentum: 0.95,
+      nesterov: true,
+      nsCoefficients: [3.4445, -4.775, 2.0315],
+      nsSteps: 5,
+      eps: 1e-7,
+      adjustLrFn: "original",
     };
+    this.options = withDefaults("Muon", options, defaults);
+    if (!["original", "match_rms_adamw"].includes(this.options.adjustLrFn)) {
+      throw new RangeError('Muon: adjustLrFn is "original" or "match_rms_adamw"');
+    }
   }
 
   protected update(parameter: Tensor, grad: Tensor, { velocity }: StateDict): void {

@@ -1,20 +1,37 @@
 /** What optimisers share: parameters, some running averages for each, and a count of steps. */
-import { noGrad } from "../autodiff.ts";
+
 import { tensor, zeros } from "../create.ts";
+import { noGrad } from "../grad-mode.ts";
 import { scope } from "../memory.ts";
 import { copyState, type StateDict } from "../module.ts";
 import { data } from "../read.ts";
-import type { Tensor } from "../tensor.ts";
+import { Tensor } from "../tensor.ts";
 
+function checkParameters(parameters: readonly Tensor[]): void {
+  if (!Array.isArray(parameters) || !parameters.every((each) => each instanceof Tensor)) {
+    throw new TypeError("An optimiser takes a list of tensors, such as model.parameters()");
+  }
+  const position = parameters.findIndex(({ origin }) => origin);
+  if (position < 0) return;
+  throw new Error(
+    `Parameter ${position} is the result of ${parameters[position].origin?.name}, and only a leaf ` +
+      "gets a gradient. Call requiresGrad_() last, or write .detach().requiresGrad_()",
+  );
+}
+
+/** The base of optimisers. One of your own names its running averages, and defines `update`. */
 export abstract class Optimizer {
+  /** The tensors that it changes. */
   readonly parameters: readonly Tensor[];
-  readonly #averages: StateDict[];
+  // Not a # field, so that `tidy` can see them.
+  private readonly runningAverages: StateDict[];
   #steps: number[];
 
   protected constructor(parameters: readonly Tensor[], averages: readonly string[]) {
+    checkParameters(parameters);
     this.parameters = [...parameters];
     this.#steps = parameters.map(() => 0);
-    this.#averages = parameters.map(({ shape }) =>
+    this.runningAverages = parameters.map(({ shape }) =>
       Object.fromEntries(averages.map((name) => [name, zeros(shape)])),
     );
   }
@@ -27,28 +44,32 @@ export abstract class Optimizer {
     step: number,
   ): void;
 
-  /** Updates each parameter that has a gradient. */
+  /** Updates each parameter that has a gradient, once even if it is listed twice. */
   step(): void {
     using _mode = noGrad();
+    const done = new Set<Tensor>();
     this.parameters.forEach((parameter, i) => {
-      if (!parameter.grad) return;
+      if (!parameter.grad || done.has(parameter)) return;
+      done.add(parameter);
       using _ = scope();
-      this.update(parameter, parameter.grad, this.#averages[i], ++this.#steps[i]);
+      this.update(parameter, parameter.grad, this.runningAverages[i], ++this.#steps[i]);
     });
   }
 
+  /** Drops the gradients, which `backward` would otherwise add to. */
   zeroGrad(): void {
     for (const parameter of this.parameters) parameter.grad = undefined;
   }
 
   /** All that it takes to resume to the same bits, apart from the options. */
   stateDict(): StateDict {
-    const named = this.#averages.flatMap((averages, i) =>
+    const named = this.runningAverages.flatMap((averages, i) =>
       Object.entries(averages).map(([name, average]) => [`${i}.${name}`, average]),
     );
     return { ...Object.fromEntries(named), steps: tensor(this.#steps) };
   }
 
+  /** Takes up what `stateDict` gave. */
   async loadStateDict(state: StateDict): Promise<void> {
     {
       using _ = scope();

@@ -3,9 +3,10 @@ import { backward } from "../autodiff.ts";
 import { formula, IDENTITY, SQUARE, SUM } from "../formula.ts";
 import { scope, tidy } from "../memory.ts";
 import { narrow, reshape } from "../ops/mod.ts";
+import { withDefaults } from "../options.ts";
 import { map, mapInto, reduce } from "../primitives.ts";
 import { item } from "../read.ts";
-import { empty, type Tensor } from "../tensor.ts";
+import { empty, Tensor } from "../tensor.ts";
 import type { Optimizer } from "./optimizer.ts";
 
 const ROOT = formula((x) => x.sqrt());
@@ -14,14 +15,15 @@ const SHRINK = formula((g, norm, maxNorm) => g.mul(maxNorm.div(norm.add(1e-6)).m
 /** Scales the gradients so that their joint norm is at most `maxNorm`. Gives the norm before. */
 export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number): Tensor {
   return tidy(() => {
-    const grads = parameters.flatMap(({ grad }) => grad ?? []);
+    const distinct = [...new Set(parameters)];
+    const grads = distinct.flatMap(({ grad }) => grad ?? []);
     const squares = empty([grads.length]);
     grads.forEach((grad, i) => {
       const total = reduce(SUM, SQUARE, [reshape(grad, [grad.numel()])], [0]);
       mapInto(narrow(squares, 0, i, 1), IDENTITY, [total]);
     });
     const norm = reshape(map(ROOT, [reduce(SUM, IDENTITY, [squares], [0])]), []);
-    for (const parameter of parameters) {
+    for (const parameter of distinct) {
       parameter.grad &&= map(SHRINK, [parameter.grad, norm, maxNorm]);
     }
     return norm;
@@ -32,12 +34,15 @@ export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number): Te
 export async function trainStep(
   optimizers: Optimizer | readonly Optimizer[],
   computeLoss: () => Tensor,
-  { maxGradNorm }: { maxGradNorm?: number } = {},
+  options: { maxGradNorm?: number } = {},
 ): Promise<number> {
+  const { maxGradNorm } = withDefaults("trainStep", options, { maxGradNorm: undefined });
   using _ = scope();
-  const all = [optimizers].flat();
+  const all = [...new Set([optimizers].flat())];
   for (const optimizer of all) optimizer.zeroGrad();
   const loss = computeLoss();
+  if (!(loss instanceof Tensor))
+    throw new TypeError("trainStep: the function must return the loss, and not be async");
   backward(loss);
   if (maxGradNorm !== undefined) {
     const parameters = all.flatMap((optimizer) => optimizer.parameters);

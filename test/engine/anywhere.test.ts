@@ -57,6 +57,24 @@ async function expectBitsOfBun(outcome, how) {
   expect(outcome).toMatchObject({ hash, loss, ...how });
 }
 
+/** The bundle lies far from any node_modules. */
+async function bundled(target) {
+  const file = join(tempFolder(), "train.mjs");
+  const options = [
+    "--minify",
+    "-e",
+    "gpu.js",
+    "-e",
+    "webgpu",
+    "--target",
+    target,
+    "--outfile",
+    file,
+  ];
+  await succeed([BUN, "build", "train.js", ...options], await project());
+  return file;
+}
+
 const testWithTools = testWithPrograms("git", "node");
 
 testWithTools("without the optional packages, an install is under 80 MB", async () => {
@@ -72,6 +90,12 @@ testWithTools("Bun runs the source, so that a study and its user share one engin
 
 testWithTools("Node trains to the bits of Bun, on two threads", async () => {
   await expectBitsOfBun(await run("node", "train.js"), { name: "wasm", helped: true });
+});
+
+testWithTools("a bundle keeps its helper thread", async () => {
+  const { name } = await underBun();
+  await expectBitsOfBun(await run(BUN, await bundled("bun")), { name, helped: true });
+  await expectBitsOfBun(await run("node", await bundled("node")), { name: "wasm", helped: true });
 });
 
 const PAGE = `<!doctype html><link rel="icon" href="data:,">
@@ -90,7 +114,7 @@ testWithChromium("Chromium trains to the bits of Bun, with shared memory or with
   await using browser = await startBrowser();
   for (const [script, headers] of [
     [join(folder, "train.js"), {}],
-    [join(folder, "train.js"), ISOLATION],
+    [await bundled("browser"), ISOLATION],
   ]) {
     const respond = (body) => new Response(body, { headers });
     using server = Bun.serve({

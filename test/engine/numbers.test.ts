@@ -9,8 +9,8 @@ const RANGES = {
   log: [5e-324, Number.MAX_VALUE],
   log1p: [-0.999, 1e9],
   tanh: [-30, 30],
-  sin: [-1e5, 1e5],
-  cos: [-1e5, 1e5],
+  sin: [-1e300, 1e300],
+  cos: [-1e8, 1e8],
 };
 
 test.each(Object.entries(RANGES))("portable.%s agrees with Math", async (name, [min, max]) => {

@@ -1,7 +1,7 @@
 // Turns a row of the op table into concrete cases, and runs one on the current back end.
 // As a script, it prints the cases whose PyTorch answers `fixtures/` stores.
 import * as fc from "fast-check";
-import { Generator, noGrad, scope, tensor, tidy } from "../../engine/mod.ts";
+import { Generator, grad, noGrad, scope, tensor, tidy } from "../../engine/mod.ts";
 import { OPS } from "./op-table.ts";
 
 /** Empty, single, and on either side of each vector width and of an attention block. */
@@ -66,13 +66,32 @@ export async function evaluate(name, example, values = valuesOf(example), gradie
   return { shape: result.shape, value, grads };
 }
 
+/** The gradient of Σ seed·∇loss, for loss = Σ seed·(y + y²). Zeros stand for no gradient. */
+export async function secondDerivatives(name, example) {
+  using _ = scope();
+  const values = valuesOf(example);
+  const inputs = example.inputs.map((input, i) =>
+    laidOut(values[i], input.shape, example.layouts[i]).requiresGrad_(hasGradient(input)),
+  );
+  const weighed = (x) => x.mul(tensor(seedOf(x.numel()), x.shape)).sum();
+  const loss = (x, i) => {
+    const y = OPS[name].run(...inputs.with(i, x), example.args);
+    return weighed(y.add(y.square()));
+  };
+  const slopes = inputs.flatMap((x, i) => (x.requiresGrad ? weighed(grad(loss)(x, i)) : []));
+  for (const slope of slopes) if (slope.requiresGrad) slope.backward();
+  return Promise.all(inputs.map((x) => x.grad?.data() ?? new Float32Array(x.numel())));
+}
+
 if (import.meta.main) {
-  const rows = Object.entries(OPS).map(async ([name, { torch }]) => {
+  const rows = Object.entries(OPS).map(async ([name, { torch, largest = 24 }]) => {
     const drawn = await fc.sample(casesOf(name, fc.constantFrom(0, 1, 2, 3, 5)), {
       seed: 1,
       numRuns: 60,
     });
-    const cases = drawn.filter(({ inputs }) => inputs.every(({ shape }) => sizeOf(shape) <= 24));
+    const cases = drawn.filter(({ inputs }) =>
+      inputs.every(({ shape }) => sizeOf(shape) <= largest),
+    );
     const withValues = (example) => ({
       example,
       values: valuesOf(example).map((values) => Array.from(values, String)),

@@ -1,6 +1,7 @@
 // One row per op. `cases` draws inputs and arguments from an arbitrary length `n`; `run` takes the
 // input tensors and then the arguments; `torch` is the same in Python, where the inputs are a, b
-// and c. After a change here, run `python fixtures/pytorch-values.py`.
+// and c. `largest` lets stored inputs have over 24 elements.
+// After a change here, run `python fixtures/pytorch-values.py`.
 import * as fc from "fast-check";
 import * as e from "../../engine/mod.ts";
 
@@ -71,6 +72,101 @@ const onDim = (name, cases, torchName = name) => ({
   torch: `a.${torchName}(dim)`,
 });
 
+const spread = (name, kind) => ({
+  cases: nonEmpty(reducing(kind)),
+  run: (a, { dim, keepdim }) => e.cat([a, a.mul(2)])[name](dim, { keepdim, correction: 0 }),
+  torch: `torch.cat([a, 2 * a]).${name}(dim, keepdim=keepdim, correction=0)`,
+});
+const triangle = (name) => ({
+  cases: (n) =>
+    fc.tuple(within([2]), small, n).chain(([batch, rows, columns]) =>
+      withArgs([masked([...batch, rows, columns])], {
+        diagonal: fc.integer({ min: -2, max: 2 }),
+      }),
+    ),
+  run: (a, { diagonal }) => a[name](diagonal),
+  torch: `a.${name}(diagonal)`,
+});
+
+const oneOrTwo = fc.integer({ min: 1, max: 2 });
+const perDim = (dims, each) => fc.array(each, { minLength: dims, maxLength: dims });
+/** The ops in one dim take a number where those in two take a pair. */
+const sized = (list) => (list.length === 1 ? list[0] : list);
+
+const convolution = (dims) => ({
+  largest: 100,
+  cases: (n) =>
+    fc
+      .record({
+        batch: within([2]),
+        channels: perDim(3, oneOrTwo),
+        size: perDim(dims, small),
+        stride: perDim(dims, oneOrTwo),
+        dilation: perDim(dims, oneOrTwo),
+        padding: fc.oneof(perDim(dims, fc.nat(2)).map(sized), fc.constantFrom("same", "valid")),
+        room: fc.tuple(
+          fc.nat(2),
+          n.map((length) => Math.min(length, 130)),
+        ),
+      })
+      .map(
+        ({
+          batch,
+          channels: [groups, inputs, outputs],
+          size,
+          stride,
+          dilation,
+          padding,
+          room,
+        }) => ({
+          inputs: [
+            [
+              ...batch,
+              groups * inputs,
+              ...size.map((k, i) => (k - 1) * dilation[i] + 1 + room.at(i - dims)),
+            ],
+            [groups * outputs, inputs, ...size],
+            [groups * outputs],
+          ].map(real),
+          args: {
+            stride: padding === "same" ? 1 : sized(stride),
+            padding,
+            dilation: sized(dilation),
+            groups,
+          },
+        }),
+      ),
+  run: (a, b, c, args) => a[`conv${dims}d`](b, c, args),
+  torch: `F.conv${dims}d(a, b, c, stride, padding, dilation, groups)`,
+});
+
+const pooling = (kind, dims) => ({
+  largest: 100,
+  cases: (n) =>
+    fc
+      .tuple(within([2]), perDim(dims, small), perDim(dims, small), fc.boolean(), fc.nat(3), n)
+      .map(([batch, size, stride, pads, ...room]) => ({
+        inputs: [real([...batch, 2, ...size.map((k, i) => k + room.at(i - dims))])],
+        args: {
+          size: sized(size),
+          stride: sized(stride),
+          padding: sized(size.map((k) => (pads ? k >> 1 : 0))),
+        },
+      })),
+  run: (a, { size, ...args }) => a[`${kind}Pool${dims}d`](size, args),
+  torch: `F.${kind}_pool${dims}d(a, size, stride, padding)`,
+});
+
+const ordering = nonEmpty(
+  alongDim((shape, dim) =>
+    withArgs([real(shape)], {
+      dim: fc.constant(dim),
+      down: fc.boolean(),
+      k: fc.nat(shape.at(dim)),
+    }),
+  ),
+);
+
 export const OPS = {
   add: pointwise("add", real, real),
   sub: pointwise("sub", real, real),
@@ -87,6 +183,17 @@ export const OPS = {
   sigmoid: pointwise("sigmoid", masked),
   relu: pointwise("relu", masked),
   gelu: { ...pointwise("gelu", real), torch: "F.gelu(a)" },
+  silu: { ...pointwise("silu", real), torch: "F.silu(a)" },
+  sin: pointwise("sin", real),
+  cos: pointwise("cos", real),
+  pow: {
+    cases: broadcast(positive, real),
+    // At an exponent of exactly 0, PyTorch drops a term of the second derivative.
+    run: (a, b) => a.pow(b.add(0.25)).add(b.pow(3)),
+    torch: "a ** (b + 0.25) + b ** 3",
+  },
+  tril: triangle("tril"),
+  triu: triangle("triu"),
   eq: pointwise("eq", masked, masked),
   lt: pointwise("lt", masked, masked),
   gt: pointwise("gt", masked, masked),
@@ -107,6 +214,31 @@ export const OPS = {
   sum: fold("sum", reducing(real)),
   mean: fold("mean", nonEmpty(reducing(real))),
   amax: fold("amax", nonEmpty(reducing(real))),
+  amin: fold("amin", nonEmpty(reducing(real))),
+  argmin: onDim("argmin", nonEmpty(dimOf(masked))),
+  var: spread("var", real),
+  std: spread("std", positive),
+  cumsum: onDim("cumsum", dimOf(real)),
+  sort: {
+    cases: ordering,
+    run: (a, { dim, down }) => e.stack(Object.values(a.sort(dim, { descending: down }))),
+    torch: "torch.stack(a.sort(dim=dim, descending=down, stable=True))",
+  },
+  topk: {
+    // PyTorch's own topk does not say which of several equal values it takes.
+    cases: ordering,
+    run: (a, { dim, down, k }) => e.stack(Object.values(a.topk(k, dim, { largest: down }))),
+    torch:
+      "torch.stack([x.narrow(dim, 0, k) for x in a.sort(dim=dim, descending=down, stable=True)])",
+  },
+  multinomial: {
+    // PyTorch draws otherwise, so the weights leave no choice: all but the first largest are 0.
+    cases: (n) =>
+      fc.tuple(small, some(n)).chain((shape) => withArgs([real(shape)], { count: small })),
+    run: (a, { count }) =>
+      a.argmax(1).oneHot(a.shape[1]).multinomial(count, new e.Generator(1), { replacement: true }),
+    torch: "F.one_hot(a.argmax(1), a.shape[1]).double().multinomial(count, True)",
+  },
   logsumexp: fold("logsumexp", reducing(masked)),
   argmax: onDim("argmax", nonEmpty(dimOf(masked))),
   softmax: onDim("softmax", dimOf(real)),
@@ -125,6 +257,24 @@ export const OPS = {
   clone: { cases: broadcast(real), run: (a) => a.clone(), torch: "a.clone()" },
   contiguous: { cases: broadcast(real), run: (a) => a.contiguous(), torch: "a.contiguous()" },
   reshape: { cases: broadcast(real), run: (a) => a.reshape([1, -1]), torch: "a.reshape(1, -1)" },
+  flatten: onDim("flatten", dimOf(real)),
+  split: {
+    cases: dimOf(real),
+    run: (a, { dim }) => e.cat(a.split(2, dim).reverse(), dim),
+    torch: "torch.cat(a.split(2, dim)[::-1], dim)",
+  },
+  pad: {
+    largest: 100,
+    cases: (n) =>
+      fc.tuple(oneOrTwo, small, n).chain(([channels, height, width]) =>
+        withArgs([real([channels, height + 2, width + 3])], {
+          amounts: perDim(4, fc.integer({ min: -1, max: 2 })),
+          mode: fc.constantFrom("constant", "reflect", "replicate", "circular"),
+        }).filter(({ args }) => args.mode !== "circular" || args.amounts.every((k) => k >= 0)),
+      ),
+    run: (a, { amounts, mode }) => a.pad(amounts, { mode, value: 7 }),
+    torch: "F.pad(a, amounts, mode, 7 if mode == 'constant' else None)",
+  },
   squeeze: onDim("squeeze", dimOf(real)),
   unsqueeze: onDim("unsqueeze", dimOf(real)),
   transpose: {
@@ -223,6 +373,21 @@ export const OPS = {
     run: (a, b) => e.embedding(a, b),
     torch: "F.embedding(a, b)",
   },
+  oneHot: {
+    cases: (n) =>
+      fc
+        .tuple(shapeOf(small), some(n))
+        .map(([ids, classes]) => ({ inputs: [index(ids, classes)], args: { classes } })),
+    run: (a, { classes }) => a.oneHot(classes),
+    torch: "F.one_hot(a, classes)",
+  },
+
+  conv1d: convolution(1),
+  conv2d: convolution(2),
+  maxPool1d: pooling("max", 1),
+  maxPool2d: pooling("max", 2),
+  avgPool1d: pooling("avg", 1),
+  avgPool2d: pooling("avg", 2),
 
   matmul: {
     cases: (n) =>
@@ -268,6 +433,29 @@ export const OPS = {
       "F.scaled_dot_product_attention(a, b, c, enable_gqa=True," +
       " attn_mask=torch.ones(a.shape[-2], b.shape[-2]).tril(past).bool())",
   },
+  scaledDotProductAttention: {
+    cases: (n) =>
+      fc.tuple(within([2]), small, some(n), small).chain(([batch, queries, keys, width]) =>
+        withArgs(
+          [real([...batch, queries, width]), real([...batch, keys, width]), mask([queries, keys])],
+          {
+            kind: fc.constantFrom("none", "mask", "bias", "isCausal"),
+          },
+        ),
+      ),
+    run: (q, k, c, { kind }) => {
+      const options = {
+        none: {},
+        mask: { mask: c },
+        bias: { bias: c },
+        isCausal: { isCausal: true },
+      };
+      return q.scaledDotProductAttention(k, k.neg(), options[kind]);
+    },
+    torch:
+      "F.scaled_dot_product_attention(a, b, -b, {'mask': c != 0, 'bias': c}.get(kind)," +
+      " is_causal=kind == 'isCausal')",
+  },
   dropout: {
     // PyTorch draws another mask, so what is compared is the value wherever ours keeps one.
     cases: broadcast(real),
@@ -304,6 +492,11 @@ export const OPS = {
       a.binaryCrossEntropyWithLogits(b, { weight, posWeight: 3, ...args }),
     torch:
       "F.binary_cross_entropy_with_logits(a, b, c, pos_weight=torch.tensor(3), reduction=reduction)",
+  },
+  mseLoss: {
+    cases: nonEmpty(alongDim((shape) => withArgs([shape, shape].map(positive), { reduction }))),
+    run: (a, b, args) => a.mseLoss(b.neg(), args),
+    torch: "F.mse_loss(a, -b, reduction=reduction)",
   },
   klDiv: {
     cases: nonEmpty(

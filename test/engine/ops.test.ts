@@ -2,9 +2,10 @@ import { afterAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { scope, tensor, useBackend } from "../../engine/mod.ts";
 import * as ops from "../../engine/ops/mod.ts";
+import stored from "../../fixtures/pytorch-ops.json";
 import { fastBackends } from "./backends.ts";
-import { checkOps } from "./check-ops.ts";
-import { casesOf, evaluate, LENGTHS, sizeOf } from "./op-cases.ts";
+import { checkOps, expectClose } from "./check-ops.ts";
+import { casesOf, evaluate, LENGTHS, secondDerivatives, sizeOf } from "./op-cases.ts";
 import { OPS } from "./op-table.ts";
 import { opaque } from "./opaque.ts";
 
@@ -18,6 +19,17 @@ const deferred = opaque();
 checkOps("reference", () => useBackend("reference"));
 checkOps("opaque", () => useBackend(deferred));
 for (const { label, select } of fastBackends([1])) checkOps(label, select);
+
+const differentiable = Object.keys(OPS).filter((name) => stored[name].cases[0].grads.some(Boolean));
+test.each(differentiable)("%s has PyTorch's second derivatives", async (name) => {
+  await useBackend(deferred);
+  const cases = stored[name].cases.filter(({ second }) => second);
+  expect(cases.length).toBeGreaterThan(0);
+  for (const { example, second } of cases) {
+    const found = await secondDerivatives(name, example);
+    for (const [i, expected] of second.entries()) expectClose(found[i], expected, 1e-4);
+  }
+});
 
 test.each(Object.keys(OPS))("%s has the same bits on every fast back end", async (name) => {
   // Long enough to cross panels and to be divided among threads.

@@ -114,7 +114,8 @@ describe("the core", () => {
   test("a shape error names the op and both shapes", () => {
     const [a, b] = [e.ones([2, 3]), e.ones([4, 5])];
     for (const op of ["add", "matmul", "linear", "klDiv", "causalAttention", "crossEntropy"]) {
-      expect(() => a[op](b, b)).toThrow(`${op}: shapes [2, 3] and [4, 5]`);
+      const rest = op === "causalAttention" ? [b] : [];
+      expect(() => a[op](b, ...rest)).toThrow(`${op}: shapes [2, 3] and [4, 5]`);
     }
     expect(() => a.reshape([4, -1])).toThrow("reshape: shapes [2, 3] and [4, -1]");
     expect(() => e.cat([a, b])).toThrow("cat: shapes [2, 3] and [4, 5]");

@@ -95,7 +95,7 @@ test.each(trajectories)("$name with $options follows PyTorch", async (stored) =>
     using _ = e.scope();
     const w = e.tensor(stored.start, stored.shape).requiresGrad_();
     const target = e.tensor(stored.target, stored.shape);
-    const optimizer = new (stored.name === "Muon" ? e.Muon : e.AdamW)([w], stored.options);
+    const optimizer = new { ...e }[stored.name]([w], stored.options);
     for (let step = 0; step < 12; step++) {
       await e.trainStep(optimizer, () => w.square().sub(target).square().sum(), {
         maxGradNorm: 20,

@@ -1,0 +1,74 @@
+/** Attention with several heads, and the projections around it. */
+import { zeros } from "../create.ts";
+import { Module } from "../module.ts";
+import {
+  type AttentionOptions,
+  flatten,
+  linear,
+  reshape,
+  scaledDotProductAttention,
+  split,
+  transpose,
+} from "../ops/mod.ts";
+import { withDefaults } from "../options.ts";
+import { checkGenerator, type Generator } from "../random.ts";
+import { Tensor } from "../tensor.ts";
+import { uniform } from "./initial.ts";
+import { Linear } from "./linear.ts";
+
+/** As PyTorch's with `batch_first=True`, but it gives only the result and not the weights. */
+export class MultiheadAttention extends Module {
+  /** [3·width, width]: the projections to queries, keys and values. */
+  readonly inProjWeight: Tensor;
+  /** [3·width], unless it was made with `{ bias: false }`. */
+  readonly inProjBias: Tensor | undefined;
+  /** Mixes the heads' results. */
+  readonly outProj: Linear;
+
+  constructor(
+    width: number,
+    /** How many heads share the width. */
+    readonly heads: number,
+    generator: Generator,
+    options: { bias?: boolean } = {},
+  ) {
+    super();
+    checkGenerator("MultiheadAttention", generator);
+    if (width % heads !== 0) {
+      throw new RangeError(`MultiheadAttention: ${heads} heads do not divide a width of ${width}`);
+    }
+    const { bias } = withDefaults("MultiheadAttention", options, { bias: true });
+    const biasOf = (length: number): Tensor | undefined =>
+      bias ? zeros([length]).requiresGrad_() : undefined;
+    this.inProjWeight = uniform([3 * width, width], Math.sqrt(6 / (4 * width)), generator);
+    this.inProjBias = biasOf(3 * width);
+    this.outProj = Linear.from(
+      uniform([width, width], 1 / Math.sqrt(width), generator),
+      biasOf(width),
+    );
+  }
+
+  /** Each input is [..., length, width]. A mask or bias broadcasts to [..., heads, queries, keys]. */
+  forward(
+    query: Tensor,
+    key: Tensor = query,
+    value: Tensor = key,
+    options: AttentionOptions = {},
+  ): Tensor {
+    if (![key, value].every((x) => x instanceof Tensor)) {
+      throw new TypeError(
+        "MultiheadAttention: options come fourth, as in forward(x, x, x, { isCausal: true })",
+      );
+    }
+    const width = this.inProjWeight.shape[1];
+    const weights = split(this.inProjWeight, width);
+    const biases = this.inProjBias ? split(this.inProjBias, width) : [];
+    const [q, k, v] = [query, key, value].map((x, i) => {
+      const projected = linear(x, weights[i], biases[i]);
+      const perHead = reshape(projected, [...x.shape.slice(0, -1), this.heads, width / this.heads]);
+      return transpose(perHead, -3, -2); // [..., heads, length, width / heads]
+    });
+    const mixed = scaledDotProductAttention(q, k, v, options);
+    return this.outProj.forward(flatten(transpose(mixed, -3, -2), -2));
+  }
+}

@@ -1,0 +1,68 @@
+/** Layers that are one matrix. */
+import { randn } from "../create.ts";
+import { Module } from "../module.ts";
+import { embedding, type Indices, linear } from "../ops/mod.ts";
+import { withDefaults } from "../options.ts";
+import { checkGenerator, Generator } from "../random.ts";
+import { sameShape, shapeError } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import { uniform } from "./initial.ts";
+
+/** For a layer of size 0, which draws nothing, and whose tensors are then replaced. */
+const UNUSED = new Generator(0);
+
+/** x·weightᵀ + bias. */
+export class Linear extends Module {
+  /** [outputs, inputs] */
+  readonly weight: Tensor;
+  /** [outputs], unless it was made with `{ bias: false }`. */
+  readonly bias: Tensor | undefined;
+
+  constructor(
+    inputs: number,
+    outputs: number,
+    generator: Generator,
+    options: { bias?: boolean } = {},
+  ) {
+    super();
+    checkGenerator("Linear", generator);
+    const { bias } = withDefaults("Linear", options, { bias: true });
+    const bound = 1 / Math.sqrt(inputs);
+    this.weight = uniform([outputs, inputs], bound, generator);
+    this.bias = bias ? uniform([outputs], bound, generator) : undefined;
+  }
+
+  /** A layer around these very tensors, which keep their `requiresGrad`. */
+  static from(weight: Tensor, bias?: Tensor): Linear {
+    if (weight.ndim !== 2 || (bias && !sameShape(bias.shape, [weight.shape[0]]))) {
+      throw shapeError("Linear", weight.shape, bias?.shape ?? [], "are not [out, in] and [out]");
+    }
+    return Object.assign(new Linear(0, 0, UNUSED, { bias: false }), { weight, bias });
+  }
+
+  /** [..., inputs] to [..., outputs]. */
+  forward(x: Tensor): Tensor {
+    return linear(x, this.weight, this.bias);
+  }
+}
+
+/** A table with a learned row for each id. */
+export class Embedding extends Module {
+  /** [count, width] */
+  readonly weight: Tensor;
+
+  constructor(count: number, width: number, generator: Generator) {
+    super();
+    this.weight = randn([count, width], checkGenerator("Embedding", generator)).requiresGrad_();
+  }
+
+  /** A layer around this very tensor, which keeps its `requiresGrad`. */
+  static from(weight: Tensor): Embedding {
+    return Object.assign(new Embedding(0, 0, UNUSED), { weight });
+  }
+
+  /** Ids [...] to rows [..., width]. */
+  forward(ids: Indices): Tensor {
+    return embedding(ids, this.weight);
+  }
+}

@@ -1,0 +1,29 @@
+/** Layers one after another. */
+import { Module } from "../module.ts";
+import type { Tensor } from "../tensor.ts";
+
+/** A module that takes one tensor to another. */
+export type Layer = Module & { forward(x: Tensor): Tensor };
+
+/** Hands each layer's result to the next. */
+export class Sequential extends Module {
+  /** Layers are numbered fields, which gives PyTorch's keys: `0.weight`, `2.bias`. */
+  [position: number]: Layer;
+  readonly #layers: readonly Layer[];
+
+  constructor(...layers: Layer[]) {
+    super();
+    if (!layers.every((layer) => typeof layer?.forward === "function")) {
+      throw new TypeError(
+        "Sequential takes layers one by one, as in new Sequential(a, new ReLU())",
+      );
+    }
+    this.#layers = layers;
+    Object.assign(this, layers);
+  }
+
+  /** The last layer's result. */
+  forward(x: Tensor): Tensor {
+    return this.#layers.reduce((value, layer) => layer.forward(value), x);
+  }
+}

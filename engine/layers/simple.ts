@@ -1,0 +1,63 @@
+/** Layers without weights: each is one op, in a form that `Sequential` can hold. */
+import { Module } from "../module.ts";
+import { dropout, flatten, gelu, relu, tanh } from "../ops/mod.ts";
+import type { Generator } from "../random.ts";
+import type { Tensor } from "../tensor.ts";
+
+/** `relu` as a layer. */
+export class ReLU extends Module {
+  /** max(x, 0). */
+  forward(x: Tensor): Tensor {
+    return relu(x);
+  }
+}
+
+/** `gelu` as a layer. */
+export class GELU extends Module {
+  /** x·Φ(x). */
+  forward(x: Tensor): Tensor {
+    return gelu(x);
+  }
+}
+
+/** `tanh` as a layer. */
+export class Tanh extends Module {
+  /** Squeezes each value in between -1 and 1. */
+  forward(x: Tensor): Tensor {
+    return tanh(x);
+  }
+}
+
+/** `flatten` as a layer, which by default keeps the batch dim. */
+export class Flatten extends Module {
+  constructor(
+    /** The first dim to join. */
+    readonly startDim = 1,
+    /** The last dim to join. */
+    readonly endDim = -1,
+  ) {
+    super();
+  }
+
+  /** [batch, ...] to [batch, features]. */
+  forward(x: Tensor): Tensor {
+    return flatten(x, this.startDim, this.endDim);
+  }
+}
+
+/** `dropout` as a layer. */
+export class Dropout extends Module {
+  constructor(
+    /** The chance that an element is dropped. */
+    readonly p: number,
+    /** Draws the masks. */
+    readonly generator: Generator,
+  ) {
+    super();
+  }
+
+  /** After `eval()`, it drops nothing. */
+  forward(x: Tensor): Tensor {
+    return this.training ? dropout(x, this.p, this.generator) : x;
+  }
+}

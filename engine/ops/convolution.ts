@@ -1,0 +1,114 @@
+/**
+ * Convolution as a matrix product: copy every window into a column, and multiply by the filters.
+ * It is composed of other ops, so it needs no gradient rule.
+ */
+import { withDefaults } from "../options.ts";
+import { sameShape, shapeError } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import { add } from "./arithmetic.ts";
+import { matmul } from "./matmul.ts";
+import { pad } from "./pad.ts";
+import { reshape, squeeze, unsqueeze } from "./views.ts";
+import { type Pair, pairOf, windows } from "./windows.ts";
+
+/** How the filters slide. For `conv2d`, a size is one number or [down, across]. */
+export interface ConvOptions<Size = Pair> {
+  /** The distance from one window to the next: 1. */
+  stride?: Size;
+  /** Zeros on each side: 0. "same" keeps the size, and "valid" is 0. */
+  padding?: Size | "same" | "valid";
+  /** The distance between a window's elements: 1. */
+  dilation?: Size;
+  /** Cuts the input and output channels into this many separate convolutions: 1. */
+  groups?: number;
+}
+
+export const CONV_DEFAULTS = { stride: 1, padding: 0, dilation: 1, groups: 1 };
+
+function checkShapes(
+  op: string,
+  dims: number,
+  x: Tensor,
+  weight: Tensor,
+  bias: Tensor | undefined,
+  groups: number,
+): void {
+  const [outputs, inputs] = weight.shape;
+  const ranksFit = weight.ndim === dims + 2 && [dims + 1, dims + 2].includes(x.ndim);
+  if (!ranksFit || x.shape.at(-dims - 1) !== inputs * groups || outputs % groups !== 0) {
+    const [image, filter] = dims === 1 ? ["length", "size"] : ["height, width", "size, size"];
+    const cause = `are not [batch, in, ${image}] and [out, in / groups, ${filter}]`;
+    throw shapeError(op, x.shape, weight.shape, `${cause}, with groups = ${groups}`);
+  }
+  if (bias && !bias.shape) {
+    throw new TypeError(`${op}: the bias comes before the options; pass undefined for none`);
+  }
+  if (bias && !sameShape(bias.shape, [outputs])) {
+    throw shapeError(op, weight.shape, bias.shape, "are not [out, ...] and [out]");
+  }
+}
+
+function convolve(
+  op: string,
+  x: Tensor,
+  weight: Tensor,
+  bias: Tensor | undefined,
+  options: Required<ConvOptions>,
+): Tensor {
+  const { groups, padding } = options;
+  const [outputs, inputs, ...size] = weight.shape;
+  const stride = pairOf(op, "stride", options.stride);
+  const dilation = pairOf(op, "dilation", options.dilation);
+  if (padding === "same" && stride.some((step) => step > 1)) {
+    throw new RangeError(`${op}: padding "same" needs a stride of 1`);
+  }
+  const [down, across] =
+    padding === "same"
+      ? size.map((length, i) => ((length - 1) * dilation[i]) / 2)
+      : pairOf(op, "padding", padding === "valid" ? 0 : padding, 0);
+  const padded = pad(
+    x,
+    [across, down].flatMap((n) => [Math.floor(n), Math.ceil(n)]),
+  );
+
+  const patches = windows(op, padded, { size, stride, dilation });
+  const [batch, [height, width]] = [x.shape.slice(0, -3), patches.shape.slice(-2)];
+  const depth = inputs * size[0] * size[1];
+  const columns = reshape(patches, [...batch, groups, depth, height * width]);
+  const filters = reshape(weight, [groups, outputs / groups, depth]);
+  const y = reshape(matmul(filters, columns), [...batch, outputs, height, width]);
+  return bias ? add(y, reshape(bias, [outputs, 1, 1])) : y;
+}
+
+/**
+ * Slides filters [out, in / groups, height, width] over images [batch, in, height, width]. The
+ * batch dim may be left out.
+ */
+export function conv2d(
+  x: Tensor,
+  weight: Tensor,
+  bias?: Tensor,
+  options: ConvOptions = {},
+): Tensor {
+  const settings = withDefaults("conv2d", options, CONV_DEFAULTS);
+  checkShapes("conv2d", 2, x, weight, bias, settings.groups);
+  return convolve("conv2d", x, weight, bias, settings);
+}
+
+/** Slides filters [out, in / groups, size] along signals [batch, in, length]. */
+export function conv1d(
+  x: Tensor,
+  weight: Tensor,
+  bias?: Tensor,
+  options: ConvOptions<number> = {},
+): Tensor {
+  const { stride, padding, dilation, groups } = withDefaults("conv1d", options, CONV_DEFAULTS);
+  checkShapes("conv1d", 1, x, weight, bias, groups);
+  const asImage = convolve("conv1d", unsqueeze(x, -2), unsqueeze(weight, -2), bias, {
+    stride: [1, stride],
+    padding: typeof padding === "string" ? padding : [0, padding],
+    dilation: [1, dilation],
+    groups,
+  });
+  return squeeze(asImage, -2);
+}
