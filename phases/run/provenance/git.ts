@@ -1,12 +1,13 @@
 /** Whether git holds the very code that ran. */
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { type Code, hashSource } from "./code.ts";
 import { DEPENDENCY, isInstalled, PACKAGE_ROOT, type Project } from "./project.ts";
 
 /** The output, or nothing if there is no git, no repository or no such object. */
-function git({ root }: Project, args: string[], input = ""): Buffer | undefined {
+function git({ root }: Project, args: string[]): Buffer | undefined {
   if (isInstalled(root) || !Bun.which("git")) return undefined;
-  const ended = Bun.spawnSync(["git", ...args], { cwd: root, stdin: Buffer.from(input) });
+  const ended = Bun.spawnSync(["git", ...args], { cwd: root });
   return ended.success ? ended.stdout : undefined;
 }
 
@@ -20,29 +21,27 @@ export function isTracked(project: Project, name: string): boolean {
   return Boolean(git(project, ["--literal-pathspecs", "ls-files", "--error-unmatch", "--", name]));
 }
 
+/** Whether a file on disk is both the one with this hash and the blob with this id. */
+function isBlob(file: string, hash: string, id: string): boolean {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
+  const bytes = readFileSync(file);
+  const blob = new Bun.CryptoHasher("sha1").update(`blob ${bytes.length}\0`).update(bytes);
+  return blob.digest("hex") === id && hashSource(bytes) === hash;
+}
+
 /** The project's own files that the commit lacks, or has with other content. Ignored ones count. */
-export function filesNotIn(
-  project: Project,
-  commit: string,
-  hashes: Code["sourceHashes"],
-): string[] {
-  const names = Object.keys(hashes).filter((name) => !name.startsWith(DEPENDENCY));
-  const asked = names.map((name) => `${commit}:./${name}\n`).join("");
-  let answers = git(project, ["cat-file", "--batch"], asked);
-  // git gives up at the first path that leads out of the repository.
-  if (!answers)
-    return names
-      .filter((name) => name.startsWith("../"))
-      .concat(names)
-      .slice(0, 1);
-  return names.filter((name) => {
-    // An answer is the line "<id> blob <size>", the bytes and a line end, or "<name> missing".
-    const rest = answers as Buffer;
-    const start = rest.indexOf("\n") + 1;
-    const size = Number(/^\w+ \w+ (\d+)\n$/.exec(rest.toString("latin1", 0, start))?.[1] ?? -1);
-    answers = rest.subarray(start + size + 1);
-    return size < 0 || hashSource(rest.subarray(start, start + size)) !== hashes[name];
-  });
+export function filesNotIn(project: Project, commit: string, hashes: Code["sourceHashes"]): string[] {
+  const tree = git(project, ["ls-tree", "-r", "-z", commit])?.toString() ?? "";
+  const ids = new Map(tree.matchAll(/ blob (\w+)\t([^\0]*)/g).map(([, id, name]) => [name, id]));
+  const isCommitted = (name: string) => {
+    const id = ids.get(name);
+    if (!id && !name.startsWith("../")) return false;
+    if (id && isBlob(join(project.root, name), hashes[name], id)) return true;
+    // Slow, so only for a file that has changed since, has other line ends, or lies above the project.
+    const committed = git(project, ["cat-file", "--filters", `${commit}:./${name}`]);
+    return committed !== undefined && hashSource(committed) === hashes[name];
+  };
+  return Object.keys(hashes).filter((name) => !name.startsWith(DEPENDENCY) && !isCommitted(name));
 }
 
 /** Why the code cannot be shown to be committed, if it cannot. */

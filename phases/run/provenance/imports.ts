@@ -1,6 +1,6 @@
 /** The files that a script imports, at any depth, found by reading them: nothing is run. */
 import { readFileSync } from "node:fs";
-import { dirname, extname, isAbsolute, relative } from "node:path";
+import { dirname, extname, isAbsolute, join, relative } from "node:path";
 import { isInside, isInstalled, PACKAGE_ROOT } from "./project.ts";
 
 const transpilers = new Map<string, Bun.Transpiler>();
@@ -20,7 +20,7 @@ function specifiersIn(file: string): string[] {
 /** Other people's packages are left to the lock file. A workspace's or a linked one is followed. */
 function follow(specifier: string, importer: string): string[] {
   // Ours are known to be packages, and looking for one could make Bun download it.
-  if (!/^[./]/.test(specifier) && isInside(`${PACKAGE_ROOT}/phases`, importer)) return [];
+  if (!/^[./]/.test(specifier) && isInside(join(PACKAGE_ROOT, "phases"), importer)) return [];
   try {
     const file = Bun.resolveSync(specifier, dirname(importer)).replace(/\?.*$/, "");
     const isPackage = isInstalled(

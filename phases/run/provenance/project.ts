@@ -11,8 +11,9 @@ export const DEPENDENCY = "gaugelab:";
 
 const LOCK_FILES = ["bun.lock", "bun.lockb", "package-lock.json", "pnpm-lock.yaml", "yarn.lock"];
 
+/** Of two absolute paths. A folder is inside itself. */
 export const isInside = (folder: string, path: string) =>
-  join(path, sep).startsWith(join(folder, sep));
+  `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : `${folder}${sep}`);
 
 export const isInstalled = (path: string) => path.split(sep).includes("node_modules");
 
