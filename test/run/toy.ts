@@ -6,6 +6,7 @@ import {
   defineJob,
   finite,
   fromCsv,
+  gate,
   histogram,
   InputError,
   linePlot,
@@ -229,6 +230,9 @@ const study: Study<{ data?: string; scale: number }> = {
           files: { "squares.csv": toCsv(["n", "square"], rows), "report.html": report },
           receiptFile: "receipt.json",
           receipt: { branch: verdictOf(total), total },
+          gates: [
+            gate({ name: "total", subject: "The total", figure: total, threshold: { above: 100 } }),
+          ],
           summary: [`Verdict: ${verdictOf(total)}`],
         };
       },

@@ -151,7 +151,7 @@ test("what cannot be verified is bad input", async () => {
 
 test("a barrier cannot be dropped from the manifest", async () => {
   const folder = altered([["manifest.json", /"barriers": \{[^}]*\}/, '"barriers": {}']]);
-  await expectFaults(verify(folder), "numbers.jsonl has a barrier hash, but the manifest does not");
+  await expectFaults(verify(folder), "numbers.jsonl does not match the barrier hash in manifest");
 });
 
 test("a key that a receipt gives twice is a fault", async () => {
@@ -163,5 +163,14 @@ test("what was taken on trust is named", async () => {
   const { stdout } = await verify(lab.out);
   expect(stdout).toMatch(
     /Not checked, but taken as recorded:\n {2}files .*report\.html, squares\.csv\n/,
+  );
+});
+
+test("a gate's status must follow from its figure, even if the study derives no gate again", async () => {
+  const { stdout } = await verify(lab.out);
+  expect(stdout).toContain("fail  The total is 30. To pass, it must be above 100.");
+  await expectFaults(
+    verify(altered([["receipt.json", '"fail"', '"pass"']])),
+    'gate_results.0.status is "pass" in the receipt, but "fail" by its figure and threshold',
   );
 });

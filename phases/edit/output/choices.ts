@@ -26,6 +26,11 @@ function longCsv(scored: Scored[], rowsOf: (one: Scored) => Row[], columns: stri
   };
 }
 
+/** The rows of a prediction's candidates, which come best first. */
+function ranked({ row }: Scored, candidates: Row[] = []): Row[] {
+  return candidates.map((scores, i) => ({ ...pick(row, ...WHO), rank: i + 1, ...scores }));
+}
+
 function baselineSelection({ row, prediction: { baselineChoice: choice, threshold } }: Scored) {
   return {
     ...pick(row, ...WHO),
@@ -64,12 +69,7 @@ function maskTables(scored: Scored[]) {
     ...maskScores(maskCandidates[0]),
     ...pick(row, "mask_candidate_f1", "mask_oracle_candidate_f1", "mask_selection_regret"),
   }));
-  const candidates = ({ row, read }: Scored) =>
-    (read().maskCandidates ?? []).map((each, i) => ({
-      ...pick(row, ...WHO),
-      rank: i + 1,
-      ...maskScores(each),
-    }));
+  const candidates = (one: Scored) => ranked(one, one.read().maskCandidates?.map(maskScores));
   return {
     "mask_candidate_selection.csv": csv(selections),
     "mask_candidates.csv": longCsv(scored, candidates),
@@ -95,12 +95,7 @@ function colorTables(scored: Scored[]) {
     best_conditioning_accuracy: colorRules[0]?.scores.accuracy ?? null,
     ...pick(row, "edit_color_rule_accuracy", "color_oracle_rule_accuracy", "rule_selection_regret"),
   }));
-  const candidates = ({ row, read }: Scored) =>
-    (read().colorRules ?? []).map((rule, i) => ({
-      ...pick(row, ...WHO),
-      rank: i + 1,
-      ...ruleScores(rule),
-    }));
+  const candidates = (one: Scored) => ranked(one, one.read().colorRules?.map(ruleScores));
   return {
     "color_rule_selection.csv": csv(selections),
     "color_rule_candidates.csv": longCsv(scored, candidates, [...WHO, "rank", "rule_id"]),

@@ -30,7 +30,11 @@ function isBlob(file: string, hash: string, id: string): boolean {
 }
 
 /** The project's own files that the commit lacks, or has with other content. Ignored ones count. */
-export function filesNotIn(project: Project, commit: string, hashes: Code["sourceHashes"]): string[] {
+export function filesNotIn(
+  project: Project,
+  commit: string,
+  hashes: Code["sourceHashes"],
+): string[] {
   const tree = git(project, ["ls-tree", "-r", "-z", commit])?.toString() ?? "";
   const ids = new Map(tree.matchAll(/ blob (\w+)\t([^\0]*)/g).map(([, id, name]) => [name, id]));
   const isCommitted = (name: string) => {

@@ -1,7 +1,8 @@
-/** The checks that need no input, only the result and the code. Each returns its faults. */
-import type { Rebuilt, RecordedCommand, StoredResult, Study } from "../defining/study.ts";
+/** The checks that need no input, only the result and the code. */
+import type { Rebuilt, StoredResult, Study } from "../defining/study.ts";
 import { receiptOf } from "../executing/execute.ts";
 import { hashFileOf } from "../executing/stages.ts";
+import { type Gate, gate } from "../judging/gate.ts";
 import type { Code } from "../provenance/code.ts";
 import { filesNotIn } from "../provenance/git.ts";
 import { FORMAT_VERSION, identityOf } from "../provenance/identity.ts";
@@ -12,18 +13,10 @@ import { DIGESTS, type RecordedManifest, type ResultFolder } from "./result.ts";
 /** Tables hold figures rounded to six places or more. */
 const TABLE_ROUNDING = 1e-6;
 
-export function commandOf(
-  { arguments: args, settings }: RecordedManifest,
-  study: Study,
-): RecordedCommand {
-  const recorded = { arguments: args, settings };
-  return study.upgrade?.(structuredClone(recorded)) ?? recorded;
-}
-
 export async function checkFiles(folder: ResultFolder): Promise<string[]> {
   const found: Record<string, string> = {};
-  for (const file of folder.files)
-    if (file !== "hashes.json") found[file] = await folder.hash(file);
+  for (const file of folder.files) found[file] = await folder.hash(file);
+  delete found["hashes.json"];
   return digestDifferences(folder.json("hashes.json", DIGESTS), found, {
     changed: "does not match its hash",
     missing: "is missing",
@@ -31,66 +24,61 @@ export async function checkFiles(folder: ResultFolder): Promise<string[]> {
   });
 }
 
-export function checkManifest(ledger: Ledger, study: Study, code: Code): string[] {
-  const { manifest } = ledger;
-  const { branch, standing, non_binding_reasons, source_hashes: sourceHashes } = manifest;
-  const specs = Object.keys(study.specs).filter((field) => field in manifest);
-  const specHashes = Object.fromEntries(specs.map((field) => [field, String(manifest[field])]));
-  const identity = identityOf(
-    study,
-    manifest,
-    { sourceHashes, specHashes },
-    manifest.backend?.name,
-  );
-  const binding = standing === "binding";
+/** Notes each reason as a fault, if the result says that it binds. */
+export function refuteBinding({ manifest, faults }: Ledger, reasons: readonly string[] = []): void {
+  if (manifest.standing !== "binding") return;
+  faults.push(...reasons.map((reason) => `the result claims to bind, but ${reason}`));
+}
+
+/** `written` is the manifest before any upgrade, since its identity is a digest of that. */
+export function checkManifest(ledger: Ledger, written: RecordedManifest, study: Study, code: Code) {
+  const { branch, non_binding_reasons, source_hashes: sourceHashes, backend } = written;
+  const specs = Object.keys(study.specs).filter((field) => field in written);
+  const specHashes = Object.fromEntries(specs.map((field) => [field, String(written[field])]));
+  const identity = identityOf(study, written, { sourceHashes, specHashes }, backend?.name);
   const format = { format_version: FORMAT_VERSION };
+  const head = { ...format, tool: "gaugelab", study: study.name, identity };
+  ledger.compare("manifest", head, "by its other fields");
+  ledger.compare("receipt", format, "by the manifest");
   const ofCode = { script: code.script, source_hashes: code.sourceHashes, ...code.specHashes };
-  return [
-    ...ledger.compare(
-      "manifest",
-      { ...format, tool: "gaugelab", study: study.name, identity },
-      "by its other fields",
-    ),
-    ...ledger.compare("manifest", ledger.isSameCode ? ofCode : {}, "by the code"),
-    ...ledger.compare("receipt", format, "by the manifest"),
-    ...ledger.contradictions("manifest", { binding }, "by its standing"),
-    ...ledger.contradictions(
-      "receipt",
-      { branch, binding, non_binding_reasons },
-      "in the manifest",
-    ),
-    ...(binding === non_binding_reasons.length > 0
-      ? [`the standing ${standing} does not go with the reasons given`]
-      : []),
-    ...(binding && !manifest.git_commit ? ["the result claims to bind, but names no commit"] : []),
-  ];
+  if (ledger.isSameCode) ledger.compare("manifest", ofCode, "by the code");
+
+  const binding = written.standing === "binding";
+  ledger.crossCheck("manifest", { binding }, "by its standing");
+  ledger.crossCheck("receipt", { branch, binding, non_binding_reasons }, "in the manifest");
+  refuteBinding(ledger, written.git_commit ? non_binding_reasons : ["it names no commit"]);
 }
 
-/** A barrier's hash is on record twice, and neither record may drop it. */
-export async function checkBarriers(ledger: Ledger): Promise<string[]> {
+/** A barrier's hash is on record twice: in the manifest, and in a file beside the barrier's own. */
+export function barriersOf({ folder, manifest }: Ledger): string[] {
+  const hasHashFile = (file: string) =>
+    folder.has(hashFileOf(file)) && folder.text(hashFileOf(file)).slice(64) === `  ${file}\n`;
+  return [...new Set([...Object.keys(manifest.barriers), ...folder.files.filter(hasHashFile)])];
+}
+
+export async function checkBarrier(ledger: Ledger, file: string): Promise<void> {
+  const hash = await ledger.folder.hash(file);
+  if (ledger.manifest.barriers[file] !== hash) {
+    ledger.faults.push(`${file} does not match the barrier hash in manifest.json`);
+  } else ledger.compare("manifest", { barriers: { [file]: hash } }, "by the file");
+  if (ledger.folder.text(hashFileOf(file)) !== `${hash}  ${file}\n`) {
+    ledger.faults.push(`${file} does not match the barrier hash in ${hashFileOf(file)}`);
+  } else await ledger.compareFiles({ [hashFileOf(file)]: `${hash}  ${file}\n` }, "its hash");
+}
+
+/** Even where the study derives nothing again, a gate's status follows from its own fields. */
+export function checkGates(ledger: Ledger, gates: readonly Gate[]): void {
+  const judge = ({ name, figure, threshold, status }: Gate) => {
+    const unless = status === "not applicable" && "it was not";
+    return { status: gate({ name, subject: name, figure, threshold, unless }).status };
+  };
+  ledger.crossCheck("receipt", { gate_results: gates.map(judge) }, "by its figure and threshold");
+}
+
+/** Asks the study for all that follows from the result's evidence, and compares it. */
+export async function checkRebuilt(ledger: Ledger, study: Study): Promise<Rebuilt> {
   const { folder, manifest } = ledger;
-  const faults = folder.files
-    .filter(
-      (file) =>
-        !(file in manifest.barriers) && folder.has(hashFileOf(file)) && !file.endsWith(".sha256"),
-    )
-    .filter((file) => folder.text(hashFileOf(file)).slice(64) === `  ${file}\n`)
-    .map((file) => `${file} has a barrier hash, but the manifest does not list it`);
-  for (const file of Object.keys(manifest.barriers)) {
-    const [hash, hashFile] = [await folder.hash(file), hashFileOf(file)];
-    const stale = await ledger.compareFiles({ [hashFile]: `${hash}  ${file}\n` }, "the barriers");
-    if (stale.length > 0 || !folder.has(hashFile))
-      faults.push(`${file} does not match the barrier hash in ${hashFile}`);
-    faults.push(...ledger.compare("manifest", { barriers: { [file]: hash } }, "by the file"));
-  }
-  return faults;
-}
-
-/** Asks the study for all that follows from the result's evidence. */
-export async function rebuild(
-  { folder, manifest, evidence }: Ledger,
-  study: Study,
-): Promise<Rebuilt> {
+  const evidence = new Set<string>();
   const bytes = (file: string) => {
     evidence.add(file);
     return folder.bytes(file);
@@ -98,7 +86,7 @@ export async function rebuild(
   const stored: StoredResult = {
     standing: { kind: manifest.standing, reasons: manifest.non_binding_reasons },
     inputs: manifest.inputs,
-    settings: commandOf(manifest, study).settings,
+    settings: manifest.settings,
     has: folder.has,
     bytes,
     read: (file) => bytes(file).toString(),
@@ -107,23 +95,22 @@ export async function rebuild(
       throw new Error(`the manifest lists no barrier ${file}`);
     },
   };
-  return (await study.rebuild?.(stored)) ?? { receipt: study.rederive?.(stored.read) };
+  const rebuilt: Rebuilt = (await study.rebuild?.(stored)) ?? {
+    receipt: study.rederive?.(stored.read),
+  };
+  const fields = { branch: rebuilt.receipt?.branch, ...rebuilt.manifest };
+  ledger.compare("receipt", receiptOf(rebuilt), "by the tables", TABLE_ROUNDING);
+  ledger.compare("manifest", fields, "by the tables", TABLE_ROUNDING);
+  await ledger.compareFiles(rebuilt.files ?? {}, "what the evidence gives", evidence);
+  refuteBinding(ledger, rebuilt.reasons);
+  return rebuilt;
 }
 
-export async function checkRebuilt(ledger: Ledger, rebuilt: Rebuilt): Promise<string[]> {
-  const manifest = { branch: rebuilt.receipt?.branch, ...rebuilt.manifest };
-  const reasons = ledger.manifest.standing === "binding" ? (rebuilt.reasons ?? []) : [];
-  return [
-    ...ledger.compare("receipt", receiptOf(rebuilt), "by the tables", TABLE_ROUNDING),
-    ...ledger.compare("manifest", manifest, "by the tables", TABLE_ROUNDING),
-    ...(await ledger.compareFiles(rebuilt.files ?? {}, "what the evidence gives", ledger.evidence)),
-    ...reasons.map((reason) => `the result claims to bind, but ${reason}`),
-  ];
-}
-
-export function checkCommit(ledger: Ledger, { project }: Code, commit: string): string[] {
-  ledger.compare("manifest", { git_commit: commit }, "in git");
-  return filesNotIn(project, commit, ledger.manifest.source_hashes).map(
-    (name) => `the result claims to bind, but ${name} as it ran is not in its commit`,
+export function checkCommit(ledger: Ledger, { project }: Code, commit: string): void {
+  const absent = filesNotIn(project, commit, ledger.manifest.source_hashes);
+  refuteBinding(
+    ledger,
+    absent.map((name) => `${name} as it ran is not in its commit`),
   );
+  ledger.compare("manifest", { git_commit: commit }, "in git");
 }

@@ -36,6 +36,7 @@ export function differences(
       differences(recorded[key], found[key], tolerance, below(path, key)),
     );
   }
+  if (found === undefined) return [];
   const areNumbers = typeof recorded === "number" && typeof found === "number";
   const agree = areNumbers ? Math.abs(recorded - found) <= tolerance : recorded === found;
   return agree ? [] : [{ path, recorded, found }];

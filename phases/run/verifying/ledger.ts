@@ -1,6 +1,6 @@
 /**
- * A stored result beside all that has been derived again. Each comparison returns its faults and
- * notes what it covered, so that the rest can be named as not checked.
+ * A stored result beside all that has been derived again. Each comparison notes its faults, and also
+ * what it covered, so that the rest can be named as not checked.
  */
 import type { Outcome } from "../defining/study.ts";
 import { piecesOf } from "../executing/folder.ts";
@@ -8,13 +8,17 @@ import { describeFileDifference, differences, uncovered } from "./differences.ts
 import { FIELDS, hashPieces, type RecordedManifest, type ResultFolder } from "./result.ts";
 
 /** Files by name; fields by path, as in `scores.0.lane`. A path stands for all below it. */
-export type Unchecked = Record<"files" | "receipt" | "manifest", string[]>;
+export type Unchecked = Record<"files" | Part, string[]>;
+type Part = "receipt" | "manifest";
+
+const show = (value: unknown) => (JSON.stringify(value) ?? "absent").slice(0, 200);
 
 export class Ledger {
   readonly receipt: Record<string, unknown>;
-  /** The files that the study read to derive the rest. */
-  readonly evidence = new Set<string>();
-  private readonly derived = { receipt: [] as object[], manifest: [] as object[] };
+  readonly faults: string[] = [];
+  /** Files and fields that changed code gives, and that the result does not have. */
+  readonly lacking = new Set<string>();
+  private readonly derived: Record<Part, object[]> = { receipt: [], manifest: [] };
   private readonly checkedFiles: Set<string>;
 
   /** Other code may word its pages otherwise, and may give fields and files that are new. */
@@ -27,53 +31,48 @@ export class Ledger {
     this.checkedFiles = new Set(["manifest.json", "hashes.json", manifest.receipt_file]);
   }
 
-  /** For a value that is only another part of the record: a match shows nothing, so none is noted. */
-  contradictions(part: "receipt" | "manifest", fields: object, source: string, tolerance = 0) {
-    const show = (value: unknown) => (JSON.stringify(value) ?? "absent").slice(0, 200);
-    return differences(this[part], JSON.parse(JSON.stringify(fields)), tolerance)
-      .filter(({ recorded }) => this.isSameCode || recorded !== undefined)
-      .map(
-        ({ path, recorded, found }) =>
+  /** For values from another part of the record. A match shows nothing, so they stay unchecked. */
+  crossCheck(part: Part, fields: object, source: string, tolerance = 0): void {
+    for (const { path, recorded, found } of differences(this[part], fields, tolerance)) {
+      if (recorded === undefined && !this.isSameCode) this.lacking.add(path);
+      else
+        this.faults.push(
           `${path} is ${show(recorded)} in the ${part}, but ${show(found)} ${source}`,
-      );
+        );
+    }
   }
 
-  compare(part: "receipt" | "manifest", fields: object, source: string, tolerance = 0): string[] {
-    const worded = (key: string, value: unknown) =>
-      key === "sentence" && !this.isSameCode ? undefined : value;
-    const plain = JSON.parse(JSON.stringify(fields, worded));
-    this.derived[part].push(plain);
-    return this.contradictions(part, plain, source, tolerance);
+  /** For values that were derived again. */
+  compare(part: Part, fields: object, source: string, tolerance = 0): void {
+    const isWording = (key: string) => key === "sentence" && !this.isSameCode;
+    const json = JSON.stringify(fields, (key, value) => (isWording(key) ? undefined : value));
+    this.crossCheck(part, JSON.parse(json), source, tolerance);
+    this.derived[part].push(JSON.parse(json));
   }
 
-  /** A file that was made from itself, being among the `given`, can differ but cannot count as checked. */
-  async compareFiles(
-    files: Outcome["files"],
-    source: string,
-    given?: ReadonlySet<string>,
-  ): Promise<string[]> {
+  /** A file that was made from itself, being `evidence`, can differ but cannot count as checked. */
+  async compareFiles(files: Outcome["files"], source: string, evidence = new Set<string>()) {
     const { folder, isSameCode } = this;
-    const faults: string[] = [];
     for (const [file, content] of Object.entries(files)) {
-      if (!folder.has(file)) {
-        if (isSameCode) faults.push(`${file} is missing`);
+      if (!folder.has(file) && !isSameCode) {
+        this.lacking.add(file);
       } else if ((await hashPieces(piecesOf(content))) === (await folder.hash(file))) {
-        if (!given?.has(file)) this.checkedFiles.add(file);
+        if (!evidence.has(file)) this.checkedFiles.add(file);
       } else {
-        const found = Buffer.concat([...piecesOf(content)].map((piece) => Buffer.from(piece)));
-        if (!isSameCode && this.isReworded(file, found.toString())) continue;
-        faults.push(describeFileDifference(file, folder.bytes(file), found, source));
+        const fresh = Buffer.concat([...piecesOf(content)].map((piece) => Buffer.from(piece)));
+        if (!isSameCode && this.isReworded(file, fresh)) continue;
+        this.faults.push(describeFileDifference(file, folder.bytes(file), fresh, source));
       }
     }
-    return faults;
   }
 
   /** Whatever its wording, a page must still name the verdict. */
-  private isReworded(file: string, fresh: string): boolean {
+  private isReworded(file: string, fresh: Buffer): boolean {
     const verdict = new RegExp(`(?<!\\w)${RegExp.escape(String(this.receipt.branch))}(?!\\w)`);
-    const namesVerdict = (page: string) => verdict.test(page.replaceAll("<wbr>", ""));
-    if (!/\.(md|html)$/.test(file)) return false;
-    return namesVerdict(this.folder.text(file)) || !namesVerdict(fresh);
+    const namesVerdict = (page: Buffer) => verdict.test(page.toString().replaceAll("<wbr>", ""));
+    return (
+      /\.(md|html)$/.test(file) && (namesVerdict(this.folder.bytes(file)) || !namesVerdict(fresh))
+    );
   }
 
   unchecked(): Unchecked {

@@ -9,8 +9,8 @@ import { execute, routeOf } from "../executing/execute.ts";
 import { type Invocation, type Prepared, prepare } from "../executing/prepare.ts";
 import { Halt, type Route } from "../executing/stages.ts";
 import { standingOf } from "../provenance/identity.ts";
-import { commandOf } from "./checks.ts";
-import { differences, digestDifferences } from "./differences.ts";
+import { refuteBinding } from "./checks.ts";
+import { digestDifferences } from "./differences.ts";
 import type { Ledger } from "./ledger.ts";
 import { type RecordedManifest, ResultFolder } from "./result.ts";
 
@@ -51,8 +51,7 @@ export async function replan(
       `${study.name} has no ${foreign}. ${advice}; it ran with: ${manifest.arguments.join(" ")}`,
     );
   }
-  const args = commandOf(manifest, study).arguments;
-  const recorded = args.slice(args[0] === study.name ? 1 : 0);
+  const recorded = manifest.arguments.slice(manifest.arguments[0] === study.name ? 1 : 0);
   await program.parseAsync(withOverrides(recorded, located), { from: "user" });
 
   const prepared = await prepare(invocations[0]).catch((error) => {
@@ -67,83 +66,59 @@ export async function replan(
   };
 }
 
-export function checkInputs(ledger: Ledger, { plan, study }: Prepared): string[] {
-  const { manifest } = ledger;
-  const settings = JSON.parse(JSON.stringify(plan.settings));
-  const changed = differences(commandOf(manifest, study).settings, settings, 0);
-  ledger.compare("manifest", { inputs: plan.inputs, settings }, "now");
-  return [
-    ...digestDifferences(manifest.inputs, plan.inputs, {
-      changed: "is not what the study read",
-      missing: "was read by the study, but is not in these inputs",
-      added: "was not read by the study",
-    }),
-    ...changed
-      .filter(({ recorded }) => ledger.isSameCode || recorded !== undefined)
-      .map(
-        ({ path, recorded, found }) =>
-          `the setting ${path} was ${JSON.stringify(recorded)}, and is now ${JSON.stringify(found)}`,
-      ),
-  ];
-}
+/** `isCommitted` is git's word on the code, on which the standing rests if the plan gives no reason. */
+export function checkInputs(ledger: Ledger, { plan }: Prepared, isCommitted: boolean): void {
+  const changed = digestDifferences(ledger.manifest.inputs, plan.inputs, {
+    changed: "is not what the study read",
+    missing: "was read by the study, but is not in these inputs",
+    added: "was not read by the study",
+  });
+  ledger.faults.push(...changed);
+  const inputs = changed.length === 0 ? plan.inputs : undefined;
+  ledger.compare("manifest", { inputs, settings: plan.settings }, "now");
 
-/** Where the plan gives no reason not to bind, it rests on git, which `isCommitted` vouches for. */
-export function checkStanding(ledger: Ledger, { plan }: Prepared, isCommitted: boolean): string[] {
-  const { kind, reasons } = standingOf(plan, () => (isCommitted ? undefined : "unknown"));
-  if (!plan.demo && plan.reasons.length === 0 && !isCommitted) return [];
-  if (ledger.manifest.standing === "binding" && kind !== "binding") {
-    return reasons.map((reason) => `the result claims to bind, but ${reason}`);
-  }
+  const { kind, reasons } = standingOf(plan, () => undefined);
+  refuteBinding(ledger, reasons);
+  if (kind === "binding" && !isCommitted) return;
   const fields = {
     binding: kind === "binding",
-    ...(ledger.isSameCode && { non_binding_reasons: reasons }),
+    non_binding_reasons: ledger.isSameCode ? reasons : undefined,
   };
-  return [
-    ...ledger.compare("manifest", { standing: kind, ...fields }, "by its inputs"),
-    ...ledger.compare("receipt", fields, "by its inputs"),
-  ];
+  ledger.compare("manifest", { standing: kind, ...fields }, "by its inputs");
+  ledger.compare("receipt", fields, "by its inputs");
 }
 
-async function compareRuns(ledger: Ledger, outcome: Outcome, rerun: ResultFolder) {
+async function compareRuns(ledger: Ledger, outcome: Outcome, rerun: ResultFolder): Promise<void> {
   const { folder, isSameCode } = ledger;
+  const { branch, receipt_file, stages, unit_digests } = rerun.manifest();
+  const files = { ...outcome.files };
+  for (const file of ["manifest.json", "commands.md"]) delete files[file];
+  if (isSameCode) {
+    const added = folder.files.filter((file) => !rerun.has(file));
+    ledger.faults.push(...added.map((file) => `${file} is not made by the rerun`));
+    // Other code may cut the same work into other units.
+    const counts = stages.map(({ name, units }) => ({ name, units }));
+    ledger.compare("manifest", { unit_digests, stages: counts }, "in the rerun");
+  } else delete files[receipt_file];
+  await ledger.compareFiles(files, "the rerun's");
+
   // The rerun was told the standing, so it is no witness to it.
   const { binding, non_binding_reasons, ...receipt } = outcome.receipt;
-  const { branch, receipt_file, stages, unit_digests } = rerun.manifest();
-  // How the work is cut into units is the code's own affair.
-  const units = isSameCode && {
-    unit_digests,
-    stages: stages.map(({ name, units }) => ({ name, units })),
-  };
+  ledger.compare("receipt", receipt, "in the rerun");
   // A study's other fields may tell of this one run, as its peak memory does.
   const hashes = Object.entries(outcome.manifest ?? {}).filter(([name]) => name.endsWith("_hash"));
-  const skipped = [
-    "manifest.json",
-    "commands.md",
-    "hashes.json",
-    ...(isSameCode ? [] : [receipt_file]),
-  ];
-  const files = Object.entries(outcome.files).filter(([file]) => !skipped.includes(file));
-  const added = isSameCode ? folder.files.filter((file) => !rerun.has(file)) : [];
-  return [
-    ...added.map((file) => `${file} is not made by the rerun`),
-    ...(await ledger.compareFiles(Object.fromEntries(files), "the rerun's")),
-    ...ledger.compare("receipt", receipt, "in the rerun"),
-    ...ledger.compare(
-      "manifest",
-      { ...Object.fromEntries(hashes), branch, receipt_file, ...units },
-      "in the rerun",
-    ),
-  ];
+  const fields = { ...Object.fromEntries(hashes), branch, receipt_file };
+  ledger.compare("manifest", fields, "in the rerun");
 }
 
-function compareUnits(ledger: Ledger, { stage, digests }: Halt): string[] {
-  if (Object.keys(digests).length === 0) {
-    throw new InputError(`that shard of ${stage} has no units to compare`);
+function compareUnits(ledger: Ledger, { stage, digests }: Halt): void {
+  const units = Object.entries(digests);
+  if (units.length === 0) throw new InputError(`that shard of ${stage} has no units to compare`);
+  for (const [key, digest] of units) {
+    if (ledger.manifest.unit_digests[stage]?.[key] !== digest) {
+      ledger.faults.push(`the unit ${key} of ${stage} differs from the rerun's`);
+    } else ledger.compare("manifest", { unit_digests: { [stage]: { [key]: digest } } }, "now");
   }
-  ledger.compare("manifest", { unit_digests: { [stage]: digests } }, "in the rerun");
-  return Object.entries(digests)
-    .filter(([key, digest]) => ledger.manifest.unit_digests[stage]?.[key] !== digest)
-    .map(([key]) => `the unit ${key} of ${stage} differs from the rerun's`);
 }
 
 /** Runs in a new folder, so that no finished work can be reused. */
@@ -151,20 +126,14 @@ export async function checkRerun(
   ledger: Ledger,
   planned: Prepared,
   choice: { workers: number; shard?: number; stage?: string },
-): Promise<string[]> {
+): Promise<void> {
   const { workers, shard } = choice;
   const counts = Object.entries(planned.plan.shards ?? {});
   if (shard !== undefined && counts.length === 0)
     throw new InputError(`${planned.study.name} has no shards`);
   const stage =
     choice.stage ?? counts.find(([, count]) => shard !== undefined && shard < count)?.[0];
-  const options = {
-    backend: planned.options.backend,
-    adapter: planned.options.adapter,
-    workers,
-    shard,
-    stage,
-  };
+  const options = { ...planned.options, workers, shard, stage };
   const route: Route = routeOf({ ...planned, options });
   if (route.kind === "shard") route.alone = true;
 
@@ -173,8 +142,8 @@ export async function checkRerun(
     const out = join(scratch, "result");
     const end = await execute({ ...planned, options, out }, route);
     if (end === undefined) throw new InputError(`the study ends before the stage ${stage}`);
-    if (end instanceof Halt) return compareUnits(ledger, end);
-    return await compareRuns(ledger, end, new ResultFolder(out));
+    if (end instanceof Halt) compareUnits(ledger, end);
+    else await compareRuns(ledger, end, new ResultFolder(out));
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }

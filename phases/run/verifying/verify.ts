@@ -1,20 +1,22 @@
 /** Runs the checks of a result folder in order, cheapest first. */
 import type { Study } from "../defining/study.ts";
 import { messageOf } from "../errors.ts";
+import type { Prepared } from "../executing/prepare.ts";
 import type { Gate } from "../judging/gate.ts";
 import type { Code } from "../provenance/code.ts";
 import { findCommit } from "../provenance/git.ts";
 import {
-  checkBarriers,
+  barriersOf,
+  checkBarrier,
   checkCommit,
   checkFiles,
+  checkGates,
   checkManifest,
   checkRebuilt,
-  rebuild,
 } from "./checks.ts";
 import { digestDifferences } from "./differences.ts";
 import { Ledger, type Unchecked } from "./ledger.ts";
-import { checkInputs, checkRerun, checkStanding, replan } from "./rerun.ts";
+import { checkInputs, checkRerun, replan } from "./rerun.ts";
 import { type RecordedManifest, ResultFolder } from "./result.ts";
 
 export interface LoadedStudy {
@@ -35,96 +37,76 @@ export interface VerifyOptions {
   load(manifest: RecordedManifest): Promise<LoadedStudy>;
 }
 
-export class Verification {
-  passed = true;
+export interface Verification {
+  passed: boolean;
   /** A check's `claim` is what holds if it has no fault. */
-  checks: { name: string; claim: string; faults: string[] }[] = [];
-  /** As the study judges the result's evidence now. */
-  gates: readonly Gate[] = [];
+  checks: { name: string; claim: string; faults: string[] }[];
+  /** As the study judges the result's evidence now, or else as they were recorded. */
+  gates: readonly Gate[];
   /** Absent if the result is too damaged to tell. */
   unchecked?: Unchecked;
   /** Source files and specs that differ between this checkout and the run. They are no fault. */
-  code_changes: string[] = [];
-  notes: string[] = [];
+  code_changes: string[];
+  notes: string[];
+}
 
-  record(name: string, claim: string, faults: string[]): boolean {
-    this.checks.push({ name, claim, faults });
-    this.passed &&= faults.length === 0;
-    return faults.length === 0;
-  }
-
-  /** A file too damaged to read is a fault like any other. */
-  async check(name: string, claim: string, find: () => string[] | Promise<string[]>) {
-    return this.record(name, claim, await Promise.try(find).catch((error) => [messageOf(error)]));
-  }
-
-  /** Reads what later checks need. If it cannot be read, that is the last fault. */
-  read<Value>(name: string, read: () => Value): Value | undefined {
-    try {
-      return read();
-    } catch (error) {
-      this.record(name, "it can be read", [messageOf(error)]);
-    }
-  }
+function record(result: Verification, name: string, claim: string, faults: string[]): boolean {
+  result.checks.push({ name, claim, faults });
+  result.passed &&= faults.length === 0;
+  return faults.length === 0;
 }
 
 /** Returns whether git shows that the code of a binding result was committed. */
-async function checkRecord(result: Verification, ledger: Ledger, { study, code }: LoadedStudy) {
-  const { manifest, folder } = ledger;
-  await result.check("manifest", "it agrees with itself and with the receipt", () =>
-    checkManifest(ledger, study, code),
-  );
-  if (
-    Object.keys(manifest.barriers).length > 0 ||
-    folder.files.some((file) => file.endsWith(".sha256"))
-  ) {
-    await result.check("barrier", "its file has the recorded hash", () => checkBarriers(ledger));
+async function checkRecord(
+  result: Verification,
+  ledger: Ledger,
+  written: RecordedManifest,
+  { study, code }: LoadedStudy,
+) {
+  /** A file too damaged to read is a fault like any other. */
+  async function check(name: string, claim: string, compare: () => unknown) {
+    await Promise.try(compare).catch((error) => ledger.faults.push(messageOf(error)));
+    return record(result, name, claim, ledger.faults.splice(0));
   }
+
+  await check("manifest", "it agrees with itself and with the receipt", () =>
+    checkManifest(ledger, written, study, code),
+  );
+  for (const file of barriersOf(ledger)) {
+    await check("barrier", `${file} has the recorded hash`, () => checkBarrier(ledger, file));
+  }
+  const gates = ledger.receipt.gate_results as Gate[] | undefined;
+  const claim = "each status follows from its figure and threshold";
+  if (gates && (await check("gates", claim, () => checkGates(ledger, gates)))) result.gates = gates;
   if (study.rebuild || study.rederive) {
-    await result.check(
-      "verdict",
-      "what the study derives from the evidence is as recorded",
-      async () => {
-        const rebuilt = await rebuild(ledger, study);
-        result.gates = rebuilt.gates ?? [];
-        return checkRebuilt(ledger, rebuilt);
-      },
-    );
+    await check("verdict", "what follows from the evidence is as recorded", async () => {
+      result.gates = (await checkRebuilt(ledger, study)).gates ?? result.gates;
+    });
   }
-  if (manifest.standing !== "binding" || !manifest.git_commit) return false;
-  const commit = findCommit(code.project, manifest.git_commit);
-  if (commit)
-    return result.check("commit", "it holds the code that ran", () =>
-      checkCommit(ledger, code, commit),
-    );
-  result.notes.push(
-    "The result's commit is not in this repository, so it is not shown that its code was committed.",
+  if (written.standing !== "binding" || !written.git_commit) return false;
+  const commit = findCommit(code.project, written.git_commit);
+  if (!commit)
+    result.notes.push("Whether the code was committed is unknown: git has no such commit here.");
+  return (
+    commit !== null &&
+    check("commit", "it holds the code that ran", () => checkCommit(ledger, code, commit))
   );
-  return false;
 }
 
 async function checkAfresh(
   result: Verification,
   ledger: Ledger,
-  { script, study, isCommitted }: LoadedStudy & { isCommitted: boolean },
+  planned: Prepared,
   options: VerifyOptions,
-): Promise<void> {
-  const { manifest } = ledger;
-  const planned = await replan(manifest, script, study, options.overrides);
-  result.record("inputs", "their digests, the settings and the standing are the recorded ones", [
-    ...checkInputs(ledger, planned),
-    ...checkStanding(ledger, planned, isCommitted),
-  ]);
-  if (!options.rerun) return;
-  if (!Bun.deepEquals(manifest.inputs, planned.plan.inputs)) {
+) {
+  if (!Bun.deepEquals(ledger.manifest.inputs, planned.plan.inputs)) {
     result.notes.push("There was no rerun, since other inputs could only give another result.");
     return;
   }
+  await checkRerun(ledger, planned, options);
   const whole = ledger.isSameCode ? "the same bytes" : "the same tables and figures";
-  const what = options.shard === undefined ? whole : "that shard's recorded digests";
-  const faults = await checkRerun(ledger, planned, options);
-  if (!result.record("rerun", `a fresh run gives ${what}`, faults))
-    result.notes.push(explainDifference(ledger));
+  const claim = `a fresh run gives ${options.shard === undefined ? whole : "that shard's recorded digests"}`;
+  if (!record(result, "rerun", claim, ledger.faults)) result.notes.push(explainDifference(ledger));
 }
 
 function explainDifference({ manifest, isSameCode }: Ledger): string {
@@ -139,33 +121,38 @@ function explainDifference({ manifest, isSameCode }: Ledger): string {
 export async function verify(path: string, options: VerifyOptions): Promise<Verification> {
   const folder = new ResultFolder(path);
   folder.refuseLaterFormat();
-  const result = new Verification();
-  await result.check("files", "every file matches hashes.json; none is missing or added", () =>
-    checkFiles(folder),
-  );
-  const manifest = result.read("manifest", () => folder.manifest());
-  if (!manifest) return result;
+  const result: Verification = { passed: true, checks: [], gates: [], code_changes: [], notes: [] };
+  const files = await checkFiles(folder).catch((error) => [messageOf(error)]);
+  record(result, "files", "every file matches hashes.json; none is missing or added", files);
+  const read = <Value>(name: string, open: () => Value) =>
+    Promise.try(open).catch(
+      (error) => void record(result, name, "it is whole", [messageOf(error)]),
+    );
+  const written = await read("manifest", () => folder.manifest());
+  if (!written) return result;
 
-  const loaded = await options.load(manifest);
-  result.code_changes = digestDifferences(manifest.source_hashes, loaded.code.sourceHashes, {
-    changed: "has changed",
-    missing: "is gone",
-    added: "is new",
-  });
-  const ledger = result.read(
-    "receipt",
-    () => new Ledger(folder, manifest, result.code_changes.length === 0),
-  );
+  const loaded = await options.load(written);
+  const phrases = { changed: "has changed", missing: "is gone", added: "is new" };
+  result.code_changes = digestDifferences(written.source_hashes, loaded.code.sourceHashes, phrases);
+  const manifest = { ...written, ...loaded.study.upgrade?.(structuredClone(written)) };
+  const isSameCode = result.code_changes.length === 0;
+  const ledger = await read("receipt", () => new Ledger(folder, manifest, isSameCode));
   if (!ledger) return result;
 
-  const isCommitted = await checkRecord(result, ledger, loaded);
+  const isCommitted = await checkRecord(result, ledger, written, loaded);
   if (options.inputs || options.rerun || options.overrides.length > 0) {
-    await checkAfresh(result, ledger, { ...loaded, isCommitted }, options);
+    const planned = await replan(manifest, loaded.script, loaded.study, options.overrides);
+    checkInputs(ledger, planned, isCommitted);
+    const claim = "their digests and the settings are the recorded ones";
+    record(result, "inputs", claim, ledger.faults.splice(0));
+    if (options.rerun) await checkAfresh(result, ledger, planned, options);
   } else {
+    result.notes.push("No input was read and nothing was recomputed: see --data and --rerun.");
+  }
+  if (ledger.lacking.size > 0) {
     result.notes.push(
-      "The inputs were not read and nothing was recomputed: see --data and --rerun.",
+      `Today's code also gives these, which the result lacks: ${[...ledger.lacking].join(", ")}.`,
     );
   }
-  result.unchecked = ledger.unchecked();
-  return result;
+  return { ...result, unchecked: ledger.unchecked() };
 }
