@@ -4,20 +4,18 @@
  *
  *     bun bench/chart-training.ts [threads]
  */
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Generator, scope, useBackend } from "../engine/mod.ts";
-import { SavedTensor, torchSave } from "../phases/chart/files/torch-save.ts";
-import { GaussianGpt } from "../phases/chart/model.ts";
-import { FINE_TUNING_RATE, PROFILES } from "../phases/chart/study/profiles.ts";
-import { positionToken } from "../phases/chart/tokens.ts";
-import { DROPOUT } from "../phases/chart/training/arms.ts";
+import { encodeTorch, Generator, scope, useBackend } from "../engine/mod.ts";
+import { PROFILES } from "../phases/chart/profiles.ts";
+import { DROPOUT, FINE_TUNING_RATE } from "../phases/chart/training/arms.ts";
 import { Batches } from "../phases/chart/training/batches.ts";
 import { generatedCorpus } from "../phases/chart/training/corpus.ts";
 import { type Batch, batchLoss } from "../phases/chart/training/loss.ts";
 import { Optimizers } from "../phases/chart/training/optimizers.ts";
-import { initialWeights } from "../phases/chart/weights.ts";
+import { GaussianGpt, initialWeights, positionToken } from "../phases/gaussiangpt/mod.ts";
 import { interleaved, PYTHON, startPeer, timed } from "./timing.ts";
 
 const BATCHES = 4;
@@ -33,7 +31,6 @@ const batches: Batch[] = [];
 for (let number = 0; number < BATCHES; number++) batches.push(await source.draw(0, number, true));
 
 const model = new GaussianGpt(config, initialWeights(config, new Generator("bench")));
-for (const weight of Object.values(model.weights)) weight.requiresGrad_();
 const optimizers = new Optimizers(model, FINE_TUNING_RATE, HORIZON);
 const generator = new Generator("dropout");
 
@@ -51,10 +48,7 @@ async function round(dropout: number): Promise<number[]> {
 }
 
 async function startPyTorch() {
-  const weights: Record<string, SavedTensor> = {};
-  for (const [name, weight] of Object.entries(model.weights)) {
-    weights[name] = new SavedTensor(await weight.data(), weight.shape);
-  }
+  const weights = model.stateDict();
   const plain = batches.map(({ crop, selections }) => ({
     crop,
     sides: [0, 1].map((side) =>
@@ -75,7 +69,7 @@ async function startPyTorch() {
     const path = join(folder, "work.pt");
     writeFileSync(
       path,
-      torchSave({ weights, batches: plain, ...config, rate: FINE_TUNING_RATE, threads }),
+      await encodeTorch({ weights, batches: plain, ...config, rate: FINE_TUNING_RATE, threads }),
     );
     return await startPeer([PYTHON, join(import.meta.dir, "chart-training.py"), path]);
   } finally {

@@ -4,17 +4,22 @@
  *     bun bench/gaussiangpt.ts                 a 2,000-token prompt and decoding, beside PyTorch
  *     bun bench/gaussiangpt.ts memory          the peak memory of loading it and reaching 8,000 tokens
  */
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
-import { Generator, useBackend } from "../engine/mod.ts";
-import { Decoder } from "../phases/chart/decoder.ts";
-import { loadCheckpoint } from "../phases/chart/files/checkpoint.ts";
-import { SavedTensor, torchSave } from "../phases/chart/files/torch-save.ts";
-import { DEFAULT_SAMPLING, drawIndex } from "../phases/chart/sampling.ts";
-import { eosToken, POSITIONS } from "../phases/chart/tokens.ts";
-import { RELEASED, weightShapes } from "../phases/chart/weights.ts";
+import { encodeTorch, Generator, useBackend } from "../engine/mod.ts";
+import {
+  DEFAULT_SAMPLING,
+  Decoder,
+  eosToken,
+  loadCheckpoint,
+  POSITIONS,
+  RELEASED,
+} from "../phases/gaussiangpt/mod.ts";
+import { drawIndex } from "../phases/gaussiangpt/sampling.ts";
+import { weightShapes } from "../phases/gaussiangpt/weights.ts";
 import { wholeNumber } from "../phases/run/mod.ts";
 import { interleaved, PYTHON, startPeer, timed } from "./timing.ts";
 
@@ -22,7 +27,7 @@ const THREADS = 2;
 const BOS = eosToken(RELEASED.codebook);
 
 /** A 1.3 GB checkpoint in a folder that goes at the end of the block. */
-function randomCheckpoint(): { path: string } & Disposable {
+async function randomCheckpoint(): Promise<{ path: string } & Disposable> {
   const generator = new Generator("bench");
   const bound = Math.sqrt(3 / RELEASED.width);
   const pool = Float32Array.from({ length: 1 << 24 }, () => (2 * generator.uniform() - 1) * bound);
@@ -31,7 +36,7 @@ function randomCheckpoint(): { path: string } & Disposable {
     const start = generator.integer(pool.length - size);
     const values =
       shape.length === 1 ? new Float32Array(size).fill(0.5) : pool.subarray(start, start + size);
-    return [`gpt._orig_mod.transformer.${name}`, new SavedTensor(values, shape)];
+    return [`gpt._orig_mod.transformer.${name}`, { values, shape }];
   });
   const model_config = {
     gpt_size: { n_layer: RELEASED.layers, n_embd: RELEASED.width, n_head: RELEASED.heads },
@@ -42,7 +47,10 @@ function randomCheckpoint(): { path: string } & Disposable {
   const path = join(folder, "model.ckpt");
   writeFileSync(
     path,
-    torchSave({ state_dict: Object.fromEntries(weights), hyper_parameters: { model_config } }),
+    await encodeTorch({
+      state_dict: Object.fromEntries(weights),
+      hyper_parameters: { model_config },
+    }),
   );
   return { path, [Symbol.dispose]: () => rmSync(folder, { recursive: true }) };
 }
@@ -52,7 +60,7 @@ const tokenAt = (index: number) =>
   index === 0 ? BOS : index % 2 === 1 ? index - 1 : POSITIONS + (index % 4096);
 
 async function speed(): Promise<void> {
-  using checkpoint = randomCheckpoint();
+  using checkpoint = await randomCheckpoint();
   const backend = await useBackend("auto", { threads: THREADS });
   const decoder = new Decoder(await loadCheckpoint(checkpoint.path));
   using peer = await startPeer([
@@ -132,7 +140,7 @@ async function reachLength(path: string, { every }: { every: number }): Promise<
 /** In a process of its own, so that making the file does not count. */
 async function memory(options: { every: number; checkpoint?: string }): Promise<void> {
   if (options.checkpoint) return reachLength(options.checkpoint, options);
-  using checkpoint = randomCheckpoint();
+  using checkpoint = await randomCheckpoint();
   const command = [process.execPath, import.meta.path, "memory", "--every", `${options.every}`];
   const child = Bun.spawn([...command, "--checkpoint", checkpoint.path], { stdout: "inherit" });
   process.exitCode = await child.exited;

@@ -1,7 +1,7 @@
 /** Times the gpu back end beside the CPU and beside jax-js on the same adapter, once all agree. */
 import { InvalidArgumentError, program } from "commander";
 import { type BackendName, scope, tensor, useBackend } from "../engine/mod.ts";
-import { RELEASED } from "../phases/chart/weights.ts";
+import { RELEASED } from "../phases/gaussiangpt/weights.ts";
 import { inputValues, prepare, type Repeat, type Work, works } from "./gpu/works.ts";
 import { type Contender, interleaved, timed } from "./timing.ts";
 

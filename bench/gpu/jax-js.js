@@ -1,8 +1,8 @@
 /** The work of works.ts in jax-js, under `jit`, on the adapter that the gpu back end has opened. */
 import * as jax from "@jax-js/jax";
 import { openGpu } from "../../engine/backends/gpu/open.ts";
-import { Rope } from "../../phases/chart/rope.ts";
-import { eosToken, POSITIONS } from "../../phases/chart/tokens.ts";
+import { Rope } from "../../phases/gaussiangpt/rope.ts";
+import { eosToken, POSITIONS } from "../../phases/gaussiangpt/tokens.ts";
 import { inputValues } from "./works.ts";
 
 const { nn, numpy: np, tree } = jax;

@@ -9,10 +9,10 @@ import {
   trainStep,
 } from "../../engine/mod.ts";
 import { sizeOf } from "../../engine/shape.ts";
-import { Decoder } from "../../phases/chart/decoder.ts";
-import { GaussianGpt } from "../../phases/chart/model.ts";
-import { eosToken, POSITIONS } from "../../phases/chart/tokens.ts";
-import { type ModelConfig, RELEASED, weightShapes } from "../../phases/chart/weights.ts";
+import { Decoder } from "../../phases/gaussiangpt/decoder.ts";
+import { GaussianGpt } from "../../phases/gaussiangpt/model.ts";
+import { eosToken, POSITIONS } from "../../phases/gaussiangpt/tokens.ts";
+import { type ModelConfig, RELEASED, weightShapes } from "../../phases/gaussiangpt/weights.ts";
 
 export interface Work {
   name: string;

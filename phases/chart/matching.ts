@@ -1,12 +1,10 @@
 /** Comparing origin changes with stable steps that are like them: coarsened exact matching. */
 
-import { distanceFromFirstWindow } from "./scene.ts";
-import type { State } from "./states.ts";
-import { quantile } from "./statistics.ts";
-import { type Origin, WINDOW } from "./tokens.ts";
+import { type Origin, type State, WINDOW } from "../gaussiangpt/mod.ts";
+import { quantile, total } from "../run/mod.ts";
 
 /** Each covariate is cut into this many bins, which hold equal shares of all the observations. */
-export const BINS = 4;
+const BINS = 4;
 
 /** What states are matched on. */
 export type Covariates = {
@@ -14,6 +12,7 @@ export type Covariates = {
   context: number;
   /** The share of the window's voxels before the target that those rows fill. */
   occupancy: number;
+  /** From the first window, in columns along x plus columns along y. */
   distance: number;
 };
 
@@ -22,7 +21,7 @@ export function covariatesOf({ rows, target }: State, origin: Origin): Covariate
   return {
     context: rows.length,
     occupancy: rows.length / (Math.max(1, columnsBefore) * WINDOW),
-    distance: distanceFromFirstWindow(target),
+    distance: total(target.map((place) => Math.max(0, place - (WINDOW - 1)))),
   };
 }
 

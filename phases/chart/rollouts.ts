@@ -1,14 +1,21 @@
 /** The stage in which a model generates scenes, one unit each. */
 
 import { Generator, scope } from "../../engine/mod.ts";
+import {
+  COLUMNS_PER_METRE,
+  DEFAULT_SAMPLER,
+  DEFAULT_SAMPLING,
+  Decoder,
+  GaussianGpt,
+  generateScene,
+  type ModelConfig,
+  type SamplerSettings,
+  type Sampling,
+  type SceneSize,
+  sidecarName,
+} from "../gaussiangpt/mod.ts";
 import { defineJob, type Run } from "../run/mod.ts";
-import { Decoder } from "./decoder.ts";
-import { modelResponder } from "./generate.ts";
-import { GaussianGpt } from "./model.ts";
-import { isBootstrap, runSampler, type SamplerSettings } from "./sampler.ts";
-import type { Sampling } from "./sampling.ts";
-import type { Rollout, SceneSize } from "./scene.ts";
-import type { ModelConfig } from "./weights.ts";
+import { sharing } from "./budget/memory.ts";
 
 export interface RolloutSettings {
   size: SceneSize;
@@ -19,38 +26,32 @@ export interface RolloutSettings {
   sampling: Sampling;
 }
 
-const rolloutJob = defineJob(
-  import.meta.url,
-  "rollouts",
-  ({ config, size, seed, sampler, sampling }: RolloutSettings & { config: ModelConfig }, weights) =>
-    async (index: number, tools) => {
-      using _ = scope();
-      const decoder = new Decoder(new GaussianGpt(config, weights));
-      const respond = modelResponder(decoder, sampling, new Generator(`scene ${seed} ${index}`));
-      let drawn = 0;
-      return await runSampler(size, sampler, async (call) => {
-        const answer = await respond(call);
-        if (call.retry === 0)
-          drawn += isBootstrap(call.targets[0]) ? call.targets.length : answer.reached;
-        tools.progress(drawn / (size[0] * size[1]));
-        return answer;
-      });
-    },
-);
+export function sizeInColumns(metres: number): SceneSize {
+  const side = Math.round(metres * COLUMNS_PER_METRE);
+  return [side, side];
+}
 
-export function runRollouts(
-  run: Run,
-  model: GaussianGpt,
-  settings: RolloutSettings,
-  maxWorkers?: number,
-): Promise<Rollout[]> {
-  return run.stage({
-    name: rolloutJob.name,
-    job: rolloutJob,
-    context: { ...settings, config: model.config },
-    units: Array.from({ length: settings.count }, (_, index) => index),
-    key: String,
-    weights: model.weights,
-    maxWorkers,
-  });
+/** As the official code is shipped, from seed 0. */
+export function usualRollouts(metres: number, count: number): RolloutSettings {
+  const [sampler, sampling] = [DEFAULT_SAMPLER, DEFAULT_SAMPLING];
+  return { size: sizeInColumns(metres), count, seed: 0, sampler, sampling };
+}
+
+type Context = RolloutSettings & { config: ModelConfig };
+
+const job = defineJob(import.meta.url, "rollouts", (context: Context, weights) => {
+  const model = new GaussianGpt(context.config, weights);
+  return async (index: number, { progress }) => {
+    using _ = scope();
+    const generator = new Generator(`scene ${context.seed} ${index}`);
+    const options = { ...context, progress };
+    const rollout = await generateScene(new Decoder(model), context.size, generator, options);
+    return { id: sidecarName(index), family: sidecarName(index), rollout };
+  };
+});
+
+export function runRollouts(run: Run, model: GaussianGpt, settings: RolloutSettings) {
+  const context = { ...settings, config: model.config };
+  const units = Array.from({ length: settings.count }, (_, index) => index);
+  return run.stage({ name: job.name, job, context, units, key: String, ...sharing(run, model) });
 }

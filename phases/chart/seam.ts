@@ -1,8 +1,7 @@
 /** The seam score: how badly two neighbouring columns join. */
 
-import type { Scene } from "./scene.ts";
-import { mean, share, standardDeviation } from "./statistics.ts";
-import type { Row } from "./tokens.ts";
+import type { Row, Scene } from "../gaussiangpt/mod.ts";
+import { fraction, mean, standardDeviation } from "../run/mod.ts";
 
 export interface Seam {
   /** 1 − Jaccard of the occupied heights; 0 for two empty columns. */
@@ -28,8 +27,8 @@ export function seamBetween(a: readonly Row[], b: readonly Row[], codebook: numb
     differing += bitCount(feature ^ beside[3]);
   }
   return {
-    deficit: 1 - (share(shared, a.length + b.length - shared) ?? 1),
-    jump: share(differing, shared * bitCount(codebook - 1)),
+    deficit: 1 - (fraction(shared, a.length + b.length - shared) ?? 1),
+    jump: fraction(differing, shared * bitCount(codebook - 1)),
   };
 }
 
@@ -58,7 +57,7 @@ export function seamScale(seams: readonly Seam[]): SeamScale {
 export function seamScore(seam: Seam, scale: SeamScale): number {
   const standardised = (part: keyof Seam) => {
     const value = seam[part];
-    return value === null ? 0 : (share(value - scale[part].mean, scale[part].deviation) ?? 0);
+    return value === null ? 0 : (fraction(value - scale[part].mean, scale[part].deviation) ?? 0);
   };
   return standardised("deficit") + standardised("jump");
 }

@@ -1,13 +1,16 @@
 /** The states that a rollout went through, and which of them came at an origin change. */
 
-import { columnAt, columnIndex, type Rollout, windowRows } from "./scene.ts";
-import { type Column, type Origin, type Row, sameColumn } from "./tokens.ts";
-
-/** A prompt H, as global rows in order, and a target column T. H may end with rows of T. */
-export interface State {
-  rows: readonly Row[];
-  target: Column;
-}
+import {
+  type Column,
+  columnAt,
+  columnIndex,
+  type Origin,
+  type Rollout,
+  type Row,
+  type State,
+  sameColumn,
+  windowRows,
+} from "../gaussiangpt/mod.ts";
 
 export type StepKind = "origin_change" | "stable";
 

@@ -12,7 +12,7 @@ export function readText(file: string, limitMiB = 256): string {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) throw new Error(stats ? "it is not a file" : "there is no such file");
-    if (stats.size > limitMiB * 2 ** 20) {
+    if (stats.size > limitMiB * 1024 * 1024) {
       throw new Error(`it is larger than the limit of ${limitMiB} MiB`);
     }
     bytes = readFileSync(file);

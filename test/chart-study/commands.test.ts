@@ -1,6 +1,7 @@
 // The study and its subcommands, run as a user runs them, at the smoke profile.
+
 import { beforeAll, describe, expect, test } from "bun:test";
-import { existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import {
   encodeSafetensors,
@@ -9,16 +10,17 @@ import {
   tensor,
   useBackend,
 } from "../../engine/mod.ts";
-import { generateFlat, tokenizedScene } from "../../fixtures/rooms.ts";
-import { replayScene } from "../../phases/chart/generate.ts";
+import { pack, unpack } from "../../phases/chart/outcomes/evidence.ts";
 import { pairFault } from "../../phases/chart/pairs.ts";
-import { PROFILES } from "../../phases/chart/study/profiles.ts";
-import { premiseOf } from "../../phases/chart/study/result.ts";
-import { wholeStudy } from "../../phases/chart/study/study.ts";
+import { PROFILES } from "../../phases/chart/profiles.ts";
+import { premiseOf } from "../../phases/chart/result.ts";
+import { wholeStudy } from "../../phases/chart/study.ts";
 import { ARM_NAMES } from "../../phases/chart/training/arms.ts";
 import { givenCorpus, openScene, PARTS } from "../../phases/chart/training/corpus.ts";
-import { fromCsv } from "../../phases/run/mod.ts";
-import { floorScene, write } from "../chart/helpers.ts";
+import { generateFlat } from "../../phases/chart/training/rooms.ts";
+import { encodeScene, replayScene } from "../../phases/gaussiangpt/mod.ts";
+import { fromCsv, sha256, toJson } from "../../phases/run/mod.ts";
+import { floorScene, write } from "../gaussiangpt/helpers.ts";
 import { readJson, runScript, tempFolder } from "../support/mod.ts";
 
 const { model: config } = PROFILES.smoke;
@@ -60,7 +62,7 @@ beforeAll(async () => {
   await useBackend("auto", { threads: 1 });
   for (let i = 0; i < 6; i++) {
     for (const copy of ["", "_rot90_flipx"])
-      write(`room${i}${copy}.pt`, tokenizedScene(generateFlat(i, config.codebook)), scenes);
+      write(`room${i}${copy}.pt`, await encodeScene(generateFlat(i, config.codebook)), scenes);
   }
   terminal = (await succeeds([], study)).stdout;
 });
@@ -88,12 +90,37 @@ describe("the whole study", () => {
 
   test("passes verify, which derives the verdict again from the tables", async () => {
     expect(await runScript("phases/verify.ts", [study])).toMatchObject({ code: 0 });
-    const read = (file) => readFileSync(join(study, file), "utf8");
-    const receipt = readJson(study, "receipt.json");
-    expect(wholeStudy.rederive(read)).toMatchObject({
-      branch: receipt.branch,
-      checks: receipt.checks,
-    });
+  });
+
+  /** Verifies a copy in which `file` was edited, and its hash brought up to date. */
+  function verifyEdited(file, edit) {
+    const copy = join(tempFolder(), "copy");
+    cpSync(study, copy, { recursive: true });
+    const edited = edit(readFileSync(join(copy, file)));
+    write(file, edited, copy);
+    write(
+      "hashes.json",
+      toJson({ ...readJson(copy, "hashes.json"), [file]: sha256(edited) }),
+      copy,
+    );
+    return runScript("phases/verify.ts", [copy]);
+  }
+  const firstDecimal = (bytes) => `${bytes}`.replace(/,(\d)\./, ",1$1.");
+  const lastRowGone = (bytes) => `${bytes}`.replace(/.*\n$/, "");
+  const otherNll = (bytes) => {
+    const measurements = unpack(bytes);
+    measurements.heldOut[0].nll++;
+    return pack(measurements);
+  };
+
+  test.each([
+    ["figures.csv", firstDecimal, "figures.csv differs"],
+    ["features.csv", lastRowGone, "features.csv differs"],
+    ["effects.csv", lastRowGone, "not the paired states of states.csv"],
+    ["measurements/test/rdrop_seed0.json.gz", otherNll, "comparisons.csv differs"],
+  ])("fails verify if %s is edited", async (file, edit, fault) => {
+    const { code, stdout, stderr } = await verifyEdited(file, edit);
+    expect([code, stdout + stderr]).toEqual([1, expect.stringContaining(fault)]);
   });
 
   describe("at the full profile", () => {
@@ -107,9 +134,18 @@ describe("the whole study", () => {
       const stage = async ({ name, job, context, units, weights }) => {
         if (name in given) return given[name];
         if (!["fit", "survey", "effects"].includes(name)) throw new Error(`reached ${name}`);
-        return [await (await job.start(context, weights))(units[0], {})];
+        const doUnit = await job.start(context, weights);
+        const values = [];
+        for (const unit of units) values.push(await doUnit(unit, {}));
+        return values;
       };
-      return (await plan.execute({ standing: { kind: "demo", reasons: [] }, stage })).receipt;
+      return (
+        await plan.execute({
+          standing: { kind: "demo", reasons: [] },
+          memory: { bytes: Infinity },
+          stage,
+        })
+      ).receipt;
     }
 
     test("a base model that has not learned ends the study, unless it is told to go on", async () => {
@@ -122,8 +158,10 @@ describe("the whole study", () => {
     });
 
     test("so do gates that have not passed", async () => {
-      const fit = [[{ scene: "a", family: "a", tokens: 9, model_loss: 1, context_free_loss: 2 }]];
-      const rollouts = [await replayScene(floorScene([3, 27]), config.codebook)];
+      const fit = [{ tokens: [8064, 0, 8000], loss: 0.1 }];
+      const rollouts = [
+        { id: "a", family: "a", rollout: await replayScene(floorScene([3, 27]), config.codebook) },
+      ];
       expect(await runWith({}, { fit, rollouts })).toMatchObject({
         branch: "undecided",
         checks: null,
@@ -143,13 +181,13 @@ describe("the whole study", () => {
 });
 
 describe("a user's scenes", () => {
-  test("come back row for row, and copies of one never cross the split", () => {
-    const corpus = givenCorpus(scenes, undefined, config, PARTS);
+  test("come back row for row, and copies of one never cross the split", async () => {
+    const corpus = await givenCorpus(scenes, undefined, config, PARTS);
     const families = PARTS.map((part) => [...new Set(corpus[part].map(({ family }) => family))]);
     expect(families.flat().sort()).toEqual([0, 1, 2, 3, 4, 5].map((i) => `room${i}`));
     expect(PARTS.map((part) => corpus[part].length)).toEqual([4, 2, 2]);
     const [first] = corpus.test;
-    expect(openScene(first, corpus)).toEqual(
+    expect(await openScene(first, corpus.codebook)).toEqual(
       generateFlat(Number(first.family.slice(4)), config.codebook),
     );
   });

@@ -1,26 +1,22 @@
 // The outcomes on rooms, whole and damaged on purpose.
+
 import { describe, expect, test } from "bun:test";
 import { Generator } from "../../engine/mod.ts";
-import { generateFlat } from "../../fixtures/rooms.ts";
-import { replayScene } from "../../phases/chart/generate.ts";
 import { chamfer, coverageAndMmd, shapeOf } from "../../phases/chart/outcomes/chamfer.ts";
-import { chunkAt, rowsOf, tilesOf } from "../../phases/chart/outcomes/chunks.ts";
+import { chunkAt, realScenes, tilesOf } from "../../phases/chart/outcomes/chunks.ts";
 import { estimateAll, withKidTrends } from "../../phases/chart/outcomes/compare.ts";
-import {
-  describe as describeChunk,
-  latentEmbedding,
-} from "../../phases/chart/outcomes/descriptor.ts";
+import { describe as describeChunk } from "../../phases/chart/outcomes/descriptor.ts";
 import { bounds, estimate } from "../../phases/chart/outcomes/estimate.ts";
 import { armStatistics, Reference } from "../../phases/chart/outcomes/figures.ts";
-import { realScenes } from "../../phases/chart/outcomes/real.ts";
 import { matchedExcess, observeSeams } from "../../phases/chart/outcomes/seams.ts";
-import { columnAt, sceneFromRows } from "../../phases/chart/scene.ts";
 import { generatedCorpus } from "../../phases/chart/training/corpus.ts";
+import { generateFlat } from "../../phases/chart/training/rooms.ts";
+import { columnAt, replayScene, sceneFromRows } from "../../phases/gaussiangpt/mod.ts";
 
 const CODEBOOK = 1024;
 const corpus = generatedCorpus({ train: 0, validation: 30, test: 30 }, { codebook: CODEBOOK });
-const real = realScenes(corpus, "test");
-const reference = new Reference(real.chunks, latentEmbedding(real.chunks.flat(), CODEBOOK));
+const real = await realScenes(corpus, "test");
+const reference = new Reference(real);
 const list = (length, make) => Array.from({ length }, (_, i) => make(i));
 const chunkOf = (rows) => chunkAt(sceneFromRows([20, 20], rows), [0, 0], "chunk");
 const recolour = ({ size, columns }, feature) => ({
@@ -58,7 +54,7 @@ describe("chunks", () => {
     const flat = generateFlat(0, CODEBOOK);
     const tiles = tilesOf(flat, "flat");
     const rows = tiles.flatMap((tile) =>
-      rowsOf(tile).map(([x, y, ...rest]) => [x + 20 * tile.at[0], y + 20 * tile.at[1], ...rest]),
+      tile.rows.map(([x, y, ...rest]) => [x + 20 * tile.at[0], y + 20 * tile.at[1], ...rest]),
     );
     expect(sceneFromRows([40, 40], rows).columns.flat()).toEqual(
       flat.columns.flat().filter(([x, y]) => x < 40 && y < 40),
@@ -77,16 +73,13 @@ describe("chunks", () => {
     expect(reference.embed(chunkOf([])).every(Number.isFinite)).toBe(true);
   });
 
-  test("latent KID is near 0 for other real chunks, and far from it once their columns are shuffled", () => {
-    const others = realScenes(corpus, "validation").chunks;
+  test("latent KID is near 0 for other real chunks, and far from it once their columns are shuffled", async () => {
+    const others = (await realScenes(corpus, "validation")).chunks;
     const random = new Generator("shuffle");
     const shuffled = (chunk) => {
       const places = random.permutation(400);
       return chunkOf(
-        rowsOf(chunk).map(([x, y, ...rest]) => [
-          ...columnAt([20, 20], places[20 * x + y]),
-          ...rest,
-        ]),
+        chunk.rows.map(([x, y, ...rest]) => [...columnAt([20, 20], places[20 * x + y]), ...rest]),
       );
     };
     const kid = (change) =>
@@ -103,7 +96,7 @@ describe("chunks", () => {
           sum + Math.min(...q.map((v) => Math.hypot(u[0] - v[0], u[1] - v[1], u[2] - v[2]))),
         0,
       ) / p.length;
-    const expected = 0.2 * (from(rowsOf(a), rowsOf(b)) + from(rowsOf(b), rowsOf(a)));
+    const expected = 0.2 * (from(a.rows, b.rows) + from(b.rows, a.rows));
     expect(chamfer(shapeOf(a), shapeOf(b))).toBeCloseTo(expected, 10);
   });
 
@@ -120,7 +113,7 @@ describe("seam excess", () => {
     const scenes = [];
     for (let i = 0; i < 12; i++) {
       const rollout = await replayScene(recolour(generateFlat(i, CODEBOOK), feature), CODEBOOK);
-      scenes.push(observeSeams(rollout, real.seamScale, CODEBOOK).y);
+      scenes.push(observeSeams(rollout, real).y);
     }
     return bounds(estimate(matchedExcess(scenes)));
   }

@@ -1,19 +1,13 @@
 // Every statistic on data whose answer is known.
+
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Generator } from "../../engine/mod.ts";
 import { covariance, dot, eigenvalues, inOwnSpan } from "../../phases/chart/outcomes/algebra.ts";
 import { compare, meanKid, withKidTrends } from "../../phases/chart/outcomes/compare.ts";
 import { diversity, fid, kidAgainst } from "../../phases/chart/outcomes/distances.ts";
-import {
-  bounds,
-  combine,
-  estimate,
-  everyScene,
-  holm,
-  pooled,
-  pValue,
-} from "../../phases/chart/outcomes/estimate.ts";
+import { bounds, estimate, everyScene, pooled } from "../../phases/chart/outcomes/estimate.ts";
+import { combine, pValue } from "../../phases/run/mod.ts";
 
 const list = (length, make) => Array.from({ length }, (_, i) => make(i));
 const cloud = (random, count, width, shift = 0) =>
@@ -160,14 +154,8 @@ describe("intervals", () => {
   });
 });
 
-test("Holm's correction", () => {
-  expect(holm([0.04, 0.01])).toEqual([0.04, 0.02]);
-  expect(holm([0.03, 0.04])).toEqual([0.06, 0.06]);
-  expect(holm([0.7, 0.6])).toEqual([1, 1]);
-});
-
 test("a planted distance-KID slope and direction gap come back", () => {
-  const exactly = (kid) => ({ scenes: 2, value: kid, replicates: [kid] });
+  const exactly = (kid) => ({ clusters: 2, value: kid, replicates: [kid] });
   const estimates = {};
   for (const [metres, bins] of [
     [8, 3],

@@ -1,31 +1,31 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { Generator, noGrad, randn, scope, useBackend } from "../../engine/mod.ts";
-import { generateFlat } from "../../fixtures/rooms.ts";
-import { Decoder } from "../../phases/chart/decoder.ts";
-import { chartEvents, EXIT, jensenShannon } from "../../phases/chart/events.ts";
-import { encodeCheckpoint, loadCheckpoint } from "../../phases/chart/files/checkpoint.ts";
-import { replayScene } from "../../phases/chart/generate.ts";
-import { GaussianGpt } from "../../phases/chart/model.ts";
 import { scoreHeldOut } from "../../phases/chart/outcomes/held-out.ts";
-import { chartOf, secondOrigin } from "../../phases/chart/pairs.ts";
-import { sceneFromRows } from "../../phases/chart/scene.ts";
+import { pairFault, secondOrigin } from "../../phases/chart/pairs.ts";
 import { sceneStates } from "../../phases/chart/states.ts";
-import { fineTuning, pretraining } from "../../phases/chart/study/stages.ts";
-import { ARM_NAMES } from "../../phases/chart/training/arms.ts";
+import { ARM_NAMES, fineTuning, pretraining } from "../../phases/chart/training/arms.ts";
 import { Batches } from "../../phases/chart/training/batches.ts";
 import { generatedCorpus } from "../../phases/chart/training/corpus.ts";
-import { allTrained, train } from "../../phases/chart/training/loop.ts";
+import { train } from "../../phases/chart/training/loop.ts";
 import { batchLoss, pairedTerms } from "../../phases/chart/training/loss.ts";
 import { predict } from "../../phases/chart/training/predictions.ts";
+import { generateFlat } from "../../phases/chart/training/rooms.ts";
+import { finalState, pairStretch, stretchesOf } from "../../phases/chart/training/sequences.ts";
 import {
-  finalState,
-  PairedSequence,
-  pairStretch,
-  stretchesOf,
-} from "../../phases/chart/training/sequences.ts";
-import { initialWeights } from "../../phases/chart/weights.ts";
+  chartOf,
+  Decoder,
+  EXIT,
+  encodeCheckpoint,
+  GaussianGpt,
+  initialWeights,
+  jensenShannon,
+  loadCheckpoint,
+  replayScene,
+  sceneFromRows,
+} from "../../phases/gaussiangpt/mod.ts";
 import { opaque } from "../engine/opaque.ts";
+import { chartEvents } from "../gaussiangpt/helpers.ts";
 import { tempFolder } from "../support/mod.ts";
 
 const config = {
@@ -54,9 +54,9 @@ function noisyModel() {
 }
 
 async function gradientOf(model, loss) {
-  for (const weight of Object.values(model.weights)) weight.grad = undefined;
+  for (const weight of model.parameters()) weight.grad = undefined;
   loss.backward();
-  return [...(await model.weights["transformer.h.0.mlp.c_fc.weight"].grad.data())];
+  return [...(await model.stateDict()["transformer.h.0.mlp.c_fc.weight"].grad.data())];
 }
 
 /** Three slices of a flat, 27 columns deep, with one empty column past the bootstrap. */
@@ -102,7 +102,7 @@ describe("paired sequences", () => {
     expect(found).toEqual(expected);
   });
 
-  test("with different evidence are refused", async () => {
+  test("with different evidence are no pair", async () => {
     const rollout = await strip();
     const stretch = stretchesOf(rollout).at(-1);
     const state = finalState(rollout, stretch);
@@ -113,7 +113,7 @@ describe("paired sequences", () => {
       [[x, y, z - 1, feature], ...rest],
     ]) {
       const charts = [state, { ...state, rows }].map((one) => chartOf(one, stretch.origin, 64));
-      expect(() => new PairedSequence(charts, stretch.targets)).toThrow("different evidence");
+      expect(pairFault(charts)).toContain("differ");
     }
   });
 
@@ -170,8 +170,8 @@ describe("the paired loss", () => {
     const name = "transformer.h.0.mlp.c_fc.weight";
     const step = 0.01 / Math.hypot(...gradient);
     const lossAt = async (along) => {
-      const moved = model.weights[name].add(model.weights[name].grad.mul(along));
-      const student = new GaussianGpt(config, { ...model.weights, [name]: moved });
+      const moved = model.stateDict()[name].add(model.stateDict()[name].grad.mul(along));
+      const student = new GaussianGpt(config, { ...model.stateDict(), [name]: moved });
       return kl([...teacher], await predict(student, batch.selections, 1).events.exp().data()) / 32;
     };
     const slope = ((await lossAt(step)) - (await lossAt(-step))) / (2 * step);
@@ -317,9 +317,7 @@ describe("the training loop", () => {
   test("a loss that is not finite stops the arm, and its last good checkpoint loads", async () => {
     using _ = scope();
     const result = await run(fineTuning("rdrop", 0, { ...settings, updates: 8, rate: 1e30 }));
-    expect(() => allTrained([result])).toThrow(
-      /rdrop_seed0 stopped: the loss of update \d is not finite/,
-    );
+    expect(result.failure).toMatch(/rdrop_seed0 stopped: the loss of update \d is not finite/);
     const kept = await loadCheckpoint(result.failure.split("updates, is ")[1]);
     expect(await kept.loss([(await batches.draw(0, 0, false)).crop]).item()).toBeFinite();
   });

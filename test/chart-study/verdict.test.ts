@@ -5,7 +5,7 @@ import {
   studyVerdict,
   VERDICTS,
 } from "../../phases/chart/outcomes/verdict.ts";
-import { choose } from "../../phases/chart/study/tuning.ts";
+import { choose } from "../../phases/chart/tuning.ts";
 
 /** Every control is 1, and the method gains 0.5 on it, but for the `changes` by figure. */
 function checks(changes = {}, baseGap = { low: 0.1, high: 0.2 }) {

@@ -1,20 +1,11 @@
 /** `events`, `generate` and `audit`, run as a user would. */
+
 import { beforeAll, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { scope } from "../../engine/mod.ts";
-import { jensenShannon } from "../../phases/chart/events.ts";
-import { findScenes } from "../../phases/chart/files/scenes.ts";
-import { torchSave } from "../../phases/chart/files/torch-save.ts";
+import { encodeTorch, scope } from "../../engine/mod.ts";
+import { findScenes, jensenShannon } from "../../phases/gaussiangpt/mod.ts";
 import { fromCsv } from "../../phases/run/mod.ts";
-import {
-  GAUSSIANGPT_GOLDEN,
-  readJson,
-  runScript,
-  stableHashes,
-  tempFolder,
-  testWithGolden,
-} from "../support/mod.ts";
 import {
   CODEBOOK,
   eagerModel,
@@ -24,7 +15,15 @@ import {
   TINY,
   tokenized,
   write,
-} from "./helpers.ts";
+} from "../gaussiangpt/helpers.ts";
+import {
+  GAUSSIANGPT_GOLDEN,
+  readJson,
+  runScript,
+  stableHashes,
+  tempFolder,
+  testWithGolden,
+} from "../support/mod.ts";
 
 const ODD_NAME = "=<b>&'one";
 let checkpoint = "";
@@ -33,10 +32,10 @@ beforeAll(async () => {
   using _ = scope();
   checkpoint = write(
     "model.ckpt",
-    torchSave(await lightningRecord(eagerModel({ ...TINY, layers: 1 }))),
+    await encodeTorch(lightningRecord(eagerModel({ ...TINY, layers: 1 }))),
   );
   for (const [seed, name] of [ODD_NAME, "two_rot0", "two_rot90"].entries()) {
-    write(`${name}.pt`, tokenized(floorScene([3, 27], seed).columns.flat()), scenes);
+    write(`${name}.pt`, await tokenized(floorScene([3, 27], seed).columns.flat()), scenes);
   }
 });
 
@@ -105,7 +104,7 @@ test("generate gives the same bytes on any number of workers, and audit reads it
     stableHashes(out),
   );
   expect(fromCsv(readFileSync(join(out, "states.csv"), "utf8")).length).toBe(50);
-  const files = findScenes(out, CODEBOOK);
+  const files = await findScenes(out, CODEBOOK);
   expect(files[0].digest).not.toBe(files[1].digest);
   expect([files.length, files[0].rows + files[1].rows]).toEqual([2, receipt.rows]);
   expect((await runScript("phases/verify.ts", [out])).code).toBe(0);

@@ -1,7 +1,12 @@
 /** The gates go both ways, on scripted models whose answers are known. */
+
 import { expect, test } from "bun:test";
-import { EXIT, eventOf } from "../../phases/chart/events.ts";
-import { branchOf, decideGates, readTables, tableFiles } from "../../phases/chart/gates/decide.ts";
+import {
+  branchOf,
+  decideGates,
+  tableFiles,
+  withFeatures,
+} from "../../phases/chart/gates/decide.ts";
 import { fitGate } from "../../phases/chart/gates/fit.ts";
 import { checkParser, parserGate } from "../../phases/chart/gates/g0-parser.ts";
 import { coverageGate } from "../../phases/chart/gates/g1-coverage.ts";
@@ -9,11 +14,11 @@ import { effectGate } from "../../phases/chart/gates/g2-effect.ts";
 import { featureGate, featureRows } from "../../phases/chart/gates/g3-features.ts";
 import { measureScene } from "../../phases/chart/gates/measure.ts";
 import { runAudit, surveyScene } from "../../phases/chart/gates/stages.ts";
-import { replayScene } from "../../phases/chart/generate.ts";
-import { DEFAULT_SAMPLER } from "../../phases/chart/sampler.ts";
 import { sceneStates } from "../../phases/chart/states.ts";
-import { legalTokens, localVoxel } from "../../phases/chart/tokens.ts";
-import { CODEBOOK, floorScene } from "./helpers.ts";
+import { fromTable } from "../../phases/chart/tables.ts";
+import { DEFAULT_SAMPLER, EXIT, eventOf, replayScene } from "../../phases/gaussiangpt/mod.ts";
+import { legalTokens, localVoxel } from "../../phases/gaussiangpt/tokens.ts";
+import { CODEBOOK, floorScene, randomModel } from "../gaussiangpt/helpers.ts";
 
 const inScene = (name, rows) =>
   rows.map((row) => ({ scene: `${name}`, family: `${name}`, ...row }));
@@ -84,6 +89,16 @@ for (const [side, yRange, changes, shares] of [
     expect(found.map((share) => Number(share.toFixed(3)))).toEqual(shares);
   });
 }
+
+test("a gate with too small a sample shows no figure as passed or failed", () => {
+  const { results, checks } = coverageGate(inScene(0, survey.states));
+  expect(new Set(results.map(({ status }) => status))).toEqual(new Set(["not applicable"]));
+  expect(checks.origin_changes_paired).toEqual({
+    value: 0.975,
+    required: "at least 0.2",
+    met: true,
+  });
+});
 
 test("G1 passes with enough pairs, and is undecided with too few states or scenes", () => {
   expect(coverageGate(copies(13, survey.states)).status).toBe("pass");
@@ -196,27 +211,35 @@ test("every verdict is reached, and follows again from the written tables", () =
     const gates = decideGates({ ...tables, ...change });
     expect(branchOf(gates)).toBe(branch);
     const files = tableFiles({ ...tables, ...change });
-    expect(decideGates(readTables((name) => files[name] ?? JSON.stringify(files)))).toEqual(gates);
+    const stored = Object.entries({
+      fit: "fit",
+      parser: "parser_checks",
+      states: "states",
+      effects: "effects",
+      features: "features",
+    })
+      .filter(([, file]) => files[`${file}.csv`])
+      .map(([name, file]) => [name, fromTable(files[`${file}.csv`])]);
+    expect(decideGates(Object.fromEntries(stored))).toEqual(gates);
   }
 });
 
 test("the audit stops at a failed G0, G1 or G2, unless told to go past", async () => {
-  const source = await fullScene(21);
-  const scenes = Array.from({ length: 13 }, (_, i) => ({ id: `${i}`, family: `${i}`, source }));
+  const rollout = await fullScene(21);
+  const scenes = Array.from({ length: 13 }, (_, i) => ({ id: `${i}`, family: `${i}`, rollout }));
   async function gatesRun({ surveyed = survey, effects = planted, pastGates = false }) {
     const values = {
       survey: () => surveyed,
       effects: ({ id }) => ({ rows: effects.filter(({ scene }) => scene === id), jumps: [] }),
     };
-    const run = { stage: async ({ name, units }) => units.map(values[name]) };
-    const request = {
-      model: { config: {} },
-      scenes,
+    const stage = async ({ name, units }) => units.map(values[name]);
+    const run = { stage, memory: { bytes: Infinity } };
+    const { tables } = await runAudit(run, randomModel(), scenes, {
       sampler: DEFAULT_SAMPLER,
-      given: false,
       pastGates,
-    };
-    const { branch, gates } = await runAudit(run, request);
+    });
+    const gates = decideGates(withFeatures(tables, pastGates));
+    const branch = branchOf(gates);
     return `${branch}: ${Object.keys(gates).filter((name) => gates[name])}`;
   }
   const brokenParser = { ...survey, parser: [{ ...survey.parser[0], disagreements: 1 }] };

@@ -1,69 +1,16 @@
 import { expect, test } from "bun:test";
-import { Generator } from "../../engine/mod.ts";
+import { meanOverScenes } from "../../phases/chart/gates/gate.ts";
 import { matchedMeans, stratify } from "../../phases/chart/matching.ts";
 import { seamBetween, seamScale, seamScore } from "../../phases/chart/seam.ts";
-import {
-  bootstrap,
-  mean,
-  meanInterval,
-  median,
-  rankCorrelation,
-  ranks,
-} from "../../phases/chart/statistics.ts";
 
 const list = (length, make) => Array.from({ length }, (_, i) => make(i));
 
-test("a summary of nothing is null, and one scene has no interval", () => {
-  expect([mean([]), median([]), meanInterval([]), meanInterval([[1, 2]])]).toEqual([
-    null,
-    null,
-    null,
-    null,
-  ]);
-  expect(median([10, 1, 2, 9])).toBe(5.5);
-});
-
-test("intervals cover at about their stated rate when a scene's states move together", () => {
-  const generator = new Generator(0);
-  const covered = list(100, () => {
-    const scenes = list(25, () => generator.normal()).map((level) =>
-      list(20, () => level + 0.1 * generator.normal()),
-    );
-    const { low, high } = bootstrap(scenes.map(mean), mean);
-    return Number(low < 0 && high > 0);
-  });
-  expect(mean(covered)).toBeWithin(0.87, 0.995);
-});
-
 test("repeating a scene's states does not narrow an interval", () => {
-  const once = meanInterval(list(12, (i) => [i]));
-  expect(meanInterval(list(12, (i) => list(50, () => i)))).toEqual(once);
-});
-
-test("rank correlation has its known values", () => {
-  expect(ranks([5, 1, 5, 9])).toEqual([1.5, 0, 1.5, 3]);
-  expect(
-    rankCorrelation([
-      [
-        [1, 2],
-        [2, 1],
-      ],
-      [
-        [3, 40],
-        [4, 30],
-        [5, 50],
-      ],
-    ]).estimate,
-  ).toBeCloseTo(0.8, 12);
-  expect(
-    rankCorrelation([
-      [
-        [1, 7],
-        [2, 7],
-      ],
-      [[3, 7]],
-    ]),
-  ).toBeNull();
+  const rows = list(12, (i) => ({ family: `${i}`, value: i }));
+  const repeated = rows.flatMap((row) => list(50, () => row));
+  const [once, often] = [rows, repeated].map((all) => meanOverScenes(all, ({ value }) => value));
+  expect(once.high - once.low).toBeGreaterThan(3);
+  expect(often).toEqual(once);
 });
 
 test("matching removes a confound, and finds the planted effect", () => {

@@ -1,14 +1,15 @@
 /** The chart study's own model code on the GPU. */
+
 import { expect, spyOn } from "bun:test";
 import { backend } from "../../engine/backend.ts";
 import { Generator, scope } from "../../engine/mod.ts";
-import { Decoder } from "../../phases/chart/decoder.ts";
 import { Batches } from "../../phases/chart/training/batches.ts";
 import { generatedCorpus } from "../../phases/chart/training/corpus.ts";
 import { batchLoss } from "../../phases/chart/training/loss.ts";
 import { Optimizers } from "../../phases/chart/training/optimizers.ts";
-import { randomModel, TINY } from "../chart/helpers.ts";
+import { Decoder } from "../../phases/gaussiangpt/mod.ts";
 import { expectClose } from "../engine/check-ops.ts";
+import { randomModel, TINY } from "../gaussiangpt/helpers.ts";
 import { GAUSSIANGPT_GOLDEN, needs, ROOT, start } from "../support/mod.ts";
 import {
   currentDevice,
@@ -27,7 +28,6 @@ const batches = new Batches(generatedCorpus({ train: 2, validation: 0, test: 0 }
 /** Gives a function that makes one update of the full method, with dropout, and gives its loss. */
 function trainer() {
   const model = randomModel({ ...TINY, width: 32, valueEmbedEvery: 2 });
-  for (const weight of Object.values(model.weights)) weight.requiresGrad_();
   const optimizers = new Optimizers(model, 0.1, 10);
   return (batch, update) => {
     using _ = scope();
@@ -48,7 +48,7 @@ needs(HAS_ADAPTER && GAUSSIANGPT_GOLDEN, "a WebGPU adapter and GAUSSIANGPT_GOLDE
   "the golden GaussianGPT cases pass, at the CPU's tolerances",
   async () => {
     const options = ["--timeout", "300000", "--preload", "./test/gpu/preload.ts"];
-    const command = [process.execPath, "test", ...options, "./test/chart/golden.test.ts"];
+    const command = [process.execPath, "test", ...options, "./test/gaussiangpt/golden.test.ts"];
     const env = { GAUSSIANGPT_GOLDEN, CI: "true" };
     const { code, stderr } = await start(command, { cwd: ROOT, env }).finished;
     expect(code, stderr).toBe(0);

@@ -57,8 +57,8 @@ test("the rules object to what they should", () => {
 });
 
 test("imports go one way, and into a library only through its mod.ts", () => {
-  const ready = sources("{engine,phases}/**/*.ts").filter((file) => folderOf(file) !== "chart");
-  const faults = ready.flatMap((file) =>
+  const files = sources("{engine,phases}/**/*.ts");
+  const faults = files.flatMap((file) =>
     importsOf(file)
       .filter((imported) => objection(file, imported))
       .map((imported) => `${file} imports ${imported}: ${objection(file, imported)}`),
@@ -67,9 +67,7 @@ test("imports go one way, and into a library only through its mod.ts", () => {
 });
 
 test("fixtures/ imports nothing of phases/", () => {
-  const imported = sources("fixtures/**/*.ts")
-    .filter((file) => file !== "fixtures/rooms.ts")
-    .flatMap((file) => importsOf(file));
+  const imported = sources("fixtures/**/*.ts").flatMap((file) => importsOf(file));
   expect(imported.filter((file) => file.startsWith("phases/"))).toEqual([]);
 });
 

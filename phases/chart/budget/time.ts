@@ -1,18 +1,23 @@
 /** How long a job will take, so that the user hears of it before it starts. */
 
 import { scope } from "../../../engine/mod.ts";
-import { formatDuration } from "../../run/mod.ts";
-import { Decoder } from "../decoder.ts";
-import type { GaussianGpt } from "../model.ts";
-import type { SceneSize } from "../scene.ts";
-import { total } from "../statistics.ts";
-import { eosToken, POSITIONS, WINDOW } from "../tokens.ts";
+import {
+  Decoder,
+  eosToken,
+  type GaussianGpt,
+  POSITIONS,
+  type SceneFile,
+  type SceneSize,
+  WINDOW,
+} from "../../gaussiangpt/mod.ts";
+import { formatDuration, type SharedOptions, total } from "../../run/mod.ts";
+import type { RolloutSettings } from "../rollouts.ts";
 
 /** What to expect of scenes not yet generated: the official crops aim at 6 rows a column or more. */
-export const USUAL_ROWS_PER_COLUMN = 6;
+const USUAL_ROWS_PER_COLUMN = 6;
 
 /** Prompts to read, all of about one length, and tokens to decode after them. */
-export interface Work {
+interface Work {
   prompts: number;
   promptTokens: number;
   decoded: number;
@@ -32,16 +37,27 @@ function mainPass([x, y]: SceneSize, rowsPerColumn: number, yRange: number) {
   };
 }
 
-export function generationWork(size: SceneSize, rowsPerColumn: number, yRange: number): Work {
-  const { calls, promptTokens } = mainPass(size, rowsPerColumn, yRange);
-  const prompts = calls + Math.max(0, size[0] - WINDOW);
-  return { prompts, promptTokens, decoded: 2 * rowsPerColumn * size[0] * size[1] };
+export function generationWork({ size, count, sampler }: RolloutSettings): Work[] {
+  const { calls, promptTokens } = mainPass(size, USUAL_ROWS_PER_COLUMN, sampler.yRange);
+  const prompts = count * (calls + Math.max(0, size[0] - WINDOW));
+  return [
+    { prompts, promptTokens, decoded: count * 2 * USUAL_ROWS_PER_COLUMN * size[0] * size[1] },
+  ];
 }
 
-/** Each call's prompt is read under two origins, and each state takes two steps under each. */
-export function measurementWork(size: SceneSize, rowsPerColumn: number, yRange: number): Work {
-  const { states, calls, promptTokens } = mainPass(size, rowsPerColumn, yRange);
-  return { prompts: 2 * calls, promptTokens, decoded: 4 * states };
+/** Of the given scenes or, if there are none, of the `rollouts`. */
+export function auditWork(files: readonly SceneFile[], rollouts: RolloutSettings): Work[] {
+  // Each call's prompt is read under two origins, and each state takes two steps under each.
+  const measuring = (size: SceneSize, rowsPerColumn: number, count = 1) => {
+    const { states, calls, promptTokens } = mainPass(size, rowsPerColumn, rollouts.sampler.yRange);
+    return { prompts: 2 * calls * count, promptTokens, decoded: 4 * states * count };
+  };
+  if (files.length > 0)
+    return files.map(({ size, rows }) => measuring(size, rows / size[0] / size[1]));
+  return [
+    ...generationWork(rollouts),
+    measuring(rollouts.size, USUAL_ROWS_PER_COLUMN, rollouts.count),
+  ];
 }
 
 /** The probe's prompt doubles until it is as long as the real ones, or takes this long. */
@@ -96,13 +112,14 @@ async function estimateSeconds(model: GaussianGpt, work: readonly Work[]): Promi
   return total(work.map(seconds));
 }
 
-/** `guessed` is for scenes that are yet to be generated. */
+/** A shard or a merge does only part of the job, and says nothing. */
 export async function announceTime(
   model: GaussianGpt,
   work: readonly Work[],
-  guessed: boolean,
+  { merge, shard, scenes }: SharedOptions & { scenes?: string },
 ): Promise<void> {
+  if (merge || shard !== undefined) return;
   const time = formatDuration(await estimateSeconds(model, work));
-  const condition = guessed ? `, if columns hold about ${USUAL_ROWS_PER_COLUMN} rows` : "";
+  const condition = scenes ? "" : `, if columns hold about ${USUAL_ROWS_PER_COLUMN} rows`;
   console.error(`The whole job should take roughly ${time} on this machine${condition}.`);
 }

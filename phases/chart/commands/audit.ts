@@ -1,28 +1,37 @@
 /** `audit`: gates G0 to G3 for a checkpoint, on its own rollouts or on given scenes. */
 
 import { Option } from "commander";
-import { InputError, nonEmpty, type Run, type Study } from "../../run/mod.ts";
-import { availableBytes, USUAL_WINDOW_TOKENS, workersThatFit } from "../budget/memory.ts";
 import {
-  announceTime,
-  generationWork,
-  measurementWork,
-  USUAL_ROWS_PER_COLUMN,
-  type Work,
-} from "../budget/time.ts";
-import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
-import { fileDigest } from "../files/input.ts";
-import { copyNotices, findScenes, sidecarName } from "../files/scenes.ts";
-import { readSplit } from "../files/split.ts";
-import { branchOf, decideGates, readTables, tableFiles } from "../gates/decide.ts";
-import { type AuditScene, runAudit } from "../gates/stages.ts";
-import type { GaussianGpt } from "../model.ts";
-import { auditPage } from "../report/audit-page.ts";
-import { auditSummary } from "../report/gates.ts";
-import { runRollouts } from "../rollouts.ts";
-import { DEFAULT_SAMPLER } from "../sampler.ts";
-import { DEFAULT_SAMPLING } from "../sampling.ts";
-import type { ModelConfig } from "../weights.ts";
+  checkpointConfig,
+  copyNotices,
+  DEFAULT_SAMPLER,
+  findScenes,
+  loadCheckpoint,
+  type ModelConfig,
+  readSplit,
+  type SceneFile,
+} from "../../gaussiangpt/mod.ts";
+import { InputError, memoryBudget, nonEmpty, reportPage, type Study } from "../../run/mod.ts";
+import { decodersThatFit } from "../budget/memory.ts";
+import { announceTime, auditWork } from "../budget/time.ts";
+import {
+  branchOf,
+  decideGates,
+  MEANINGS,
+  readTables,
+  recordedGates,
+  resultsOf,
+  type Tables,
+  tableFiles,
+  withFeatures,
+} from "../gates/decide.ts";
+import { runFit } from "../gates/fit.ts";
+import { runAudit } from "../gates/stages.ts";
+import { auditSections } from "../report/audit.ts";
+import { PAST_GATES_HINT } from "../report/words.ts";
+import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
+import { longestWindow, withinContext } from "../training/corpus.ts";
+import { COMMON, fileDigest, onlyTrue } from "./inputs.ts";
 import {
   addRolloutOptions,
   checkpointOption,
@@ -42,107 +51,63 @@ interface Options extends RolloutOptions {
   pastGates?: boolean;
 }
 
-/** Where the audit's scenes come from. */
-interface Source {
-  name: "rollouts" | "given_scenes";
-  count: number;
-  inputs: Record<string, string>;
-  settings: object;
-  /** Why a result from them does not bind. */
-  reasons: string[];
-  notices: string[];
-  work: Work[];
-  /** The longest sequence that a worker must cache. */
-  windowTokens: number;
-  scenes(run: Run, model: GaussianGpt, maxWorkers: number): Promise<AuditScene[]>;
+/** Given scenes need only the sampler's `yRange`, to say how it would have come to them. */
+type Settings = (RolloutSettings | { yRange: number }) & { pastGates: boolean };
+
+const yRangeOf = (settings: Settings) =>
+  ("sampler" in settings ? settings.sampler : settings).yRange;
+
+function reasonsOf(settings: Settings): string[] {
+  const [yRange, shipped] = [yRangeOf(settings), DEFAULT_SAMPLER.yRange];
+  const { sampler: _, ...frozen } = usualRollouts(DEFAULT_METRES, DEFAULT_COUNT);
+  const differs = "size" in settings && !Bun.deepEquals(settings, { ...settings, ...frozen });
+  return onlyTrue(
+    differs && "the size, count, seed or sampling is not the frozen one",
+    yRange !== shipped && `y_range is ${yRange}, not the shipped ${shipped}`,
+    settings.pastGates && "--past-gates lifts the protocol's stopping rules",
+  );
 }
 
-function ownRollouts(options: Options): Source {
-  if (options.split) throw new InputError("--split needs --scenes");
-  const settings = rolloutSettings(options);
-  const frozen = rolloutSettings({
-    ...DEFAULT_SAMPLING,
-    size: DEFAULT_METRES,
-    count: DEFAULT_COUNT,
-    seed: 0,
-    yRange: options.yRange,
-  });
-  const scene = [generationWork, measurementWork].map((work) =>
-    work(settings.size, USUAL_ROWS_PER_COLUMN, options.yRange),
-  );
-  return {
-    name: "rollouts",
-    count: settings.count,
-    inputs: {},
-    settings,
-    reasons: Bun.deepEquals(settings, frozen)
-      ? []
-      : ["the size, count, seed or sampling is not the frozen one"],
-    notices: [],
-    work: new Array(settings.count).fill(scene).flat(),
-    windowTokens: USUAL_WINDOW_TOKENS,
-    async scenes(run, model, maxWorkers) {
-      const rollouts = await runRollouts(run, model, settings, maxWorkers);
-      return rollouts.map((source, i) => ({ id: sidecarName(i), family: sidecarName(i), source }));
-    },
+/** All of the outcome that follows from the measured tables. */
+function concludeAudit(measured: Tables, settings: Settings) {
+  const tables = withFeatures(measured, settings.pastGates);
+  const judged = decideGates(tables);
+  const receipt = {
+    branch: branchOf(judged),
+    source: "size" in settings ? "rollouts" : "given_scenes",
+    y_range: yRangeOf(settings),
+    past_gates: settings.pastGates,
+    gates: recordedGates(judged),
   };
+  return { files: tableFiles(tables), receipt, gates: resultsOf(judged), judged };
 }
 
-function givenScenes(folder: string, options: Options, config: ModelConfig): Source {
-  let files = findScenes(folder, config.codebook);
-  if (options.split) {
-    const { validation, test } = readSplit(options.split, files);
-    const heldOut = new Set([...validation, ...test]);
-    files = files.filter((file) => heldOut.has(file));
-    if (files.length === 0)
-      throw new InputError(`${options.split}: it names no validation or test scene`);
-  }
-  const fullest = files.reduce((most, file) =>
-    file.windowTokens > most.windowTokens ? file : most,
-  );
-  if (fullest.windowTokens > config.context) {
-    throw new InputError(
-      `${fullest.path}: a window has ${fullest.windowTokens} tokens, but the model's context is ${config.context}`,
-    );
-  }
-  return {
-    name: "given_scenes",
-    count: files.length,
-    inputs: Object.fromEntries(files.map(({ id, digest }) => [`scene ${id}`, digest])),
-    settings: { yRange: options.yRange },
-    reasons: options.split
-      ? []
-      : ["without --split, the checkpoint may have been trained on these scenes"],
-    notices: copyNotices(files),
-    work: files.map(({ size, rows }) =>
-      measurementWork(size, rows / (size[0] * size[1]), options.yRange),
-    ),
-    windowTokens: fullest.windowTokens,
-    scenes: async () => files.map((file) => ({ id: file.id, family: file.family, source: file })),
-  };
+/** With a split, its validation and test scenes. None, if the model is to make its own. */
+async function givenScenes({ scenes, split }: Options, config: ModelConfig): Promise<SceneFile[]> {
+  if (split && !scenes) throw new InputError("--split needs --scenes");
+  const files = scenes ? await findScenes(scenes, config.codebook) : [];
+  if (!split) return withinContext(files, config);
+  const { validation, test } = readSplit(split, files);
+  const heldOut = new Set([...validation, ...test]);
+  if (heldOut.size === 0) throw new InputError(`${split}: it names no validation or test scene`);
+  const audited = files.filter((file) => heldOut.has(file));
+  return withinContext(audited, config);
 }
 
 export const auditCommand: Study<Options> = {
   name: "audit",
   description:
     "Run gates G0 to G3: do a checkpoint's predictions change when only the origin does?",
-  engine: true,
+  ...COMMON,
   sharded: true,
-  code: ["phases/chart"],
   specs: { spec_hash: "specs/chart-audit.md" },
 
   options(command) {
-    const scenes = new Option(
-      "--scenes <dir>",
-      "tokenized scenes or sidecars (default: the model's own rollouts)",
-    );
+    const help = "tokenized scenes or sidecars (default: the model's own rollouts)";
+    const scenes = new Option("--scenes <dir>", help).argParser(nonEmpty);
     command
       .addOption(checkpointOption())
-      .addOption(
-        scenes
-          .argParser(nonEmpty)
-          .conflicts(["size", "count", "seed", "temperature", "topP", "topK"]),
-      )
+      .addOption(scenes.conflicts(["size", "count", "seed", "temperature", "topP", "topK"]))
       .option("--split <file>", "JSON that lists the train, validation and test scenes", nonEmpty)
       .option("--past-gates", "go on after a failed gate; the result is then exploratory");
     addRolloutOptions(command, DEFAULT_COUNT);
@@ -151,53 +116,47 @@ export const auditCommand: Study<Options> = {
   async plan(options) {
     const { checkpoint, yRange, pastGates = false } = options;
     const config = await checkpointConfig(checkpoint);
-    const source = options.scenes
-      ? givenScenes(options.scenes, options, config)
-      : ownRollouts(options);
-    const maxWorkers = workersThatFit(config, source.windowTokens, await availableBytes(options));
-    const given = source.name === "given_scenes";
-    const shards = shardsFor(source.count);
+    const files = await givenScenes(options, config);
+    decodersThatFit(await memoryBudget(options), config, longestWindow(files));
+    const [given, rollouts] = [files.length > 0, rolloutSettings(options)];
+    const settings = { ...(given ? { yRange } : rollouts), pastGates };
+    const digests = Object.fromEntries(files.map(({ id, digest }) => [`scene ${id}`, digest]));
+    const leak = "without --split, the checkpoint may have been trained on these scenes";
+    const shards = shardsFor(files.length || rollouts.count);
     return {
-      inputs: { checkpoint: await fileDigest(checkpoint), ...source.inputs },
-      settings: { ...source.settings, pastGates },
+      inputs: { checkpoint: await fileDigest(checkpoint), ...digests },
+      settings,
       demo: false,
-      reasons: [
-        ...source.reasons,
-        ...(yRange === DEFAULT_SAMPLER.yRange
-          ? []
-          : [`y_range is ${yRange}, not the shipped ${DEFAULT_SAMPLER.yRange}`]),
-        ...(pastGates ? ["--past-gates lifts the protocol's stopping rules"] : []),
-      ],
+      reasons: [...onlyTrue(given && !options.split && leak), ...reasonsOf(settings)],
       bindingPath: "results/chart-audit",
       shards: { [given ? "fit" : "rollouts"]: shards, survey: 1, effects: shards },
 
       async execute(run) {
         const model = await loadCheckpoint(checkpoint);
-        if (!options.merge && options.shard === undefined)
-          await announceTime(model, source.work, !given);
-        const scenes = await source.scenes(run, model, maxWorkers);
-        const sampler = { ...DEFAULT_SAMPLER, yRange };
-        const audit = await runAudit(run, { model, scenes, sampler, given, pastGates, maxWorkers });
-        const { branch, gates, tables } = audit;
+        await announceTime(model, auditWork(files, rollouts), options);
+        const scenes = given ? files : await runRollouts(run, model, rollouts);
+        const crops = files.map((file) => ({ ...file, seed: "fit check" }));
+        const fit = given ? await runFit(run, model, crops) : undefined;
+        const audit = await runAudit(run, model, scenes, { ...rollouts, pastGates, fit });
+        const { files: tables, receipt, gates, judged } = concludeAudit(audit.tables, settings);
+        const { branch: verdict } = receipt;
+        const title = "GaussianGPT audit: does the window's origin change its predictions?";
+        const [lead, body] = [MEANINGS[verdict], auditSections(audit, judged, yRange)];
+        const page = reportPage({ title, verdict, lead, standing: run.standing, body });
+        const hint = onlyTrue(!judged.G3 && PAST_GATES_HINT);
         return {
-          files: { ...tableFiles(tables), "report.html": auditPage(audit, yRange, run.standing) },
+          files: { ...tables, "report.html": page },
           receiptFile: "receipt.json",
-          receipt: {
-            branch,
-            source: source.name,
-            y_range: yRange,
-            past_gates: pastGates,
-            model: config,
-            gates,
-          },
-          summary: [...source.notices, ...auditSummary(audit)],
+          receipt: { ...receipt, model: config },
+          gates,
+          summary: [...copyNotices(files), `Verdict: ${verdict}`, lead, ...hint],
         };
       },
     };
   },
 
-  rederive(read) {
-    const gates = decideGates(readTables(read));
-    return { branch: branchOf(gates), gates };
+  rebuild(result) {
+    const settings = result.settings as Settings;
+    return { ...concludeAudit(readTables(result), settings), reasons: reasonsOf(settings) };
   },
 };

@@ -1,27 +1,44 @@
 /** `events`: the 21 events of one state, under one origin or two. */
 
 import { InvalidArgumentError } from "commander";
+import { z } from "zod";
 import { scope, useBackend } from "../../../engine/mod.ts";
 import {
+  type Chart,
+  chartOf,
+  checkpointConfig,
+  compareColumns,
+  compareRows,
+  Decoder,
+  EVENT_NAMES,
+  eventsFromLogits,
+  jensenShannon,
+  loadCheckpoint,
+  type Origin,
+  type Sampling,
+  type State,
+  UNTEMPERED,
+  WINDOW,
+} from "../../gaussiangpt/mod.ts";
+import {
+  adapterOption,
   backendOption,
   InputError,
+  memoryBudget,
+  messageOf,
   nonEmpty,
+  readJson,
   type SharedOptions,
   type Tool,
   toJson,
   workersOption,
 } from "../../run/mod.ts";
-import { availableBytes, workersThatFit } from "../budget/memory.ts";
-import { Decoder } from "../decoder.ts";
-import { chartEvents, EVENT_NAMES, jensenShannon } from "../events.ts";
-import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
-import { readState } from "../files/state.ts";
-import { chartOf, fittingRange, inRange, misfit } from "../pairs.ts";
-import { type Sampling, UNTEMPERED } from "../sampling.ts";
-import type { Origin } from "../tokens.ts";
-import { addSamplingOptions, checkpointOption, samplingOf } from "./options.ts";
+import { decodersThatFit } from "../budget/memory.ts";
+import { addSamplingOptions, checkpointOption } from "./options.ts";
 
-interface Options extends Sampling, Pick<SharedOptions, "backend" | "workers" | "json"> {
+interface Options
+  extends Sampling,
+    Pick<SharedOptions, "backend" | "adapter" | "workers" | "json"> {
   checkpoint: string;
   state: string;
   origin: Origin[];
@@ -34,22 +51,31 @@ function addOrigin(text: string, earlier: Origin[] = []): Origin[] {
   return [...earlier, [Number(match[1]), Number(match[2])]];
 }
 
+/** JSON with `rows` of `[x, y, z, feature]`, in any order, and a `target` column. */
+export function readState(path: string, codebook: number): State {
+  // Unlike `z.int().max()`, this stops the check at the first bad row.
+  const whole = (low: number, high: number) =>
+    z.custom<number>(
+      (x) => Number.isInteger(x) && (x as number) >= low && (x as number) <= high,
+      `Expected a whole number from ${low} to ${high}`,
+    );
+  const place = whole(-1e9, 1e9);
+  const row = z.tuple([place, place, whole(0, WINDOW - 1), whole(0, codebook - 1)]);
+  const schema = z.object({ rows: z.array(row), target: z.tuple([place, place]) });
+  const { rows, target } = readJson(path, { schema, limitMiB: 16 });
+  rows.sort(compareRows);
+  const twice = rows.find((row, i) => i > 0 && compareRows(rows[i - 1], row) === 0);
+  if (twice) throw new InputError(`${path}: the voxel (${twice.slice(0, 3)}) is in rows twice`);
+  const late = rows.find((row) => compareColumns(row, target) > 0);
+  if (!late) return { rows, target };
+  throw new InputError(`${path}: the row [${late}] comes after the target column (${target})`);
+}
+
 function asTable(origins: Origin[], events: number[][]): string {
-  const line = (name: string, cells: string[]) =>
-    name.padEnd(6) + cells.map((cell) => cell.padStart(18)).join("");
-  const rows = EVENT_NAMES.map((name, event) =>
-    line(
-      name,
-      events.map((chart) => chart[event].toFixed(6)),
-    ),
-  );
-  return [
-    line(
-      "event",
-      origins.map((origin) => `origin ${origin}`),
-    ),
-    ...rows,
-  ].join("\n");
+  const header = ["event", ...origins.map((origin) => `origin ${origin}`)];
+  const rows = EVENT_NAMES.map((name, i) => [name, ...events.map((chart) => chart[i].toFixed(6))]);
+  const pad = (cell: string, column: number) => (column === 0 ? cell.padEnd(6) : cell.padStart(18));
+  return [header, ...rows].map((cells) => cells.map(pad).join("")).join("\n");
 }
 
 export const eventsCommand: Tool<Options> = {
@@ -66,23 +92,30 @@ export const eventsCommand: Tool<Options> = {
       )
       .requiredOption("--origin <x,y>", "the window's origin; give two to compare them", addOrigin);
     addSamplingOptions(command, UNTEMPERED);
-    command.option("--json", "print JSON").addOption(backendOption()).addOption(workersOption());
+    command.option("--json", "print JSON");
+    for (const option of [backendOption(), adapterOption(), workersOption()])
+      command.addOption(option);
   },
 
   async action(options) {
     const config = await checkpointConfig(options.checkpoint);
     const state = readState(options.state, config.codebook);
-    const range = fittingRange(state);
-    const unfit = options.origin.find((origin) => !inRange(origin, range));
-    if (unfit) throw new InputError(`${options.state}: ${misfit(unfit, range)}`);
-    const charts = options.origin.map((origin) => chartOf(state, origin, config.codebook));
-    workersThatFit(config, charts[0].tokens.length, await availableBytes(options));
+    let charts: Chart[];
+    try {
+      charts = options.origin.map((origin) => chartOf(state, origin, config.codebook));
+    } catch (misfit) {
+      throw new InputError(`${options.state}: ${messageOf(misfit)}`);
+    }
+    decodersThatFit(await memoryBudget(options), config, charts[0].tokens.length);
 
-    await useBackend(options.backend ?? "auto", { threads: options.workers });
+    const { backend = "auto", workers: threads, adapter } = options;
+    await useBackend(backend, { threads, adapter });
     using _ = scope();
     const decoder = new Decoder(await loadCheckpoint(options.checkpoint));
     const events: number[][] = [];
-    for (const chart of charts) events.push(await chartEvents(decoder, chart, samplingOf(options)));
+    for (const chart of charts) {
+      events.push(await eventsFromLogits(await decoder.nextLogits(chart.tokens), chart, options));
+    }
 
     const js = events[1] && jensenShannon(events[0], events[1]);
     if (options.json) {

@@ -1,16 +1,22 @@
 /** `generate`: scenes from the official large-scene sampler, as sidecars and a table of states. */
 
-import { fromCsv, type Outcome, type Study, toCsv } from "../../run/mod.ts";
-import { availableBytes, USUAL_WINDOW_TOKENS, workersThatFit } from "../budget/memory.ts";
-import { announceTime, generationWork, USUAL_ROWS_PER_COLUMN } from "../budget/time.ts";
-import { checkpointConfig, loadCheckpoint } from "../files/checkpoint.ts";
-import { fileDigest } from "../files/input.ts";
-import { sidecarName } from "../files/scenes.ts";
-import { sidecarRecord } from "../files/sidecar.ts";
-import { torchSave } from "../files/torch-save.ts";
+import {
+  checkpointConfig,
+  columnAt,
+  loadCheckpoint,
+  type Rollout,
+  readScene,
+  sidecarFiles,
+  sidecarName,
+  windowRows,
+} from "../../gaussiangpt/mod.ts";
+import { memoryBudget, type StoredResult, type Study, total } from "../../run/mod.ts";
+import { decodersThatFit } from "../budget/memory.ts";
+import { announceTime, generationWork } from "../budget/time.ts";
 import { type RolloutSettings, runRollouts } from "../rollouts.ts";
-import { columnAt, type Rollout, windowRows } from "../scene.ts";
 import { stepKind } from "../states.ts";
+import { fromTable, toTable } from "../tables.ts";
+import { COMMON, fileDigest } from "./inputs.ts";
 import {
   addRolloutOptions,
   checkpointOption,
@@ -37,22 +43,9 @@ function stateRows(rollout: Rollout, index: number) {
   });
 }
 
-function countsFrom(statesCsv: string) {
-  const states = fromCsv(statesCsv);
-  const count = (column: string, value: string) =>
-    states.filter((row) => row[column] === value).length;
-  return {
-    branch: "generated",
-    scenes: new Set(states.map(({ scene }) => scene)).size,
-    columns: states.length,
-    rows: states.reduce((sum, { rows }) => sum + Number(rows), 0),
-    empty_columns: count("rows", "0"),
-    retried_columns: count("retried", "true"),
-    origin_changes: count("kind", "origin_change"),
-  };
-}
+const REASONS = ["generated scenes decide no gate"];
 
-function outcome(rollouts: Rollout[], settings: RolloutSettings, codebook: number): Outcome {
+async function outcomeOf(rollouts: Rollout[], settings: RolloutSettings, codebook: number) {
   const { size, seed, sampler, sampling } = settings;
   const metadata = {
     scene_cols: [...size],
@@ -64,22 +57,19 @@ function outcome(rollouts: Rollout[], settings: RolloutSettings, codebook: numbe
     top_k: sampling.topK ?? null,
     seed,
   };
-  const scenes = rollouts.map((rollout, index) => sidecarRecord(rollout, index, codebook));
-  const sidecars = scenes.map((record, index) => [
-    `tokens/rank_0000/${sidecarName(index)}.pt`,
-    torchSave(record),
-  ]);
   const states = rollouts.flatMap(stateRows);
-  const statesCsv = toCsv(Object.keys(states[0]) as (keyof (typeof states)[0])[], states);
-  const counts = countsFrom(statesCsv);
+  const counts = {
+    scenes: rollouts.length,
+    columns: states.length,
+    rows: total(states.map(({ rows }) => rows)),
+    empty_columns: states.filter(({ rows }) => rows === 0).length,
+    retried_columns: states.filter(({ retried }) => retried).length,
+    origin_changes: states.filter(({ kind }) => kind === "origin_change").length,
+  };
   return {
-    files: {
-      ...Object.fromEntries(sidecars),
-      "shards/rank_0000.pt": torchSave({ scenes, metadata }),
-      "states.csv": statesCsv,
-    },
+    files: { ...(await sidecarFiles(rollouts, metadata, codebook)), "states.csv": toTable(states) },
     receiptFile: "receipt.json",
-    receipt: { ...counts, ...metadata },
+    receipt: { branch: "generated", ...counts, ...metadata },
     summary: [
       `Scenes: ${counts.scenes}, of ${size.join(" by ")} columns, with y_range ${sampler.yRange}`,
       `Rows: ${counts.rows}`,
@@ -89,12 +79,28 @@ function outcome(rollouts: Rollout[], settings: RolloutSettings, codebook: numbe
   };
 }
 
+/** Any feature of any model fits in this, and no sidecar depends on it. */
+const ANY_CODEBOOK = 1 << 20;
+
+/** The sidecars give the rows. Only states.csv knows the retries, and the origins of empty columns. */
+async function storedRollouts({ read, bytes }: StoredResult): Promise<Rollout[]> {
+  const states = fromTable<ReturnType<typeof stateRows>[number]>(read("states.csv"));
+  const rollouts: Rollout[] = [];
+  for (const [name, own] of Map.groupBy(states, ({ scene }) => scene)) {
+    const scene = await readScene(bytes(`tokens/rank_0000/${name}.pt`), ANY_CODEBOOK);
+    const steps = own.map(({ origin_x: x, origin_y: y, retried, kind }) => {
+      return { origin: [x ?? 0, y ?? 0] as const, retried, bootstrap: kind === "bootstrap" };
+    });
+    rollouts.push({ ...scene, steps });
+  }
+  return rollouts;
+}
+
 export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
   name: "generate",
   description: "Sample scenes with the official large-scene sampler, and write their sidecars",
-  engine: true,
+  ...COMMON,
   sharded: true,
-  code: ["phases/chart"],
   specs: { spec_hash: "specs/chart-audit.md" },
 
   options(command) {
@@ -103,28 +109,29 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
 
   async plan(options) {
     const config = await checkpointConfig(options.checkpoint);
-    const maxWorkers = workersThatFit(config, USUAL_WINDOW_TOKENS, await availableBytes(options));
+    decodersThatFit(await memoryBudget(options), config);
     const settings = rolloutSettings(options);
     return {
       inputs: { checkpoint: await fileDigest(options.checkpoint) },
       settings: { ...settings },
       demo: false,
-      reasons: ["generated scenes decide no gate"],
+      reasons: REASONS,
       bindingPath: "results/chart-scenes",
       shards: { rollouts: shardsFor(settings.count) },
       async execute(run) {
         const model = await loadCheckpoint(options.checkpoint);
-        const scene = generationWork(settings.size, USUAL_ROWS_PER_COLUMN, options.yRange);
-        if (!options.merge && options.shard === undefined)
-          await announceTime(model, new Array(settings.count).fill(scene), true);
-        return outcome(
-          await runRollouts(run, model, settings, maxWorkers),
-          settings,
-          config.codebook,
-        );
+        await announceTime(model, generationWork(settings), options);
+        const rollouts = (await runRollouts(run, model, settings)).map(({ rollout }) => rollout);
+        return outcomeOf(rollouts, settings, config.codebook);
       },
     };
   },
 
-  rederive: (read) => countsFrom(read("states.csv")),
+  async rebuild(result) {
+    const settings = result.settings as unknown as RolloutSettings;
+    const outcome = await outcomeOf(await storedRollouts(result), settings, ANY_CODEBOOK);
+    if (outcome.files["states.csv"] === result.read("states.csv"))
+      return { ...outcome, reasons: REASONS };
+    throw new Error("states.csv does not describe the sidecars");
+  },
 };

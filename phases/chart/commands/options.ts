@@ -1,14 +1,17 @@
 /** The options that the chart commands share. */
 
 import { type Command, InvalidArgumentError, Option } from "commander";
+import {
+  COLUMNS_PER_METRE,
+  DEFAULT_SAMPLER,
+  DEFAULT_SAMPLING,
+  MAX_SIDE,
+  type Sampling,
+} from "../../gaussiangpt/mod.ts";
 import { nonEmpty, wholeNumber } from "../../run/mod.ts";
-import type { RolloutSettings } from "../rollouts.ts";
-import { DEFAULT_SAMPLER } from "../sampler.ts";
-import { DEFAULT_SAMPLING, type Sampling } from "../sampling.ts";
-import { MAX_SIDE, type SceneSize } from "../scene.ts";
-import { COLUMNS_PER_METRE } from "../tokens.ts";
+import { type RolloutSettings, sizeInColumns } from "../rollouts.ts";
 
-export const MAX_SCENES = 10_000;
+const MAX_SCENES = 10_000;
 export const DEFAULT_METRES = 8;
 
 export function checkpointOption(): Option {
@@ -34,12 +37,6 @@ export function addSamplingOptions(command: Command, defaults: Sampling): void {
     .option("--top-k <k>", "the number of tokens to keep (default: all)", wholeNumber(1));
 }
 
-export const samplingOf = ({ temperature, topP, topK }: Sampling): Sampling => ({
-  temperature,
-  topP,
-  topK,
-});
-
 export interface RolloutOptions extends Sampling {
   size: number;
   count: number;
@@ -51,32 +48,26 @@ export function addRolloutOptions(command: Command, count: number): void {
   const metres = decimal(
     `metres in steps of 0.2, up to ${MAX_SIDE / COLUMNS_PER_METRE}`,
     (value) => {
-      const columns = value * COLUMNS_PER_METRE;
-      return columns >= 1 && columns <= MAX_SIDE && Math.abs(columns - Math.round(columns)) < 1e-9;
+      const [columns] = sizeInColumns(value);
+      return (
+        columns >= 1 && columns <= MAX_SIDE && Math.abs(columns / COLUMNS_PER_METRE - value) < 1e-9
+      );
     },
   );
+  const yRange = "columns drawn in one call; the protocol assumes 1";
   command
     .option("--size <metres>", "the side of a generated scene", metres, DEFAULT_METRES)
     .option("--count <n>", "how many scenes to generate", wholeNumber(1, MAX_SCENES), count)
     .option("--seed <n>", "fixes the generated scenes", wholeNumber(0), 0)
-    .option(
-      "--y-range <n>",
-      "columns drawn in one call; the protocol assumes 1",
-      wholeNumber(1, 15),
-      DEFAULT_SAMPLER.yRange,
-    );
+    .option("--y-range <n>", yRange, wholeNumber(1, 15), DEFAULT_SAMPLER.yRange);
   addSamplingOptions(command, DEFAULT_SAMPLING);
 }
 
-export function sizeInColumns(metres: number): SceneSize {
-  const side = Math.round(metres * COLUMNS_PER_METRE);
-  return [side, side];
-}
-
 export function rolloutSettings(options: RolloutOptions): RolloutSettings {
-  const { count, seed, yRange } = options;
+  const { count, seed, yRange, temperature, topP, topK } = options;
   const sampler = { ...DEFAULT_SAMPLER, yRange };
-  return { size: sizeInColumns(options.size), count, seed, sampler, sampling: samplingOf(options) };
+  const sampling = { temperature, topP, topK };
+  return { size: sizeInColumns(options.size), count, seed, sampler, sampling };
 }
 
 /** A scene a shard, within what a Slurm array usually allows. */

@@ -1,17 +1,19 @@
 /** From the audit's tables to its gates and verdict. Nothing else enters, so anyone can check them. */
 
-import { type Cell, fromCsv, NOT_APPLICABLE, toCsv } from "../../run/mod.ts";
+import type { Gate, StoredResult } from "../../run/mod.ts";
+import type { SeamScale } from "../seam.ts";
+import { fromTable, toTable } from "../tables.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate } from "./g1-coverage.ts";
 import { effectGate, replayNoise } from "./g2-effect.ts";
-import { type FeatureRow, featureGate } from "./g3-features.ts";
-import type { Gate, SceneRow } from "./gate.ts";
+import { type FeatureRow, featureGate, featureRows } from "./g3-features.ts";
+import { type Judged, recorded, type SceneRow } from "./gate.ts";
 import type { EffectRow } from "./measure.ts";
 
 /** A table is absent if the audit stopped before it. */
 export interface Tables {
-  fit?: (SceneRow & FitRow)[];
+  fit?: FitRow[];
   parser?: (SceneRow & ParserRow)[];
   states?: (SceneRow & CoverageRow)[];
   effects?: (SceneRow & EffectRow)[];
@@ -19,7 +21,7 @@ export interface Tables {
 }
 
 /** In running order. Null for one that was not run. */
-export type Gates = Record<"fit" | "G0" | "G1" | "G2" | "G3", Gate | null>;
+export type Gates = Record<"fit" | "G0" | "G1" | "G2" | "G3", Judged | null>;
 
 export function decideGates({ fit, parser, states, effects, features }: Tables): Gates {
   return {
@@ -31,17 +33,32 @@ export function decideGates({ fit, parser, states, effects, features }: Tables):
   };
 }
 
-export type Branch =
-  | "scenes_do_not_fit"
-  | "g0_failed"
-  | "g1_failed"
-  | "g2_failed"
-  | "undecided"
-  | "premise_holds"
-  | "premise_holds_with_features";
+/** G3's table follows from G2's. It is left out if G2 stops the audit. */
+export function withFeatures(tables: Tables, pastGates: boolean, scale?: SeamScale): Tables {
+  const { effects } = tables;
+  const goesOn = effects && (pastGates || effectGate(effects).status !== "fail");
+  return { ...tables, features: goesOn ? featureRows(effects, scale) : undefined };
+}
+
+/** Each verdict, and what it means. */
+export const MEANINGS = {
+  scenes_do_not_fit:
+    "The model predicts these scenes no better than token frequencies do, so the checkpoint and the scenes do not belong together. Gates measured on them mean nothing.",
+  g0_failed: "The 21 events do not agree with the sampler's parser. The protocol stops here.",
+  g1_failed:
+    "Too few of the sampler's states have a second origin, or those that do are unlike the rest. The protocol stops here.",
+  g2_failed:
+    "The protocol supposes that moving the origin alone moves the events beyond noise, most at real origin changes, and enough to change samples. Not all of that holds, so it stops before any fine-tuning.",
+  undecided:
+    "There are too few scenes or states to pass or fail the gates. This says nothing for or against the premise.",
+  premise_holds:
+    "Moving the origin alone moves the events, most at real origin changes. Fine-tuning may go ahead, without the feature loss.",
+  premise_holds_with_features:
+    "Moving the origin alone moves the events, most at real origin changes, and the features too. Fine-tuning may go ahead, with the feature loss.",
+};
 
 /** The first failure names the verdict, whether or not the audit went on past it. */
-export function branchOf({ fit, G0, G1, G2, G3 }: Gates): Branch {
+export function branchOf({ fit, G0, G1, G2, G3 }: Gates): keyof typeof MEANINGS {
   if (fit?.status === "fail") return "scenes_do_not_fit";
   if (G0?.status === "fail") return "g0_failed";
   if (G1?.status === "fail") return "g1_failed";
@@ -50,39 +67,35 @@ export function branchOf({ fit, G0, G1, G2, G3 }: Gates): Branch {
   return G3?.status === "pass" ? "premise_holds_with_features" : "premise_holds";
 }
 
-const TABLE_FILES: Record<keyof Tables, string> = {
-  fit: "fit.csv",
-  parser: "parser_checks.csv",
-  states: "states.csv",
-  effects: "effects.csv",
-  features: "features.csv",
-};
-const TABLE_NAMES = Object.keys(TABLE_FILES) as (keyof Tables)[];
+export const resultsOf = (gates: Gates): Gate[] =>
+  Object.values(gates).flatMap((gate) => gate?.results ?? []);
 
-export function tableFiles(tables: Tables): Record<string, string> {
-  const files: Record<string, string> = {};
-  for (const name of TABLE_NAMES) {
-    const rows = tables[name] as Record<string, Cell>[] | undefined;
-    if (rows) files[TABLE_FILES[name]] = toCsv(Object.keys(rows[0] ?? { scene: "" }), rows);
-  }
-  return files;
-}
+export const recordedGates = (gates: Gates) =>
+  Object.fromEntries(Object.entries(gates).map(([name, gate]) => [name, gate && recorded(gate)]));
 
-const TEXT_COLUMNS = ["scene", "family", "kind", "kind_along_x"];
+const FILES = [
+  ["fit", "fit.csv"],
+  ["parser", "parser_checks.csv"],
+  ["states", "states.csv"],
+  ["effects", "effects.csv"],
+  ["features", "features.csv"],
+] as const;
 
-/** The inverse of `tableFiles`. */
-export function readTables(read: (file: string) => string): Tables {
-  const value = (column: string, cell: string) => {
-    if (cell === NOT_APPLICABLE && column !== "scene" && column !== "family") return null;
-    return TEXT_COLUMNS.includes(column) ? cell : JSON.parse(cell);
-  };
-  const present = new Set(Object.keys(JSON.parse(read("hashes.json"))));
-  const typed = (row: Record<string, string>) =>
-    Object.fromEntries(Object.entries(row).map(([column, cell]) => [column, value(column, cell)]));
-  return Object.fromEntries(
-    TABLE_NAMES.filter((name) => present.has(TABLE_FILES[name])).map((name) => [
-      name,
-      fromCsv(read(TABLE_FILES[name])).map(typed),
-    ]),
+export const tableFiles = (tables: Tables): Record<string, string> =>
+  Object.fromEntries(
+    FILES.flatMap(([name, file]) => (tables[name] ? [[file, toTable(tables[name])]] : [])),
   );
+
+/** The measured tables, which are all but G3's. They must agree on which states have a pair. */
+export function readTables({ has, read }: Pick<StoredResult, "has" | "read">): Tables {
+  const stored = FILES.filter(([name, file]) => name !== "features" && has(file));
+  const tables: Tables = Object.fromEntries(
+    stored.map(([name, file]) => [name, fromTable(read(file))]),
+  );
+  const { states = [], effects } = tables;
+  const paired = states.filter((row) => row.shift_x !== null);
+  const agrees = (row: Record<string, unknown>, i: number) =>
+    Object.entries(paired[i]).every(([column, cell]) => !(column in row) || row[column] === cell);
+  if (!effects || (effects.length === paired.length && effects.every(agrees))) return tables;
+  throw new Error("the states of effects.csv are not the paired states of states.csv");
 }

@@ -1,16 +1,30 @@
 /** G0: the 21 events say exactly what the sampler's parser does. It needs no model. */
 
 import { Generator } from "../../../engine/mod.ts";
-import { EVENTS, EXIT, eventOf, eventsFromLogits, normalised } from "../events.ts";
-import { type Chart, chartOf, legalOrigins, pairFault } from "../pairs.ts";
-import { ColumnParser } from "../parser.ts";
-import { tokenWeights, UNTEMPERED } from "../sampling.ts";
-import type { SceneState, State } from "../states.ts";
-import { total } from "../statistics.ts";
-import { type Column, legalToken, legalTokens, POSITIONS, WINDOW } from "../tokens.ts";
-import { check, enough, type Gate, gateOf, spread } from "./gate.ts";
+import {
+  type Chart,
+  type Column,
+  ColumnParser,
+  chartOf,
+  EXIT,
+  eosToken,
+  eventOf,
+  eventsFromLogits,
+  firstLegalPosition,
+  isPosition,
+  legalOrigins,
+  normalised,
+  POSITIONS,
+  type State,
+  tokenWeights,
+  UNTEMPERED,
+  WINDOW,
+} from "../../gaussiangpt/mod.ts";
+import { total } from "../../run/mod.ts";
+import { pairFault } from "../pairs.ts";
+import type { SceneState } from "../states.ts";
+import { enough, type Judged, judge, must, spread } from "./gate.ts";
 
-const MASS_TOLERANCE = 1e-9;
 /** Order and support are checked under every legal origin; single tokens under this many. */
 const ORIGINS_BY_TOKEN = 3;
 
@@ -34,17 +48,11 @@ export function parsedEvent(token: number, target: Column, chart: Chart, codeboo
 
 /** Checks a state before its column's first row and after it. Tests pass a wrong `mapping`. */
 export async function checkParser(state: SceneState, codebook: number, mapping = eventOf) {
-  const row: ParserRow = {
-    tokens: 0,
-    disagreements: 0,
-    shifts: 0,
-    broken_shifts: 0,
-    mass_error: 0,
-  };
+  const row = { tokens: 0, disagreements: 0, shifts: 0, broken_shifts: 0, mass_error: 0 };
   const begun: State = { ...state, rows: [...state.rows, ...state.answer.slice(0, 1)] };
   const generator = new Generator(`parser check ${state.target}`);
   const openHeights = ({ tokens, targetToken }: Chart) =>
-    Math.min(WINDOW, targetToken + WINDOW - legalTokens(tokens, codebook).first);
+    Math.min(WINDOW, targetToken + WINDOW - firstLegalPosition(tokens));
 
   for (const variant of [state, begun]) {
     const own = chartOf(variant, state.origin, codebook);
@@ -55,16 +63,19 @@ export async function checkParser(state: SceneState, codebook: number, mapping =
     }
 
     for (const chart of [own, ...spread(charts, ORIGINS_BY_TOKEN - 1)]) {
-      const legal = legalTokens(chart.tokens, codebook);
-      const logits = Float32Array.from({ length: legal.count + 1 }, () => 10 * generator.uniform());
-      const parsed = new Float64Array(EVENTS);
+      const first = firstLegalPosition(chart.tokens);
+      const logits = Float32Array.from(
+        { length: POSITIONS - first + 1 },
+        () => 10 * generator.uniform(),
+      );
+      const parsed = new Float64Array(EXIT + 1);
       for (const [index, chance] of normalised(await tokenWeights(logits, UNTEMPERED)).entries()) {
-        const token = legalToken(legal, index, codebook);
+        const token = isPosition(first + index) ? first + index : eosToken(codebook);
         const event = parsedEvent(token, state.target, chart, codebook);
         if (event !== mapping(token, chart.targetToken)) row.disagreements++;
         parsed[event] += chance;
       }
-      const events = await eventsFromLogits(logits, legal, chart.targetToken);
+      const events = await eventsFromLogits(logits, chart);
       const errors = [total(events) - 1, ...events.map((chance, event) => chance - parsed[event])];
       row.mass_error = Math.max(row.mass_error, ...errors.map(Math.abs));
       row.tokens += logits.length;
@@ -73,15 +84,18 @@ export async function checkParser(state: SceneState, codebook: number, mapping =
   return row;
 }
 
-export function parserGate(rows: readonly ParserRow[]): Gate {
+export function parserGate(rows: readonly ParserRow[]): Judged {
   const sum = (column: keyof ParserRow) => total(rows.map((row) => row[column]));
   const massError = rows.reduce((most, row) => Math.max(most, row.mass_error), 0);
-  return gateOf(
-    { states_checked: enough(rows.length, 1) },
+  const none = (things: string, count: number) =>
+    must(`The number of ${things}`, count, { at_most: 0 });
+  return judge(
+    "G0, the events' agreement with the sampler's parser",
+    { states_checked: enough("states checked", rows.length, 1) },
     {
-      parser_disagreements: check(sum("disagreements"), "none", (count) => count === 0),
-      broken_shifts: check(sum("broken_shifts"), "none", (count) => count === 0),
-      mass_error: check(massError, `at most ${MASS_TOLERANCE}`, (error) => error <= MASS_TOLERANCE),
+      parser_disagreements: none("tokens whose event is not the parser's", sum("disagreements")),
+      broken_shifts: none("shifts of origin that change the evidence", sum("broken_shifts")),
+      mass_error: must("The largest error in an event's probability", massError, { at_most: 1e-9 }),
     },
     { tokens_checked: sum("tokens"), shifts_checked: sum("shifts") },
   );

@@ -1,17 +1,23 @@
 /** G1: enough of the sampler's real states have a second origin. It needs no model. */
 
+import { type Origin, type Rollout, windowRows } from "../../gaussiangpt/mod.ts";
+import { fraction, mean, standardDeviation } from "../../run/mod.ts";
 import { type Covariates, covariatesOf } from "../matching.ts";
-import { clampRange, inRange, legalOrigins, secondOrigin } from "../pairs.ts";
-import { type Rollout, windowRows } from "../scene.ts";
+import { inClampRange, otherOrigins, secondOrigin } from "../pairs.ts";
 import { type SceneState, type StepKind, stepKind } from "../states.ts";
-import { mean, meanInterval, share, standardDeviation } from "../statistics.ts";
-import { type Origin, sameColumn } from "../tokens.ts";
-import { byFamily, check, enough, type Gate, gateOf, MIN_SCENES, type SceneRow } from "./gate.ts";
+import {
+  byFamily,
+  enough,
+  type Judged,
+  judge,
+  MIN_SCENES,
+  meanOverScenes,
+  must,
+  type SceneRow,
+} from "./gate.ts";
 
-export const MIN_PAIRED_SHARE = 0.2;
-export const MIN_PAIRED_STATES = 10_000;
-export const MAX_IMBALANCE = 0.25;
-export const MIN_UNPAIRED_STATES = 30;
+const MIN_PAIRED_STATES = 10_000;
+const MIN_UNPAIRED_STATES = 30;
 
 /** A state, as the columns that `states.csv` and `effects.csv` share. */
 export type StateRow = Covariates & {
@@ -56,8 +62,8 @@ export function stateRow(rollout: Rollout, state: SceneState, second: Origin | n
 
 export function coverageRow(rollout: Rollout, state: SceneState): CoverageRow {
   const { origin, target, rows } = state;
-  const others = legalOrigins(state).filter((other) => !sameColumn(other, origin));
-  const clamped = others.filter((other) => inRange(other, clampRange(rollout.size)));
+  const others = otherOrigins(state, origin);
+  const clamped = others.filter((other) => inClampRange(other, rollout.size));
   // A window that fits holds all of the prompt, so any further row is one that the prompt hides.
   const hidesNoRow = (other: Origin) => windowRows(rollout, other, target).length === rows.length;
   return {
@@ -72,53 +78,45 @@ export function coverageRow(rollout: Rollout, state: SceneState): CoverageRow {
 
 const isPaired = (row: StateRow) => row.shift_x !== null;
 
-export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): Gate {
+export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): Judged {
   const changes = rows.filter(({ kind }) => kind === "origin_change");
-  const shareOf = (some: readonly CoverageRow[], test: (row: CoverageRow) => boolean) =>
-    share(some.filter(test).length, some.length);
-  const pairedByScene = byFamily(changes).map((scene) => scene.map((row) => Number(isPaired(row))));
-  const unpaired = rows.filter((row) => !isPaired(row));
-  const balance = unpaired.length < MIN_UNPAIRED_STATES ? null : imbalance(rows);
-  const balanced = (value: number) =>
-    check(value, `at most ${MAX_IMBALANCE}`, () => value <= MAX_IMBALANCE);
+  const changesAlongX = rows.filter((row) => row.kind_along_x === "origin_change");
+  const pairedShare = (some: CoverageRow[]) => fraction(some.filter(isPaired).length, some.length);
+  const stricter = STRICTER.map((name) => [
+    `paired_${name}`,
+    mean(changes.map((row) => +row[name])),
+  ]);
+  const unpaired = rows.filter((row) => !isPaired(row)).length;
+  const balance = unpaired < MIN_UNPAIRED_STATES ? null : imbalance(rows);
+  const balanced = (name: string, gap: number) =>
+    must(`The gap in ${name} between paired and other states, in deviations,`, gap, {
+      at_most: 0.25,
+    });
+  const paired = "The share of origin changes that have a second origin";
 
-  return gateOf(
+  return judge(
+    "G1, the states that have a second origin",
     {
-      scenes: enough(byFamily(rows).length, MIN_SCENES),
-      states: enough(rows.length, MIN_PAIRED_STATES),
+      scenes: enough("scenes", byFamily(rows).length, MIN_SCENES),
+      states: enough("states", rows.length, MIN_PAIRED_STATES),
     },
     {
-      paired_states: enough(rows.length - unpaired.length, MIN_PAIRED_STATES),
-      origin_changes_paired: check(
-        shareOf(changes, isPaired),
-        `at least ${MIN_PAIRED_SHARE}`,
-        (value) => value >= MIN_PAIRED_SHARE,
-      ),
+      paired_states: enough("paired states", rows.length - unpaired, MIN_PAIRED_STATES),
+      origin_changes_paired: must(paired, pairedShare(changes), { at_least: 0.2 }),
       ...(balance && {
-        context_imbalance: balanced(balance.reweighted.context),
-        occupancy_imbalance: balanced(balance.reweighted.occupancy),
+        context_imbalance: balanced("prompt length", balance.reweighted.context),
+        occupancy_imbalance: balanced("occupancy", balance.reweighted.occupancy),
       }),
     },
     {
       origin_changes: changes.length,
-      origin_changes_paired_by_scene: meanInterval(pairedByScene),
-      ...Object.fromEntries(
-        STRICTER.map((name) => [`paired_${name}`, shareOf(changes, (row) => row[name])]),
-      ),
-      origin_changes_along_x_paired: shareOf(
-        rows.filter((row) => row.kind_along_x === "origin_change"),
-        isPaired,
-      ),
+      origin_changes_paired_by_scene: meanOverScenes(changes, (row) => Number(isPaired(row))),
+      ...Object.fromEntries(stricter),
+      origin_changes_along_x_paired: pairedShare(changesAlongX),
       retried_states: rows.filter((row) => row.retried).length,
-      retried_origin_changes_paired: shareOf(
-        changes.filter((row) => row.retried),
-        isPaired,
-      ),
-      unretried_origin_changes_paired: shareOf(
-        changes.filter((row) => !row.retried),
-        isPaired,
-      ),
-      unpaired_states: unpaired.length,
+      retried_origin_changes_paired: pairedShare(changes.filter((row) => row.retried)),
+      unretried_origin_changes_paired: pairedShare(changes.filter((row) => !row.retried)),
+      unpaired_states: unpaired,
       context_imbalance_before_reweighting: balance?.raw.context ?? null,
       occupancy_imbalance_before_reweighting: balance?.raw.occupancy ?? null,
     },

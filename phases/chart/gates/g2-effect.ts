@@ -1,83 +1,79 @@
 /** G2: moving the origin alone moves the frozen model's events, and most at real origin changes. */
 
+import { bootstrap, type Interval, interval, median } from "../../run/mod.ts";
 import { matchedMeans, type Strata, stratify } from "../matching.ts";
-import { bootstrap, meanInterval, median } from "../statistics.ts";
-import { byFamily, check, enough, type Gate, gateOf, MIN_SCENES, type SceneRow } from "./gate.ts";
+import {
+  byFamily,
+  enough,
+  type Judged,
+  judge,
+  MIN_SCENES,
+  meanOverScenes,
+  must,
+  OVER_SCENES,
+  type SceneRow,
+} from "./gate.ts";
 import type { EffectRow } from "./measure.ts";
 
 /** The model has no dropout, so a replay can be exact, and a multiple of 0 would be no test. */
-export const NOISE_FLOOR = 1e-6;
-export const MIN_NOISE_RATIO = 5;
-export const MIN_EXCESS = 0.25;
-export const MIN_DIVERGENCE = 0.01;
-export const MIN_MATCHED_STATES = 30;
+const NOISE_FLOOR = 1e-6;
 
-type Row = SceneRow & EffectRow;
-type Figure =
-  "js" | "js_default_sampling" | "feature_js" | `${"replay" | "dropout" | "other_state"}_js`;
+type Effect = SceneRow & EffectRow;
+type Js = "js" | "js_default_sampling";
 
-export const medianOf = (rows: readonly EffectRow[], name: Figure): number | null =>
+const medianOf = (rows: readonly EffectRow[], name: Js | (keyof EffectRow & `${string}_js`)) =>
   median(rows.flatMap((row) => row[name] ?? []));
 
 export const replayNoise = (rows: readonly EffectRow[]): number =>
   Math.max(medianOf(rows, "replay_js") ?? 0, NOISE_FLOOR);
 
 /** A retry can itself move the origin, so retried columns stay out. Shifts must match exactly. */
-function strataOf(
-  rows: readonly Row[],
-  kind: "kind" | "kind_along_x",
-  value: "js" | "js_default_sampling",
-) {
+function strataOf(rows: readonly Effect[], kind: "kind" | "kind_along_x", value: Js): Strata[] {
   const comparable = rows.filter((row) => row[kind] !== null && !row.retried);
-  return stratify(
-    byFamily(comparable).map((scene) =>
-      scene.map((row) => ({
-        context: row.context,
-        occupancy: row.occupancy,
-        distance: row.distance,
-        exact: `${row.shift_x} ${row.shift_y}`,
-        originChange: row[kind] === "origin_change",
-        value: row[value],
-      })),
-    ),
-  );
+  const observation = (row: Effect) => ({
+    ...row,
+    exact: `${row.shift_x} ${row.shift_y}`,
+    originChange: row[kind] === "origin_change",
+    value: row[value],
+  });
+  return stratify(byFamily(comparable).map((scene) => scene.map(observation)));
 }
 
 /** By what share origin changes exceed their matched stable steps. */
-function excess(scenes: Strata[]): number | null {
-  const means = matchedMeans(scenes);
-  return means && (means.originChange - means.stable) / Math.max(means.stable, NOISE_FLOOR);
+function excess(strata: Strata[]): Interval | null {
+  const share = (scenes: Strata[]) => {
+    const means = matchedMeans(scenes);
+    return means && (means.originChange - means.stable) / Math.max(means.stable, NOISE_FLOOR);
+  };
+  return interval(bootstrap(strata, share, OVER_SCENES));
 }
 
-export function effectGate(rows: readonly Row[]): Gate {
-  const noise = replayNoise(rows);
-  const js = medianOf(rows, "js");
+export function effectGate(rows: readonly Effect[]): Judged {
+  const [js, noise] = [medianOf(rows, "js"), replayNoise(rows)];
   const strata = strataOf(rows, "kind", "js");
   const means = matchedMeans(strata);
-  const divergence = meanInterval(
-    byFamily(rows).map((scene) => scene.map((row) => row.coupled_divergence)),
-  );
-
-  return gateOf(
+  const retried = rows.filter((row) => row.retried);
+  return judge(
+    "G2, the origin's effect on the frozen model's events",
     {
-      scenes: enough(strata.length, MIN_SCENES),
-      matched_origin_changes: enough(means?.matched ?? 0, MIN_MATCHED_STATES),
+      scenes: enough("scenes", strata.length, MIN_SCENES),
+      matched_origin_changes: enough("matched origin changes", means?.matched ?? 0, 30),
     },
     {
-      median_js_over_noise: check(
+      median_js_over_noise: must(
+        "The median divergence (JS) between two origins, in units of the noise of a replay,",
         js === null ? null : js / noise,
-        `at least ${MIN_NOISE_RATIO}`,
-        (ratio) => ratio >= MIN_NOISE_RATIO,
+        { at_least: 5 },
       ),
-      origin_change_excess: check(
-        bootstrap(strata, excess),
-        `at least ${MIN_EXCESS}, interval above 0`,
-        ({ estimate, low }) => estimate >= MIN_EXCESS && low > 0,
+      origin_change_excess: must(
+        "The share by which JS at origin changes exceeds that at matched stable steps",
+        excess(strata),
+        { at_least: 0.25, interval_above: 0 },
       ),
-      coupled_divergence: check(
-        divergence,
-        `interval above ${MIN_DIVERGENCE}`,
-        ({ low }) => low > MIN_DIVERGENCE,
+      coupled_divergence: must(
+        "The share of samples that change with the origin",
+        meanOverScenes(rows, (row) => row.coupled_divergence),
+        { interval_above: 0.01 },
       ),
     },
     {
@@ -89,12 +85,9 @@ export function effectGate(rows: readonly Row[]): Gate {
       median_other_state_js: medianOf(rows, "other_state_js"),
       mean_js_at_origin_changes: means?.originChange ?? null,
       mean_js_at_matched_stable_steps: means?.stable ?? null,
-      median_js_of_retried_states: medianOf(
-        rows.filter((row) => row.retried),
-        "js",
-      ),
-      excess_default_sampling: bootstrap(strataOf(rows, "kind", "js_default_sampling"), excess),
-      excess_along_x: bootstrap(strataOf(rows, "kind_along_x", "js"), excess),
+      median_js_of_retried_states: medianOf(retried, "js"),
+      excess_default_sampling: excess(strataOf(rows, "kind", "js_default_sampling")),
+      excess_along_x: excess(strataOf(rows, "kind_along_x", "js")),
     },
   );
 }

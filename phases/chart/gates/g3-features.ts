@@ -1,19 +1,20 @@
 /** G3: the origin moves the features too, and where it does, seams are worse. */
 
+import { interval, median, rankCorrelation } from "../../run/mod.ts";
 import { type SeamScale, seamScale, seamScore } from "../seam.ts";
-import { median, rankCorrelation } from "../statistics.ts";
-import { byFamily, check, enough, type Gate, gateOf, MIN_SCENES, type SceneRow } from "./gate.ts";
+import {
+  byFamily,
+  enough,
+  type Judged,
+  judge,
+  MIN_SCENES,
+  must,
+  OVER_SCENES,
+  type SceneRow,
+} from "./gate.ts";
 import type { EffectRow } from "./measure.ts";
 
-export const MIN_FEATURE_NOISE_RATIO = 2;
-export const MIN_FEATURE_STATES = 30;
-
-export type FeatureRow = SceneRow & {
-  x: number;
-  y: number;
-  feature_js: number;
-  seam_score: number;
-};
+export type FeatureRow = SceneRow & Record<"x" | "y" | "feature_js" | "seam_score", number>;
 
 /** Without the `scale` of real scenes, seams are standardised among themselves. */
 export function featureRows(
@@ -29,23 +30,27 @@ export function featureRows(
   );
 }
 
-export function featureGate(rows: readonly FeatureRow[], noise: number): Gate {
-  const scenes = byFamily(rows);
+export function featureGate(rows: readonly FeatureRow[], noise: number): Judged {
+  const pairs = byFamily(rows).map((own) =>
+    own.map((row) => [row.feature_js, row.seam_score] as const),
+  );
   const js = median(rows.map((row) => row.feature_js));
-  return gateOf(
-    { scenes: enough(scenes.length, MIN_SCENES), states: enough(rows.length, MIN_FEATURE_STATES) },
+  return judge(
+    "G3, the origin's effect on the features",
     {
-      median_feature_js_over_noise: check(
+      scenes: enough("scenes", pairs.length, MIN_SCENES),
+      states: enough("states", rows.length, 30),
+    },
+    {
+      median_feature_js_over_noise: must(
+        "The median JS between features under two origins, in units of the noise of a replay,",
         js === null ? null : js / noise,
-        `at least ${MIN_FEATURE_NOISE_RATIO}`,
-        (ratio) => ratio >= MIN_FEATURE_NOISE_RATIO,
+        { at_least: 2 },
       ),
-      rank_correlation_with_seam: check(
-        rankCorrelation(
-          scenes.map((scene) => scene.map((row) => [row.feature_js, row.seam_score] as const)),
-        ),
-        "interval above 0",
-        ({ low }) => low > 0,
+      rank_correlation_with_seam: must(
+        "The rank correlation of that JS with how badly a column joins its neighbour",
+        interval(rankCorrelation(pairs, OVER_SCENES)),
+        { interval_above: 0 },
       ),
     },
     { median_feature_js: js },

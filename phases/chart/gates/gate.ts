@@ -1,55 +1,75 @@
-/** What every gate has in common: checks, and a status that follows from them. */
+/** A gate of the protocol: several judged figures under one name, and a status that follows. */
 
-import type { Interval } from "../statistics.ts";
+import {
+  bootstrap,
+  type Figure,
+  type Gate,
+  gate,
+  type Interval,
+  interval,
+  jointStatus,
+  NOT_APPLICABLE,
+  type Threshold,
+  total,
+} from "../../run/mod.ts";
+import { everyScene, pooled } from "../outcomes/estimate.ts";
 
 /** With fewer, a bootstrap over scenes misleads, and G1 to G3 are undecided. */
 export const MIN_SCENES = 10;
+/** States of one scene are not independent, so the gates resample whole scenes. */
+export const OVER_SCENES = { seed: "bootstrap over scenes" };
 
-export type Status = "pass" | "fail" | "undecided";
+export type Measure = Figure | Interval;
+type Question = Omit<Parameters<typeof gate>[0], "name">;
 
-export type Measure = number | Interval | null;
-
-export interface Check {
-  value: Measure;
-  required: string;
-  /** Null where there is too little to tell. */
-  met: boolean | null;
-}
-
-export interface Gate {
-  status: Status;
-  checks: Record<string, Check>;
+export interface Judged {
+  status: "pass" | "fail" | "undecided";
+  /** The receipt's form of the results. `met` is null where there is too little to tell. */
+  checks: Record<string, { value: Measure; required: string; met: boolean | null }>;
   /** Reported beside the gate; they decide nothing. */
   figures: Record<string, Measure>;
+  results: Gate[];
 }
 
-/** A check of a figure that may not exist. */
-export function check<Value extends number | Interval>(
-  value: Value | null,
-  required: string,
-  test: (value: Value) => boolean,
-): Check {
-  return { value, required, met: value === null ? null : test(value) };
+export function must(subject: string, figure: Measure, threshold: Threshold): Question {
+  return { subject, figure, threshold };
 }
 
 /** A count that is too small says nothing against the premise, so it never fails. */
-export function enough(count: number, least: number): Check {
-  return { value: count, required: `at least ${least}`, met: count >= least || null };
+export function enough(things: string, count: number, least: number): Question {
+  const unless = count < least && `it takes ${least} to tell`;
+  return { ...must(`The number of ${things}`, count, { at_least: least }), unless };
 }
 
-/** Unless every one of `samples` is large enough, no check can fail the gate or pass it. */
-export function gateOf(
-  samples: Gate["checks"],
-  tests: Gate["checks"],
-  figures: Gate["figures"],
-): Gate {
-  const checks = { ...samples, ...tests };
-  const results = Object.values(tests).map(({ met }) => met);
-  let status: Status = results.includes(null) ? "undecided" : "pass";
-  if (results.includes(false)) status = "fail";
-  if (Object.values(samples).some(({ met }) => !met)) status = "undecided";
-  return { status, checks, figures };
+function requiredOf({ below, ...bounds }: Threshold): string {
+  if (below !== undefined) return `below the context-free ${below.toFixed(3)}`;
+  const words = Object.entries(bounds).map(([kind, to]) => `${kind.replace("_", " ")} ${to}`);
+  return bounds.at_most === 0 ? "none" : words.join(", ");
 }
+
+/** Unless every one of `samples` is large enough, no test can fail the gate or pass it. */
+export function judge(
+  title: string,
+  samples: Record<string, Question>,
+  tests: Record<string, Question>,
+  figures: Judged["figures"],
+): Judged {
+  const tooSmall = Object.values(samples).some(({ unless }) => unless) && "the sample is too small";
+  const checks: Judged["checks"] = {};
+  const results = Object.entries({ ...samples, ...tests }).map(([name, question]) => {
+    const alone = gate({ name, ...question });
+    const met = alone.status === NOT_APPLICABLE ? null : alone.status === "pass";
+    checks[name] = { value: alone.figure, required: requiredOf(alone.threshold), met };
+    return met !== null && name in tests ? gate({ name, ...question, unless: tooSmall }) : alone;
+  });
+  const allPass = results.every(({ status }) => status === "pass");
+  const status = jointStatus(results) === "fail" ? "fail" : allPass ? "pass" : "undecided";
+  const group = `${title}: ${status}`;
+  return { status, checks, figures, results: results.map((result) => ({ ...result, group })) };
+}
+
+/** A gate as the receipt holds it, apart from its results. */
+export const recorded = ({ status, checks, figures }: Judged) => ({ status, checks, figures });
 
 /** A row of one of the audit's tables. Augmented copies of a scene share a `family`. */
 export type SceneRow = { scene: string; family: string };
@@ -58,11 +78,17 @@ export function byFamily<Row extends SceneRow>(rows: readonly Row[]): Row[][] {
   return [...Map.groupBy(rows, ({ family }) => family).values()];
 }
 
+/** The mean of `value` over all the rows, with its interval. */
+export function meanOverScenes<Row extends SceneRow>(
+  rows: readonly Row[],
+  value: (row: Row) => number,
+) {
+  const { scenes, of } = pooled(byFamily(rows).map((own) => [total(own.map(value)), own.length]));
+  return interval(bootstrap(everyScene(scenes), of, OVER_SCENES));
+}
+
 /** At most `count` of the items, evenly spread. */
 export function spread<Item>(items: readonly Item[], count: number): Item[] {
-  const taken = Math.min(count, items.length);
-  return Array.from(
-    { length: taken },
-    (_, i) => items[Math.floor(((i + 0.5) * items.length) / taken)],
-  );
+  const length = Math.min(count, items.length);
+  return Array.from({ length }, (_, i) => items[Math.floor(((i + 0.5) * items.length) / length)]);
 }

@@ -2,24 +2,31 @@
 
 import { Generator } from "../../../engine/mod.ts";
 import {
-  chartEvents,
-  coupledDivergence,
+  type Chart,
+  chartOf,
+  columnIndex,
+  DEFAULT_SAMPLING,
+  type Dropout,
+  eosToken,
   eventsFromLogits,
   jensenShannon,
   normalised,
-} from "../events.ts";
-import { type Chart, chartOf, chartPair, secondOrigin } from "../pairs.ts";
-import { DEFAULT_SAMPLING, tokenWeights, UNTEMPERED } from "../sampling.ts";
-import { columnIndex, type Rollout, windowRows } from "../scene.ts";
+  type Origin,
+  type Rollout,
+  type TokenModel,
+  tokenWeights,
+  UNTEMPERED,
+  windowRows,
+} from "../../gaussiangpt/mod.ts";
+import { chartPair, secondOrigin } from "../pairs.ts";
 import { seamBetween } from "../seam.ts";
 import { type SceneState, sceneStates } from "../states.ts";
-import { eosToken, legalTokens, type Origin, type TokenModel } from "../tokens.ts";
 import { type StateRow, stateRow } from "./g1-coverage.ts";
 import { spread } from "./gate.ts";
 
-export const CONTROL_DROPOUT = 0.1;
+const CONTROL_DROPOUT = 0.1;
 /** Each control reads whole prompts again, so only this many states of a scene get them. */
-export const CONTROLS_PER_SCENE = 4;
+const CONTROLS_PER_SCENE = 4;
 
 export type EffectRow = StateRow & {
   js: number;
@@ -39,7 +46,7 @@ export type EffectRow = StateRow & {
 export interface Measurement {
   row: EffectRow;
   /** Under the state's own origin, and under the second. */
-  events: [number[], number[]];
+  events: number[][];
 }
 
 interface PairedState extends SceneState {
@@ -55,14 +62,12 @@ export async function measureScene(
   for (const run of runsOfStates(rollout)) {
     const pairs = run.map((state) => chartPair(state, state.origin, state.second, model.codebook));
     // One origin at a time: each prompt then extends the one before, and the cache serves them all.
-    const sides: Reading[][] = [[], []];
-    for (const [side, readings] of sides.entries()) {
+    const readings = run.map((): Reading[] => []);
+    for (const side of [0, 1]) {
       for (const [i, state] of run.entries())
-        readings.push(await read(model, state, pairs[i][side]));
+        readings[i].push(await read(model, state, pairs[i][side]));
     }
-    measured.push(
-      ...run.map((state, i) => compare(rollout, state, sides[0][i], sides[1][i], model.codebook)),
-    );
+    measured.push(...run.map((state, i) => compare(rollout, state, readings[i], model.codebook)));
     progress?.(columnIndex(rollout.size, run[0].target) / rollout.columns.length);
   }
 
@@ -78,16 +83,12 @@ export async function measureScene(
 /** Consecutive paired states of one slice that have the same two origins. */
 function* runsOfStates(rollout: Rollout): Iterable<PairedState[]> {
   const key = ({ target, origin, second }: PairedState) => `${target[0]} ${origin} ${second}`;
-  let run: PairedState[] = [];
+  const run: PairedState[] = [];
   for (const state of sceneStates(rollout)) {
     const second = secondOrigin(state, state.origin, rollout.size);
     if (!second) continue;
-    const paired = { ...state, second };
-    if (run.length > 0 && key(run[0]) !== key(paired)) {
-      yield run;
-      run = [];
-    }
-    run.push(paired);
+    if (run.length > 0 && key(run[0]) !== key({ ...state, second })) yield run.splice(0);
+    run.push({ ...state, second });
   }
   if (run.length > 0) yield run;
 }
@@ -101,27 +102,20 @@ interface Reading {
 
 async function read(model: TokenModel, { answer }: SceneState, chart: Chart): Promise<Reading> {
   const { tokens, targetToken } = chart;
-  const legal = legalTokens(tokens, model.codebook);
   const logits = await model.nextLogits(tokens);
   const featureLogits =
     answer[0] && (await model.nextLogits([...tokens, targetToken + answer[0][2]]));
   return {
-    events: await eventsFromLogits(logits, legal, targetToken),
-    eventsAsSampled: await eventsFromLogits(logits, legal, targetToken, DEFAULT_SAMPLING),
+    events: await eventsFromLogits(logits, chart),
+    eventsAsSampled: await eventsFromLogits(logits, chart, DEFAULT_SAMPLING),
     features: featureLogits ? normalised(await tokenWeights(featureLogits, UNTEMPERED)) : null,
   };
 }
 
-function compare(
-  rollout: Rollout,
-  state: PairedState,
-  a: Reading,
-  b: Reading,
-  codebook: number,
-): Measurement {
+function compare(rollout: Rollout, state: PairedState, [a, b]: Reading[], codebook: number) {
   const before = rollout.columns[columnIndex(rollout.size, state.target) - 1];
   const seam = seamBetween(state.answer, before, codebook);
-  const row = {
+  const row: EffectRow = {
     ...stateRow(rollout, state, state.second),
     js: jensenShannon(a.events, b.events),
     js_default_sampling: jensenShannon(a.eventsAsSampled, b.eventsAsSampled),
@@ -136,21 +130,29 @@ function compare(
   return { row, events: [a.events, b.events] };
 }
 
+/**
+ * The chance that one uniform number, sent through both cumulative distributions, gives unequal
+ * events. It is exact: the samples agree where the two intervals of one event overlap.
+ */
+export function coupledDivergence(p: readonly number[], q: readonly number[]): number {
+  let agreement = 0;
+  for (let i = 0, belowP = 0, belowQ = 0; i < p.length; i++) {
+    agreement += Math.max(0, Math.min(belowP + p[i], belowQ + q[i]) - Math.max(belowP, belowQ));
+    belowP += p[i];
+    belowQ += q[i];
+  }
+  return Math.max(0, 1 - agreement);
+}
+
 /** The same chart again: from an emptied cache, and twice under dropout. */
 async function addControls(model: TokenModel, rollout: Rollout, { row, events }: Measurement) {
-  const target = [row.x, row.y] as const;
-  const origin = [row.origin_x, row.origin_y] as const;
-  const chart = chartOf(
-    { rows: windowRows(rollout, origin, target), target },
-    origin,
-    model.codebook,
-  );
+  const [target, origin] = [[row.x, row.y] as const, [row.origin_x, row.origin_y] as const];
+  const rows = windowRows(rollout, origin, target);
+  const chart = chartOf({ rows, target }, origin, model.codebook);
+  const again = async (dropout?: Dropout) =>
+    eventsFromLogits(await model.nextLogits(chart.tokens, dropout), chart);
   await model.nextLogits([eosToken(model.codebook)]);
-  row.replay_js = jensenShannon(events[0], await chartEvents(model, chart));
-
+  row.replay_js = jensenShannon(events[0], await again());
   const dropout = { rate: CONTROL_DROPOUT, generator: new Generator(`dropout control ${target}`) };
-  const legal = legalTokens(chart.tokens, model.codebook);
-  const noisy = async () =>
-    eventsFromLogits(await model.nextLogits(chart.tokens, dropout), legal, chart.targetToken);
-  row.dropout_js = jensenShannon(await noisy(), await noisy());
+  row.dropout_js = jensenShannon(await again(dropout), await again(dropout));
 }

@@ -1,7 +1,8 @@
 /** Coverage and minimum matching distance (MMD), by the Chamfer distance between occupied voxels. */
-import { mean } from "../statistics.ts";
-import { COLUMNS_PER_METRE, POSITIONS, positionToken, WINDOW } from "../tokens.ts";
-import { type Chunk, rowsOf } from "./chunks.ts";
+
+import { COLUMNS_PER_METRE, POSITIONS, positionToken, WINDOW } from "../../gaussiangpt/mod.ts";
+import { mean } from "../../run/mod.ts";
+import type { Chunk } from "./chunks.ts";
 import type { SceneStatistic } from "./estimate.ts";
 
 /** The window's squared diagonal: how far everything is from an empty chunk. */
@@ -15,7 +16,7 @@ export interface Shape {
 
 /** A squared distance is a sum over axes, so the nearest voxel is found one axis at a time. */
 export function shapeOf(chunk: Chunk): Shape {
-  const voxels = rowsOf(chunk).map((row) => positionToken(row, row[2], [0, 0]));
+  const voxels = chunk.rows.map((row) => positionToken(row, row[2], [0, 0]));
   let field = new Uint16Array(POSITIONS).fill(FARTHEST);
   for (const voxel of voxels) field[voxel] = 0;
   for (const stride of [1, WINDOW, WINDOW * WINDOW]) {

@@ -1,7 +1,7 @@
 /** Estimates for every arm, and the paired differences that the claims rest on. */
-import type { Figure } from "../../run/mod.ts";
-import { mean } from "../statistics.ts";
-import { bounds, combine, type Estimate, estimate, pValue } from "./estimate.ts";
+
+import { combine, type Estimate, type Figure, mean, pValue } from "../../run/mod.ts";
+import { bounds, estimate } from "./estimate.ts";
 import { distancesIn, kidAtName, LONG_METRES, type Statistics, slope } from "./figures.ts";
 
 export type Estimates = Record<string, Estimate>;
@@ -65,7 +65,7 @@ export function compare(
   return {
     figure,
     against,
-    scenes: ours.scenes,
+    scenes: ours.clusters,
     method: ours.value,
     control: theirs.value,
     control_low: bounds(theirs).low,

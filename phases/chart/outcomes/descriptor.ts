@@ -1,10 +1,10 @@
 /** The fixed description of a chunk's tokens that latent FID and KID use. No model is involved. */
-import { sceneFromRows } from "../scene.ts";
+
+import { type Row, sceneFromRows, WINDOW } from "../../gaussiangpt/mod.ts";
+import { mean, standardDeviation } from "../../run/mod.ts";
 import { seamBetween } from "../seam.ts";
-import { mean, standardDeviation } from "../statistics.ts";
-import { type Row, WINDOW } from "../tokens.ts";
 import type { Vector } from "./algebra.ts";
-import { type Chunk, rowsOf } from "./chunks.ts";
+import type { Chunk } from "./chunks.ts";
 
 /** Columns are counted by their number of rows, in bins that start here. */
 const ROW_COUNT_BINS = [0, 1, 2, 3, 5, 9];
@@ -36,8 +36,7 @@ function texture(columns: Row[][], [dx, dy]: number[], codebook: number): number
 }
 
 /** Shares from 0 to 1: occupancy by height, column fullness, texture, and the use of each bit. */
-export function describe(chunk: Chunk, codebook: number): number[] {
-  const rows = rowsOf(chunk);
+export function describe({ rows }: Chunk, codebook: number): number[] {
   const { columns } = sceneFromRows([WINDOW, WINDOW], rows);
   const byHeight = new Array<number>(WINDOW).fill(0);
   for (const [, , z] of rows) byHeight[z]++;

@@ -2,7 +2,8 @@
  * FID, KID and diversity of chunk vectors. Real chunks are a fixed reference, and generated scenes
  * are resampled. Whatever does not depend on the resample is computed once.
  */
-import { share, total } from "../statistics.ts";
+
+import { fraction, total } from "../../run/mod.ts";
 import {
   centred,
   centroid,
@@ -47,7 +48,7 @@ function acrossScenes(scenes: ByScene, f: PairFunction): SceneStatistic {
           pairs += scenes[s].length * scenes[t].length;
         }
       }
-      return share(sum, pairs);
+      return fraction(sum, pairs);
     },
   };
 }

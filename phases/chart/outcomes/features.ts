@@ -1,12 +1,13 @@
 /** A user's own features, such as Inception's of rendered chunks: safetensors, a vector for each id. */
+
 import { readSafetensors, scope } from "../../../engine/mod.ts";
 import { InputError, messageOf } from "../../run/mod.ts";
 import type { Embedding } from "./descriptor.ts";
 
-export async function readFeatures(path: string): Promise<Embedding> {
-  const refusal = (cause: string) => new InputError(`${path}: ${cause}`);
+export async function readFeatures(file: Blob | Uint8Array, name: string): Promise<Embedding> {
+  const refusal = (cause: string) => new InputError(`${name}: ${cause}`);
   using _ = scope();
-  const { tensors } = await readSafetensors(Bun.file(path)).catch((error) => {
+  const { tensors } = await readSafetensors(file).catch((error) => {
     throw refusal(messageOf(error));
   });
   const vectors = new Map<string, Float64Array>();

@@ -1,37 +1,35 @@
 /** From what was measured on each checkpoint to every figure of an arm, by name. */
 
-import type { Rollout } from "../scene.ts";
-import { mean, total } from "../statistics.ts";
-import { COLUMNS_PER_METRE, WINDOW } from "../tokens.ts";
+import { COLUMNS_PER_METRE, WINDOW } from "../../gaussiangpt/mod.ts";
+import { mean, total } from "../../run/mod.ts";
 import { coverageAndMmd, type Shape, shapeOf } from "./chamfer.ts";
-import type { Chunk, Tile } from "./chunks.ts";
-import type { Embedding } from "./descriptor.ts";
+import { type RealScenes, tilesOf } from "./chunks.ts";
+import { type Embedding, latentEmbedding } from "./descriptor.ts";
 import { diversity, fid, kidAgainst } from "./distances.ts";
 import { pooled, type SceneStatistic } from "./estimate.ts";
-import type { HeldOutScene } from "./held-out.ts";
-import { matchedExcess, type SceneSeams } from "./seams.ts";
+import { type Evidence, unpack } from "./evidence.ts";
+import { matchedExcess, observeSeams } from "./seams.ts";
 
 /** A scene of this size is one window, so it has no origin change and no distance to speak of. */
 export const CHUNK_METRES = WINDOW / COLUMNS_PER_METRE;
 export const LONG_METRES = [8, 12];
 
-export interface GeneratedScene {
-  metres: number;
-  tiles: Tile[];
-  seams: SceneSeams;
-  columns: number;
-  retried: number;
-  empty: number;
-  /** Kept for the report's pictures alone. */
-  rollout: Rollout | null;
+/** What the figures need of one system's measurements. */
+export function observe({ name, packed }: Evidence["systems"][number], real: RealScenes) {
+  const { heldOut, generated } = unpack(packed);
+  const scenes = generated.map(({ metres, index, rollout }) => ({
+    metres,
+    tiles: tilesOf(rollout, `${name}/${metres}m/${index}`),
+    seams: observeSeams(rollout, real),
+    columns: rollout.columns.length,
+    retried: rollout.steps.filter((step) => step.retried).length,
+    empty: rollout.columns.filter((rows) => rows.length === 0).length,
+  }));
+  return { heldOut, generated: scenes };
 }
 
-/** All that is measured on one checkpoint. */
-export interface Measurements {
-  heldOut: HeldOutScene[];
-  generated: GeneratedScene[];
-}
-
+type Observed = ReturnType<typeof observe>;
+type GeneratedScene = Observed["generated"][number];
 export type Statistics = Record<string, SceneStatistic>;
 
 /** The real chunks, by scene, in each form that a figure needs. */
@@ -41,18 +39,18 @@ export class Reference {
   readonly kid;
 
   constructor(
-    real: readonly Chunk[][],
-    readonly embed: Embedding,
+    { chunks, codebook }: RealScenes,
+    readonly embed: Embedding = latentEmbedding(chunks.flat(), codebook),
   ) {
-    const byScene = real.map((chunks) => chunks.map(embed));
+    const byScene = chunks.map((own) => own.map(embed));
     this.vectors = byScene.flat();
-    this.shapes = real.flat().map(shapeOf);
+    this.shapes = chunks.flat().map(shapeOf);
     this.kid = kidAgainst(byScene);
   }
 }
 
 /** An arm's seeds all score the same scenes, so a scene's sums are pooled over them. */
-function heldOutStatistics(seeds: readonly Measurements[]): Statistics {
+function heldOutStatistics(seeds: readonly Observed[]): Statistics {
   const scenes = seeds[0].heldOut.map((_, i) => seeds.map((seed) => seed.heldOut[i]));
   const perSlot = (sum: "js" | "nll" | "entropy") =>
     pooled(scenes.map((all) => [total(all.map((s) => s[sum])), total(all.map((s) => s.slots))]));
@@ -120,7 +118,7 @@ function longStatistics(scenes: readonly GeneratedScene[], metres: number, refer
 }
 
 /** Of one arm, given its seeds in order. The figures of a size that was not generated are null. */
-export function armStatistics(seeds: readonly Measurements[], reference: Reference): Statistics {
+export function armStatistics(seeds: readonly Observed[], reference: Reference): Statistics {
   const statistics = heldOutStatistics(seeds);
   const generated = seeds.flatMap((seed) => seed.generated);
   for (const metres of [CHUNK_METRES, ...LONG_METRES]) {

@@ -1,14 +1,21 @@
 /** Event JS, NLL and entropy on the states of a real scene that training never saw. */
+
 import { type Generator, noGrad, portable, scope } from "../../../engine/mod.ts";
-import { finite } from "../../run/mod.ts";
-import { EVENTS, jensenShannon, normalised } from "../events.ts";
+import {
+  columnIndex,
+  EXIT,
+  type GaussianGpt,
+  inWindow,
+  jensenShannon,
+  normalised,
+  type Rollout,
+  sameColumn,
+  windowRows,
+} from "../../gaussiangpt/mod.ts";
+import { finite, total } from "../../run/mod.ts";
 import { covariatesOf, type Observation } from "../matching.ts";
-import type { GaussianGpt } from "../model.ts";
 import { secondOrigin } from "../pairs.ts";
-import { columnIndex, type Rollout, windowRows } from "../scene.ts";
 import { stepKind } from "../states.ts";
-import { total } from "../statistics.ts";
-import { inWindow, sameColumn } from "../tokens.ts";
 import { predict, type Side } from "../training/predictions.ts";
 import {
   finalState,
@@ -32,7 +39,9 @@ async function eventRows(model: GaussianGpt, sequence: PairedSequence, side: Sid
   using _scope = scope();
   using _noGrad = noGrad();
   const flat = await predict(model, [{ sequence, slots: sequence.slots }], side).events.data();
-  return sequence.slots.map((_, i) => Array.from(flat.subarray(i * EVENTS, (i + 1) * EVENTS)));
+  return sequence.slots.map((_, i) =>
+    Array.from(flat.subarray(i * (EXIT + 1), (i + 1) * (EXIT + 1))),
+  );
 }
 
 const entropyOf = (p: number[]) => -total(p.map((x) => (x > 0 ? x * portable.log(x) : 0)));
@@ -62,11 +71,8 @@ export async function scoreHeldOut(
     const { origin, targets } = stretch;
     const other = secondOrigin(finalState(rollout, stretch), origin, rollout.size);
     if (!other || !inWindow(targets[0], other)) continue;
-    const slots = await scoreSlots(
-      model,
-      pairStretch(rollout, stretch, other, model.config.codebook),
-    );
-
+    const sequence = pairStretch(rollout, stretch, other, model.config.codebook);
+    const slots = await scoreSlots(model, sequence);
     scene.slots += slots.length;
     for (const sum of ["js", "nll", "entropy"] as const) {
       scene[sum] += total(slots.map((slot) => slot[sum]));

@@ -1,98 +1,80 @@
-/** The job that measures one checkpoint: held-out events, then generated scenes of each size. */
+/** The stage that measures checkpoints: held-out events, then generated scenes of each size. */
+
 import { Generator, scope } from "../../../engine/mod.ts";
-import { defineJob } from "../../run/mod.ts";
-import { Decoder } from "../decoder.ts";
-import { type CheckpointSource, loadCheckpoint } from "../files/checkpoint.ts";
-import { generateScene, replayScene } from "../generate.ts";
-import type { GaussianGpt } from "../model.ts";
-import type { Rollout } from "../scene.ts";
-import type { SeamScale } from "../seam.ts";
-import { COLUMNS_PER_METRE } from "../tokens.ts";
-import type { Arm } from "../training/arms.ts";
-import { type Corpus, hasPairs, openScene } from "../training/corpus.ts";
-import { tilesOf } from "./chunks.ts";
-import type { GeneratedScene, Measurements } from "./figures.ts";
+import {
+  type CheckpointSource,
+  checkpointConfig,
+  Decoder,
+  generateScene,
+  loadCheckpoint,
+  type Rollout,
+  replayScene,
+} from "../../gaussiangpt/mod.ts";
+import { defineJob, type Run, total } from "../../run/mod.ts";
+import { measurersThatFit } from "../budget/memory.ts";
+import { sizeInColumns } from "../rollouts.ts";
+import { systemName } from "../training/arms.ts";
+import { type Corpus, hasPairs, openScene, type Part } from "../training/corpus.ts";
+import type { Trained } from "../training/loop.ts";
+import { type Measurements, pack, type System } from "./evidence.ts";
 import { scoreHeldOut } from "./held-out.ts";
-import { observeSeams } from "./seams.ts";
 
-/** One checkpoint to measure. The base model is measured once under each seed of the arms. */
-export interface System {
-  name: string;
-  arm: Arm | "base";
-  /** It picks the generation seeds too, so that arms share them. */
-  seed: number;
-  checkpoint: CheckpointSource;
-}
+type Measured = System & { checkpoint: CheckpointSource };
 
-export interface Measuring {
+interface Measuring {
   corpus: Corpus;
-  part: "validation" | "test";
+  part: Part;
   /** Of each held-out scene. */
   stretches: number;
   /** How many scenes each system generates, by their side in metres. */
   scenes: Record<number, number>;
-  seamScale: SeamScale;
 }
 
-/** The official sampler, at its shipped settings. */
-export async function sampleScene(
-  model: GaussianGpt,
-  metres: number,
-  seed: string,
-): Promise<Rollout> {
-  using _ = scope();
-  const side = metres * COLUMNS_PER_METRE;
-  return await generateScene(new Decoder(model), [side, side], new Generator(seed));
-}
-
-async function generate(
-  model: GaussianGpt,
-  system: System,
-  context: Measuring,
-  metres: number,
-  index: number,
-) {
-  const rollout = await sampleScene(
-    model,
-    metres,
-    `${context.part} ${system.seed}/${metres}/${index}`,
-  );
-  return {
-    metres,
-    tiles: tilesOf(rollout, `${system.name}/${metres}m/${index}`),
-    seams: observeSeams(rollout, context.seamScale, model.config.codebook),
-    columns: rollout.columns.length,
-    retried: rollout.steps.filter((step) => step.retried).length,
-    empty: rollout.columns.filter((rows) => rows.length === 0).length,
-    rollout: index === 0 ? rollout : null,
-  } satisfies GeneratedScene;
-}
-
-export const measureJob = defineJob(import.meta.url, "measure", async (context: Measuring) => {
+const job = defineJob(import.meta.url, "measure", async (context: Measuring) => {
   const { corpus, part, stretches } = context;
   const heldOut: Rollout[] = [];
   for (const source of stretches > 0 ? corpus[part].filter(hasPairs) : []) {
-    heldOut.push(await replayScene(openScene(source, corpus), corpus.codebook));
+    heldOut.push(await replayScene(await openScene(source, corpus.codebook), corpus.codebook));
   }
-  const wanted = Object.entries(context.scenes).flatMap(([metres, count]) =>
-    Array.from({ length: count }, (_, index) => [Number(metres), index] as const),
+  const wanted = Object.entries(context.scenes).flatMap(([metres, length]) =>
+    Array.from({ length }, (_, index) => ({ metres: Number(metres), index })),
   );
-  const area = (scenes: typeof wanted) => scenes.reduce((sum, [side]) => sum + side * side, 0);
+  const area = (scenes: typeof wanted) => total(scenes.map(({ metres }) => metres * metres));
 
-  return async (system: System, tools): Promise<Measurements> => {
+  return async ({ checkpoint, seed }: Measured, tools) => {
     using _ = scope();
-    const model = await loadCheckpoint(system.checkpoint);
+    const model = await loadCheckpoint(checkpoint);
     const done = tools.restore<Measurements>() ?? { heldOut: [], generated: [] };
     for (let i = done.heldOut.length; i < heldOut.length; i++) {
-      done.heldOut.push(
-        await scoreHeldOut(model, heldOut[i], stretches, new Generator(`held out ${i}`)),
-      );
+      const generator = new Generator(`held out ${i}`);
+      done.heldOut.push(await scoreHeldOut(model, heldOut[i], stretches, generator));
     }
-    for (const [metres, index] of wanted.slice(done.generated.length)) {
+    for (const { metres, index } of wanted.slice(done.generated.length)) {
+      using _ = scope();
       tools.save(done);
-      done.generated.push(await generate(model, system, context, metres, index));
-      tools.progress(area(wanted.slice(0, done.generated.length)) / area(wanted));
+      const generator = new Generator(`${part} ${seed}/${metres}/${index}`);
+      const rollout = await generateScene(new Decoder(model), sizeInColumns(metres), generator);
+      done.generated.push({ metres, index, rollout });
+      tools.progress(area(done.generated) / area(wanted));
     }
-    return done;
+    return pack(done);
   };
 });
+
+export async function measureAll(run: Run, name: string, context: Measuring, units: Measured[]) {
+  const configs = await Promise.all(units.map(({ checkpoint }) => checkpointConfig(checkpoint)));
+  const maxWorkers = run.onGpu
+    ? 1
+    : Math.min(...configs.map((c) => measurersThatFit(run.memory, c)));
+  const values = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
+  return units.map(({ name, arm, seed }, i) => ({ name, arm, seed, packed: values[i] }));
+}
+
+export const asSystem = ({ recipe, checkpoint }: Trained): Measured => ({ ...recipe, checkpoint });
+
+/** The base model under each seed of the `systems`, and then those. */
+export function withBase(checkpoint: CheckpointSource, systems: Measured[]): Measured[] {
+  const seeds = [...new Set(systems.map(({ seed }) => seed))].sort((a, b) => a - b);
+  const base = (seed: number) => ({ name: systemName("base", seed), seed, checkpoint });
+  return [...seeds.map((seed) => ({ ...base(seed), arm: "base" as const })), ...systems];
+}

@@ -1,24 +1,24 @@
 /** Seam excess: do columns join worse where the sampler's origin changed? */
+
+import { type Column, columnIndex, type Rollout } from "../../gaussiangpt/mod.ts";
 import { covariatesOf, matchedMeans, type Observation, stratify } from "../matching.ts";
-import { columnIndex, type Rollout } from "../scene.ts";
-import { type SeamScale, seamBetween, seamScore } from "../seam.ts";
+import { seamBetween, seamScore } from "../seam.ts";
 import { sceneStates, stepKind } from "../states.ts";
-import type { Column } from "../tokens.ts";
+import type { RealScenes } from "./chunks.ts";
 import type { SceneStatistic } from "./estimate.ts";
 
-export type Axis = "x" | "y";
+type Axis = "x" | "y";
 
 /** The score of the seam between a column and the one before it along `axis`. */
 export function seamAt(
   { size, columns }: Rollout,
   [x, y]: Column,
   axis: Axis,
-  scale: SeamScale,
-  codebook: number,
+  { seamScale, codebook }: RealScenes,
 ): number {
   const before: Column = axis === "x" ? [x - 1, y] : [x, y - 1];
   const [a, b] = [before, [x, y] as const].map((column) => columns[columnIndex(size, column)]);
-  return seamScore(seamBetween(a, b, codebook), scale);
+  return seamScore(seamBetween(a, b, codebook), seamScale);
 }
 
 export interface SceneSeams extends Record<Axis, Observation[]> {
@@ -26,10 +26,10 @@ export interface SceneSeams extends Record<Axis, Observation[]> {
   retried: number[];
 }
 
-export function observeSeams(rollout: Rollout, scale: SeamScale, codebook: number): SceneSeams {
+export function observeSeams(rollout: Rollout, real: RealScenes): SceneSeams {
   const seams: SceneSeams = { x: [], y: [], retried: [] };
   for (const state of sceneStates(rollout)) {
-    const score = (axis: Axis) => seamAt(rollout, state.target, axis, scale, codebook);
+    const score = (axis: Axis) => seamAt(rollout, state.target, axis, real);
     if (state.retried) {
       seams.retried.push(score("y"));
       continue;

@@ -1,17 +1,27 @@
 /** The requirements and the verdict table of specs/chart-study.md, as code. */
-import type { Figure } from "../../run/mod.ts";
+
+import {
+  type Figure,
+  type Gate,
+  gate,
+  holm,
+  type Interval,
+  NOT_APPLICABLE,
+  type Threshold,
+} from "../../run/mod.ts";
+import { MIN_SCENES } from "../gates/gate.ts";
+import { figureTitle, formatMeasure } from "../report/words.ts";
 import type { Arm } from "../training/arms.ts";
 import type { Comparison } from "./compare.ts";
-import { type Bounds, holm } from "./estimate.ts";
+import type { Bounds } from "./estimate.ts";
 import { LONG_METRES } from "./figures.ts";
 
-export const LEAST_SCENES = 10;
-export const ALPHA = 0.05;
+const ALPHA = 0.05;
 /** A gain that is surely under this share of the control's figure counts as none. */
 const NEGLIGIBLE = 0.01;
 export const CONTROLS: Arm[] = ["augmentation", "rdrop"];
 
-export type Question = "regularisation" | "quality" | "long_scenes" | "direction";
+type Question = "regularisation" | "quality" | "long_scenes" | "direction";
 
 export interface Requirement {
   question: Question;
@@ -56,30 +66,78 @@ export interface Check extends Requirement, Omit<Comparison, "against"> {
   required: Figure;
   holm_p: Figure;
   status: Status;
+  result: Gate;
 }
 
-export function leastGain({ share, points = 0 }: Requirement, control: Figure): Figure {
-  return control === null ? null : share * Math.abs(control) + points;
-}
+const GROUPS: Record<Question, string> = {
+  regularisation: "Does the method predict held-out events better than the controls?",
+  quality: "Does it keep quality and diversity?",
+  long_scenes: "Does it improve long scenes?",
+  direction: "Does it narrow the gap in quality between x and y?",
+};
 
-/** `significant` is false for a primary endpoint that Holm's correction rejects. */
-export function statusOf(requirement: Requirement, found: Comparison, significant = true): Status {
-  const { control, control_low, control_high, gain, gain_low, gain_high } = found;
-  const required = leastGain(requirement, control);
-  if (found.scenes < LEAST_SCENES || required === null || control === null) return "open";
-  if (gain === null || gain_low === null || gain_high === null) return "open";
+const CONTROL_NAMES: Record<string, string> = {
+  standard: "the standard fine-tune",
+  augmentation: "origin augmentation",
+  rdrop: "R-Drop",
+};
 
-  if (requirement.question === "regularisation") {
-    if (gain_low > 0) return "met";
-    return gain_high < NEGLIGIBLE * control ? "missed" : "open";
-  }
-  if (requirement.share > 0) {
+const intervalOf = (estimate: Figure, low: Figure, high: Figure): Interval | null =>
+  estimate === null || low === null || high === null ? null : { estimate, low, high };
+
+/** The figure that settles a requirement, and why it does not, if it does not. */
+function askOf(
+  { question, share }: Requirement,
+  found: Comparison,
+  required: number,
+  holmP: Figure,
+) {
+  const gain = intervalOf(found.gain, found.gain_low, found.gain_high);
+  const isStrict = question === "regularisation";
+  const threshold: Threshold = isStrict ? { interval_above: 0 } : { at_least: required };
+  const asking = (unless: string | false) => ({ figure: gain, threshold, unless });
+  if (found.scenes < MIN_SCENES) return asking(`it rests on fewer than ${MIN_SCENES} scenes`);
+  if (!gain || found.control === null) return asking("it has no interval");
+
+  if (share > 0 && !((found.control_low ?? 0) > 0)) {
     // A relative gain counts only where the control has something to remove.
-    if (control_high !== null && control_high <= 0) return "missed";
-    if (control_low === null || control_low <= 0) return "open";
+    const control = intervalOf(found.control, found.control_low, found.control_high);
+    if (!control || control.high > 0) return asking("the control may have nothing to remove");
+    return { figure: control, threshold: { interval_above: 0 }, ofControl: true };
   }
-  if (gain >= required) return significant ? "met" : "open";
-  return gain_high < required ? "missed" : "open";
+  if (isStrict ? gain.low > 0 : gain.estimate >= required) {
+    return asking(holmP !== null && holmP >= ALPHA && `Holm's p is ${formatMeasure(holmP)}`);
+  }
+  const bar = isStrict ? NEGLIGIBLE * found.control : required;
+  return asking(
+    gain.high >= bar && `a gain of ${formatMeasure(bar)} is neither shown nor ruled out`,
+  );
+}
+
+/** `holm_p` is given for a primary endpoint, and `moot` says why a requirement does not apply. */
+export function checkOf(
+  requirement: Requirement,
+  found: Comparison,
+  { holm_p = null as Figure, moot = "", latent = true } = {},
+): Check {
+  const { question, figure, against, share, points = 0 } = requirement;
+  const required = found.control === null ? null : share * Math.abs(found.control) + points;
+  const asked = askOf(requirement, found, required ?? 0, holm_p);
+  const [what, whose] = [figureTitle(figure, latent), CONTROL_NAMES[against]];
+  const result = gate({
+    name: `${figure}_against_${against}`,
+    group: GROUPS[question],
+    subject:
+      "ofControl" in asked
+        ? `The ${what} left to remove from ${whose}`
+        : `The gain in ${what} over ${whose}`,
+    ...asked,
+    ...(moot && { unless: moot }),
+  });
+  const decided =
+    result.status === NOT_APPLICABLE ? "open" : result.status === "pass" ? "met" : "missed";
+  const status = moot ? "not_applicable" : decided;
+  return { ...found, ...requirement, required, holm_p, status, result };
 }
 
 const excludesZero = ({ low, high }: Bounds) => (low ?? 0) > 0 || (high ?? 0) < 0;
@@ -88,6 +146,7 @@ const excludesZero = ({ low, high }: Bounds) => (low ?? 0) > 0 || (high ?? 0) < 
 export function checkAll(
   comparisons: readonly Comparison[],
   baseGap: (figure: string) => Bounds,
+  latent = true,
 ): Check[] {
   const comparisonFor = ({ figure, against }: Requirement) => {
     const found = comparisons.find((row) => row.figure === figure && row.against === against);
@@ -109,25 +168,18 @@ export function checkAll(
     const found = comparisonFor(requirement);
     const holm_p = adjusted[[...endpoints.keys()].indexOf(requirement.endpoint)] ?? null;
     const applies = requirement.question !== "direction" || excludesZero(baseGap(found.figure));
-    const significant = holm_p === null || holm_p < ALPHA;
-    const status = applies ? statusOf(requirement, found, significant) : "not_applicable";
-    return {
-      ...found,
-      ...requirement,
-      required: leastGain(requirement, found.control),
-      holm_p,
-      status,
-    };
+    const moot = applies ? "" : "the base model is not shown to have such a gap";
+    return checkOf(requirement, found, { holm_p, moot, latent });
   });
 }
 
 /** The status of several requirements together. */
-export function jointStatus(statuses: readonly Status[]): Status {
+export function together(statuses: readonly Status[]): Status {
   return (["missed", "open", "met"] as const).find((s) => statuses.includes(s)) ?? "not_applicable";
 }
 
 export const statusOfQuestions = (checks: readonly Check[], ...questions: Question[]): Status =>
-  jointStatus(checks.filter((c) => questions.includes(c.question)).map(({ status }) => status));
+  together(checks.filter((c) => questions.includes(c.question)).map(({ status }) => status));
 
 export const VERDICTS = {
   gate_failed: "A gate failed, so the protocol stops before any fine-tuning.",
@@ -146,7 +198,7 @@ export function outcomeVerdict(checks: readonly Check[]): Verdict {
   if (statusOfQuestions(checks, "quality") === "missed") return "quality_lost";
   if (statusOfQuestions(checks, "long_scenes", "direction") === "missed")
     return "no_long_scene_gain";
-  return jointStatus(checks.map(({ status }) => status)) === "met" ? "supported" : "undecided";
+  return together(checks.map(({ status }) => status)) === "met" ? "supported" : "undecided";
 }
 
 /** `premise` is the joint status of G0 to G2. There are no checks if the study stopped there. */

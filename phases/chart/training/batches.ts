@@ -1,19 +1,19 @@
 /** Training batches. One depends on its seed and number alone, so all arms see the same data. */
+
 import { Generator } from "../../../engine/mod.ts";
+import { cropTokens, replayScene, type Scene } from "../../gaussiangpt/mod.ts";
 import { InputError } from "../../run/mod.ts";
-import { cropTokens } from "../crops.ts";
-import { replayScene } from "../generate.ts";
-import type { Scene } from "../scene.ts";
 import { SELECTED_SLOTS } from "./arms.ts";
 import { type Corpus, hasPairs, openScene, randomWindow, type SceneSource } from "./corpus.ts";
 import type { Batch } from "./loss.ts";
 import type { Selection } from "./predictions.ts";
+import { oneOf } from "./rooms.ts";
 import {
-  otherOrigins,
   type PairedSequence,
   pairStretch,
   type Stretch,
   stretchesOf,
+  stretchOrigins,
 } from "./sequences.ts";
 
 /** Scenes are kept once opened, up to about this many columns. */
@@ -25,9 +25,6 @@ interface Opened {
   scene: Scene;
   stretches?: Stretch[];
 }
-
-const oneOf = <Item>(items: readonly Item[], generator: Generator): Item | undefined =>
-  items[generator.integer(items.length)];
 
 export class Batches {
   private readonly opened = new Map<SceneSource, Opened>();
@@ -41,8 +38,9 @@ export class Batches {
   async draw(seed: number, number: number, paired: boolean): Promise<Batch> {
     const { corpus } = this;
     const generator = new Generator(`batch ${seed}/${number}`);
-    const { scene } = this.open(corpus.train[generator.integer(corpus.train.length)]);
-    const crop = cropTokens(scene, randomWindow(scene, corpus, generator), corpus.codebook);
+    const source = oneOf(corpus.train, generator);
+    const { scene } = await this.open(source);
+    const crop = cropTokens(scene, randomWindow(scene, source, generator), corpus.codebook);
     return { number, crop, selections: paired ? await this.select(generator) : [] };
   }
 
@@ -52,10 +50,10 @@ export class Batches {
     for (let draw = 0; draw < MOST_DRAWS; draw++) {
       const source = oneOf(this.pairable, generator);
       if (!source) break;
-      const opened = this.open(source);
+      const opened = await this.open(source);
       opened.stretches ??= stretchesOf(await replayScene(opened.scene, codebook));
       const stretch = oneOf(opened.stretches, generator);
-      const other = stretch && oneOf(otherOrigins(opened.scene, stretch), generator);
+      const other = stretch && oneOf(stretchOrigins(opened.scene, stretch), generator);
       if (!other) continue;
       return { scene: source.id, sequence: pairStretch(opened.scene, stretch, other, codebook) };
     }
@@ -77,8 +75,10 @@ export class Batches {
       .filter((selection) => selection.slots.length > 0);
   }
 
-  private open(source: SceneSource): Opened {
-    const opened = this.opened.get(source) ?? { scene: openScene(source, this.corpus) };
+  private async open(source: SceneSource): Promise<Opened> {
+    const opened = this.opened.get(source) ?? {
+      scene: await openScene(source, this.corpus.codebook),
+    };
     if (!this.opened.has(source) && this.cachedColumns < CACHED_COLUMNS) {
       this.opened.set(source, opened);
       this.cachedColumns += opened.scene.columns.length;

@@ -1,23 +1,30 @@
 /** The real scenes of a study, split three ways: generated flats, or a user's tokenized scenes. */
-import { Generator } from "../../../engine/mod.ts";
-import { generateFlat } from "../../../fixtures/rooms.ts";
+
+import type { Generator } from "../../../engine/mod.ts";
+import {
+  cropOrigin,
+  findScenes,
+  loadScene,
+  type ModelConfig,
+  type Origin,
+  type Rollout,
+  readSplit,
+  type Scene,
+  type SceneFile,
+  WINDOW,
+} from "../../gaussiangpt/mod.ts";
 import { InputError, sha256 } from "../../run/mod.ts";
-import { cropOrigin } from "../crops.ts";
-import { findScenes, loadScene, type SceneFile } from "../files/scenes.ts";
-import { readSplit } from "../files/split.ts";
-import { type Scene, windowTokens } from "../scene.ts";
-import { type Origin, WINDOW } from "../tokens.ts";
-import type { ModelConfig } from "../weights.ts";
+import { generateFlat } from "./rooms.ts";
 
 export const PARTS = ["train", "validation", "test"] as const;
 export type Part = (typeof PARTS)[number];
 
 /** Where a scene comes from. Workers are sent these, and make or read the rows themselves. */
-export type SceneSource = SceneFile | { id: string; family: string; flat: number };
+export type SceneSource =
+  SceneFile | ({ id: string; family: string } & ({ flat: number } | { rollout: Rollout }));
 
 export interface Corpus extends Record<Part, SceneSource[]> {
   codebook: number;
-  generated: boolean;
 }
 
 /** Without a split file, validation and test each take one scene in so many. */
@@ -32,7 +39,7 @@ export function generatedCorpus(counts: Record<Part, number>, { codebook }: Mode
       return { id: `flat_${flat}`, family: `flat_${flat}`, flat };
     }),
   );
-  return { codebook, generated: true, train, validation, test };
+  return { codebook, train, validation, test };
 }
 
 /** By family, in the order of their names' digests, so that copies of a scene stay together. */
@@ -49,21 +56,22 @@ function splitByName(files: readonly SceneFile[]): Record<Part, SceneFile[]> {
 }
 
 /** A scene of one window's depth is all bootstrap, so it has no chart pair. */
-export const hasPairs = (source: SceneSource) => "flat" in source || source.size[1] > WINDOW;
+export const hasPairs = (source: SceneSource) => !("size" in source) || source.size[1] > WINDOW;
+
+export function withinContext(files: SceneFile[], { context }: ModelConfig): SceneFile[] {
+  const { path, windowTokens } = files.find((file) => file.windowTokens > context) ?? {};
+  if (!path) return files;
+  throw new InputError(`${path}: a window has ${windowTokens} tokens; the context is ${context}`);
+}
 
 /** `needs` names the parts that the command uses. Held-out parts keep one copy of each scene. */
-export function givenCorpus(
+export async function givenCorpus(
   root: string,
   splitFile: string | undefined,
-  { codebook, context }: ModelConfig,
+  config: ModelConfig,
   needs: readonly Part[],
-): Corpus {
-  const files = findScenes(root, codebook);
-  const crowded = files.find(({ windowTokens }) => windowTokens > context);
-  if (crowded) {
-    const { path, windowTokens } = crowded;
-    throw new InputError(`${path}: a window has ${windowTokens} tokens; the context is ${context}`);
-  }
+): Promise<Corpus> {
+  const files = withinContext(await findScenes(root, config.codebook), config);
   const split = splitFile ? readSplit(splitFile, files) : splitByName(files);
   const oneEach = (part: Part) =>
     [...Map.groupBy(split[part], ({ family }) => family).values()].map((copies) => copies[0]);
@@ -76,40 +84,25 @@ export function givenCorpus(
       `${splitFile ?? root}: the ${part} part has ${found} scenes and needs ${least}${advice}`,
     );
   }
-  return { codebook, generated: false, ...parts };
+  return { codebook: config.codebook, ...parts };
 }
 
-export function openScene(source: SceneSource, { codebook }: Corpus): Scene {
-  return "flat" in source ? generateFlat(source.flat, codebook) : loadScene(source, codebook);
+export async function openScene(source: SceneSource, codebook: number): Promise<Scene> {
+  if ("path" in source) return loadScene(source, codebook);
+  return "flat" in source ? generateFlat(source.flat, codebook) : source.rollout;
 }
 
-/** In tokens, among the training scenes. Flats are much alike, so the first stands for all. */
-export function longestWindow(corpus: Corpus): number {
-  const [first] = corpus.train;
-  if ("flat" in first) return windowTokens(openScene(first, corpus));
-  return (corpus.train as SceneFile[]).reduce((most, file) => Math.max(most, file.windowTokens), 0);
-}
+/** In tokens, among the scenes that are files; 0 if none is. */
+export const longestWindow = (scenes: readonly SceneSource[]): number =>
+  scenes.reduce((most, scene) => Math.max(most, "path" in scene ? scene.windowTokens : 0), 0);
 
 /**
  * A training window. No window of our thin flats has the rows that the official rule looks for, and
  * falling back on the fullest of ten would show little but walls, so they take the first draw.
  */
-export function randomWindow(scene: Scene, corpus: Corpus, generator: Generator): Origin {
-  return corpus.generated ? cropOrigin(scene, generator, 0) : cropOrigin(scene, generator);
+export function randomWindow(scene: Scene, source: SceneSource, generator: Generator): Origin {
+  return cropOrigin(scene, generator, "flat" in source ? 0 : undefined);
 }
 
-/** The same windows of a held-out scene for every system. */
-export function fixedWindows(scene: Scene, corpus: Corpus, index: number, count: number): Origin[] {
-  const generator = new Generator(`real windows ${index}`);
-  return Array.from({ length: count }, () => randomWindow(scene, corpus, generator));
-}
-
-/** For a plan's `inputs`. Generated flats are code, and are hashed as code. */
-export function corpusDigests(corpus: Corpus): Record<string, string> {
-  const digests = PARTS.flatMap((part) =>
-    corpus[part].flatMap((scene) =>
-      "digest" in scene ? [[`${part} ${scene.id}`, scene.digest]] : [],
-    ),
-  );
-  return Object.fromEntries(digests);
-}
+/** Every system is held against the same windows of a real scene. */
+export const realWindowSeed = (index: number): string => `real windows ${index}`;

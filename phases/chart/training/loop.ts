@@ -1,28 +1,35 @@
 /** The training loop. It resumes to the same bits, since nothing random outlives an update. */
+
 import { encodeSafetensors, Generator, readSafetensors, scope } from "../../../engine/mod.ts";
-import { defineJob, NumericalError, type UnitTools, writeWhole } from "../../run/mod.ts";
-import { type CheckpointSource, encodeCheckpoint, loadCheckpoint } from "../files/checkpoint.ts";
-import { GaussianGpt } from "../model.ts";
-import { initialWeights, type ModelConfig } from "../weights.ts";
-import { ARMS } from "./arms.ts";
+import {
+  type CheckpointSource,
+  checkpointConfig,
+  encodeCheckpoint,
+  GaussianGpt,
+  initialWeights,
+  loadCheckpoint,
+  type ModelConfig,
+  windowTokens,
+} from "../../gaussiangpt/mod.ts";
+import {
+  defineJob,
+  NumericalError,
+  type Run,
+  toCsv,
+  total,
+  type UnitTools,
+  writeWhole,
+} from "../../run/mod.ts";
+import { trainersThatFit } from "../budget/memory.ts";
+import { ARMS, type Recipe } from "./arms.ts";
 import { Batches } from "./batches.ts";
-import type { Corpus } from "./corpus.ts";
-import { batchLoss, type Objective, type Terms } from "./loss.ts";
+import { type Corpus, longestWindow } from "./corpus.ts";
+import { batchLoss, type Terms } from "./loss.ts";
 import { Optimizers } from "./optimizers.ts";
+import { generateFlat } from "./rooms.ts";
 
 /** A run saves its state after so many updates, or after each quarter if that is sooner. */
 const SAVE_EVERY = 50;
-
-export interface Recipe extends Objective {
-  name: string;
-  seed: number;
-  updates: number;
-  /** Batches in an update. */
-  accumulation: number;
-  /** Multiplies the official learning rates. */
-  rate: number;
-  dropout: number;
-}
 
 /** An update's mean of each term, and how many sequences the model read for it. */
 export type LogRow = Partial<Record<keyof Terms, number>> & { forward_passes: number };
@@ -66,10 +73,8 @@ async function accumulate(model: GaussianGpt, batches: Batches, recipe: Recipe, 
 async function openModel({ start }: Training, seed: number, saved?: Saved): Promise<GaussianGpt> {
   if (saved) return loadCheckpoint(saved.checkpoint);
   if ("checkpoint" in start) return loadCheckpoint(start.checkpoint);
-  return new GaussianGpt(
-    start.config,
-    initialWeights(start.config, new Generator(`weights ${seed}`)),
-  );
+  const weights = initialWeights(start.config, new Generator(`weights ${seed}`));
+  return new GaussianGpt(start.config, weights);
 }
 
 async function snapshot(model: GaussianGpt, optimizers: Optimizers, log: LogRow[]): Promise<Saved> {
@@ -86,8 +91,8 @@ async function restore(optimizers: Optimizers, saved: Saved): Promise<void> {
   await optimizers.loadStateDicts(states);
 }
 
-async function weightsAreFinite({ weights }: GaussianGpt): Promise<boolean> {
-  for (const weight of Object.values(weights)) {
+async function weightsAreFinite(model: GaussianGpt): Promise<boolean> {
+  for (const weight of model.parameters()) {
     if (!(await weight.data()).every(Number.isFinite)) return false;
   }
   return true;
@@ -113,7 +118,6 @@ export async function train(
   using _ = scope();
   const saved = tools.restore<Saved>();
   const model = await openModel(training, recipe.seed, saved);
-  for (const weight of Object.values(model.weights)) weight.requiresGrad_();
   const optimizers = new Optimizers(model, recipe.rate, recipe.updates);
   if (saved) await restore(optimizers, saved);
 
@@ -134,13 +138,35 @@ export async function train(
   return { recipe, checkpoint: await encodeCheckpoint(model), log };
 }
 
-export const trainJob = defineJob(import.meta.url, "train", (training: Training) => {
+const job = defineJob(import.meta.url, "train", (training: Training) => {
   const batches = new Batches(training.corpus);
   return (recipe: Recipe, tools) => train(training, batches, recipe, tools);
 });
 
-export function allTrained(results: readonly (Trained | { failure: string })[]): Trained[] {
+export async function trainAll(run: Run, name: string, context: Training, units: Recipe[]) {
+  const { start, corpus } = context;
+  const config = "config" in start ? start.config : await checkpointConfig(start.checkpoint);
+  // Flats are much alike, so the first stands for all.
+  const tokens = longestWindow(corpus.train) || windowTokens(generateFlat(0, corpus.codebook));
+  const maxWorkers = run.onGpu ? 1 : trainersThatFit(run.memory, config, tokens);
+  const results = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
   const failures = results.flatMap((result) => ("failure" in result ? [result.failure] : []));
   if (failures.length > 0) throw new NumericalError(failures.join("\n"));
   return results as Trained[];
 }
+
+const TERMS = ["total", "full", "column_a", "column_b", "event", "feature"] as const;
+
+export function lossTable(trained: readonly Trained[]): string {
+  const termsOf = (row: LogRow) =>
+    Object.fromEntries(TERMS.map((term) => [term, row[term] ?? null]));
+  const rows = trained.flatMap(({ recipe, log }) =>
+    log.map((row, i) => ({ system: recipe.name, update: i + 1, ...termsOf(row) })),
+  );
+  return toCsv<string>(["system", "update", ...TERMS], rows);
+}
+
+export const computeOf = ({ recipe, log }: Trained) => ({
+  ...recipe,
+  forward_passes: total(log.map((row) => row.forward_passes)),
+});

@@ -1,16 +1,9 @@
 /** L = L_fullCE + β·(½·(L_colCE_a + L_colCE_b) + λ·L_event + λ·L_feat), where a teaches b. */
-import { cat, klDiv, noGrad, type Tensor, tidy, zeros } from "../../../engine/mod.ts";
-import type { GaussianGpt } from "../model.ts";
-import type { Dropout } from "../tokens.ts";
-import { ARMS, type Arm, type Pairing } from "./arms.ts";
-import { type Predictions, predict, type Selection, type Side } from "./predictions.ts";
 
-export interface Objective {
-  arm: Arm;
-  beta: number;
-  /** Weighs both the event and the feature term. */
-  lambda: number;
-}
+import { cat, klDiv, noGrad, type Tensor, tidy, zeros } from "../../../engine/mod.ts";
+import type { Dropout, GaussianGpt } from "../../gaussiangpt/mod.ts";
+import { ARMS, type Pairing, type Recipe } from "./arms.ts";
+import { type Predictions, predict, type Selection, type Side } from "./predictions.ts";
 
 export interface Batch {
   /** From 0, through the whole run. Its parity says which chart teaches. */
@@ -25,12 +18,8 @@ export type Terms = Record<"total" | "full", Tensor> & Partial<PairedTerms>;
 /** The mean surprise of the selected events and of the features that follow them. */
 function columnCrossEntropy({ events, features }: Predictions, selections: Selection[]): Tensor {
   const slots = selections.flatMap((selection) => selection.slots);
-  const chosen = [
-    events.gather(
-      1,
-      slots.map((slot) => [slot.event]),
-    ),
-  ];
+  const happened = slots.map((slot) => [slot.event]);
+  const chosen = [events.gather(1, happened)];
   const labels = slots.flatMap((slot) => (slot.feature === null ? [] : [[slot.feature]]));
   if (features) chosen.push(features.gather(1, labels));
   return cat(chosen, 0).mean().neg();
@@ -65,7 +54,7 @@ export function pairedTerms(
 export function batchLoss(
   model: GaussianGpt,
   batch: Batch,
-  { arm, beta, lambda }: Objective,
+  { arm, beta, lambda }: Pick<Recipe, "arm" | "beta" | "lambda">,
   dropout?: Dropout,
 ): Terms {
   const full = model.loss([batch.crop], model.hidden([batch.crop], { dropout }));

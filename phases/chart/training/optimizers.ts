@@ -1,6 +1,7 @@
 /** GaussianGPT's optimisers and their schedules: Muon on the blocks' matrices, AdamW on the rest. */
+
 import { AdamW, Muon, portable, type StateDict } from "../../../engine/mod.ts";
-import type { GaussianGpt } from "../model.ts";
+import type { GaussianGpt } from "../../gaussiangpt/mod.ts";
 
 const MUON_RATE = 0.02;
 const MOMENTUM = { from: 0.85, to: 0.95, updates: 300 };
@@ -16,12 +17,13 @@ export class Optimizers {
   private readonly decay: number;
   private readonly groups: { optimizer: AdamW | Muon; rate: number }[];
 
-  /** `rate` multiplies all the official rates. */
+  /** From here on, the model's weights have gradients. `rate` multiplies all the official rates. */
   constructor(
-    { config, weights }: GaussianGpt,
+    model: GaussianGpt,
     private readonly rate: number,
     private readonly updates: number,
   ) {
+    const [config, weights] = [model.config, model.stateDict()];
     const named = (pattern: RegExp) =>
       Object.keys(weights)
         .filter((name) => pattern.test(name))
@@ -31,6 +33,7 @@ export class Optimizers {
       optimizer: new AdamW(named(pattern), { betas: [beta1, 0.95], eps: 1e-10, weightDecay: 0 }),
       rate,
     });
+    for (const weight of Object.values(weights)) weight.requiresGrad_();
     const widthScale = Math.sqrt(768 / config.width);
     const depthScale = Math.min(1, DECAY.layers / config.layers);
     this.decay = DECAY.base * depthScale * depthScale;

@@ -1,8 +1,14 @@
 /** The model's event and feature distributions at chosen slots. The head runs on no others. */
+
 import { arange, cat, type Tensor, tensor } from "../../../engine/mod.ts";
-import type { GaussianGpt } from "../model.ts";
-import type { Dropout } from "../tokens.ts";
-import { legalTokens, POSITIONS, positionToken, WINDOW } from "../tokens.ts";
+import {
+  type Dropout,
+  firstLegalPosition,
+  type GaussianGpt,
+  POSITIONS,
+  positionToken,
+  WINDOW,
+} from "../../gaussiangpt/mod.ts";
 import type { PairedSequence, Slot } from "./sequences.ts";
 
 /** Some slots of one paired sequence, in order. */
@@ -21,15 +27,18 @@ export interface Predictions {
   features: Tensor | null;
 }
 
-/** `logits` is `[slots, 8001]`; the others give each slot's first legal token and its target's. */
-function eventLogProbabilities(logits: Tensor, firstLegal: number[], targets: number[]): Tensor {
+/**
+ * Sums token logits, `[slots, 8001]`, into event logits, `[slots, 21]`, in the log domain. The other
+ * two arguments give each slot's first legal token and its target's.
+ */
+export function eventLogits(logits: Tensor, firstLegal: number[], targets: number[]): Tensor {
   const perSlot = (values: number[]) => tensor(values).unsqueeze(1);
   const tokens = arange(POSITIONS + 1);
   const legal = logits.maskedFill(tokens.lt(perSlot(firstLegal)), -Infinity);
   const heights = perSlot(targets).add(arange(WINDOW));
   // Adding −∞ takes the target's tokens out, and leaves all that counts as EXIT.
   const elsewhere = legal.scatterAdd(1, heights, tensor(-Infinity).expand(heights.shape));
-  return cat([legal.gather(1, heights), elsewhere.logsumexp(1, true)], 1).logSoftmax(1);
+  return cat([legal.gather(1, heights), elsewhere.logsumexp(1, true)], 1);
 }
 
 /** One forward pass for each selection, over the chart on its `side`. */
@@ -48,7 +57,7 @@ export function predict(
     const { tokens, origin } = sequence.charts[side];
     const start = slots[0].index;
     for (const { index, target, feature } of slots) {
-      firstLegal.push(legalTokens(tokens.slice(0, index + 1), model.config.codebook).first);
+      firstLegal.push(firstLegalPosition(tokens.slice(0, index + 1)));
       targetTokens.push(positionToken(target, 0, origin));
       eventRows.push(offset + index - start);
       if (feature !== null) featureRows.push(offset + index - start + 1);
@@ -60,7 +69,7 @@ export function predict(
   const hidden = cat(passes, 0);
   const positions = model.positionLogits(hidden.indexSelect(0, eventRows));
   return {
-    events: eventLogProbabilities(positions, firstLegal, targetTokens),
+    events: eventLogits(positions, firstLegal, targetTokens).logSoftmax(1),
     features:
       featureRows.length > 0
         ? model.featureLogits(hidden.indexSelect(0, featureRows)).logSoftmax(1)

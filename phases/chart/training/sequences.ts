@@ -5,18 +5,21 @@
  * next one's. The model is causal, so one pass over the longest serves them all, exactly.
  */
 
-import { EXIT } from "../events.ts";
-import { type ChartPair, chartOf, legalOrigins, pairFault } from "../pairs.ts";
-import { columnAt, columnIndex, type Rollout, type Scene, windowRows } from "../scene.ts";
-import type { State } from "../states.ts";
 import {
   type Column,
+  columnAt,
+  columnIndex,
   compareColumns,
-  decode,
+  EXIT,
   inWindow,
   type Origin,
+  type Rollout,
+  type Scene,
+  type State,
   sameColumn,
-} from "../tokens.ts";
+  windowRows,
+} from "../../gaussiangpt/mod.ts";
+import { type ChartPair, chartPair, otherOrigins } from "../pairs.ts";
 
 /** Consecutive columns of one slice that were committed under one origin. */
 export interface Stretch {
@@ -33,28 +36,10 @@ export interface Slot {
   feature: number | null;
 }
 
-export class PairedSequence {
+export interface PairedSequence {
+  charts: ChartPair;
   /** The same under both charts. */
-  readonly slots: Slot[];
-
-  constructor(
-    readonly charts: ChartPair,
-    targets: readonly Column[],
-  ) {
-    const fault = pairFault(charts);
-    if (fault) throw new Error(`charts with different evidence are never aligned: ${fault}`);
-    const rows = decode(charts[0].tokens, charts[0].origin);
-    this.slots = targets.flatMap((target) => {
-      const before = rows.filter((row) => compareColumns(row, target) < 0).length;
-      const own = rows.filter((row) => sameColumn(row, target));
-      const labels = own.map(([, , event, feature]) => ({ event, feature }));
-      return [...labels, { event: EXIT, feature: null }].map((label, i) => ({
-        index: 2 * (before + i),
-        target,
-        ...label,
-      }));
-    });
-  }
+  slots: Slot[];
 }
 
 /** Bootstrap columns belong to none. */
@@ -83,20 +68,24 @@ export function finalState(scene: Scene, { origin, targets }: Stretch): State {
 }
 
 /** Every origin but the sampler's that fits all of the stretch's states. */
-export function otherOrigins(scene: Scene, stretch: Stretch): Origin[] {
-  return legalOrigins(finalState(scene, stretch)).filter(
-    (origin) => !sameColumn(origin, stretch.origin) && inWindow(stretch.targets[0], origin),
-  );
+export function stretchOrigins(scene: Scene, stretch: Stretch): Origin[] {
+  const others = otherOrigins(finalState(scene, stretch), stretch.origin);
+  return others.filter((origin) => inWindow(stretch.targets[0], origin));
 }
 
 /** The first chart is the sampler's. */
-export function pairStretch(
-  scene: Scene,
-  stretch: Stretch,
-  other: Origin,
-  codebook: number,
-): PairedSequence {
+export function pairStretch(scene: Scene, stretch: Stretch, other: Origin, codebook: number) {
   const state = finalState(scene, stretch);
-  const chart = (origin: Origin) => chartOf(state, origin, codebook);
-  return new PairedSequence([chart(stretch.origin), chart(other)], stretch.targets);
+  const slots = stretch.targets.flatMap((target): Slot[] => {
+    const before = state.rows.filter((row) => compareColumns(row, target) < 0).length;
+    const own = state.rows.filter((row) => sameColumn(row, target));
+    const labels = [...own.map(([, , z, feature]) => [z, feature] as const), [EXIT, null] as const];
+    return labels.map(([event, feature], i) => ({
+      index: 2 * (before + i),
+      target,
+      event,
+      feature,
+    }));
+  });
+  return { charts: chartPair(state, stretch.origin, other, codebook), slots };
 }

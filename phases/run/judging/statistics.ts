@@ -3,7 +3,7 @@
  * is seeded, so a figure has the same bits on every run and platform.
  */
 // Not from the engine's mod.ts, so that a study without tensors never waits for the rest to load.
-import { exp, log, log1p } from "../../../engine/portable.ts";
+import { exp, log, log1p, pow } from "../../../engine/portable.ts";
 import { Generator } from "../../../engine/random.ts";
 import { type Figure, finite, fraction } from "./figures.ts";
 
@@ -180,12 +180,12 @@ export function permutationTest(
   const extremity = { greater: (x: number) => x, less: (x: number) => -x, "two-sided": Math.abs };
   const rounding = 1e-12 * total(differences.map(Math.abs));
   const observed = extremity[alternative](finite(total(differences), "a difference")) - rounding;
-  const exact = 2 ** differences.length <= resamples;
+  const exact = pow(2, differences.length) <= resamples;
   const generator = new Generator(seed);
   // Choice 0 flips nothing: the observed signs always count, so the p-value is never 0.
   const flips = (choice: number, i: number) =>
     exact || choice === 0 ? (choice >> i) & 1 : generator.integer(2);
-  const choices = exact ? 2 ** differences.length : resamples + 1;
+  const choices = exact ? pow(2, differences.length) : resamples + 1;
   let asExtreme = 0;
   for (let choice = 0; choice < choices; choice++) {
     const sum = total(differences.map((x, i) => (flips(choice, i) ? -x : x)));

@@ -1,0 +1,112 @@
+/** The safetensors format: a 64-bit header length, a JSON header, then little-endian values. */
+import { tensor } from "../create.ts";
+import { data } from "../read.ts";
+import { type Shape, sizeOf } from "../shape.ts";
+import { Tensor } from "../tensor.ts";
+import { asBlob, ELEMENT_TYPES, FormatError, joinBytes } from "./elements.ts";
+
+const LARGEST_HEADER = 100_000_000;
+
+/** Whole numbers to store as I32, for readers that want an integer type. */
+export interface IntegerArray {
+  shape: Shape;
+  values: Int32Array;
+}
+
+/** What a safetensors file holds. */
+export interface Safetensors {
+  tensors: Record<string, Tensor>;
+  metadata: Record<string, string>;
+}
+
+const refusal = (cause: string) => new FormatError(`safetensors: ${cause}`);
+
+/** The bytes of a safetensors file that holds `tensors`, such as a module's `stateDict()`. */
+export async function encodeSafetensors(
+  tensors: Record<string, Tensor | IntegerArray>,
+  metadata: Record<string, string> = {},
+): Promise<Uint8Array> {
+  const entries = Object.entries(tensors);
+  const arrays = await Promise.all(
+    entries.map(([, entry]) => (entry instanceof Tensor ? data(entry) : entry.values)),
+  );
+  let end = 0;
+  const described = entries.map(([name, { shape }], i) => {
+    if (arrays[i].length !== sizeOf(shape)) throw refusal(`${name} does not fill its shape`);
+    const dtype = arrays[i] instanceof Int32Array ? "I32" : "F32";
+    end += arrays[i].byteLength;
+    return [name, { dtype, shape, data_offsets: [end - arrays[i].byteLength, end] }];
+  });
+  const json = JSON.stringify({ __metadata__: metadata, ...Object.fromEntries(described) });
+  const header = new TextEncoder().encode(json);
+  const spaces = new Uint8Array(-header.length & 7).fill(32); // They align the values.
+  const length = BigUint64Array.of(BigInt(header.length + spaces.length));
+  return joinBytes([length, header, spaces, ...arrays]);
+}
+
+/**
+ * Reads a safetensors file, whatever its number types, as float32. Given a `Blob`, such as
+ * `Bun.file(path)`, it reads one tensor at a time. `only` chooses which, by name.
+ */
+export async function readSafetensors(
+  source: Blob | Uint8Array,
+  { only = () => true }: { only?: (name: string) => boolean } = {},
+): Promise<Safetensors> {
+  const file = asBlob(source);
+  const { header, body } = await readHeader(file);
+  const { __metadata__: metadata, ...entries } = header;
+  const tensors: [string, Tensor][] = [];
+  checkSpans(Object.entries(entries), file.size - body);
+  for (const [name, { dtype, shape, data_offsets: span }] of Object.entries(entries)) {
+    if (!only(name)) continue;
+    const type = ELEMENT_TYPES.get(dtype);
+    if (!type) throw refusal(`${name} has the unsupported type ${dtype}`);
+    if (span[1] - span[0] !== type.bytes * sizeOf(shape))
+      throw refusal(`${name} does not fill its shape`);
+    const bytes = await file.slice(body + span[0], body + span[1]).arrayBuffer();
+    tensors.push([name, tensor(type.toFloats(bytes), shape)]);
+  }
+  return { tensors: Object.fromEntries(tensors), metadata: metadata ?? {} };
+}
+
+interface Entry {
+  dtype: string;
+  shape: number[];
+  data_offsets: [number, number];
+}
+
+type Header = { __metadata__?: Record<string, string> | null } & Record<string, Entry>;
+
+/** The format gives every byte of the body to exactly one tensor. */
+function checkSpans(entries: [string, Entry][], size: number): void {
+  const spans = entries.map(([name, { data_offsets }]) => [...data_offsets, name] as const);
+  let covered = 0;
+  for (const [start, end, name] of spans.sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
+    if (start < covered || end < start) throw refusal(`${name} overlaps another tensor`);
+    if (start > covered) throw refusal(`${start - covered} bytes before ${name} are no tensor's`);
+    if (end > size) throw refusal(`the file ends before ${name} does`);
+    covered = end;
+  }
+  if (covered < size) throw refusal(`${size - covered} bytes follow the last tensor`);
+}
+
+async function readHeader(file: Blob): Promise<{ header: Header; body: number }> {
+  const start = await file.slice(0, 8).arrayBuffer();
+  const length = start.byteLength === 8 ? Number(new BigUint64Array(start)[0]) : Infinity;
+  if (length > Math.min(LARGEST_HEADER, file.size - 8)) {
+    throw refusal("the header does not fit in the file, which is cut short or of another format");
+  }
+  const { z } = await import("zod"); // Only now, to keep the engine quick to load.
+  const count = z.int().nonnegative();
+  const schema = z
+    .object({ __metadata__: z.record(z.string(), z.string()).nullish() })
+    .catchall(
+      z.object({ dtype: z.string(), shape: z.array(count), data_offsets: z.tuple([count, count]) }),
+    );
+  const json = await new Response(file.slice(8, 8 + length))
+    .json()
+    .catch(() => Promise.reject(refusal("the header is not JSON")));
+  const { data: header, error } = schema.safeParse(json);
+  if (error) throw refusal(`header.${error.issues[0].path.join(".")}: ${error.issues[0].message}`);
+  return { header: header as Header, body: 8 + length };
+}

@@ -1,0 +1,119 @@
+/** Reads what `torch.save` wrote: a zip of one pickle, and a file of numbers for each storage. */
+import { type Shape, sizeOf } from "../shape.ts";
+import { asBlob, ELEMENT_TYPES, FormatError } from "./elements.ts";
+import { PERSISTENT_ID, PickledObject, unpickle } from "./pickle.ts";
+import { openZip, type ZipEntry } from "./zip.ts";
+
+/** A real checkpoint's pickle, without its tensors, is under a megabyte. */
+const MAX_PICKLE_BYTES = 32 << 20;
+const MAX_ELEMENTS = 1 << 28;
+const MAX_DIMS = 64;
+
+/** A tensor's type is its storage's class or, for the newer types, an argument of its own. */
+const TYPE_NAMES = new Map([
+  ["torch.DoubleStorage", "F64"],
+  ["torch.FloatStorage", "F32"],
+  ["torch.HalfStorage", "F16"],
+  ["torch.BFloat16Storage", "BF16"],
+  ["torch.LongStorage", "I64"],
+  ["torch.IntStorage", "I32"],
+  ["torch.ShortStorage", "I16"],
+  ["torch.CharStorage", "I8"],
+  ["torch.ByteStorage", "U8"],
+  ["torch.BoolStorage", "BOOL"],
+  ["torch.uint64", "U64"],
+  ["torch.uint32", "U32"],
+  ["torch.uint16", "U16"],
+]);
+
+/** A tensor that is still in its file. Load it with `tensor(await stored.data(), stored.shape)`. */
+export class StoredTensor {
+  constructor(
+    readonly shape: Shape,
+    /** Reads the values in row-major order, as float32. */
+    readonly data: () => Promise<Float32Array>,
+  ) {}
+}
+
+/**
+ * What `torch.save` was given. A dict becomes a `Map`, a list or tuple an array, a tensor or
+ * parameter a `StoredTensor`, and any other object a `PickledObject`: nothing that the file names
+ * is run. Given a `Blob`, such as `Bun.file(path)`, only the tensors that you ask for are read.
+ */
+export async function readTorch(source: Blob | Uint8Array): Promise<unknown> {
+  const files = await openZip(asBlob(source));
+  const { folder, bytes } = await readPickle(files);
+  if (files.get(`${folder}byteorder`)?.size === "big".length) {
+    throw new FormatError("its numbers are big-endian");
+  }
+  return unpickle(bytes, function call(name, args): unknown {
+    if (/^torch\._utils\._rebuild_tensor_v[23]$/.test(name)) {
+      return storedTensor(args, (key) => files.get(`${folder}data/${key}`));
+    }
+    // A parameter, and a tensor that carries attributes, each wrap a plain tensor.
+    if (/^torch\._utils\._rebuild_parameter(_with_state)?$/.test(name)) return args[0];
+    const [inner, , innerArgs] = args;
+    const wraps = inner instanceof PickledObject && inner.name !== name && Array.isArray(innerArgs);
+    if (name === "torch._tensor._rebuild_from_type_v2" && wraps) return call(inner.name, innerArgs);
+    return new PickledObject(name, args);
+  });
+}
+
+export async function readPickle(files: Map<string, ZipEntry>) {
+  const [name, pickle] = [...files].find(([name]) => /^[^/]*\/data\.pkl$/.test(name)) ?? [];
+  if (!name || !pickle) throw new FormatError("it has no data.pkl, so torch.save did not write it");
+  if (pickle.size > MAX_PICKLE_BYTES) {
+    throw new FormatError(`its pickle has ${pickle.size} bytes; the limit is ${MAX_PICKLE_BYTES}`);
+  }
+  const bytes = new Uint8Array(await (await pickle.open()).arrayBuffer());
+  return { folder: name.slice(0, -"data.pkl".length), bytes };
+}
+
+const isCount = (value: unknown): value is number =>
+  Number.isSafeInteger(value) && (value as number) >= 0;
+const areCounts = (values: unknown): values is number[] =>
+  Array.isArray(values) && values.length <= MAX_DIMS && values.every(isCount);
+
+/** All but a malformed record is refused only when it is read: the caller may not want it. */
+function storedTensor(
+  [storage, offset, shape, strides, , , dtype]: unknown[],
+  find: (key: string) => ZipEntry | undefined,
+): StoredTensor {
+  const id = storage instanceof PickledObject && storage.name === PERSISTENT_ID && storage.args[0];
+  const [, storageClass, key] = Array.isArray(id) ? id : [];
+  const isView = isCount(offset) && areCounts(shape) && areCounts(strides);
+  const isStored = storageClass instanceof PickledObject && typeof key === "string";
+  if (!isView || !isStored || shape.length !== strides.length) {
+    throw new FormatError("a tensor's record is malformed");
+  }
+  return new StoredTensor(shape, async () => {
+    const { name } = dtype instanceof PickledObject ? dtype : storageClass;
+    const type = ELEMENT_TYPES.get(TYPE_NAMES.get(name));
+    if (!type) throw new FormatError(`a tensor has the unsupported type ${name}`);
+    const entry = find(key);
+    if (!entry) throw new FormatError(`the storage ${key} is missing from the archive`);
+    if (shape.includes(0)) return new Float32Array();
+    const span = shape.reduce((sum, length, axis) => sum + (length - 1) * strides[axis], 1);
+    const [start, end] = [offset * type.bytes, (offset + span) * type.bytes];
+    if (end > entry.size) throw new FormatError(`a tensor points outside its storage ${key}`);
+    if (Math.max(sizeOf(shape), span) > MAX_ELEMENTS) {
+      throw new FormatError(`a tensor has over ${MAX_ELEMENTS} elements`);
+    }
+    const bytes = await (await entry.open()).slice(start, end).arrayBuffer();
+    return rowMajor(type.toFloats(bytes), shape, strides);
+  });
+}
+
+function rowMajor(source: Float32Array, shape: Shape, strides: number[]): Float32Array {
+  const isPacked = (stride: number, axis: number) =>
+    shape[axis] === 1 || stride === sizeOf(shape.slice(axis + 1));
+  if (strides.every(isPacked)) return source;
+  return new Float32Array(sizeOf(shape)).map((_, index) => {
+    let from = 0;
+    for (let axis = shape.length - 1, rest = index; axis >= 0; axis--) {
+      from += (rest % shape[axis]) * strides[axis];
+      rest = Math.floor(rest / shape[axis]);
+    }
+    return source[from];
+  });
+}

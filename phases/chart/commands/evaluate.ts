@@ -1,0 +1,155 @@
+/** `evaluate`: every outcome and the verdict, for checkpoints trained here or elsewhere. */
+
+import { statSync } from "node:fs";
+import { Option } from "commander";
+import { checkpointConfig } from "../../gaussiangpt/mod.ts";
+import {
+  InputError,
+  nonEmpty,
+  type Outcome,
+  reportPage,
+  type StoredResult,
+  type Study,
+  sha256,
+} from "../../run/mod.ts";
+import { realScenes } from "../outcomes/chunks.ts";
+import { type Evidence, evidenceFiles, readEvidence } from "../outcomes/evidence.ts";
+import { readFeatures } from "../outcomes/features.ts";
+import {
+  checksOf,
+  type Findings,
+  findingFiles,
+  findingsOf,
+  readFindings,
+  recordedChecks,
+} from "../outcomes/findings.ts";
+import { measureAll, withBase } from "../outcomes/measure.ts";
+import { CONTROLS, outcomeVerdict, VERDICTS } from "../outcomes/verdict.ts";
+import { PROFILES } from "../profiles.ts";
+import { claimsSection, outcomeSections } from "../report/outcomes.ts";
+import { claimsOf } from "../result.ts";
+import type { Arm } from "../training/arms.ts";
+import {
+  addSceneOptions,
+  COMMON,
+  checkedSystems,
+  type GivenSystem,
+  openCorpus,
+  pathsOf,
+  peakMemory,
+  planInputs,
+  type SceneOptions,
+  scenesNote,
+  standInReasons,
+  systemOption,
+} from "./inputs.ts";
+import { checkpointOption } from "./options.ts";
+
+interface Options extends SceneOptions {
+  checkpoint: string;
+  system: GivenSystem[];
+  method: Arm;
+  features?: string;
+}
+
+/** Scenes are paired across arms by seed, so every arm needs every seed. */
+function checkComplete(systems: readonly GivenSystem[], method: Arm): void {
+  const arms = new Set(["standard", ...CONTROLS, method, ...systems.map(({ arm }) => arm)]);
+  const given = systems.map(({ arm, seed }) => `${arm}:${seed}`);
+  const missing = [...arms]
+    .flatMap((arm) => [...new Set(systems.map(({ seed }) => `${arm}:${seed}`))])
+    .filter((wanted) => !given.includes(wanted));
+  if (missing.length > 0) throw new InputError(`--system is missing for ${missing.join(", ")}`);
+}
+
+const UNCHECKED = "it takes the gates as passed and the arms as matched in compute, unchecked";
+const FEATURES = "measurements/features.safetensors";
+
+/** All of the outcome that follows from the findings. The report needs their evidence too. */
+function concludeEvaluation(
+  findings: Findings,
+  evidence: Evidence | undefined,
+  { inputs, settings, standing }: Pick<StoredResult, "inputs" | "settings" | "standing">,
+): Outcome {
+  const checks = checksOf(findings);
+  const [verdict, claims] = [outcomeVerdict(checks), claimsOf(null, checks)];
+  const [lead, files] = [VERDICTS[verdict], findingFiles(findings)];
+  if (evidence) {
+    const title = "Chart-consistent column events: fine-tuned checkpoints";
+    const body = [claimsSection(claims, checks, findings), outcomeSections(findings, evidence)];
+    files["report.html"] = reportPage({ title, verdict, lead, standing, body });
+  }
+  const decided = { branch: verdict, claims, checks: recordedChecks(checks, findings) };
+  return {
+    files,
+    receiptFile: "receipt.json",
+    receipt: { ...decided, ...settings, scenes: scenesNote(inputs) },
+    gates: checks.map(({ result }) => result),
+    summary: [`Verdict: ${verdict}`, lead],
+  };
+}
+
+export const evaluateCommand: Study<Options> = {
+  name: "evaluate",
+  description: "Score fine-tuned checkpoints beside their base model, and give the verdict",
+  ...COMMON,
+  sharded: true,
+
+  options(command) {
+    const method = new Option("--method <arm>", "the arm to judge; the second only if G3 passed");
+    command
+      .addOption(checkpointOption())
+      .addOption(systemOption().makeOptionMandatory())
+      .addOption(method.choices(["chart_event", "chart_event_feature"]).default("chart_event"))
+      .option("--features <file>", "your own features of the exported chunks", nonEmpty);
+    addSceneOptions(command, "full");
+  },
+
+  async plan(options) {
+    const { checkpoint, method, features } = options;
+    const config = await checkpointConfig(checkpoint);
+    checkComplete(options.system, method);
+    const given = await checkedSystems(options.system, config);
+    if (features && !statSync(features, { throwIfNoEntry: false })?.isFile()) {
+      throw new InputError(`${features}: there is no such file`);
+    }
+    const corpus = await openCorpus(options, config, ["test"]);
+    const systems = withBase(checkpoint, given);
+    const files = { checkpoint, features, ...pathsOf(given) };
+    const planned = await planInputs(corpus, files, [UNCHECKED]);
+    const settings = { profile: options.profile, method };
+    return {
+      ...planned,
+      settings,
+      bindingPath: "results/chart-evaluation",
+      shards: { measure: systems.length },
+
+      async execute(run) {
+        const real = await realScenes(corpus, "test");
+        const embed = features ? await readFeatures(Bun.file(features), features) : undefined;
+        // Features that lack a real chunk are refused now, before any scene is generated.
+        if (embed) real.chunks.flat().forEach(embed);
+        const { stretches, scenes } = PROFILES[options.profile];
+        const measuring = { corpus, part: "test", stretches, scenes } as const;
+        const evidence = { real, systems: await measureAll(run, "measure", measuring, systems) };
+        const recorded = { inputs: planned.inputs, settings, standing: run.standing };
+        const outcome = concludeEvaluation(findingsOf(evidence, method, embed), evidence, recorded);
+        Object.assign(outcome.files, evidenceFiles("test", evidence));
+        if (features) outcome.files[FEATURES] = await Bun.file(features).bytes();
+        return { ...outcome, manifest: peakMemory() };
+      },
+    };
+  },
+
+  async rebuild(result) {
+    const [method, evidence] = [result.settings.method as Arm, readEvidence(result, "test")];
+    const features = evidence && "features" in result.inputs ? result.bytes(FEATURES) : undefined;
+    if (features && sha256(features) !== result.inputs.features) {
+      throw new Error(`${FEATURES} is not the file that the run was given`);
+    }
+    const embed = features && (await readFeatures(features, FEATURES));
+    const findings = evidence ? findingsOf(evidence, method, embed) : readFindings(result, method);
+    const reasons = [...standInReasons(result.inputs), UNCHECKED];
+    return { ...concludeEvaluation(findings, evidence, result), reasons };
+  },
+};

@@ -1,0 +1,134 @@
+/** The options that the study and its subcommands share, and what they stand for. */
+
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { checkpointConfig, type ModelConfig } from "../../gaussiangpt/mod.ts";
+import { InputError, nonEmpty, type Plan, wholeNumber } from "../../run/mod.ts";
+import type { System } from "../outcomes/evidence.ts";
+import { PROFILES, type ProfileName } from "../profiles.ts";
+import { ARM_NAMES, type Arm, systemName } from "../training/arms.ts";
+import { type Corpus, generatedCorpus, givenCorpus, PARTS, type Part } from "../training/corpus.ts";
+
+const STAND_IN = "the scenes are generated rooms, which stand in for 3D-FRONT";
+
+/** What every command here declares to `run`. */
+export const COMMON = {
+  engine: true,
+  specs: { spec_hash: "specs/chart-study.md", parent_spec_hash: "specs/chart-audit.md" },
+};
+
+export interface SceneOptions {
+  profile: ProfileName;
+  scenes?: string;
+  split?: string;
+}
+
+export function addSceneOptions(command: Command, profile: ProfileName): Command {
+  const sizes = new Option("--profile <name>", "the sizes of the run");
+  return command
+    .addOption(sizes.choices(Object.keys(PROFILES)).default(profile))
+    .option("--scenes <dir>", "tokenized scenes (default: generated rooms)", nonEmpty)
+    .option("--split <file>", "JSON that lists the train, validation and test scenes", nonEmpty);
+}
+
+export async function openCorpus(
+  options: SceneOptions,
+  config: ModelConfig,
+  needs: readonly Part[],
+) {
+  const { profile, scenes, split } = options;
+  if (scenes) return givenCorpus(scenes, split, config, needs);
+  if (split) throw new InputError("--split needs --scenes");
+  if (config.codebook < 4) throw new InputError("generated rooms need a codebook of 4 or more");
+  return generatedCorpus(PROFILES[profile].flats, config);
+}
+
+export type Inputs = Plan["inputs"];
+
+export async function fileDigest(path: string): Promise<string> {
+  const hasher = new Bun.CryptoHasher("sha256");
+  for await (const piece of Bun.file(path).stream()) hasher.update(piece);
+  return hasher.digest("hex");
+}
+
+/** The lines among these whose conditions held. */
+export const onlyTrue = (...lines: (string | false | undefined)[]): string[] =>
+  lines.filter((line): line is string => Boolean(line));
+
+/** Generated flats are code, and are hashed as code. A user's scenes are inputs, named by part. */
+export const standInReasons = (inputs: Inputs): string[] =>
+  Object.keys(inputs).some((name) => /^(train|validation|test) /.test(name)) ? [] : [STAND_IN];
+
+export const scenesNote = (inputs: Inputs) =>
+  standInReasons(inputs)[0] ?? "the scenes are the user's";
+
+/** The parts of a plan that follow from the scenes and other files. `reasons` come after theirs. */
+export async function planInputs(
+  corpus: Corpus,
+  files: Record<string, string | undefined>,
+  reasons: string[],
+): Promise<Pick<Plan, "inputs" | "demo" | "reasons">> {
+  const inputs: Inputs = {};
+  for (const part of PARTS) {
+    for (const scene of corpus[part])
+      if ("path" in scene) inputs[`${part} ${scene.id}`] = scene.digest;
+  }
+  for (const [name, path] of Object.entries(files)) if (path) inputs[name] = await fileDigest(path);
+  // Any later run may replace a demo's result, which must not happen to a user's own model.
+  const demo = Object.keys(inputs).length === 0;
+  return { inputs, demo, reasons: [...standInReasons(inputs), ...reasons] };
+}
+
+/** Of this process and its workers. Shards that ran elsewhere do not count. */
+export const peakMemory = () => ({
+  peak_memory_mib: Math.round(process.resourceUsage().maxRSS / 1024),
+});
+
+export type GivenSystem = System & { arm: Arm; checkpoint: string };
+
+function addSystem(text: string, earlier: GivenSystem[] = []): GivenSystem[] {
+  const [, arm, seed, checkpoint] = /^(\w+):(\d{1,9})=(.+)$/s.exec(text) ?? [];
+  if (!checkpoint)
+    throw new InvalidArgumentError("Expected ARM:SEED=FILE, as in rdrop:0=model.ckpt.");
+  const known = ARM_NAMES.find((name) => name === arm);
+  if (!known) throw new InvalidArgumentError(`The arms are ${ARM_NAMES.join(", ")}.`);
+  const name = systemName(known, Number(seed));
+  if (earlier.some((system) => system.name === name)) {
+    throw new InvalidArgumentError(`${arm}:${seed} is given twice.`);
+  }
+  return [...earlier, { name, arm: known, seed: Number(seed), checkpoint }];
+}
+
+export function systemOption(): Option {
+  const description = "a fine-tuned checkpoint; give one for each arm and seed";
+  return new Option("--system <arm:seed=file>", description).argParser(addSystem);
+}
+
+/** By arm and seed, whatever order they were given in. They must share the base model's codebook. */
+export async function checkedSystems(given: readonly GivenSystem[], base: ModelConfig) {
+  for (const { checkpoint } of given) {
+    const { codebook } = await checkpointConfig(checkpoint);
+    if (codebook === base.codebook) continue;
+    throw new InputError(
+      `${checkpoint}: its codebook is ${codebook}, the base model's ${base.codebook}`,
+    );
+  }
+  return given.toSorted(
+    (a, b) => ARM_NAMES.indexOf(a.arm) - ARM_NAMES.indexOf(b.arm) || a.seed - b.seed,
+  );
+}
+
+export const pathsOf = (systems: readonly GivenSystem[]) =>
+  Object.fromEntries(systems.map(({ name, checkpoint }) => [name, checkpoint]));
+
+const LARGEST_CODEBOOK = 65_536;
+
+/** A checkpoint does not record its codebook, which can be told from its tables only from 64 up. */
+export function codebookOption(): Option {
+  const size = (text: string) => {
+    const value = wholeNumber(64, LARGEST_CODEBOOK)(text);
+    if ((value & (value - 1)) === 0) return value;
+    throw new InvalidArgumentError("Expected a power of two.");
+  };
+  const description = "the number of feature ids in your scenes (default: the profile's)";
+  return new Option("--codebook <n>", description).argParser(size);
+}

@@ -1,0 +1,92 @@
+/** From the evidence to figures, comparisons and checks; to tables; and back from the tables. */
+
+import type { Figure, StoredResult } from "../../run/mod.ts";
+import { fromTable, toTable } from "../tables.ts";
+import type { Arm } from "../training/arms.ts";
+import {
+  type Comparison,
+  compare,
+  type Estimates,
+  estimateAll,
+  meanKid,
+  withKidTrends,
+} from "./compare.ts";
+import type { Embedding } from "./descriptor.ts";
+import { type Bounds, bounds, everyScene } from "./estimate.ts";
+import type { Evidence } from "./evidence.ts";
+import { armStatistics, observe, Reference } from "./figures.ts";
+import { type Check, CONTROLS, checkAll, REQUIREMENTS } from "./verdict.ts";
+
+export type FigureRow = { arm: string; figure: string; scenes: number; estimate: Figure } & Bounds;
+type SeedRow = { arm: string; seed: number; figure: string; estimate: Figure };
+
+export interface Findings {
+  method: Arm;
+  /** Whether FID, KID and diversity come from our descriptor, and not the user's features. */
+  latent: boolean;
+  figures: FigureRow[];
+  seeds: SeedRow[];
+  comparisons: Comparison[];
+}
+
+/** Does the gain in event JS sit at origin changes? Seam excess asks the same of seams. */
+export const INTERACTION = "event_js_excess";
+const TABLES = ["figures", "seeds", "comparisons"] as const;
+
+/** Every arm must come with the same seeds in the same order, or scenes would not be paired. */
+export function findingsOf({ real, systems }: Evidence, method: Arm, embed?: Embedding): Findings {
+  const reference = new Reference(real, embed);
+  const plain: Record<string, Estimates> = {};
+  const seeds: SeedRow[] = [];
+  for (const [arm, own] of Map.groupBy(systems, ({ arm }) => arm)) {
+    const observed = own.map((system) => observe(system, real));
+    plain[arm] = estimateAll(armStatistics(observed, reference));
+    for (const [i, { seed }] of own.entries()) {
+      for (const [figure, alone] of Object.entries(armStatistics([observed[i]], reference))) {
+        seeds.push({ arm, seed, figure, estimate: alone.of(everyScene(alone.scenes)) });
+      }
+    }
+  }
+  const estimates = (arm: string) => withKidTrends(plain[arm], meanKid(plain.base));
+  const figures = Object.keys(plain).flatMap((arm) =>
+    Object.entries(estimates(arm)).map(([figure, found]) => {
+      return { arm, figure, scenes: found.clusters, estimate: found.value, ...bounds(found) };
+    }),
+  );
+  const asked = [...REQUIREMENTS, ...CONTROLS.map((against) => ({ figure: INTERACTION, against }))];
+  const comparisons = asked.map(({ figure, against }) =>
+    compare(figure, estimates(method), against, estimates(against)),
+  );
+  return { method, latent: !embed, figures, seeds, comparisons };
+}
+
+export function checksOf({ comparisons, figures, latent }: Findings): Check[] {
+  const baseGap = (gap: string) => {
+    const signed = gap.replace("kid_gap", "kid_x_less_y");
+    return figures.find(({ arm, figure }) => arm === "base" && figure === signed) as Bounds;
+  };
+  return checkAll(comparisons, baseGap, latent);
+}
+
+/** Outside the code, FID and KID from our descriptor are always called latent. */
+const publish = (rows: readonly { figure: string }[], latent: boolean) =>
+  rows.map((row) =>
+    latent && /^(fid|kid)/.test(row.figure) ? { ...row, figure: `latent_${row.figure}` } : row,
+  );
+
+export function recordedChecks(checks: readonly Check[], { latent }: Findings) {
+  const rows = checks.map(({ result: _, ...check }) => check);
+  return publish(rows, latent);
+}
+
+export const findingFiles = (found: Findings): Record<string, string> =>
+  Object.fromEntries(
+    TABLES.map((name) => [`${name}.csv`, toTable(publish(found[name], found.latent))]),
+  );
+
+/** For a result that kept no evidence: its tables are then taken as they are. */
+export function readFindings({ read }: StoredResult, method: Arm): Findings {
+  const rows = (name: string) => fromTable(read(`${name}.csv`).replaceAll("latent_", ""));
+  const tables = Object.fromEntries(TABLES.map((name) => [name, rows(name)]));
+  return { method, latent: read("comparisons.csv").includes("latent_"), ...tables } as Findings;
+}

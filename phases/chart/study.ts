@@ -1,0 +1,173 @@
+/** The whole chart study: base model, gates, the choice of β and λe, every arm, and the verdict. */
+
+import { scope } from "../../engine/mod.ts";
+import { type CheckpointSource, checkpointConfig, loadCheckpoint } from "../gaussiangpt/mod.ts";
+import { memoryBudget, nonEmpty, type Outcome, type Run, type Study } from "../run/mod.ts";
+import { decodersThatFit } from "./budget/memory.ts";
+import {
+  addSceneOptions,
+  COMMON,
+  codebookOption,
+  type Inputs,
+  onlyTrue,
+  openCorpus,
+  peakMemory,
+  planInputs,
+  type SceneOptions,
+} from "./commands/inputs.ts";
+import { decideGates, withFeatures } from "./gates/decide.ts";
+import { type FitRow, fitGate, validationFit } from "./gates/fit.ts";
+import { type Audit, runAudit } from "./gates/stages.ts";
+import { realScenes } from "./outcomes/chunks.ts";
+import { type Evidence, evidenceFiles } from "./outcomes/evidence.ts";
+import { CHUNK_METRES } from "./outcomes/figures.ts";
+import { findingsOf } from "./outcomes/findings.ts";
+import { asSystem, measureAll, withBase } from "./outcomes/measure.ts";
+import { PROFILES, type Profile } from "./profiles.ts";
+import { studyPage } from "./report/study.ts";
+import { PAST_GATES_HINT } from "./report/words.ts";
+import {
+  armRecipes,
+  conclude,
+  type Found,
+  methodOf,
+  premiseOf,
+  reasonsOf,
+  rebuildStudy,
+  type Settings,
+} from "./result.ts";
+import { runRollouts, usualRollouts } from "./rollouts.ts";
+import { ARM_NAMES, pretraining } from "./training/arms.ts";
+import { type Corpus, PARTS } from "./training/corpus.ts";
+import { computeOf, lossTable, type Trained, trainAll } from "./training/loop.ts";
+import { candidatesOf, choose, tuningRecipes } from "./tuning.ts";
+
+interface Options extends SceneOptions {
+  checkpoint?: string;
+  codebook?: number;
+  pastGates?: boolean;
+}
+
+/** All that a run made. As in `Found`, the later parts may be absent. */
+export interface StudyRun extends Found {
+  corpus: Corpus;
+  /** The base model first, unless the user brought it, and then the arms. */
+  trained: Trained[];
+  audit?: Audit;
+  validation?: Evidence;
+  test?: Evidence;
+}
+
+/** G0 to G2, on the base model's own rollouts. */
+async function auditBase(run: Run, settings: Settings, base: CheckpointSource, fit: FitRow[]) {
+  using _ = scope();
+  const model = await loadCheckpoint(base);
+  const { count, metres } = PROFILES[settings.profile].gateScenes;
+  const scenes = await runRollouts(run, model, usualRollouts(metres, count));
+  return await runAudit(run, model, scenes, { pastGates: settings.past_gates, fit });
+}
+
+async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: string) {
+  const profile: Profile = PROFILES[settings.profile];
+  const { stretches, scenes } = profile;
+  const pastGates = settings.past_gates;
+
+  const fresh = { corpus, start: { config: settings.model } };
+  const baseRecipes = [pretraining(profile.pretrainUpdates)];
+  const trained = base ? [] : await trainAll(run, "pretrain", fresh, baseRecipes);
+  const checkpoint = base ?? trained[0].checkpoint;
+  const fit = await validationFit(run, corpus, checkpoint);
+  if (fitGate(fit).status !== "pass" && !pastGates) return { corpus, trained, tables: { fit } };
+
+  const audit = await auditBase(run, settings, checkpoint, fit);
+  const validation: Evidence = { real: await realScenes(corpus, "validation"), systems: [] };
+  const tables = withFeatures(audit.tables, pastGates, validation.real.seamScale);
+  const gates = decideGates(tables);
+  const audited = { corpus, trained, tables, audit, validation };
+  if (premiseOf(gates) !== "met" && !pastGates) return audited;
+
+  const method = methodOf(gates);
+  const training = { corpus, start: { checkpoint } };
+  const tried = await trainAll(run, "tune", training, tuningRecipes(profile, method));
+  const chunksOnly = { [CHUNK_METRES]: scenes[CHUNK_METRES] };
+  const validating = { corpus, part: "validation", stretches, scenes: chunksOnly } as const;
+  validation.systems = await measureAll(run, "validate", validating, tried.map(asSystem));
+  const candidates = candidatesOf(profile, validation);
+
+  const recipes = armRecipes(settings, method, choose(candidates));
+  const arms = await trainAll(run, "arms", training, recipes);
+  const all = withBase(checkpoint, arms.map(asSystem));
+  const testing = { corpus, part: "test", stretches, scenes } as const;
+  const systems = await measureAll(run, "measure", testing, all);
+  const test = { real: await realScenes(corpus, "test"), systems };
+  trained.push(...arms);
+  return { ...audited, candidates, test, findings: findingsOf(test, method) };
+}
+
+async function outcomeOf(made: StudyRun, settings: Settings, inputs: Inputs, run: Run) {
+  const { trained, validation, test } = made;
+  const concluded = conclude(made, settings, inputs);
+  const { receipt, gates, lead } = concluded;
+  const files: Outcome["files"] = {
+    ...concluded.files,
+    ...(validation && evidenceFiles("validation", validation)),
+    ...(test && evidenceFiles("test", test)),
+    "losses.csv": lossTable(trained),
+    "report.html": await studyPage(made, concluded, run.standing),
+  };
+  for (const one of trained) files[`checkpoints/${one.recipe.name}.safetensors`] = one.checkpoint;
+  return {
+    files,
+    receiptFile: "receipt.json",
+    receipt: { ...receipt, compute: trained.map(computeOf) },
+    gates,
+    manifest: peakMemory(),
+    summary: [`Verdict: ${receipt.branch}`, lead, ...onlyTrue(!test && PAST_GATES_HINT)],
+  };
+}
+
+export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
+  ...COMMON,
+  sharded: true,
+
+  options(command) {
+    addSceneOptions(command, "small")
+      .option("--checkpoint <file>", "your own base model (default: train a small one)", nonEmpty)
+      .addOption(codebookOption().conflicts("checkpoint"))
+      .option("--past-gates", "go on after a failed gate; every profile but full does");
+  },
+
+  async plan(options) {
+    const profile: Profile = PROFILES[options.profile];
+    const { checkpoint, codebook = profile.model.codebook } = options;
+    const model = checkpoint ? await checkpointConfig(checkpoint) : { ...profile.model, codebook };
+    decodersThatFit(await memoryBudget(options), model);
+    const corpus = await openCorpus(options, model, PARTS);
+    const tooSmall = options.profile !== "full";
+    const past_gates = tooSmall || Boolean(options.pastGates);
+    const settings = { profile: options.profile, model, past_gates };
+    const leak = "without --split, the checkpoint may have seen the test scenes";
+    const reasons = [...reasonsOf(settings), ...onlyTrue(checkpoint && !options.split && leak)];
+    const planned = await planInputs(corpus, { checkpoint }, reasons);
+    return {
+      ...planned,
+      settings,
+      bindingPath: tooSmall ? `results/chart-study-${options.profile}` : "results/chart-study",
+      shards: {
+        ...(!checkpoint && { pretrain: 1 }),
+        fit: 1,
+        rollouts: profile.gateScenes.count,
+        survey: 1,
+        effects: profile.gateScenes.count,
+        tune: profile.grid.length + 1,
+        validate: profile.grid.length + 1,
+        arms: ARM_NAMES.length * profile.seeds.length,
+        measure: (ARM_NAMES.length + 1) * profile.seeds.length,
+      },
+      execute: async (run) =>
+        outcomeOf(await runStudy(run, settings, corpus, checkpoint), settings, planned.inputs, run),
+    };
+  },
+
+  rebuild: rebuildStudy,
+};

@@ -1,0 +1,244 @@
+/**
+ * GaussianGPT's transformer. Training and cached decoding both run `hidden`. The fields have the
+ * official code's names, so that `stateDict()` has the official keys.
+ */
+
+import {
+  cat,
+  causalAttention,
+  crossEntropy,
+  dropout,
+  Embedding,
+  elementwise,
+  Linear,
+  linear,
+  Module,
+  rmsNorm,
+  rotary,
+  Slot,
+  type StateDict,
+  scope,
+  special,
+  type Tensor,
+  tensor,
+  tidy,
+} from "../../engine/mod.ts";
+import type { KvCache } from "./cache.ts";
+import { type Angles, Rope } from "./rope.ts";
+import { type Dropout, eosToken, isPosition, POSITIONS, padToken } from "./tokens.ts";
+import { GATE_CHANNELS, type ModelConfig } from "./weights.ts";
+
+/** Token sequences, each from BOS. Shorter ones are padded at the end. */
+type Batch = readonly (readonly number[])[];
+
+export interface ForwardOptions {
+  dropout?: Dropout;
+  /** Give only the last so many slots. The last layer then does little for the others. */
+  last?: number;
+  /** The cache holds the tokens before `start`; those from there to `end` are read and added. */
+  cached?: { cache: KvCache; start: number; end: number };
+}
+
+/** What the layers of one forward pass share. */
+interface Pass extends ForwardOptions {
+  /** `[batch, slots]` */
+  ids: Tensor;
+  angles: Angles;
+}
+
+const LOGIT_CAP = 15;
+
+// Each of these takes one pass over memory, where separate ops would take two or three.
+const softCap = elementwise(
+  "softCap",
+  (x) => special.tanh(x.mul(1 / LOGIT_CAP)).mul(LOGIT_CAP),
+  (grad, _x, y) => [grad.sub(grad.mul(y.mul(1 / LOGIT_CAP).square()))],
+);
+const squaredRelu = elementwise(
+  "squaredRelu",
+  (x) => x.max(0).square(),
+  (grad, x) => [grad.mul(x.max(0)).mul(2)],
+);
+const weightedSum = elementwise(
+  "weightedSum",
+  (a, x, b, y) => a.mul(x).add(b.mul(y)),
+  (grad, a, x, b, y) => [grad.mul(x), grad.mul(a), grad.mul(y), grad.mul(b)],
+);
+
+const lastSlots = (x: Tensor, count: number) =>
+  count === x.shape[1] ? x : x.narrow(1, x.shape[1] - count, count);
+
+/** Finds a weight by the rest of its key. */
+type Find = (name: string) => Tensor;
+
+class Mlp extends Module {
+  readonly c_fc: Linear;
+  readonly c_proj: Linear;
+
+  constructor(weight: Find) {
+    super();
+    this.c_fc = Linear.from(weight("c_fc"));
+    this.c_proj = Linear.from(weight("c_proj"));
+  }
+
+  forward(x: Tensor): Tensor {
+    return this.c_proj.forward(squaredRelu(this.c_fc.forward(x)));
+  }
+}
+
+class Attention extends Module {
+  readonly c_q: Linear;
+  readonly c_k: Linear;
+  readonly c_v: Linear;
+  readonly c_proj: Linear;
+  readonly ve_gate?: Linear;
+
+  constructor(
+    weight: Find,
+    private readonly layer: number,
+  ) {
+    super();
+    const names = ["c_q", "c_k", "c_v", "c_proj"];
+    [this.c_q, this.c_k, this.c_v, this.c_proj] = names.map((name) => Linear.from(weight(name)));
+    this.ve_gate = weight("ve_gate") && Linear.from(weight("ve_gate"));
+  }
+
+  /** For the last `wanted` slots. A layer with a gate adds its `valueEmbedding` to the values. */
+  forward(x: Tensor, wanted: number, pass: Pass, valueEmbedding?: Embedding): Tensor {
+    const { cos, sin } = pass.angles;
+    const heads = (y: Tensor) => y.reshape([y.shape[0], y.shape[1], -1, cos.shape[3]]);
+    const turned = (y: Tensor) =>
+      rmsNorm(rotary(heads(y), lastSlots(cos, y.shape[1]), lastSlots(sin, y.shape[1])));
+
+    // [batch, heads, slots, headSize]
+    const q = turned(this.c_q.forward(lastSlots(x, wanted))).transpose(1, 2);
+    let k = turned(this.c_k.forward(x)).transpose(1, 2);
+    let v = heads(this.c_v.forward(x));
+    if (this.ve_gate && valueEmbedding) {
+      const opening = this.ve_gate.forward(x.narrow(2, 0, GATE_CHANNELS));
+      const gate = opening.sigmoid().mul(2);
+      v = v.add(heads(valueEmbedding.forward(pass.ids)).mul(gate.unsqueeze(3)));
+    }
+    v = v.transpose(1, 2);
+    if (pass.cached) [k, v] = pass.cached.cache.write(this.layer, pass.cached.start, [k, v]);
+    const attended = causalAttention(q, k, v).transpose(1, 2);
+    return this.c_proj.forward(attended.reshape([x.shape[0], wanted, -1]));
+  }
+}
+
+class Block extends Module {
+  readonly attn: Attention;
+  readonly mlp: Mlp;
+
+  constructor(weights: StateDict, layer: number) {
+    super();
+    const within = (part: string) => (name: string) =>
+      weights[`transformer.h.${layer}.${part}.${name}.weight`];
+    this.attn = new Attention(within("attn"), layer);
+    this.mlp = new Mlp(within("mlp"));
+  }
+
+  forward(input: Tensor, wanted: number, pass: Pass, valueEmbedding?: Embedding): Tensor {
+    const drop = (x: Tensor) =>
+      pass.dropout ? dropout(x, pass.dropout.rate, pass.dropout.generator) : x;
+    const attended = tidy(() => this.attn.forward(rmsNorm(input), wanted, pass, valueEmbedding));
+    const x = lastSlots(input, wanted).add(drop(attended));
+    return x.add(drop(this.mlp.forward(rmsNorm(x))));
+  }
+}
+
+/** The scene model. Get one from `loadCheckpoint`, or give this the `initialWeights`. */
+export class GaussianGpt extends Module {
+  /** For each layer, how much it takes of the layer before and of the tokens' embeddings. */
+  readonly resid_lambdas: Tensor;
+  readonly x0_lambdas: Tensor;
+  readonly transformer: { wte: Embedding; h: Block[] };
+  readonly lm_head: Linear;
+  readonly value_embeds: Record<number, Embedding> = {};
+  private readonly rope: Rope;
+
+  /** It keeps the very tensors that it is given, so workers can share them. */
+  constructor(
+    readonly config: ModelConfig,
+    weights: StateDict,
+  ) {
+    super();
+    this.resid_lambdas = weights.resid_lambdas;
+    this.x0_lambdas = weights.x0_lambdas;
+    this.transformer = { wte: Embedding.from(weights["transformer.wte.weight"]), h: [] };
+    this.lm_head = Linear.from(weights["lm_head.weight"]);
+    for (let layer = 0; layer < config.layers; layer++) {
+      this.transformer.h.push(new Block(weights, layer));
+      const table = weights[`value_embeds.${layer}.weight`];
+      if (table) this.value_embeds[layer] = Embedding.from(table);
+    }
+    this.rope = new Rope(config.width / config.heads, config.codebook);
+  }
+
+  /** The normalised state that predicts the token after each slot: `[batch, slots, width]`. */
+  hidden(batch: Batch, options: ForwardOptions = {}): Tensor {
+    const { layers, codebook } = this.config;
+    const { start, end } = options.cached ?? {
+      start: 0,
+      end: Math.max(...batch.map((tokens) => tokens.length)),
+    };
+    const slots = end - start;
+    const padded = new Float32Array(batch.length * slots).fill(padToken(codebook));
+    for (const [i, tokens] of batch.entries()) padded.set(tokens.slice(start, end), i * slots);
+
+    return tidy(() => {
+      const ids = tensor(padded, [batch.length, slots]);
+      const pass = { ...options, ids, angles: this.rope.angles(batch, start, end) };
+      const embedded = rmsNorm(this.transformer.wte.forward(ids));
+      const lambdas = [this.resid_lambdas, this.x0_lambdas];
+      // Each layer's output replaces the last, which is freed unless a gradient needs it.
+      const stream = new Slot(embedded);
+      for (const [layer, block] of this.transformer.h.entries()) {
+        using _ = scope();
+        const wanted = layer === layers - 1 ? (options.last ?? slots) : slots;
+        const [keep, revisit] = lambdas.map((all) => all.narrow(0, layer, 1));
+        const mixed = weightedSum(keep, stream.value as Tensor, revisit, embedded);
+        stream.value = block.forward(mixed, wanted, pass, this.value_embeds[layer]);
+      }
+      return rmsNorm(stream.value as Tensor);
+    });
+  }
+
+  /** The logits of the `count` tokens from `first` on: `[..., count]`. */
+  logits(hidden: Tensor, first: number, count: number): Tensor {
+    return softCap(linear(hidden, this.lm_head.weight.narrow(0, first, count)));
+  }
+
+  /** What the slot mask leaves after BOS or a feature: `[..., 8001]`, the positions and then EOS. */
+  positionLogits(hidden: Tensor): Tensor {
+    const head = this.lm_head.weight;
+    const eos = head.narrow(0, eosToken(this.config.codebook), 1);
+    return softCap(linear(hidden, cat([head.narrow(0, 0, POSITIONS), eos], 0)));
+  }
+
+  /** What the slot mask leaves after a position: `[..., codebook]`. */
+  featureLogits(hidden: Tensor): Tensor {
+    return this.logits(hidden, POSITIONS, this.config.codebook);
+  }
+
+  /** Mean next-token cross-entropy, with the slot mask and without the monotonic mask. */
+  loss(batch: Batch, hidden: Tensor = this.hidden(batch)): Tensor {
+    const positions = { slots: [] as number[], labels: [] as number[] };
+    const features = { slots: [] as number[], labels: [] as number[] };
+    for (const [i, tokens] of batch.entries()) {
+      for (let slot = 0; slot + 1 < tokens.length; slot++) {
+        const next = tokens[slot + 1];
+        const kind = isPosition(tokens[slot]) ? features : positions;
+        kind.slots.push(i * hidden.shape[1] + slot);
+        kind.labels.push(kind === features ? next - POSITIONS : Math.min(next, POSITIONS));
+      }
+    }
+    const flat = hidden.reshape([-1, this.config.width]);
+    const targets = positions.slots.length + features.slots.length;
+    const share = ({ slots, labels }: typeof positions, head: (hidden: Tensor) => Tensor) =>
+      crossEntropy(head(flat.indexSelect(0, slots)), labels).mul(slots.length / targets);
+    const positionLoss = share(positions, (rows) => this.positionLogits(rows));
+    if (features.slots.length === 0) return positionLoss;
+    return positionLoss.add(share(features, (rows) => this.featureLogits(rows)));
+  }
+}

@@ -1,0 +1,21 @@
+import { expect, test } from "bun:test";
+import {
+  decodersThatFit,
+  measurersThatFit,
+  trainersThatFit,
+} from "../../phases/chart/budget/memory.ts";
+import { RELEASED } from "../../phases/gaussiangpt/mod.ts";
+
+const budget = (gib) => ({ bytes: gib * 2 ** 30, source: "--mem" });
+
+test("workers share the weights, and a model that cannot fit is refused", () => {
+  expect([3, 8, 16].map((gib) => decodersThatFit(budget(gib), RELEASED))).toEqual([1, 4, 8]);
+  expect(() => decodersThatFit(budget(2), RELEASED)).toThrow(/needs 2\.9\d GiB.*--mem allows 2\.0/);
+});
+
+test("fewer workers fit when each has a model of its own, and fewest when they train it", () => {
+  expect(decodersThatFit(budget(128), RELEASED)).toBe(75);
+  expect(measurersThatFit(budget(128), RELEASED)).toBe(44);
+  expect(trainersThatFit(budget(128), RELEASED, 8000)).toBe(2);
+  expect(() => trainersThatFit(budget(32), RELEASED, 8000)).toThrow("training this model on 8000");
+});
