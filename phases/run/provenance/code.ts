@@ -16,6 +16,9 @@ export interface Code {
   specHashes: Record<string, string>;
 }
 
+/** Older studies had to list these in `code`. They have moved, and the import graph finds them. */
+const ONCE_IN_FIXTURES = /^fixtures\/(arc-rules|arc-tasks|edit-tasks|rooms)\.ts$/;
+
 /** A checkout with other line endings holds the same text. */
 export function hashSource(bytes: Buffer): string {
   if (bytes.includes(0) || !bytes.includes("\r\n")) return sha256(bytes);
@@ -38,7 +41,9 @@ export function hashCode(scriptPath: string, study: Study): Code {
   const script = realpathSync(scriptPath);
   const project = new Project(dirname(script));
   const core = new Set(coreFiles());
-  const listed = (study.code ?? []).flatMap((path) => filesIn(project.locate(path)));
+  const listed = (study.code ?? [])
+    .filter((path) => !ONCE_IN_FIXTURES.test(path))
+    .flatMap((path) => filesIn(project.locate(path)));
   const specs = Object.entries(study.specs).map(([field, page]) => [field, project.locate(page)]);
   const files = [
     ...importGraph([script, ...listed], core).union(core),

@@ -14,7 +14,11 @@ function specifiersIn(file: string): string[] {
     (loader) => new Bun.Transpiler({ loader } as object),
   );
   const source = readFileSync(file, "utf8").replace(/^#!.*/, "");
-  return reader.scanImports(source).map(({ path }) => path);
+  try {
+    return reader.scanImports(source).map(({ path }) => path);
+  } catch {
+    return []; // What cannot be parsed cannot run either. It is imported as text, or never.
+  }
 }
 
 /** Other people's packages are left to the lock file. A workspace's or a linked one is followed. */
