@@ -2,7 +2,14 @@
 import { join } from "node:path";
 import { InputError, type Study } from "./run/mod.ts";
 
-export const STUDIES = ["phase3e", "phase3d", "phase3d-color-rule", "phase3d-mask-target", "chart"];
+export const STUDIES = [
+  "phase3e",
+  "phase3d",
+  "phase3d-color-rule",
+  "phase3d-mask-target",
+  "chart",
+  "solve",
+];
 
 export function scriptOf(name: string): string {
   return join(import.meta.dir, `${name}.ts`);

@@ -1,0 +1,38 @@
+/** Counted work. The solver never reads a clock, so its answers are the same on every machine. */
+
+/** Units of work for one task at each effort. A unit is about one pass of an inner loop. */
+export const EFFORTS = { quick: 1.1e9, standard: 1.2e10, deep: 6e10 };
+
+/** The name of an amount of work. */
+export type Effort = keyof typeof EFFORTS;
+
+/**
+ * An allowance of work. Searches spend as they go and stop soon after it runs out. Several
+ * searches can share one, each through a `part` of its own.
+ */
+export class Budget {
+  #spent = 0;
+
+  constructor(
+    readonly limit: number,
+    private readonly whole?: Budget,
+  ) {}
+
+  get spent(): number {
+    return this.#spent;
+  }
+
+  get left(): number {
+    return Math.max(0, Math.min(this.limit - this.#spent, this.whole?.left ?? Infinity));
+  }
+
+  spend(work: number): void {
+    this.#spent += work;
+    this.whole?.spend(work);
+  }
+
+  /** A fraction of what is left. What the part does not spend stays with the whole. */
+  part(fraction: number): Budget {
+    return new Budget(Math.floor(fraction * this.left), this);
+  }
+}

@@ -1,0 +1,178 @@
+/** Symmetry repair: hidden or spoilt cells are restored from the grid's own shifts, mirrors and turns. */
+import { boxAround, cellsWhere, crop, type Grid, palette, sameShape } from "../../arc/mod.ts";
+import { type Family, keepsSize, type Problem } from "../family.ts";
+import { COLORS, inside, least, NONE, range, remembered, sum } from "../tools.ts";
+
+interface Repair {
+  /** The colour that hides cells; "any", to find it in each grid; or "noise", for no one colour. */
+  readonly hidden: number | "any" | "noise";
+  /** Whether the output is only the box around the restored cells. */
+  readonly patch: boolean;
+}
+
+/** Takes (y, x) to (a·y + b·x + dy, c·y + d·x + dx). */
+type Motion = readonly [a: number, b: number, c: number, d: number, dy: number, dx: number];
+
+/** Every shift, mirror and turn that takes some of the grid onto itself. */
+function motionsOf({ height, width }: Grid): Motion[] {
+  const motions: Motion[] = [];
+  const span = (from: number, to: number) => range(to - from + 1).map((i) => i + from);
+  for (const dy of span(1 - height, height - 1)) {
+    motions.push([-1, 0, 0, 1, height - 1 + dy, 0]);
+    for (const dx of span(1 - width, width - 1)) {
+      if (dy || dx) motions.push([1, 0, 0, 1, dy, dx]);
+      if (2 * Math.abs(dy) > height || 2 * Math.abs(dx) > width) continue;
+      motions.push([-1, 0, 0, -1, height - 1 + dy, width - 1 + dx]);
+      motions.push([0, 1, -1, 0, dy, width - 1 + dx], [0, -1, 1, 0, height - 1 + dy, dx]);
+    }
+  }
+  for (const d of span(1 - width, width - 1)) {
+    motions.push(
+      [1, 0, 0, -1, 0, width - 1 + d],
+      [0, 1, 1, 0, d, -d],
+      [0, -1, -1, 0, width - 1 + d, width - 1 + d],
+    );
+  }
+  return motions;
+}
+
+function moved(grid: Grid, motion: Motion, cell: number): number {
+  const y = Math.floor(cell / grid.width);
+  const x = cell - y * grid.width;
+  const toY = motion[0] * y + motion[1] * x + motion[4];
+  const toX = motion[2] * y + motion[3] * x + motion[5];
+  return inside(grid, toY, toX) ? toY * grid.width + toX : NONE;
+}
+
+/** The motions under which known cells agree, but for a share of them, best supported first. */
+function symmetries(grid: Grid, hidden: number, tolerance: number): Motion[] {
+  const { cells } = grid;
+  // A stride that is prime and large visits cells from all over the grid, so misfits show early.
+  const known = range(cells.length)
+    .map((i) => (i * 997) % cells.length)
+    .filter((cell) => cells[cell] !== hidden);
+  const found: [Motion, number][] = [];
+  for (const motion of motionsOf(grid)) {
+    let agree = 0;
+    let differ = 0;
+    let colors = 0;
+    for (let i = 0; i < known.length && differ <= tolerance * (agree + 20); i++) {
+      const other = moved(grid, motion, known[i]);
+      if (other === NONE || other === known[i] || cells[other] === hidden) continue;
+      if (cells[other] !== cells[known[i]]) differ++;
+      else {
+        agree++;
+        colors |= 1 << cells[other];
+      }
+    }
+    const isVaried = (colors & (colors - 1)) !== 0;
+    if (differ <= tolerance * agree && isVaried && 8 * agree >= known.length)
+      found.push([motion, agree - 3 * differ]);
+  }
+  return found.sort((a, b) => b[1] - a[1]).map(([motion]) => motion);
+}
+
+/** Copies through the symmetries into the hidden cells, until nothing changes. */
+function uncover(grid: Grid, hidden: number): Grid {
+  const motions = symmetries(grid, hidden, 0);
+  const cells = grid.cells.slice();
+  for (
+    let open = cellsWhere(grid, (color) => color === hidden), before = Infinity;
+    open.length < before;
+  ) {
+    before = open.length;
+    for (const motion of motions) {
+      for (const cell of open) cells[cell] = cells[moved(grid, motion, cell)] ?? hidden;
+      open = open.filter((cell) => cells[cell] === hidden);
+    }
+  }
+  return { ...grid, cells };
+}
+
+/** Each cell takes the colour of most of its images under the best near-symmetries. */
+function denoise(grid: Grid): Grid {
+  const motions = symmetries(grid, NONE, 0.45).slice(0, 24);
+  const cells = grid.cells.map((own, cell) => {
+    const votes = COLORS.map((color): number => (color === own ? 1.5 : 0));
+    for (const other of motions.map((motion) => moved(grid, motion, cell)))
+      if (other !== NONE) votes[grid.cells[other]]++;
+    return votes.indexOf(Math.max(...votes));
+  });
+  return { ...grid, cells };
+}
+
+const repairsOf = remembered((_: Grid) => new Map<Repair["hidden"], Grid | undefined>());
+
+function repair(grid: Grid, hidden: Repair["hidden"]): Grid | undefined {
+  return repairsOf(grid).getOrInsertComputed(hidden, () => {
+    if (hidden === "noise") return denoise(denoise(grid));
+    if (hidden !== "any") return uncover(grid, hidden);
+    // The hiding colour is the one that can be removed most completely.
+    const remains = (color: number) =>
+      sum([...(repair(grid, color) as Grid).cells], (own) => +(own === color)) /
+      cellsWhere(grid, (own) => own === color).length;
+    return repair(grid, least(palette(grid), remains) ?? 0);
+  });
+}
+
+/** The colours that could be hiding something in a demonstration. */
+function suspects({ input, output }: Problem["demonstrations"][0]): number[] {
+  if (!sameShape(input, output)) {
+    return palette(input).filter((color) =>
+      sameShape(
+        boxAround(
+          cellsWhere(input, (own) => own === color),
+          input,
+        ),
+        output,
+      ),
+    );
+  }
+  const changed = new Set(input.cells.filter((color, i) => color !== output.cells[i]));
+  return changed.size === 1 ? [...changed] : [];
+}
+
+/** Repairs by symmetry. */
+export const symmetry: Family<Repair> = {
+  name: "symmetry",
+  search(problem, budget) {
+    const each = problem.demonstrations.map(suspects);
+    const patch = !keepsSize(problem);
+    const options: Repair["hidden"][] = COLORS.filter((color) =>
+      each.every((colors) => colors.includes(color)),
+    );
+    if (options.length === 0 && each.every(({ length }) => length)) options.push("any");
+    if (!patch) options.push("noise");
+    // One demonstration is enough to rule an option out.
+    const { input, output } =
+      least(problem.demonstrations, (pair) => pair.input.cells.length) ?? problem.demonstrations[0];
+    return options.flatMap((hidden) => {
+      budget.spend((hidden === "any" ? 4e4 : 1.2e4) * input.cells.length);
+      const result = symmetry.apply({ hidden, patch }, input);
+      const misses =
+        result && sameShape(result, output)
+          ? cellsWhere(result, (color, i) => color !== output.cells[i]).length
+          : Infinity;
+      const changes = patch
+        ? output.cells.length
+        : cellsWhere(input, (color, i) => color !== output.cells[i]).length;
+      return 2 * misses < changes
+        ? [{ rule: { hidden, patch }, bits: typeof hidden === "number" ? 10 : 13 }]
+        : [];
+    });
+  },
+  apply({ hidden, patch }, input) {
+    const whole = repair(input, hidden);
+    if (!whole || !patch) return whole;
+    const restored = cellsWhere(input, (color, i) => color === hidden || color !== whole.cells[i]);
+    return restored.length ? crop(whole, boxAround(restored, input)) : undefined;
+  },
+  describe: ({ hidden, patch }) => [
+    hidden === "noise"
+      ? "give each cell the colour of most of its images under the grid's near-symmetries"
+      : `restore the cells under ${hidden === "any" ? "the colour that hides them" : `colour ${hidden}`} from the grid's symmetries`,
+    ...(patch ? ["keep the box around the restored cells"] : []),
+  ],
+  steps: ({ hidden, patch }, input) =>
+    patch ? [{ label: "repaired", grid: repair(input, hidden) ?? input }] : [],
+};

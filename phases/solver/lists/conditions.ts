@@ -1,0 +1,105 @@
+/** Learns which cells or objects a rule is for, as a few tests that must all pass. */
+import type { Budget } from "../budget.ts";
+import { countBits } from "../pictures/picture.ts";
+import { hashOf, log2, Shortlist } from "../tools.ts";
+import { type Bits, BitTable, both } from "./bits.ts";
+
+/** A test, or with `not` its opposite. */
+export type Signed<Test> = Test & { readonly not?: boolean };
+
+/** Tests that must all pass, and the members that pass them. */
+export interface Condition<Test> {
+  readonly tests: readonly Signed<Test>[];
+  readonly bits: number;
+  readonly members: Bits;
+}
+
+/** How widely to look: at each depth, the tests scanned and how many imperfect ones are pursued. */
+export type Breadth = readonly { readonly tests: number; readonly pursued: number }[];
+
+/** Tests with their results. Of several with the same results, only the cheapest is kept. */
+export class Tests<Test> implements Disposable {
+  readonly #table: BitTable;
+  readonly #tests: Test[] = [];
+  readonly #bits: number[] = [];
+  readonly #rowOf = new Map<number, number>();
+
+  constructor(size: number, capacity: number) {
+    this.#table = new BitTable(size, capacity);
+  }
+
+  get length(): number {
+    return this.#tests.length;
+  }
+
+  add(test: Test, bits: number, members: Bits): void {
+    const key = hashOf(members);
+    const row = this.#rowOf.get(key) ?? this.length;
+    if (row === this.length) {
+      if (this.#table.isFull) return;
+      this.#table.add(members);
+      this.#rowOf.set(key, row);
+    } else if (this.#bits[row] <= bits) return;
+    this.#tests[row] = test;
+    this.#bits[row] = bits;
+  }
+
+  /**
+   * Narrows `start` until it has no `bad` member, keeping as many `good` ones as it can. `worth` is
+   * what keeping them all would be worth, in bits. An imperfect test is pursued if it raises the
+   * share of good members for many of them, as in Quinlan's FOIL.
+   */
+  narrow(
+    start: Condition<Test>,
+    good: Bits,
+    bad: Bits,
+    worth: number,
+    breadth: Breadth,
+    budget: Budget,
+  ): Condition<Test>[] {
+    const [goodLeft, badLeft] = [both(good, start.members), both(bad, start.members)];
+    const [goodCount, badCount] = [countBits(goodLeft), countBits(badLeft)];
+    if (badCount === 0) return [start];
+    if (breadth.length === 0) return [];
+
+    const [{ tests, pursued }, ...deeper] = breadth;
+    const counts = this.#table.scan(goodLeft, badLeft, budget, Math.min(tests, this.length));
+    const [perfect, promising] = [
+      new Shortlist<number>(2),
+      new Shortlist<number>(Math.max(1, pursued)),
+    ];
+    const each = worth / goodCount;
+    const doubt = log2(1 + badCount / goodCount);
+    // Choice 2r is test r, and choice 2r + 1 is its opposite.
+    for (let choice = 0, costs = this.#bits; choice < counts.length; choice++) {
+      const kept = choice & 1 ? goodCount - counts[choice - 1] : counts[choice];
+      const wrong = choice & 1 ? badCount - counts[choice] : counts[choice + 1];
+      const cost = costs[choice >> 1] - each * kept;
+      if (wrong === 0) {
+        if (kept && cost < perfect.bar) perfect.offer(choice, cost);
+      } else if (pursued && cost < promising.bar && wrong * goodCount < badCount * kept) {
+        const outlook = cost + (each * kept * log2(1 + wrong / kept)) / doubt;
+        if (outlook < promising.bar) promising.offer(choice, outlook);
+      }
+    }
+
+    const extend = (choice: number): Condition<Test> => {
+      const [row, not] = [choice >> 1, (choice & 1) === 1];
+      return {
+        tests: [...start.tests, { ...this.#tests[row], ...(not && { not }) }],
+        bits: start.bits + this.#bits[row] + 1,
+        members: both(start.members, this.#table.row(row), not),
+      };
+    };
+    return [
+      ...perfect.items.map(extend),
+      ...promising.items.flatMap((choice) =>
+        this.narrow(extend(choice), good, bad, worth, deeper, budget),
+      ),
+    ];
+  }
+
+  [Symbol.dispose](): void {
+    this.#table[Symbol.dispose]();
+  }
+}

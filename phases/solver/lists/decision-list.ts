@@ -1,0 +1,125 @@
+/**
+ * Builds an output from layers. Each layer paints some cells, earlier layers lie on top, and a
+ * backdrop shows where none paints. A layer may be added if it gets no undecided cell wrong.
+ */
+import type { Grid, Pair } from "../../arc/mod.ts";
+import type { Budget } from "../budget.ts";
+import type { Proposal } from "../family.ts";
+import { countBits } from "../pictures/picture.ts";
+import { distinct, hashOf, Shortlist, sum } from "../tools.ts";
+import { type Bits, bitsWhere, both, shared } from "./bits.ts";
+
+/** The cells of all the demonstrations' outputs, numbered one grid after another. */
+export interface Targets {
+  readonly size: number;
+  readonly colors: Uint8Array;
+  /** The number of each demonstration's first cell. */
+  readonly starts: readonly number[];
+  /** The cells of each demonstration. */
+  readonly spans: readonly Bits[];
+  readonly all: Bits;
+}
+
+/** The cells of several grids, end to end. */
+export const joinCells = (grids: readonly Grid[]): Uint8Array =>
+  Buffer.concat(grids.map(({ cells }) => cells));
+
+/** Numbers the cells that a rule has to explain. */
+export function targetsOf(demonstrations: readonly Pair[]): Targets {
+  const outputs = demonstrations.map(({ output }) => output);
+  const colors = joinCells(outputs);
+  const size = colors.length;
+  const starts = outputs.map((_, d) => sum(outputs.slice(0, d), ({ cells }) => cells.length));
+  const spans = starts.map((start, d) =>
+    bitsWhere(size, (i) => i >= start && i < (starts[d + 1] ?? size)),
+  );
+  return { size, colors, starts, spans, all: bitsWhere(size, () => true) };
+}
+
+/** A layer, its cost, and the cells that it paints. */
+export interface Choice<Layer> {
+  readonly layer: Layer;
+  readonly bits: number;
+  readonly paints: Bits;
+}
+
+/** Where a list stands. `wanted` are the undecided cells that the backdrop gets wrong. */
+export interface Position {
+  readonly undecided: Bits;
+  readonly wanted: Bits;
+  /** About how many bits the wanted cells will cost to explain. */
+  readonly worth: number;
+}
+
+/** What `growLists` searches. */
+export interface ListSearch<Layer> {
+  readonly targets: Targets;
+  /** The cells to explain. Leaving out a demonstration forgives an odd one. */
+  readonly cells: Bits;
+  /** The cells that the backdrop gets wrong. */
+  readonly wanted: Bits;
+  /** Layers that may be added. */
+  choices(position: Position): Choice<Layer>[];
+  /** The beam's width in each pass. */
+  readonly widths: readonly number[];
+}
+
+interface Partial<Layer> extends Proposal<Layer[]> {
+  readonly undecided: Bits;
+  readonly left: number;
+}
+
+const MOST_LAYERS = 10;
+/** The cost of a layer that only one demonstration needs: it may be a coincidence. */
+const LONE_LAYER_BITS = 6;
+/** A list that costs this much more than a finished one is dropped. */
+const SLACK_BITS = 8;
+
+/** The cheapest finished lists, by beam search, or failing that the most promising unfinished one. */
+export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): Proposal<Layer[]>[] {
+  const { targets, cells, wanted } = search;
+  const total = shared(cells, wanted);
+  if (total === 0) return [{ rule: [], bits: 0 }];
+  const worth = (left: number) => left && 10 + 50 * (left / total + Math.sqrt(left / total));
+  const outlook = ({ bits, left }: Partial<Layer>) => bits + worth(left);
+  const known = new Map<number, Choice<Layer>[]>();
+
+  function extend({ rule, bits, undecided, left }: Partial<Layer>): Partial<Layer>[] {
+    const position = { undecided, wanted: both(wanted, undecided), worth: worth(left) };
+    const choices = known.getOrInsertComputed(hashOf(undecided), () =>
+      budget.left ? search.choices(position) : [],
+    );
+    budget.spend(choices.length * 1500);
+    return choices.map((choice) => {
+      const gained = both(position.wanted, choice.paints);
+      const isLone = sum(targets.spans, (span) => +(shared(span, gained) > 0)) === 1;
+      return {
+        rule: [...rule, choice.layer],
+        bits: bits + choice.bits + (isLone ? LONE_LAYER_BITS : 0),
+        undecided: both(undecided, choice.paints, true),
+        left: left - countBits(gained),
+      };
+    });
+  }
+
+  const finished = new Map<string, Partial<Layer>>();
+  const unfinished = new Shortlist<Partial<Layer>>(1);
+  let bound = Infinity;
+  for (const width of search.widths) {
+    let beam: Partial<Layer>[] = [{ rule: [], bits: 0, undecided: cells, left: total }];
+    for (let depth = 0; depth < MOST_LAYERS && beam.length; depth++) {
+      const next = beam.flatMap(extend).sort((a, b) => outlook(a) - outlook(b));
+      for (const list of next) {
+        if (list.left) unfinished.offer(list, outlook(list));
+        else if (list.bits < bound) {
+          finished.set(JSON.stringify(list.rule), list);
+          bound = Math.min(bound, list.bits + SLACK_BITS);
+        }
+      }
+      const open = next.filter(({ left, bits }) => left && bits + SLACK_BITS < bound);
+      beam = distinct(open, ({ undecided }) => hashOf(undecided)).slice(0, width);
+    }
+  }
+  const best = [...finished.values()].sort((a, b) => a.bits - b.bits).slice(0, 6);
+  return (best.length ? best : unfinished.items).map(({ rule, bits }) => ({ rule, bits }));
+}

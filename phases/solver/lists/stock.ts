@@ -1,0 +1,229 @@
+/** All that a stack can be made from: tests and paints, as bit strings over the target cells. */
+import { type Pair, sameShape } from "../../arc/mod.ts";
+import type { Budget } from "../budget.ts";
+import { countBits, fullRow, type Picture, pictureOf, shiftRow } from "../pictures/picture.ts";
+import type { Piece } from "../pictures/pieces.ts";
+import { addComparisons, type Column, codesOf } from "../scenes/columns.ts";
+import { COLORS, hashOf, NONE, range, Shortlist } from "../tools.ts";
+import { type Bits, BitTable, both, noBits, put, shared } from "./bits.ts";
+import { type Breadth, Tests } from "./conditions.ts";
+import type { Choice, Position, Targets } from "./decision-list.ts";
+import type { CellTest, Layer, Paint } from "./layers.ts";
+
+const LAYER_BITS = 3;
+const BREADTH: Breadth = [
+  { tests: Infinity, pursued: 3 },
+  { tests: 2500, pursued: 1 },
+  { tests: 1000, pursued: 0 },
+];
+/** Chains dearer than this are kept only if they resemble what is wanted. */
+const CHEAP_BITS = 15;
+
+/** Tests and paints for one problem. Declare it with `using`. */
+export class Stock implements Disposable {
+  readonly #tests: Tests<CellTest>;
+  /** For each paint, the cells that it gets right, and those that it gets wrong. */
+  readonly #right: BitTable;
+  readonly #wrong: BitTable;
+  readonly #paints: { paint: Paint; bits: number }[] = [];
+  readonly #rowOf = new Map<number, number>();
+  /** The first paints are plain colours and the input, and are always tried with tests. */
+  #plainPaints = 0;
+  readonly #outputs: Picture[];
+  readonly #wantedCount: number;
+  /** Room for one piece's bit strings. */
+  readonly #scratch: { filled: Bits; differs: Bits; right: Bits; wrong: Bits };
+
+  /** `wanted` are the cells that the backdrop gets wrong. */
+  constructor(
+    private readonly pairs: readonly Pair[],
+    private readonly targets: Targets,
+    private readonly wanted: Bits,
+    capacity: number,
+  ) {
+    const { size } = targets;
+    this.#tests = new Tests(size, capacity);
+    this.#right = new BitTable(size, capacity);
+    this.#wrong = new BitTable(size, capacity);
+    this.#outputs = pairs.map(({ output }) => pictureOf(output));
+    this.#wantedCount = countBits(wanted);
+    this.#scratch = {
+      filled: noBits(size),
+      differs: noBits(size),
+      right: noBits(size),
+      wrong: noBits(size),
+    };
+    for (const color of COLORS) this.#addColors({ color }, 3, () => color);
+    this.#plainPaints = this.#paints.length;
+  }
+
+  #addPaint(paint: Paint, bits: number, right: Bits, wrong: Bits): void {
+    const key = hashOf(wrong, hashOf(right));
+    const row = this.#rowOf.get(key) ?? this.#paints.length;
+    if (row === this.#paints.length) {
+      if (this.#right.isFull) return;
+      this.#right.add(right);
+      this.#wrong.add(wrong);
+      this.#rowOf.set(key, row);
+    } else if (this.#paints[row].bits <= bits) return;
+    this.#paints[row] = { paint, bits };
+  }
+
+  #addColors(paint: Paint, bits: number, colorAt: (cell: number) => number): void {
+    const { size, colors } = this.targets;
+    const [right, wrong] = [noBits(size), noBits(size)];
+    for (let i = 0; i < size; i++) {
+      const color = colorAt(i);
+      if (color !== NONE) put(color === colors[i] ? right : wrong, i);
+    }
+    if (shared(right, this.wanted)) this.#addPaint(paint, bits, right, wrong);
+  }
+
+  /** Features become tests, and paints too: directly if they are colours, and through a table. */
+  addFeatures(columns: readonly Column[], budget: Budget): void {
+    addComparisons(this.#tests, columns, budget);
+    const wantedCells = range(this.targets.size).filter((i) => (this.wanted[i >> 5] >>> i) & 1);
+    for (const column of columns) {
+      const { name: feature, kind, bits, values } = column;
+      if (kind === "colour") this.#addColors({ feature }, bits, (i) => values[i]);
+      const { codes, levels } = codesOf(column);
+      const needs = new Int32Array(levels.length);
+      for (const i of wantedCells) needs[codes[i]] |= 1 << this.targets.colors[i];
+      budget.spend(10 * values.length);
+      if (needs.some((colors) => colors & (colors - 1))) continue;
+      const inks = needs.map((colors) => 31 - Math.clz32(colors));
+      const entries = levels
+        .map((value, code) => [value, inks[code]])
+        .filter(([, ink]) => ink !== NONE);
+      this.#addColors(
+        { feature, table: Object.fromEntries(entries) },
+        bits + 5 * entries.length,
+        (i) => inks[codes[i]],
+      );
+    }
+  }
+
+  /** The cells on which all the outputs agree become a paint. */
+  addSharedPicture(): void {
+    const [first, ...others] = this.pairs.map(({ output }) => output);
+    if (others.length === 0 || !others.every((other) => sameShape(other, first))) return;
+    const agreed = Array.from(first.cells, (color, i) =>
+      others.every(({ cells }) => cells[i] === color) ? color : NONE,
+    );
+    const digits = agreed.map((color) => (color === NONE ? "." : color)).join("");
+    const rows = range(first.height).map((y) =>
+      digits.slice(y * first.width, (y + 1) * first.width),
+    );
+    const bits = 12 + agreed.filter((color) => color > 0).length / others.length;
+    this.#addColors({ rows }, bits, (i) => agreed[i % agreed.length]);
+  }
+
+  /** Writes which target cells a piece fills, and at which it differs from the target. */
+  #compare(pictures: readonly Picture[]): void {
+    const { filled, differs } = this.#scratch;
+    filled.fill(0);
+    differs.fill(0);
+    let at = 0;
+    for (let d = 0; d < pictures.length; d++) {
+      const { top, left, height, planes } = pictures[d];
+      const output = this.#outputs[d];
+      const full = fullRow(output.width);
+      for (let y = 0; y < output.height; y++, at += output.width) {
+        let any = 0;
+        let differ = 0;
+        for (let p = 0; p < 4; p++) {
+          const row =
+            y >= top && y < top + height ? shiftRow(planes[4 * (y - top) + p], left) & full : 0;
+          any |= row;
+          differ |= row ^ output.planes[4 * y + p];
+        }
+        filled[at >> 5] |= any << at;
+        differs[at >> 5] |= differ << at;
+        if ((at & 31) + output.width <= 32) continue;
+        filled[(at >> 5) + 1] |= any >>> -at;
+        differs[(at >> 5) + 1] |= differ >>> -at;
+      }
+    }
+  }
+
+  /** A piece becomes a test and two paints. Returns how much it resembles what is wanted, 0 to 1. */
+  addPiece({ chain, bits }: Piece, pictures: readonly Picture[], budget: Budget): number {
+    this.#compare(pictures);
+    const { filled, differs, right, wrong } = this.#scratch;
+    budget.spend(1200 + 1.5 * this.targets.size);
+    const count = countBits(filled);
+    if (count === 0) return 0;
+    const resemblance = (hits: number, misses: number) =>
+      hits && (hits * hits) / ((hits + misses) * this.#wantedCount);
+    const isKept = (likeness: number) => likeness > (bits <= CHEAP_BITS ? 0 : 0.12);
+
+    const covered = shared(filled, this.wanted);
+    let best = resemblance(covered, count - covered);
+    if (bits <= CHEAP_BITS || isKept(best)) this.#tests.add({ chain }, bits + 2, filled);
+    for (const opaque of [false, true]) {
+      const painted = opaque ? this.targets.all : filled;
+      for (let i = 0; i < right.length; i++) {
+        right[i] = painted[i] & ~differs[i];
+        wrong[i] = painted[i] & differs[i];
+      }
+      const likeness = resemblance(shared(right, this.wanted), countBits(wrong));
+      if (isKept(likeness)) this.#addPaint({ chain, opaque }, bits + 1, right, wrong);
+      best = Math.max(best, likeness);
+    }
+    return best;
+  }
+
+  /** Paints that are right wherever they still matter, and others with tests that make them so. */
+  choices({ undecided, wanted, worth }: Position, budget: Budget): Choice<Layer>[] {
+    const gains = this.#right.scan(wanted, wanted, budget);
+    const losses = this.#wrong.scan(undecided, undecided, budget);
+    const left = countBits(wanted);
+    const [clean, widest, closest] = [5, 3, 4].map((size) => new Shortlist<number>(size));
+    const rows = new Set<number>();
+    this.#paints.forEach(({ bits }, row) => {
+      const gain = gains[2 * row];
+      const loss = losses[2 * row];
+      if (gain === 0) return;
+      const value = (worth * gain) / left;
+      if (row < this.#plainPaints) rows.add(row);
+      else if (loss === 0) clean.offer(row, bits - value);
+      else {
+        widest.offer(row, 2 * bits - value);
+        closest.offer(row, bits - (value * gain) / (gain + loss));
+      }
+    });
+
+    const best = new Shortlist<Choice<Layer>>(10);
+    for (const row of new Set([...clean.items, ...rows, ...widest.items, ...closest.items])) {
+      const { paint, bits } = this.#paints[row];
+      const [right, wrong] = [this.#right.row(row), this.#wrong.row(row)];
+      const start = {
+        tests: [],
+        bits: bits + LAYER_BITS,
+        members: right.map((word, i) => word | wrong[i]),
+      };
+      const value = (worth * gains[2 * row]) / left;
+      if (start.bits - value >= best.bar) continue;
+      for (const found of this.#tests.narrow(
+        start,
+        both(right, wanted),
+        both(wrong, undecided),
+        value,
+        BREADTH,
+        budget,
+      )) {
+        const choice = {
+          layer: { paint, where: found.tests },
+          bits: found.bits,
+          paints: found.members,
+        };
+        best.offer(choice, found.bits - (worth * shared(found.members, wanted)) / left);
+      }
+    }
+    return best.items;
+  }
+
+  [Symbol.dispose](): void {
+    for (const table of [this.#wrong, this.#right, this.#tests]) table[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,6 @@
+/** `gaugelab/solver`: a solver for ARC tasks that searches for short programs. See README.md. */
+export { Budget, EFFORTS, type Effort } from "./budget.ts";
+export type { Family, Problem, Proposal, Step } from "./family.ts";
+export { describeProgram, FAMILIES, type Program, runProgram, traceProgram } from "./program.ts";
+export type { Attempt, Candidate } from "./ranking.ts";
+export { type Solution, type SolveOptions, solve } from "./solve.ts";

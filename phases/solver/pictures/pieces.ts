@@ -1,0 +1,112 @@
+/** Makes every short chain of operations, and offers each new result once. */
+import type { Grid, Shape } from "../../arc/mod.ts";
+import type { Budget } from "../budget.ts";
+import { hashOf, mix } from "../tools.ts";
+import {
+  type Chain,
+  type Context,
+  isList,
+  OPERATIONS,
+  runChain,
+  type Value,
+} from "./operations.ts";
+import { type Picture, pictureOf } from "./picture.ts";
+
+/** A chain, with its cost. */
+export interface Piece {
+  readonly chain: Chain;
+  readonly bits: number;
+  /** Whether any of its operations reads the output's size. */
+  readonly sized: boolean;
+}
+
+/** What a search does with a piece's pictures. It returns how promising they are, in bits. */
+export type Visitor = (piece: Piece, pictures: readonly Picture[]) => number;
+
+/** The context in which chains run on an input. */
+export function contextOf(input: Grid, { height, width }: Shape = input): Context {
+  return { input: pictureOf(input), size: { height, width } };
+}
+
+function hashValue(value: Value, seed: number): number {
+  if (isList(value)) return value.reduce((hash, member) => hashValue(member, hash), seed + 1);
+  return hashOf(value.planes, seed + (mix(mix(value.top, value.left), value.width) >>> 0));
+}
+
+function workOn(values: readonly Value[]): number {
+  let work = 0;
+  for (const value of values) work += isList(value) ? workOn(value) : 450 + 45 * value.height;
+  return work;
+}
+
+const ROWS = Object.entries(OPERATIONS).sort(([, a], [, b]) => a.bits - b.bits);
+/** A list is only a means to a picture, so it is given a head start. */
+const LIST_PROMISE = 5;
+
+/**
+ * Visits the chains of up to `depth` operations whose results differ, until the budget is spent.
+ * At each depth the cheapest and most promising chains are extended first. Only chains and hashes
+ * are stored: running a chain again costs little beside trying every operation on its result.
+ */
+export function visitPieces(
+  contexts: readonly Context[],
+  depth: number,
+  budget: Budget,
+  visit: Visitor,
+): void {
+  const cheapest = new Map<number, number>();
+
+  /** Runs one more operation. A chain is abandoned as soon as it fails on one grid. */
+  function step(values: readonly Value[], run: (typeof ROWS)[0][1]["run"]): Value[] | undefined {
+    const results: Value[] = [];
+    for (let i = 0; i < values.length; i++) {
+      const result = run(values[i], contexts[i]);
+      if (!result) return undefined;
+      results.push(result);
+    }
+    budget.spend((workOn(values) + workOn(results)) >> 1);
+    return results;
+  }
+
+  /** How promising the piece is, or undefined if it repeats one that is no dearer. */
+  function offer(piece: Piece, values: Value[]): number | undefined {
+    const key = values.reduce<number>((hash, value) => hashValue(value, hash), 0);
+    if ((cheapest.get(key) ?? Infinity) <= piece.bits) return undefined;
+    cheapest.set(key, piece.bits);
+    if (!isList(values[0])) return visit(piece, values as Picture[]);
+    // A list is also shown with its members laid back where they lie, as a free last step.
+    const overlaid = step(values, OPERATIONS.overlay.run);
+    const promise = overlaid && offer({ ...piece, chain: [...piece.chain, "overlay"] }, overlaid);
+    return LIST_PROMISE + (promise ?? 0) / 2;
+  }
+
+  const root = { chain: [], bits: 0, sized: false };
+  offer(
+    root,
+    contexts.map(({ input }) => input),
+  );
+  let parents: { piece: Piece; rank: number }[] = [{ piece: root, rank: 0 }];
+  for (let level = 1; level <= depth; level++) {
+    const children: typeof parents = [];
+    // Each level leaves some of the budget to the next, once the short chains are all made.
+    const allowance = level <= 2 || level === depth ? budget : budget.part(0.7);
+    const stopAt = budget.left - allowance.left;
+    for (const { piece: parent } of parents.sort((a, b) => a.rank - b.rank)) {
+      if (budget.left <= stopAt) break;
+      const values = contexts.map((context) => runChain(parent.chain, context) as Value);
+      for (const [name, { bits, sized = false, run }] of ROWS) {
+        const results = step(values, run);
+        if (!results) continue;
+        const piece = {
+          chain: [...parent.chain, name],
+          bits: parent.bits + bits,
+          sized: parent.sized || sized,
+        };
+        const promise = offer(piece, results);
+        if (promise !== undefined && level < depth)
+          children.push({ piece, rank: piece.bits - promise });
+      }
+    }
+    parents = children;
+  }
+}

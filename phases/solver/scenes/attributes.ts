@@ -1,0 +1,283 @@
+/** What can be said of an object, as a whole number. */
+import { components, crop, gridKey, SYMMETRIES, sameGrid, transform } from "../../arc/mod.ts";
+import {
+  COLORS,
+  commonest,
+  DIRECTIONS,
+  hashOf,
+  inside,
+  NONE,
+  rarest,
+  remembered,
+  rowsFor,
+  STRAIGHT,
+  sum,
+  type Vector,
+} from "../tools.ts";
+import { GENERAL_RELATIONS, holds } from "./relations.ts";
+import { cellsIn, imageOf, type PerThing, perThing, type Scene, type Thing } from "./scene.ts";
+
+/** A colour can be painted, an amount can be compared by size, and a label only for equality. */
+export type Kind = "colour" | "amount" | "label";
+
+/** An attribute, and what naming it costs. */
+export interface Attribute {
+  readonly kind: Kind;
+  readonly bits: number;
+  readonly of: PerThing<number>;
+}
+
+const attribute =
+  (kind: Kind) =>
+  (bits: number, of: PerThing<number>): Attribute => ({ kind, bits, of });
+const [colour, amount, label] = [attribute("colour"), attribute("amount"), attribute("label")];
+
+const size = perThing(({ cells }) => cells.length);
+const color = perThing((thing) => thing.color);
+const shape = perThing((thing) => thing.shape);
+const filledCells = perThing(({ cells, counts }) => cells.length - counts[0]);
+
+/** How many distinct values lie above (sign 1) or below (sign −1) each object's, in its group. */
+function rank(values: PerThing<number>, sign: number, groups?: PerThing<number>): PerThing<number> {
+  return remembered((scene: Scene) => {
+    const group = (i: number) => groups?.(scene)[i];
+    const members = Map.groupBy(values(scene), (_, i) => group(i));
+    const orders = new Map(
+      [...members].map(([key, all]) => [key, [...new Set(all)].sort((a, b) => sign * (b - a))]),
+    );
+    return values(scene).map((value, i) => orders.get(group(i))?.indexOf(value) ?? NONE);
+  });
+}
+
+/** How many objects share each object's value. */
+function frequency(values: PerThing<number>): PerThing<number> {
+  return remembered((scene: Scene) => {
+    const groups = Map.groupBy(values(scene), (value) => value);
+    return values(scene).map((value) => groups.get(value)?.length ?? 0);
+  });
+}
+
+/** How many cells of each colour touch an object: [10]. */
+const contacts = (steps: Vector[]) =>
+  perThing(({ cells, index }, { grid, owners }) => {
+    const counts = COLORS.map(() => 0);
+    for (const cell of cells) {
+      for (const step of steps) {
+        const y = Math.floor(cell / grid.width) + step[0];
+        const x = (cell % grid.width) + step[1];
+        if (inside(grid, y, x) && owners[y * grid.width + x] !== index)
+          counts[grid.cells[y * grid.width + x]]++;
+      }
+    }
+    return counts;
+  });
+const sideContacts = contacts(Object.values(STRAIGHT));
+const allContacts = contacts(Object.values(DIRECTIONS));
+
+/** A set of colours other than 0, as one number. */
+export const colorSet = (counts: readonly number[]): number =>
+  sum(counts, (count, color) => (count && color ? 1 << color : 0));
+
+const holeCount = perThing((thing, scene) => {
+  if (thing.height < 3 || thing.width < 3) return 0;
+  const padded = crop(imageOf(scene, thing, 1), {
+    top: -1,
+    left: -1,
+    height: thing.height + 2,
+    width: thing.width + 2,
+  });
+  return components(padded, { background: 1 }).length - 1;
+});
+
+const isSolid = ({ cells, height, width }: Thing) => cells.length === height * width;
+
+/** The same for two objects if one is a turn or flip of the other. */
+const freeShape = perThing((thing, scene) => {
+  if (isSolid(thing))
+    return 32 * Math.min(thing.height, thing.width) + Math.max(thing.height, thing.width);
+  const image = imageOf(scene, thing, 1);
+  return (
+    hashOf(Buffer.from(SYMMETRIES.map((each) => gridKey(transform(image, each))).sort()[0])) >>> 2
+  );
+});
+
+/** The colour of another object that shares a value with this one. */
+const colorOfMatch = (values: PerThing<number>) =>
+  perThing((own, scene) => {
+    const all = values(scene);
+    return (
+      scene.things.find((other) => all[other.index] === all[own.index] && other.color !== own.color)
+        ?.color ?? NONE
+    );
+  });
+
+const boxContents = perThing((thing, { grid, owners }) => {
+  const counts = COLORS.map(() => 0);
+  for (const cell of cellsIn(grid, thing))
+    if (owners[cell] !== thing.index) counts[grid.cells[cell]]++;
+  return counts;
+});
+
+const oddCells = perThing(
+  (thing, scene) =>
+    filledCells(scene)[thing.index] -
+    (thing.color && thing.counts[thing.color]) +
+    sum(boxContents(scene)[thing.index], (count, color) => color && count),
+);
+
+/** Every attribute, by the name that programs call it. */
+export const ATTRIBUTES: Record<string, Attribute> = {
+  colour: colour(1, color),
+  "rarest colour": colour(
+    3,
+    perThing(({ accent }) => accent),
+  ),
+  "touching colour": colour(
+    3,
+    perThing(({ index }, scene) => commonest(allContacts(scene)[index]) || NONE),
+  ),
+  "rarest touching colour": colour(
+    4,
+    perThing(({ index }, scene) => rarest(allContacts(scene)[index]) || NONE),
+  ),
+  "colour in its box": colour(
+    4,
+    perThing(({ index }, scene) => commonest(boxContents(scene)[index]) || NONE),
+  ),
+  "colour of a turned twin": colour(5, colorOfMatch(freeShape)),
+  "colour of one as large": colour(5, colorOfMatch(size)),
+  "colour of one with as many holes": colour(6, colorOfMatch(holeCount)),
+  ...rowsFor(GENERAL_RELATIONS, (name, { bits, of }) => ({
+    [`colour of ${name}`]: colour(
+      bits + 2,
+      perThing(({ index }, scene) => of(scene)[index]?.color ?? NONE),
+    ),
+  })),
+  size: amount(2, size),
+  "filled cells": amount(4, filledCells),
+  "cells of other colours": amount(4, oddCells),
+  height: amount(
+    4,
+    perThing(({ height }) => height),
+  ),
+  width: amount(
+    4,
+    perThing(({ width }) => width),
+  ),
+  "longer side": amount(
+    4,
+    perThing(({ height, width }) => Math.max(height, width)),
+  ),
+  "shorter side": amount(
+    4,
+    perThing(({ height, width }) => Math.min(height, width)),
+  ),
+  "number of colours": amount(
+    3,
+    perThing(({ counts }) => sum(counts, Math.sign)),
+  ),
+  holes: amount(3, holeCount),
+  "objects in its box": amount(
+    4,
+    perThing((own, { things }) =>
+      own.cells.length < 4 ? 0 : sum(things, (other) => +holds(own, other)) - 1,
+    ),
+  ),
+  "rank from the largest": amount(2, rank(size, 1)),
+  "rank from the smallest": amount(2, rank(size, -1)),
+  "rank from the largest of its colour": amount(3, rank(size, 1, color)),
+  "rank from the smallest of its colour": amount(3, rank(size, -1, color)),
+  "rank by cells of other colours": amount(4, rank(oddCells, 1)),
+  "rank from the top": amount(
+    5,
+    rank(
+      perThing(({ top }) => top),
+      -1,
+    ),
+  ),
+  "rank from the bottom": amount(
+    5,
+    rank(
+      perThing(({ top, height }) => top + height),
+      1,
+    ),
+  ),
+  "rank from the left": amount(
+    5,
+    rank(
+      perThing(({ left }) => left),
+      -1,
+    ),
+  ),
+  "rank from the right": amount(
+    5,
+    rank(
+      perThing(({ left, width }) => left + width),
+      1,
+    ),
+  ),
+  "objects of its shape": amount(4, frequency(shape)),
+  "objects of its colour": amount(4, frequency(color)),
+  "objects of its pattern": amount(4, frequency(perThing(({ pattern }) => pattern))),
+  "rank of its shape by frequency": amount(5, rank(frequency(shape), 1)),
+  "touching colours": amount(
+    4,
+    perThing(({ index }, scene) =>
+      sum(sideContacts(scene)[index], (count, color) => +(color * count > 0)),
+    ),
+  ),
+  "edges touched": amount(
+    3,
+    perThing(
+      ({ top, left, height, width }, { grid }) =>
+        +!top + +!left + +(top + height === grid.height) + +(left + width === grid.width),
+    ),
+  ),
+  shape: label(3, shape),
+  "shape up to turns": label(4, freeShape),
+  pattern: label(
+    4,
+    perThing(({ pattern }) => pattern),
+  ),
+  "set of colours": label(
+    4,
+    perThing(({ counts }) => colorSet(counts)),
+  ),
+  "set of touching colours": label(
+    4,
+    perThing(({ index }, scene) => colorSet(sideContacts(scene)[index])),
+  ),
+  "shape of the nearest object": label(
+    5,
+    perThing(
+      ({ index }, scene) => GENERAL_RELATIONS["the nearest object"].of(scene)[index]?.shape ?? NONE,
+    ),
+  ),
+  solidity: label(
+    3,
+    perThing((thing) => +isSolid(thing)),
+  ),
+  squareness: label(
+    4,
+    perThing((thing) => +(isSolid(thing) && thing.height === thing.width)),
+  ),
+  uprightness: label(
+    4,
+    perThing(({ height, width }) => Math.sign(height - width)),
+  ),
+  "parity of its size": label(
+    5,
+    perThing(({ cells }) => cells.length % 2),
+  ),
+  symmetry: label(
+    4,
+    perThing((thing, scene) => {
+      if (thing.cells.length === 1) return 1;
+      const image = imageOf(scene, thing);
+      return +(
+        sameGrid(image, transform(image, "reflect_h")) ||
+        sameGrid(image, transform(image, "reflect_v"))
+      );
+    }),
+  ),
+};

@@ -1,0 +1,331 @@
+/** The demonstrations' objects under one notion: what they could draw, and which of them should. */
+import type { Grid } from "../../arc/mod.ts";
+import type { Budget } from "../budget.ts";
+import { type Bits, bitsWhere, has, noBits, put, shared } from "../lists/bits.ts";
+import { type Breadth, type Signed, Tests } from "../lists/conditions.ts";
+import { type Choice, joinCells, type Position, type Targets } from "../lists/decision-list.ts";
+import { countBits, popCount } from "../pictures/picture.ts";
+import { COLORS, hashOf, inside, NONE, range, Shortlist, sum } from "../tools.ts";
+import { ACTIONS } from "./actions.ts";
+import { ATTRIBUTES } from "./attributes.ts";
+import { addComparisons, type Column, type Comparison, codesOf, columnsOf } from "./columns.ts";
+import { type Scene, sceneOf, type Thing } from "./scene.ts";
+import { dab, type Stroke } from "./stroke.ts";
+
+/** Cells counted from the corner of an object's box. The colour NONE stands for the object's own. */
+export type Stamp = readonly (readonly [dy: number, dx: number, color: number])[];
+
+/** The stroke's own colours, one colour, or an attribute: a colour itself, or by way of a table. */
+export type Ink =
+  "as drawn" | number | { readonly attribute: string; readonly table?: Record<number, number> };
+
+/** Each object that passes every test draws something. */
+export interface ObjectRule {
+  readonly notion: string;
+  readonly where: readonly Signed<Comparison>[];
+  readonly action: string | Stamp;
+  readonly ink: Ink;
+  /** Whether only the input's empty cells are drawn on. */
+  readonly behind: boolean;
+}
+
+/** A stamp, put at an object. */
+export function stampOf(stamp: Stamp, thing: Thing, { grid }: Scene): Stroke {
+  const stroke: Stroke = [];
+  for (const [dy, dx, color] of stamp)
+    dab(stroke, grid, thing.top + dy, thing.left + dx, color === NONE ? thing.color : color);
+  return stroke;
+}
+
+/** An object, and the number of its demonstration's first cell. */
+interface Actor {
+  readonly thing: Thing;
+  readonly scene: Scene;
+  readonly start: number;
+}
+
+/** An action as all the objects perform it. */
+interface Act extends Pick<ObjectRule, "action" | "behind"> {
+  readonly bits: number;
+  /** The strokes, end to end, over the numbers of the target cells. */
+  readonly marks: Int32Array;
+  /** Object i's stroke runs from ends[i] to ends[i + 1]. */
+  readonly ends: Int32Array;
+}
+
+/** An act with an ink, before it is known which objects perform it. */
+interface Trial {
+  readonly act: Act;
+  readonly ink: Ink;
+  readonly bits: number;
+  /** The objects that would paint wanted cells and no wrong one, and those that would err. */
+  readonly good: Bits;
+  readonly bad: Bits;
+  /** The objects that have this ink at all. */
+  readonly able: Bits;
+  readonly gain: number;
+}
+
+const LAYER_BITS = 4;
+const MOST_ACTS = 120;
+const STAMP_REACH = 4;
+const BREADTH: Breadth = [
+  { tests: Infinity, pursued: 2 },
+  { tests: Infinity, pursued: 0 },
+];
+/** Beside the ten colours, the bit that says that a stroke's own colours are right. */
+const AS_DRAWN = 10;
+const ANY_INK = (2 << AS_DRAWN) - 1;
+
+/** Objects, tests and acts for one problem. Declare it with `using`. */
+export class Cast implements Disposable {
+  readonly #actors: Actor[];
+  readonly #before: Uint8Array;
+  readonly #columns: Column[];
+  readonly #tests: Tests<Comparison>;
+  readonly #acts = new Shortlist<Act>(MOST_ACTS);
+  readonly #seen = new Set<number>();
+
+  constructor(
+    private readonly notion: string,
+    inputs: readonly Grid[],
+    private readonly targets: Targets,
+    budget: Budget,
+  ) {
+    const scenes = inputs.map((input) => sceneOf(input, notion));
+    this.#actors = scenes.flatMap((scene, d) =>
+      scene.things.map((thing) => ({ thing, scene, start: targets.starts[d] })),
+    );
+    this.#before = joinCells(inputs);
+    this.#columns = columnsOf(ATTRIBUTES, scenes);
+    this.#tests = new Tests(this.#actors.length, 2000);
+    budget.spend(3e5 + 2e4 * this.#actors.length);
+    addComparisons(this.#tests, this.#columns, budget);
+    this.#learnStamps(budget);
+    for (const [name, { bits, draw }] of CHEAPEST_FIRST) {
+      if (budget.left)
+        this.#rehearse(
+          name,
+          bits,
+          this.#actors.map(({ thing, scene }) => draw(thing, scene)),
+          budget,
+        );
+    }
+  }
+
+  /** Keeps an action if some objects would draw changed cells with it, and little that is wrong. */
+  #rehearse(
+    action: Act["action"],
+    bits: number,
+    strokes: (Stroke | undefined)[],
+    budget: Budget,
+  ): void {
+    const [before, { colors }] = [this.#before, this.targets];
+    const length = sum(strokes, (stroke) => stroke?.length ?? 0);
+    budget.spend(2000 + 120 * strokes.length + 25 * length);
+    for (const behind of [false, true]) {
+      let promise = 0;
+      let hidden = 0;
+      strokes.forEach((stroke = [], i) => {
+        const { start } = this.#actors[i];
+        // Changed cells may be put right by a higher layer. The others must agree with some ink.
+        let inks = ANY_INK;
+        let changed = 0;
+        for (let n = 0; n < stroke.length && inks; n++) {
+          const cell = start + (stroke[n] >> 4);
+          if (behind && before[cell]) hidden++;
+          else if (before[cell] !== colors[cell]) changed++;
+          else inks &= (1 << colors[cell]) | (+(colors[cell] === (stroke[n] & 15)) << AS_DRAWN);
+        }
+        if (inks && changed) promise += inks === 1 ? changed / 4 : changed;
+      });
+      const cost = bits + +behind;
+      const rank = (cost + 4) / promise;
+      if (!promise || (behind && !hidden) || rank >= this.#acts.bar) continue;
+
+      const [marks, ends] = [[] as number[], [0]];
+      strokes.forEach((stroke = [], i) => {
+        const { start } = this.#actors[i];
+        for (const mark of stroke)
+          if (!behind || !before[start + (mark >> 4)]) marks.push(16 * start + mark);
+        ends.push(marks.length);
+      });
+      budget.spend(15 * length);
+      if (this.#seen.size === this.#seen.add(hashOf(marks, hashOf(ends))).size) continue;
+      this.#acts.offer(
+        { action, behind, bits: cost, marks: Int32Array.from(marks), ends: Int32Array.from(ends) },
+        rank,
+      );
+    }
+  }
+
+  /** For each kind of object, the cells near it that change in the same way wherever it stands. */
+  #learnStamps(budget: Budget): void {
+    const { colors } = this.targets;
+    const kinds = (["shape", "pattern"] as const).flatMap((key) => [
+      ...Map.groupBy(this.#actors, ({ thing }) => thing[key]).values(),
+    ]);
+    for (const actors of kinds.filter(({ length }) => length > 1)) {
+      const { height, width } = actors[0].thing;
+      const stamp: [number, number, number][] = [];
+      for (let dy = -STAMP_REACH; dy < height + STAMP_REACH; dy++) {
+        for (let dx = -STAMP_REACH; dx < width + STAMP_REACH; dx++) {
+          let inks = ANY_INK;
+          let changes = 0;
+          for (const { thing, scene, start } of actors) {
+            if (!inks) break;
+            if (!inside(scene.grid, thing.top + dy, thing.left + dx)) continue;
+            const cell = start + (thing.top + dy) * scene.grid.width + thing.left + dx;
+            inks &= (1 << colors[cell]) | (+(colors[cell] === thing.color) << AS_DRAWN);
+            changes += +(colors[cell] !== this.#before[cell]);
+          }
+          if (inks && changes > 1)
+            stamp.push([dy, dx, inks >> AS_DRAWN ? NONE : 31 - Math.clz32(inks)]);
+        }
+      }
+      budget.spend(60 * (height + 2 * STAMP_REACH) * (width + 2 * STAMP_REACH));
+      if (stamp.length)
+        this.#rehearse(
+          stamp,
+          6 + (2 * stamp.length) / Math.sqrt(actors.length),
+          this.#actors.map(({ thing, scene }) => stampOf(stamp, thing, scene)),
+          budget,
+        );
+    }
+  }
+
+  /** The inks worth trying with an act. `inks` has, for each object, the bits of those that suit it. */
+  #inksFor(
+    inks: Int32Array,
+    gains: Int32Array,
+  ): { ink: Ink; bits: number; bitOf(i: number): number }[] {
+    const gainers = range(inks.length).filter((i) => gains[i] && inks[i]);
+    const useful = gainers.reduce((all, i) => all | inks[i], 0);
+    const plain = [AS_DRAWN, ...COLORS]
+      .filter((bit) => (useful >> bit) & 1)
+      .map((bit) => ({
+        ink: bit === AS_DRAWN ? ("as drawn" as const) : bit,
+        bits: bit === AS_DRAWN ? 0 : bit ? 3 : 1,
+        bitOf: () => bit,
+      }));
+    if (popCount(useful & ~(1 << AS_DRAWN)) < 2) return plain;
+
+    const varied = this.#columns.flatMap((column) => {
+      const { name: attribute, kind, bits, values } = column;
+      const direct =
+        kind === "colour" &&
+        2 * sum(gainers, (i) => (values[i] >= 0 ? (inks[i] >> values[i]) & 1 : 0)) > gainers.length;
+      const found = direct
+        ? [{ ink: { attribute } as Ink, bits: bits + 1, bitOf: (i: number) => values[i] }]
+        : [];
+      const { codes, levels } = codesOf(column);
+      if (levels.length >= inks.length) return found;
+      const needs = new Int32Array(levels.length).fill(ANY_INK);
+      for (const i of gainers) needs[codes[i]] &= inks[i] & ~(1 << AS_DRAWN);
+      if (needs.includes(0)) return found;
+      const colors = needs.map((need) => (need === ANY_INK ? NONE : 31 - Math.clz32(need)));
+      const entries = levels
+        .map((value, code) => [value, colors[code]])
+        .filter(([, color]) => color !== NONE);
+      return [
+        ...found,
+        {
+          ink: { attribute, table: Object.fromEntries(entries) },
+          bits: bits + 4 * entries.length,
+          bitOf: (i: number) => colors[codes[i]],
+        },
+      ];
+    });
+    return [...plain, ...varied];
+  }
+
+  /** The acts and inks that would gain most, if only the right objects performed them. */
+  #trials({ undecided, wanted, worth }: Position, budget: Budget): Trial[] {
+    const { colors } = this.targets;
+    const count = this.#actors.length;
+    const perCell = worth / countBits(wanted);
+    const [inks, gains] = [new Int32Array(count), new Int32Array(count)];
+    const counted = new Int32Array(colors.length);
+    const trials = new Shortlist<Trial>(12);
+    this.#acts.items.forEach((act, serial) => {
+      const { marks, ends } = act;
+      let most = 0;
+      for (let i = 0; i < count; i++) {
+        let open = ANY_INK;
+        for (let n = ends[i]; n < ends[i + 1] && open; n++) {
+          const cell = marks[n] >> 4;
+          if (has(undecided, cell))
+            open &= (1 << colors[cell]) | (+(colors[cell] === (marks[n] & 15)) << AS_DRAWN);
+        }
+        // Where strokes overlap, the first object has the credit, and the others a token.
+        let [fresh, any] = [0, 0];
+        for (let n = ends[i]; n < ends[i + 1] && open; n++) {
+          const cell = marks[n] >> 4;
+          if (!has(wanted, cell)) continue;
+          any = 1;
+          if (counted[cell] !== serial + 1) fresh++;
+          counted[cell] = serial + 1;
+        }
+        inks[i] = open;
+        gains[i] = fresh || any;
+        most += gains[i];
+      }
+      budget.spend(20 * count + 4 * marks.length);
+      if (most === 0 || act.bits - perCell * most >= trials.bar) return;
+
+      budget.spend(4000 + 300 * count);
+      for (const { ink, bits, bitOf } of this.#inksFor(inks, gains)) {
+        const able = bitsWhere(count, (i) => bitOf(i) !== NONE);
+        const bad = bitsWhere(count, (i) => has(able, i) && !((inks[i] >> bitOf(i)) & 1));
+        const good = bitsWhere(count, (i) => gains[i] && has(able, i) && !has(bad, i));
+        const gain = gains.reduce((total, each, i) => total + each * has(good, i), 0);
+        budget.spend(1000 + 30 * count);
+        const cost = LAYER_BITS + act.bits + bits;
+        // Many objects that err will take dear tests to leave out.
+        const doubt = Math.min(10, 4 * Math.sqrt(countBits(bad)));
+        if (gain)
+          trials.offer(
+            { act, ink, bits: cost, good, bad, able, gain },
+            cost + doubt - perCell * gain,
+          );
+      }
+    });
+    return trials.items;
+  }
+
+  /** The best rules that get no undecided cell wrong. */
+  choices(position: Position, budget: Budget): Choice<ObjectRule>[] {
+    const perCell = position.worth / countBits(position.wanted);
+    const best = new Shortlist<Choice<ObjectRule>>(5);
+    for (const { act, ink, bits, good, bad, able, gain } of this.#trials(position, budget)) {
+      const { action, behind, marks, ends } = act;
+      for (const found of this.#tests.narrow(
+        { tests: [], bits, members: able },
+        good,
+        bad,
+        perCell * gain,
+        BREADTH,
+        budget,
+      )) {
+        const paints = noBits(this.targets.size);
+        for (let i = 0; i < this.#actors.length; i++) {
+          if (has(found.members, i))
+            for (let n = ends[i]; n < ends[i + 1]; n++) put(paints, marks[n] >> 4);
+        }
+        budget.spend(3000 + 2 * marks.length);
+        const layer = { notion: this.notion, where: found.tests, action, ink, behind };
+        best.offer(
+          { layer, bits: found.bits, paints },
+          found.bits - perCell * shared(paints, position.wanted),
+        );
+      }
+    }
+    return best.items;
+  }
+
+  [Symbol.dispose](): void {
+    this.#tests[Symbol.dispose]();
+  }
+}
+
+const CHEAPEST_FIRST = Object.entries(ACTIONS).sort(([, a], [, b]) => a.bits - b.bits);

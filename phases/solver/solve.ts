@@ -1,0 +1,121 @@
+/** The search as a whole: every family, through every promising view, within one budget. */
+import { type Grid, sameShape } from "../arc/mod.ts";
+import { Budget, EFFORTS } from "./budget.ts";
+import { type Family, inputsOf, type Problem } from "./family.ts";
+import { fits } from "./pictures/picture.ts";
+import { FAMILIES, lensThrough, type Program } from "./program.ts";
+import { type Attempt, type Candidate, chooseAttempts, mistakeBits } from "./ranking.ts";
+import { type Restatement, restatementsOf } from "./restatements.ts";
+import { least, sum } from "./tools.ts";
+
+/** How to search. */
+export interface SolveOptions {
+  /** The work allowed. By default, that of the effort `quick`. */
+  readonly budget?: Budget;
+  /** By default, `FAMILIES`. */
+  readonly families?: readonly Family[];
+}
+
+/** What the solver found. */
+export interface Solution {
+  /** Two attempts for each query, the better first. They are equal if only one answer was found. */
+  readonly attempts: readonly (readonly [Attempt, Attempt])[];
+  /** Every program that was checked, cheapest first. */
+  readonly candidates: readonly Candidate[];
+}
+
+/** A candidate with its own bits, and its results on the demonstrations. */
+interface Checked extends Candidate {
+  readonly bits: number;
+  readonly results: readonly (Grid | undefined)[];
+}
+
+/** A program this short that fits every demonstration is not improved on by more search. */
+const CONVINCING_BITS = 20;
+/** How a restatement's work is shared out. A family that is not named here has a share of 1. */
+const SHARES: Record<string, number> = { objects: 2, stacks: 6 };
+const SECOND_PASS_BITS = 6;
+
+/**
+ * Searches for programs that turn each demonstration's input into its output, and answers the
+ * queries with the best. The same problem and budget always give the same solution.
+ */
+export function solve(problem: Problem, options: SolveOptions = {}): Solution {
+  const { budget = new Budget(EFFORTS.quick), families = FAMILIES } = options;
+  const { demonstrations } = problem;
+  const checked: Checked[] = [];
+  const isSettled = () =>
+    checked.some(({ cost, outputs }) => cost <= CONVINCING_BITS && outputs.every(Boolean));
+
+  /** Searches one restatement of `inputs`, which `prefix` made from the problem's own. */
+  function searchOne(
+    { problem: seen, views, bits: viewBits }: Restatement,
+    inputs: readonly Grid[],
+    prefix: Program,
+    part: Budget,
+  ): void {
+    const lenses = inputs.map((input) => lensThrough(views, input));
+    const seenInputs = [
+      ...seen.demonstrations.slice(0, demonstrations.length).map(({ input }) => input),
+      ...seen.queries,
+    ];
+    families.forEach((family, f) => {
+      if (isSettled() || !part.left) return;
+      const share = (each: Family) => SHARES[each.name] ?? 1;
+      for (const { rule, bits: ruleBits } of family.search(
+        seen,
+        part.part(share(family) / sum(families.slice(f), share)),
+      )) {
+        const all = seenInputs.map((input, i) => {
+          const result = family.apply(rule, input);
+          part.spend(3e4 + 400 * input.cells.length);
+          return result && fits(result) ? lenses[i]?.back(result) : undefined;
+        });
+        const mistakes = demonstrations.map((pair, i) => mistakeBits(pair, all[i]));
+        const bits = viewBits + ruleBits;
+        checked.push({
+          program: [...prefix, { views, family: family.name, rule }],
+          bits,
+          cost: bits + sum(mistakes, (each) => each),
+          matched: sum(mistakes, (each) => +(each === 0)),
+          results: all.slice(0, demonstrations.length),
+          outputs: all.slice(demonstrations.length),
+        });
+      }
+    });
+  }
+
+  const first = budget.part(0.85);
+  if (demonstrations.length) {
+    restatementsOf(problem, first).forEach((restatement, i, all) => {
+      const share = restatement.weight / sum(all.slice(i), ({ weight }) => weight);
+      if (!isSettled()) searchOne(restatement, inputsOf(problem), [], first.part(share));
+    });
+  }
+
+  // A program that comes close may be put right by a second one, which works on its results.
+  const isUsable = ({ results, outputs, matched }: Checked) =>
+    matched < demonstrations.length &&
+    outputs.every(Boolean) &&
+    results.every((grid, i) => grid && sameShape(grid, demonstrations[i].output));
+  const close = least(checked.filter(isUsable), ({ cost, bits }) => cost + bits);
+  if (close && !isSettled()) {
+    const [results, queries] = [close.results, close.outputs] as Grid[][];
+    const rest = {
+      demonstrations: demonstrations.map(({ output }, i) => ({ input: results[i], output })),
+      queries,
+    };
+    const [restatement] = restatementsOf(rest, budget);
+    searchOne(
+      { ...restatement, bits: restatement.bits + close.bits + SECOND_PASS_BITS },
+      inputsOf(rest),
+      close.program,
+      budget.part(1),
+    );
+  }
+
+  const candidates = checked
+    .map(({ bits, results, ...candidate }) => candidate)
+    .sort((a, b) => a.cost - b.cost);
+  return { attempts: chooseAttempts(problem, candidates), candidates };
+}

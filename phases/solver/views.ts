@@ -1,0 +1,231 @@
+/** Views: ways to restate a task so that its demonstrations look more alike, undone on the answer. */
+import {
+  boundingBox,
+  boxAround,
+  cellAt,
+  cellsWhere,
+  colorCounts,
+  components,
+  type Grid,
+  makeGrid,
+  type Symmetry,
+  sameGrid,
+  sameShape,
+  transform,
+} from "../arc/mod.ts";
+import type { Problem } from "./family.ts";
+import { type Chain, chainPicture, describeChain } from "./pictures/operations.ts";
+import { gridOf } from "./pictures/picture.ts";
+import { contextOf } from "./pictures/pieces.ts";
+import { backgroundOf, COLORS, least, named, range, sum } from "./tools.ts";
+
+/** A view, as a program holds it. What it does to a pair depends on the input alone. */
+export type View =
+  /** The commonest colour becomes 0, and 0 becomes a colour that the task does not use. */
+  | { readonly kind: "background"; readonly spare: number }
+  /** Colours that play no fixed part are renamed in the order of a measure. */
+  | { readonly kind: "roles"; readonly fixed: readonly number[]; readonly by: string }
+  /** The grid is turned so that a measure of it is highest. */
+  | { readonly kind: "upright"; readonly by: string }
+  /** Runs of equal rows and columns become one. With `lines`, those that span the grid go too. */
+  | { readonly kind: "coarse"; readonly lines: boolean }
+  /** Only the box around the content is kept. */
+  | { readonly kind: "content" }
+  /** The input is replaced by what a chain makes of it. The output is left alone. */
+  | { readonly kind: "start"; readonly chain: Chain };
+
+/** A view fitted to one input. */
+export interface Lens {
+  readonly input: Grid;
+  into(output: Grid): Grid | undefined;
+  back(output: Grid): Grid | undefined;
+}
+
+function recoloring(input: Grid, names: readonly number[]): Lens {
+  const by = (table: readonly number[]) => (grid: Grid) => ({
+    ...grid,
+    cells: grid.cells.map((color) => table[color]),
+  });
+  return {
+    input: by(names)(input),
+    into: by(names),
+    back: by(COLORS.map((color) => names.indexOf(color))),
+  };
+}
+
+function background(input: Grid, spare: number): Lens {
+  const color = backgroundOf(input);
+  return recoloring(
+    input,
+    color ? COLORS.with(spare, color).with(0, spare).with(color, 0) : COLORS,
+  );
+}
+
+const cellsOf = (grid: Grid, color: number) => cellsWhere(grid, (own) => own === color);
+
+/** What tells the parts that colours play. */
+export const ROLE_MEASURES: Record<string, (grid: Grid, color: number) => number> = {
+  "cell count": (grid, color) => -cellsOf(grid, color).length,
+  "number of patches": (grid, color) =>
+    components(grid, { byColor: true, diagonal: true }).filter((patch) => patch.color === color)
+      .length,
+  extent(grid, color) {
+    const { height, width } = boxAround(cellsOf(grid, color), grid);
+    return -height * width;
+  },
+  position: (grid, color) => grid.cells.indexOf(color),
+};
+
+function roles(input: Grid, fixed: readonly number[], by: string): Lens {
+  const counts = colorCounts(input);
+  const free = COLORS.filter((color) => !fixed.includes(color));
+  const measures = COLORS.map((color) =>
+    counts[color] ? named(ROLE_MEASURES, by)(input, color) : 1e4,
+  );
+  const order = free.toSorted(
+    (a, b) =>
+      measures[a] - measures[b] ||
+      counts[b] - counts[a] ||
+      input.cells.indexOf(a) - input.cells.indexOf(b),
+  );
+  return recoloring(
+    input,
+    COLORS.map((color) => free[order.indexOf(color)] ?? color),
+  );
+}
+
+const filledRows = (grid: Grid, color?: number) =>
+  cellsWhere(grid, (own) => (color === undefined ? own > 0 : own === color)).map((cell) =>
+    Math.floor(cell / grid.width),
+  );
+const lowness = (grid: Grid, rows: number[]) =>
+  sum(rows, (y) => 2 * y + 1 - grid.height) / grid.height;
+
+/** What tells which way up a grid is. */
+export const UPRIGHT_MEASURES: Record<string, (grid: Grid) => number> = {
+  "is wide": ({ height, width }) => width - height,
+  "has its stripes across": ({ cells, width }) =>
+    sum([...cells], (color, i) => +(color > 0 && i % width > 0 && color === cells[i - 1])),
+  "has a full line at the bottom": ({ cells, width }) =>
+    sum(
+      [...cells.subarray(-width)],
+      (color) => +(color > 0 && color === cells.at(-(width >> 1) - 1)),
+    ) / width,
+  "has its content low": (grid) => lowness(grid, filledRows(grid)),
+  ...Object.fromEntries(
+    COLORS.slice(1).map((color) => [
+      `has colour ${color} low`,
+      (grid: Grid) => lowness(grid, filledRows(grid, color)),
+    ]),
+  ),
+};
+
+/** Each of these is its own inverse. Between them they bring any side to the bottom. */
+const FLIPS: Symmetry[] = ["identity", "transpose", "reflect_v", "anti_transpose"];
+
+function upright(input: Grid, by: string): Lens {
+  const flip =
+    least(FLIPS, (each) => -named(UPRIGHT_MEASURES, by)(transform(input, each))) ?? "identity";
+  const turn = (grid: Grid) => transform(grid, flip);
+  return { input: turn(input), into: turn, back: turn };
+}
+
+/** A lens that keeps some rows and columns. `rows[y]` is where row y goes, or −1 if it is dropped. */
+function sampling(input: Grid, rows: number[], columns: number[]): Lens | undefined {
+  const size = { height: Math.max(...rows) + 1, width: Math.max(...columns) + 1 };
+  if (!size.height || !size.width) return undefined;
+  const sample = (grid: Grid) =>
+    makeGrid(size, (y, x) => cellAt(grid, rows.indexOf(y), columns.indexOf(x)));
+  return {
+    input: sample(input),
+    into: (output) => (sameShape(output, input) ? sample(output) : undefined),
+    back: (output) =>
+      sameShape(output, size)
+        ? makeGrid(input, (y, x) => cellAt(output, rows[y], columns[x], cellAt(input, y, x)))
+        : undefined,
+  };
+}
+
+function coarse(input: Grid, lines: boolean): Lens | undefined {
+  const [rows, columns] = [input, transform(input, "transpose")].map(({ cells, height, width }) => {
+    const texts = range(height).map((y) => cells.subarray(y * width, (y + 1) * width).join(""));
+    let count = 0;
+    return texts.map((text, y) => {
+      if (lines && /^([1-9])\1*$/.test(text)) return -1;
+      return text === texts[y - 1] ? count - 1 : count++;
+    });
+  });
+  return sampling(input, rows, columns);
+}
+
+function content(input: Grid): Lens | undefined {
+  const box = boundingBox(input);
+  const lane = (length: number, start: number, kept: number) =>
+    range(length).map((i) => (i >= start && i < start + kept ? i - start : -1));
+  return box
+    ? sampling(
+        input,
+        lane(input.height, box.top, box.height),
+        lane(input.width, box.left, box.width),
+      )
+    : undefined;
+}
+
+function start(input: Grid, chain: Chain): Lens | undefined {
+  const picture = chainPicture(chain, contextOf(input));
+  return picture && { input: gridOf(picture), into: (output) => output, back: (output) => output };
+}
+
+/** A view, fitted to an input, or undefined if it does not apply. */
+export function lensOf(view: View, input: Grid): Lens | undefined {
+  switch (view.kind) {
+    case "background":
+      return background(input, view.spare);
+    case "roles":
+      return roles(input, view.fixed, view.by);
+    case "upright":
+      return upright(input, view.by);
+    case "coarse":
+      return coarse(input, view.lines);
+    case "content":
+      return content(input);
+    case "start":
+      return start(input, view.chain);
+  }
+}
+
+/** A view in words. */
+export function describeView(view: View): string {
+  switch (view.kind) {
+    case "background":
+      return "treat the commonest colour as 0";
+    case "roles":
+      return `rename the colours by ${view.by}, except ${view.fixed.join(", ")}`;
+    case "upright":
+      return `turn the grid so that it ${view.by}`;
+    case "coarse":
+      return `merge equal neighbouring lines${view.lines ? ", and leave out those of one colour" : ""}`;
+    case "content":
+      return "work within the box around the content";
+    case "start":
+      return `take (${describeChain(view.chain)}) as the input`;
+  }
+}
+
+/** A problem through a view, or undefined if that changes nothing or loses part of an output. */
+export function restate({ demonstrations, queries }: Problem, view: View): Problem | undefined {
+  const pairs = demonstrations.flatMap(({ input, output }) => {
+    const lens = lensOf(view, input);
+    const seen = lens?.into(output);
+    const restored = seen && lens?.back(seen);
+    return lens && seen && restored && sameGrid(restored, output)
+      ? [{ input: lens.input, output: seen }]
+      : [];
+  });
+  const inputs = queries.flatMap((query) => lensOf(view, query)?.input ?? []);
+  if (pairs.length < demonstrations.length || inputs.length < queries.length) return undefined;
+  const isSame =
+    pairs.every(({ input }, i) => sameGrid(input, demonstrations[i].input)) &&
+    inputs.every((input, i) => sameGrid(input, queries[i]));
+  return isSame ? undefined : { demonstrations: pairs, queries: inputs };
+}

@@ -1,0 +1,100 @@
+/** solve.ts, as a user runs it. */
+import { expect, test } from "bun:test";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gridToRows } from "../../phases/arc/mod.ts";
+import { runProgram } from "../../phases/solver/mod.ts";
+import { readJson, runScript, tempFolder } from "../support/mod.ts";
+import { planted } from "./puzzles.ts";
+
+/** A planted task as a file holds it, with one test pair for each of `outputs`. */
+function taskOf(name, outputs) {
+  const { problem, target } = planted(name);
+  const train = problem.demonstrations.map(({ input, output }) => ({
+    input: gridToRows(input),
+    output: gridToRows(output),
+  }));
+  const known = { right: gridToRows(target), wrong: [[0]], unknown: undefined };
+  return {
+    train,
+    test: outputs.map((kind) => ({ input: gridToRows(problem.queries[0]), output: known[kind] })),
+  };
+}
+
+async function run(file, content, ...args) {
+  const cwd = tempFolder();
+  writeFileSync(join(cwd, file), JSON.stringify(content));
+  const result = await runScript(
+    "phases/solve.ts",
+    ["--data", file, "--out", "out", "--workers", "1", ...args],
+    { cwd },
+  );
+  return {
+    ...result,
+    out: join(cwd, "out"),
+    read: (name) => readFileSync(join(cwd, "out", name), "utf8"),
+  };
+}
+
+test("Kaggle's challenges alone give a submission, and programs that run again", async () => {
+  const challenges = {
+    "<b>a": taskOf("tiles", ["unknown", "unknown"]),
+    b: taskOf("panels", ["unknown"]),
+  };
+  const { code, stdout, stderr, out, read } = await run("arc-agi_test_challenges.json", challenges);
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain("nothing is scored");
+  const both = (name) => ({
+    attempt_1: gridToRows(planted(name).target),
+    attempt_2: expect.any(Array),
+  });
+  expect(readJson(out, "submission.json")).toEqual({
+    "<b>a": [both("tiles"), both("tiles")],
+    b: [both("panels")],
+  });
+
+  const row = read("programs.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .find(({ task_id }) => task_id === "b");
+  const { problem, target } = planted("panels");
+  expect(runProgram(row.program, problem.queries[0])).toEqual(target);
+  expect(read("report.html")).toContain(row.text[0]);
+  expect(read("report.html")).not.toContain("<b>a");
+});
+
+test("known outputs are scored by task and by input, and change no answer", async () => {
+  const [right, mixed, partial] = await Promise.all(
+    [
+      ["right", "right"],
+      ["right", "wrong"],
+      ["right", "unknown"],
+    ].map((outputs) => run("one.json", taskOf("tiles", outputs))),
+  );
+  const counts = ({ out }) => {
+    const receipt = readJson(out, "solve_receipt.json");
+    return [
+      receipt.tasks_solved,
+      receipt.tasks_scored,
+      receipt.inputs_solved,
+      receipt.inputs_scored,
+    ];
+  };
+  expect([right, mixed, partial].map(counts)).toEqual([
+    [1, 1, 2, 2],
+    [0, 1, 1, 2],
+    [0, 0, 1, 1],
+  ]);
+  for (const file of ["submission.json", "programs.jsonl"])
+    expect(mixed.read(file)).toBe(right.read(file));
+  expect(readJson(right.out, "solve_receipt.json").binding).toBe(false);
+});
+
+test("an unknown task or effort is refused by name", async () => {
+  const task = taskOf("tiles", ["right"]);
+  expect((await run("one.json", task, "--tasks", "one, two")).stderr).toContain("has no two");
+  expect((await run("one.json", task, "--effort", "huge")).stderr).toContain(
+    "quick, standard, deep",
+  );
+});
