@@ -8,7 +8,7 @@ import type { Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";
 import { matmul } from "./matmul.ts";
 import { pad } from "./pad.ts";
-import { reshape, squeeze, unsqueeze } from "./views.ts";
+import { permute, reshape, squeeze, unsqueeze } from "./views.ts";
 import { type Pair, pairOf, windows } from "./windows.ts";
 
 /** How the filters slide. For `conv2d`, a size is one number or [down, across]. */
@@ -71,12 +71,13 @@ function convolve(
     [across, down].flatMap((n) => [Math.floor(n), Math.ceil(n)]),
   );
 
-  const patches = windows(op, padded, { size, stride, dilation });
-  const [batch, [height, width]] = [x.shape.slice(0, -3), patches.shape.slice(-2)];
+  const images = x.ndim === 3 ? unsqueeze(padded, 0) : padded;
+  const patches = permute(windows(op, images, { size, stride, dilation }), [2, 3, 0, 1, 4, 5]);
+  const [batch, , , , height, width] = patches.shape; // [batch, in, size, size, places, places]
   const depth = inputs * size[0] * size[1];
-  const columns = reshape(patches, [...batch, groups, depth, height * width]);
+  const columns = reshape(patches, [batch, groups, depth, height * width]);
   const filters = reshape(weight, [groups, outputs / groups, depth]);
-  const y = reshape(matmul(filters, columns), [...batch, outputs, height, width]);
+  const y = reshape(matmul(filters, columns), [...x.shape.slice(0, -3), outputs, height, width]);
   return bias ? add(y, reshape(bias, [outputs, 1, 1])) : y;
 }
 

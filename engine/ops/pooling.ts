@@ -19,7 +19,7 @@ export interface PoolOptions<Size = Pair> {
   padding?: Size;
 }
 
-/** Gives each window's elements along dim -3: [..., elements, places, places]. */
+/** Gives each window's elements along dim 0: [elements, ..., places, places]. */
 function gatherWindows(
   op: string,
   x: Tensor,
@@ -36,7 +36,7 @@ function gatherWindows(
   }
   const padded = pad(x, [across, across, down, down], { value });
   const stride = pairOf(op, "stride", given.stride);
-  return flatten(windows(op, padded, { size, stride, dilation: [1, 1] }), -4, -3);
+  return flatten(windows(op, padded, { size, stride, dilation: [1, 1] }), 0, 1);
 }
 
 const TO_CHOSEN = formula((g, chosen, index) => chosen.ifEqual(index, g, 0));
@@ -45,14 +45,14 @@ const TO_CHOSEN = formula((g, chosen, index) => chosen.ifEqual(index, g, 0));
 function maxPool(op: string, x: Tensor, kernelSize: Pair, options: PoolOptions): Tensor {
   const all = gatherWindows(op, x, kernelSize, options, -Infinity);
   const backward = (g: Tensor): Tensor[] => {
-    const index = reshape(arange(all.shape[all.ndim - 3]), [-1, 1, 1]);
-    return [apply(TO_CHOSEN, [unsqueeze(g, -3), argmax(all, -3, true), index])];
+    const index = reshape(arange(all.shape[0]), [-1, ...g.shape.map(() => 1)]);
+    return [apply(TO_CHOSEN, [g, argmax(all, 0), index])];
   };
-  return differentiable(amax(all.detach(), -3), [all], backward, { name: op });
+  return differentiable(amax(all.detach(), 0), [all], backward, { name: op });
 }
 
 function avgPool(op: string, x: Tensor, kernelSize: Pair, options: PoolOptions): Tensor {
-  return mean(gatherWindows(op, x, kernelSize, options, 0), -3);
+  return mean(gatherWindows(op, x, kernelSize, options, 0), 0);
 }
 
 /** A signal is an image with one row. */

@@ -22,7 +22,7 @@ export interface Sliding {
   dilation: readonly number[];
 }
 
-/** [..., H, W] seen as [..., size, size, places, places]. Windows overlap, so nothing is copied. */
+/** [..., H, W] seen as [size, size, ..., places, places]. Windows overlap, so nothing is copied. */
 function view(op: string, x: Tensor, { size, stride, dilation }: Sliding): Tensor {
   const [image, steps] = [x.shape.slice(-2), x.stride.slice(-2)];
   const spans = size.map((length, i) => (length - 1) * dilation[i] + 1);
@@ -32,12 +32,12 @@ function view(op: string, x: Tensor, { size, stride, dilation }: Sliding): Tenso
   }
   const apart = (gaps: readonly number[]): number[] => gaps.map((gap, i) => gap * steps[i]);
   return x.asStrided(
-    [...x.shape.slice(0, -2), ...size, ...places],
-    [...x.stride.slice(0, -2), ...apart(dilation), ...apart(stride)],
+    [...size, ...x.shape.slice(0, -2), ...places],
+    [...apart(dilation), ...x.stride.slice(0, -2), ...apart(stride)],
   );
 }
 
-/** result[..., i, j, row, column] is element (i, j) of the window at place (row, column). */
+/** result[i, j, ..., row, column] is element (i, j) of the window at place (row, column). */
 export function windows(op: string, x: Tensor, sliding: Sliding): Tensor {
   const backward = (g: Tensor): Tensor[] => [overlap(op, g, x.shape, sliding)];
   return differentiable(view(op, x, sliding), [x], backward, { name: "windows" });
@@ -57,9 +57,8 @@ function overlap(op: string, parts: Tensor, shape: Shape, sliding: Sliding): Ten
   return differentiable(total, [parts], (g) => [windows(op, g, sliding)], { name: "overlap" });
 }
 
-/** x[..., i, j, :, :] */
+/** x[i, j] */
 function element(x: Tensor, i: number, j: number): Tensor {
-  const [down, across] = x.stride.slice(-4);
-  const offset = x.offset + i * down + j * across;
-  return x.asStrided(x.shape.toSpliced(-4, 2), x.stride.toSpliced(-4, 2), offset);
+  const offset = x.offset + i * x.stride[0] + j * x.stride[1];
+  return x.asStrided(x.shape.slice(2), x.stride.slice(2), offset);
 }
