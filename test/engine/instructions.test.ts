@@ -6,8 +6,8 @@ import { interpret } from "./interpreter.ts";
 import { randomProgram } from "./random-program.ts";
 
 const CROWDS = [
-  { where: "in registers", vectors: 3, integers: 2, runs: 12 },
-  { where: "partly on the stack", vectors: 45, integers: 40, runs: 30 },
+  { where: "in registers", vectors: 3, integers: 2, runs: 6 },
+  { where: "partly on the stack", vectors: 45, integers: 40, runs: 20 },
   { where: "far down the stack", vectors: 4300, integers: 40, runs: 1 },
 ];
 

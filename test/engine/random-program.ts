@@ -63,6 +63,16 @@ export function randomProgram(lanes, seed, { vectors, integers }) {
       const at = output();
       program.store(at, pick(pool), program.integer(below(lanes + 3)));
     },
+    () => {
+      // One address serves again after its base has moved, in a loop or out of one.
+      const at = input(NUMBERS);
+      const move = () => program.advance(at.base, -4);
+      const loads = [() => {}, move, () => program.loop(program.integer(1), move)].map((change) => {
+        change();
+        return program.load(at);
+      });
+      loads.forEach(show);
+    },
     () => program.storeOne(output(), pick(pool)),
     () => program.prefetch({ base: pick(registers), offset: pick(OFFSETS) }),
     () => {

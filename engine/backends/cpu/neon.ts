@@ -24,9 +24,16 @@ const [SLOT, PAGE] = [16, 4096];
 const LOAD = { integer: TRANSFER.loadInteger, vector: TRANSFER.loadVector };
 const STORE = { integer: TRANSFER.storeInteger, vector: TRANSFER.storeVector };
 
+/** The shuffles of a transposition take one instruction each. */
+const ZIPS: Record<string, number | undefined> = {
+  "0,4,1,5": OPCODE.zipLow,
+  "2,6,3,7": OPCODE.zipHigh,
+};
+
 type Place = number | Memory;
 
-export function emitNeon(instructions: Instruction[]): Uint8Array<ArrayBuffer> {
+export function emitNeon(program: Instruction[]): Uint8Array<ArrayBuffer> {
+  const instructions = withShortAddresses(program);
   const registers = assignRegisters(instructions, AVAILABLE);
   const slots = new Map<object, number>();
   const slot = (owner: object): Memory => ({
@@ -57,6 +64,36 @@ export function emitNeon(instructions: Instruction[]): Uint8Array<ArrayBuffer> {
   code.addNumber(SP, SP, frame);
   code.word(OPCODE.return);
   return code.finish();
+}
+
+/**
+ * No instruction adds a base, an index and an offset. So the first two are added beforehand, and
+ * their sum serves until either changes: an unrolled loop pays once a turn, not once a load.
+ */
+function withShortAddresses(block: Instruction[]): Instruction[] {
+  let sums: { base: Value; index: Value; sum: Value }[] = [];
+  const shortened: Instruction[] = [];
+  const sumOf = (base: Value, index: Value): Value => {
+    const known = sums.find((each) => each.base === base && each.index === index);
+    if (known) return known.sum;
+    const sum: Value = { kind: "integer" };
+    sums.push({ base, index, sum });
+    shortened.push({ op: "copy", out: sum, args: [base] });
+    shortened.push({ op: "advance", out: sum, args: [index], number: 0 });
+    return sum;
+  };
+  for (let each of block) {
+    if (each.op === "loop") {
+      each = { ...each, body: withShortAddresses(each.body) };
+      sums = [];
+    } else if ("at" in each && each.at.index && each.at.offset) {
+      each = { ...each, at: { base: sumOf(each.at.base, each.at.index), offset: each.at.offset } };
+    }
+    const changed = "out" in each && each.out;
+    sums = sums.filter(({ base, index }) => changed !== base && changed !== index);
+    shortened.push(each);
+  }
+  return shortened;
 }
 
 function flatten(block: Instruction[]): Instruction[] {
@@ -116,10 +153,7 @@ class Emitter {
 
   #address({ base, index, offset = 0 }: Address): Memory {
     const start = this.#inRegister(base, BASE);
-    if (!index) return { base: start, offset };
-    if (offset === 0) return { base: start, index: this.#inRegister(index, INDEX) };
-    this.code.word(OPCODE.addIntegers, BASE, start, this.#inRegister(index, INDEX));
-    return { base: BASE, offset };
+    return index ? { base: start, index: this.#inRegister(index, INDEX) } : { base: start, offset };
   }
 
   #integer(instruction: Instruction & { out: Value }, register: number): void {
@@ -233,8 +267,8 @@ class Emitter {
 
   #shuffle(sources: [number, number], picks: number[], register: number): void {
     const { code } = this;
-    if (picks.join() === "0,4,1,5") code.word(OPCODE.zipLow, register, ...sources);
-    else if (picks.join() === "2,6,3,7") code.word(OPCODE.zipHigh, register, ...sources);
+    const zip = ZIPS[picks.join()];
+    if (zip) code.word(zip, register, ...sources);
     else {
       picks.forEach((pick, lane) => {
         code.copyLane(RESULT, lane, sources[pick >> 2], pick & 3);
