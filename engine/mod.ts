@@ -23,6 +23,7 @@ export { PickledObject } from "./formats/pickle.ts";
 export * from "./formats/safetensors.ts";
 export { readTorch, StoredTensor } from "./formats/torch-load.ts";
 export { encodeTorch, type TorchArray, type TorchValue } from "./formats/torch-save.ts";
+export { updateTorch } from "./formats/torch-update.ts";
 export { constant, type Expr, type Formula, formula } from "./formula.ts";
 export { grad } from "./grad.ts";
 export { isGradEnabled, noGrad } from "./grad-mode.ts";

@@ -8,6 +8,7 @@ import { auditCommand } from "./chart/commands/audit.ts";
 import { evaluateCommand } from "./chart/commands/evaluate.ts";
 import { eventsCommand } from "./chart/commands/events.ts";
 import { exportCommand } from "./chart/commands/export.ts";
+import { forDecoderCommand } from "./chart/commands/for-decoder.ts";
 import { generateCommand } from "./chart/commands/generate.ts";
 import { pretrainCommand, trainCommand } from "./chart/commands/train.ts";
 import { wholeStudy } from "./chart/study.ts";
@@ -20,6 +21,7 @@ const study: Study = {
   subcommands: [
     eventsCommand,
     generateCommand,
+    forDecoderCommand,
     auditCommand,
     pretrainCommand,
     trainCommand,

@@ -30,12 +30,13 @@ const UTF8 = new TextDecoder("utf-8", { ignoreBOM: true });
 /** Stands in for a call of the class or function `name`. */
 type Call = (name: string, args: unknown[]) => unknown;
 
-/** Lists and tuples become arrays, dicts `Map`s, and None null. */
+/** Lists and tuples become arrays, dicts `Map`s, and None null. `memo` gets what it numbers. */
 export function unpickle(
   bytes: Uint8Array,
   call: Call = (name, args) => new PickledObject(name, args),
+  memo = new Map<number, unknown>(),
 ): unknown {
-  const machine = new Machine(bytes, call);
+  const machine = new Machine(bytes, call, memo);
   for (let code = machine.uint(1); code !== STOP; code = machine.uint(1)) {
     const operation =
       OPERATIONS[code] ?? machine.fail(`the opcode 0x${code.toString(16)} is unsupported`);
@@ -46,7 +47,6 @@ export function unpickle(
 
 /** It only ever moves forward, so it ends within as many steps as there are bytes. */
 class Machine {
-  readonly memo = new Map<number, unknown>();
   private at = 0;
   private stack: unknown[] = [];
   private readonly marked: unknown[][] = [];
@@ -54,6 +54,7 @@ class Machine {
   constructor(
     private readonly bytes: Uint8Array,
     private readonly standIn: Call,
+    readonly memo: Map<number, unknown>,
   ) {}
 
   fail(cause: string): never {

@@ -35,6 +35,10 @@ export function stepKind(rollout: Rollout, [x, y]: Column, axis: "x" | "y" = "y"
   return sameColumn(origin, previous) ? "stable" : "origin_change";
 }
 
+export const isOriginChange = (rollout: Rollout, column: Column): boolean =>
+  !rollout.steps[columnIndex(rollout.size, column)].bootstrap &&
+  stepKind(rollout, column) === "origin_change";
+
 /** Every non-bootstrap column whose origin is known, in the sampler's order. */
 export function* sceneStates(rollout: Rollout): Iterable<SceneState> {
   for (const [index, { origin, bootstrap, retried }] of rollout.steps.entries()) {

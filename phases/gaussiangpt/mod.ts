@@ -18,6 +18,7 @@ export {
   encodeCheckpoint,
   loadCheckpoint,
 } from "./files/checkpoint.ts";
+export { type DecoderFolder, prepareForDecoder } from "./files/decoding.ts";
 export {
   copyNotices,
   encodeScene,

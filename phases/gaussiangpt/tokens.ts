@@ -48,8 +48,11 @@ export function localVoxel(token: number): [x: number, y: number, z: number] {
 }
 
 /** BOS, then a position and a feature for each row. The rows must be in order and in the window. */
-export function encode(rows: readonly Row[], origin: Origin, codebook: number): number[] {
-  const tokens = [eosToken(codebook)];
+export const encode = (rows: readonly Row[], origin: Origin, codebook: number): number[] =>
+  rowTokens(rows, origin, [eosToken(codebook)]);
+
+/** Adds the rows' tokens to `tokens`. */
+export function rowTokens(rows: readonly Row[], origin: Origin, tokens: number[] = []): number[] {
   for (const row of rows) {
     if (!inWindow(row, origin)) {
       throw new RangeError(`row [${row}] lies outside the window at origin (${origin})`);

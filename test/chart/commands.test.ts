@@ -3,8 +3,14 @@
 import { beforeAll, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { encodeTorch, scope } from "../../engine/mod.ts";
-import { findScenes, jensenShannon } from "../../phases/gaussiangpt/mod.ts";
+import { encodeTorch, readTorch, scope } from "../../engine/mod.ts";
+import {
+  checkpointConfig,
+  encodeCheckpoint,
+  findScenes,
+  jensenShannon,
+  loadCheckpoint,
+} from "../../phases/gaussiangpt/mod.ts";
 import { fromCsv } from "../../phases/run/mod.ts";
 import {
   CODEBOOK,
@@ -12,6 +18,7 @@ import {
   expectClose,
   floorScene,
   lightningRecord,
+  randomModel,
   TINY,
   tokenized,
   write,
@@ -108,6 +115,9 @@ test("generate gives the same bytes on any number of workers, and audit reads it
   expect(files[0].digest).not.toBe(files[1].digest);
   expect([files.length, files[0].rows + files[1].rows]).toEqual([2, receipt.rows]);
   expect((await runScript("phases/verify.ts", [out])).code).toBe(0);
+  expect(readFileSync(join(out, "report.html"), "utf8").match(/<use /g).length).toBe(receipt.rows);
+  const mesh = readFileSync(join(out, "meshes/scene_0000001.ply"), "utf8");
+  expect(mesh).toContain(`element vertex ${8 * files[1].rows}\n`);
 
   // Scenes this small are all bootstrap, so they have no states.
   const { gates } = (await result("audit", "--scenes", out, "--past-gates")).receipt;
@@ -117,6 +127,46 @@ test("generate gives the same bytes on any number of workers, and audit reads it
     "undecided",
   ]);
 });
+
+testWithGolden(
+  "for-decoder saves a fine-tuned model in its base's .ckpt, and names it",
+  async () => {
+    using _ = scope();
+    const base = join(GAUSSIANGPT_GOLDEN, "model.ckpt");
+    const weights = await encodeCheckpoint(randomModel(await checkpointConfig(base)));
+    const tuned = write("tuned.safetensors", weights);
+    const { out: made } = await result("generate", "--checkpoint", tuned, "--size", "0.2");
+    const out = join(tempFolder(), "new", "folder");
+    const prepare = (...args) => chart("for-decoder", "--scenes", made, "--out", out, ...args);
+    for (const [args, cause] of [
+      [["--checkpoint", tuned], "holds no VQ-VAE"],
+      [["--checkpoint", tuned, "--base", checkpoint], "its sizes are not"],
+      [["--checkpoint", base, "--out", join(made, "in")], "would then no longer verify"],
+    ]) {
+      expect(await prepare(...args)).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining(cause),
+      });
+    }
+    expect((await prepare("--checkpoint", tuned, "--base", base)).code).toBe(0);
+    expect(readdirSync(join(out, ".."))).toEqual(["folder"]);
+
+    const saved = join(out, "model.ckpt");
+    expect(await encodeCheckpoint(await loadCheckpoint(saved))).toEqual(weights);
+    const [ours, theirs] = await Promise.all(
+      [saved, base].map((path) => readTorch(Bun.file(path))),
+    );
+    expect([...ours.keys()]).toEqual([...theirs.keys()]);
+    const vqvae = [...theirs.get("state_dict").keys()].find((key) => key.startsWith("vqvae."));
+    const [kept, original] = [ours, theirs].map((each) => each.get("state_dict").get(vqvae).data());
+    expect(await kept).toEqual(await original);
+    const metadata = (await readTorch(Bun.file(join(out, "shards/rank_0000.pt")))).get("metadata");
+    expect([metadata.get("checkpoint"), metadata.get("scene_cols")]).toEqual([saved, [1, 1]]);
+    const digests = async (folder) => (await findScenes(folder, 4096)).map(({ digest }) => digest);
+    expect(await digests(out)).toEqual(await digests(made));
+    expect((await prepare("--checkpoint", base)).stderr).toContain("exists already");
+  },
+);
 
 test("audit stops before the gates if the model does not fit the scenes", async () => {
   const { out, receipt } = await result("audit", "--scenes", scenes);
@@ -128,8 +178,10 @@ test("audit stops before the gates if the model does not fit the scenes", async 
   expect(receipt.non_binding_reasons[0]).toContain("without --split");
   expect(existsSync(join(out, "states.csv"))).toBe(false);
 
-  const split = write("split.json", JSON.stringify({ train: [ODD_NAME], test: ["two"] }));
-  const heldOut = await result("audit", "--scenes", scenes, "--split", split);
+  const lists = [write("a_train.txt", `${ODD_NAME}\nabsent`), write("a_val.txt", "two")];
+  const heldOut = await result("audit", "--scenes", scenes, "--split", ...lists);
+  expect(heldOut.stderr).toContain("a_train.txt: 1 of its names match no scene: absent");
+  expect((await runScript("phases/verify.ts", [heldOut.out, "--inputs"])).code).toBe(0);
   expect(`${heldOut.receipt.non_binding_reasons}`).not.toContain("--split");
   const audited = fromCsv(readFileSync(join(heldOut.out, "fit.csv"), "utf8"));
   expect(audited.map(({ scene }) => scene)).toEqual(["two_rot0", "two_rot90"]);

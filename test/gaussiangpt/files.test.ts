@@ -1,6 +1,6 @@
 /** Checkpoints, scenes, sidecars, splits and states, as users bring them. */
 
-import { expect, test } from "bun:test";
+import { beforeAll, describe, expect, test } from "bun:test";
 import { encodeSafetensors, encodeTorch, scope, tensor } from "../../engine/mod.ts";
 import { readState } from "../../phases/chart/commands/events.ts";
 import { int64Tensor } from "../../phases/gaussiangpt/files/input.ts";
@@ -15,7 +15,7 @@ import {
   readSplit,
   replayScene,
 } from "../../phases/gaussiangpt/mod.ts";
-import { InputError } from "../../phases/run/mod.ts";
+import { InputError, sha256 } from "../../phases/run/mod.ts";
 import { tempFolder } from "../support/mod.ts";
 import {
   CODEBOOK,
@@ -159,19 +159,20 @@ test("bad scenes and sidecars are refused with their cause", async () => {
   }
 });
 
-test("a sidecar keeps its own origins, and counts once if it is in a shard too", async () => {
+test("a sidecar keeps its own origins, counts once if it is in a shard too, and its Gaussians not at all", async () => {
   const rollout = await replayScene(floorScene([22, 31]), CODEBOOK, {
     xOffset: 2,
     yOffset: 3,
     yRange: 2,
     retries: 5,
   });
-  const record = sidecarRecord(rollout, 7, CODEBOOK);
+  const record = sidecarRecord(rollout, 7);
   const folder = tempFolder();
   write("shards/rank_0001.pt", await encodeTorch({ scenes: [record], metadata: {} }), folder);
   const fromShard = await findScenes(folder, CODEBOOK);
   write("tokens/rank_0001/scene_0000007.pt", await encodeTorch(record), folder);
-  for (const stray of ["notes.txt", "tokens/._scene_0000007.pt"]) write(stray, "stray", folder);
+  for (const stray of ["notes.txt", "tokens/._scene_0000007.pt", "gaussians/rank_0001/scene_7.pt"])
+    write(stray, "stray", folder);
   for (const files of [fromShard, await findScenes(folder, CODEBOOK)]) {
     expect(files.map(({ id }) => id)).toEqual(["tokens/rank_0001/scene_0000007"]);
     expect(await loadScene(files[0], CODEBOOK)).toEqual(rollout);
@@ -194,8 +195,66 @@ test("augmented and renamed copies are one scene, and stay on one side of a spli
     "split.json",
     '\ufeff{"train": ["c", "absent"],\r\n"validation": ["007.pt "], "test": ["a_rot0"]}',
   );
-  const ids = Object.values(readSplit(path, scenes)).map((part) => part.map(({ id }) => id));
+  const { notices, ...parts } = readSplit(path, scenes);
+  const ids = Object.values(parts).map((part) => part.map(({ id }) => id));
   expect(ids).toEqual([["c"], ["in/007"], ["a_rot0", "a_rot90_flipx", "twin"]]);
+  expect(notices).toEqual([`${path}: 1 of its names match no scene: absent`]);
+});
+
+describe("the official lists", () => {
+  const uuids = Array.from({ length: 7 }, (_, i) => `${i}a7e0b1c-55d2-4f0e-9c3a-00000000000${i}`);
+  const folder = tempFolder();
+  const lists = tempFolder();
+  const train = write(
+    "vfront_train.txt",
+    `${uuids[0]}\n${uuids[1].toUpperCase()}\nabsent\n`,
+    lists,
+  );
+  const val = write(
+    "vfront_val.txt",
+    `\ufeff${uuids.slice(2, 6).join(" \r\n")}\r\n\r\ngone`,
+    lists,
+  );
+  let scenes = [];
+  beforeAll(async () => {
+    for (const [i, uuid] of uuids.entries()) {
+      for (const [j, turn] of ["rot0", "rot90"].entries()) {
+        const path = `gaussians/${uuid}/v0.025_a/iteration_60000/ckpt_${turn}.pt`;
+        write(path, await tokenized([[0, 0, j, i]]), folder);
+      }
+    }
+    scenes = await findScenes(folder, CODEBOOK);
+  });
+
+  test("match folders, hold half of val out for testing, and report what they cannot match", () => {
+    const split = readSplit([train, val], scenes);
+    const numbers = (part) => split[part].map(({ id }) => id["gaussians/".length]).join("");
+    expect(numbers("train")).toBe("0011");
+    const byDigest = [2, 3, 4, 5].sort((a, b) => (sha256(uuids[a]) < sha256(uuids[b]) ? -1 : 1));
+    const halves = [byDigest.slice(0, 2), byDigest.slice(2)];
+    expect([numbers("test"), numbers("validation")]).toEqual(
+      halves.map((half) => [...half, ...half].sort().join("")),
+    );
+    expect(split.notices).toEqual([
+      `${train}: 1 of its names match no scene: absent`,
+      `${train}: 1 of its names match only in another letter case: ${uuids[1].toUpperCase()}`,
+      `${val}: 1 of its names match no scene: gone`,
+    ]);
+    expect(readSplit(lists, scenes)).toEqual(split);
+    const tested = readSplit([val, write("my_test.txt", uuids[6])], scenes);
+    expect([tested.validation.length, tested.test.length]).toEqual([8, 2]);
+  });
+
+  test.each([
+    ["b_val.txt", uuids[0], "in both train and validation"],
+    ["b_val.txt", "ckpt_rot0.pt", "ckpt_rot0.pt could be"],
+    ["b_val.txt", "iteration_60000", "iteration_60000 could be"],
+    ["b_val.txt", Buffer.from(uuids[2], "utf16le"), "not UTF-8"],
+    ["scenes.txt", uuids[2], "must end in _train.txt"],
+  ])("are refused if unclear (%#)", async (name, content, cause) => {
+    const path = write(name, content);
+    await expectRefusal(() => readSplit([train, path], scenes), path, cause);
+  });
 });
 
 test("a split that leaks or is unclear is refused", async () => {

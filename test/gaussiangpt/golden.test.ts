@@ -183,7 +183,7 @@ testWithGolden(
     );
     expect(read.steps.map(({ origin }) => origin)).toEqual(known);
 
-    const ours = sidecarRecord(rollout, 0, CODEBOOK);
+    const ours = sidecarRecord(rollout, 0);
     for (const name of ["tokens_sequence", "column_token_lengths"]) {
       const theirs = saved.get(name);
       expect(ours[name].shape).toEqual(theirs.shape);

@@ -8,7 +8,6 @@ import {
   findScenes,
   loadCheckpoint,
   type ModelConfig,
-  readSplit,
   type SceneFile,
 } from "../../gaussiangpt/mod.ts";
 import { InputError, memoryBudget, nonEmpty, reportPage, type Study } from "../../run/mod.ts";
@@ -30,7 +29,7 @@ import { runAudit } from "../gates/stages.ts";
 import { auditSections } from "../report/audit.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
-import { longestWindow, withinContext } from "../training/corpus.ts";
+import { announcedSplit, longestWindow, withinContext } from "../training/corpus.ts";
 import { COMMON, fileDigest, onlyTrue } from "./inputs.ts";
 import {
   addRolloutOptions,
@@ -39,6 +38,7 @@ import {
   type RolloutOptions,
   rolloutSettings,
   shardsFor,
+  splitOption,
 } from "./options.ts";
 
 /** At 8 m these hold 12,800 states, which leaves G1's 10,000 paired ones some room. */
@@ -47,7 +47,7 @@ const DEFAULT_COUNT = 16;
 interface Options extends RolloutOptions {
   checkpoint: string;
   scenes?: string;
-  split?: string;
+  split?: string[];
   pastGates?: boolean;
 }
 
@@ -87,7 +87,7 @@ async function givenScenes({ scenes, split }: Options, config: ModelConfig): Pro
   if (split && !scenes) throw new InputError("--split needs --scenes");
   const files = scenes ? await findScenes(scenes, config.codebook) : [];
   if (!split) return withinContext(files, config);
-  const { validation, test } = readSplit(split, files);
+  const { validation, test } = announcedSplit(split, files);
   const heldOut = new Set([...validation, ...test]);
   if (heldOut.size === 0) throw new InputError(`${split}: it names no validation or test scene`);
   const audited = files.filter((file) => heldOut.has(file));
@@ -108,7 +108,7 @@ export const auditCommand: Study<Options> = {
     command
       .addOption(checkpointOption())
       .addOption(scenes.conflicts(["size", "count", "seed", "temperature", "topP", "topK"]))
-      .option("--split <file>", "JSON that lists the train, validation and test scenes", nonEmpty)
+      .addOption(splitOption())
       .option("--past-gates", "go on after a failed gate; the result is then exploratory");
     addRolloutOptions(command, DEFAULT_COUNT);
   },

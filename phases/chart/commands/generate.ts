@@ -1,4 +1,4 @@
-/** `generate`: scenes from the official large-scene sampler, as sidecars and a table of states. */
+/** `generate`: scenes from the official large-scene sampler, as sidecars, a table and pictures. */
 
 import {
   checkpointConfig,
@@ -10,9 +10,16 @@ import {
   sidecarName,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
-import { memoryBudget, type StoredResult, type Study, total } from "../../run/mod.ts";
+import {
+  memoryBudget,
+  type Standing,
+  type StoredResult,
+  type Study,
+  total,
+} from "../../run/mod.ts";
 import { decodersThatFit } from "../budget/memory.ts";
 import { announceTime, generationWork } from "../budget/time.ts";
+import { sceneFiles } from "../report/scenes.ts";
 import { type RolloutSettings, runRollouts } from "../rollouts.ts";
 import { stepKind } from "../states.ts";
 import { fromTable, toTable } from "../tables.ts";
@@ -45,7 +52,7 @@ function stateRows(rollout: Rollout, index: number) {
 
 const REASONS = ["generated scenes decide no gate"];
 
-async function outcomeOf(rollouts: Rollout[], settings: RolloutSettings, codebook: number) {
+async function outcomeOf(rollouts: Rollout[], settings: RolloutSettings, standing: Standing) {
   const { size, seed, sampler, sampling } = settings;
   const metadata = {
     scene_cols: [...size],
@@ -66,20 +73,22 @@ async function outcomeOf(rollouts: Rollout[], settings: RolloutSettings, codeboo
     retried_columns: states.filter(({ retried }) => retried).length,
     origin_changes: states.filter(({ kind }) => kind === "origin_change").length,
   };
-  return {
-    files: { ...(await sidecarFiles(rollouts, metadata, codebook)), "states.csv": toTable(states) },
-    receiptFile: "receipt.json",
-    receipt: { branch: "generated", ...counts, ...metadata },
-    summary: [
-      `Scenes: ${counts.scenes}, of ${size.join(" by ")} columns, with y_range ${sampler.yRange}`,
-      `Rows: ${counts.rows}`,
-      `Columns: ${counts.columns}, of which ${counts.retried_columns} were retried and ${counts.empty_columns} are empty`,
-      `Origin changes: ${counts.origin_changes}`,
-    ],
+  const summary = [
+    `Scenes: ${counts.scenes}, of ${size.join(" by ")} columns, with y_range ${sampler.yRange}`,
+    `Rows: ${counts.rows}`,
+    `Columns: ${counts.columns}, of which ${counts.retried_columns} were retried and ${counts.empty_columns} are empty`,
+    `Origin changes: ${counts.origin_changes}`,
+  ];
+  const files = {
+    ...(await sidecarFiles(rollouts, metadata)),
+    ...sceneFiles(rollouts, `${summary.join(". ")}.`, standing),
+    "states.csv": toTable(states),
   };
+  const receipt = { branch: "generated", ...counts, ...metadata };
+  return { files, receiptFile: "receipt.json", receipt, summary };
 }
 
-/** Any feature of any model fits in this, and no sidecar depends on it. */
+/** Any feature of any model fits in this. */
 const ANY_CODEBOOK = 1 << 20;
 
 /** The sidecars give the rows. Only states.csv knows the retries, and the origins of empty columns. */
@@ -122,16 +131,14 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
         const model = await loadCheckpoint(options.checkpoint);
         await announceTime(model, generationWork(settings), options);
         const rollouts = (await runRollouts(run, model, settings)).map(({ rollout }) => rollout);
-        return outcomeOf(rollouts, settings, config.codebook);
+        return outcomeOf(rollouts, settings, run.standing);
       },
     };
   },
 
   async rebuild(result) {
     const settings = result.settings as unknown as RolloutSettings;
-    const outcome = await outcomeOf(await storedRollouts(result), settings, ANY_CODEBOOK);
-    if (outcome.files["states.csv"] === result.read("states.csv"))
-      return { ...outcome, reasons: REASONS };
-    throw new Error("states.csv does not describe the sidecars");
+    const outcome = await outcomeOf(await storedRollouts(result), settings, result.standing);
+    return { ...outcome, reasons: REASONS };
   },
 };

@@ -7,6 +7,7 @@ import type { System } from "../outcomes/evidence.ts";
 import { PROFILES, type ProfileName } from "../profiles.ts";
 import { ARM_NAMES, type Arm, systemName } from "../training/arms.ts";
 import { type Corpus, generatedCorpus, givenCorpus, PARTS, type Part } from "../training/corpus.ts";
+import { splitOption } from "./options.ts";
 
 const STAND_IN = "the scenes are generated rooms, which stand in for 3D-FRONT";
 
@@ -19,7 +20,7 @@ export const COMMON = {
 export interface SceneOptions {
   profile: ProfileName;
   scenes?: string;
-  split?: string;
+  split?: string[];
 }
 
 export function addSceneOptions(command: Command, profile: ProfileName): Command {
@@ -27,7 +28,7 @@ export function addSceneOptions(command: Command, profile: ProfileName): Command
   return command
     .addOption(sizes.choices(Object.keys(PROFILES)).default(profile))
     .option("--scenes <dir>", "tokenized scenes (default: generated rooms)", nonEmpty)
-    .option("--split <file>", "JSON that lists the train, validation and test scenes", nonEmpty);
+    .addOption(splitOption());
 }
 
 export async function openCorpus(

@@ -20,6 +20,12 @@ export function checkpointOption(): Option {
     .makeOptionMandatory();
 }
 
+export function splitOption(): Option {
+  const help = "the train, validation and test scenes: JSON, or the official lists or their folder";
+  const add = (path: string, earlier: string[] = []) => [...earlier, nonEmpty(path)];
+  return new Option("--split <file...>", help).argParser(add);
+}
+
 export function decimal(expected: string, allowed: (value: number) => boolean) {
   return (text: string): number => {
     const value = Number(nonEmpty(text));

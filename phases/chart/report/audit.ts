@@ -9,6 +9,7 @@ import {
   type Html,
   html,
   linePlot,
+  mean,
   paragraph,
   quantile,
   section,
@@ -20,7 +21,7 @@ import type { Judged } from "../gates/gate.ts";
 import type { EffectRow } from "../gates/measure.ts";
 import type { Audit, Jump } from "../gates/stages.ts";
 import type { StepKind } from "../states.ts";
-import { divergenceMap, eventBars, heightMap } from "./pictures.ts";
+import { divergenceMap, eventBars } from "./pictures.ts";
 import { figureTitle, formatMeasure } from "./words.ts";
 
 const PERCENTILES = Array.from({ length: 19 }, (_, i) => 5 * (i + 1));
@@ -74,23 +75,25 @@ function jumpFigure({ scene, row, events }: Jump): Html {
   );
 }
 
-function mapSection({ shown: { id, rollout }, tables }: Audit): Html {
-  const rows = tables.effects?.filter(({ scene }) => scene === id) ?? [];
-  const most = rows.reduce((largest, { js }) => Math.max(largest, js), 0);
+function mapSection({ shown: { id, rollout }, tables: { effects = [] } }: Audit): Html {
+  const own = effects.filter(({ scene }) => scene === id);
+  // A few large jumps would shrink all the other dots to nothing.
+  const most = own.length > 0 ? quantile(Float64Array.from(own, (row) => row.js).sort(), 0.98) : 0;
+  const byY = [...Map.groupBy(effects, ({ y }) => y)].sort(([a], [b]) => a - b);
+  const points = byY.map(([y, rows]) => ({ x: y, y: mean(rows.map(({ js }) => js)) ?? 0 }));
+  const labels = { title: "Mean JS along y, over all scenes", xLabel: "y", yLabel: "JS in nats" };
+  const dots =
+    own.length > 0 ? ` A dot's area is the column's JS, up to ${formatMeasure(most)}.` : "";
   return section(
-    "A scene from above",
+    "JS over the floor plan",
     paragraph(
       `The scene “${id}” has ${rollout.size.join(" by ")} columns; x runs to the right and y upwards. `,
-      "A dark line marks the lower edge of a column that was drawn at an origin change. ",
+      "A dark line marks the lower edge of a column that was drawn at an origin change. A seam would show as large dots just above the lines, and as regular peaks in the curve. ",
       "Columns with y below 20 come from the bootstrap, and have no state.",
     ),
     sideBySide(
-      figure("Highest voxel: darker is higher, white is empty.", heightMap(rollout)),
-      rows.length > 0 &&
-        figure(
-          `Event JS: darkest is ${formatMeasure(most)}, white has no pair.`,
-          divergenceMap(rollout, rows, most),
-        ),
+      figure(`Darker is higher, and white is empty.${dots}`, divergenceMap(rollout, own, most)),
+      points.length > 0 && linePlot({ ...labels, series: [{ name: "paired states", points }] }),
     ),
   );
 }

@@ -19,7 +19,8 @@ import { type Evidence, unpack } from "../outcomes/evidence.ts";
 import { distancesIn, kidAtName, LONG_METRES } from "../outcomes/figures.ts";
 import { type Findings, INTERACTION } from "../outcomes/findings.ts";
 import type { Check, Status } from "../outcomes/verdict.ts";
-import { BLOCK, blockPicture, DARKEST_SEAM, seamMap } from "./pictures.ts";
+import { seamMap, WORST_SEAM } from "./pictures.ts";
+import { BLOCK, blockPicture } from "./scenes.ts";
 import { ARM_TITLES, figureTitle, formatMeasure } from "./words.ts";
 
 const CLAIMS = [
@@ -119,7 +120,7 @@ export function outcomeSections(findings: Findings, { real, systems }: Evidence)
     section(
       "Seam maps",
       paragraph(
-        `Each arm's first ${longer} m scene from above, with y upwards. A column is darker the worse it joins the one below it, up to a score of ${DARKEST_SEAM}. `,
+        `Each arm's first ${longer} m scene from above, with y upwards. A column's dot is larger the worse it joins the one below it, up to a score of ${WORST_SEAM}. `,
         "Thin lines mark origin changes. Walls and furniture make honest seams; only those that follow the lines count as excess.",
       ),
       gallery(longer, (rollout) => seamMap(rollout, real)),

@@ -1,18 +1,11 @@
-/** The reports' own pictures: a state's events under both origins, and scenes from above or in 3D. */
+/** The reports' own pictures: a state's events under both origins, and scenes from above. */
 
-import {
-  columnAt,
-  EVENT_NAMES,
-  EXIT,
-  type Rollout,
-  type Scene,
-  WINDOW,
-} from "../../gaussiangpt/mod.ts";
+import { type Column, columnAt, EVENT_NAMES, EXIT, type Rollout } from "../../gaussiangpt/mod.ts";
 import { type Html, html } from "../../run/mod.ts";
 import type { EffectRow } from "../gates/measure.ts";
 import type { RealScenes } from "../outcomes/chunks.ts";
 import { seamAt } from "../outcomes/seams.ts";
-import { stepKind } from "../states.ts";
+import { isOriginChange } from "../states.ts";
 
 const ROW = 13;
 const HALF = 125;
@@ -37,77 +30,40 @@ export function eventBars(events: readonly number[][], titles: readonly string[]
 <g font-size="12" font-weight="600"><text x="${HALF}" y="12" text-anchor="end">${titles[0]}</text><text x="${HALF + LABELS}" y="12">${titles[1]}</text></g>${rows}</svg>`;
 }
 
-/** One square a column, x to the right and y upwards, darker for a greater share of 1. */
-function mapOf(rollout: Rollout, label: string, hue: number, shades: (number | null)[]): Html {
+/**
+ * A floor plan, x to the right and y upwards, darker where the scene is higher. A column's dot has an
+ * area of its `share` of the column's square.
+ */
+function floorPlan(rollout: Rollout, label: string, share: (column: Column) => number): Html {
   const [width, height] = rollout.size;
-  const corner = (index: number) => {
-    const [x, y] = columnAt(rollout.size, index);
-    return `M${x} ${height - y}`;
-  };
-  const byLevel = Map.groupBy(shades.keys(), (index) => {
-    const shade = shades[index];
-    return shade === null ? null : Math.round(shade * WINDOW);
+  const places = rollout.columns.map((_, index) => columnAt(rollout.size, index));
+  const corner = ([x, y]: Column) => `M${x} ${height - y}`;
+  const byTop = Map.groupBy(places, (_, index) => rollout.columns[index].at(-1)?.[2] ?? -1);
+  const highest = Math.max(1, ...byTop.keys());
+  const squares = [...byTop].map(
+    ([top, columns]) =>
+      top >= 0 &&
+      html`<path fill="hsl(215 12% ${Math.round(96 - (36 * top) / highest)}%)" d="${columns.map((column) => `${corner(column)}h1v-1h-1z`)}"/>`,
+  );
+  const dots = places.map(([x, y]) => {
+    const radius = Math.round(50 * Math.sqrt(Math.min(1, share([x, y])))) / 100;
+    return radius > 0.04 && html`<circle cx="${x}.5" cy="${height - y - 1}.5" r="${radius}"/>`;
   });
-  const squares = [...byLevel].map(
-    ([level, indices]) =>
-      level !== null &&
-      html`<path fill="hsl(${hue} 70% ${92 - 3 * level}%)" d="${indices.map((index) => `${corner(index)}h1v-1h-1z`)}"/>`,
-  );
-  const changes = [...shades.keys()].filter(
-    (index) =>
-      !rollout.steps[index].bootstrap &&
-      stepKind(rollout, columnAt(rollout.size, index)) === "origin_change",
-  );
+  const changes = places.filter((column) => isOriginChange(rollout, column));
   return html`<svg role="img" aria-label="${label}" width="${Math.round((420 * width) / Math.max(width, height))}" viewBox="0 0 ${width} ${height}" style="outline:1px solid #dde1e7">
-<g shape-rendering="crispEdges">${squares}</g><path stroke="#1c2330" stroke-width="0.14" d="${changes.map((index) => `${corner(index)}h1`)}"/></svg>`;
+<g shape-rendering="crispEdges">${squares}</g><g fill="#d55e00">${dots}</g><path stroke="#1c2330" stroke-width="0.1" d="${changes.map((column) => `${corner(column)}h1`)}"/></svg>`;
 }
 
-export function heightMap(rollout: Rollout): Html {
-  const tops = rollout.columns.map((rows) =>
-    rows.length > 0 ? rows[rows.length - 1][2] / (WINDOW - 1) : null,
-  );
-  return mapOf(rollout, "The height of each column", 205, tops);
-}
-
-/** The square root keeps small divergences visible beside the scene's largest, `most`. */
+/** A full dot is a JS of `most`. */
 export function divergenceMap(rollout: Rollout, rows: readonly EffectRow[], most: number): Html {
-  const shades = rollout.columns.map((): number | null => null);
-  for (const { x, y, js } of rows)
-    shades[x * rollout.size[1] + y] = most > 0 ? Math.sqrt(js / most) : 0;
-  return mapOf(rollout, "The event JS of each column", 22, shades);
+  const byColumn = new Map(rows.map(({ x, y, js }) => [`${x},${y}`, js / most]));
+  return floorPlan(rollout, "The event JS of each column", (at) => byColumn.get(`${at}`) ?? 0);
 }
 
-/** One for each value of a feature id's two high bits. */
-const TINTS = ["38 45%", "215 18%", "18 55%", "165 40%"];
-/** A seam score this many deviations above the real mean gets the darkest shade. */
-export const DARKEST_SEAM = 6;
-
-/** A block's three visible faces. Pages that show scenes hold this once. */
-export const BLOCK = html`<svg width="0" height="0" aria-hidden="true"><g id="block">
-<path d="M0 -2l2 1v2l-2 1l-2 -1v-2z" stroke="currentColor" stroke-width=".12" fill="currentColor"/>
-<path d="M0 0v2l-2 -1v-2z" fill-opacity=".18"/><path d="M0 0v2l2 -1v-2z" fill-opacity=".36"/></g></svg>`;
-
-/** Isometric. Rows come in x, y, z order, which is also from back to front. */
-export function blockPicture({ size, columns }: Scene, codebook: number, label: string): Html {
-  const shades = codebook / TINTS.length;
-  const rows = columns.flat();
-  const blocks = rows.map(([x, y, z, feature]) => {
-    const tint = TINTS[Math.floor(feature / shades)];
-    const bitsSet = (feature % shades).toString(2).replaceAll("0", "").length;
-    const lightness = 78 - 2 * bitsSet;
-    return html`<use href="#block" x="${2 * (x - y)}" y="${x + y - 2 * z}" color="hsl(${tint} ${lightness}%)"/>`;
-  });
-  const top = 2 + 2 * rows.reduce((highest, row) => Math.max(highest, row[2]), 0);
-  const span = size[0] + size[1];
-  return html`<svg role="img" aria-label="${label}" width="310" viewBox="${-2 * size[1]} ${-top} ${2 * span} ${span + top}">${blocks}</svg>`;
-}
+/** A seam score this many deviations above the real mean gets a full dot. */
+export const WORST_SEAM = 6;
 
 export function seamMap(rollout: Rollout, real: RealScenes): Html {
-  const shades = rollout.columns.map((_, index) => {
-    const column = columnAt(rollout.size, index);
-    if (column[1] === 0) return null;
-    const score = seamAt(rollout, column, "y", real);
-    return Math.max(0, Math.min(1, score / DARKEST_SEAM));
-  });
-  return html`<div style="width:310px;max-width:100%">${mapOf(rollout, "The seam score of each column", 22, shades)}</div>`;
+  const share = (at: Column) => (at[1] > 0 ? seamAt(rollout, at, "y", real) / WORST_SEAM : 0);
+  return html`<div style="width:310px;max-width:100%">${floorPlan(rollout, "The seam score of each column", share)}</div>`;
 }

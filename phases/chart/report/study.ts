@@ -23,7 +23,7 @@ import type { Terms } from "../training/loss.ts";
 import { type Candidate, choose } from "../tuning.ts";
 import { auditSections } from "./audit.ts";
 import { claimsSection, outcomeSections, statusWords } from "./outcomes.ts";
-import { BLOCK, blockPicture } from "./pictures.ts";
+import { BLOCK, blockPicture } from "./scenes.ts";
 import { ARM_TITLES, formatMeasure } from "./words.ts";
 
 const CURVE_POINTS = 30;

@@ -11,6 +11,7 @@ import {
   readSplit,
   type Scene,
   type SceneFile,
+  type Split,
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
 import { InputError, sha256 } from "../../run/mod.ts";
@@ -64,24 +65,31 @@ export function withinContext(files: SceneFile[], { context }: ModelConfig): Sce
   throw new InputError(`${path}: a window has ${windowTokens} tokens; the context is ${context}`);
 }
 
+/** A name that matches no scene is reported at once, and not after hours of work. */
+export function announcedSplit(paths: readonly string[], files: readonly SceneFile[]): Split {
+  const split = readSplit(paths, files);
+  for (const notice of split.notices) console.error(notice);
+  return split;
+}
+
 /** `needs` names the parts that the command uses. Held-out parts keep one copy of each scene. */
 export async function givenCorpus(
   root: string,
-  splitFile: string | undefined,
+  splitFiles: string[] | undefined,
   config: ModelConfig,
   needs: readonly Part[],
 ): Promise<Corpus> {
   const files = withinContext(await findScenes(root, config.codebook), config);
-  const split = splitFile ? readSplit(splitFile, files) : splitByName(files);
+  const split = splitFiles ? announcedSplit(splitFiles, files) : splitByName(files);
   const oneEach = (part: Part) =>
     [...Map.groupBy(split[part], ({ family }) => family).values()].map((copies) => copies[0]);
   const parts = { train: split.train, validation: oneEach("validation"), test: oneEach("test") };
   for (const part of needs) {
     const [found, least] = [parts[part].length, part === "train" ? 1 : LEAST_HELD_OUT];
     if (found >= least) continue;
-    const advice = splitFile ? "" : `; it takes ${2 * LEAST_HELD_OUT + 1} different scenes in all`;
+    const advice = splitFiles ? "" : `; it takes ${2 * LEAST_HELD_OUT + 1} different scenes in all`;
     throw new InputError(
-      `${splitFile ?? root}: the ${part} part has ${found} scenes and needs ${least}${advice}`,
+      `${splitFiles?.join(", ") ?? root}: the ${part} part has ${found} scenes and needs ${least}${advice}`,
     );
   }
   return { codebook: config.codebook, ...parts };

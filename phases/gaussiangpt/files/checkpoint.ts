@@ -1,5 +1,7 @@
 /** Checkpoints: the official Lightning `.ckpt`, and safetensors that carry the model's settings. */
 
+import { createWriteStream } from "node:fs";
+import { Writable } from "node:stream";
 import { z } from "zod";
 import {
   encodeSafetensors,
@@ -9,6 +11,7 @@ import {
   type StateDict,
   scope,
   tensor,
+  updateTorch,
 } from "../../../engine/mod.ts";
 import { InputError, parseJson, validated } from "../../run/mod.ts";
 import { GaussianGpt } from "../model.ts";
@@ -108,10 +111,26 @@ interface Opened {
   load(): Promise<StateDict>;
 }
 
+/** Writes a `.ckpt` with the weights of `tuned`, and all else as in the `.ckpt` that is its `base`. */
+export async function saveLightning(tuned: string, base: string, path: string): Promise<void> {
+  using _ = scope();
+  const model = await loadCheckpoint(tuned);
+  const weights = model.stateDict();
+  await reading(base, async (file) => {
+    const { config, keys } = await openLightning(file);
+    if (!Bun.deepEquals(config, model.config)) throw new InputError(`its sizes are not ${tuned}'s`);
+    const entries = keys.filter(weightName).map((key) => [key, weights[weightName(key) ?? ""]]);
+    const destination = Writable.toWeb(createWriteStream(path)) as WritableStream;
+    await updateTorch(file, "state_dict", Object.fromEntries(entries), destination);
+  });
+}
+
+/** By content, as names vary: a safetensors file has its JSON header after 8 bytes. */
+export const isSafetensors = async (file: Blob) => (await file.slice(8, 9).text()) === "{";
+
 function opening<Value>(source: CheckpointSource, use: (opened: Opened) => Promise<Value>) {
-  // By content, as names vary: a safetensors file has its JSON header after 8 bytes.
   const open = async (file: Blob) =>
-    use(await ((await file.slice(8, 9).text()) === "{" ? openSafetensors : openLightning)(file));
+    use(await ((await isSafetensors(file)) ? openSafetensors(file) : openLightning(file)));
   if (typeof source === "string") return reading(source, open);
   return naming("the checkpoint", () => open(new Blob([source as Uint8Array<ArrayBuffer>])));
 }
@@ -146,7 +165,7 @@ function checkShapes(config: ModelConfig, found: Map<string, { shape: Shape }>):
   if (unknown) throw new InputError(`the weight ${unknown} is no part of the scene model`);
 }
 
-async function openLightning(file: Blob): Promise<Opened> {
+async function openLightning(file: Blob): Promise<Opened & { keys: unknown[] }> {
   const checkpoint = await readTorch(file);
   const settings = lightningSettings(checkpoint);
   const state = field(checkpoint, "state_dict");
@@ -167,7 +186,7 @@ async function openLightning(file: Blob): Promise<Opened> {
     for (const [name, { data, shape }] of stored) weights[name] = tensor(await data(), shape);
     return weights;
   }
-  return { config, load };
+  return { config, load, keys: [...state.keys()] };
 }
 
 async function openSafetensors(file: Blob): Promise<Opened> {

@@ -82,6 +82,9 @@ export async function readScene(file: Blob | Uint8Array, codebook: number, index
   return readRecord(shardOf(saved)?.[index] ?? saved, codebook);
 }
 
+/** Where the official code puts Gaussians, beside the tokens that they were decoded from. */
+const DECODED = /(^|\/)gaussians\/rank_\d+\//;
+
 function scenePaths(root: string): [name: string, path: string][] {
   const stats = statSync(root, { throwIfNoEntry: false });
   if (!stats) throw new InputError(`${root}: there is no such folder`);
@@ -89,6 +92,7 @@ function scenePaths(root: string): [name: string, path: string][] {
   return readdirSync(root, { recursive: true, encoding: "utf8" })
     .map((name) => name.replaceAll("\\", "/"))
     .filter((name) => /\.pt$/i.test(name) && !/(^|\/)\./.test(name))
+    .filter((name) => !DECODED.test(name))
     .sort()
     .map((name) => [name, join(root, name)]);
 }

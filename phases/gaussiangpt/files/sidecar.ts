@@ -6,11 +6,11 @@ import { isBootstrap } from "../sampler.ts";
 import { checkSceneSize, columnAt, type Rollout, type SceneSize, type Step } from "../scene.ts";
 import {
   decodeRow,
-  encode,
   localVoxel,
   type Origin,
   POSITIONS,
   type Row,
+  rowTokens,
   sameColumn,
   WINDOW,
 } from "../tokens.ts";
@@ -25,9 +25,8 @@ export const sidecarName = (index: number): string => `scene_${String(index).pad
 export async function sidecarFiles(
   rollouts: readonly Rollout[],
   metadata: Record<string, TorchValue>,
-  codebook: number,
 ): Promise<Record<string, Uint8Array>> {
-  const scenes = rollouts.map((rollout, index) => sidecarRecord(rollout, index, codebook));
+  const scenes = rollouts.map(sidecarRecord);
   const files: Record<string, Uint8Array> = {};
   for (const [index, record] of scenes.entries()) {
     files[`tokens/rank_0000/${sidecarName(index)}.pt`] = await encodeTorch(record);
@@ -36,9 +35,9 @@ export async function sidecarFiles(
 }
 
 /** Each column's positions are local to the window that it was drawn in. */
-export function sidecarRecord(rollout: Rollout, sceneIndex: number, codebook: number) {
+export function sidecarRecord(rollout: Rollout, sceneIndex: number) {
   const tokens = rollout.steps.map(({ origin }, index) =>
-    origin ? encode(rollout.columns[index], origin, codebook).slice(1) : [],
+    origin ? rowTokens(rollout.columns[index], origin) : [],
   );
   return {
     scene_idx: sceneIndex,

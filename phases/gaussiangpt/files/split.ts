@@ -1,45 +1,124 @@
-/** A split file: JSON that lists scenes under `train`, `validation` and `test`. */
+/** Which scenes are for training and which are held out: JSON, or the official lists. */
 
+import { readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { z } from "zod";
-import { InputError, readJson } from "../../run/mod.ts";
+import { InputError, parseJson, readText, sha256, validated } from "../../run/mod.ts";
 import { familyOf, type SceneFile } from "./scenes.ts";
 
 const PARTS = ["train", "validation", "test"] as const;
-/** Scenes by the part that they are in. */
-export type Split = Record<(typeof PARTS)[number], SceneFile[]>;
+type Part = (typeof PARTS)[number];
+
+/** Scenes by the part that they are in. `notices` tell of names that did not match as written. */
+export type Split = Record<Part, SceneFile[]> & { notices: string[] };
 
 const names = z.array(z.string()).default([]);
 const splitFile = z.strictObject({ train: names, validation: names, test: names });
+const LIMIT_MIB = 16;
 
-/**
- * Reads a split file. A name is a scene's id or the last part of it, with or without `.pt`, and
- * brings all augmented copies with it. Unnamed scenes are left out. Training scenes need not be in
- * the folder; the others must.
- */
-export function readSplit(path: string, scenes: readonly SceneFile[]): Split {
-  const lastPart = (name: string) => name.slice(name.lastIndexOf("/") + 1);
-  const familyByName = new Map(scenes.map(({ id, family }) => [familyOf(id), family]));
-  const byLastPart = Map.groupBy(familyByName.keys(), lastPart);
+/** An official list says its part in its name, as in `vfront_val.txt`. */
+function partOfList(path: string): Part | undefined {
+  const [, word] = /(?:^|[_.-])(train|val|validation|test)\.txt$/i.exec(basename(path)) ?? [];
+  return word ? PARTS.find((part) => part.startsWith(word.toLowerCase())) : undefined;
+}
 
-  const refusal = (cause: string) => new InputError(`${path}: ${cause}`);
-  const listed = readJson(path, { schema: splitFile, limitMiB: 16 });
-  const partOf = new Map<string, string>();
-  for (const part of PARTS) {
-    for (const name of listed[part]) {
-      const wanted = familyOf(name.trim().replace(/\.pt$/i, ""));
-      const [known, rival] = familyByName.has(wanted) ? [wanted] : (byLastPart.get(wanted) ?? []);
-      if (rival) throw refusal(`${name} could be ${known} or ${rival}`);
-      const family = familyByName.get(known);
-      if (!family && part === "train") continue;
-      if (!family) throw refusal(`the ${part} scene ${name} is not among the scenes`);
-      const earlier = partOf.get(family) ?? part;
-      if (earlier !== part)
-        throw refusal(`${family}, or a copy, is in both ${earlier} and ${part}`);
-      partOf.set(family, part);
+interface Listed {
+  path: string;
+  part: Part;
+  names: string[];
+}
+
+function readLists(path: string): Listed[] {
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const lists = readdirSync(path).filter((name) => partOfList(name) && !name.startsWith("."));
+    if (lists.length === 0) throw new InputError(`${path}: it holds no *_train.txt or *_val.txt`);
+    return lists.sort().flatMap((name) => readLists(join(path, name)));
+  }
+  const [part, text] = [partOfList(path), readText(path, LIMIT_MIB)];
+  if (part) return [{ path, part, names: text.match(/^[^#\r\n]*[^#\s]/gm) ?? [] }];
+  if (/\.txt$/i.test(path) && !text.trimStart().startsWith("{")) {
+    throw new InputError(`${path}: a list's name must end in _train.txt, _val.txt or _test.txt`);
+  }
+  const listed = validated(splitFile, parseJson(text, path), path);
+  return PARTS.map((part) => ({ path, part, names: listed[part] }));
+}
+
+/** Gives what a name could stand for: scenes or folders, each with the families in it. */
+function placeFinder(scenes: readonly SceneFile[]): (name: string) => [string, Set<string>][] {
+  const [files, folders] = [new Map<string, Set<string>>(), new Map<string, Set<string>>()];
+  for (const { id, family } of scenes) {
+    files.set(familyOf(id), new Set([family]));
+    for (const { index } of id.matchAll(/\//g)) {
+      const folder = id.slice(0, index);
+      folders.set(folder, (folders.get(folder) ?? new Set()).add(family));
     }
   }
-  const [train, validation, test] = PARTS.map((part) =>
-    scenes.filter(({ family }) => partOf.get(family) === part),
+  // The first of these ways that finds anything decides.
+  const ways = [String, (name: string) => name.toLowerCase()].flatMap((spelling) =>
+    [files, folders].flatMap((places) =>
+      [String, (place: string) => basename(place)].map((naming) => {
+        const byName = Map.groupBy(places, ([place]) => spelling(naming(place)));
+        return (name: string) => byName.get(spelling(name));
+      }),
+    ),
   );
-  return { train, validation, test };
+  return (name) => ways.map((way) => way(name)).find(Boolean) ?? [];
+}
+
+function notice(path: string, names: readonly string[], what: string): string[] {
+  const some = names.slice(0, 5).join(", ") + (names.length > 5 ? ", …" : "");
+  return names.length > 0 ? [`${path}: ${names.length} of its names ${what}: ${some}`] : [];
+}
+
+/**
+ * Reads JSON with the lists `train`, `validation` and `test`, or the official `*_train.txt` and
+ * `*_val.txt`, or a folder of those. A name is a scene's id or a folder, whole or by its last part,
+ * and brings all augmented copies with it. Unnamed scenes are left out. The official lists have no
+ * test part, so half of their validation scenes become one.
+ */
+export function readSplit(paths: string | readonly string[], scenes: readonly SceneFile[]): Split {
+  const lists = [paths].flat().flatMap(readLists);
+  // As with any option that is given twice, the last JSON file holds.
+  const json = lists.findLast(({ path }) => !partOfList(path))?.path;
+  const find = placeFinder(scenes);
+  const partOf = new Map<string, Part>();
+  const validation = new Map<string, Set<string>>();
+  const notices: string[] = [];
+  for (const { path, part, names } of lists.filter((l) => l.path === json || partOfList(l.path))) {
+    const [absent, respelt]: string[][] = [[], []];
+    for (const name of names.map((name) => name.trim())) {
+      const wanted = familyOf(name.replaceAll("\\", "/").replace(/(\.pt|\/)$/i, ""));
+      const [[place, families] = [], rival] = find(wanted);
+      if (rival) throw new InputError(`${path}: ${name} could be ${place} or ${rival[0]}`);
+      if (!place || !families) {
+        if (path === json && part !== "train") {
+          throw new InputError(`${path}: the ${part} scene ${name} is not among the scenes`);
+        }
+        absent.push(name);
+        continue;
+      }
+      if (!place.endsWith(wanted)) respelt.push(name);
+      if (part === "validation") validation.set(sha256(basename(place)), families);
+      for (const family of families) {
+        const earlier = partOf.get(family) ?? part;
+        partOf.set(family, part);
+        if (earlier === part) continue;
+        throw new InputError(`${path}: ${family}, or a copy, is in both ${earlier} and ${part}`);
+      }
+    }
+    notices.push(...notice(path, absent, "match no scene"));
+    notices.push(...notice(path, respelt, "match only in another letter case"));
+  }
+  if (!lists.some(({ part }) => part === "test")) {
+    for (const digest of [...validation.keys()].sort().slice(0, validation.size >> 1)) {
+      for (const family of validation.get(digest) ?? []) partOf.set(family, "test");
+    }
+  }
+  const inPart = (part: Part) => scenes.filter(({ family }) => partOf.get(family) === part);
+  return {
+    train: inPart("train"),
+    validation: inPart("validation"),
+    test: inPart("test"),
+    notices,
+  };
 }

@@ -1,0 +1,127 @@
+/** Scenes in 3D, a block for each voxel: as a picture for a report, and as a mesh. */
+
+import {
+  COLUMNS_PER_METRE,
+  type Rollout,
+  type Row,
+  type Scene,
+  sidecarName,
+} from "../../gaussiangpt/mod.ts";
+import {
+  figure,
+  type Html,
+  html,
+  type Outcome,
+  paragraph,
+  reportPage,
+  type Standing,
+  section,
+  sideBySide,
+} from "../../run/mod.ts";
+import { isOriginChange } from "../states.ts";
+
+/** Red, green and blue, one for each value of a feature id's two high bits. */
+const TINTS = [
+  [224, 205, 172],
+  [189, 197, 209],
+  [229, 172, 148],
+  [150, 208, 194],
+];
+const MARK = [226, 30, 140];
+
+/** Each further bit of a feature darkens it. Columns drawn at an origin change may be `marked`. */
+function colorOf(scene: Scene | Rollout, codebook: number, marked: boolean) {
+  const shades = Math.max(1, codebook / TINTS.length);
+  return ([x, y, , feature]: Row): number[] => {
+    const isMarked = marked && "steps" in scene && isOriginChange(scene, [x, y]);
+    const bitsSet = (feature % shades).toString(2).replaceAll("0", "").length;
+    const tint = isMarked ? MARK : TINTS[Math.floor(feature / shades)];
+    return tint.map((channel) => Math.round(channel * (1 - 0.025 * bitsSet)));
+  };
+}
+
+/** A block's three visible faces. Pages that show scenes hold this once. */
+export const BLOCK = html`<svg width="0" height="0" aria-hidden="true"><g id="block">
+<path d="M0 -2l2 1v2l-2 1l-2 -1v-2z" stroke="currentColor" stroke-width=".12" fill="currentColor"/>
+<path d="M0 0v2l-2 -1v-2z" fill-opacity=".18"/><path d="M0 0v2l2 -1v-2z" fill-opacity=".36"/></g></svg>`;
+
+/** Isometric, with x to the lower left. Rows come in x, y, z order, which is also back to front. */
+export function blockPicture(scene: Scene, codebook: number, label: string, marked = false): Html {
+  const [rows, color] = [scene.columns.flat(), colorOf(scene, codebook, marked)];
+  const blocks = rows.map((row) => {
+    const [x, y, z] = row;
+    return html`<use href="#block" x="${2 * (y - x)}" y="${x + y - 2 * z}" color="#${Uint8Array.from(color(row)).toHex()}"/>`;
+  });
+  const top = 2 + 2 * rows.reduce((highest, row) => Math.max(highest, row[2]), 0);
+  const span = scene.size[0] + scene.size[1];
+  return html`<svg role="img" aria-label="${label}" width="${marked ? 470 : 310}" viewBox="${-2 * scene.size[0]} ${-top} ${2 * span} ${span + top}">${blocks}</svg>`;
+}
+
+/** A cube's corner i is at the bits of i, x highest. Seen from outside, faces run anticlockwise. */
+const FACES = [
+  { towards: [-1, 0, 0], corners: [0, 1, 3, 2] },
+  { towards: [1, 0, 0], corners: [4, 6, 7, 5] },
+  { towards: [0, -1, 0], corners: [0, 4, 5, 1] },
+  { towards: [0, 1, 0], corners: [2, 3, 7, 6] },
+  { towards: [0, 0, -1], corners: [0, 2, 6, 4] },
+  { towards: [0, 0, 1], corners: [1, 5, 7, 3] },
+];
+
+/** A PLY file's text: coloured cubes in metres, z up, without the faces that a neighbour hides. */
+export function* plyMesh(scene: Scene, codebook: number): Iterable<string> {
+  const [rows, color] = [scene.columns.flat(), colorOf(scene, codebook, true)];
+  const occupied = new Set(rows.map(([x, y, z]) => `${x} ${y} ${z}`));
+  const faces = rows.flatMap(([x, y, z], cube) =>
+    FACES.filter(({ towards: [i, j, k] }) => !occupied.has(`${x + i} ${y + j} ${z + k}`)).map(
+      ({ corners }) => `4 ${corners.map((corner) => 8 * cube + corner).join(" ")}\n`,
+    ),
+  );
+  const vertices = rows.flatMap((row) =>
+    Array.from({ length: 8 }, (_, corner) => {
+      const place = [4, 2, 1].map((bit, axis) => row[axis] + (corner & bit ? 1 : 0));
+      return `${[...place.map((at) => at / COLUMNS_PER_METRE), ...color(row)].join(" ")}\n`;
+    }),
+  );
+  yield `ply\nformat ascii 1.0\nelement vertex ${vertices.length}\n`;
+  yield "property float x\nproperty float y\nproperty float z\n";
+  yield "property uchar red\nproperty uchar green\nproperty uchar blue\n";
+  yield `element face ${faces.length}\nproperty list uchar int vertex_indices\nend_header\n`;
+  yield vertices.join("") + faces.join("");
+}
+
+/** A page with more blocks than this is slow to open, and a mesh takes 300 bytes for each. */
+const [MOST_BLOCKS, MOST_MESHES] = [200_000, 100];
+
+/** The report of `generate`, and its meshes. */
+export function sceneFiles(rollouts: readonly Rollout[], lead: string, standing: Standing) {
+  // The features' own range sets the colours, so that the sidecars alone give these files.
+  const highest = (most: number, rows: Row[]) => Math.max(most, ...rows.map((row) => row[3]));
+  const bits = 32 - Math.clz32(rollouts.flatMap(({ columns }) => columns).reduce(highest, 0));
+  let blocks = 0;
+  const drawn = rollouts.filter(({ columns }) => {
+    blocks += columns.flat().length;
+    return blocks <= MOST_BLOCKS;
+  });
+  const pictures = drawn.map((rollout, i) =>
+    figure(sidecarName(i), blockPicture(rollout, 1 << bits, sidecarName(i), true)),
+  );
+  const body = section(
+    "The scenes",
+    paragraph(
+      "Each block is a voxel of 0.2 m, and its colour shows its feature id; x runs to the lower left and y to the lower right. ",
+      "Pink columns were drawn just after the sampler's window had moved along y, so a seam would show beside them. ",
+      drawn.length < rollouts.length && `Only the first ${drawn.length} scenes fit on this page. `,
+      `MeshLab or Blender opens the files in meshes/, which holds up to ${MOST_MESHES} scenes.`,
+    ),
+    BLOCK,
+    sideBySide(pictures),
+  );
+  const title = "Scenes from GaussianGPT";
+  const files: Outcome["files"] = {
+    "report.html": reportPage({ title, verdict: "generated", lead, standing, body }),
+  };
+  for (const [i, rollout] of rollouts.slice(0, MOST_MESHES).entries()) {
+    files[`meshes/${sidecarName(i)}.ply`] = () => plyMesh(rollout, 1 << bits);
+  }
+  return files;
+}
