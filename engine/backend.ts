@@ -1,4 +1,5 @@
 /** All that the core asks of a device: some memory and five primitives. */
+import type { Arithmetic } from "./backends/arithmetic.ts";
 import type { Fold, Formula } from "./formula.ts";
 import type { Shape, Strides } from "./shape.ts";
 
@@ -22,6 +23,8 @@ export interface Backend<Buffer = unknown> {
   readonly name: string;
   /** What it runs on, in words, for a manifest. */
   readonly description: string;
+  /** How it rounds a multiply-add, if it makes a promise about that. */
+  readonly arithmetic?: Arithmetic;
 
   /** Room for `size` floats (possibly 0), with arbitrary contents. */
   allocate(size: number): Buffer;
@@ -57,9 +60,9 @@ export interface Backend<Buffer = unknown> {
 /** See ops/attention.ts, whose plain path says what each name holds. All share their batch axes. */
 export interface FusedAttention<Buffer = unknown> {
   suits(queries: number, width: number): boolean;
-  /** Fills `result` and `shift`. */
-  forward(views: Record<"q" | "k" | "v" | "result" | "shift", View<Buffer>>): void;
-  /** Fills `dq`, `dk` and `dv`. */
+  /** Fills `result`, `shift` and `total`. */
+  forward(views: Record<"q" | "k" | "v" | "result" | "shift" | "total", View<Buffer>>): void;
+  /** Fills `dq`, `dk` and `dv`, of which the last two arrive as zeros. */
   backward(
     views: Record<"q" | "k" | "v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv", View<Buffer>>,
   ): void;

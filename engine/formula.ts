@@ -28,6 +28,8 @@ export class Expr {
     readonly args: readonly Expr[],
     /** A constant's value, or an input's position. */
     readonly value = 0,
+    /** Marks the sum that `mulAdd` makes. A back end that pays no heed rounds twice. */
+    readonly fuses = false,
   ) {}
 
   add(other: Term): Expr {
@@ -41,6 +43,10 @@ export class Expr {
   }
   div(other: Term): Expr {
     return apply("div", this, other);
+  }
+  /** this·factor + term, rounded once under `fused` arithmetic. */
+  mulAdd(factor: Term, term: Term): Expr {
+    return new Expr("add", [this.mul(factor), toExpr(term)], 0, true);
   }
   /** `other` if it is greater, else this. So a NaN here survives, and a NaN there does not. */
   max(other: Term): Expr {

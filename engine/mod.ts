@@ -7,6 +7,7 @@ import "./methods.ts";
 setDefaultBackend(openFastest);
 
 export { differentiable } from "./autodiff.ts";
+export type { Arithmetic } from "./backends/arithmetic.ts";
 export {
   BACKEND_NAMES,
   type BackendInfo,

@@ -11,14 +11,14 @@ const TWO_TO_THE_32 = 4294967296;
 
 /** c₀ + c₁x + c₂x² + …, by Horner's rule. */
 function polynomial(x: Expr, coefficients: readonly number[]): Expr {
-  return coefficients.map(constant).reduceRight((sum, coefficient) => sum.mul(x).add(coefficient));
+  return coefficients.map(constant).reduceRight((sum, coefficient) => sum.mulAdd(x, coefficient));
 }
 
 /** eˣ = 2ⁿ · eʳ, with n chosen to make r small. It is exactly 0 below -87. */
 export function exp(x: Expr): Expr {
   const bounded = x.max(-87.3).min(89);
   const n = bounded.mul(Math.LOG2E).round();
-  const r = bounded.sub(n.mul(LN2_HIGH)).sub(n.mul(LN2_LOW));
+  const r = n.mulAdd(-LN2_LOW, n.mulAdd(-LN2_HIGH, bounded));
   // 2ⁿ⁻¹ · 2eʳ, because 2¹²⁸ alone would overflow where the product does not.
   const twice = polynomial(r, [2, 2, 1, 1 / 3, 1 / 12, 1 / 60, 1 / 360]);
   return twice.mul(n.sub(1).twoToThe());
@@ -37,7 +37,7 @@ export function log(x: Expr): Expr {
   const shift = scaled.mul(Math.SQRT2).exponent();
   const m = scaled.mul(shift.neg().twoToThe());
   const n = shift.add(x.ifLess(1, -32, 32));
-  const value = logOnePlus(m.sub(1)).add(n.mul(LN2_LOW)).add(n.mul(LN2_HIGH));
+  const value = n.mulAdd(LN2_HIGH, n.mulAdd(LN2_LOW, logOnePlus(m.sub(1))));
   return x.ifEqual(0, -Infinity, x.ifLess(0, NaN, x.ifEqual(Infinity, Infinity, value)));
 }
 
@@ -94,7 +94,7 @@ export function cos(x: Expr): Expr {
 /** The standard normal distribution, to 1e-7 (Abramowitz and Stegun, formula 26.2.17). */
 export function normal(x: Expr): { density: Expr; cumulative: Expr } {
   const density = exp(x.square().mul(-0.5)).mul(1 / Math.sqrt(2 * Math.PI));
-  const t = constant(1).div(x.abs().mul(0.2316419).add(1));
+  const t = constant(1).div(x.abs().mulAdd(0.2316419, 1));
   const series = polynomial(t, [0.31938153, -0.356563782, 1.781477937, -1.821255978, 1.330274429]);
   const tail = density.mul(t.mul(series));
   return { density, cumulative: x.ifLess(0, tail, constant(1).sub(tail)) };

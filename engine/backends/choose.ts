@@ -1,11 +1,13 @@
 /** Choosing a back end by name. Each opens on first use, and stays open with its tensors. */
 import { type Backend, setBackend } from "../backend.ts";
-import { withDefaults } from "../options.ts";
+import { warnOnce, withDefaults } from "../options.ts";
+import { ARITHMETICS, type Arithmetic } from "./arithmetic.ts";
 import { CpuBackend } from "./cpu/backend.ts";
 import type { Lanes, Target } from "./cpu/machine.ts";
 import { explainFallback, nativeLanes } from "./cpu/native-machine.ts";
 import { selfCheck } from "./cpu/self-check.ts";
 import { coreCount, HAS_THREADS } from "./cpu/threads.ts";
+import { relaxedFuses } from "./cpu/wasm-mul-add.ts";
 import { reference } from "./reference.ts";
 
 /** The back ends that `useBackend` knows. `auto` is the fastest on the CPU. */
@@ -19,6 +21,11 @@ export interface BackendOptions {
   threads?: number;
   /** For `native`: 4 lanes is NEON, 8 is AVX2 and 16 is AVX-512. By default, the CPU's widest. */
   lanes?: Lanes;
+  /**
+   * On a CPU, `fused` (the default) rounds a multiply-add once, and `separate` twice. Each gives its
+   * own bits, the same everywhere. `separate` is far faster where WebAssembly cannot fuse.
+   */
+  arithmetic?: Arithmetic;
   /** For `gpu`: a part of the adapter's name, in any letter case. By default, the most powerful. */
   adapter?: string;
 }
@@ -27,15 +34,25 @@ export interface BackendOptions {
 export interface BackendInfo {
   name: string;
   description: string;
+  /** Absent for a GPU, which makes no such promise. */
+  arithmetic?: Arithmetic;
 }
 
-const OPTIONS = { threads: undefined, lanes: undefined, adapter: undefined };
+const OPTIONS = { threads: undefined, lanes: undefined, arithmetic: undefined, adapter: undefined };
+
+const SLOW_FUSING =
+  "WebAssembly has no fused multiply-add here, so products take a slow way to the same bits. " +
+  'To go faster, with other bits, pass { arithmetic: "separate" } to useBackend, or ' +
+  "--arithmetic separate to a study.";
 
 const opened = new Map<string, CpuBackend>();
 let gpu: typeof import("./gpu/open.ts") | undefined;
 
 /** A target that names a memory opens anew, since tensors on another memory are out of reach. */
-export function openCpu(target: Target, { threads = coreCount() }: BackendOptions): Backend {
+export function openCpu(
+  target: Target,
+  { threads = coreCount(), arithmetic = "fused" }: BackendOptions,
+): Backend {
   if (!Number.isInteger(threads) || threads < 1) {
     throw new RangeError(`threads must be a whole number from 1, not ${threads}`);
   }
@@ -50,6 +67,9 @@ export function openCpu(target: Target, { threads = coreCount() }: BackendOption
     return fresh;
   });
   device.team.threads = HAS_THREADS ? threads : 1;
+  device.team.arithmetic = arithmetic;
+  if (target.name === "wasm" && arithmetic === "fused" && !relaxedFuses())
+    warnOnce("fusing", SLOW_FUSING);
   return device;
 }
 
@@ -61,7 +81,6 @@ export function openFastest(options: BackendOptions = {}): Backend {
   try {
     return openNative(options);
   } catch (error) {
-    // The reference is no fallback: its sums round differently, so results would change.
     const wasm = openCpu({ name: "wasm" }, options);
     explainFallback(error);
     return wasm;
@@ -73,6 +92,7 @@ async function open(name: BackendName, options: BackendOptions): Promise<Backend
     case "auto":
       return openFastest(options);
     case "reference":
+      reference.arithmetic = options.arithmetic ?? "fused";
       return reference;
     case "wasm":
       return openCpu({ name }, options);
@@ -92,9 +112,14 @@ export async function useBackend(
   options: BackendOptions = {},
 ): Promise<BackendInfo> {
   const chosen = withDefaults("useBackend", options, OPTIONS);
+  if (chosen.arithmetic && !ARITHMETICS.includes(chosen.arithmetic)) {
+    throw new RangeError(
+      `arithmetic must be ${ARITHMETICS.join(" or ")}, not ${chosen.arithmetic}`,
+    );
+  }
   const device = typeof choice === "string" ? await open(choice, chosen) : choice;
   setBackend(device);
-  return { name: device.name, description: device.description };
+  return { name: device.name, description: device.description, arithmetic: device.arithmetic };
 }
 
 /** Gives back the back ends' memory and threads, as a Worker should before it ends. */

@@ -44,9 +44,24 @@ export function gather(source: Floats, axis: number, index: Floats, out: Floats)
   });
 }
 
+/** With more terms than this for one place, rounding after each could add up to a visible error. */
+const MOST_PLAIN_TERMS = 2048;
+
 export function scatterAdd(source: Floats, axis: number, index: Floats, out: Floats): void {
   const [from, to] = [source.buffer, out.buffer];
+  if (index.shape[axis] <= MOST_PLAIN_TERMS) {
+    forEachRun(out, axis, index, source, (table, tableStep, list, listStep, count) => {
+      for (let i = 0; i < count; i++) to[table + i * tableStep] += from[list + i * listStep];
+    });
+    return;
+  }
+  // Terms come in no order, so they cannot go in runs. What each rounding loses is carried instead.
+  const lost = new Float32Array(to.length);
   forEachRun(out, axis, index, source, (table, tableStep, list, listStep, count) => {
-    for (let i = 0; i < count; i++) to[table + i * tableStep] += from[list + i * listStep];
+    for (let i = 0, at = table; i < count; i++, at += tableStep) {
+      const total = to[at] + lost[at] + from[list + i * listStep];
+      to[at] = total;
+      lost[at] = Number.isFinite(to[at]) ? total - to[at] : 0;
+    }
   });
 }

@@ -5,6 +5,7 @@ import { viewOf } from "../primitives.ts";
 import { data } from "../read.ts";
 import type { Shape } from "../shape.ts";
 import { Storage, Tensor } from "../tensor.ts";
+import type { Arithmetic } from "./arithmetic.ts";
 import { type BackendName, type BackendOptions, openCpu, useBackend } from "./choose.ts";
 import { CpuBackend } from "./cpu/backend.ts";
 import type { Target } from "./cpu/machine.ts";
@@ -12,37 +13,44 @@ import type { Target } from "./cpu/machine.ts";
 type Copy = { shape: Shape; values: Float32Array };
 
 /** Pass this to a Worker of the same process, as `workerData` or in a message. */
-export type SharedTensors =
+export type SharedTensors = { arithmetic?: Arithmetic } & (
   | { target: Target; views: [string, ReturnType<typeof viewOf>][] }
-  | { backend: BackendName; copies: [string, Copy][] };
+  | { backend: BackendName; copies: [string, Copy][] }
+);
 
 /** The tensors must stay alive and unchanged for as long as a Worker uses them. */
 export async function share(tensors: Record<string, Tensor>): Promise<SharedTensors> {
   const device = backend();
+  const { arithmetic } = device;
   const entries = Object.entries(tensors);
   if (device instanceof CpuBackend) {
-    return { target: device.machine.target, views: entries.map(([name, x]) => [name, viewOf(x)]) };
+    return {
+      arithmetic,
+      target: device.machine.target,
+      views: entries.map(([name, x]) => [name, viewOf(x)]),
+    };
   }
   const copies = entries.map(
     async ([name, x]): Promise<[string, Copy]> => [name, { shape: x.shape, values: await data(x) }],
   );
-  return { backend: device.name as BackendName, copies: await Promise.all(copies) };
+  return { arithmetic, backend: device.name as BackendName, copies: await Promise.all(copies) };
 }
 
 class BorrowedStorage extends Storage {
   protected override free(): void {}
 }
 
-/** Switches this thread to the back end that the tensors came from, and gives them. */
+/** Switches this thread to the back end and arithmetic that the tensors came from, and gives them. */
 export async function attach(
   shared: SharedTensors,
   options: BackendOptions = {},
 ): Promise<Record<string, Tensor>> {
+  const chosen = { ...options, arithmetic: options.arithmetic ?? shared.arithmetic };
   if ("copies" in shared) {
-    await useBackend(shared.backend, options);
+    await useBackend(shared.backend, chosen);
     return Object.fromEntries(shared.copies.map(([name, x]) => [name, tensor(x.values, x.shape)]));
   }
-  const device = openCpu(shared.target, options);
+  const device = openCpu(shared.target, chosen);
   setBackend(device);
   return Object.fromEntries(
     shared.views.map(([name, { buffer, shape, stride, offset }]) => [

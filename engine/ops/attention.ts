@@ -2,15 +2,15 @@
  * Causal attention, softmax(q·kᵀ / √d)·v, a block of queries at a time. The table of all scores
  * never exists, so memory is linear in length; the backward pass computes each block again.
  */
+import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "../attention-formulas.ts";
 import { differentiable } from "../autodiff.ts";
 import { backend, type View } from "../backend.ts";
 import { arange, ones } from "../create.ts";
-import { formula, IDENTITY, MAX, PLUS, SUM, TIMES } from "../formula.ts";
+import { IDENTITY, MAX, PLUS, SUM, TIMES } from "../formula.ts";
 import { noGrad } from "../grad-mode.ts";
 import { scope } from "../memory.ts";
-import { mapInto, product, reduce, viewOf } from "../primitives.ts";
+import { fill, map, mapInto, product, reduce, viewOf } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
-import { exp, log } from "../special.ts";
 import { empty, type Tensor } from "../tensor.ts";
 import { scaledDotProductAttention } from "./plain-attention.ts";
 import { tril } from "./selection.ts";
@@ -35,12 +35,6 @@ export function causalAttention(q: Tensor, k: Tensor, v: Tensor): Tensor {
   const groups = reshape(q, [...batch, kvHeads, heads / kvHeads, queries, width]);
   return reshape(attend(groups, unsqueeze(k, -3), unsqueeze(v, -3)), q.shape);
 }
-
-const OVER = formula((a, b) => a.div(b));
-const HIDE_FUTURE = formula((score, query, key) => query.ifLess(key, -Infinity, score));
-const WEIGHT = formula((score, scale, shift) => exp(score.sub(shift).mul(scale)));
-const FULL_SHIFT = formula((top, total, scale) => top.add(log(total).div(scale)));
-const SOFTMAX_GRADIENT = formula((p, g, along, scale) => p.mul(g.sub(along)).mul(scale));
 
 const scaleOf = (q: Tensor): number => 1 / Math.sqrt(q.shape[q.ndim - 1]);
 
@@ -72,15 +66,14 @@ function forEachBlock(q: Tensor, k: Tensor, visit: (block: Block) => void): void
 
 type Named<Name extends string> = Record<Name, Tensor>;
 
-function forwardByBlocks(tensors: Named<"q" | "k" | "v" | "result" | "shift">): void {
-  const { q, k, v, result, shift } = tensors;
+function forwardByBlocks(tensors: Named<"q" | "k" | "v" | "result" | "shift" | "total">): void {
+  const { q, k, v, result, shift, total } = tensors;
   const [last, scale] = [[q.ndim - 1], scaleOf(q)];
   forEachBlock(q, k, ({ rows, seen, scores }) => {
-    const top = reduce(MAX, IDENTITY, [scores], last);
+    const top = mapInto(rows(shift), IDENTITY, [reduce(MAX, IDENTITY, [scores], last)]);
     const weights = mapInto(scores, WEIGHT, [scores, scale, top]);
-    const total = reduce(SUM, IDENTITY, [weights], last);
-    mapInto(rows(result), OVER, [product(weights, seen(v)), total]);
-    mapInto(rows(shift), FULL_SHIFT, [top, total, scale]);
+    const sum = mapInto(rows(total), IDENTITY, [reduce(SUM, IDENTITY, [weights], last)]);
+    mapInto(rows(result), OVER, [product(weights, seen(v)), sum]);
   });
 }
 
@@ -90,7 +83,6 @@ function backwardByBlocks(
   const { q, k, v, grad, shift, along, dq, dk, dv } = tensors;
   const scale = scaleOf(q);
   const addTo = (total: Tensor, part: Tensor): Tensor => mapInto(total, PLUS, [total, part]);
-  for (const total of [dk, dv]) mapInto(total, IDENTITY, [0]);
   forEachBlock(q, k, ({ rows, seen, scores }) => {
     const p = mapInto(scores, WEIGHT, [scores, scale, rows(shift)]);
     addTo(seen(dv), product(transpose(p), rows(grad)));
@@ -113,14 +105,16 @@ function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
   const { attention } = backend();
   const fused = q.numel() > 0 && attention?.suits(queries, width) ? attention : undefined;
   const result = empty(q.shape);
-  // Per query, the shift that makes its weights sum to 1: all that the backward pass needs kept.
-  const shift = empty(q.shape.with(-1, 1));
-  if (fused) fused.forward(viewsOf(q, { q, k, v, result, shift }));
-  else forwardByBlocks({ q, k, v, result, shift });
+  // Each query's highest score, and the total of its weights: all that the backward pass keeps.
+  const [shift, total] = [empty(q.shape.with(-1, 1)), empty(q.shape.with(-1, 1))];
+  if (fused) fused.forward(viewsOf(q, { q, k, v, result, shift, total }));
+  else forwardByBlocks({ q, k, v, result, shift, total });
 
-  const backward = (grad: Tensor): Tensor[] => {
+  const backward = (g: Tensor): Tensor[] => {
+    // Dividing the gradient by the total, once, stands for dividing every weight by it.
+    const grad = map(OVER, [g, total]);
     const perKey = q.shape.with(-2, k.shape[k.ndim - 2]);
-    const [dq, dk, dv] = [empty(q.shape), empty(perKey), empty(perKey)];
+    const [dq, dk, dv] = [empty(q.shape), fill(perKey, 0), fill(perKey, 0)];
     const along = reduce(SUM, TIMES, [grad, result], [q.ndim - 1]);
     const tensors = { q, k, v, grad, shift, along, dq, dk, dv };
     if (fused) fused.backward(viewsOf(q, tensors));
@@ -129,7 +123,7 @@ function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
   };
   return differentiable(result, [q, k, v], backward, {
     name: "causalAttention",
-    saved: [shift],
+    saved: [shift, total],
     plain,
   });
 }

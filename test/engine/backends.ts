@@ -4,10 +4,10 @@ import { useBackend } from "../../engine/mod.ts";
 
 const targets = [["wasm", {}], ...nativeWidths().map((lanes) => ["native", { lanes }])];
 
-export const fastBackends = (threadCounts) =>
+export const fastBackends = (threadCounts, arithmetic = "fused") =>
   targets.flatMap(([name, { lanes }]) =>
     threadCounts.map((threads) => ({
       label: `${name}${lanes ? ` with ${lanes} lanes` : ""} on ${threads} threads`,
-      select: () => useBackend(name, { lanes, threads }),
+      select: () => useBackend(name, { lanes, threads, arithmetic }),
     })),
   );

@@ -1,14 +1,19 @@
 // A back end that behaves like a GPU: its buffers show nothing, its work happens only when a
 // result is read, and fresh or freed memory is full of NaNs. `await useBackend(opaque())`.
 import { CpuBackend } from "../../engine/backends/cpu/backend.ts";
+import { nativeWidths } from "../../engine/backends/cpu/native-machine.ts";
 
-export function opaque(inner = new CpuBackend({ name: "wasm" })) {
+export function opaque({ fusesAttention = true } = {}) {
+  const [lanes] = nativeWidths();
+  const inner = new CpuBackend(lanes ? { name: "native", lanes } : { name: "wasm" });
   const real = new WeakMap();
   const queue = [];
   const open = (arg) => {
     if (Array.isArray(arg)) return arg.map(open);
     return arg?.buffer ? { ...arg, buffer: real.get(arg.buffer).buffer } : arg;
   };
+  const openAll = (views) =>
+    Object.fromEntries(Object.entries(views).map(([name, view]) => [name, open(view)]));
   const deferred =
     (method) =>
     (...args) =>
@@ -60,6 +65,13 @@ export function opaque(inner = new CpuBackend({ name: "wasm" })) {
     matmul: deferred("matmul"),
     gather: deferred("gather"),
     scatterAdd: deferred("scatterAdd"),
+    attention: fusesAttention
+      ? {
+          suits: inner.attention.suits,
+          forward: (views) => queue.push(() => inner.attention.forward(openAll(views))),
+          backward: (views) => queue.push(() => inner.attention.backward(openAll(views))),
+        }
+      : undefined,
   };
   return backend;
 }

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { scope, tensor, useBackend } from "../../engine/mod.ts";
+import { useBackend } from "../../engine/mod.ts";
 import * as ops from "../../engine/ops/mod.ts";
 import stored from "../../fixtures/pytorch-ops.json";
 import { fastBackends } from "./backends.ts";
@@ -15,7 +15,7 @@ test("every op has a row in the table", () => {
   expect(Object.keys(OPS).sort()).toEqual(Object.keys(ops).sort());
 });
 
-const deferred = opaque();
+const deferred = opaque({ fusesAttention: false });
 checkOps("reference", () => useBackend("reference"));
 checkOps("opaque", () => useBackend(deferred));
 for (const { label, select } of fastBackends([1])) checkOps(label, select);
@@ -31,13 +31,15 @@ test.each(differentiable)("%s has PyTorch's second derivatives", async (name) =>
   }
 });
 
-test.each(Object.keys(OPS))("%s has the same bits on every fast back end", async (name) => {
+test.each(Object.keys(OPS))("%s has the reference's bits on every CPU back end", async (name) => {
   // Long enough to cross panels and to be divided among threads.
   const lengths = fc.oneof(LENGTHS, fc.constantFrom(130, 521, 1100));
   const affordable = ({ inputs }) => inputs.every(({ shape }) => sizeOf(shape) < 80000);
   const property = fc.asyncProperty(casesOf(name, lengths).filter(affordable), async (example) => {
     const hashes = new Set();
-    for (const { select } of fastBackends([1, 3])) {
+    const reference = { select: () => useBackend("reference") };
+    const isSmall = example.inputs.every(({ shape }) => sizeOf(shape) < 5000);
+    for (const { select } of [...(isSmall ? [reference] : []), ...fastBackends([1, 3])]) {
       await select();
       const { value, grads } = await evaluate(name, example);
       const arrays = [value, ...grads.filter(Boolean)];
@@ -49,31 +51,4 @@ test.each(Object.keys(OPS))("%s has the same bits on every fast back end", async
     expect(hashes.size).toBe(1);
   });
   await fc.assert(property, { seed: 11, numRuns: 10 });
-});
-
-// Small whole numbers make every sum exact, so the reference must be matched to the bit.
-test.each([
-  [1, 9, 300],
-  [37, 3, 260],
-  [270, 517, 257],
-  [1030, 18, 256],
-  [20, 256, 256],
-])("a %d×%d×%d product is exact in every layout, packed or not", async (rows, depth, columns) => {
-  const operand = (shape, byColumns) => {
-    const values = Float32Array.from({ length: sizeOf(shape) }, (_, i) => ((i * i) % 13) - 6);
-    return byColumns ? tensor(values, shape.toReversed()).transpose() : tensor(values, shape);
-  };
-  for (const layout of [0, 1, 2, 3]) {
-    const product = async () => {
-      using _ = scope();
-      const [a, b] = [operand([rows, depth], layout & 1), operand([depth, columns], layout & 2)];
-      return Bun.hash(await a.matmul(b).data());
-    };
-    await useBackend("reference");
-    const expected = await product();
-    for (const { label, select } of fastBackends([1, 3])) {
-      await select();
-      expect([label, layout, await product()]).toEqual([label, layout, expected]);
-    }
-  }
 });

@@ -218,7 +218,7 @@ test("tidy keeps the tensors in any object, and nothing else", async () => {
 describe("a training loop", () => {
   const train = (body, steps = 60) => {
     const script = `import * as e from "gaugelab/engine";
-      await e.useBackend("wasm", { threads: 1 });
+      await e.useBackend("wasm", { threads: 1, arithmetic: "separate" });
       const w = e.ones([1e6]).requiresGrad_();
       const optimizer = new e.SGD([w]);
       for (let step = 0; step < ${steps}; step++) { ${body} }`;

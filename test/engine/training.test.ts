@@ -61,19 +61,32 @@ function setUp(seed) {
 
 const hashOf = async (model) =>
   Bun.SHA256.hash(await e.encodeSafetensors(model.stateDict()), "hex");
-const PINNED = "8d45bdeb57425c84b96f5da52499c5532705ad0603df1fa2a88a008d1524181d";
+const PINNED = {
+  fused: "91873c27205cccd81710144ab6d2ad1b9bd91ad96ff929defcaf8c252f2670ea",
+  separate: "07f05cc15f43014faea775107247d31bd256b64eff9705b704b534faee015ece",
+};
 
-const everyFastBackend = [
-  ...fastBackends([1, 2, 3]),
-  { label: "opaque", select: () => e.useBackend(opaque()) },
-];
-test.each(everyFastBackend)("$label trains to the pinned weights", async ({ select }) => {
+async function trainedHash(select) {
   await select();
   using _ = e.scope();
   const { model, train } = setUp(1);
   const losses = await train(0, 30);
   expect(losses.at(-1)).toBeLessThan(losses[0] / 20);
-  expect(await hashOf(model)).toBe(PINNED);
+  return await hashOf(model);
+}
+
+// Wasm that cannot fuse is slow to give fused bits, so it does that on one count of threads only.
+const fused = [
+  ...fastBackends([1, 2, 3]).filter(({ label }) => !/wasm on [13]/.test(label)),
+  { label: "opaque", select: () => e.useBackend(opaque()) },
+];
+test.each(fused)("$label trains to the pinned weights", async ({ select }) => {
+  expect(await trainedHash(select)).toBe(PINNED.fused);
+});
+
+const separate = fastBackends([1, 3], "separate");
+test.each(separate)("$label has its own pin when it rounds each product", async ({ select }) => {
+  expect(await trainedHash(select)).toBe(PINNED.separate);
 });
 
 test("training resumes from saved state to the same bits", async () => {
@@ -86,7 +99,7 @@ test("training resumes from saved state to the same bits", async () => {
     await [second.model, ...second.optimizers][i].loadStateDict(tensors);
   }
   await second.train(12, 30);
-  expect(await hashOf(second.model)).toBe(PINNED);
+  expect(await hashOf(second.model)).toBe(PINNED.fused);
 });
 
 test.each(trajectories)("$name with $options follows PyTorch", async (stored) => {

@@ -1,7 +1,10 @@
 /** The `wasm` and `native` back ends: the same kernels and plans, on different machines. */
 import type { Backend, Input, View } from "../../backend.ts";
 import type { Fold, Formula } from "../../formula.ts";
+import type { Arithmetic } from "../arithmetic.ts";
 import { gather, scatterAdd } from "../indexing.ts";
+import { Attention } from "./attention.ts";
+import { Blocks } from "./blocks.ts";
 import { Formulas } from "./formulas.ts";
 import { Heap } from "./heap.ts";
 import type { Machine, Span, Target } from "./machine.ts";
@@ -9,12 +12,18 @@ import { Products } from "./products.ts";
 import { openMachine } from "./targets.ts";
 import { Team } from "./team.ts";
 
+/** The planners of one arithmetic, which keep the kernels that they have compiled for it. */
+function plannersFor(team: Team): { formulas: Formulas; products: Products; attention: Attention } {
+  const formulas = new Formulas(team);
+  const blocks = new Blocks(team, formulas);
+  return { formulas, products: new Products(blocks), attention: new Attention(blocks) };
+}
+
 export class CpuBackend implements Backend<Span> {
   readonly name: string;
   readonly description: string;
   readonly team: Team;
-  readonly #formulas: Formulas;
-  readonly #products: Products;
+  readonly #planners: Record<Arithmetic, ReturnType<typeof plannersFor>>;
   #closed = false;
 
   constructor(target: Target) {
@@ -22,8 +31,15 @@ export class CpuBackend implements Backend<Span> {
     this.name = target.name;
     this.description = machine.description;
     this.team = new Team(machine, new Heap(machine));
-    this.#formulas = new Formulas(this.team);
-    this.#products = new Products(this.team, this.#formulas);
+    this.#planners = { fused: plannersFor(this.team), separate: plannersFor(this.team) };
+  }
+
+  get arithmetic(): Arithmetic {
+    return this.team.arithmetic;
+  }
+
+  get attention(): Attention {
+    return this.#planners[this.arithmetic].attention;
   }
 
   get machine(): Machine {
@@ -53,15 +69,15 @@ export class CpuBackend implements Backend<Span> {
   }
 
   map(formula: Formula, inputs: Input<Span>[], out: View<Span>): void {
-    this.#formulas.map(formula, inputs, out);
+    this.#planners[this.arithmetic].formulas.map(formula, inputs, out);
   }
 
   reduce(fold: Fold, formula: Formula, inputs: Input<Span>[], axis: number, out: View<Span>): void {
-    this.#formulas.reduce(fold, formula, inputs, axis, out);
+    this.#planners[this.arithmetic].formulas.reduce(fold, formula, inputs, axis, out);
   }
 
   matmul(a: View<Span>, b: View<Span>, out: View<Span>): void {
-    this.#products.matmul(a, b, out);
+    this.#planners[this.arithmetic].products.matmul(a, b, out);
   }
 
   gather(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {

@@ -1,22 +1,22 @@
 /** The two kernels that evaluate a formula over rows and columns: one stores, and one folds. */
 import type { Expr, Fold, Formula } from "../../formula.ts";
+import { type Operation, operationsOf, PARTIALS } from "../arithmetic.ts";
 import type { Program, Value } from "./program.ts";
 
 /** How an array moves along a row. `STRIDED` goes for all arrays or none, one float at a time. */
 export const [NUMBER, STILL, CONTIGUOUS, STRIDED] = [0, 1, 2, 3];
 
-/** A fold keeps this many partial results whatever the vector width, so all widths agree. */
-const PARTIALS = 16;
-
 /** Adding this leaves a small whole number n in the lowest bits, as the exponent field n + 127. */
 const EXPONENT_BIAS = 8388608 + 127;
 
-function emitStep(program: Program, step: Expr, args: Value[]): Value {
-  switch (step.op) {
+function emitStep(program: Program, { op, step }: Operation, args: Value[]): Value {
+  switch (op) {
     case "input":
       throw new Error("An input has no instruction");
     case "constant":
       return program.constant(step.value);
+    case "mulAdd":
+      return program.mulAdd(args[0], args[1], args[2]);
     case "twoToThe": {
       const biased = program.apply("add", [args[0], program.constant(EXPONENT_BIAS)]);
       return program.apply("intoExponent", [biased]);
@@ -24,7 +24,7 @@ function emitStep(program: Program, step: Expr, args: Value[]): Value {
     case "exponent":
       return program.apply("sub", [program.apply("fromExponent", args), program.constant(127)]);
     default:
-      return program.apply(step.op, args);
+      return program.apply(op, args);
   }
 }
 
@@ -36,15 +36,18 @@ type Known = Map<Expr, Value>;
  */
 function evaluate(
   program: Program,
-  { steps }: Formula,
+  formula: Formula,
   copies: Known[],
   input: (position: number, copy: number) => Value | undefined,
 ): Value[] {
-  for (const step of steps) {
+  const { steps } = formula;
+  for (const operation of operationsOf(formula)) {
+    const { step } = operation;
     copies.forEach((known, copy) => {
-      if (known.has(step) || !step.args.every((arg) => known.has(arg))) return;
-      const args = step.args.map((arg) => known.get(arg) as Value);
-      const value = step.op === "input" ? input(step.value, copy) : emitStep(program, step, args);
+      if (known.has(step) || !operation.args.every((arg) => known.has(arg))) return;
+      const args = operation.args.map((arg) => known.get(arg) as Value);
+      const value =
+        step.op === "input" ? input(step.value, copy) : emitStep(program, operation, args);
       if (value) known.set(step, value);
     });
   }

@@ -4,8 +4,10 @@
  */
 import type { Input, View } from "../../backend.ts";
 import { type Fold, type Formula, IDENTITY, formula as trace } from "../../formula.ts";
-import type { Strides } from "../../shape.ts";
+import { rowMajor, type Strides, sizeOf } from "../../shape.ts";
+import { FOLD_RUN, foldsAdjacent, PARTIALS } from "../arithmetic.ts";
 import { type Axis, axesOf, walk } from "../axes.ts";
+import type { Matrix } from "../matrices.ts";
 import {
   CONTIGUOUS,
   foldKernel,
@@ -21,6 +23,23 @@ import type { Team } from "./team.ts";
 /** Positions count floats from address 0, so that strides apply to them directly. */
 export function positionOf({ buffer, offset }: View<Span>): number {
   return buffer.address / 4 + offset;
+}
+
+/** At most `length` elements along an axis, from `start`. */
+export function narrowed(
+  view: View<Span>,
+  axis: number,
+  start: number,
+  length: number,
+): View<Span> {
+  const shape = view.shape.with(axis, Math.min(length, view.shape[axis] - start));
+  return { ...view, shape, offset: view.offset + start * view.stride[axis] };
+}
+
+/** The first `count` runs along an axis, as two axes: which run, and where in it. */
+function asRuns(view: View<Span>, axis: number, count: number, run: number): View<Span> {
+  const shape = view.shape.toSpliced(axis, 1, count, run);
+  return { ...view, shape, stride: view.stride.toSpliced(axis, 0, run * view.stride[axis]) };
 }
 
 /** A formula, perhaps under a fold, and its kernels by layout. */
@@ -80,6 +99,76 @@ export class Formulas {
     axis: number,
     out: View<Span>,
   ): void {
+    const { shape } = inputs.find((input) => typeof input !== "number") as View<Span>;
+    const byRow = foldsAdjacent(formula, inputs, axis);
+    const [length, run] = [shape[axis], byRow ? PARTIALS * FOLD_RUN : FOLD_RUN];
+    if (length <= run) {
+      this.#foldRun(fold, formula, inputs, axis, out, length, byRow);
+      return;
+    }
+    // The runs' totals lie side by side only if their terms did, and so are folded the same way.
+    const [whole, runs, size] = [
+      Math.floor(length / run),
+      Math.ceil(length / run),
+      sizeOf(out.shape),
+    ];
+    const stride = rowMajor(out.shape).map((step) => (byRow ? step * runs : step));
+    const totals = {
+      buffer: this.team.heap.allocate(runs * (size + 1)),
+      shape: out.shape.with(axis, runs),
+      stride: stride.with(axis, byRow ? 1 : size + 1),
+      offset: 0,
+    };
+    const each = (change: (view: View<Span>) => View<Span>): Input<Span>[] =>
+      inputs.map((input) => (typeof input === "number" ? input : change(input)));
+    const wholeRuns = each((view) => asRuns(view, axis, whole, run));
+    this.#foldRun(fold, formula, wholeRuns, axis + 1, asRuns(totals, axis, whole, 1), run, byRow);
+    if (whole < runs) {
+      const rest = each((view) => narrowed(view, axis, whole * run, run));
+      this.#foldRun(
+        fold,
+        formula,
+        rest,
+        axis,
+        narrowed(totals, axis, whole, 1),
+        length % run,
+        byRow,
+      );
+    }
+    this.reduce(fold, IDENTITY, [totals], axis, out);
+    this.team.heap.free(totals.buffer);
+  }
+
+  /** `map` on a block that one thread has to itself, in a single call. */
+  mapBlock(
+    formula: Formula,
+    inputs: readonly (Matrix | number)[],
+    out: Matrix,
+    rows: number,
+    columns: number,
+  ): void {
+    const args = [rows, columns];
+    const [strides, steps]: [Arrays["strides"], number[]] = [[], []];
+    for (let i = 0; i <= inputs.length; i++) {
+      const x = i < inputs.length ? inputs[i] : out;
+      strides.push(typeof x === "number" ? undefined : steps);
+      steps.push(typeof x === "number" ? 0 : x.columnStep);
+      if (typeof x === "number") args.push(x);
+      else args.push(4 * x.position, 4 * x.rowStep, 4 * x.columnStep);
+    }
+    const routine = this.#routines.getOrInsertComputed(formula, routineOf);
+    this.team.call(this.#kernel(routine, strides, steps), args);
+  }
+
+  #foldRun(
+    fold: Fold,
+    formula: Formula,
+    inputs: readonly Input<Span>[],
+    axis: number,
+    out: View<Span>,
+    length: number,
+    byRow: boolean,
+  ): void {
     const { folded } = this.#routines.getOrInsertComputed(formula, routineOf);
     const { alongRows, running } = folded.getOrInsertComputed(fold, () => ({
       alongRows: routineOf(formula, fold),
@@ -87,17 +176,13 @@ export class Formulas {
         trace((total, ...rest) => fold.combine.of(total, formula.of(...rest)), 1 + formula.arity),
       ),
     }));
-    const { shape } = inputs.find((input) => typeof input !== "number") as View<Span>;
-    const byRow = inputs.every(
-      (x, i) => typeof x === "number" || !alongRows.reads[i] || x.stride[axis] <= 1,
-    );
     const totals = { ...out, stride: out.stride.with(axis, 0) };
     const arrays = byRow
       ? arraysOf(alongRows, inputs, totals)
       : arraysOf(running, [totals, ...inputs], totals);
     const axes = axesOf(out.shape, arrays.strides);
     const along = {
-      length: shape[axis],
+      length,
       steps: arrays.strides.map((stride) => stride?.[axis] ?? 0),
     };
     if (byRow) {
@@ -109,12 +194,6 @@ export class Formulas {
       axes.splice(Math.max(0, axes.length - 1), 0, along);
       this.#launch(running, arrays, axes);
     }
-  }
-
-  /** The kernel that copies rows whose floats are `step` apart into contiguous ones. */
-  copyKernel(step: number): number {
-    const routine = this.#routines.getOrInsertComputed(IDENTITY, routineOf);
-    return this.#kernel(routine, [[], []], [step, 1]);
   }
 
   /** `steps` are those of the innermost loop. */

@@ -7,8 +7,8 @@ import { withWindowsEntrance } from "./systems/windows-x86.ts";
 import { emitX86 } from "./x86.ts";
 
 export const VECTORS: Record<Lanes, Pick<Machine, "description" | "tile" | "interleave">> = {
-  16: { description: "AVX-512", tile: { rows: 6, vectors: 4, unroll: 1 }, interleave: 4 },
-  8: { description: "AVX2", tile: { rows: 5, vectors: 2, unroll: 4 }, interleave: 2 },
+  16: { description: "AVX-512", tile: { rows: 6, vectors: 4, unroll: 16 }, interleave: 4 },
+  8: { description: "AVX2", tile: { rows: 5, vectors: 2, unroll: 16 }, interleave: 2 },
   // Reasoned, not measured. 24 sums, 4 vectors of B and a number of A fill the 29 free registers.
   // Four pipes that take four cycles each need 16 sums in flight, and 10 loads keep up with them.
   4: { description: "NEON", tile: { rows: 6, vectors: 4, unroll: 16 }, interleave: 4 },

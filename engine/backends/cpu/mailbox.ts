@@ -2,7 +2,8 @@
 import type { Access, Machine, Span } from "./machine.ts";
 import { HAS_THREADS, startThread } from "./threads.ts";
 
-export const MAILBOX_FLOATS = 65536;
+/** Room for some 30,000 calls. Should a part need more, the planner makes the first ones itself. */
+export const MAILBOX_FLOATS = 1 << 20;
 
 export interface Mailbox {
   add(kernel: number, args: readonly number[]): void;

@@ -1,210 +1,150 @@
-/** `matmul` on a CPU: copy a narrow panel of B into the cache, and run a block of A past it. */
+/** `matmul` on a CPU: copy a block of B into the cache, and run all of A's rows past it. */
 import type { View } from "../../backend.ts";
-import { SUM, TIMES } from "../../formula.ts";
-import { sizeOf } from "../../shape.ts";
+import { PLUS } from "../../formula.ts";
+import { rowMajor, sizeOf } from "../../shape.ts";
+import { PRODUCT_RUN } from "../arithmetic.ts";
 import { type Axis, axesOf, walk } from "../axes.ts";
-import { type Formulas, positionOf } from "./formulas.ts";
+import { from, type Matrix, matrixOf, rowsAt, transposed } from "../matrices.ts";
+import { type Blocks, inPlace, spreadOut } from "./blocks.ts";
+import { narrowed, positionOf } from "./formulas.ts";
 import type { Span } from "./machine.ts";
-import { tileKernel, transposeKernel } from "./product-kernels.ts";
-import type { Team } from "./team.ts";
 
-/** A block of A and a panel of B stay in the second-level cache together. */
-const [BLOCK_ROWS, BLOCK_DEPTH] = [256, 512];
+/** Where a thread's scratch holds its copies of B and A, and a product that is yet to be turned. */
+const [B_FLOATS, A_FLOATS, TURNED_FLOATS] = [1 << 18, 1 << 16, 1 << 15];
 
-/** In floats, with room for the widest panel, and for a block with its padding. */
-const PANEL_SIZE = BLOCK_DEPTH * 64;
-const SCRATCH_SIZE = PANEL_SIZE + (BLOCK_ROWS + 32) * (BLOCK_DEPTH + 32);
+/** A left operand that lies by columns is copied this many rows at a time, in whole tiles. */
+const COPIED_ROWS = 240;
 
-/** Cuts `total` into equal shares of about `most` or less, each a multiple of `grain`. */
-function evenShare(total: number, most: number, grain: number): number {
-  return Math.ceil(total / Math.ceil(total / most) / grain) * grain;
-}
-
-/** Element (i, j) is the float at `position + i·rowStep + j·columnStep`. */
-interface Matrix {
-  position: number;
-  rowStep: number;
-  columnStep: number;
-}
-
-function matrixOf({ stride }: View<Span>, position: number): Matrix {
-  return { position, rowStep: stride[stride.length - 2], columnStep: stride[stride.length - 1] };
-}
-
-function from({ position, rowStep, columnStep }: Matrix, row: number, column: number): Matrix {
-  return { position: position + row * rowStep + column * columnStep, rowStep, columnStep };
-}
-
-function transposed({ buffer, shape, stride, offset }: View<Span>): View<Span> {
-  const swap = (values: readonly number[]): number[] => [
-    ...values.slice(0, -2),
-    ...values.slice(-2).reverse(),
-  ];
-  return { buffer, shape: swap(shape), stride: swap(stride), offset };
-}
+/** With so few rows, B is not worth a copy. */
+const FEW_ROWS = 32;
 
 export class Products {
-  readonly #tileKernels = new Map<number, number>();
-  #transposeKernel: number | undefined;
+  /** A block of B takes half of the second-level cache. No sum's order depends on that. */
+  readonly #blockFloats: number;
 
-  constructor(
-    readonly team: Team,
-    readonly formulas: Formulas,
-  ) {}
+  constructor(readonly blocks: Blocks) {
+    const floats = blocks.team.machine.cacheBytes.second / 4 / 2;
+    this.#blockFloats = Math.min(Math.max(floats, PRODUCT_RUN * blocks.panelWidth), B_FLOATS);
+  }
 
   matmul(a: View<Span>, b: View<Span>, out: View<Span>): void {
+    const { team } = this.blocks;
     const last = out.shape.length - 1;
     const [rows, depth, columns] = [a.shape[last - 1], a.shape[last], b.shape[last]];
-    const thin = rows === 1 || columns === 1;
-    if (thin && a.stride[last] === 1 && b.stride[last - 1] === 1) this.#dotProducts(a, b, out);
-    else if (columns === 1 && rows > 1) this.matmul(transposed(b), transposed(a), transposed(out));
-    else {
-      const rowAxis = { length: rows, steps: [a.stride[last - 1], 0, out.stride[last - 1]] };
-      const columnAxis = { length: columns, steps: [0, b.stride[last], 1] };
-      const batch = axesOf(out.shape.slice(0, -2), [a.stride, b.stride, out.stride]);
-      // Threads that divide the rows each pack all of B, which only many rows repay.
-      const divisible = (axis: Axis): boolean => axis !== rowAxis || 4 * rows >= columns;
-      const cycles = (sizeOf(out.shape) * depth) / (2 * this.team.machine.lanes);
-      const starts = [positionOf(a), positionOf(b), positionOf(out)];
-      this.team.divide(
-        cycles,
-        [...batch, rowAxis, columnAxis],
-        divisible,
-        starts,
-        (axes, first) => {
-          const [m, n] = axes.splice(-2).map(({ length }) => length);
-          walk(axes, first, ([i, j, k]) =>
-            this.#multiply(matrixOf(a, i), matrixOf(b, j), matrixOf(out, k), m, depth, n),
-          );
-        },
+    if (depth > PRODUCT_RUN * PRODUCT_RUN) {
+      this.#inParts(a, b, out);
+      return;
+    }
+    const rowAxis = { length: rows, steps: [a.stride[last - 1], 0, out.stride[last - 1]] };
+    const columnAxis = { length: columns, steps: [0, b.stride[last], 1] };
+    const batch = axesOf(out.shape.slice(0, -2), [a.stride, b.stride, out.stride]);
+    // Threads that divide the columns copy a part of B each, so that nothing is copied twice.
+    const divisible = (axis: Axis): boolean => axis !== rowAxis || rows > 2 * columns;
+    const cycles =
+      ((sizeOf(out.shape) / rows) * Math.max(rows, 8) * depth) / (2 * team.machine.lanes);
+    const starts = [positionOf(a), positionOf(b), positionOf(out)];
+    team.divide(cycles, [...batch, rowAxis, columnAxis], divisible, starts, (axes, first) => {
+      const [m, n] = axes.splice(-2).map(({ length }) => length);
+      walk(axes, first, ([i, j, k]) => {
+        const [left, right, result] = [matrixOf(a, i), matrixOf(b, j), matrixOf(out, k)];
+        if (n === 1) this.blocks.multiply(left, inPlace(right), result, m, depth, 1, false);
+        // A few rows times a weight, as in decoding.
+        else if (right.columnStep !== 1 && m <= FEW_ROWS && m < n && m <= depth)
+          this.#turned(left, right, result, m, depth, n);
+        else this.#multiply(left, right, result, m, depth, n);
+      });
+    });
+  }
+
+  /** The kernel adds up one run of runs. A longer sum is a run of such parts, and so on. */
+  #inParts(a: View<Span>, b: View<Span>, out: View<Span>): void {
+    const { team, formulas } = this.blocks;
+    const last = out.shape.length - 1;
+    let length = PRODUCT_RUN;
+    while (length * PRODUCT_RUN < a.shape[last]) length *= PRODUCT_RUN;
+    const buffer = team.heap.allocate(sizeOf(out.shape));
+    const part = { buffer, shape: out.shape, stride: rowMajor(out.shape), offset: 0 };
+    for (let k = 0; k < a.shape[last]; k += length) {
+      this.matmul(narrowed(a, last, k, length), narrowed(b, last - 1, k, length), k ? part : out);
+      if (k) formulas.map(PLUS, [out, part], out);
+    }
+    team.heap.free(buffer);
+  }
+
+  /** Cᵀ = Bᵀ·Aᵀ has the same sums. There the large operand is on the left, and is never copied. */
+  #turned(a: Matrix, b: Matrix, c: Matrix, rows: number, depth: number, columns: number): void {
+    const { blocks } = this;
+    const { lanes } = blocks.team.machine;
+    if (rows === 1) {
+      blocks.multiply(
+        transposed(b),
+        inPlace(transposed(a)),
+        transposed(c),
+        columns,
+        depth,
+        1,
+        false,
       );
+      return;
+    }
+    const width = Math.ceil(rows / lanes) * lanes;
+    const turned = rowsAt(blocks.team.scratch() + B_FLOATS + A_FLOATS, width);
+    const most = 16 * Math.floor(TURNED_FLOATS / width / 16);
+    for (let n = 0; n < columns; n += most) {
+      const count = Math.min(most, columns - n);
+      this.#multiply(transposed(from(b, 0, n)), transposed(a), turned, count, depth, rows, width);
+      blocks.copy(transposed(turned), from(c, 0, n), rows, count);
     }
   }
 
-  /** With a single row or column, nothing is used twice: just stream both operands once. */
-  #dotProducts(a: View<Span>, b: View<Span>, out: View<Span>): void {
-    const axis = out.shape.length;
-    const shape = [...out.shape, a.shape[axis - 1]]; // [..., M, N, K]
-    const left = { ...a, shape, stride: a.stride.toSpliced(-1, 0, 0) };
-    const right = { ...b, shape, stride: b.stride.toSpliced(-2, 2, 0, b.stride[axis - 1], 1) };
-    const sums = { ...out, shape: [...out.shape, 1], stride: [...out.stride, 0] };
-    this.formulas.reduce(SUM, TIMES, [left, right], axis, sums);
-  }
-
-  #multiply(a: Matrix, b: Matrix, c: Matrix, rows: number, depth: number, columns: number): void {
-    const { lanes, tile } = this.team.machine;
-    const panelWidth = lanes * tile.vectors;
-    const packsB = b.columnStep !== 1 || (rows > tile.rows && b.rowStep > panelWidth);
-    // Rows a multiple of 1 KiB apart crowd into the same few cache sets, and evict each other.
-    const crowded = a.rowStep % 256 === 0;
-    // If A lies by columns, a tile fetches a whole cache line for every few floats that it uses.
-    const scattered = a.columnStep > 1;
-    const packsA = columns >= 4 * panelWidth && (crowded || scattered || rows > 4 * BLOCK_ROWS);
-    const blockRows = packsA ? evenShare(rows, BLOCK_ROWS, tile.rows) : rows;
-    const blockDepth = evenShare(depth, BLOCK_DEPTH, lanes);
-
-    for (let m = 0; m < rows; m += blockRows) {
-      const high = Math.min(blockRows, rows - m);
-      for (let k = 0; k < depth; k += blockDepth) {
-        const deep = Math.min(blockDepth, depth - k);
-        const block = packsA ? this.#packBlock(from(a, m, k), high, deep) : from(a, m, k);
-        for (let n = 0; n < columns; n += panelWidth) {
-          const wide = Math.min(panelWidth, columns - n);
-          const panel = packsB ? this.#packPanel(from(b, k, n), deep, wide) : from(b, k, n);
-          this.#tiles(block, panel, from(c, m, n), high, deep, wide, k > 0);
-        }
-      }
-    }
-  }
-
-  /** The copy's rows are contiguous, and spread over all of the cache's sets. */
-  #packBlock(block: Matrix, rows: number, columns: number): Matrix {
-    const oddLines = Math.ceil(columns / 16) | 1;
-    const position = this.team.scratch(SCRATCH_SIZE) / 4 + PANEL_SIZE;
-    return this.#copy(block, { position, rowStep: 16 * oddLines, columnStep: 1 }, rows, columns);
-  }
-
-  /** B is read a vector at a time, so its copy has contiguous rows. */
-  #packPanel(panel: Matrix, rows: number, columns: number): Matrix {
-    const { lanes } = this.team.machine;
-    const rowStep = Math.ceil(columns / lanes) * lanes;
-    return this.#copy(
-      panel,
-      { position: this.team.scratch(SCRATCH_SIZE) / 4, rowStep, columnStep: 1 },
-      rows,
-      columns,
-    );
-  }
-
-  #copy(source: Matrix, target: Matrix, rows: number, columns: number): Matrix {
-    const { team } = this;
-    const { lanes } = team.machine;
-    const read = (column: number): number => 4 * (source.position + column * source.columnStep);
-    const written = (column: number): number => 4 * (target.position + column);
-    let done = 0;
-    if (source.columnStep > 1 && source.rowStep === 1) {
-      this.#transposeKernel ??= this.team.compile(transposeKernel);
-      for (; done + lanes <= columns; done += lanes) {
-        const squares = Math.ceil(rows / lanes);
-        const args = [
-          squares,
-          read(done),
-          4 * source.columnStep,
-          written(done),
-          4 * target.rowStep,
-        ];
-        team.call(this.#transposeKernel, args);
-      }
-    }
-    if (done < columns) {
-      team.call(this.formulas.copyKernel(source.columnStep), [
-        rows,
-        columns - done,
-        read(done),
-        4 * source.rowStep,
-        4 * source.columnStep,
-        written(done),
-        4 * target.rowStep,
-        4,
-      ]);
-    }
-    return target;
-  }
-
-  /** Full tiles down the panel, and then one shorter tile for the rows left over. */
-  #tiles(
+  /** C may have `room` beyond its columns, as whole vectors are quicker to store than parts. */
+  #multiply(
     a: Matrix,
     b: Matrix,
     c: Matrix,
     rows: number,
     depth: number,
     columns: number,
-    resumes: boolean,
+    room = columns,
   ): void {
-    const { lanes, tile } = this.team.machine;
-    const vectors = Math.ceil(columns / lanes);
-    for (let row = 0; row < rows; ) {
-      const height = Math.min(tile.rows, rows - row);
-      const count = Math.floor((rows - row) / height);
-      const key = (height * 16 + vectors) * 2 + Number(resumes);
-      const kernel = this.#tileKernels.getOrInsertComputed(key, () =>
-        this.team.compile((program) =>
-          tileKernel(program, { ...tile, rows: height, vectors, resumes }),
-        ),
-      );
-      this.team.call(kernel, [
-        count,
-        depth,
-        columns - (vectors - 1) * lanes,
-        4 * (a.position + row * a.rowStep),
-        4 * a.rowStep,
-        4 * a.columnStep,
-        4 * b.position,
-        4 * b.rowStep,
-        4 * (c.position + row * c.rowStep),
-        4 * c.rowStep,
-      ]);
-      row += count * height;
+    const { blocks } = this;
+    const { panelWidth, team } = blocks;
+    const packsB =
+      b.columnStep !== 1 ||
+      room > columns ||
+      (rows > 4 * team.machine.tile.rows && b.rowStep > panelWidth);
+    // If A lies by columns, a tile fetches a whole cache line for every few floats that it uses.
+    const packsA = a.columnStep > 1 && columns >= 4 * panelWidth;
+    const panels = Math.ceil(columns / panelWidth);
+    const fit = Math.floor(this.#blockFloats / PRODUCT_RUN / panelWidth);
+    const blockColumns = panelWidth * Math.ceil(panels / Math.ceil(panels / fit));
+    const blockDepth = PRODUCT_RUN * (packsA ? 1 : Math.max(1, Math.floor(fit / panels)));
+    const blockRows = packsA ? COPIED_ROWS : rows;
+    const scratch = team.scratch();
+
+    for (let n = 0; n < columns; n += blockColumns) {
+      const wide = Math.min(blockColumns, columns - n);
+      for (let k = 0; k < depth; k += blockDepth) {
+        const deep = Math.min(blockDepth, depth - k);
+        const right = packsB
+          ? blocks.pack(from(b, k, n), scratch, deep, wide)
+          : inPlace(from(b, k, n));
+        for (let m = 0; m < rows; m += blockRows) {
+          const high = Math.min(blockRows, rows - m);
+          const left = packsA
+            ? blocks.copy(from(a, m, k), rowsAt(scratch + B_FLOATS, spreadOut(deep)), high, deep)
+            : from(a, m, k);
+          blocks.multiply(
+            left,
+            right,
+            from(c, m, n),
+            high,
+            deep,
+            Math.min(blockColumns, room - n),
+            k > 0,
+          );
+        }
+      }
     }
   }
 }

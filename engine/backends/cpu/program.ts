@@ -2,6 +2,7 @@
  * The small language in which each fast kernel is written, once: integers for addresses and
  * counts, vectors of float32, and loops. `wasm.ts` and `x86.ts` turn a program into machine code.
  */
+import type { Arithmetic } from "../arithmetic.ts";
 
 /** A variable. There are as many as a kernel likes; finding registers is the emitter's job. */
 export interface Value {
@@ -54,7 +55,10 @@ export class Program {
   #block = this.#main;
   #arguments = 0;
 
-  constructor(readonly lanes: number) {}
+  constructor(
+    readonly lanes: number,
+    readonly arithmetic: Arithmetic = "fused",
+  ) {}
 
   get instructions(): Instruction[] {
     return [...this.#prologue, ...this.#main];
@@ -96,6 +100,12 @@ export class Program {
   /** Into a new variable, or into `out`. */
   apply(op: VectorOp, args: Value[], out: Value = { kind: "vector" }): Value {
     return this.#define({ op, out, args });
+  }
+
+  /** a·b + c, in the program's arithmetic. */
+  mulAdd(a: Value, b: Value, c: Value, out?: Value): Value {
+    if (this.arithmetic === "fused") return this.apply("mulAdd", [a, b, c], out);
+    return this.apply("add", [c, this.apply("mul", [a, b])], out);
   }
 
   /** Each lane picks one of the lanes of `a` followed by `b`. */

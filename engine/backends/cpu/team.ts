@@ -2,6 +2,7 @@
  * Runs kernel calls, on several threads when there is enough work. Threads divide the outputs
  * and never a sum, so their number cannot change a bit of the result.
  */
+import type { Arithmetic } from "../arithmetic.ts";
 import { type Axis, advance } from "../axes.ts";
 import type { Heap } from "./heap.ts";
 import type { Machine } from "./machine.ts";
@@ -11,6 +12,9 @@ import { Program } from "./program.ts";
 /** Below this many cycles of work a thread, handing it over costs more than it saves. */
 const LEAST_SHARE = 8000;
 
+/** Enough for the largest block of a product, or of attention. */
+const SCRATCH_FLOATS = 3 << 17;
+
 interface Member {
   mailbox: Mailbox;
   scratch?: number;
@@ -18,6 +22,8 @@ interface Member {
 
 export class Team {
   threads = 1;
+  /** That of the kernels compiled from now on. */
+  arithmetic: Arithmetic = "fused";
   /** This thread first, then the helpers, which start when they are first needed. */
   readonly #members: Member[] = [];
   #part = 0;
@@ -29,15 +35,15 @@ export class Team {
     this.#member(0);
   }
 
-  /** The address of private room for the part being planned. `size` must always be the same. */
-  scratch(size: number): number {
+  /** The position, in floats, of private room for the part being planned. */
+  scratch(): number {
     const member = this.#members[this.#part];
-    member.scratch ??= this.heap.allocate(size).address;
+    member.scratch ??= this.heap.allocate(SCRATCH_FLOATS).address / 4;
     return member.scratch;
   }
 
   compile(write: (program: Program) => void): number {
-    const program = new Program(this.machine.lanes);
+    const program = new Program(this.machine.lanes, this.arithmetic);
     write(program);
     return this.machine.install(program.instructions);
   }
@@ -62,7 +68,7 @@ export class Team {
     const parts = Math.min(this.threads, Math.floor(cycles / LEAST_SHARE));
     const axis = parts > 1 ? chooseAxis(axes.filter(candidates), parts) : undefined;
     if (!axis) {
-      plan(axes, starts);
+      plan([...axes], starts);
       return;
     }
     const grain = axis.length >= 32 * parts ? 16 : 1; // Whole cache lines, where that is affordable.
@@ -89,8 +95,9 @@ export class Team {
 
   #member(part: number): Member {
     while (this.#members.length <= part) {
-      const span = this.heap.allocate(MAILBOX_FLOATS);
-      this.#members.push({ mailbox: createMailbox(this.machine, span, this.#members.length > 0) });
+      const helped = this.#members.length > 0;
+      const span = this.heap.allocate(helped ? MAILBOX_FLOATS : 1024);
+      this.#members.push({ mailbox: createMailbox(this.machine, span, helped) });
     }
     return this.#members[part];
   }

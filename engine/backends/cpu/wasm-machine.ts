@@ -1,6 +1,7 @@
 /** Kernels as WebAssembly modules over one shared memory, which holds 4 GiB at most. */
 import { type Access, type Machine, MODEST_CACHES, type Span } from "./machine.ts";
 import { emitWasm, WASM_MAX_PAGES } from "./wasm.ts";
+import { relaxedFuses } from "./wasm-mul-add.ts";
 
 const PAGE = 65536;
 const LEAST_CLAIM = 256 * PAGE;
@@ -51,7 +52,7 @@ export function wasmMachine(
     cacheBytes: MODEST_CACHES,
     claim: (bytes) => grow(Math.max(bytes, LEAST_CLAIM)),
     install(instructions) {
-      const code = emitWasm(instructions);
+      const code = emitWasm(instructions, relaxedFuses());
       const { address } = grow(4 + code.length);
       new Uint32Array(memory.buffer, address, 1)[0] = code.length;
       new Uint8Array(memory.buffer, address + 4).set(code);

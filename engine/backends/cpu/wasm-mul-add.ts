@@ -1,8 +1,8 @@
 /**
  * A fused multiply-add in WebAssembly. `relaxed_madd` is one where the runtime chooses to fuse.
- * Elsewhere the same bits come from float64.
+ * Elsewhere the same bits come from float64, by the method of ../arithmetic.ts.
  */
-import { simd } from "./wasm-encoding.ts";
+import { name, PREAMBLE, section, simd, sized } from "./wasm-encoding.ts";
 
 export const RELAXED_MUL_ADD = simd(0x105);
 
@@ -29,6 +29,26 @@ const shuffle = (a: Code, b: Code, picks: number[]): Code => [
   ...op(0x0d)(a, b),
   ...picks.flatMap((lane) => [0, 1, 2, 3].map((byte) => 4 * lane + byte)),
 ];
+
+let fuses: boolean | undefined;
+
+/** With a = 1 + 2⁻¹², a·a - (1 + 2⁻¹¹) is 2⁻²⁴ if it is rounded once, and 0 if twice. */
+export function relaxedFuses(): boolean {
+  const [F32, SPLAT, FIRST_LANE] = [0x7d, simd(0x13), [...simd(0x1f), 0]];
+  // The numbers are arguments, or a compiler might work the answer out by other rules.
+  const operands = [0, 0, 1].flatMap((parameter) => [0x20, parameter, ...SPLAT]);
+  const code = Uint8Array.from([
+    ...PREAMBLE,
+    ...section(1, [0x60, 2, F32, F32, 1, F32]),
+    ...section(3, [0]),
+    ...section(7, [...name("run"), 0, 0]),
+    ...section(10, sized([0, ...operands, ...RELAXED_MUL_ADD, ...FIRST_LANE, END])),
+  ]);
+  const run = (): CallableFunction =>
+    new WebAssembly.Instance(new WebAssembly.Module(code)).exports.run as CallableFunction;
+  fuses ??= WebAssembly.validate(code) && run()(1 + 1 / 4096, -1 - 1 / 2048) !== 0;
+  return fuses;
+}
 
 export const EXACT_MUL_ADD_LOCALS = 8;
 

@@ -41,6 +41,9 @@ const V = {
   blendByMaskRegister: opcode(2, 1, 0x65),
   blendByVector: opcode(3, 1, 0x4a),
   blendByNumber: opcode(3, 1, 0x0c),
+  zipLow: opcode(1, 0, 0x14),
+  zipHigh: opcode(1, 0, 0x15),
+  joinHalves: opcode(3, 1, 0x06),
   permute: opcode(2, 1, 0x16),
   permuteTwo: opcode(2, 1, 0x77),
   storeByVector: opcode(2, 1, 0x2e),
@@ -50,6 +53,19 @@ const V = {
   integerFromDouble: { ...opcode(1, 3, 0x2c), scalar: true, wide: true },
   clear: { ...opcode(1, 0, 0x57), scalar: true },
 };
+
+/** The shuffles of a transposition are single instructions, where any other takes up to four. */
+function shortcutFor(picks: number[]): { opcode: VectorOpcode; immediate?: number } | undefined {
+  const lanes = picks.length;
+  const all = (pick: (lane: number) => number): boolean => picks.every((p, i) => p === pick(i));
+  const zip = (lane: number): number => (lane & ~3) + ((lane & 3) >> 1) + (lane & 1) * lanes;
+  if (all(zip)) return { opcode: V.zipLow };
+  if (all((lane) => zip(lane) + 2)) return { opcode: V.zipHigh };
+  if (lanes === 8 && all((lane) => (picks[lane & 4] & ~3) + (lane & 3))) {
+    return { opcode: V.joinHalves, immediate: (picks[0] >> 2) | (picks[4] << 2) };
+  }
+  return undefined;
+}
 
 export function emitX86(instructions: Instruction[], lanes: number): Uint8Array<ArrayBuffer> {
   const vectorRegisters = Array.from({ length: 2 * lanes - 2 }, (_, i) => i + 2);
@@ -227,6 +243,12 @@ class Emitter {
 
   #shuffle(a: Value, b: Value, picks: number[], register: number): void {
     const { code, home } = this;
+    const shortcut = shortcutFor(picks);
+    if (shortcut) {
+      const operands = { register, source: this.#inRegister(a, SPARE), place: home(b) };
+      code.vector(shortcut.opcode, { ...operands, immediate: shortcut.immediate });
+      return;
+    }
     code.vector(V.load, { register: SPARE, place: code.pool(Int32Array.from(picks)) });
     if (a === b) code.vector(V.permute, { register, source: SPARE, place: home(a) });
     else if (code.lanes === 16) {

@@ -1,0 +1,240 @@
+/**
+ * Fused attention on a CPU; ../reference-attention.ts has the same sums as plain loops. A block's
+ * scores never leave the cache. They are held turned round, [keys, queries], so that a vector spans
+ * queries: the softmax needs no sums across lanes, and keys and values are read where they lie.
+ */
+import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "../../attention-formulas.ts";
+import type { FusedAttention, View } from "../../backend.ts";
+import { type Formula, IDENTITY, TIMES } from "../../formula.ts";
+import { KEY_BLOCK, LOWEST, QUERY_BLOCK, suitsCpu, WIDEST_HEAD } from "../arithmetic.ts";
+import { axesOf, walk } from "../axes.ts";
+import { from, type Matrix, matrixOf, rowsAt, transposed } from "../matrices.ts";
+import { type Blocks, inPlace, spreadOut } from "./blocks.ts";
+import { positionOf } from "./formulas.ts";
+import type { Span } from "./machine.ts";
+import type { Program } from "./program.ts";
+
+type Views<Name extends string> = Record<Name | "q" | "k", View<Span>>;
+
+/** One head's part in one block of queries. */
+interface Block {
+  first: number;
+  count: number;
+  /** The keys before this one are seen by the block's last query. */
+  end: number;
+  width: number;
+  /** `count`, rounded up to whole vectors unless it is 1. Lanes past it compute nothing of use. */
+  lanes: number;
+}
+
+const PITCH = spreadOut(QUERY_BLOCK);
+
+/** Threads meet after this many queries of every head, which bounds their lists of calls. */
+const QUERIES_PER_ROUND = 4 * QUERY_BLOCK;
+
+/** A thread's scratch, as matrices with a column for each query. A `row` repeats downwards. */
+function scratchAt(start: number, { lanes }: Block) {
+  let rows = 0;
+  const matrix = (height: number, rowStep = lanes === 1 ? 1 : PITCH): Matrix => {
+    rows += height;
+    return rowsAt(start + (rows - height) * PITCH, rowStep);
+  };
+  const row = (): Matrix => matrix(1, 0);
+  return {
+    scores: matrix(KEY_BLOCK),
+    slopes: matrix(KEY_BLOCK),
+    queries: matrix(WIDEST_HEAD),
+    grads: matrix(WIDEST_HEAD),
+    sums: matrix(WIDEST_HEAD),
+    packedQueries: matrix(WIDEST_HEAD).position,
+    packedGrads: matrix(WIDEST_HEAD).position,
+    rows: Array.from({ length: 3 }, row),
+    turned: matrix(4 * WIDEST_HEAD, spreadOut(KEY_BLOCK)),
+  };
+}
+
+/** Raises each query's top to its highest score, with all of the tops held in registers. */
+function topKernel(program: Program, vectors: number): void {
+  const [keys, scores, rowStep, top] = [0, 1, 2, 3].map(() => program.argument());
+  const offsets = Array.from({ length: vectors }, (_, v) => 4 * program.lanes * v);
+  const tops = offsets.map((offset) => program.load({ base: top, offset }));
+  program.loop(keys, () => {
+    for (const [v, offset] of offsets.entries()) {
+      program.apply("max", [tops[v], program.load({ base: scores, offset })], tops[v]);
+    }
+    program.advance(scores, rowStep);
+  });
+  for (const [v, offset] of offsets.entries()) program.store({ base: top, offset }, tops[v]);
+}
+
+export class Attention implements FusedAttention<Span> {
+  readonly suits = suitsCpu;
+  /** 0, 1, 2, … along a row. */
+  readonly #counting: Matrix;
+  readonly #ones: Matrix;
+  readonly #topKernels: number[] = [];
+
+  constructor(readonly blocks: Blocks) {
+    const { heap, machine } = blocks.team;
+    const { address } = heap.allocate(QUERY_BLOCK + 1);
+    machine.floats(address, QUERY_BLOCK + 1).set([...new Array(QUERY_BLOCK).keys(), 1]);
+    this.#ones = { position: address / 4 + QUERY_BLOCK, rowStep: 0, columnStep: 0 };
+    this.#counting = rowsAt(address / 4, 0);
+  }
+
+  forward(views: Views<"v" | "result" | "shift" | "total">): void {
+    const { blocks } = this;
+    this.#forEachBlock(views, ({ q, k, v, result, shift, total: totals }, block) => {
+      const { first, count, end, width, lanes } = block;
+      const { scores, queries, sums, rows, turned } = scratchAt(blocks.team.scratch(), block);
+      const [top, total, shrink] = rows;
+      const scale = 1 / Math.sqrt(width);
+      const map = this.#mapper(lanes);
+
+      blocks.copy(transposed(from(q, first)), queries, width, count);
+      map(top, IDENTITY, [LOWEST]);
+      map(total, IDENTITY, [0]);
+      for (let key = 0; key < end; key += KEY_BLOCK) {
+        const keys = this.#score(k, queries, scores, key, block);
+        map(shrink, IDENTITY, [top]);
+        this.#raise(top, scores, keys, lanes);
+        map(shrink, WEIGHT, [shrink, scale, top]);
+        map(scores, WEIGHT, [scores, scale, top], keys);
+
+        const weights = inPlace(scores, true);
+        map(total, TIMES, [total, shrink]);
+        blocks.multiply(this.#ones, weights, total, 1, keys, lanes, true);
+        if (key > 0) map(sums, TIMES, [sums, shrink], width);
+        const values = this.#turn(from(v, key), turned, keys, block);
+        blocks.multiply(values, weights, sums, width, keys, lanes, key > 0);
+      }
+      map(sums, OVER, [sums, total], width);
+      blocks.copy(transposed(sums), from(result, first), count, width);
+      blocks.copy(top, transposed(from(shift, first)), 1, count);
+      blocks.copy(total, transposed(from(totals, first)), 1, count);
+    });
+  }
+
+  backward(views: Views<"v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv">): void {
+    const { blocks } = this;
+    this.#forEachBlock(views, ({ q, k, v, grad, shift, along, dq, dk, dv }, block) => {
+      const { first, count, end, width, lanes } = block;
+      const scratch = scratchAt(blocks.team.scratch(), block);
+      const { scores, slopes, queries, grads, sums, rows, turned } = scratch;
+      const scale = 1 / Math.sqrt(width);
+      const map = this.#mapper(lanes);
+
+      blocks.copy(transposed(from(q, first)), queries, width, count);
+      blocks.copy(transposed(from(grad, first)), grads, width, count);
+      const shifts = blocks.copy(transposed(from(shift, first)), rows[0], 1, count);
+      const alongs = blocks.copy(transposed(from(along, first)), rows[1], 1, count);
+      const queryRows = blocks.pack(from(q, first), scratch.packedQueries, count, width);
+      const gradRows = blocks.pack(from(grad, first), scratch.packedGrads, count, width);
+      for (let key = 0; key < end; key += KEY_BLOCK) {
+        const keys = this.#score(k, queries, scores, key, block);
+        map(scores, WEIGHT, [scores, scale, shifts], keys);
+        blocks.multiply(scores, gradRows, from(dv, key), keys, count, width, true);
+
+        blocks.multiply(from(v, key), inPlace(grads, true), slopes, keys, width, lanes, false);
+        map(slopes, SOFTMAX_GRADIENT, [scores, slopes, alongs, scale], keys);
+        blocks.multiply(slopes, queryRows, from(dk, key), keys, count, width, true);
+        const left = this.#turn(from(k, key), turned, keys, block);
+        blocks.multiply(left, inPlace(slopes, true), sums, width, keys, lanes, key > 0);
+      }
+      blocks.copy(transposed(sums), from(dq, first), count, width);
+    });
+  }
+
+  /** Fills `scores` for the keys from `key` on, with -∞ for the future. Gives how many keys. */
+  #score(k: Matrix, queries: Matrix, scores: Matrix, key: number, block: Block): number {
+    const { blocks } = this;
+    const { count, end, width, lanes } = block;
+    const keys = Math.min(KEY_BLOCK, end - key);
+    blocks.multiply(from(k, key), inPlace(queries, true), scores, keys, width, lanes, false);
+    // The block's first query stands at this row, and each later one a row further down.
+    const diagonal = end - count - key;
+    const hidden = Math.max(0, diagonal + 1);
+    if (hidden < keys) {
+      const [part, keyPlaces] = [
+        from(scores, hidden),
+        transposed(from(this.#counting, 0, hidden - diagonal)),
+      ];
+      this.#mapper(lanes)(part, HIDE_FUTURE, [part, this.#counting, keyPlaces], keys - hidden);
+    }
+    return keys;
+  }
+
+  #raise(top: Matrix, scores: Matrix, keys: number, lanes: number): void {
+    const { team } = this.blocks;
+    const vectors = Math.ceil(lanes / team.machine.lanes);
+    this.#topKernels[vectors] ??= team.compile((program) => topKernel(program, vectors));
+    team.call(this.#topKernels[vectors], [
+      keys,
+      4 * scores.position,
+      4 * scores.rowStep,
+      4 * top.position,
+    ]);
+  }
+
+  /** Keys or values as [width, keys]. A copy pays as soon as each is read for several panels. */
+  #turn(rows: Matrix, room: Matrix, keys: number, { width, lanes }: Block): Matrix {
+    if (lanes <= this.blocks.panelWidth / 2) return transposed(rows);
+    return this.blocks.copy(transposed(rows), room, width, keys);
+  }
+
+  #mapper(columns: number) {
+    const { formulas } = this.blocks;
+    const turn = (x: Matrix | number) => (typeof x === "number" ? x : transposed(x));
+    return (out: Matrix, formula: Formula, inputs: (Matrix | number)[], rows = 1): void => {
+      // A lone query's column is contiguous, and goes faster as a row.
+      if (columns === 1 && out.rowStep === 1)
+        formulas.mapBlock(formula, inputs.map(turn), transposed(out), 1, rows);
+      else formulas.mapBlock(formula, inputs, out, rows, columns);
+    };
+  }
+
+  /** Threads divide the heads. */
+  #forEachBlock<Name extends string>(
+    views: Views<Name>,
+    visit: (matrices: Record<keyof Views<Name>, Matrix>, block: Block) => void,
+  ): void {
+    const { team } = this.blocks;
+    const { lanes } = team.machine;
+    const [[queries, width], [keys]] = [views.q.shape.slice(-2), views.k.shape.slice(-2)];
+    const all = Object.values<View<Span>>(views);
+    const names = Object.keys(views);
+    const heads = axesOf(
+      views.q.shape.slice(0, -2),
+      all.map((view) => view.stride),
+    );
+    const cycles = heads.reduce(
+      (n, { length }) => n * length,
+      Math.ceil(queries / lanes) * keys * width,
+    );
+
+    for (let round = 0; round < queries; round += QUERIES_PER_ROUND) {
+      const last = Math.min(queries, round + QUERIES_PER_ROUND);
+      team.divide(
+        cycles,
+        heads,
+        () => true,
+        all.map(positionOf),
+        (axes, starts) =>
+          walk(axes, starts, (positions) => {
+            const matrices = all.map((view, i) => [names[i], matrixOf(view, positions[i])]);
+            for (let first = round; first < last; first += QUERY_BLOCK) {
+              const count = Math.min(QUERY_BLOCK, queries - first);
+              const end = keys - queries + first + count;
+              visit(Object.fromEntries(matrices), {
+                first,
+                count,
+                end,
+                width,
+                lanes: count === 1 ? 1 : Math.ceil(count / lanes) * lanes,
+              });
+            }
+          }),
+      );
+    }
+  }
+}

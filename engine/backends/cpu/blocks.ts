@@ -1,0 +1,191 @@
+/** Copying and multiplying blocks that fit in the cache, on one thread, as calls of kernels. */
+import { IDENTITY } from "../../formula.ts";
+import { PRODUCT_RUN } from "../arithmetic.ts";
+import { from, type Matrix, rowsAt, transposed } from "../matrices.ts";
+import type { Formulas } from "./formulas.ts";
+import { tileKernel, transposeKernel, vectorKernel } from "./product-kernels.ts";
+import type { Team } from "./team.ts";
+
+/** A right operand, whose rows are contiguous within each panel of columns. */
+export interface Panels {
+  position: number;
+  rowStep: number;
+  /** From one panel to the next. Without it, whole rows are contiguous. */
+  panelStep?: number;
+  /** Whether `rowStep` is one of our own few, and so worth a kernel made for it. */
+  ours: boolean;
+}
+
+/** More rows of A than this, 4 KiB apart, would push each other out of the first-level cache. */
+const MOST_ROWS = 6;
+
+/** A single row's tile is this wide, to have enough sums under way at once. */
+const ROW_VECTORS = 4;
+
+const WIDEST_TILE = 64;
+
+/** Rows this many floats apart, for at least `columns` each, spread over all of the cache's sets. */
+export const spreadOut = (columns: number): number => 16 * (Math.ceil(columns / 16) | 1);
+
+/** A right operand with contiguous rows, left where it is. */
+export function inPlace({ position, rowStep }: Matrix, ours = false): Panels {
+  return { position, rowStep, ours };
+}
+
+export class Blocks {
+  readonly panelWidth: number;
+  readonly #tileKernels = new Map<number, number>();
+  readonly #zeros: number;
+  readonly #vectorKernels: number[] = [];
+  #transposeKernel: number | undefined;
+
+  constructor(
+    readonly team: Team,
+    readonly formulas: Formulas,
+  ) {
+    const { machine, heap } = team;
+    this.panelWidth = machine.lanes * machine.tile.vectors;
+    const { address } = heap.allocate(WIDEST_TILE);
+    machine.floats(address, WIDEST_TILE).fill(0);
+    this.#zeros = address / 4;
+  }
+
+  copy(source: Matrix, target: Matrix, rows: number, columns: number): Matrix {
+    const { team, formulas } = this;
+    const { lanes } = team.machine;
+    const turns = source.rowStep === 1 && source.columnStep > 1 && target.columnStep === 1;
+    const [high, wide] = turns ? [rows - (rows % lanes), columns - (columns % lanes)] : [0, 0];
+    if (high * wide === 0) {
+      formulas.mapBlock(IDENTITY, [source], target, rows, columns);
+      return target;
+    }
+    this.#transposeKernel ??= team.compile(transposeKernel);
+    const places = [source.position, source.columnStep, target.position, target.rowStep];
+    team.call(this.#transposeKernel, [wide / lanes, high / lanes, ...places.map((x) => 4 * x)]);
+    if (wide < columns)
+      this.copy(from(source, 0, wide), from(target, 0, wide), high, columns - wide);
+    if (high < rows) this.copy(from(source, high), from(target, high), rows - high, columns);
+    return target;
+  }
+
+  /** Copies a right operand to `position`, so that each of its panels is contiguous. */
+  pack(b: Matrix, position: number, depth: number, columns: number): Panels {
+    const { panelWidth } = this;
+    const { lanes } = this.team.machine;
+    const rowStep = Math.min(panelWidth, Math.ceil(columns / lanes) * lanes);
+    for (let n = 0; n < columns; n += panelWidth) {
+      const panel = rowsAt(position + n * depth, rowStep);
+      this.copy(from(b, 0, n), panel, depth, Math.min(panelWidth, columns - n));
+    }
+    return { position, rowStep, panelStep: panelWidth * depth, ours: true };
+  }
+
+  /** C = A·B or, if `adds`, C += A·B. The depth starts where a run does. */
+  multiply(
+    a: Matrix,
+    b: Panels,
+    c: Matrix,
+    rows: number,
+    depth: number,
+    columns: number,
+    adds: boolean,
+  ): void {
+    const { lanes } = this.team.machine;
+    const rest = depth % PRODUCT_RUN;
+    if (rest > 0 && rest < depth) {
+      const after = { ...b, position: b.position + (depth - rest) * b.rowStep };
+      this.multiply(a, b, c, rows, depth - rest, columns, adds);
+      this.multiply(from(a, 0, depth - rest), after, c, rows, rest, columns, true);
+      return;
+    }
+    const isVector = columns === 1 && rows > 1 && c.rowStep === 1;
+    if (isVector && a.rowStep === 1) {
+      const row = transposed(rowsAt(b.position, b.rowStep));
+      this.multiply(row, inPlace(transposed(a)), transposed(c), 1, depth, rows, adds);
+      return;
+    }
+    if (isVector && a.columnStep === 1 && rows >= 2 * lanes) {
+      const done = this.#timesVector(a, b, c, rows, depth, adds);
+      this.#tiles(from(a, done), b, from(c, done), rows - done, depth, 1, adds);
+      return;
+    }
+    // A last panel that needs fewer vectors gets a kernel of its own.
+    const width = this.#widthOf(b, rows);
+    const narrow = columns % width;
+    if (narrow > 0 && narrow < columns && narrow <= width - lanes) {
+      const wide = columns - narrow;
+      const last = { ...b, position: b.position + (wide / width) * (b.panelStep ?? width) };
+      this.#tiles(a, b, c, rows, depth, wide, adds);
+      this.#tiles(a, last, from(c, 0, wide), rows, depth, narrow, adds);
+    } else this.#tiles(a, b, c, rows, depth, columns, adds);
+  }
+
+  #widthOf(b: Panels, rows: number): number {
+    return rows === 1 && !b.panelStep ? ROW_VECTORS * this.team.machine.lanes : this.panelWidth;
+  }
+
+  /** Gives how many rows it did, which is all but the last few. */
+  #timesVector(
+    a: Matrix,
+    b: Panels,
+    c: Matrix,
+    rows: number,
+    depth: number,
+    adds: boolean,
+  ): number {
+    const { team } = this;
+    const height = 2 * team.machine.lanes;
+    const [strips, runDepth] = [Math.floor(rows / height), Math.min(depth, PRODUCT_RUN)];
+    const tail = runDepth % 16;
+    this.#vectorKernels[tail] ??= team.compile((program) => vectorKernel(program, tail));
+    // biome-ignore format: a line for each operand
+    team.call(this.#vectorKernels[tail], [
+      strips, depth / runDepth, (runDepth - tail) / 16,
+      4 * a.position, 4 * a.rowStep,
+      4 * b.position, 4 * b.rowStep,
+      4 * c.position,
+      4 * (adds ? c.position : this.#zeros), adds ? 4 * height : 0,
+    ]);
+    return strips * height;
+  }
+
+  /** Strips of full tiles, and then one lower strip for the rows left over. */
+  #tiles(
+    a: Matrix,
+    b: Panels,
+    c: Matrix,
+    rows: number,
+    depth: number,
+    columns: number,
+    adds: boolean,
+  ): void {
+    const { lanes, tile, target } = this.team.machine;
+    const width = this.#widthOf(b, rows);
+    const vectors = Math.ceil(Math.min(width, columns) / lanes);
+    const tallest = Math.min(MOST_ROWS, Math.floor((tile.rows * tile.vectors) / vectors));
+    // JavaScriptCore makes slow code of an address that has both an index and an offset.
+    const aStep = a.columnStep === 1 && target.name === "native" ? 4 : 0;
+    const bStep = b.ours ? 4 * b.rowStep : 0;
+    const runDepth = Math.min(depth, PRODUCT_RUN);
+    for (let row = 0; row < rows; ) {
+      const height = Math.min(tallest, rows - row);
+      const strips = Math.floor((rows - row) / height);
+      const key = ((bStep * 8 + aStep) * 16 + height) * 16 + vectors;
+      const kernel = this.#tileKernels.getOrInsertComputed(key, () =>
+        this.team.compile((program) =>
+          tileKernel(program, { ...tile, rows: height, vectors, aStep, bStep }),
+        ),
+      );
+      const [left, out] = [a.position + row * a.rowStep, c.position + row * c.rowStep];
+      // biome-ignore format: a line for each operand
+      this.team.call(kernel, [
+        strips, columns, depth / runDepth, runDepth,
+        4 * left, 4 * a.rowStep, 4 * a.columnStep,
+        4 * b.position, 4 * b.rowStep, 4 * (b.panelStep ?? width),
+        4 * out, 4 * c.rowStep,
+        4 * (adds ? out : this.#zeros), adds ? 4 * c.rowStep : 0, adds ? 4 * width : 0,
+      ]);
+      row += strips * height;
+    }
+  }
+}

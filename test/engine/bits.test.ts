@@ -1,0 +1,194 @@
+// The reference defines the bits. These cases aim at the edges of runs, blocks and tiles.
+import { afterAll, expect, test } from "bun:test";
+import * as fc from "fast-check";
+import { fusedMulAdd } from "../../engine/backends/arithmetic.ts";
+import { reference } from "../../engine/backends/reference.ts";
+import * as e from "../../engine/mod.ts";
+import { fastBackends } from "./backends.ts";
+import { expectClose } from "./check-ops.ts";
+
+afterAll(() => e.useBackend("auto"));
+
+const bitsOf = (values) => Bun.hash(values.map((x) => (Number.isNaN(x) ? 1e30 : x)));
+
+async function valuesOf(compute) {
+  using _ = e.scope();
+  return await Promise.all([compute(new e.Generator(5))].flat().map((x) => x.data()));
+}
+
+async function expectReferenceBits(compute) {
+  for (const arithmetic of ["fused", "separate"]) {
+    await e.useBackend("reference", { arithmetic });
+    const expected = (await valuesOf(compute)).map(bitsOf);
+    for (const { label, select } of fastBackends([1, 3], arithmetic)) {
+      await select();
+      expect([label, (await valuesOf(compute)).map(bitsOf)]).toEqual([label, expected]);
+    }
+  }
+}
+
+const matrix = (shape, byColumns, random) =>
+  byColumns ? e.randn(shape.toReversed(), random).transpose() : e.randn(shape, random);
+
+test.each([
+  [1, 9, 300],
+  [1, 600, 41],
+  [41, 600, 1],
+  [9, 300, 70],
+  [31, 40, 1100],
+  [37, 3, 260],
+  [45, 517, 75],
+  [250, 18, 270],
+  [1030, 18, 20],
+  [2, 66000, 2],
+])("a %d×%d×%d product has the reference's bits in every layout", (rows, depth, columns) =>
+  expectReferenceBits((random) =>
+    [0, 1, 2, 3].map((layout) =>
+      matrix([rows, depth], layout & 1, random).matmul(
+        matrix([depth, columns], layout & 2, random),
+      ),
+    ),
+  ),
+);
+
+test.each([
+  [[129, 3], 0],
+  [[2, 256, 5], 1],
+  [[16400, 2], 0],
+  [[3, 2049], 1],
+  [[2, 4096], 1],
+])("a sum of %j along dim %d has the reference's bits", (shape, dim) =>
+  expectReferenceBits((random) => {
+    const x = e.randn(shape, random);
+    return [x.sum(dim), x.select(-1, 0).sum(0)];
+  }),
+);
+
+function attention([heads, kvHeads, queries, keys, width]) {
+  return (random) => {
+    const leaf = (count, length) => e.randn([length, count, width], random).requiresGrad_();
+    const leaves = [leaf(heads, queries), leaf(kvHeads, keys), leaf(kvHeads, keys)];
+    const result = e.causalAttention(...leaves.map((x) => x.transpose(0, 1)));
+    result.backward(e.randn(result.shape, random));
+    return [result, ...leaves.map((x) => x.grad)];
+  };
+}
+
+test.each([
+  [[4, 2, 1, 600, 20]],
+  [[1, 1, 270, 270, 4]],
+  [[2, 1, 70, 290, 9]],
+  [[1, 1, 9, 12, 256]],
+])("attention of %j has the reference's bits, and is close to the plain path", async (sizes) => {
+  await expectReferenceBits(attention(sizes));
+  const fused = await valuesOf(attention(sizes));
+  await e.useBackend({ ...reference, attention: undefined });
+  const plain = await valuesOf(attention(sizes));
+  for (const [i, values] of fused.entries()) expectClose(values, plain[i], 1e-5);
+});
+
+test("a row has the same bits alone as among others, in a product and in attention", async () => {
+  await e.useBackend("auto");
+  using _ = e.scope();
+  const random = new e.Generator(1);
+  const [x, weight] = [e.randn([300, 520], random), e.randn([70, 520], random)];
+  const head = x.narrow(1, 0, 24).unsqueeze(0);
+  const [product, attended] = [x.linear(weight), e.causalAttention(head, head, head)];
+  for (const [first, count] of [
+    [0, 1],
+    [299, 1],
+    [250, 8],
+    [100, 40],
+  ]) {
+    const some = (of, from = first) => of.narrow(-2, from, first + count - from);
+    expect(await some(x).linear(weight).data()).toEqual(await some(product).data());
+    const alone = e.causalAttention(some(head), some(head, 0), some(head, 0));
+    expect(await alone.data()).toEqual(await some(attended).data());
+  }
+});
+
+test("attention's gradient is right when its scores are huge", async () => {
+  await e.useBackend("auto");
+  using _ = e.scope();
+  const [large, v] = [e.full([1, 2, 1], 1e4), e.zeros([1, 2, 1]).requiresGrad_()];
+  e.causalAttention(large, large, v).sum().backward();
+  expect([...(await v.grad.data())]).toEqual([1.5, 0.5]);
+});
+
+test("long sums stay accurate", async () => {
+  await e.useBackend("auto");
+  using _ = e.scope();
+  const tenths = e.full([1e6, 2], 0.1);
+  const ones = e.ones([1, 1]).expand([2e7, 2]).contiguous();
+  const means = [
+    tenths.mean(0),
+    tenths.reshape([2, -1]).mean(1),
+    e.ones([1, 1e6]).matmul(tenths).div(1e6),
+    e
+      .zeros([1, 2])
+      .scatterAdd(0, e.zeros([1e6, 2]), tenths)
+      .div(1e6),
+  ];
+  for (const mean of means) expectClose(await mean.mul(10).data(), [1, 1], 1e-5);
+  expect(await ones.mean(0).tolist()).toEqual([1, 1]);
+});
+
+/** a·b + c in whole multiples of 2⁻³⁰⁰, then rounded to the nearest float32 by hand. */
+function exactly(a, b, c) {
+  const whole = (x, bits) => BigInt(x * 2 ** bits);
+  const sum = whole(a, 150) * whole(b, 150) + whole(c, 300);
+  const size = sum < 0n ? -sum : sum;
+  const dropped = BigInt(Math.max(size.toString(2).length - 24, 151));
+  const [kept, half] = [size >> dropped, 1n << (dropped - 1n)];
+  const rest = size - (kept << dropped);
+  const up = rest > half || (rest === half && kept % 2n === 1n) ? 1n : 0n;
+  return Math.fround((sum < 0n ? -1 : 1) * Number(kept + up) * 2 ** (Number(dropped) - 300));
+}
+
+/** A product a hair under half of c's last place: float64 rounds the sum to a tie. */
+const hardCase = fc
+  .record({
+    power: fc.oneof(fc.integer({ min: -100, max: 100 }), fc.constant(-126)),
+    digits: fc.integer({ min: 1, max: 2 ** 24 - 1 }),
+    hair: fc.integer({ min: 1, max: 200 }),
+    signs: fc.tuple(fc.constantFrom(1, -1), fc.constantFrom(1, -1)),
+  })
+  .map(({ power, digits, hair, signs }) =>
+    [
+      signs[0] * (1 + hair / 2 ** 23) * 2 ** -24,
+      (1 - hair / 2 ** 23) * 2 ** power,
+      signs[1] * (power === -126 ? digits : digits | (1 << 23)) * 2 ** (power - 23),
+    ].map(Math.fround),
+  );
+
+test("a fused multiply-add is rounded once, on every back end", async () => {
+  const finite = fc.float({ noNaN: true, noDefaultInfinity: true });
+  const cases = [
+    ...(await fc.sample(hardCase, { seed: 1, numRuns: 2000 })),
+    ...(await fc.sample(fc.tuple(finite, finite, finite), { seed: 2, numRuns: 2000 })),
+  ];
+  const expected = cases.map((each) => exactly(...each) + 0);
+  const twiceRounded = cases.filter(([a, b, c], i) => Math.fround(a * b + c) + 0 !== expected[i]);
+  expect(twiceRounded.length).toBeGreaterThan(500);
+  expect(cases.map((each) => fusedMulAdd(...each) + 0)).toEqual(expected);
+
+  const edges = [0, -0, 1, -1e-30, 3e38, Infinity, -Infinity, NaN];
+  cases.push(...edges.flatMap((a) => edges.flatMap((b) => edges.map((c) => [a, b, c]))));
+  const mulAdd = e.elementwise("mulAdd", (a, b, c) => a.mulAdd(b, c));
+  await expectReferenceBits(() =>
+    mulAdd(...[0, 1, 2].map((i) => e.tensor(cases.map((each) => each[i])))),
+  );
+});
+
+test("the two arithmetics differ, and a tensor outlives a change between them", async () => {
+  await e.useBackend("auto");
+  using _ = e.scope();
+  const [left, right] = [
+    e.tensor([[1, 1 + 2 ** -12]]),
+    e.tensor([[-1 - 2 ** -11], [1 + 2 ** -12]]),
+  ];
+  expect(await left.matmul(right).item()).toBe(2 ** -24);
+  expect((await e.useBackend("auto", { arithmetic: "separate" })).arithmetic).toBe("separate");
+  expect(await left.matmul(right).item()).toBe(0);
+  await expect(e.useBackend("auto", { arithmetic: "fast" })).rejects.toThrow(/fused or separate/);
+});
