@@ -1,6 +1,6 @@
 /** Times the engine beside PyTorch and jax-js, after checking that their answers agree. */
 import { mkdtempDisposableSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { program } from "commander";
 import { nativeWidths } from "../engine/backends/cpu/native-machine.ts";
@@ -10,44 +10,50 @@ import { prepare, WORKS, type Work } from "./engine/works.ts";
 import { type Contender, interleaved, type Peer, PYTHON, startPeer, timed } from "./timing.ts";
 
 const options = program
-  .option("--quick", "short turns, and no GPT step for jax-js; under a minute")
+  .option("--quick", "short turns, and none of the slowest contenders; about a minute")
   .option("--json", "print an array of {work, backend, peer, threads, ratio, target}")
   .option("--only <pattern>", "rows whose `backend threads work` matches", "")
   .parse()
   .opts<{ quick?: boolean; json?: boolean; only: string }>();
 
 const here = (file: string): string => join(import.meta.dir, "engine", file);
+
+/** jax-js rounds each product, so `wasm` meets it doing the same. */
 const MATCHES = [
-  { backend: "native", peer: "PyTorch", command: [PYTHON, here("pytorch.py")] },
+  {
+    backend: "native",
+    arithmetic: "fused",
+    peer: "PyTorch",
+    command: [PYTHON, here("pytorch.py")],
+  },
   {
     backend: "wasm",
+    arithmetic: "separate",
     peer: "jax-js",
     command: [process.execPath, "--no-install", here("jax-js.js")],
   },
 ] as const;
+type Match = (typeof MATCHES)[number];
 
-/** Three training steps, so that the gradients and the optimiser are compared too. */
-const CHECKS = 3;
+/** These are shown, but are not the peer: one needs a C++ compiler, and the other is less exact. */
+const BESIDE = options.quick ? [] : ["torch.compile", "bfloat16"];
 
-interface Row {
-  work: string;
-  backend: string;
-  peer: string;
-  threads: number;
-  /** The peer's time over ours. */
-  ratio: number;
-  target: number;
-  milliseconds: number;
-  gflops?: number;
-  shareOfPeak?: number;
+function waysOf({ peer }: Match, { kind }: Work): string[] {
+  if (peer === "jax-js") return ["jit"];
+  const faster = { linear: ["oneDNN"], mlp: ["fused AdamW"], gpt: ["fused AdamW"] }[kind as string];
+  return ["eager", ...(faster ?? []), ...BESIDE];
 }
 
+/** Three training steps, so that the gradients and the optimiser are compared too. */
+const STEPS_CHECKED = 3;
+
+/** Milliseconds for `ours`, for `peak`, and for each of the peer's ways that works here. */
 async function compare(
   work: Work,
-  kind: string,
+  ways: string[],
   peer: Peer,
-  others: Contender[],
-): Promise<number[]> {
+  ceiling: Contender,
+): Promise<Record<string, number>> {
   using _ = scope();
   using folder = mkdtempDisposableSync(join(tmpdir(), "gaugelab-bench-"));
   const inputs = work.inputs(new Generator(work.name));
@@ -55,69 +61,72 @@ async function compare(
   await Bun.write(path, await encodeSafetensors(inputs));
 
   const repeat = prepare(work, inputs);
-  const checks = work.flops ? 1 : CHECKS;
-  const theirs = await peer.ask<number[]>({ kind, path, checks });
+  const checks = ["mlp", "gpt"].includes(work.kind) ? STEPS_CHECKED : 1;
   const ours: number[] = [];
   for (let i = 0; i < checks; i++) ours.push(...(await repeat(true)));
-  if (!ours.every((value, i) => Math.abs(value / theirs[i] - 1) < 2e-3)) {
-    throw new Error(`${work.name}: our answers are ${ours}, but the peer's are ${theirs}`);
+  const contenders: Record<string, Contender> = { ours: timed(() => repeat(false)) };
+  if (work.flops) contenders.peak = ceiling;
+  for (const way of ways) {
+    const { answer, error } = await peer.ask<{ answer: number[]; error?: string }>({
+      way,
+      kind: work.kind,
+      path,
+      checks,
+    });
+    const tolerance = way === "bfloat16" ? 5e-2 : 2e-3;
+    if (error) console.error(`${work.name}, ${way}: ${error}`);
+    else if (ours.every((value, i) => Math.abs(value / answer[i] - 1) < tolerance)) {
+      contenders[way] = (milliseconds) => peer.ask<number>({ way, milliseconds });
+    } else throw new Error(`${work.name}: our answers are ${ours}, but ${way} gives ${answer}`);
   }
-  const contenders = [
-    timed(() => repeat(false)),
-    (milliseconds: number) => peer.ask<number>({ milliseconds }),
-  ];
-  return await interleaved(
-    [...contenders, ...others],
-    options.quick ? { rounds: 3, milliseconds: 30 } : {},
-  );
+  const turns = options.quick ? { rounds: 3, milliseconds: 30 } : { milliseconds: 100 };
+  const times = await interleaved(Object.values(contenders), turns);
+  return Object.fromEntries(Object.keys(contenders).map((name, i) => [name, times[i]]));
 }
 
-const rows: Row[] = [];
-for (const [match, { backend, peer: peerName, command }] of MATCHES.entries()) {
-  const [lanes] = nativeWidths();
-  if (backend === "native" && !lanes) console.error("The native back end cannot run here.");
-  if (backend === "native" && !lanes) continue;
-  const ceiling = peak({ name: backend, lanes });
-
-  for (const threads of [1, 2]) {
-    const works = WORKS.filter(({ name }) => `${backend} ${threads} ${name}`.match(options.only));
-    if (works.length === 0) continue;
-    using peer = await startPeer([...command, String(threads)]);
-    if (!peer) {
-      console.error(`${peerName} is not installed: see bench/README.md.`);
-      break;
-    }
-    await useBackend(backend, { threads });
-    for (const work of works) {
-      if (options.quick && backend === "wasm" && work.kind === "gpt") continue;
-      const rivals = [
-        { name: peerName as string, kind: work.kind as string, target: work.targets[match] },
-      ];
-      if (backend === "native" && work.kind === "matmul") {
-        rivals.push({ name: "PyTorch oneDNN", kind: "onednn", target: 0.9 });
-      }
-      for (const { name, kind, target } of rivals) {
-        const [ours, theirs, best] = await compare(
-          work,
-          kind,
-          peer,
-          work.flops ? [ceiling.contender] : [],
-        );
-        const rate = work.flops && work.flops / ours;
-        const shareOfPeak = rate && rate / ((threads * ceiling.flops) / best);
-        const speed = { milliseconds: ours, gflops: rate && rate / 1e6, shareOfPeak };
-        rows.push({
-          work: work.name,
-          backend,
-          peer: name,
-          threads,
-          ratio: theirs / ours,
-          target,
-          ...speed,
-        });
-      }
-    }
+/** A ratio is the peer's time over ours. */
+async function rowsOf(match: Match, threads: number): Promise<object[]> {
+  const { backend, arithmetic } = match;
+  const works = WORKS.filter(
+    ({ name, targets }) =>
+      match.peer in targets && `${backend} ${threads} ${name}`.match(options.only),
+  );
+  using peer = works.length > 0 ? await startPeer([...match.command, String(threads)]) : undefined;
+  if (!peer) return [];
+  await useBackend(backend, { threads, arithmetic });
+  const ceiling = peak({ name: backend, lanes: nativeWidths()[0] }, arithmetic);
+  const rows: object[] = [];
+  for (const work of works) {
+    if (options.quick && backend === "wasm" && work.kind === "gpt") continue;
+    const times = await compare(work, waysOf(match, work), peer, ceiling.contender);
+    const { ours, peak: atPeak, ...theirs } = times;
+    const [fastest] = Object.keys(theirs)
+      .filter((way) => !BESIDE.includes(way))
+      .sort((a, b) => theirs[a] - theirs[b]);
+    const rate = work.flops && work.flops / ours;
+    rows.push({
+      work: work.name,
+      backend,
+      peer: `${match.peer}, ${fastest}`,
+      threads,
+      ratio: theirs[fastest] / ours,
+      target: work.targets[match.peer],
+      milliseconds: ours,
+      gflops: rate && rate / 1e6,
+      shareOfPeak: rate && rate / ((threads * ceiling.flops) / atPeak),
+      ...Object.fromEntries(
+        BESIDE.filter((way) => way in theirs).map((way) => [way, theirs[way] / ours]),
+      ),
+    });
   }
+  return rows;
+}
+
+console.error(`${cpus()[0].model}, ${(await useBackend("auto")).description}, Bun ${Bun.version}`);
+const rows: object[] = [];
+for (const match of MATCHES) {
+  if (match.backend === "native" && nativeWidths().length === 0) continue;
+  for (const threads of [1, 2]) rows.push(...(await rowsOf(match, threads)));
 }
 
 const rounded = (_: string, value: unknown): unknown =>

@@ -40,21 +40,24 @@ export interface Peer extends Disposable {
   ask<Answer>(request: object): Promise<Answer>;
 }
 
-/** Undefined if the program is missing or cannot start, as when its library is not installed. */
+/** Undefined, after printing why, if the program cannot start, as when its library is missing. */
 export async function startPeer(command: string[]): Promise<Peer | undefined> {
-  if (!Bun.which(command[0])) return undefined;
+  if (!Bun.which(command[0])) return void console.error(`There is no ${command[0]}.`);
   const child = Bun.spawn(command, { stdin: "pipe", stderr: "pipe" });
   const { createInterface } = await import("node:readline");
   const { Readable } = await import("node:stream");
   const lines = createInterface(Readable.from(child.stdout as never))[Symbol.asyncIterator]();
-  if ((await lines.next()).done) return undefined;
+  // Read all along, or a peer that warns a lot would block on a full pipe.
+  const complaint = new Response(child.stderr)
+    .text()
+    .then((text) => `${command.join(" ")} failed:\n${text}`);
+  if ((await lines.next()).done) return void console.error(await complaint);
   return {
     async ask(request) {
       child.kill("SIGCONT");
       child.stdin.write(`${JSON.stringify(request)}\n`);
       const { done, value } = await lines.next();
-      if (done)
-        throw new Error(`${command.join(" ")} failed:\n${await new Response(child.stderr).text()}`);
+      if (done) throw new Error(await complaint);
       child.kill("SIGSTOP"); // Its idle threads would otherwise spin through our turn.
       return JSON.parse(value);
     },

@@ -74,8 +74,8 @@ function trainer(lossOf, { x, y, ...weights }) {
 }
 
 const PRODUCTS = {
-  matmul: jax.jit((a, b) => [np.matmul(a, b)]),
-  backward: jax.jit((a, b, g) => [np.matmul(g.ref, b.transpose()), np.matmul(a.transpose(), g)]),
+  linear: jax.jit((x, w) => [linear(x, w)]),
+  backward: jax.jit((x, w, g) => [np.matmul(g.ref, w), np.matmul(g.transpose(), x)]),
 };
 
 async function prepare(kind, path) {
@@ -88,7 +88,7 @@ async function prepare(kind, path) {
     const oneHot = (ids) => nn.oneHot(ids.astype(np.int32), p.head.shape[0]);
     return trainer(gptLoss, { ...p, x: oneHot(p.x), y: oneHot(p.y) });
   }
-  const operands = kind === "matmul" ? [p.a, p.b] : [p.a, p.b, p.g];
+  const operands = kind === "linear" ? [p.x, p.w] : [p.x, p.w, p.g];
   return () => jax.blockUntilReady(PRODUCTS[kind](...tree.ref(operands)));
 }
 
@@ -102,6 +102,6 @@ for await (const line of console) {
     for (let i = 0; i < checks; i++) {
       for (const x of await work()) answer.push(await np.abs(x).mean().jsAsync());
     }
-    console.log(JSON.stringify(answer));
+    console.log(JSON.stringify({ answer }));
   } else console.log(await timed(async () => tree.dispose(await work()))(milliseconds));
 }

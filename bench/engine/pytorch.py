@@ -1,4 +1,4 @@
-"""The work of works.ts in default eager PyTorch. Usage: pytorch.py THREADS"""
+"""The work of works.ts in PyTorch, in several ways each. Usage: pytorch.py THREADS"""
 import json
 import sys
 import time
@@ -27,22 +27,41 @@ def gpt_loss(p):
     return F.cross_entropy(F.linear(F.rms_norm(h, [width]), p["head"]), p["y"])
 
 
-def prepare(kind, p):
-    if kind == "matmul":
-        return lambda: [torch.mm(p["a"], p["b"])]
+def attention(q, k, v):
+    return F.scaled_dot_product_attention(q, k, v, is_causal=True)
+
+
+def prepare(kind, way, p):
+    """`torch.compile` and `bfloat16` also use the fused optimiser."""
+    wrap = torch.compile if way == "torch.compile" else lambda f: f
+    if kind in ("mlp", "gpt"):
+        return trainer(kind, way, p, wrap(mlp_loss if kind == "mlp" else gpt_loss))
+    if way == "bfloat16":
+        p = {name: value.bfloat16() for name, value in p.items()}
+    if way == "oneDNN":
+        # The weight is packed once, outside the timing, as for inference.
+        weight = torch.ops.mkldnn._reorder_linear_weight(p["w"], len(p["x"]))
+        return lambda: [torch.ops.mkldnn._linear_pointwise(p["x"], weight, None, "none", [], "")]
+    if kind == "linear":
+        return wrap(lambda: [F.linear(p["x"], p["w"])])
     if kind == "backward":
-        return lambda: [torch.mm(p["g"], p["b"].T), torch.mm(p["a"].T, p["g"])]
-    if kind == "onednn":
-        a, weight = p["a"].to_mkldnn(), p["b"].T.contiguous().to_mkldnn()
-        return lambda: [F.linear(a, weight)]
+        return wrap(lambda: [p["g"] @ p["w"], p["g"].T @ p["x"]])
+    attend, leaves = wrap(attention), [p[name].requires_grad_(kind != "attention") for name in "qkv"]
+    if kind == "attention":
+        return lambda: [attend(*leaves)]
+    return lambda: torch.autograd.grad(attend(*leaves), leaves, p["g"])
+
+
+def trainer(kind, way, p, loss_of):
     if kind == "gpt":
         p["x"], p["y"] = p["x"].long(), p["y"].long()
     parameters = [value.requires_grad_() for name, value in p.items() if name not in ("x", "y")]
-    optimizer = torch.optim.AdamW(parameters, lr=1e-3, betas=(0.9, 0.99), weight_decay=1e-4)
+    optimizer = torch.optim.AdamW(parameters, lr=1e-3, betas=(0.9, 0.99), weight_decay=1e-4, fused=way != "eager")
 
     def step():
         optimizer.zero_grad()
-        loss = (mlp_loss if kind == "mlp" else gpt_loss)(p)
+        with torch.autocast("cpu", enabled=way == "bfloat16"):
+            loss = loss_of(p)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimizer.step()
@@ -51,17 +70,25 @@ def prepare(kind, p):
     return step
 
 
+def load(way, kind, path, checks):
+    try:
+        works[way] = prepare(kind, way, {name: value.clone() for name, value in load_file(path).items()})
+        return {"answer": [x.float().abs().mean().item() for _ in range(checks) for x in works[way]()]}
+    except Exception as error:
+        return {"error": f"{type(error).__name__}: {error}"}
+
+
+def milliseconds_each(way, milliseconds):
+    start, repetitions = time.perf_counter(), 0
+    while repetitions == 0 or 1000 * (time.perf_counter() - start) < milliseconds:
+        works[way]()
+        repetitions += 1
+    return 1000 * (time.perf_counter() - start) / repetitions
+
+
 POS_WEIGHT = torch.tensor(4.0)
+works = {}
 torch.set_num_threads(int(sys.argv[1]))
 print("{}", flush=True)
 for request in map(json.loads, sys.stdin):
-    if "kind" in request:
-        work = prepare(request["kind"], {k: v.clone() for k, v in load_file(request["path"]).items()})
-        answer = [x.to_dense().abs().mean().item() for _ in range(request["checks"]) for x in work()]
-    else:
-        start, repetitions = time.perf_counter(), 0
-        while repetitions == 0 or 1000 * (time.perf_counter() - start) < request["milliseconds"]:
-            work()
-            repetitions += 1
-        answer = 1000 * (time.perf_counter() - start) / repetitions
-    print(json.dumps(answer), flush=True)
+    print(json.dumps((load if "kind" in request else milliseconds_each)(**request)), flush=True)

@@ -1,4 +1,4 @@
-/** The timed work, on the engine's public API. `pytorch.py` and `jax-js.ts` do the same. */
+/** The timed work, on the engine's public API. `pytorch.py` and `jax-js.js` do the same. */
 import {
   AdamW,
   causalAttention,
@@ -17,9 +17,10 @@ export type Inputs = Record<string, Tensor>;
 
 export interface Work {
   name: string;
-  kind: "matmul" | "backward" | "mlp" | "gpt";
-  /** The least ratio wanted against PyTorch, and against jax-js. */
-  targets: [number, number];
+  kind: "linear" | "backward" | "attention" | "attention and backward" | "mlp" | "gpt";
+  /** The least ratio wanted against each peer that it is timed beside; null for no target. */
+  targets: { PyTorch: number | null; "jax-js"?: number };
+  /** Given for a product, whose speed is also set against the CPU's peak. */
   flops?: number;
   inputs(random: Generator): Inputs;
 }
@@ -27,17 +28,27 @@ export interface Work {
 const weight = (rows: number, columns: number, random: Generator): Tensor =>
   randn([rows, columns], random).div(Math.sqrt(columns));
 
-function products(m: number, k: number, n: number): Work[] {
+function linear(m: number, k: number, n: number, targets: Work["targets"]): Work {
   const inputs = (random: Generator): Inputs => ({
-    a: randn([m, k], random),
-    b: randn([k, n], random),
+    x: randn([m, k], random),
+    w: randn([n, k], random),
     g: randn([m, n], random),
   });
-  const [name, flops] = [`matmul ${m}×${k}×${n}`, 2 * m * k * n];
+  return { name: `linear ${m}×${k}×${n}`, kind: "linear", targets, flops: 2 * m * k * n, inputs };
+}
+
+function withBackward(work: Work): Work[] {
+  const [name, flops] = [`${work.name}, backward`, 2 * (work.flops ?? 0)];
   return [
-    { name, kind: "matmul", targets: [1.5, 1.5], flops, inputs },
-    { name: `${name}, backward`, kind: "backward", targets: [1.5, 1.5], flops: 2 * flops, inputs },
+    work,
+    { ...work, name, kind: "backward", flops, targets: { ...work.targets, PyTorch: null } },
   ];
+}
+
+function attention(kind: Work["kind"], target: number): Work {
+  const inputs = (random: Generator): Inputs =>
+    Object.fromEntries([..."qkvg"].map((name) => [name, randn([1, 16, 2000, 64], random)]));
+  return { name: `${kind}, 16×2000×64`, kind, targets: { PyTorch: target }, inputs };
 }
 
 function maskMlp(rows: number): Work {
@@ -53,7 +64,12 @@ function maskMlp(rows: number): Work {
     w3: weight(1, 192, random),
     b3: zeros([1]),
   });
-  return { name: `mask MLP step, ${rows} rows`, kind: "mlp", targets: [1.5, 2], inputs };
+  return {
+    name: `mask MLP step, ${rows} rows`,
+    kind: "mlp",
+    targets: { PyTorch: null, "jax-js": 2 },
+    inputs,
+  };
 }
 
 const [LAYERS, WIDTH, HEADS, TOKENS, VOCABULARY] = [4, 128, 4, 512, 256];
@@ -73,11 +89,15 @@ function gptInputs(random: Generator): Inputs {
 }
 
 export const WORKS: Work[] = [
-  ...products(1024, 1024, 1024),
-  ...products(512, 192, 192),
+  ...withBackward(linear(1024, 1024, 1024, { PyTorch: 1, "jax-js": 1.5 })),
+  linear(2000, 1024, 4096, { PyTorch: 1 }),
+  ...withBackward(linear(512, 192, 192, { PyTorch: 1.1, "jax-js": 1.5 })),
+  linear(16, 1024, 4096, { PyTorch: 1.5 }),
+  attention("attention", 1.1),
+  attention("attention and backward", 1),
   maskMlp(64),
   maskMlp(512),
-  { name: "GPT step", kind: "gpt", targets: [1.2, 2], inputs: gptInputs },
+  { name: "GPT step", kind: "gpt", targets: { PyTorch: 1.5, "jax-js": 2 }, inputs: gptInputs },
 ];
 
 function mlpLoss({ x, y, w1, b1, gain, shift, w2, b2, w3, b3 }: Inputs): Tensor {
@@ -105,6 +125,17 @@ function gptLoss(p: Inputs): Tensor {
   return h.rmsNorm().linear(p.head).crossEntropy(p.y);
 }
 
+const RESULTS = {
+  linear: ({ x, w }: Inputs) => [x.linear(w)],
+  backward: ({ x, w, g }: Inputs) => [g.matmul(w), g.transpose().matmul(x)],
+  attention: ({ q, k, v }: Inputs) => [causalAttention(q, k, v)],
+  "attention and backward": ({ q, k, v, g }: Inputs) => {
+    const leaves = [q, k, v].map((x) => x.detach().requiresGrad_());
+    causalAttention(leaves[0], leaves[1], leaves[2]).backward(g);
+    return leaves.map((x) => x.grad as Tensor);
+  },
+};
+
 /** One repetition. It gives a few numbers that depend on all of the work, to compare with a peer's. */
 export function prepare({ kind }: Work, inputs: Inputs): (check: boolean) => Promise<number[]> {
   if (kind === "mlp" || kind === "gpt") {
@@ -114,11 +145,9 @@ export function prepare({ kind }: Work, inputs: Inputs): (check: boolean) => Pro
     const loss = kind === "mlp" ? mlpLoss : gptLoss;
     return async () => [await trainStep(optimizer, () => loss(inputs), { maxGradNorm: 1 })];
   }
-  const { a, b, g } = inputs;
   return async (check) => {
     using _ = scope();
-    const results =
-      kind === "matmul" ? [a.matmul(b)] : [g.matmul(b.transpose()), a.transpose().matmul(g)];
+    const results = RESULTS[kind](inputs);
     return check ? Promise.all(results.map((result) => result.abs().mean().item())) : [];
   };
 }
