@@ -11,6 +11,12 @@ export interface View<Buffer = unknown> {
   readonly offset: number;
 }
 
+/**
+ * A step of half a float, between bfloat16s that lie two to a float, the first in its low bits.
+ * Only `matmul` takes one, down the columns of `b`, and only where `readsHalves`.
+ */
+export const HALF = 0.5;
+
 /** A formula's input: a view, or one number for every element. */
 export type Input<Buffer = unknown> = View<Buffer> | number;
 
@@ -53,6 +59,7 @@ export interface Backend<Buffer = unknown> {
   /** out[…, index[…, j, …], …] += source[…, j, …]. An index outside `axis` is an error. */
   scatterAdd(source: View<Buffer>, axis: number, index: View<Buffer>, out: View<Buffer>): void;
 
+  readonly readsHalves?: boolean;
   /** A short cut that a back end may offer. Without it, attention is made of the five above. */
   readonly attention?: FusedAttention<Buffer>;
 }

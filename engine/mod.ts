@@ -32,6 +32,7 @@ export * from "./gradcheck.ts";
 export { type TensorNames, toDot, toMermaid } from "./graph.ts";
 export { assign } from "./inplace.ts";
 export * from "./layers/attention.ts";
+export { Bfloat16Linear } from "./layers/bfloat16.ts";
 export * from "./layers/convolution.ts";
 export * from "./layers/linear.ts";
 export * from "./layers/normalization.ts";

@@ -1,7 +1,7 @@
 /** The back end to read: plain loops, which define the bits that every CPU back end must give. */
 import ndarray, { type NdArray } from "ndarray";
 import ops from "ndarray-ops";
-import type { Backend, Input, View } from "../backend.ts";
+import { type Backend, HALF, type Input, type View } from "../backend.ts";
 import type { Expr, Fold, Formula, Operator } from "../formula.ts";
 import { pow } from "../portable.ts";
 import { type Shape, sizeOf } from "../shape.ts";
@@ -107,6 +107,20 @@ function load(input: View<Floats>): Floats {
   return values;
 }
 
+/** A bfloat16 is the upper half of a float32. */
+function loadHalves({ buffer, shape, stride, offset }: View<Floats>): Floats {
+  const halves = new Uint16Array(buffer.buffer, buffer.byteOffset);
+  const source = ndarray(
+    halves,
+    [...shape],
+    stride.map((step) => 2 * step),
+    2 * offset,
+  );
+  const words = new Uint32Array(sizeOf(shape));
+  ops.lshifts(ndarray(words, source.shape), source, 16);
+  return new Float32Array(words.buffer);
+}
+
 function store(out: View<Floats>, values: Floats): void {
   const target = asNdarray(out);
   ops.assign(target, ndarray(values, target.shape));
@@ -124,6 +138,7 @@ export const reference: Backend<Floats> & {
   name: "reference",
   description: "plain loops",
   arithmetic: "fused",
+  readsHalves: true,
 
   allocate: (size) => new Float32Array(size),
   free: () => {},
@@ -153,7 +168,7 @@ export const reference: Backend<Floats> & {
   },
 
   matmul(a, b, out) {
-    const [left, right] = [load(a), load(b)];
+    const [left, right] = [load(a), b.stride.includes(HALF) ? loadHalves(b) : load(b)];
     const [rows, depth] = a.shape.slice(-2);
     const columns = out.shape[out.shape.length - 1];
     const result = new Float32Array(sizeOf(out.shape));

@@ -115,6 +115,44 @@ test("attention's gradient is right when its scores are huge", async () => {
   expect([...(await v.grad.data())]).toEqual([1.5, 0.5]);
 });
 
+test.each([
+  [1, 556, 41],
+  [1, 2, 40],
+  [8, 300, 13],
+  [33, 18, 1],
+  [70, 64, 50],
+])("bfloat16 weights at %d×%d×%d give the bits of rounded ones", async (rows, depth, columns) => {
+  const both = (random) => {
+    // Quarters up to 32 fit in bfloat16, and a thousandth more rounds back to them.
+    const rounded = Float32Array.from(
+      { length: columns * depth },
+      () => (random.integer(255) - 127) / 4,
+    );
+    const layer = new e.Bfloat16Linear(
+      e.Bfloat16Linear.pack(
+        rounded.map((w) => w * 0.999),
+        [columns, depth],
+      ),
+    );
+    const x = e.randn([rows, depth], random);
+    return [layer.forward(x), x.linear(e.tensor(rounded, [columns, depth]))];
+  };
+  await expectReferenceBits(both);
+  const [halves, floats] = await valuesOf(both);
+  expect(halves).toEqual(floats);
+});
+
+test("bfloat16 rounds a tie to even, and refuses what it cannot do", async () => {
+  await e.useBackend("auto");
+  using _ = e.scope();
+  const ties = Float32Array.of(1 + 1 / 256, 0, 1 + 3 / 256, 0, NaN, 0, 3.4e38, 0);
+  const layer = new e.Bfloat16Linear(e.Bfloat16Linear.pack(ties, [4, 2]));
+  expect(await layer.forward(e.ones([2])).tolist()).toEqual([1, 1 + 4 / 256, NaN, Infinity]);
+  expect(() => layer.forward(e.ones([2]).requiresGrad_())).toThrow("has no gradient");
+  expect(() => layer.forward(e.ones([3]))).toThrow("[3] and [4, 2]");
+  expect(() => e.Bfloat16Linear.pack(new Float32Array(3), [1, 3])).toThrow("inputs even");
+});
+
 test("long sums stay accurate", async () => {
   await e.useBackend("auto");
   using _ = e.scope();

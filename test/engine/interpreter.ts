@@ -18,6 +18,8 @@ export const ON_A_LANE = {
   ifEqual: (a, b, yes, no) => (a === b ? yes : no),
   intoExponent: (a) => floatOf(bitsOf(a) << 23),
   fromExponent: (a) => bitsOf(a) >>> 23,
+  lowerHalf: (a) => floatOf(bitsOf(a) << 16),
+  upperHalf: (a) => floatOf(bitsOf(a) & 0xffff0000),
   copy: (a) => a,
 };
 

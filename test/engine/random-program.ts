@@ -49,7 +49,7 @@ export function randomProgram(lanes, seed, { vectors, integers }) {
   const arithmetic = Object.entries(ON_A_LANE).map(([op, { length }]) => () => {
     const args = [];
     // The bits of a NaN are not specified, so the ops that look at bits get none.
-    const from = op.endsWith("Exponent") ? NUMBERS : 0;
+    const from = /Exponent|Half/.test(op) ? NUMBERS : 0;
     while (args.length < length) args.push(args[0] && !below(5) ? pick(args) : operand(from));
     show(program.apply(op, args, pick([undefined, pick(pool), pick(args)])));
   });

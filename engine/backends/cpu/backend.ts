@@ -22,6 +22,7 @@ function plannersFor(team: Team): { formulas: Formulas; products: Products; atte
 export class CpuBackend implements Backend<Span> {
   readonly name: string;
   readonly description: string;
+  readonly readsHalves = true;
   readonly team: Team;
   readonly #planners: Record<Arithmetic, ReturnType<typeof plannersFor>>;
   #closed = false;

@@ -1,4 +1,5 @@
 /** Copying and multiplying blocks that fit in the cache, on one thread, as calls of kernels. */
+import { HALF } from "../../backend.ts";
 import { IDENTITY } from "../../formula.ts";
 import { PRODUCT_RUN } from "../arithmetic.ts";
 import { from, type Matrix, rowsAt, transposed } from "../matrices.ts";
@@ -98,13 +99,14 @@ export class Blocks {
       this.multiply(from(a, 0, depth - rest), after, c, rows, rest, columns, true);
       return;
     }
+    const halves = a.columnStep === HALF;
     const isVector = columns === 1 && rows > 1 && c.rowStep === 1;
-    if (isVector && a.rowStep === 1) {
+    if (isVector && a.rowStep === 1 && !halves) {
       const row = transposed(rowsAt(b.position, b.rowStep));
       this.multiply(row, inPlace(transposed(a)), transposed(c), 1, depth, rows, adds);
       return;
     }
-    if (isVector && a.columnStep === 1 && rows >= 2 * lanes) {
+    if (isVector && (a.columnStep === 1 || halves) && rows >= 2 * lanes) {
       const done = this.#timesVector(a, b, c, rows, depth, adds);
       this.#tiles(from(a, done), b, from(c, done), rows - done, depth, 1, adds);
       return;
@@ -136,11 +138,13 @@ export class Blocks {
     const { team } = this;
     const height = 2 * team.machine.lanes;
     const [strips, runDepth] = [Math.floor(rows / height), Math.min(depth, PRODUCT_RUN)];
-    const tail = runDepth % 16;
-    this.#vectorKernels[tail] ??= team.compile((program) => vectorKernel(program, tail));
+    const floats = runDepth * a.columnStep;
+    const [tail, halves] = [floats % 16, a.columnStep === HALF];
+    const key = 2 * tail + Number(halves);
+    this.#vectorKernels[key] ??= team.compile((program) => vectorKernel(program, tail, halves));
     // biome-ignore format: a line for each operand
-    team.call(this.#vectorKernels[tail], [
-      strips, depth / runDepth, (runDepth - tail) / 16,
+    team.call(this.#vectorKernels[key], [
+      strips, depth / runDepth, (floats - tail) / 16,
       4 * a.position, 4 * a.rowStep,
       4 * b.position, 4 * b.rowStep,
       4 * c.position,
@@ -164,7 +168,8 @@ export class Blocks {
     const vectors = Math.ceil(Math.min(width, columns) / lanes);
     const tallest = Math.min(MOST_ROWS, Math.floor((tile.rows * tile.vectors) / vectors));
     // JavaScriptCore makes slow code of an address that has both an index and an offset.
-    const aStep = a.columnStep === 1 && target.name === "native" ? 4 : 0;
+    const knowsA = a.columnStep === HALF || (a.columnStep === 1 && target.name === "native");
+    const aStep = knowsA ? 4 * a.columnStep : 0;
     const bStep = b.ours ? 4 * b.rowStep : 0;
     const runDepth = Math.min(depth, PRODUCT_RUN);
     for (let row = 0; row < rows; ) {

@@ -35,6 +35,8 @@ export const OPCODE = {
   select: 0x6e601c00, // The result's register holds the mask.
   insertIf: 0x6ea01c00, // The last register holds the mask.
   insertUnless: 0x6ee01c00,
+  shiftLeft16: 0x4f305400, // shl
+  shiftRight16: 0x6f300400, // ushr
   shiftLeft23: 0x4f375400,
   shiftRight23: 0x6f290400,
   spreadFirst: 0x4e040400,

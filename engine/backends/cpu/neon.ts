@@ -240,6 +240,13 @@ class Emitter {
         code.word(OPCODE.shiftRight23, register, this.#inRegister(a, LEFT));
         code.word(OPCODE.floatsFromIntegers, register, register);
         break;
+      case "lowerHalf":
+        code.word(OPCODE.shiftLeft16, register, this.#inRegister(a, LEFT));
+        break;
+      case "upperHalf":
+        code.word(OPCODE.shiftRight16, register, this.#inRegister(a, LEFT));
+        code.word(OPCODE.shiftLeft16, register, register);
+        break;
       case "shuffle":
         this.#shuffle(this.#pair(a, b), instruction.lanes, register);
         break;

@@ -7,12 +7,14 @@ export interface Tile {
   /** Steps of k in one turn of the loop. A small tile would spend too much of its time counting. */
   unroll: number;
   /** Bytes from one k to the next, where the kernel is made for them, and so need not count them. */
-  aStep?: number;
+  aStep?: number; // With 2, A holds bfloat16s, and its depth is even.
   bStep?: number;
 }
 
 /** Rows often lie 4 KiB apart, in one cache set. Fetching further along as well avoids that set. */
 const AHEAD = 512;
+
+const HALVES = ["lowerHalf", "upperHalf"] as const;
 
 function repeat<T>(count: number, make: (i: number) => T): T[] {
   return Array.from({ length: count }, (_, i) => make(i));
@@ -32,6 +34,7 @@ function nextRow(program: Program, cursor: Value, step: Value): Value {
  */
 export function tileKernel(program: Program, tile: Tile): void {
   const { rows, vectors, unroll } = tile;
+  const halves = tile.aStep === 2;
   const take = (count: number): Value[] => repeat(count, () => program.argument());
   const [strips, columns, runs, runDepth] = take(4);
   const [a, aRowStep, aStep, b, bStep, bPanelStep] = take(6);
@@ -48,7 +51,8 @@ export function tileKernel(program: Program, tile: Tile): void {
           program.load({ base: bRow, offset: bOffset + v * vectorBytes }),
         );
         sums.forEach((row, r) => {
-          const left = program.splat({ base: aRows[r], index: k, offset: aOffset });
+          const word = program.splat({ base: aRows[r], index: k, offset: aOffset & ~3 });
+          const left = halves ? program.apply(HALVES[step % 2], [word]) : word;
           for (const [v, sum] of row.entries()) program.mulAdd(left, right[v], sum, sum);
         });
         if (!tile.aStep) program.advance(k, aStep);
@@ -71,7 +75,8 @@ export function tileKernel(program: Program, tile: Tile): void {
       },
       unroll,
     );
-    program.loop(left, () => steps(1));
+    const least = halves ? 2 : 1;
+    program.loop(left, () => steps(least), least);
     return sums;
   }
 
@@ -149,13 +154,18 @@ function transposeSquare(program: Program, square: Value[]): Value[] {
 /**
  * y = s + A·x, for a vector x. A tile would use one lane of each vector, so squares of A are turned
  * round in registers, and each lane sums a row. Two squares take turns, so that neither waits for
- * its last sum. A run is `turns` × 16 deep, and then `tail` more.
+ * its last sum. A run is `turns` × 16 floats of A, and then `tail` more.
  */
-export function vectorKernel(program: Program, tail: number): void {
+export function vectorKernel(program: Program, tail: number, halves: boolean): void {
   const { lanes } = program;
   const [strips, runs, turns, a, aRowStep, x, xStep, y, start, startStep] = repeat(10, () =>
     program.argument(),
   );
+  /** Made one at a time, so that each is used up before the next takes a register. */
+  function* columnsIn(words: Value[]): Generator<Value> {
+    if (!halves) return yield* words;
+    for (const word of words) for (const half of HALVES) yield program.apply(half, [word]);
+  }
   const strip = program.integer(0);
   repeat(2 * lanes, () => program.advance(strip, aRowStep));
 
@@ -176,7 +186,8 @@ export function vectorKernel(program: Program, tail: number): void {
               program.advance(base, aRowStep);
               return row;
             });
-            for (const column of transposeSquare(program, square).slice(0, count - k)) {
+            const words = transposeSquare(program, square).slice(0, count - k);
+            for (const column of columnsIn(words)) {
               program.mulAdd(column, program.splat({ base: factor }), sum, sum);
               program.advance(factor, xStep);
             }

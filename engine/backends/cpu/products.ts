@@ -1,5 +1,5 @@
 /** `matmul` on a CPU: copy a block of B into the cache, and run all of A's rows past it. */
-import type { View } from "../../backend.ts";
+import { HALF, type View } from "../../backend.ts";
 import { PLUS } from "../../formula.ts";
 import { rowMajor, sizeOf } from "../../shape.ts";
 import { PRODUCT_RUN } from "../arithmetic.ts";
@@ -45,15 +45,21 @@ export class Products {
     const starts = [positionOf(a), positionOf(b), positionOf(out)];
     team.divide(cycles, [...batch, rowAxis, columnAxis], divisible, starts, (axes, first) => {
       const [m, n] = axes.splice(-2).map(({ length }) => length);
-      walk(axes, first, ([i, j, k]) => {
-        const [left, right, result] = [matrixOf(a, i), matrixOf(b, j), matrixOf(out, k)];
-        if (n === 1) this.blocks.multiply(left, inPlace(right), result, m, depth, 1, false);
-        // A few rows times a weight, as in decoding.
-        else if (right.columnStep !== 1 && m <= FEW_ROWS && m < n && m <= depth)
-          this.#turned(left, right, result, m, depth, n);
-        else this.#multiply(left, right, result, m, depth, n);
-      });
+      walk(axes, first, ([i, j, k]) =>
+        this.#product(matrixOf(a, i), matrixOf(b, j), matrixOf(out, k), m, depth, n),
+      );
     });
+  }
+
+  #product(a: Matrix, b: Matrix, c: Matrix, rows: number, depth: number, columns: number): void {
+    // A few rows times a weight, as in decoding. And only a left operand can hold bfloat16s.
+    const fewRows = b.columnStep !== 1 && rows <= FEW_ROWS && rows < columns && rows <= depth;
+    if (fewRows || b.rowStep === HALF) {
+      for (let m = 0; m < rows; m += FEW_ROWS) {
+        this.#turned(from(a, m), b, from(c, m), Math.min(FEW_ROWS, rows - m), depth, columns);
+      }
+    } else if (columns === 1) this.blocks.multiply(a, inPlace(b), c, rows, depth, 1, false);
+    else this.#multiply(a, b, c, rows, depth, columns);
   }
 
   /** The kernel adds up one run of runs. A longer sum is a run of such parts, and so on. */
@@ -76,15 +82,8 @@ export class Products {
     const { blocks } = this;
     const { lanes } = blocks.team.machine;
     if (rows === 1) {
-      blocks.multiply(
-        transposed(b),
-        inPlace(transposed(a)),
-        transposed(c),
-        columns,
-        depth,
-        1,
-        false,
-      );
+      const vector = inPlace(transposed(a));
+      blocks.multiply(transposed(b), vector, transposed(c), columns, depth, 1, false);
       return;
     }
     const width = Math.ceil(rows / lanes) * lanes;
@@ -124,6 +123,7 @@ export class Products {
 
     for (let n = 0; n < columns; n += blockColumns) {
       const wide = Math.min(blockColumns, columns - n);
+      const stored = Math.min(blockColumns, room - n);
       for (let k = 0; k < depth; k += blockDepth) {
         const deep = Math.min(blockDepth, depth - k);
         const right = packsB
@@ -134,15 +134,7 @@ export class Products {
           const left = packsA
             ? blocks.copy(from(a, m, k), rowsAt(scratch + B_FLOATS, spreadOut(deep)), high, deep)
             : from(a, m, k);
-          blocks.multiply(
-            left,
-            right,
-            from(c, m, n),
-            high,
-            deep,
-            Math.min(blockColumns, room - n),
-            k > 0,
-          );
+          blocks.multiply(left, right, from(c, m, n), high, deep, stored, k > 0);
         }
       }
     }

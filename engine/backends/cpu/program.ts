@@ -33,6 +33,9 @@ export type VectorOp =
   | "intoExponent"
   /** Each lane's exponent field, as a float. */
   | "fromExponent"
+  /** The bfloat16 in the low or the high 16 bits of each lane, as a float. */
+  | "lowerHalf"
+  | "upperHalf"
   /** An integer variable, as a float in every lane. */
   | "spread";
 

@@ -27,6 +27,8 @@ const SIMPLE = {
   round: simd(0x6a),
   intoExponent: [...i32(23), ...simd(0xab)],
   fromExponent: [...i32(23), ...simd(0xad), ...simd(0xfa)],
+  lowerHalf: [...i32(16), ...simd(0xab)],
+  upperHalf: [...i32(16), ...simd(0xad), ...i32(16), ...simd(0xab)],
   spread: [F32_FROM_I32, ...SPLAT],
 };
 const COMPARE = { ifEqual: simd(0x41), ifLess: simd(0x43) };

@@ -36,6 +36,7 @@ const V = {
   sqrt: opcode(1, 0, 0x51),
   round: opcode(3, 1, 0x08),
   shift: opcode(1, 1, 0x72),
+  and: opcode(1, 1, 0xdb),
   floatsFromIntegers: opcode(1, 0, 0x5b),
   compare: opcode(1, 0, 0xc2),
   blendByMaskRegister: opcode(2, 1, 0x65),
@@ -198,6 +199,16 @@ class Emitter {
         const place = this.#inRegister(a, SPARE);
         code.vector(V.shift, { register: up ? 6 : 2, source: register, place, immediate: 23 });
         if (!up) code.vector(V.floatsFromIntegers, { register, place: register });
+        break;
+      }
+      case "lowerHalf": {
+        const place = this.#inRegister(a, SPARE);
+        code.vector(V.shift, { register: 6, source: register, place, immediate: 16 });
+        break;
+      }
+      case "upperHalf": {
+        const place = code.pool(new Int32Array(code.lanes).fill(-1 << 16));
+        code.vector(V.and, { register, source: this.#inRegister(a, SPARE), place });
         break;
       }
       case "ifLess":
