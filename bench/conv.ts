@@ -23,9 +23,16 @@ const { only, quick } = program
 
 const here = (file: string): string => join(import.meta.dir, "conv", file);
 const MATCHES = [
-  { backend: "native", peer: "PyTorch", target: 0.8, command: [PYTHON, here("pytorch.py")] },
+  {
+    backend: "native",
+    arithmetic: "fused",
+    peer: "PyTorch",
+    target: 0.8,
+    command: [PYTHON, here("pytorch.py")],
+  },
   {
     backend: "wasm",
+    arithmetic: "separate",
     peer: "jax-js",
     target: 1,
     command: [process.execPath, "--no-install", here("jax-js.js")],
@@ -90,16 +97,13 @@ async function compare(work: Work, peer: Peer): Promise<number[]> {
 }
 
 const rows: object[] = [];
-for (const { backend, peer: peerName, target, command } of MATCHES) {
+for (const { backend, arithmetic, peer: peerName, target, command } of MATCHES) {
   for (const threads of [1, 2]) {
     const works = WORKS.filter(({ name }) => `${backend} ${threads} ${name}`.match(only));
     if (works.length === 0) continue;
     using peer = await startPeer([...command, String(threads)]);
-    if (!peer) {
-      console.error(`${peerName} is not installed: see bench/README.md.`);
-      break;
-    }
-    await useBackend(backend, { threads });
+    if (!peer) break;
+    await useBackend(backend, { threads, arithmetic });
     for (const work of works) {
       const [ours, theirs] = await compare(work, peer);
       const [milliseconds, ratio] = [ours, theirs / ours].map((x) => Number(x.toPrecision(3)));

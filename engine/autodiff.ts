@@ -4,8 +4,9 @@ import { isGradEnabled, noGrad } from "./grad-mode.ts";
 import { watchForLeak } from "./leaks.ts";
 import { Slot, scope } from "./memory.ts";
 import { fill, map, sumTo } from "./primitives.ts";
-import { broadcastStrides, type Shape, sameShape, shapeError, stretchesTo } from "./shape.ts";
-import { type Backward, needsGrad, type Operand, type OpNotes, Tensor } from "./tensor.ts";
+import { checkFlows, checkResult } from "./rule-checks.ts";
+import { broadcastStrides, type Shape, sameShape, shapeError } from "./shape.ts";
+import { type Backward, needsGrad, type Operand, type OpNotes, type Tensor } from "./tensor.ts";
 
 /**
  * Declares that `result` was computed from `inputs`, and how its gradient flows back to them.
@@ -21,10 +22,7 @@ export function differentiable(
 ): Tensor {
   if (!isGradEnabled() || !inputs.some(needsGrad)) return result;
   const { name = "op", saved = [], plain }: OpNotes = "length" in notes ? { saved: notes } : notes;
-  if (inputs.includes(result)) {
-    const cause = "belong to one tensor, both result and input; give x.detach() as the result";
-    throw shapeError("differentiable", result.shape, result.shape, cause);
-  }
+  checkResult(result, inputs);
   result.link({ name, inputs, backward, saved, plain, version: versionOf(result, inputs) });
   return result;
 }
@@ -100,16 +98,7 @@ export function applyRule(tensor: Tensor, grad: Tensor): ReturnType<Backward> {
     throw new Error(`backward: a tensor that the gradient of ${name} needs was changed in place`);
   }
   const flows = backward(grad);
-  inputs.forEach((input, position) => {
-    if (!needsGrad(input)) return;
-    const flow = flows?.[position];
-    if (!(position < flows?.length) || (flow && !(flow instanceof Tensor))) {
-      throw new TypeError(`${name}: its rule must give a list, with a tensor or false per input`);
-    }
-    if (flow && !stretchesTo(input.shape, flow.shape)) {
-      throw shapeError(name, input.shape, flow.shape, `differ: input ${position} and its gradient`);
-    }
-  });
+  checkFlows(tensor.origin, flows);
   return flows;
 }
 

@@ -1,4 +1,4 @@
-/** Reading an object of options, so that a slip in one is never ignored in silence. */
+/** Reading a caller's options and lists, so that a slip in one is never ignored in silence. */
 import { distance } from "fastest-levenshtein";
 
 const said = new Set<string>();
@@ -52,4 +52,10 @@ export function withDefaults<Given extends object, Defaults extends Record<keyof
     warnOnce(`${op} ${key}`, `${op} ignores "${key}". Its options are ${names.join(", ")}.`);
   }
   return options as never;
+}
+
+/** PyTorch also takes a list's items one by one. Here all but the first would be lost. */
+export function checkList<T>(op: string, list: readonly T[], example = "[2, 3]"): readonly T[] {
+  if (typeof list?.every === "function") return list;
+  throw new TypeError(`${op} takes a list in brackets, as in ${op}(${example})`);
 }

@@ -1,4 +1,5 @@
 /** Shapes and strides: the arithmetic that turns flat memory into an n-dimensional array. */
+import { checkList } from "./options.ts";
 
 /** The length of each dim; `[]` is the shape of a single number. */
 export type Shape = readonly number[];
@@ -68,12 +69,6 @@ export function axisOf(op: string, shape: Shape, dim: number): number {
   if (Number.isInteger(axis) && axis >= 0 && axis < shape.length) return axis;
   if (typeof dim !== "number") throw new TypeError(`${op}: give the dim as a number, by position`);
   throw new RangeError(`${op}: shape [${shape.join(", ")}] has no dim ${dim}`);
-}
-
-/** PyTorch also takes a list's items one by one. Here the others would be lost. */
-export function checkList<T>(op: string, list: readonly T[], example = "[2, 3]"): readonly T[] {
-  if (typeof list?.every === "function") return list;
-  throw new TypeError(`${op} takes a list in brackets, as in ${op}(${example})`);
 }
 
 export function checkShape(op: string, shape: Shape): Shape {

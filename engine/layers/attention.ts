@@ -18,7 +18,7 @@ import { Linear } from "./linear.ts";
 
 /** As PyTorch's with `batch_first=True`, but it gives only the result and not the weights. */
 export class MultiheadAttention extends Module {
-  /** [3·width, width]: the projections to queries, keys and values. */
+  /** The projections to queries, keys and values, as [3·width, width]. */
   readonly inProjWeight: Tensor;
   /** [3·width], unless it was made with `{ bias: false }`. */
   readonly inProjBias: Tensor | undefined;

@@ -76,12 +76,6 @@ export const exp: Unary = elementwise("exp", special.exp, (g, _x, y) => [g.mul(y
 /** The natural logarithm. An unused log 0 gets gradient 0, not 0 / 0. */
 export const log: Unary = elementwise("log", special.log, (g, x) => [g.ifEqual(0, 0, g.div(x))]);
 
-/** The sine, for |x| below 2²⁰; NaN beyond. */
-export const sin: Unary = elementwise("sin", special.sin, (g, x) => [g.mul(special.cos(x))]);
-
-/** The cosine, for |x| below 2²⁰; NaN beyond. */
-export const cos: Unary = elementwise("cos", special.cos, (g, x) => [g.mul(special.sin(x)).neg()]);
-
 /** The hyperbolic tangent. */
 export const tanh: Unary = elementwise("tanh", special.tanh, (g, _x, y) => [
   g.mul(constant(1).sub(y.square())),

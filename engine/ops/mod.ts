@@ -18,6 +18,7 @@ export * from "./rotary.ts";
 export * from "./selection.ts";
 export * from "./sorting.ts";
 export * from "./spread.ts";
+export * from "./trigonometry.ts";
 export {
   cat,
   clone,

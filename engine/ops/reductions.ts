@@ -33,27 +33,33 @@ function keeps(op: string, keepdim: Keepdim): boolean {
   throw new TypeError(`${op}: keepdim is true or false; several dims go in a list, as in [0, 1]`);
 }
 
+/** Drops the folded axes, which have length 1 by now, unless they are to be kept. */
+function finish(op: string, folded: Tensor, axes: number[], keepdim: Keepdim): Tensor {
+  const others = folded.shape.filter((_, axis) => !axes.includes(axis));
+  return keeps(op, keepdim) ? folded : reshape(folded, others);
+}
+
 /** Deals with `dim` and `keepdim`, so that `fold` sees plain axes and keeps them. */
 function reduction(op: string, fold: (x: Tensor, axes: number[]) => Tensor): Reduction {
   return (x, dim, keepdim = false) => {
     const axes = axesOf(op, x, dim);
-    const kept = fold(x, axes);
-    const others = x.shape.filter((_, axis) => !axes.includes(axis));
-    return keeps(op, keepdim) ? kept : reshape(kept, others);
+    return finish(op, fold(x, axes), axes, keepdim);
   };
 }
 
 /** The total along `dim`, or of everything. An empty list of dims folds none. */
-export const sum: Reduction = reduction("sum", (x, axes) =>
-  differentiable(reduce(SUM, IDENTITY, [x], axes), [x], (g) => [expand(g, x.shape)], {
-    name: "sum",
-  }),
-);
+export function sum(x: Tensor, dim?: Dims, keepdim: Keepdim = false): Tensor {
+  const axes = axesOf("sum", x, dim);
+  const kept = reduce(SUM, IDENTITY, [x], axes);
+  const backward = (g: Tensor): Tensor[] => [expand(reshape(g, kept.shape), x.shape)];
+  return differentiable(finish("sum", kept, axes, keepdim), [x], backward, { name: "sum" });
+}
 
 /** The average along `dim`, or of everything. */
-export const mean: Reduction = reduction("mean", (x, axes) =>
-  div(sum(x, axes, true), countAlong(x, axes)),
-);
+export function mean(x: Tensor, dim?: Dims, keepdim: Keepdim = false): Tensor {
+  const axes = axesOf("mean", x, dim);
+  return div(sum(x, axes, keeps("mean", keepdim)), countAlong(x, axes));
+}
 
 const MAX_OR_NAN: Fold = {
   start: -Infinity,
@@ -89,7 +95,7 @@ function firstMaximum(op: string, x: Tensor, dim: number | undefined, keepdim: K
   const alongAxis = x.shape.map((length, each) => (each === axis ? length : 1));
   const index = reshape(arange(x.shape[axis]), alongAxis);
   const first = reduce(MIN, INDEX_IF_TOP, [x, amax(x, axis, true), index], [axis]);
-  return keeps(op, keepdim) ? first : reshape(first, x.shape.toSpliced(axis, 1));
+  return finish(op, first, [axis], keepdim);
 }
 
 /** The index of the first maximum, or of the first NaN. With no `dim`, in the flattened tensor. */

@@ -1,10 +1,10 @@
 /** Ops that rearrange. Most change only the strides, and each gradient undoes the change. */
 import { broadcast, differentiable } from "../autodiff.ts";
 import { IDENTITY } from "../formula.ts";
+import { checkList } from "../options.ts";
 import { fill, map, mapInto } from "../primitives.ts";
 import {
   axisOf,
-  checkList,
   checkShape,
   rowMajor,
   type Shape,

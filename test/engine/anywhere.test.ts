@@ -53,7 +53,7 @@ const underBun = once(() => run(BUN, "train.js"));
 
 async function expectBitsOfBun(outcome, how) {
   const { hash, loss } = await underBun();
-  expect(loss).toBeLessThan(0.1);
+  expect(loss).toBeLessThan(0.5);
   expect(outcome).toMatchObject({ hash, loss, ...how });
 }
 

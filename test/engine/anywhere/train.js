@@ -13,6 +13,9 @@ Atomics.compareExchange = (array, at, expected, next) => {
 const { name } = await e.useBackend("auto", { threads: 2 });
 const random = new e.Generator("anywhere");
 const model = new e.Sequential(
+  new e.Conv2d(2, 8, 3, random, { padding: 1 }),
+  new e.MaxPool2d(2),
+  new e.Flatten(),
   new e.Linear(32, 128, random),
   new e.GELU(),
   new e.LayerNorm(128),
@@ -20,14 +23,15 @@ const model = new e.Sequential(
   new e.Linear(128, 5, random),
 );
 const optimizer = new e.AdamW(model.parameters(), { lr: 0.01 });
-const x = e.randn([256, 32], random);
-const y = x.narrow(1, 0, 5).argmax(1);
+const x = e.randn([128, 2, 4, 4], random);
+const y = x.flatten(1).narrow(1, 0, 5).argmax(1);
 const step = () => e.trainStep(optimizer, () => model.forward(x).crossEntropy(y));
 
 let loss;
-for (let i = 0; i < 40; i++) loss = await step();
-const weights = e.cat(model.parameters().map((parameter) => parameter.reshape([-1])));
-const digest = await crypto.subtle.digest("SHA-256", await weights.data());
+for (let i = 0; i < 25; i++) loss = await step();
+const { tensors } = await e.readSafetensors(await e.encodeSafetensors(model.stateDict()));
+const saved = await e.readTorch(await e.encodeTorch(tensors));
+const digest = await crypto.subtle.digest("SHA-256", await saved.get("0.weight").data());
 
 for (let tries = 0; globalThis.SharedArrayBuffer && !helped && tries < 3000; tries++) {
   await new Promise((resolve) => setTimeout(resolve, 10));

@@ -1,0 +1,24 @@
+/** The mistakes in an op of one's own that would otherwise give a wrong gradient, or none. */
+import { shapeError, stretchesTo } from "./shape.ts";
+import { type Backward, needsGrad, type Operand, type Origin, Tensor } from "./tensor.ts";
+
+/** A tensor that is its own input would be a loop in the graph. */
+export function checkResult(result: Tensor, inputs: readonly Operand[]): void {
+  if (!inputs.includes(result)) return;
+  const cause = "belong to one tensor, both result and input; give x.detach() as the result";
+  throw shapeError("differentiable", result.shape, result.shape, cause);
+}
+
+export function checkFlows({ name, inputs }: Origin, flows: ReturnType<Backward>): void {
+  for (let position = 0; position < inputs.length; position++) {
+    const input = inputs[position];
+    if (!needsGrad(input)) continue;
+    const flow = flows?.[position];
+    if (!(position < flows?.length) || (flow && !(flow instanceof Tensor))) {
+      throw new TypeError(`${name}: its rule must give a list, with a tensor or false per input`);
+    }
+    if (flow && !stretchesTo(input.shape, flow.shape)) {
+      throw shapeError(name, input.shape, flow.shape, `differ: input ${position} and its gradient`);
+    }
+  }
+}
