@@ -80,8 +80,9 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
       const { arms, seeds, maxSteps, reasons } = slate;
       if (!PROTOCOLS.includes(protocol)) reasons.push("the protocol is not a registered one");
       const shards = arms.flatMap((arm) => seeds.map((seed) => ({ arm, seed })));
-      const units = shards.flatMap(({ arm, seed }, shard) =>
-        contexts.map((context) => ({ context, arm, seed, shard })),
+      // By context, so that a worker can reuse what its arms and seeds share.
+      const units = contexts.flatMap((context) =>
+        shards.map(({ arm, seed }, shard) => ({ context, arm, seed, shard })),
       );
 
       return {
@@ -100,7 +101,9 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
             key: ({ context, arm, seed }) => `${arm}:${seed}:${context.id}`,
             shard: (unit) => unit.shard,
           });
-          const predicted = units.map(({ context }, i) => ({ context, read: predictions[i] }));
+          const predicted = units
+            .map((unit, i) => ({ ...unit, read: predictions[i] }))
+            .sort((a, b) => a.shard - b.shard);
           const scored = scoreAll(run, targets, predicted);
           const rows = scored.map(({ row }) => row);
           const result = { protocol, rows, ...adjudicate(protocol, rows) };

@@ -2,6 +2,13 @@ import { beforeAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { useBackend } from "../../engine/mod.ts";
 import { ARMS, contextsOf, gridFromRows, targetOf } from "../../phases/arc/mod.ts";
+import {
+  COLOR_FAMILIES,
+  colorBank,
+  MASK_FAMILIES,
+  MASK_TARGET,
+  maskBank,
+} from "../../phases/edit/mod.ts";
 import { predict } from "../../phases/edit/predict.ts";
 import { PROTOCOLS } from "../../phases/edit/protocols.ts";
 import { scoreInstance } from "../../phases/edit/score/instance.ts";
@@ -44,3 +51,27 @@ test.each(PROTOCOLS)("$name gives any task a repeatable prediction and sound fig
     { seed: 3, numRuns: 25 },
   ),
 );
+
+test("candidates that are kept for other arms and seeds are the ones that they would compute", async () => {
+  // A copy of a family counts as a user's, whose candidates are never kept.
+  const copies = (families) => families.map((family) => ({ ...family }));
+  const unshared = {
+    mask: maskBank(copies(MASK_FAMILIES)),
+    color: colorBank(copies(COLOR_FAMILIES)),
+  };
+  const sameInputs = (task) => ({
+    ...task,
+    train: task.train.map(({ input }, i) => ({ input, output: task.train.at(i - 1).output })),
+  });
+  for (const task of [...fc.sample(tasks, { seed: 4, numRuns: 4 })].flatMap((task) => [
+    task,
+    sameInputs(task),
+  ])) {
+    for (const context of contextsOf({ ...task, taskId: "random", prior: null, split: "test" })) {
+      for (const [seed, armName] of ["raw_grid", "metadata_only"].entries()) {
+        const trial = { context, armName, arm: ARMS[armName], seed, maxSteps: 1 };
+        expect(await predict(MASK_TARGET, trial)).toEqual(await predict(unshared, trial));
+      }
+    }
+  }
+});

@@ -12,6 +12,7 @@ import {
   type Problem,
 } from "../problem.ts";
 import { rankBy } from "../ranking.ts";
+import { SharedWork } from "../shared.ts";
 import { type ColorStage, noPainting, type Painter } from "../stages.ts";
 import { COLOR_FAMILIES, type ColorFamily } from "./families.ts";
 
@@ -33,19 +34,25 @@ export type ColorRule = {
   unseen: string;
 };
 
+type Rules = [id: string, { family: ColorFamily; colors: Grid; unseen: Mask }][];
+
+const shared = new SharedWork<Rules>();
+
 /** Every rule of every family, fitted on `examples`, with its colours on `canvas`. */
 function applyRules(families: readonly ColorFamily[], examples: Example[], canvas: Canvas) {
-  const found = new Map<string, { family: ColorFamily; colors: Grid; unseen: Mask }>();
   const [modal] = byFrequency(editColors(examples));
-  if (modal === undefined) return found;
-  for (const family of families) {
-    for (const [name, coloring] of Object.entries(family.predict(examples, canvas))) {
+  const rulesOf = (family: ColorFamily): Rules =>
+    Object.entries(family.predict(examples, canvas)).map(([name, coloring]) => {
       const colors = gridOf(canvas.baseline, (cell) => coloring[cell] ?? modal);
       const unseen = maskOf(canvas.baseline, (cell) => coloring[cell] === undefined);
-      found.set(`${family.name}:${name}`, { family, colors, unseen });
-    }
-  }
-  return found;
+      return [`${family.name}:${name}`, { family, colors, unseen }];
+    });
+  // A user's family may read the arm's vector. Ours look only at grids.
+  const apply = (family: ColorFamily) =>
+    COLOR_FAMILIES.includes(family)
+      ? shared.get(family.name, examples, canvas, () => rulesOf(family))
+      : rulesOf(family);
+  return new Map(modal === undefined ? [] : families.flatMap(apply));
 }
 
 /** The best rule's colour stands unless the other two agree. */

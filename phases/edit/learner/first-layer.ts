@@ -3,11 +3,12 @@
  * layer, at a hundredth of the cost. A canvas's share of the product is computed once, not once
  * for each of its cells.
  */
-import { cat, embedding, type Tensor, tensor } from "../../../engine/mod.ts";
+import { cat, type Tensor, tensor } from "../../../engine/mod.ts";
 import type { Canvas } from "../problem.ts";
 import { CELL_COLUMNS, canvasEntries, cellEntries, type Entries } from "./features.ts";
 import { HIDDEN, type Initial } from "./initial.ts";
 import { addRow, MergedWeights } from "./merged.ts";
+import { Rows } from "./rows.ts";
 
 /** The cells of one canvas that are training rows. */
 export type Sample = { canvas: Canvas; cells: number[] };
@@ -19,7 +20,8 @@ export class FirstLayer {
   readonly #perCell: MergedWeights;
   readonly #perCanvas: MergedWeights;
   /** A row's merged cell columns, then which canvas it is on, one-hot: [rows, groups + canvases]. */
-  readonly #inputs: Tensor;
+  readonly #inputs: Rows;
+  readonly #canvasInputs: Tensor;
 
   constructor(
     samples: readonly Sample[],
@@ -34,7 +36,8 @@ export class FirstLayer {
     );
     this.#perCell = new MergedWeights(cellRows, initial);
     this.#perCanvas = new MergedWeights(canvasRows, initial);
-    this.#inputs = cat([this.#perCell.inputs, tensor(whichCanvas)], 1);
+    this.#inputs = new Rows(this.#perCell.inputs.map((row, i) => [...row, ...whichCanvas[i]]));
+    this.#canvasInputs = tensor(this.#perCanvas.inputs);
   }
 
   #sharedEntries(canvas: Canvas): Entries {
@@ -51,10 +54,9 @@ export class FirstLayer {
   }
 
   /** The layer's output for a batch of training rows, or for them all: [rows, HIDDEN]. */
-  forward({ cellMeans, canvasMeans }: Means, batch?: Tensor): Tensor {
-    const canvasShares = this.#perCanvas.inputs.matmul(canvasMeans);
-    const inputs = batch ? embedding(batch, this.#inputs) : this.#inputs;
-    return inputs.matmul(cat([cellMeans, canvasShares], 0));
+  forward({ cellMeans, canvasMeans }: Means, batch?: Int32Array): Tensor {
+    const canvasShares = this.#canvasInputs.matmul(canvasMeans);
+    return this.#inputs.take(batch).matmul(cat([cellMeans, canvasShares], 0));
   }
 
   /** The layer as it now stands, for any canvas. `decay` is the product of all weight decay. */

@@ -37,7 +37,7 @@ function meanRow(rows: Float32Array[]): Float64Array {
 
 export class MergedWeights {
   /** Each group's column times its size, since a sum is size times mean: [rows, groups]. */
-  readonly inputs: Tensor;
+  readonly inputs: number[][];
   /** Each group's mean weight row before training: [groups, HIDDEN]. */
   readonly firstMeans: Tensor;
   /** Each group's size, repeated along its row: [groups, HIDDEN]. */
@@ -46,16 +46,14 @@ export class MergedWeights {
 
   constructor(rows: readonly Entries[], initial: Initial) {
     const groups = groupEqualColumns(rows);
-    const inputs = new Float32Array(rows.length * groups.length);
     const means = new Float32Array(groups.length * HIDDEN);
-    groups.forEach(({ columns, values }, group) => {
-      for (let row = 0; row < rows.length; row++) {
-        inputs[row * groups.length + group] = values[row] * columns.length;
-      }
+    groups.forEach(({ columns }, group) => {
       means.set(meanRow(columns.map((column) => initial.row(column))), group * HIDDEN);
     });
     this.#groups = groups;
-    this.inputs = tensor(inputs, [rows.length, groups.length]);
+    this.inputs = rows.map((_, row) =>
+      groups.map(({ columns, values }) => values[row] * columns.length),
+    );
     this.firstMeans = tensor(means, [groups.length, HIDDEN]);
     this.sizes = tensor(groups.map(({ columns }) => [columns.length])).expand(
       this.firstMeans.shape,

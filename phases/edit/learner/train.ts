@@ -3,13 +3,11 @@ import {
   AdamW,
   clipGradNorm,
   dropout,
-  embedding,
   noGrad,
   ones,
   portable,
   scope,
   type Tensor,
-  tensor,
 } from "../../../engine/mod.ts";
 import { finite } from "../../run/mod.ts";
 import { mapValues } from "../keys.ts";
@@ -18,6 +16,7 @@ import { FirstLayer, type Sample } from "./first-layer.ts";
 import { head, headWeights } from "./head.ts";
 import type { Initial, ModelKind } from "./initial.ts";
 import { Packed, pack } from "./packed.ts";
+import { Rows } from "./rows.ts";
 
 export const LEARNER_VERSION = "structured_edit_mlp_v1";
 export const MAX_STEPS = 700;
@@ -73,16 +72,16 @@ export async function fit(lesson: Lesson, initial: Initial, maxSteps: number, ca
   const once = mapValues(rest, ({ shape }) => ones(shape));
   const inverseRootCopies = pack({ ...first.multiplicities(), ...once }).rsqrt();
   const optimizer = new AdamW([flat], ADAMW);
-  const labels = tensor(lesson.labels);
+  const labels = new Rows(lesson.labels.map((label) => [label]));
   const rows = lesson.labels.length;
   const [shuffler, dropper] = [initial.stream("batches"), initial.stream("dropout")];
   const drop = (x: Tensor) => dropout(x, lesson.dropout, dropper);
 
   const losses = await stepUntilStalled(async () => {
     using _ = scope();
-    const batch = rows > BATCH ? tensor(shuffler.permutation(rows).subarray(0, BATCH)) : undefined;
+    const batch = rows > BATCH ? shuffler.permutation(rows).subarray(0, BATCH) : undefined;
     const logits = head(first.forward(parts, batch), parts, drop);
-    const loss = lesson.loss(logits, batch ? embedding(batch, labels) : labels);
+    const loss = lesson.loss(logits, labels.take(batch).squeeze(1));
     loss.backward();
     // A weight that stands for n copies, each with gradient g, has received n·g. Clipping must see
     // √n·g, whose square counts every copy, and the optimiser g.

@@ -13,8 +13,9 @@ import {
   type Problem,
 } from "../problem.ts";
 import { rankBy } from "../ranking.ts";
+import { SharedWork } from "../shared.ts";
 import type { Masking, MaskStage } from "../stages.ts";
-import { MASK_FAMILIES, type MaskFamily } from "./families.ts";
+import { looksOnlyAtGrids, MASK_FAMILIES, type MaskFamily } from "./families.ts";
 import { VARIANTS } from "./morphology.ts";
 
 const TIE_BREAK = "arc-p3d-mask-target-v3";
@@ -32,6 +33,31 @@ export type MaskCandidate = {
   query: string;
 };
 
+type Candidates = [id: string, { family: MaskFamily; plainId: string; mask: Mask }][];
+
+async function candidatesOf(
+  family: MaskFamily,
+  examples: Example[],
+  canvas: Canvas,
+  learner: MaskLearner,
+): Promise<Candidates> {
+  const variants = family.variants === false ? ["identity"] : Object.keys(VARIANTS);
+  const masks = Object.entries(await family.predict(examples, canvas, learner));
+  return masks.flatMap(([name, mask]): Candidates => {
+    if (!fits(mask, canvas)) {
+      throw new Error(`${family.name}:${name} is not a mask of 0 and 1 in the baseline's shape`);
+    }
+    const id = (variant: string) => `${family.name}:${name}:${variant}`;
+    const plainId = id("identity");
+    return variants.map((variant) => [
+      id(variant),
+      { family, plainId, mask: VARIANTS[variant](mask) },
+    ]);
+  });
+}
+
+const shared = new SharedWork<Promise<Candidates>>();
+
 /** Every candidate of every family, fitted on `examples`, with its mask on `canvas`. */
 async function candidateMasks(
   families: readonly MaskFamily[],
@@ -39,20 +65,15 @@ async function candidateMasks(
   canvas: Canvas,
   learner: MaskLearner,
 ) {
-  const found = new Map<string, { family: MaskFamily; plainId: string; mask: Mask }>();
+  const found: Candidates = [];
   for (const family of families) {
-    const variants = family.variants === false ? ["identity"] : Object.keys(VARIANTS);
-    for (const [name, mask] of Object.entries(await family.predict(examples, canvas, learner))) {
-      const id = (variant: string) => `${family.name}:${name}:${variant}`;
-      if (!fits(mask, canvas)) {
-        throw new Error(`${family.name}:${name} is not a mask of 0 and 1 in the baseline's shape`);
-      }
-      for (const variant of variants) {
-        found.set(id(variant), { family, plainId: id("identity"), mask: VARIANTS[variant](mask) });
-      }
-    }
+    const compute = () => candidatesOf(family, examples, canvas, learner);
+    const isShared = looksOnlyAtGrids(family);
+    found.push(
+      ...(await (isShared ? shared.get(family.name, examples, canvas, compute) : compute())),
+    );
   }
-  return found;
+  return new Map(found);
 }
 
 function fits(mask: Mask, { baseline }: Canvas): boolean {

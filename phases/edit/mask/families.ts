@@ -136,3 +136,7 @@ export const MASK_FAMILIES: readonly MaskFamily[] = [
   { name: "delta_overlay_mask", predict: deltaOverlays },
   { name: "legacy_mlp_threshold_mask", predict: learned },
 ];
+
+/** Of a user's family we cannot know: it may read the arm's vector, or ask the learner. */
+export const looksOnlyAtGrids = (family: MaskFamily) =>
+  MASK_FAMILIES.includes(family) && family.predict !== learned;
