@@ -2,8 +2,8 @@
 export { main } from "./defining/cli.ts";
 export { defineJob, type Job, type UnitTools, type Weights } from "./defining/job.ts";
 export {
-  adapterOption,
   backendOption,
+  engineOptions,
   nonEmpty,
   type SharedOptions,
   wholeNumber,

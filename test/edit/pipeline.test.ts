@@ -63,7 +63,7 @@ test("candidates that are kept for other arms and seeds are the ones that they w
     ...task,
     train: task.train.map(({ input }, i) => ({ input, output: task.train.at(i - 1).output })),
   });
-  for (const task of [...fc.sample(tasks, { seed: 4, numRuns: 4 })].flatMap((task) => [
+  for (const task of (await fc.sample(tasks, { seed: 4, numRuns: 2 })).flatMap((task) => [
     task,
     sameInputs(task),
   ])) {

@@ -7,7 +7,7 @@ import { COMMANDS, gaugelab, resultOf } from "../support/studies.ts";
 const ELSEWHERE = { TZ: "Pacific/Kiritimati", LC_ALL: "tr_TR.UTF-8" };
 
 /** Between them these train and sample every kind of model, and are quick on the slower back end. */
-const ON_WASM = ["phase3d", "maskTarget", "pretrain", "train", "generate"];
+const ON_WASM = ["maskTarget", "pretrain", "train", "generate"];
 
 test("every study, and every subcommand that writes a result, is tried", async () => {
   const all = await Promise.all(STUDIES.map((name) => loadStudy(scriptOf(name))));

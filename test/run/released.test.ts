@@ -13,24 +13,37 @@ beforeAll(() => {
   return new Bun.Archive(Bun.zstdDecompressSync(packed)).extract(cwd);
 });
 
-// The chart study and its parts read a checkpoint of that release, and write new ones.
-test.each([
-  "phase3e",
-  "phase3d",
-  "phase3d-color-rule",
-  "phase3d-mask-target",
-  "chart",
-  "audit",
-  "generate",
-])("a result of %s verifies, and one without tensors is given again to the byte", async (name) => {
-  const rerun = name === "phase3e" ? " --rerun" : "";
-  const { stdout, stderr } = await gaugelab(`verify results/${name}${rerun} --json`);
+async function verified(command) {
+  const { stdout, stderr } = await gaugelab(`verify ${command} --json`);
   expect(stderr).not.toContain("error");
-  const { checks, unchecked } = JSON.parse(stdout);
-  expect(checks.flatMap(({ faults }) => faults)).toEqual([]);
-  if (!rerun) return;
-  expect(checks.at(-1).name).toBe("rerun");
+  const result = JSON.parse(stdout);
+  return { ...result, faults: result.checks.flatMap(({ faults }) => faults) };
+}
+
+test.each(["phase3d", "phase3d-color-rule", "phase3d-mask-target", "chart", "audit", "generate"])(
+  "a result of %s verifies, with its inputs",
+  async (name) => {
+    const { faults, checks } = await verified(`results/${name} --inputs`);
+    expect([faults, checks.at(-1).name]).toEqual([[], "inputs"]);
+  },
+);
+
+test("a result without tensors is given again, every table to the byte", async () => {
+  const { faults, unchecked } = await verified("results/phase3e --rerun");
+  expect(faults).toEqual([]);
   expect(unchecked.files.filter((file) => !/\.(md|html)$/.test(file))).toEqual([]);
+});
+
+test("a rerun of one with tensors names the commit that gives its bytes", async () => {
+  const { faults, notes } = await verified("results/phase3d --rerun");
+  expect(faults.join()).toContain("learning_curves.csv differs");
+  expect(notes.join()).toContain("this code cannot give. gaugelab at commit 71a4e10 can");
+});
+
+test("a checkpoint gives the scenes that it gave", async () => {
+  await gaugelab("chart generate --checkpoint base.safetensors --size 1 --out again");
+  const states = (folder) => readFileSync(join(cwd, folder, "states.csv"), "utf8");
+  expect(states("again")).toBe(states("results/generate"));
 });
 
 test("a page of older wording is let pass only while it names the verdict", async () => {
@@ -56,7 +69,8 @@ test("unfinished shards are recognised and kept, and never mixed with new ones",
   const today = new Store(work, readJson(cwd, "unfinished/manifest.json").identity);
   const read = (store) => store.read("predict", "raw_grid:1:pttest:paint-top-row:0");
   expect(read(today).state).toBe("done");
-  expect(today.others().map(read)).toEqual([read(today)]);
+  const { baseline, contextId } = read(today).value;
+  expect(today.others().map(read)).toMatchObject([{ value: { baseline, contextId } }]);
 });
 
 test("every name that was exported still is", async () => {

@@ -48,6 +48,7 @@ test.each([
   [["--shard", "0", "--stage", "cubes"], "there are: squares, sums"],
   [["--scale", "2", "tensors"], "--scale must come after tensors"],
   [["tensors", "--adapter", "intel"], "--adapter needs --backend gpu"],
+  [["tensors", "--backend", "gpu", "--arithmetic", "fused"], "--arithmetic is for a CPU"],
   [["--dry-run"], "--dry-run needs --slurm"],
   [["--data", "absent.json"], "absent.json does not exist"],
 ])("%j is bad usage, and writes nothing", async (args, message) => {

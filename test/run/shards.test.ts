@@ -178,3 +178,36 @@ test.each([[[]], [["--retry"]]])(
     expect(JSON.parse((await run("--merge", "--json")).stdout).values).toEqual([1, 4]);
   },
 );
+
+test("each arithmetic has its own bits on any number of workers, and its shards stay apart", async () => {
+  const cwd = tempFolder();
+  const study = (...args) =>
+    runScript(
+      "phases/phase3d.ts",
+      [
+        "--max-steps",
+        "3",
+        "--arms",
+        "raw_grid",
+        "--seeds",
+        "1",
+        "--tasks",
+        "paint-top-row",
+        ...args,
+      ],
+      { cwd },
+    );
+  const separate = ["--arithmetic", "separate", "--out", "separate"];
+  await study(...separate, "--workers", "2", ...shard(0));
+  const mixed = await study("--out", "separate", "--merge");
+  expect(mixed.stderr).toContain("shard 0: made with separate arithmetic, not fused");
+
+  await Promise.all([study(...separate, "--merge"), study("--out", "fused")]);
+  const curves = (out) => stableHashes(`${cwd}/${out}`)["learning_curves.csv"];
+  expect(curves("separate")).not.toBe(curves("fused"));
+  expect(readJson(cwd, "separate/manifest.json").backend.arithmetic).toBe("separate");
+  const rerun = await runScript("phases/verify.ts", ["separate", "--rerun", "--workers", "1"], {
+    cwd,
+  });
+  expect(rerun.stdout).toEndWith("Verified.\n");
+});

@@ -5,6 +5,9 @@ import { runScript, tempFolder } from "./scripts.ts";
 const SLATE = "--max-steps 2 --arms raw_grid,signature_palette --seeds 1,2 --tasks paint-top-row";
 const BASE = "--checkpoint pretrain/model.safetensors";
 
+/** For those that are also run on wasm, where fused arithmetic can be slow. */
+const SEPARATE = "--arithmetic separate";
+
 const SYSTEMS = ["standard", "augmentation", "rdrop", "chart_event"].map(
   (arm) => `--system ${arm}:0=train/model.safetensors`,
 );
@@ -15,12 +18,12 @@ export const COMMANDS = {
   locality: "phase3e locality",
   phase3d: `phase3d ${SLATE}`,
   colorRule: `phase3d-color-rule ${SLATE}`,
-  maskTarget: `phase3d-mask-target ${SLATE}`,
+  maskTarget: `phase3d-mask-target ${SLATE} ${SEPARATE}`,
   solve: "solve --tasks double-size-2,fill-frame-1",
   chart: "chart --profile smoke",
-  pretrain: "chart pretrain --profile smoke",
-  train: `chart train ${BASE} --profile smoke --arm chart_event`,
-  generate: `chart generate ${BASE} --size 1`,
+  pretrain: `chart pretrain --profile smoke ${SEPARATE}`,
+  train: `chart train ${BASE} --profile smoke --arm chart_event ${SEPARATE}`,
+  generate: `chart generate ${BASE} --size 1 ${SEPARATE}`,
   audit: `chart audit ${BASE} --size 4.4 --count 1 --past-gates`,
   evaluate: `chart evaluate ${BASE} --profile smoke ${SYSTEMS.join(" ")}`,
   export: `chart export ${BASE} --profile smoke`,

@@ -21,8 +21,8 @@ import {
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
 import {
-  adapterOption,
   backendOption,
+  engineOptions,
   InputError,
   memoryBudget,
   messageOf,
@@ -38,7 +38,7 @@ import { addSamplingOptions, checkpointOption } from "./options.ts";
 
 interface Options
   extends Sampling,
-    Pick<SharedOptions, "backend" | "adapter" | "workers" | "json"> {
+    Pick<SharedOptions, "backend" | "arithmetic" | "adapter" | "workers" | "json"> {
   checkpoint: string;
   state: string;
   origin: Origin[];
@@ -93,7 +93,7 @@ export const eventsCommand: Tool<Options> = {
       .requiredOption("--origin <x,y>", "the window's origin; give two to compare them", addOrigin);
     addSamplingOptions(command, UNTEMPERED);
     command.option("--json", "print JSON");
-    for (const option of [backendOption(), adapterOption(), workersOption()])
+    for (const option of [backendOption(), ...engineOptions(), workersOption()])
       command.addOption(option);
   },
 
@@ -108,8 +108,8 @@ export const eventsCommand: Tool<Options> = {
     }
     decodersThatFit(await memoryBudget(options), config, charts[0].tokens.length);
 
-    const { backend = "auto", workers: threads, adapter } = options;
-    await useBackend(backend, { threads, adapter });
+    const { backend = "auto", workers: threads, arithmetic, adapter } = options;
+    await useBackend(backend, { threads, arithmetic, adapter });
     using _ = scope();
     const decoder = new Decoder(await loadCheckpoint(options.checkpoint));
     const events: number[][] = [];

@@ -8,7 +8,7 @@ import { type Invocation, prepare } from "../executing/prepare.ts";
 import { Halt } from "../executing/stages.ts";
 import { toJson } from "../reporting/formats.ts";
 import { gateLines } from "../reporting/gates.ts";
-import { adapterOption, addRunOptions, addShardOptions, backendOption } from "./options.ts";
+import { addRunOptions, addShardOptions, backendOption, engineOptions } from "./options.ts";
 import type { Study, Tool } from "./study.ts";
 
 type Action = (invocation: Invocation) => Promise<void>;
@@ -33,7 +33,7 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   if ("action" in study) return command.action(() => study.action(command.opts(), command.args));
 
   command.addOption(backendOption(study.engine === true));
-  if (study.engine) command.addOption(adapterOption());
+  for (const option of study.engine ? engineOptions() : []) command.addOption(option);
   const recorded = recordArguments(command);
   addRunOptions(command);
   if (study.sharded) addShardOptions(command);

@@ -1,7 +1,7 @@
 /** The options that all studies share, and parsers for a study's own. */
 import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { BackendName } from "../../../engine/mod.ts";
+import type { Arithmetic, BackendName } from "../../../engine/mod.ts";
 
 /** Listed again here, so that a study without tensors never loads the engine. */
 const BACKENDS: BackendName[] = ["auto", "reference", "wasm", "native", "gpu"];
@@ -14,6 +14,7 @@ export interface SharedOptions {
   json?: boolean;
   force?: boolean;
   backend?: BackendName;
+  arithmetic?: Arithmetic;
   adapter?: string;
   shard?: number;
   stage?: string;
@@ -48,11 +49,13 @@ export function backendOption(hasTensors = true): Option {
   return hasTensors ? option.default("auto") : option;
 }
 
-/** `--adapter`, which goes with `--backend gpu`. */
-export function adapterOption(): Option {
-  return new Option("--adapter <name>", "with --backend gpu: a part of the GPU's name").argParser(
-    nonEmpty,
-  );
+/** `--arithmetic` and `--adapter`, for a tool with tensors. A study has them already. */
+export function engineOptions(): Option[] {
+  const help = "on a CPU: round a multiply-add once (fused, the default) or twice (separate)";
+  return [
+    new Option("--arithmetic <kind>", help).choices(["fused", "separate"] satisfies Arithmetic[]),
+    new Option("--adapter <name>", "on a GPU: a part of the adapter's name").argParser(nonEmpty),
+  ];
 }
 
 /** `--workers`, for a tool. A study has it already. */

@@ -2,11 +2,9 @@
 import type { BackendInfo } from "../../../engine/mod.ts";
 import type { SharedOptions } from "../defining/options.ts";
 
-export type BackendChoice = Partial<Pick<SharedOptions, "backend" | "adapter" | "workers">>;
-
-export async function openBackend(choice: BackendChoice): Promise<BackendInfo | null> {
-  const { backend, adapter, workers } = choice;
+export async function openBackend(options: Partial<SharedOptions>): Promise<BackendInfo | null> {
+  const { backend, arithmetic, adapter, workers } = options;
   if (!backend) return null;
   const { useBackend } = await import("../../../engine/mod.ts");
-  return useBackend(backend, { threads: workers, adapter });
+  return useBackend(backend, { threads: workers, arithmetic, adapter });
 }

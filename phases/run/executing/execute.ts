@@ -48,6 +48,7 @@ async function runStages(prepared: Prepared, route: Route) {
   const backend = await openBackend(options);
   const machine: Machine = {
     cores: options.workers,
+    arithmetic: backend?.arithmetic,
     memory: await memoryBudget(options),
     backend: study.engine ? (backend?.name as BackendName) : undefined,
   };

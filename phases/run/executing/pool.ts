@@ -1,6 +1,6 @@
 /** Does a stage's units on worker threads, or in this thread when one worker is enough. */
 
-import type { BackendName } from "../../../engine/mod.ts";
+import type { Arithmetic, BackendName } from "../../../engine/mod.ts";
 import type { Stage } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { hasNodeModules } from "../provenance/project.ts";
@@ -17,6 +17,7 @@ export interface Machine {
   memory: MemoryBudget;
   /** The open back end, if the study has tensors. */
   backend?: BackendName;
+  arithmetic?: Arithmetic;
 }
 
 export function divideCores({ cores, backend }: Machine, units: number, maxWorkers = cores) {
@@ -89,6 +90,7 @@ export async function doUnits(
       stage: stage.name,
       store: { root: store.root, identity: store.identity },
       backend: machine.backend,
+      arithmetic: machine.arithmetic,
       threads,
       weights:
         stage.weights && (await (await import("../../../engine/mod.ts")).share(stage.weights)),

@@ -34,17 +34,22 @@ function outFolder(plan: Plan, { kind }: Standing, chosen?: string): string {
   return existsSync(out) ? realpathSync(out) : out;
 }
 
+function chosenBackend({ backend: name = "auto", arithmetic, adapter }: SharedOptions) {
+  if (name !== "gpu" && adapter) throw new InputError("--adapter needs --backend gpu");
+  if (name === "gpu" && arithmetic)
+    throw new InputError("--arithmetic is for a CPU; a GPU rounds in its own way");
+  return { name, arithmetic: name === "gpu" ? undefined : (arithmetic ?? "fused") };
+}
+
 export async function prepare(invocation: Invocation): Promise<Prepared> {
   const { script, study, options } = invocation;
-  if (study.engine && options.adapter && options.backend !== "gpu") {
-    throw new InputError("--adapter needs --backend gpu");
-  }
+  const backend = study.engine ? chosenBackend(options) : null;
   // Before the plan, which may take long: the hashes must be of the code that was loaded.
   const code = hashCode(script, study);
   const plan = await study.plan(options);
   const commit = findCommit(code.project);
   const standing = standingOf(plan, () => doubtAbout(code, commit));
-  const identity = identityOf(study, plan, code, options.backend);
+  const identity = identityOf(study, plan, code, backend);
   const out = outFolder(plan, standing, options.out);
   return { ...invocation, plan, code, commit, identity, standing, out };
 }

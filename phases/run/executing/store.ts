@@ -31,8 +31,9 @@ export class Store {
     readonly root: string,
     readonly identity: Identity,
   ) {
-    const { data, settings, code, device } = identity;
-    this.id = sha256([FORMAT_VERSION, data, settings, code, device].join(" ")).slice(0, 16);
+    const { data, settings, code, device, arithmetic } = identity;
+    const parts = [FORMAT_VERSION, data, settings, code, device, arithmetic ?? []].flat();
+    this.id = sha256(parts.join(" ")).slice(0, 16);
     this.folder = join(root, this.id);
   }
 

@@ -1,6 +1,6 @@
 /** A worker thread. It answers each request of the pool with `ok` or `failed`. */
 
-import type { BackendName, SharedTensors } from "../../../engine/mod.ts";
+import type { Arithmetic, BackendName, SharedTensors } from "../../../engine/mod.ts";
 import { type DoUnit, findJob, type Weights } from "../defining/job.ts";
 import { InputError, messageOf } from "../errors.ts";
 import type { Identity } from "../provenance/identity.ts";
@@ -13,6 +13,7 @@ export interface Setup {
   stage: string;
   store: { root: string; identity: Identity };
   backend?: BackendName;
+  arithmetic?: Arithmetic;
   threads: number;
   weights?: SharedTensors;
 }
@@ -32,11 +33,11 @@ let engine: typeof import("../../../engine/mod.ts") | undefined;
 let doUnit: DoUnit<unknown, unknown>;
 let setup: Setup;
 
-async function openEngine({ backend, threads, weights }: Setup): Promise<Weights> {
+async function openEngine({ backend, arithmetic, threads, weights }: Setup): Promise<Weights> {
   if (!backend) return {};
   engine = await import("../../../engine/mod.ts");
   if (weights) return engine.attach(weights, { threads });
-  await engine.useBackend(backend, { threads });
+  await engine.useBackend(backend, { threads, arithmetic });
   return {};
 }
 

@@ -6,7 +6,7 @@ import type { Code } from "./code.ts";
 /** Of result folders and work folders. New fields do not raise it; a changed meaning would. */
 export const FORMAT_VERSION = 1;
 
-/** `wasm` and `native` give the same bits. A GPU and the reference each round in their own way. */
+/** A GPU rounds in its own way, and so did the reference back end of the first release. */
 const DEVICES = { cpu: "a CPU", gpu: "a GPU", reference: "the reference back end" };
 
 /** Two runs with the same identity compute the same bytes. The first three are digests. */
@@ -15,6 +15,8 @@ export interface Identity {
   settings: string;
   code: string;
   device: keyof typeof DEVICES;
+  /** Absent without tensors, on a GPU, and in work of the first release. */
+  arithmetic?: string;
 }
 
 function digest(record: Record<string, unknown>): string {
@@ -26,13 +28,15 @@ export function identityOf(
   study: Study,
   { inputs, settings }: Pick<Plan, "inputs" | "settings">,
   { sourceHashes, specHashes }: Pick<Code, "sourceHashes" | "specHashes">,
-  backend?: string,
+  backend: { name: string; arithmetic?: string } | null,
 ): Identity {
+  const { name, arithmetic } = (study.engine && backend) || {};
   return {
     data: digest(inputs),
     settings: digest({ study: study.name, settings }),
     code: digest({ ...sourceHashes, ...specHashes }),
-    device: study.engine && (backend === "gpu" || backend === "reference") ? backend : "cpu",
+    device: name === "gpu" || name === "reference" ? name : "cpu",
+    ...(arithmetic && { arithmetic }),
   };
 }
 
@@ -42,6 +46,9 @@ export function describeDifference(ours: Identity, theirs: Identity): string {
   const phrases = parts.length > 0 ? [`other ${parts.join(" and ")}`] : [];
   if (ours.device !== theirs.device) {
     phrases.push(`${DEVICES[theirs.device]}, not ${DEVICES[ours.device]}`);
+  }
+  if (ours.arithmetic && theirs.arithmetic && ours.arithmetic !== theirs.arithmetic) {
+    phrases.push(`${theirs.arithmetic} arithmetic, not ${ours.arithmetic}`);
   }
   return phrases.join(", and ");
 }

@@ -35,7 +35,7 @@ export function checkManifest(ledger: Ledger, written: RecordedManifest, study: 
   const { branch, non_binding_reasons, source_hashes: sourceHashes, backend } = written;
   const specs = Object.keys(study.specs).filter((field) => field in written);
   const specHashes = Object.fromEntries(specs.map((field) => [field, String(written[field])]));
-  const identity = identityOf(study, written, { sourceHashes, specHashes }, backend?.name);
+  const identity = identityOf(study, written, { sourceHashes, specHashes }, backend);
   const format = { format_version: FORMAT_VERSION };
   const head = { ...format, tool: "gaugelab", study: study.name, identity };
   ledger.compare("manifest", head, "by its other fields");

@@ -24,7 +24,7 @@ const MANIFEST = z.looseObject({
     .string()
     .regex(/^[\da-f]{40,64}$/)
     .nullable(),
-  backend: z.looseObject({ name: z.string() }).nullable(),
+  backend: z.looseObject({ name: z.string(), arithmetic: z.string().optional() }).nullable(),
   stages: z.array(FIELDS),
   inputs: DIGESTS,
   source_hashes: DIGESTS,

@@ -103,16 +103,28 @@ async function checkAfresh(
     result.notes.push("There was no rerun, since other inputs could only give another result.");
     return;
   }
+  const excuse = otherBits(ledger.manifest, planned);
+  if (excuse) console.error(excuse); // Before what may be hours of work.
   await checkRerun(ledger, planned, options);
   const whole = ledger.isSameCode ? "the same bytes" : "the same tables and figures";
   const claim = `a fresh run gives ${options.shard === undefined ? whole : "that shard's recorded digests"}`;
-  if (!record(result, "rerun", claim, ledger.faults)) result.notes.push(explainDifference(ledger));
+  if (!record(result, "rerun", claim, ledger.faults))
+    result.notes.push(excuse ?? explainDifference(ledger));
 }
 
-function explainDifference({ manifest, isSameCode }: Ledger): string {
-  if (manifest.identity.device === "gpu") {
+/** Why a rerun is not expected to agree, if it is not. */
+function otherBits({ identity, git_commit }: RecordedManifest, planned: Prepared) {
+  if (identity.device === "gpu") {
     return "The result was computed on a GPU, so a rerun need not agree with it to the bit.";
   }
+  if (identity.arithmetic || !planned.identity.arithmetic) return undefined;
+  return (
+    "The result's tensors were computed with the first release's arithmetic, whose bytes this code " +
+    `cannot give. gaugelab at commit 71a4e10 can; the run itself was at ${git_commit ?? "no commit"}.`
+  );
+}
+
+function explainDifference({ isSameCode }: Ledger): string {
   return isSameCode
     ? "The code and the inputs are the same, so the result is not what they give."
     : "The code has changed, which may explain the difference: verify again at the manifest's git_commit.";
