@@ -7,7 +7,6 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
-import { encodeSafetensors, Generator, randn } from "../engine/mod.ts";
 import {
   contextsOf,
   featureDistance,
@@ -65,6 +64,8 @@ function timeStudy(name: string, args: string[], rounds: number, beside?: string
 
 /** A random vector for every grid of every task, as wide as a small transformer's. */
 async function writeFeatures(): Promise<string> {
+  // Only now: a child's peak memory reads no lower than what this process holds when it starts.
+  const { encodeSafetensors, Generator, randn } = await import("../engine/mod.ts");
   const ids = [...shownGrids(tasks.flatMap(contextsOf)).keys()];
   const generator = new Generator(0);
   const file = join(scratch, "wide.safetensors");
@@ -126,19 +127,26 @@ try {
   console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Bun ${Bun.version}\n`);
   const all = (data: string) => ["--data", data, "--register", "all"];
   const { data, beside } = options;
-  const wide = options.tasks ? [] : ["--features", await writeFeatures()];
   const rows = options.tasks?.map((size) =>
     timeStudy(`${size} tasks`, all(writeCorpus(Number(size))), 1),
   ) ?? [
     timeStudy("the register", ["--data", data], 21, beside),
     timeStudy(`all ${tasks.length} tasks`, all(data), 3, beside),
-    timeStudy(
-      "locality, 108 tasks",
-      ["locality", "--data", data, "--register", "expanded", ...wide],
-      3,
-    ),
-    timeStudy(`locality, ${tasks.length} tasks`, ["locality", ...all(data), ...wide], 1),
   ];
+  if (!options.tasks) {
+    const locality = [
+      "locality",
+      "--data",
+      data,
+      "--features",
+      await writeFeatures(),
+      "--register",
+    ];
+    rows.push(
+      timeStudy("locality, 108 tasks", [...locality, "expanded"], 3),
+      timeStudy(`locality, ${tasks.length} tasks`, [...locality, "all"], 1),
+    );
+  }
   console.log(markdownTable(["Run", "Seconds", "CPU seconds", "Peak MiB"], rows.flat()));
   if (!options.tasks) console.log(compareSearches());
 } finally {
