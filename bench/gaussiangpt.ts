@@ -2,6 +2,7 @@
  * GaussianGPT at its released size, with random weights, on 2 threads.
  *
  *     bun bench/gaussiangpt.ts                 a 2,000-token prompt and decoding, beside PyTorch
+ *     bun bench/gaussiangpt.ts batch           decoding 8 sequences together, beside one alone
  *     bun bench/gaussiangpt.ts memory          the peak memory of loading it and reaching 8,000 tokens
  */
 
@@ -13,10 +14,12 @@ import { encodeTorch, Generator, useBackend } from "../engine/mod.ts";
 import {
   DEFAULT_SAMPLING,
   Decoder,
+  decodeTogether,
   eosToken,
   loadCheckpoint,
   POSITIONS,
   RELEASED,
+  type TokenModel,
 } from "../phases/gaussiangpt/mod.ts";
 import { drawIndex } from "../phases/gaussiangpt/sampling.ts";
 import { weightShapes } from "../phases/gaussiangpt/weights.ts";
@@ -113,6 +116,35 @@ async function speed(): Promise<void> {
   }
 }
 
+const STEPS = 16;
+
+/** Tokens a second after a prompt, for one sequence and for eight, by turns. */
+async function batch({ prompt }: { prompt: number }): Promise<void> {
+  using checkpoint = await randomCheckpoint();
+  const backend = await useBackend("auto", { threads: THREADS });
+  const model = await loadCheckpoint(checkpoint.path);
+  const tokens = Array.from({ length: prompt + STEPS }, (_, index) => tokenAt(index));
+  async function rate(batch: number): Promise<number> {
+    const starts: number[] = [];
+    async function decode(_: unknown, decoder: TokenModel) {
+      await decoder.nextLogits(tokens.slice(0, prompt));
+      starts.push(performance.now());
+      for (let i = 1; i <= STEPS; i++) await decoder.nextLogits(tokens.slice(0, prompt + i));
+      return performance.now();
+    }
+    const ends = await decodeTogether(model, Array.from({ length: batch }), decode, { batch });
+    return (1000 * batch * STEPS) / (Math.max(...ends) - Math.min(...starts));
+  }
+  const [before, together, after] = [await rate(1), await rate(8), await rate(1)];
+  const alone = Math.max(before, after);
+  console.log(
+    `${backend.name} (${backend.description}), ${THREADS} threads, after ${prompt} tokens`,
+  );
+  console.log(
+    `alone ${alone.toFixed(1)} tokens a second; 8 together ${together.toFixed(1)}, so ${(together / alone).toFixed(2)}×`,
+  );
+}
+
 /**
  * A random model would end a sequence within a few rows, so positions are given and features drawn.
  * With `every` 1 each token takes a step of its own, as in sampling. The last 100 always do.
@@ -147,6 +179,10 @@ async function memory(options: { every: number; checkpoint?: string }): Promise<
 }
 
 const program = new Command("gaussiangpt").action(speed);
+program
+  .command("batch")
+  .option("--prompt <n>", "the tokens before the timed ones", wholeNumber(1, 4000), 200)
+  .action(batch);
 program
   .command("memory")
   .option("--every <n>", "sample after every so many tokens", wholeNumber(1), 1)

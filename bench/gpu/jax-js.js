@@ -55,7 +55,7 @@ function hidden({ layers, heads, width }, weights, embedded, angles) {
 
 async function anglesOf({ config, tokens }) {
   const rope = new Rope(config.width / config.heads, config.codebook);
-  const { cos, sin } = rope.angles([tokens], 0, tokens.length);
+  const { cos, sin } = rope.angles([tokens], [0], tokens.length);
   // Our tables hold each angle twice, once for each channel of its pair.
   const shape = [tokens.length, 1, cos.shape.at(-1) / 2];
   const perPair = async (table) =>

@@ -1,21 +1,26 @@
-/** The stage in which a model generates scenes, one unit each. */
+/** The stage in which a model generates scenes. */
 
-import { Generator, scope } from "../../engine/mod.ts";
+import { Generator } from "../../engine/mod.ts";
 import {
+  type Batching,
   COLUMNS_PER_METRE,
   DEFAULT_SAMPLER,
   DEFAULT_SAMPLING,
-  Decoder,
+  decodeTogether,
   GaussianGpt,
+  type GenerateOptions,
   generateScene,
   type ModelConfig,
+  type Rollout,
   type SamplerSettings,
   type Sampling,
   type SceneSize,
   sidecarName,
+  type TokenModel,
+  WINDOW,
 } from "../gaussiangpt/mod.ts";
-import { defineJob, type Run } from "../run/mod.ts";
-import { sharing } from "./budget/memory.ts";
+import { defineJob, type Run, total } from "../run/mod.ts";
+import { batchingFor, sharing } from "./budget/memory.ts";
 
 export interface RolloutSettings {
   size: SceneSize;
@@ -37,21 +42,59 @@ export function usualRollouts(metres: number, count: number): RolloutSettings {
   return { size: sizeInColumns(metres), count, seed: 0, sampler, sampling };
 }
 
-type Context = RolloutSettings & { config: ModelConfig };
+/** How many origins the sampler uses in a slice. Each one's prompt can grow into the next slice's. */
+export const promptsIn = ([, y]: SceneSize, { yRange } = DEFAULT_SAMPLER): number =>
+  1 + Math.ceil(Math.max(0, y - WINDOW) / yRange);
+
+/** Generates a scene from each seed. `progress` hears of the batch as a whole. */
+export function generateAll(
+  model: GaussianGpt,
+  seeds: string[],
+  {
+    size,
+    batching,
+    progress,
+    ...options
+  }: GenerateOptions & { size: SceneSize; batching: Batching },
+): Promise<Rollout[]> {
+  const done = seeds.map(() => 0);
+  const generate = ([i, seed]: [number, string], decoder: TokenModel) =>
+    generateScene(decoder, size, new Generator(seed), {
+      ...options,
+      progress(share) {
+        done[i] = share;
+        progress?.(total(done) / done.length);
+      },
+    });
+  return decodeTogether(model, [...seeds.entries()], generate, batching);
+}
+
+/** 0 to `count` − 1, in groups of up to `size`. */
+export const inGroups = (count: number, size: number): number[][] => [
+  ...Map.groupBy(Array(count).keys(), (index) => Math.floor(index / size)).values(),
+];
+
+type Context = RolloutSettings & { config: ModelConfig; batching: Batching };
 
 const job = defineJob(import.meta.url, "rollouts", (context: Context, weights) => {
   const model = new GaussianGpt(context.config, weights);
-  return async (index: number, { progress }) => {
-    using _ = scope();
-    const generator = new Generator(`scene ${context.seed} ${index}`);
-    const options = { ...context, progress };
-    const rollout = await generateScene(new Decoder(model), context.size, generator, options);
-    return { id: sidecarName(index), family: sidecarName(index), rollout };
+  return async (indices: number[], { progress }) => {
+    const seeds = indices.map((index) => `scene ${context.seed} ${index}`);
+    return generateAll(model, seeds, { ...context, progress });
   };
 });
 
-export function runRollouts(run: Run, model: GaussianGpt, settings: RolloutSettings) {
-  const context = { ...settings, config: model.config };
-  const units = Array.from({ length: settings.count }, (_, index) => index);
-  return run.stage({ name: job.name, job, context, units, key: String, ...sharing(run, model) });
+/** A unit, and so the least that a shard does, is `batch` scenes. */
+export async function runRollouts(
+  run: Run,
+  model: GaussianGpt,
+  settings: RolloutSettings,
+  batch = 1,
+) {
+  const { config } = model;
+  const batching = batchingFor(run, config, promptsIn(settings.size, settings.sampler));
+  const [context, units] = [{ ...settings, config, batching }, inGroups(settings.count, batch)];
+  const stage = { name: job.name, job, context, units, key: (unit: number[]) => unit.join("+") };
+  const rollouts = (await run.stage({ ...stage, ...sharing(run, model) })).flat();
+  return rollouts.map((rollout, i) => ({ id: sidecarName(i), family: sidecarName(i), rollout }));
 }

@@ -3,48 +3,53 @@
 import { Slot, scope, type Tensor, zeros } from "../../engine/mod.ts";
 import type { ModelConfig } from "./weights.ts";
 
-/** Room is added this much at a time: 1,024 tokens at the released size, or a small model's context. */
-const STEP_BYTES = 192 << 20;
+/** Room is added this many tokens at a time, which is 192 MiB at the released size. */
+const STEP = 1024;
 
 export const cacheBytesPerToken = ({ layers, width, heads, kvHeads }: ModelConfig): number =>
   4 * 2 * layers * kvHeads * (width / heads);
 
 /** The room that a cache takes once it has held `tokens`. */
-export function cacheCapacity(config: ModelConfig, tokens: number, stepBytes = STEP_BYTES): number {
-  const step = Math.ceil(stepBytes / cacheBytesPerToken(config));
-  return Math.min(config.context, Math.ceil(tokens / step) * step);
-}
+export const cacheCapacity = ({ context }: ModelConfig, tokens: number): number =>
+  Math.min(context, Math.ceil(tokens / STEP) * STEP);
 
 /** It holds one sequence, and lives as long as the scope that it is made in. */
 export class KvCache {
+  /** Those whose keys and values it holds. Shorten this to read another ending. */
+  readonly tokens: number[] = [];
   /** Each layer's keys and then its values, as `[1, kvHeads, capacity, headSize]`. */
   private readonly buffers: Slot[];
   private capacity = 0;
 
-  constructor(
-    private readonly config: ModelConfig,
-    private readonly stepBytes?: number,
-  ) {
+  constructor(private readonly config: ModelConfig) {
     this.buffers = Array.from({ length: 2 * config.layers }, () => new Slot());
   }
 
+  /** How many tokens it has in common with `others`, from the start. */
+  sharedWith(others: readonly number[]): number {
+    let count = 0;
+    while (count < others.length && others[count] === this.tokens[count]) count++;
+    return count;
+  }
+
   /**
-   * Makes room for `tokens`, and says whether the contents were lost. Growing frees everything first:
-   * copying buffer by buffer leaves gaps of a sixth of the cache, and reading again is rarely needed.
+   * Makes room for `tokens`. Growing empties it: copying buffer by buffer would leave gaps of a
+   * sixth of the cache, and reading again is rarely needed.
    */
-  reserve(tokens: number): "kept" | "emptied" {
-    if (tokens <= this.capacity) return "kept";
+  reserve(tokens: number): void {
+    if (tokens <= this.capacity) return;
+    this.tokens.length = 0;
     const { kvHeads, width, heads } = this.config;
     for (const buffer of this.buffers) buffer.value = undefined;
-    this.capacity = cacheCapacity(this.config, tokens, this.stepBytes);
+    this.capacity = cacheCapacity(this.config, tokens);
     using _ = scope();
     for (const buffer of this.buffers)
       buffer.value = zeros([1, kvHeads, this.capacity, width / heads]);
-    return "emptied";
   }
 
-  /** Writes a layer's keys and values from token `start` on, and gives all up to their end. */
-  write(layer: number, start: number, keysAndValues: Tensor[]): Tensor[] {
+  /** Writes a layer's keys and values after those of `tokens`, and gives all up to their end. */
+  write(layer: number, keysAndValues: Tensor[]): Tensor[] {
+    const start = this.tokens.length;
     return keysAndValues.map((fresh, i) => {
       const buffer = this.buffers[2 * layer + i].value as Tensor;
       buffer.narrow(2, start, fresh.shape[2]).copy_(fresh);

@@ -1,9 +1,9 @@
-/** The model as the sampler sees it: reading one sequence through a KV cache. */
+/** The model as the sampler sees it: reading sequences through KV caches, alone or in batches. */
 
-import { cat, noGrad, scope, type Tensor } from "../../engine/mod.ts";
+import { cat, noGrad, scope } from "../../engine/mod.ts";
 import { InputError } from "../run/mod.ts";
 import { cacheBytesPerToken, cacheCapacity, KvCache } from "./cache.ts";
-import type { ForwardOptions, GaussianGpt } from "./model.ts";
+import type { GaussianGpt } from "./model.ts";
 import { type Dropout, eosToken, legalTokens, type TokenModel } from "./tokens.ts";
 import type { ModelConfig } from "./weights.ts";
 
@@ -12,88 +12,122 @@ const PIECE = 512;
 /** About this many `[PIECE, width]` tensors are alive at once within a layer. */
 const WORKING_TENSORS = 32;
 
-/** The memory that a `Decoder` takes, besides the weights, once it has read so many tokens. */
+/** The memory that one cache and the work on it take, once it has held so many tokens. */
 export const decoderBytes = (config: ModelConfig, tokens: number): number =>
   cacheBytesPerToken(config) * cacheCapacity(config, tokens) +
   4 * WORKING_TENSORS * PIECE * config.width;
 
+/** Tokens whose logits are wanted, and a cache that holds all of them but the last few. */
+export interface Pending {
+  tokens: readonly number[];
+  cache: KvCache;
+}
+
+export const unread = ({ tokens, cache }: Pending): number => tokens.length - cache.tokens.length;
+
+/** The legal tokens' logits for requests that all have as many tokens unread, in one pass. */
+export function answer(model: GaussianGpt, requests: Pending[], dropout?: Dropout) {
+  using _scope = scope();
+  using _noGrad = noGrad();
+  const { codebook } = model.config;
+  const cached = { caches: requests.map(({ cache }) => cache), slots: unread(requests[0]) };
+  const hidden = model.hidden(
+    requests.map(({ tokens }) => tokens),
+    { cached, last: 1, dropout },
+  );
+  // Positions come before features, and those before EOS, so each needs one range of the head.
+  const legal = requests.map(({ tokens }) => legalTokens(tokens, codebook));
+  const first = Math.min(...legal.map((one) => one.first));
+  const count = Math.max(...legal.map((one) => one.first + one.count)) - first;
+  const parts = count > 0 ? [model.logits(hidden, first, count)] : [];
+  if (legal.some(({ eos }) => eos)) parts.push(model.logits(hidden, eosToken(codebook), 1));
+  const logits = cat(parts, 2);
+  const width = logits.shape[2];
+  return logits.data().then((all) =>
+    legal.map((one, row) => {
+      const start = row * width + one.first - first;
+      const own = all.slice(start, start + one.count + Number(one.eos));
+      return one.eos ? own.fill(all[(row + 1) * width - 1], one.count) : own;
+    }),
+  );
+}
+
 /**
- * A model with a KV cache. Each request reads only what follows the prefix that it shares with the
- * one before. The cache lives as long as the decoder's scope, and is stale once the weights change.
+ * A model with KV caches. A request reads only what follows the prefix that it shares with an
+ * earlier one, and on a CPU gets the same bits whatever was cached. The caches live as long as the
+ * decoder's scope, and are stale once the weights change.
  */
 export class Decoder implements TokenModel {
   readonly codebook: number;
-  private readonly cachedTokens: number[] = [];
+  /** The one used longest ago comes first. */
+  private readonly caches: KvCache[];
 
+  /** With several `caches`, it can go back and forth between that many prompts. */
   constructor(
-    private readonly model: GaussianGpt,
-    private readonly cache = new KvCache(model.config),
+    protected readonly model: GaussianGpt,
+    caches = 1,
   ) {
     this.codebook = model.config.codebook;
+    this.caches = Array.from({ length: caches }, () => new KvCache(model.config));
   }
 
   /** The next request is read from its start. */
   forget(): void {
-    this.cachedTokens.length = 0;
+    for (const cache of this.caches) cache.tokens.length = 0;
   }
 
   /** A pass with dropout neither uses what is cached nor leaves anything to reuse. */
   async nextLogits(tokens: readonly number[], dropout?: Dropout): Promise<Float32Array> {
-    const { model, cachedTokens } = this;
-    this.makeRoom(tokens.length);
-    // The last token is always read, since the cache keeps no logits.
-    const reusable = dropout ? 0 : tokens.length - 1;
-    let start = 0;
-    while (start < reusable && tokens[start] === cachedTokens[start]) start++;
-    cachedTokens.length = start;
-
-    using _scope = scope();
-    for (; tokens.length - start > PIECE; start += PIECE) {
-      this.read(tokens, start, start + PIECE, { last: 1, dropout });
-    }
-    const hidden = this.read(tokens, start, tokens.length, { last: 1, dropout });
-    if (!dropout) cachedTokens.push(...tokens.slice(cachedTokens.length));
-
-    using _noGrad = noGrad();
-    const { first, count, eos } = legalTokens(tokens, this.codebook);
-    const parts = count > 0 ? [model.logits(hidden, first, count)] : [];
-    if (eos) parts.push(model.logits(hidden, eosToken(this.codebook), 1));
-    return await cat(parts, 2).data();
+    const request = this.requestFor(tokens, dropout);
+    const logits = answer(this.model, [request], dropout);
+    if (dropout) request.cache.tokens.length = 0;
+    return (await logits)[0];
   }
 
   /** `GaussianGpt.loss` of one sequence, in the memory that sampling it would take. */
   async loss(tokens: readonly number[]): Promise<number> {
-    this.forget();
     const targets = tokens.length - 1;
-    this.makeRoom(targets);
+    const cache = this.cacheFor([], targets);
     let sum = 0;
     for (let start = 0; start < targets; start += PIECE) {
       using _scope = scope();
       using _noGrad = noGrad();
-      const end = Math.min(start + PIECE, targets);
-      const loss = this.model.loss([tokens.slice(start, end + 1)], this.read(tokens, start, end));
-      sum += (await loss.item()) * (end - start);
+      const slots = Math.min(PIECE, targets - start);
+      const hidden = this.model.hidden([tokens], { cached: { caches: [cache], slots } });
+      sum +=
+        (await this.model.loss([tokens.slice(start, start + slots + 1)], hidden).item()) * slots;
     }
     return sum / targets;
   }
 
-  private makeRoom(tokens: number): void {
-    const { context } = this.model.config;
-    if (tokens > context) {
-      throw new InputError(
-        `a window needs ${tokens} tokens, but the model's context is ${context}`,
-      );
+  /** Reads all but the last piece. The last token is always left, since a cache keeps no logits. */
+  protected requestFor(tokens: readonly number[], dropout?: Dropout): Pending {
+    const cache = this.cacheFor(dropout ? [] : tokens.slice(0, -1), tokens.length);
+    using _noGrad = noGrad();
+    while (unread({ tokens, cache }) > PIECE) {
+      using _scope = scope();
+      this.model.hidden([tokens], { cached: { caches: [cache], slots: PIECE }, last: 1, dropout });
     }
-    if (this.cache.reserve(tokens) === "emptied") this.forget();
+    return { tokens, cache };
   }
 
-  private read(
-    tokens: readonly number[],
-    start: number,
-    end: number,
-    options?: ForwardOptions,
-  ): Tensor {
-    using _ = noGrad();
-    return this.model.hidden([tokens], { ...options, cached: { cache: this.cache, start, end } });
+  /** A cache with room for `length` tokens, cut back to what it shares with `prefix`. */
+  private cacheFor(prefix: readonly number[], length: number): KvCache {
+    const { caches, model } = this;
+    const { context } = model.config;
+    if (length > context) {
+      throw new InputError(
+        `a window needs ${length} tokens, but the model's context is ${context}`,
+      );
+    }
+    const shared = caches.map((cache) => cache.sharedWith(prefix));
+    // A cache that would lose more than it keeps holds another prompt, which may come back.
+    const gains = shared.map((count, i) => (2 * count >= caches[i].tokens.length ? count : 0));
+    const index = gains.indexOf(Math.max(...gains));
+    const [cache] = caches.splice(index, 1);
+    caches.push(cache);
+    cache.tokens.length = shared[index];
+    cache.reserve(length);
+    return cache;
   }
 }

@@ -1,4 +1,5 @@
 /** GaussianGPT: its tokens, scenes, model, sampler, events and files. README.md shows the way in. */
+export { type Batching, decodeTogether } from "./batch.ts";
 export { Decoder, decoderBytes } from "./decoder.ts";
 export {
   type Chart,

@@ -35,8 +35,8 @@ export interface ForwardOptions {
   dropout?: Dropout;
   /** Give only the last so many slots. The last layer then does little for the others. */
   last?: number;
-  /** The cache holds the tokens before `start`; those from there to `end` are read and added. */
-  cached?: { cache: KvCache; start: number; end: number };
+  /** A cache for each sequence, with its first tokens. The next `slots` are read and added. */
+  cached?: { caches: KvCache[]; slots: number };
 }
 
 /** What the layers of one forward pass share. */
@@ -112,7 +112,7 @@ class Attention extends Module {
 
     // [batch, heads, slots, headSize]
     const q = turned(this.c_q.forward(lastSlots(x, wanted))).transpose(1, 2);
-    let k = turned(this.c_k.forward(x)).transpose(1, 2);
+    const k = turned(this.c_k.forward(x)).transpose(1, 2);
     let v = heads(this.c_v.forward(x));
     if (this.ve_gate && valueEmbedding) {
       const opening = this.ve_gate.forward(x.narrow(2, 0, GATE_CHANNELS));
@@ -120,9 +120,20 @@ class Attention extends Module {
       v = v.add(heads(valueEmbedding.forward(pass.ids)).mul(gate.unsqueeze(3)));
     }
     v = v.transpose(1, 2);
-    if (pass.cached) [k, v] = pass.cached.cache.write(this.layer, pass.cached.start, [k, v]);
-    const attended = causalAttention(q, k, v).transpose(1, 2);
-    return this.c_proj.forward(attended.reshape([x.shape[0], wanted, -1]));
+    const attended = pass.cached
+      ? this.recall(pass.cached.caches, q, k, v)
+      : causalAttention(q, k, v);
+    return this.c_proj.forward(attended.transpose(1, 2).reshape([x.shape[0], wanted, -1]));
+  }
+
+  /** The sequences have pasts of different lengths, so each attends on its own. */
+  private recall(caches: KvCache[], ...qkv: Tensor[]): Tensor {
+    const parts = caches.map((cache, i) => {
+      const [q, ...fresh] = qkv.map((x) => (caches.length > 1 ? x.narrow(0, i, 1) : x));
+      const [k, v] = cache.write(this.layer, fresh);
+      return causalAttention(q, k, v);
+    });
+    return parts.length > 1 ? cat(parts, 0) : parts[0];
   }
 }
 
@@ -178,17 +189,16 @@ export class GaussianGpt extends Module {
   /** The normalised state that predicts the token after each slot: `[batch, slots, width]`. */
   hidden(batch: Batch, options: ForwardOptions = {}): Tensor {
     const { layers, codebook } = this.config;
-    const { start, end } = options.cached ?? {
-      start: 0,
-      end: Math.max(...batch.map((tokens) => tokens.length)),
-    };
-    const slots = end - start;
+    const { caches = [], slots = Math.max(...batch.map(({ length }) => length)) } =
+      options.cached ?? {};
+    const starts = batch.map((_, i) => caches[i]?.tokens.length ?? 0);
+    const fresh = batch.map((tokens, i) => tokens.slice(starts[i], starts[i] + slots));
     const padded = new Float32Array(batch.length * slots).fill(padToken(codebook));
-    for (const [i, tokens] of batch.entries()) padded.set(tokens.slice(start, end), i * slots);
+    for (const [i, tokens] of fresh.entries()) padded.set(tokens, i * slots);
 
     return tidy(() => {
       const ids = tensor(padded, [batch.length, slots]);
-      const pass = { ...options, ids, angles: this.rope.angles(batch, start, end) };
+      const pass = { ...options, ids, angles: this.rope.angles(batch, starts, slots) };
       const embedded = rmsNorm(this.transformer.wte.forward(ids));
       const lambdas = [this.resid_lambdas, this.x0_lambdas];
       // Each layer's output replaces the last, which is freed unless a gradient needs it.
@@ -200,6 +210,7 @@ export class GaussianGpt extends Module {
         const mixed = weightedSum(keep, stream.value as Tensor, revisit, embedded);
         stream.value = block.forward(mixed, wanted, pass, this.value_embeds[layer]);
       }
+      for (const [i, cache] of caches.entries()) cache.tokens.push(...fresh[i]);
       return rmsNorm(stream.value as Tensor);
     });
   }

@@ -33,15 +33,15 @@ export class Rope {
     this.sin = Float32Array.from(angles, (angle) => portable.sin(angle));
   }
 
-  /** `[batch, end − start, 1, headSize]`: every head turns alike. */
-  angles(batch: readonly (readonly number[])[], start: number, end: number): Angles {
+  /** `[batch, slots, 1, headSize]`, for each sequence from its own start. All heads turn alike. */
+  angles(batch: readonly (readonly number[])[], starts: number[], slots: number): Angles {
     const { channels } = this;
-    const shape = [batch.length, end - start, 1, AXES * channels];
+    const shape = [batch.length, slots, 1, AXES * channels];
     const cos = new Float32Array(shape[0] * shape[1] * shape[3]);
     const sin = new Float32Array(cos.length);
     let at = 0;
-    for (const tokens of batch) {
-      for (let index = start; index < end; index++) {
+    for (const [i, tokens] of batch.entries()) {
+      for (let index = starts[i]; index < starts[i] + slots; index++) {
         for (const coordinate of this.coordinates(tokens, index)) {
           for (let channel = 0; channel < channels; channel++, at++) {
             cos[at] = this.cos[(coordinate + 1) * channels + channel];

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
+import { availableParallelism } from "node:os";
 import {
+  batchingFor,
   decodersThatFit,
   measurersThatFit,
   trainersThatFit,
@@ -18,4 +20,22 @@ test("fewer workers fit when each has a model of its own, and fewest when they t
   expect(measurersThatFit(budget(128), RELEASED)).toBe(44);
   expect(trainersThatFit(budget(128), RELEASED, 8000)).toBe(2);
   expect(() => trainersThatFit(budget(32), RELEASED, 8000)).toThrow("training this model on 8000");
+});
+
+test("spare memory goes to a cache for each prompt, and then to a batch", () => {
+  const batching = (gib, prompts, onGpu) =>
+    batchingFor({ memory: budget(gib * availableParallelism()), onGpu }, RELEASED, prompts);
+  expect([
+    batching(3, 1),
+    batching(12, 5),
+    batching(20, 5),
+    batching(400, 5),
+    batching(400, 5, true),
+  ]).toEqual([
+    { batch: 1, caches: 1 },
+    { batch: 3, caches: 1 },
+    { batch: 1, caches: 5 },
+    { batch: 8, caches: 5 },
+    { batch: 1, caches: 1 },
+  ]);
 });

@@ -104,10 +104,10 @@ test("bad input gets one message and exit code 2, and nothing is written", async
   }
 });
 
-test("generate gives the same bytes on any number of workers, and audit reads its sidecars", async () => {
+test("generate gives the same bytes alone and in a batch, and audit reads its sidecars", async () => {
   const small = ["--size", "1", "--count", "2"];
   const { out, receipt } = await result("generate", ...small, "--workers", "1");
-  expect(stableHashes((await result("generate", ...small, "--workers", "2")).out)).toEqual(
+  expect(stableHashes((await result("generate", ...small, "--batch", "2")).out)).toEqual(
     stableHashes(out),
   );
   expect(fromCsv(readFileSync(join(out, "states.csv"), "utf8")).length).toBe(50);

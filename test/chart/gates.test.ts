@@ -47,13 +47,14 @@ function scripted(lean) {
 
 /** In these scenes a group, and so an origin change, starts at local y 10. */
 async function effectsOf(model) {
+  const each = (items, task) => Promise.all(items.map((item) => task(item, model)));
   const scenes = [];
   for (let seed = 0; seed < 10; seed++) {
     const rollout = await replayScene(floorScene([4, 36], seed), CODEBOOK);
     scenes.push(
       inScene(
         seed,
-        (await measureScene(model, rollout)).map(({ row }) => row),
+        (await measureScene({ codebook: CODEBOOK, each }, rollout)).map(({ row }) => row),
       ),
     );
   }

@@ -1,17 +1,18 @@
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import * as fc from "fast-check";
 import { Generator, Linear, scope, useBackend } from "../../engine/mod.ts";
 import { contextFreeLoss } from "../../phases/chart/gates/fit.ts";
-import { cacheBytesPerToken, KvCache } from "../../phases/gaussiangpt/cache.ts";
 import {
   cropTokens,
   Decoder,
+  decodeTogether,
   eosToken,
   GaussianGpt,
   generateScene,
   initialWeights,
 } from "../../phases/gaussiangpt/mod.ts";
 import { legalTokens } from "../../phases/gaussiangpt/tokens.ts";
+import { total } from "../../phases/run/mod.ts";
 import { opaque } from "../engine/opaque.ts";
 import {
   CODEBOOK,
@@ -25,7 +26,7 @@ import {
 import { plainHidden } from "./plain-model.ts";
 
 const sequence = (seed, length) =>
-  cropTokens(floorScene([20, 20], seed), [0, 0], CODEBOOK).slice(0, length);
+  cropTokens(floorScene([20, 20], seed, 0.5), [0, 0], CODEBOOK).slice(0, length);
 
 async function uncachedLogits(model, tokens) {
   using _ = scope();
@@ -61,23 +62,22 @@ test("other shapes, shared KV heads and value embeddings agree with a plain floa
     { ...SEEDED, numRuns: 8 },
   ));
 
-test("cached and uncached logits agree, whatever was asked before", async () => {
+test("cached and uncached logits have the same bits, whatever was asked before", async () => {
   using _ = scope();
   const model = randomModel();
   const request = fc.tuple(
     fc.nat(1),
-    fc.oneof(fc.integer({ min: 1, max: 1000 }), fc.constantFrom(256, 257, 512, 513)),
+    fc.oneof(fc.integer({ min: 1, max: 1100 }), fc.constantFrom(512, 513, 1024, 1025)),
     fc.boolean(),
   );
   await fc.assert(
     fc.asyncProperty(fc.array(request, { minLength: 2, maxLength: 5 }), async (requests) => {
       using _ = scope();
-      // This cache grows every 256 tokens.
-      const decoder = new Decoder(model, new KvCache(TINY, 256 * cacheBytesPerToken(TINY)));
+      const decoder = new Decoder(model, 1 + (requests.length % 3));
       for (const [seed, length, noisy] of requests) {
         const tokens = sequence(seed, length);
         if (noisy) await decoder.nextLogits(tokens, { rate: 0.5, generator: new Generator(0) });
-        expectClose(await decoder.nextLogits(tokens), await uncachedLogits(model, tokens), 1e-4);
+        expect(await decoder.nextLogits(tokens)).toEqual(await uncachedLogits(model, tokens));
       }
     }),
     { ...SEEDED, numRuns: 12 },
@@ -128,6 +128,76 @@ test("a seed fixes a scene, on a fresh cache or a used one", async () => {
     { ...SEEDED, numRuns: 4 },
   );
   expect(await scene(used, 1)).not.toEqual(await scene(used, 2));
+});
+
+/** Counts the passes through the model, and the tokens that they read. */
+function watch(model) {
+  const passes = spyOn(model, "hidden").mock.calls;
+  return {
+    passes,
+    tokens: () => total(passes.map(([batch, { cached }]) => batch.length * cached.slots)),
+  };
+}
+
+test("scenes in a batch are those that would come alone, in fewer passes", async () => {
+  using _ = scope();
+  const model = eagerModel({ ...TINY, width: 32, valueEmbedEvery: 2 });
+  const scene = (seed, decoder) => generateScene(decoder, [1, 3 + seed], new Generator(seed));
+  const { passes } = watch(model);
+  const [seeds, alone] = [[0, 1, 2, 3, 4], []];
+  for (const seed of seeds) alone.push(await scene(seed, new Decoder(model)));
+  const apart = passes.splice(0).length;
+  expect(await decodeTogether(model, seeds, scene, { batch: 4, caches: 2 })).toEqual(alone);
+  expect(passes.length).toBeLessThan(0.6 * apart);
+});
+
+test("so are the logits, for any mix of lengths and kinds of slot", async () => {
+  using _ = scope();
+  const model = randomModel();
+  const steps = fc.array(fc.constantFrom(1, 1, 2, 3, 70), { minLength: 1, maxLength: 5 });
+  async function logitsOf([seed, strides], decoder) {
+    const [all, logits] = [sequence(seed, 400), []];
+    for (const i of strides.keys()) {
+      logits.push(await decoder.nextLogits(all.slice(0, total(strides.slice(0, i + 1)))));
+    }
+    return logits;
+  }
+  const property = fc.asyncProperty(fc.array(fc.tuple(fc.nat(3), steps)), async (tasks) => {
+    using _ = scope();
+    const alone = [];
+    for (const task of tasks) alone.push(await logitsOf(task, new Decoder(model)));
+    expect(await decodeTogether(model, tasks, logitsOf, { batch: 3 })).toEqual(alone);
+  });
+  await fc.assert(property, { ...SEEDED, numRuns: 15 });
+});
+
+test("a task that fails ends the batch with its error", async () => {
+  using _ = scope();
+  async function task(failAt, decoder) {
+    for (let length = 1; length !== failAt; length++) await decoder.nextLogits(sequence(0, length));
+    throw new Error(`failed at ${failAt}`);
+  }
+  await expect(decodeTogether(randomModel(), [90, 3, 80], task)).rejects.toThrow("failed at 3");
+});
+
+test("with a cache for each prompt, going back and forth reads no token twice", async () => {
+  using _ = scope();
+  for (const [caches, read] of [
+    [1, 101 + 100 + 120 + 120],
+    [2, 101 + 101 + 20 + 20],
+  ]) {
+    const model = randomModel();
+    const [{ tokens }, decoder] = [watch(model), new Decoder(model, caches)];
+    const prompts = [0, 1].map((seed) =>
+      sequence(seed, 121)
+        .with(1, 0)
+        .with(2, 8000 + seed),
+    );
+    for (const length of [101, 121]) {
+      for (const prompt of prompts) await decoder.nextLogits(prompt.slice(0, length));
+    }
+    expect(Math.abs(tokens() - read)).toBeLessThanOrEqual(3);
+  }
 });
 
 test("a sequence past the model's context is refused", async () => {

@@ -1,6 +1,8 @@
 /** How many workers fit in memory. A job for which not even one does is refused. */
 
+import { availableParallelism } from "node:os";
 import {
+  type Batching,
   DEFAULT_SAMPLER,
   decoderBytes,
   type GaussianGpt,
@@ -35,6 +37,21 @@ export function decodersThatFit(budget: MemoryBudget, config: ModelConfig, token
 export function sharing(run: Run, model: GaussianGpt, scenes: readonly SceneSource[] = []) {
   const maxWorkers = decodersThatFit(run.memory, model.config, longestWindow(scenes));
   return { weights: model.stateDict(), maxWorkers };
+}
+
+const MOST_IN_BATCH = 8;
+
+/**
+ * How each worker decodes when it goes back and forth between so many `prompts`. The workers take
+ * up to half of the memory that is left once each has a cache. Reading a prompt again costs more
+ * than its steps do, so caches for all of the prompts come before a batch. No result depends on this.
+ */
+export function batchingFor(run: Run, config: ModelConfig, prompts = 1, tokens = 0): Batching {
+  const cache = decoderBytes(config, tokens || USUAL_WINDOW_TOKENS);
+  const spare = run.memory.bytes / availableParallelism() - weightBytes(config) - cache;
+  const room = run.onGpu ? 1 : 1 + Math.floor(Math.max(0, spare) / 2 / cache);
+  const caches = room >= prompts ? prompts : 1;
+  return { batch: Math.min(MOST_IN_BATCH, Math.floor(room / caches)), caches };
 }
 
 /** Workers that each generate with a model of their own. */

@@ -10,7 +10,14 @@ import {
   type ModelConfig,
   type SceneFile,
 } from "../../gaussiangpt/mod.ts";
-import { InputError, memoryBudget, nonEmpty, reportPage, type Study } from "../../run/mod.ts";
+import {
+  InputError,
+  memoryBudget,
+  nonEmpty,
+  type Plan,
+  reportPage,
+  type Study,
+} from "../../run/mod.ts";
 import { decodersThatFit } from "../budget/memory.ts";
 import { announceTime, auditWork } from "../budget/time.ts";
 import {
@@ -107,7 +114,9 @@ export const auditCommand: Study<Options> = {
     const scenes = new Option("--scenes <dir>", help).argParser(nonEmpty);
     command
       .addOption(checkpointOption())
-      .addOption(scenes.conflicts(["size", "count", "seed", "temperature", "topP", "topK"]))
+      .addOption(
+        scenes.conflicts(["size", "count", "seed", "temperature", "topP", "topK", "batch"]),
+      )
       .addOption(splitOption())
       .option("--past-gates", "go on after a failed gate; the result is then exploratory");
     addRolloutOptions(command, DEFAULT_COUNT);
@@ -123,18 +132,21 @@ export const auditCommand: Study<Options> = {
     const digests = Object.fromEntries(files.map(({ id, digest }) => [`scene ${id}`, digest]));
     const leak = "without --split, the checkpoint may have been trained on these scenes";
     const shards = shardsFor(files.length || rollouts.count);
+    const first: Plan["shards"] = given
+      ? { fit: shards }
+      : { rollouts: shardsFor(rollouts.count, options.batch) };
     return {
       inputs: { checkpoint: await fileDigest(checkpoint), ...digests },
       settings,
       demo: false,
       reasons: [...onlyTrue(given && !options.split && leak), ...reasonsOf(settings)],
       bindingPath: "results/chart-audit",
-      shards: { [given ? "fit" : "rollouts"]: shards, survey: 1, effects: shards },
+      shards: { ...first, survey: 1, effects: shards },
 
       async execute(run) {
         const model = await loadCheckpoint(checkpoint);
         await announceTime(model, auditWork(files, rollouts), options);
-        const scenes = given ? files : await runRollouts(run, model, rollouts);
+        const scenes = given ? files : await runRollouts(run, model, rollouts, options.batch);
         const crops = files.map((file) => ({ ...file, seed: "fit check" }));
         const fit = given ? await runFit(run, model, crops) : undefined;
         const audit = await runAudit(run, model, scenes, { ...rollouts, pastGates, fit });

@@ -126,11 +126,12 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
       demo: false,
       reasons: REASONS,
       bindingPath: "results/chart-scenes",
-      shards: { rollouts: shardsFor(settings.count) },
+      shards: { rollouts: shardsFor(settings.count, options.batch) },
       async execute(run) {
         const model = await loadCheckpoint(options.checkpoint);
         await announceTime(model, generationWork(settings), options);
-        const rollouts = (await runRollouts(run, model, settings)).map(({ rollout }) => rollout);
+        const scenes = await runRollouts(run, model, settings, options.batch);
+        const rollouts = scenes.map(({ rollout }) => rollout);
         return outcomeOf(rollouts, settings, run.standing);
       },
     };

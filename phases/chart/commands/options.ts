@@ -48,6 +48,7 @@ export interface RolloutOptions extends Sampling {
   count: number;
   seed: number;
   yRange: number;
+  batch: number;
 }
 
 export function addRolloutOptions(command: Command, count: number): void {
@@ -65,7 +66,8 @@ export function addRolloutOptions(command: Command, count: number): void {
     .option("--size <metres>", "the side of a generated scene", metres, DEFAULT_METRES)
     .option("--count <n>", "how many scenes to generate", wholeNumber(1, MAX_SCENES), count)
     .option("--seed <n>", "fixes the generated scenes", wholeNumber(0), 0)
-    .option("--y-range <n>", yRange, wholeNumber(1, 15), DEFAULT_SAMPLER.yRange);
+    .option("--y-range <n>", yRange, wholeNumber(1, 15), DEFAULT_SAMPLER.yRange)
+    .option("--batch <n>", "scenes that a worker generates together", wholeNumber(1, 8), 1);
   addSamplingOptions(command, DEFAULT_SAMPLING);
 }
 
@@ -76,5 +78,6 @@ export function rolloutSettings(options: RolloutOptions): RolloutSettings {
   return { size: sizeInColumns(options.size), count, seed, sampler, sampling };
 }
 
-/** A scene a shard, within what a Slurm array usually allows. */
-export const shardsFor = (scenes: number): number => Math.min(scenes, 256);
+/** A scene or a batch a shard, within what a Slurm array usually allows. */
+export const shardsFor = (scenes: number, batch = 1): number =>
+  Math.min(Math.ceil(scenes / batch), 256);

@@ -53,44 +53,51 @@ interface PairedState extends SceneState {
   second: Origin;
 }
 
+/** Runs tasks that each ask a model: `decodeTogether`, or a stand-in with known answers. */
+export interface Asking {
+  codebook: number;
+  each<Item>(
+    items: Item[],
+    task: (item: Item, model: TokenModel) => Promise<void>,
+  ): Promise<unknown>;
+}
+
 export async function measureScene(
-  model: TokenModel,
+  { codebook, each }: Asking,
   rollout: Rollout,
   progress?: (done: number) => void,
 ): Promise<Measurement[]> {
-  const measured: Measurement[] = [];
-  for (const run of runsOfStates(rollout)) {
-    const pairs = run.map((state) => chartPair(state, state.origin, state.second, model.codebook));
-    // One origin at a time: each prompt then extends the one before, and the cache serves them all.
-    const readings = run.map((): Reading[] => []);
-    for (const side of [0, 1]) {
-      for (const [i, state] of run.entries())
-        readings[i].push(await read(model, state, pairs[i][side]));
+  // A prompt can hold thousands of rows, so it is made again when it is needed.
+  const states = Array.from(sceneStates(rollout), (state) => {
+    const second = secondOrigin(state, state.origin, rollout.size);
+    return second ? [{ ...state, rows: [], second, readings: [] as Reading[] }] : [];
+  }).flat();
+  const whole = (state: PairedState) => ({
+    ...state,
+    rows: windowRows(rollout, state.origin, state.target),
+  });
+
+  // Under one pair of origins each prompt extends the one before, so one cache serves them all.
+  const runs = [...Map.groupBy(states, ({ origin, second }) => `${origin} ${second}`).values()];
+  const sides = runs.flatMap((run) => [0, 1].map((side) => ({ run, side })));
+  let done = 0;
+  await each(sides, async ({ run, side }, model) => {
+    for (const state of run) {
+      const pair = chartPair(whole(state), state.origin, state.second, codebook);
+      state.readings[side] = await read(model, state, pair[side]);
+      progress?.(++done / (2 * states.length));
     }
-    measured.push(...run.map((state, i) => compare(rollout, state, readings[i], model.codebook)));
-    progress?.(columnIndex(rollout.size, run[0].target) / rollout.columns.length);
-  }
+  });
+  const measured = states.map((state) => compare(rollout, whole(state), state.readings, codebook));
 
   for (const [i, { row, events }] of measured.entries()) {
     const other = measured[(i + (measured.length >> 1)) % measured.length];
     if (other.row !== row) row.other_state_js = jensenShannon(events[0], other.events[0]);
   }
-  for (const measurement of spread(measured, CONTROLS_PER_SCENE))
-    await addControls(model, rollout, measurement);
+  await each(spread(measured, CONTROLS_PER_SCENE), (one, model) =>
+    addControls(model, rollout, one),
+  );
   return measured;
-}
-
-/** Consecutive paired states of one slice that have the same two origins. */
-function* runsOfStates(rollout: Rollout): Iterable<PairedState[]> {
-  const key = ({ target, origin, second }: PairedState) => `${target[0]} ${origin} ${second}`;
-  const run: PairedState[] = [];
-  for (const state of sceneStates(rollout)) {
-    const second = secondOrigin(state, state.origin, rollout.size);
-    if (!second) continue;
-    if (run.length > 0 && key(run[0]) !== key({ ...state, second })) yield run.splice(0);
-    run.push({ ...state, second });
-  }
-  if (run.length > 0) yield run;
 }
 
 interface Reading {

@@ -1,9 +1,9 @@
 /** The audit as stages of one unit a scene. The `audit` command and the whole study both run these. */
 
-import { scope } from "../../../engine/mod.ts";
 import {
+  type Batching,
   DEFAULT_SAMPLER,
-  Decoder,
+  decodeTogether,
   GaussianGpt,
   type ModelConfig,
   type Rollout,
@@ -11,15 +11,15 @@ import {
   type SamplerSettings,
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, type Job, type Run } from "../../run/mod.ts";
-import { sharing } from "../budget/memory.ts";
+import { batchingFor, sharing } from "../budget/memory.ts";
 import { sceneStates } from "../states.ts";
-import { openScene, type SceneSource } from "../training/corpus.ts";
+import { longestWindow, openScene, type SceneSource } from "../training/corpus.ts";
 import type { Tables } from "./decide.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { checkParser, type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate, coverageRow } from "./g1-coverage.ts";
 import type { Judged, SceneRow } from "./gate.ts";
-import { type Measurement, measureScene } from "./measure.ts";
+import { type Asking, type Measurement, measureScene } from "./measure.ts";
 
 /** G0 checks one state in so many, token by token. A prime, so that it meets every kind of step. */
 const PARSER_CHECK_EVERY = 199;
@@ -36,7 +36,7 @@ export interface Audit {
 }
 
 type AuditOptions = { sampler?: SamplerSettings; pastGates?: boolean; fit?: FitRow[] };
-type Context = { config: ModelConfig; sampler: SamplerSettings };
+type Context = { config: ModelConfig; sampler: SamplerSettings; batching: Batching };
 
 /** A scene without steps gets those by which the sampler would have come to it. */
 async function rolloutOf(source: SceneSource, { config, sampler }: Context): Promise<Rollout> {
@@ -65,10 +65,11 @@ const largest = <Item extends Measurement>(items: Item[]) =>
 
 const effectsJob = defineJob(import.meta.url, "effects", (context: Context, weights) => {
   const model = new GaussianGpt(context.config, weights);
+  const each: Asking["each"] = (items, task) =>
+    decodeTogether(model, items, task, context.batching);
   return async (source: SceneSource, { progress }) => {
-    using _ = scope();
     const rollout = await rolloutOf(source, context);
-    const measured = await measureScene(new Decoder(model), rollout, progress);
+    const measured = await measureScene({ ...context.config, each }, rollout, progress);
     return { rows: measured.map(({ row }) => row), jumps: largest(measured) };
   };
 });
@@ -80,7 +81,8 @@ export async function runAudit(
   scenes: readonly SceneSource[],
   { sampler = DEFAULT_SAMPLER, pastGates = false, fit }: AuditOptions,
 ): Promise<Audit> {
-  const context = { config: model.config, sampler };
+  const batching = batchingFor(run, model.config, 1, longestWindow(scenes));
+  const context = { config: model.config, sampler, batching };
   const common = { context, units: scenes, ...sharing(run, model, scenes) };
   const stage = <Value>(job: Job<Context, SceneSource, Value>) =>
     run.stage({ name: job.name, job, key: ({ id }) => id, ...common });

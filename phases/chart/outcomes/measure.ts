@@ -2,17 +2,18 @@
 
 import { Generator, scope } from "../../../engine/mod.ts";
 import {
+  type Batching,
   type CheckpointSource,
   checkpointConfig,
-  Decoder,
-  generateScene,
   loadCheckpoint,
+  RELEASED,
   type Rollout,
   replayScene,
+  weightBytes,
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, type Run, total } from "../../run/mod.ts";
-import { measurersThatFit } from "../budget/memory.ts";
-import { sizeInColumns } from "../rollouts.ts";
+import { batchingFor, measurersThatFit } from "../budget/memory.ts";
+import { generateAll, inGroups, promptsIn, sizeInColumns } from "../rollouts.ts";
 import { systemName } from "../training/arms.ts";
 import { type Corpus, hasPairs, openScene, type Part } from "../training/corpus.ts";
 import type { Trained } from "../training/loop.ts";
@@ -30,16 +31,18 @@ interface Measuring {
   scenes: Record<number, number>;
 }
 
-const job = defineJob(import.meta.url, "measure", async (context: Measuring) => {
+/** With the way to generate at each size, which follows from the memory. */
+type Context = Measuring & { batchings: Record<number, Batching> };
+
+const job = defineJob(import.meta.url, "measure", async (context: Context) => {
   const { corpus, part, stretches } = context;
   const heldOut: Rollout[] = [];
   for (const source of stretches > 0 ? corpus[part].filter(hasPairs) : []) {
     heldOut.push(await replayScene(await openScene(source, corpus.codebook), corpus.codebook));
   }
-  const wanted = Object.entries(context.scenes).flatMap(([metres, length]) =>
-    Array.from({ length }, (_, index) => ({ metres: Number(metres), index })),
-  );
-  const area = (scenes: typeof wanted) => total(scenes.map(({ metres }) => metres * metres));
+  const area = (metres: number, count: number) => metres * metres * count;
+  const sizes = Object.entries(context.scenes).map(([metres, count]) => [Number(metres), count]);
+  const wholeArea = total(sizes.map(([metres, count]) => area(metres, count)));
 
   return async ({ checkpoint, seed }: Measured, tools) => {
     using _ = scope();
@@ -49,23 +52,31 @@ const job = defineJob(import.meta.url, "measure", async (context: Measuring) => 
       const generator = new Generator(`held out ${i}`);
       done.heldOut.push(await scoreHeldOut(model, heldOut[i], stretches, generator));
     }
-    for (const { metres, index } of wanted.slice(done.generated.length)) {
-      using _ = scope();
-      tools.save(done);
-      const generator = new Generator(`${part} ${seed}/${metres}/${index}`);
-      const rollout = await generateScene(new Decoder(model), sizeInColumns(metres), generator);
-      done.generated.push({ metres, index, rollout });
-      tools.progress(area(done.generated) / area(wanted));
+    for (const [metres, count] of sizes) {
+      const [size, batching] = [sizeInColumns(metres), context.batchings[metres]];
+      const first = done.generated.filter((scene) => scene.metres === metres).length;
+      for (const group of inGroups(count - first, batching.batch)) {
+        tools.save(done);
+        const seeds = group.map((i) => `${part} ${seed}/${metres}/${first + i}`);
+        const rollouts = await generateAll(model, seeds, { size, batching });
+        done.generated.push(
+          ...rollouts.map((rollout, i) => ({ metres, index: first + group[i], rollout })),
+        );
+        tools.progress(total(done.generated.map((scene) => area(scene.metres, 1))) / wholeArea);
+      }
     }
     return pack(done);
   };
 });
 
-export async function measureAll(run: Run, name: string, context: Measuring, units: Measured[]) {
+export async function measureAll(run: Run, name: string, what: Measuring, units: Measured[]) {
   const configs = await Promise.all(units.map(({ checkpoint }) => checkpointConfig(checkpoint)));
-  const maxWorkers = run.onGpu
-    ? 1
-    : Math.min(...configs.map((c) => measurersThatFit(run.memory, c)));
+  const [largest = RELEASED] = configs.sort((a, b) => weightBytes(b) - weightBytes(a));
+  const maxWorkers = run.onGpu ? 1 : measurersThatFit(run.memory, largest);
+  const context: Context = { ...what, batchings: {} };
+  for (const metres of Object.keys(what.scenes).map(Number)) {
+    context.batchings[metres] = batchingFor(run, largest, promptsIn(sizeInColumns(metres)));
+  }
   const values = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
   return units.map(({ name, arm, seed }, i) => ({ name, arm, seed, packed: values[i] }));
 }
