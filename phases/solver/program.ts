@@ -3,7 +3,9 @@ import type { Grid } from "../arc/mod.ts";
 import { objects } from "./families/objects.ts";
 import { panels } from "./families/panels.ts";
 import { products } from "./families/products.ts";
+import { rewrites } from "./families/rewrites.ts";
 import { stacks } from "./families/stacks.ts";
+import { sweeps } from "./families/sweeps.ts";
 import { symmetry } from "./families/symmetry.ts";
 import { tables } from "./families/tables.ts";
 import { tiles } from "./families/tiles.ts";
@@ -18,8 +20,10 @@ export const FAMILIES: readonly Family[] = [
   panels,
   symmetry,
   products,
+  rewrites,
   objects,
   tables,
+  sweeps,
   stacks,
 ];
 

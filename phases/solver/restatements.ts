@@ -5,7 +5,7 @@ import { inputsOf, keepsSize, type Problem } from "./family.ts";
 import { gridOf } from "./pictures/picture.ts";
 import { contextOf, visitPieces } from "./pictures/pieces.ts";
 import { BUNDLES, backgroundOf, COLORS, inside, least, Shortlist, sum } from "./tools.ts";
-import { ROLE_MEASURES, restate, UPRIGHT_MEASURES, type View } from "./views.ts";
+import { ROLE_MEASURES, restate, scaled, UPRIGHT_MEASURES, type View } from "./views.ts";
 
 /** A problem as seen through some views. */
 export interface Restatement {
@@ -118,8 +118,16 @@ function starts(base: Restatement, budget: Budget): Restatement[] {
   const { demonstrations } = base.problem;
   const best = new Shortlist<{ chain: readonly string[]; bits: number }>(2);
   const area = sum(demonstrations, ({ output }) => output.cells.length);
+  const [{ input, output }] = demonstrations;
+  const ratio = {
+    height: Math.ceil(output.height / input.height),
+    width: Math.ceil(output.width / input.width),
+  };
+  const scale = demonstrations.every((pair) => sameShape(scaled(pair.input, ratio), pair.output))
+    ? ratio
+    : { height: 1, width: 1 };
   visitPieces(
-    demonstrations.map(({ input }) => contextOf(input)),
+    demonstrations.map((pair) => contextOf(pair.input, scaled(pair.input, scale))),
     3,
     budget,
     (piece, pictures) => {
@@ -143,7 +151,7 @@ function starts(base: Restatement, budget: Budget): Restatement[] {
     },
   );
   return best.items.flatMap(({ chain, bits }) =>
-    through(base, { kind: "start", chain }, bits, 0.4),
+    through(base, { kind: "start", chain, scale }, bits, 0.4),
   );
 }
 

@@ -6,7 +6,7 @@ import { fits } from "./pictures/picture.ts";
 import { FAMILIES, lensThrough, type Program } from "./program.ts";
 import { type Attempt, type Candidate, chooseAttempts, mistakeBits } from "./ranking.ts";
 import { type Restatement, restatementsOf } from "./restatements.ts";
-import { least, sum } from "./tools.ts";
+import { distinct, least, sum } from "./tools.ts";
 
 /** How to search. */
 export interface SolveOptions {
@@ -30,11 +30,31 @@ interface Checked extends Candidate {
   readonly results: readonly (Grid | undefined)[];
 }
 
-/** A program this short that fits every demonstration is not improved on by more search. */
-const CONVINCING_BITS = 20;
 /** How a restatement's work is shared out. A family that is not named here has a share of 1. */
-const SHARES: Record<string, number> = { objects: 2, stacks: 6 };
+const SHARES: Record<string, number> = {
+  tiles: 0.1,
+  panels: 0.1,
+  rewrites: 0.1,
+  objects: 2.5,
+  tables: 0.7,
+  sweeps: 0.4,
+  stacks: 6,
+};
 const SECOND_PASS_BITS = 6;
+/** For each such amount of work that is left, one more near miss gets a second pass. */
+const SECOND_PASS_WORK = 2e8;
+
+/** More search seldom beats a short program that fits, least of all if another family agrees. */
+function isConvincing(candidates: readonly Candidate[], demonstrations: number): boolean {
+  const fitting = candidates.filter(
+    ({ matched, outputs }) => matched === demonstrations && outputs.every(Boolean),
+  );
+  const best = least(fitting, ({ cost }) => cost);
+  if (!best) return false;
+  const agrees = ({ program, outputs }: Candidate) =>
+    program[0].family !== best.program[0].family && Bun.deepEquals(outputs, best.outputs);
+  return best.cost <= (fitting.some(agrees) ? 32 : 10);
+}
 
 /**
  * Searches for programs that turn each demonstration's input into its output, and answers the
@@ -44,8 +64,7 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
   const { budget = new Budget(EFFORTS.quick), families = FAMILIES } = options;
   const { demonstrations } = problem;
   const checked: Checked[] = [];
-  const isSettled = () =>
-    checked.some(({ cost, outputs }) => cost <= CONVINCING_BITS && outputs.every(Boolean));
+  const isSettled = () => isConvincing(checked, demonstrations.length);
 
   /** Searches one restatement of `inputs`, which `prefix` made from the problem's own. */
   function searchOne(
@@ -83,6 +102,8 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
         });
       }
     });
+    // Left to itself, the collector lets the heap grow to several times what is in use.
+    Bun.gc(true);
   }
 
   const first = budget.part(0.85);
@@ -98,8 +119,13 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
     matched < demonstrations.length &&
     outputs.every(Boolean) &&
     results.every((grid, i) => grid && sameShape(grid, demonstrations[i].output));
-  const close = least(checked.filter(isUsable), ({ cost, bits }) => cost + bits);
-  if (close && !isSettled()) {
+  const nearMisses = checked.filter(isUsable).sort((a, b) => a.cost + a.bits - b.cost - b.bits);
+  const chosen = distinct(nearMisses, ({ program }) => program[0].family).slice(
+    0,
+    1 + Math.floor(budget.left / SECOND_PASS_WORK),
+  );
+  for (const [i, close] of chosen.entries()) {
+    if (isSettled()) break;
     const [results, queries] = [close.results, close.outputs] as Grid[][];
     const rest = {
       demonstrations: demonstrations.map(({ output }, i) => ({ input: results[i], output })),
@@ -110,7 +136,7 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
       { ...restatement, bits: restatement.bits + close.bits + SECOND_PASS_BITS },
       inputsOf(rest),
       close.program,
-      budget.part(1),
+      budget.part(1 / (chosen.length - i)),
     );
   }
 

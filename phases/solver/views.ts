@@ -8,6 +8,7 @@ import {
   components,
   type Grid,
   makeGrid,
+  type Shape,
   type Symmetry,
   sameGrid,
   sameShape,
@@ -15,7 +16,7 @@ import {
 } from "../arc/mod.ts";
 import type { Problem } from "./family.ts";
 import { type Chain, chainPicture, describeChain } from "./pictures/operations.ts";
-import { gridOf } from "./pictures/picture.ts";
+import { fits, gridOf } from "./pictures/picture.ts";
 import { contextOf } from "./pictures/pieces.ts";
 import { backgroundOf, COLORS, least, named, range, sum } from "./tools.ts";
 
@@ -31,8 +32,8 @@ export type View =
   | { readonly kind: "coarse"; readonly lines: boolean }
   /** Only the box around the content is kept. */
   | { readonly kind: "content" }
-  /** The input is replaced by what a chain makes of it. The output is left alone. */
-  | { readonly kind: "start"; readonly chain: Chain };
+  /** The input is replaced by what a chain makes of it, given the input's size times `scale`. */
+  | { readonly kind: "start"; readonly chain: Chain; readonly scale: Shape };
 
 /** A view fitted to one input. */
 export interface Lens {
@@ -171,8 +172,15 @@ function content(input: Grid): Lens | undefined {
     : undefined;
 }
 
-function start(input: Grid, chain: Chain): Lens | undefined {
-  const picture = chainPicture(chain, contextOf(input));
+/** The size of a grid, times a factor for each axis. */
+export const scaled = (grid: Shape, scale: Shape): Shape => ({
+  height: grid.height * scale.height,
+  width: grid.width * scale.width,
+});
+
+function start(input: Grid, chain: Chain, scale: Shape): Lens | undefined {
+  const size = scaled(input, scale);
+  const picture = fits(size) ? chainPicture(chain, contextOf(input, size)) : undefined;
   return picture && { input: gridOf(picture), into: (output) => output, back: (output) => output };
 }
 
@@ -190,7 +198,7 @@ export function lensOf(view: View, input: Grid): Lens | undefined {
     case "content":
       return content(input);
     case "start":
-      return start(input, view.chain);
+      return start(input, view.chain, view.scale);
   }
 }
 

@@ -11,9 +11,10 @@ import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
 import { describeTable } from "../lists/layers.ts";
 import { ACTIONS } from "../scenes/actions.ts";
 import { ATTRIBUTES } from "../scenes/attributes.ts";
-import { Cast, type Ink, type ObjectRule, stampOf } from "../scenes/cast.ts";
+import { Cast, type Ink, type ObjectRule } from "../scenes/cast.ts";
 import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";
 import { NOTIONS, type Scene, sceneOf } from "../scenes/scene.ts";
+import { describeStamp, stampOf } from "../scenes/stamps.ts";
 import { distinct, hashOf, NONE, named } from "../tools.ts";
 
 interface ObjectRules {
@@ -42,7 +43,12 @@ function search(problem: Problem, budget: Budget): Proposal<ObjectRules>[] {
   const preparing = budget.part(0.7);
   const all = notions.map((notion, i) =>
     casts.use(
-      new Cast(notion, inputs, targets, preparing.part(1 / Math.min(3, notions.length - i))),
+      new Cast(
+        notion,
+        problem.demonstrations,
+        targets,
+        preparing.part(1 / Math.min(3, notions.length - i)),
+      ),
     ),
   );
 
@@ -102,10 +108,7 @@ function buildUp({ layers, onBlank }: ObjectRules, input: Grid): Grid[] {
 
 function describeRule({ notion, where, action, ink, behind }: ObjectRule): string {
   const who = `each ${notion}${where.length ? ` with ${where.map(describeComparison).join(" and ")}` : ""}`;
-  const what =
-    typeof action === "string"
-      ? action
-      : `the stamp ${action.map(([dy, dx, color]) => `(${dy}, ${dx}): ${color === NONE ? "own" : color}`).join(", ")}`;
+  const what = typeof action === "string" ? action : describeStamp(action);
   const how =
     typeof ink !== "object"
       ? ink === "as drawn"

@@ -84,7 +84,8 @@ function fitCut({ demonstrations }: Problem, cut: Cut): Proposal<Rule>[] {
   return [...fitTruth(kinds), ...COLORS.flatMap((clear) => fitOrder(kinds, clear))].map(
     ({ rule, bits }) => ({
       rule: { ...cut, ...rule },
-      bits: bits + (cut.folded ? 10 : 6),
+      // A few cells fit some rule by chance.
+      bits: bits + (cut.folded ? 10 : 6) + 200 / samples.length,
     }),
   );
 }

@@ -7,11 +7,17 @@ import type { Budget } from "../budget.ts";
 import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
 import { bitsWhere, both } from "../lists/bits.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
-import { describeLayer, groundOf, type Layer, painterOf } from "../lists/layers.ts";
+import { describeLayer, groundOf, type Layer, paintedOver, painterOf } from "../lists/layers.ts";
 import { Stock } from "../lists/stock.ts";
-import { type Context, chainPicture, OPERATIONS, runChain } from "../pictures/operations.ts";
+import {
+  type Chain,
+  type Context,
+  chainPicture,
+  OPERATIONS,
+  runChain,
+} from "../pictures/operations.ts";
 import { gridOf, type Picture } from "../pictures/picture.ts";
-import { contextOf, type Piece, visitPieces } from "../pictures/pieces.ts";
+import { contextOf, type Piece, synonymsOf, visitPieces } from "../pictures/pieces.ts";
 import {
   describeSize,
   predictSize,
@@ -20,7 +26,7 @@ import {
   sizeOfChain,
 } from "../pictures/sizes.ts";
 import { featureColumns } from "../scenes/columns.ts";
-import { NONE, sum } from "../tools.ts";
+import { sum } from "../tools.ts";
 
 interface Stack {
   readonly size: SizeRule;
@@ -77,12 +83,14 @@ function gather(problem: Problem, stock: Stock, sizes: SizeRules, budget: Budget
   });
 }
 
-/** A chain of the layers that has the output's size gives it for nothing. */
-function ownSize(layers: readonly Layer[], contexts: readonly Context[]): Proposal<SizeRule>[] {
-  const chains = layers
+const chainsOf = (layers: readonly Layer[]): Chain[] =>
+  layers
     .flatMap(({ paint, where }) => [paint, ...where])
     .flatMap((part) => ("chain" in part ? [part.chain] : []));
-  const found = chains.find(
+
+/** A chain of the layers that has the output's size gives it for nothing. */
+function ownSize(layers: readonly Layer[], contexts: readonly Context[]): Proposal<SizeRule>[] {
+  const found = chainsOf(layers).find(
     (chain) =>
       chain.every((name) => !OPERATIONS[name].sized) &&
       contexts.every((context) =>
@@ -90,6 +98,26 @@ function ownSize(layers: readonly Layer[], contexts: readonly Context[]): Propos
       ),
   );
   return found ? [{ rule: sizeOfChain(found), bits: 0 }] : [];
+}
+
+/** The demonstrations often cannot tell two operations apart. These lists take the other one. */
+function synonyms(
+  { rule: layers, bits }: Proposal<Layer[]>,
+  problem: Problem,
+  budget: Budget,
+): Proposal<Layer[]>[] {
+  const contexts = problem.demonstrations.map(({ input, output }) => contextOf(input, output));
+  const queries = problem.queries.map((query) => contextOf(query));
+  return chainsOf(layers).flatMap((chain) =>
+    synonymsOf(chain, contexts, queries, budget).map(({ rule: other, bits: extra }) => {
+      const swap = <Part extends object>(part: Part): Part =>
+        "chain" in part && part.chain === chain ? { ...part, chain: other } : part;
+      return {
+        rule: layers.map(({ paint, where }) => ({ paint: swap(paint), where: where.map(swap) })),
+        bits: bits + extra,
+      };
+    }),
+  );
 }
 
 function search(problem: Problem, budget: Budget): Proposal<Stack>[] {
@@ -123,7 +151,9 @@ function search(problem: Problem, budget: Budget): Proposal<Stack>[] {
       { targets, cells, wanted, widths, choices: (position) => stock.choices(position, part) },
       part,
     );
-  const lists = grow(targets.all, [1, 3, 9, 27], budget.part(0.65));
+  const whole = grow(targets.all, [1, 3, 9, 27], budget.part(0.65));
+  const lists: Proposal<Layer[]>[] = [...whole];
+  if (whole[0]?.isFinished) lists.push(...synonyms(whole[0], problem, budget.part(0.3)));
   if (demonstrations.length > 2) {
     targets.spans.forEach((span, i, { length }) => {
       lists.push(
@@ -151,13 +181,8 @@ function buildUp({ size: rule, layers, overInput }: Stack, input: Grid): Grid[] 
   const paint = painterOf(input, size);
   const ground = groundOf(input, size);
   const stages = [overInput ? ground : { ...ground, cells: ground.cells.map(() => 0) }];
-  for (const colors of layers.toReversed().map(paint)) {
-    const below = stages[stages.length - 1].cells;
-    stages.push({
-      ...ground,
-      cells: below.map((color, i) => (colors[i] === NONE ? color : colors[i])),
-    });
-  }
+  for (const colors of layers.toReversed().map(paint))
+    stages.push(paintedOver(stages[stages.length - 1], colors));
   return stages;
 }
 

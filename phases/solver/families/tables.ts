@@ -2,7 +2,7 @@
  * Cell tables: up to three features of a cell decide what becomes of it. A cell takes a fixed colour
  * or copies a feature that is a colour, as when it stays as it is.
  */
-import { COLOR_COUNT, type Grid } from "../../arc/mod.ts";
+import { COLOR_COUNT } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import { type Family, inputsOf, keepsSize, type Problem, type Proposal } from "../family.ts";
 import { targetsOf } from "../lists/decision-list.ts";
@@ -11,7 +11,7 @@ import { atCorner, framed, gridOf, popCount } from "../pictures/picture.ts";
 import { contextOf } from "../pictures/pieces.ts";
 import { type Column, codesOf, columnsOf, featureColumns } from "../scenes/columns.ts";
 import { FEATURES, type Feature } from "../scenes/features.ts";
-import { least, NONE, named, range, remembered, rowsFor, Shortlist, sum } from "../tools.ts";
+import { least, NONE, named, range, rowsFor, Shortlist, sum } from "../tools.ts";
 
 /** A colour, or the name of the feature to copy. */
 type Action = number | string;
@@ -23,8 +23,6 @@ interface Table {
   readonly otherwise: Action;
 }
 
-const sameSizeContext = remembered((grid: Grid) => contextOf(grid));
-
 /** What one operation makes of the input is a feature too. */
 const PIECES = rowsFor(
   OPERATIONS,
@@ -33,7 +31,7 @@ const PIECES = rowsFor(
       kind: "colour",
       bits: bits + 1,
       of(grid) {
-        const picture = chainPicture([name], sameSizeContext(grid));
+        const picture = chainPicture([name], contextOf(grid));
         return picture
           ? Int32Array.from(gridOf(framed(picture, atCorner(grid))).cells)
           : new Int32Array(grid.cells.length);

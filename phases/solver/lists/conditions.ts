@@ -1,5 +1,6 @@
 /** Learns which cells or objects a rule is for, as a few tests that must all pass. */
 import type { Budget } from "../budget.ts";
+import type { Proposal } from "../family.ts";
 import { countBits } from "../pictures/picture.ts";
 import { hashOf, log2, Shortlist } from "../tools.ts";
 import { type Bits, BitTable, both } from "./bits.ts";
@@ -12,15 +13,17 @@ export interface Condition<Test> {
   readonly tests: readonly Signed<Test>[];
   readonly bits: number;
   readonly members: Bits;
+  /** Other tests that pick the same members here, with what they cost more. */
+  readonly rivals: readonly Proposal<readonly Signed<Test>[]>[];
 }
 
 /** How widely to look: at each depth, the tests scanned and how many imperfect ones are pursued. */
 export type Breadth = readonly { readonly tests: number; readonly pursued: number }[];
 
-/** Tests with their results. Of several with the same results, only the cheapest is kept. */
+/** Tests with their results. Those with the same results share a row, which costs as the cheapest. */
 export class Tests<Test> implements Disposable {
   readonly #table: BitTable;
-  readonly #tests: Test[] = [];
+  readonly #tests: Shortlist<Proposal<Test>>[] = [];
   readonly #bits: number[] = [];
   readonly #rowOf = new Map<number, number>();
 
@@ -39,9 +42,10 @@ export class Tests<Test> implements Disposable {
       if (this.#table.isFull) return;
       this.#table.add(members);
       this.#rowOf.set(key, row);
-    } else if (this.#bits[row] <= bits) return;
-    this.#tests[row] = test;
-    this.#bits[row] = bits;
+      this.#tests.push(new Shortlist(3));
+    }
+    this.#tests[row].offer({ rule: test, bits }, bits);
+    this.#bits[row] = this.#tests[row].items[0].bits;
   }
 
   /**
@@ -85,8 +89,16 @@ export class Tests<Test> implements Disposable {
 
     const extend = (choice: number): Condition<Test> => {
       const [row, not] = [choice >> 1, (choice & 1) === 1];
+      const [best, ...others] = this.#tests[row].items.map(({ rule, bits }) => ({
+        test: not ? { ...rule, not } : (rule as Signed<Test>),
+        extra: bits - this.#bits[row],
+      }));
       return {
-        tests: [...start.tests, { ...this.#tests[row], ...(not && { not }) }],
+        tests: [...start.tests, best.test],
+        rivals: [
+          ...start.rivals.map(({ rule, bits }) => ({ rule: [...rule, best.test], bits })),
+          ...others.map(({ test, extra }) => ({ rule: [...start.tests, test], bits: extra })),
+        ],
         bits: start.bits + this.#bits[row] + 1,
         members: both(start.members, this.#table.row(row), not),
       };

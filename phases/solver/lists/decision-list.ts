@@ -41,6 +41,8 @@ export interface Choice<Layer> {
   readonly layer: Layer;
   readonly bits: number;
   readonly paints: Bits;
+  /** Layers that do the same here, and perhaps not on a query, with what they cost more. */
+  readonly rivals: readonly Proposal<Layer>[];
 }
 
 /** Where a list stands. `wanted` are the undecided cells that the backdrop gets wrong. */
@@ -64,7 +66,12 @@ export interface ListSearch<Layer> {
   readonly widths: readonly number[];
 }
 
-interface Partial<Layer> extends Proposal<Layer[]> {
+/** Layers from the top down, and whether they explain every cell. */
+export interface List<Layer> extends Proposal<Layer[]> {
+  readonly isFinished: boolean;
+}
+
+interface Draft<Layer> extends Proposal<Choice<Layer>[]> {
   readonly undecided: Bits;
   readonly left: number;
 }
@@ -75,16 +82,30 @@ const LONE_LAYER_BITS = 6;
 /** A list that costs this much more than a finished one is dropped. */
 const SLACK_BITS = 8;
 
+const layersOf = <Layer>({ rule }: Draft<Layer>): Layer[] => rule.map(({ layer }) => layer);
+
+/** The cheapest lists that put a rival in the place of one layer. */
+function variantsOf<Layer>(list: Draft<Layer>): List<Layer>[] {
+  const variants = list.rule.flatMap(({ rivals }, i) =>
+    rivals.map(({ rule, bits }) => ({
+      rule: layersOf(list).with(i, rule),
+      bits: list.bits + bits,
+      isFinished: true,
+    })),
+  );
+  return variants.sort((a, b) => a.bits - b.bits).slice(0, 5);
+}
+
 /** The cheapest finished lists, by beam search, or failing that the most promising unfinished one. */
-export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): Proposal<Layer[]>[] {
+export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): List<Layer>[] {
   const { targets, cells, wanted } = search;
   const total = shared(cells, wanted);
-  if (total === 0) return [{ rule: [], bits: 0 }];
+  if (total === 0) return [{ rule: [], bits: 0, isFinished: true }];
   const worth = (left: number) => left && 10 + 50 * (left / total + Math.sqrt(left / total));
-  const outlook = ({ bits, left }: Partial<Layer>) => bits + worth(left);
+  const outlook = ({ bits, left }: Draft<Layer>) => bits + worth(left);
   const known = new Map<number, Choice<Layer>[]>();
 
-  function extend({ rule, bits, undecided, left }: Partial<Layer>): Partial<Layer>[] {
+  function extend({ rule, bits, undecided, left }: Draft<Layer>): Draft<Layer>[] {
     const position = { undecided, wanted: both(wanted, undecided), worth: worth(left) };
     const choices = known.getOrInsertComputed(hashOf(undecided), () =>
       budget.left ? search.choices(position) : [],
@@ -94,7 +115,7 @@ export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): Pro
       const gained = both(position.wanted, choice.paints);
       const isLone = sum(targets.spans, (span) => +(shared(span, gained) > 0)) === 1;
       return {
-        rule: [...rule, choice.layer],
+        rule: [...rule, choice],
         bits: bits + choice.bits + (isLone ? LONE_LAYER_BITS : 0),
         undecided: both(undecided, choice.paints, true),
         left: left - countBits(gained),
@@ -102,17 +123,17 @@ export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): Pro
     });
   }
 
-  const finished = new Map<string, Partial<Layer>>();
-  const unfinished = new Shortlist<Partial<Layer>>(1);
+  const finished = new Map<string, Draft<Layer>>();
+  const unfinished = new Shortlist<Draft<Layer>>(1);
   let bound = Infinity;
   for (const width of search.widths) {
-    let beam: Partial<Layer>[] = [{ rule: [], bits: 0, undecided: cells, left: total }];
+    let beam: Draft<Layer>[] = [{ rule: [], bits: 0, undecided: cells, left: total }];
     for (let depth = 0; depth < MOST_LAYERS && beam.length; depth++) {
       const next = beam.flatMap(extend).sort((a, b) => outlook(a) - outlook(b));
       for (const list of next) {
         if (list.left) unfinished.offer(list, outlook(list));
         else if (list.bits < bound) {
-          finished.set(JSON.stringify(list.rule), list);
+          finished.set(JSON.stringify(layersOf(list)), list);
           bound = Math.min(bound, list.bits + SLACK_BITS);
         }
       }
@@ -121,5 +142,10 @@ export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): Pro
     }
   }
   const best = [...finished.values()].sort((a, b) => a.bits - b.bits).slice(0, 6);
-  return (best.length ? best : unfinished.items).map(({ rule, bits }) => ({ rule, bits }));
+  const lists = (best.length ? best : unfinished.items).map((list) => ({
+    rule: layersOf(list),
+    bits: list.bits,
+    isFinished: list.left === 0,
+  }));
+  return [...lists, ...best.slice(0, 1).flatMap(variantsOf)];
 }

@@ -1,7 +1,7 @@
 /** Layers of a stack: what they paint, where, and how they read. */
 import { type Grid, makeGrid, type Shape, sameShape } from "../../arc/mod.ts";
 import { type Chain, chainPicture, describeChain } from "../pictures/operations.ts";
-import { framed, gridOf } from "../pictures/picture.ts";
+import { atCorner, framed, gridOf } from "../pictures/picture.ts";
 import { contextOf } from "../pictures/pieces.ts";
 import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";
 import { FEATURES } from "../scenes/features.ts";
@@ -36,16 +36,29 @@ export function groundOf(input: Grid, size: Shape): Grid {
   );
 }
 
-/** Gives a function from a layer to the colour that it puts in each cell, or NONE. */
-export function painterOf(input: Grid, size: Shape): (layer: Layer) => number[] {
+/** A grid with a layer's colours over it. */
+export function paintedOver(below: Grid, colors: readonly number[]): Grid {
+  return {
+    ...below,
+    cells: below.cells.map((color, i) => (colors[i] === NONE ? color : colors[i])),
+  };
+}
+
+/**
+ * Gives a function from a layer to the colour that it puts in each cell, or NONE. `extra` gives the
+ * values of features that are not the input's.
+ */
+export function painterOf(
+  input: Grid,
+  size: Shape,
+  extra?: (feature: string) => Int32Array | undefined,
+): (layer: Layer) => number[] {
   const ground = groundOf(input, size);
-  const context = contextOf(input, size);
-  const valuesOf = (feature: string) => named(FEATURES, feature).of(ground);
+
+  const valuesOf = (feature: string) => extra?.(feature) ?? named(FEATURES, feature).of(ground);
   const cellsOf = (chain: Chain) => {
-    const picture = chainPicture(chain, context);
-    return picture
-      ? gridOf(framed(picture, { ...context.size, top: 0, left: 0 })).cells
-      : ground.cells.map(() => 0);
+    const picture = chainPicture(chain, contextOf(input, size));
+    return picture ? gridOf(framed(picture, atCorner(size))).cells : ground.cells.map(() => 0);
   };
 
   function colorsOf(paint: Paint): number[] {

@@ -199,6 +199,7 @@ export class Stock implements Disposable {
       const [right, wrong] = [this.#right.row(row), this.#wrong.row(row)];
       const start = {
         tests: [],
+        rivals: [],
         bits: bits + LAYER_BITS,
         members: right.map((word, i) => word | wrong[i]),
       };
@@ -216,6 +217,7 @@ export class Stock implements Disposable {
           layer: { paint, where: found.tests },
           bits: found.bits,
           paints: found.members,
+          rivals: found.rivals.map(({ rule, bits }) => ({ rule: { paint, where: rule }, bits })),
         };
         best.offer(choice, found.bits - (worth * shared(found.members, wanted)) / left);
       }

@@ -1,5 +1,5 @@
 /** Operations that cut, turn, repeat and resize a picture. Undefined means "does not apply". */
-import type { Shape } from "../../arc/mod.ts";
+import { type Box, MAX_SIDE, type Shape } from "../../arc/mod.ts";
 import { COLORS, commonest, range, type Vector } from "../tools.ts";
 import {
   atCorner,
@@ -16,6 +16,8 @@ import {
   overlaid,
   type Picture,
   placed,
+  popCount,
+  shiftRow,
 } from "./picture.ts";
 
 type Result = Picture | undefined;
@@ -202,6 +204,49 @@ export function extendEdges(picture: Picture, size: Shape): Picture {
 export function stretch(picture: Picture, size: Shape): Result {
   if (!fits(size) || size.height % picture.height || size.width % picture.width) return undefined;
   return resample(picture, size, (i, from, to) => Math.floor((i * from) / to));
+}
+
+/** Enlarged by any factors to fill a box. */
+export function stretchOver(picture: Picture, box: Box): Result {
+  if (!fits(box) || box.height < picture.height || box.width < picture.width) return undefined;
+  return placed(
+    resample(picture, box, (i, from, to) => Math.floor(((2 * i + 1) * from) / (2 * to))),
+    box.top,
+    box.left,
+  );
+}
+
+/** How many filled cells a picture shares with itself moved by a step, or 0 if the two ever differ. */
+function selfMatch(picture: Picture, dy: number, dx: number): number {
+  const { height, width, planes } = picture;
+  const overlap = shiftRow(fullRow(width), dx) & fullRow(width);
+  let count = 0;
+  for (let i = 4 * dy; i < 4 * height; i++) {
+    if ((planes[i] ^ shiftRow(planes[i - 4 * dy], dx)) & overlap) return 0;
+    if (i % 4 === 0) count += popCount(filledRow(picture, i >> 2) & overlap);
+  }
+  return count;
+}
+
+/** The content, repeated both ways by the step under which it best matches itself. */
+export function continuePattern(picture: Picture, size: Shape): Result {
+  const content = crop(picture);
+  if (!content) return undefined;
+  let best = { dy: 0, dx: 0, count: 1 };
+  for (let dy = 0; 3 * dy <= 2 * content.height; dy++) {
+    for (let dx = dy ? -((2 * content.width) / 3) | 0 : 1; 3 * dx <= 2 * content.width; dx++) {
+      const count = selfMatch(content, dy, dx);
+      if (count > best.count) best = { dy, dx, count };
+    }
+  }
+  if (best.count === 1) return undefined;
+  const copies = Math.ceil(MAX_SIDE / Math.max(best.dy, Math.abs(best.dx)));
+  return overlaid(
+    range(2 * copies + 1).map((i) =>
+      shift(content, [(i - copies) * best.dy, (i - copies) * best.dx]),
+    ),
+    atCorner(size),
+  );
 }
 
 /** Reduced to this size, each block becoming its commonest colour. */

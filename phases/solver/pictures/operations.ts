@@ -86,6 +86,9 @@ const outwards = (bits: number, run: Run<Picture, Picture>): Operation =>
 
 const sized = (operation: Operation): Operation => ({ ...operation, sized: true });
 
+const without = (input: Picture, part: Picture): Picture =>
+  masked(input, complement(input, filled(framed(part, input))));
+
 const PICKED = {
   commonest: (picture: Picture) => commonest(countColors(picture)),
   rarest: (picture: Picture) => rarest(countColors(picture)),
@@ -126,6 +129,12 @@ const FRAME = {
   "merge equal lines": each(6, geometry.mergeEqualLines),
   "take the repeating unit": each(7, geometry.repeatingUnit),
   "take the input in its box": each(4, (picture, { input }) => parts.window(picture, input)),
+  "take the input in and around its box": each(7, (picture, { input }) => {
+    const content = geometry.crop(picture);
+    const box = content && geometry.pad(content, 1);
+    return box && framed(input, box);
+  }),
+  "take the rest of the input": whole(6, (picture, { input }) => without(input, picture)),
   "take the input under it": each(6, (picture, { input }) =>
     masked(framed(input, picture), filled(picture)),
   ),
@@ -179,6 +188,23 @@ const GEOMETRY = {
   ),
   "extend the edges": sized(whole(8, (picture, { size }) => geometry.extendEdges(picture, size))),
   stretch: sized(whole(5, (picture, { size }) => geometry.stretch(picture, size))),
+  "stretch within a border": sized(
+    whole(8, (picture, { size }) =>
+      geometry.stretchOver(picture, {
+        top: 1,
+        left: 1,
+        height: size.height - 2,
+        width: size.width - 2,
+      }),
+    ),
+  ),
+  "stretch over the rest of the input": whole(8, (picture, { input }) => {
+    const [content, rest] = [geometry.crop(picture), geometry.crop(without(input, picture))];
+    return content && rest && geometry.stretchOver(content, rest);
+  }),
+  "continue the pattern": sized(
+    whole(7, (picture, { size }) => geometry.continuePattern(picture, size)),
+  ),
   summarize: sized(whole(7, (picture, { size }) => geometry.summarize(picture, size))),
   "put the input at each cell": whole(7, (picture, { input }) => geometry.product(picture, input)),
 };

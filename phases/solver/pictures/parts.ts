@@ -1,9 +1,9 @@
 /** Operations that split a picture into a list, choose from a list, and join one. */
 import type { Box, Shape } from "../../arc/mod.ts";
-import { COLORS, hashOf, least, range, rarest, sum, type Vector } from "../tools.ts";
+import { COLORS, commonest, hashOf, least, range, rarest, sum, type Vector } from "../tools.ts";
 import { block } from "./drawing.ts";
 import { crop, flipColumns, flipRows, shift } from "./geometry.ts";
-import { complement, connectedParts, enclosed } from "./masks.ts";
+import { complement, connectedParts, enclosed, inSquares } from "./masks.ts";
 import {
   atCorner,
   blank,
@@ -148,6 +148,13 @@ export const MEASURES: Record<string, Measure> = {
     const color = rarest(COLORS.map((each) => sum(counts, (own) => own[each])));
     return counts.map((own) => own[color]);
   },
+  "cells of the second colour": (list) => {
+    const counts = list.map(countColors);
+    const totals = COLORS.map((each) => sum(counts, (own) => own[each]));
+    const color = commonest(totals.with(commonest(totals), 0));
+    return counts.map((own) => own[color]);
+  },
+  "cells in solid squares": each((picture) => countBits(inSquares(picture, filled(picture), 2))),
   symmetry: each((picture) =>
     sum([flipRows, flipColumns], (flip) => +(pattern(flip(picture)) === pattern(picture))),
   ),

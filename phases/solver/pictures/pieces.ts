@@ -1,7 +1,8 @@
 /** Makes every short chain of operations, and offers each new result once. */
 import type { Grid, Shape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import { hashOf, mix } from "../tools.ts";
+import type { Proposal } from "../family.ts";
+import { distinct, hashOf, mix, remembered } from "../tools.ts";
 import {
   type Chain,
   type Context,
@@ -23,9 +24,11 @@ export interface Piece {
 /** What a search does with a piece's pictures. It returns how promising they are, in bits. */
 export type Visitor = (piece: Piece, pictures: readonly Picture[]) => number;
 
+const knownPicture = remembered(pictureOf);
+
 /** The context in which chains run on an input. */
 export function contextOf(input: Grid, { height, width }: Shape = input): Context {
-  return { input: pictureOf(input), size: { height, width } };
+  return { input: knownPicture(input), size: { height, width } };
 }
 
 function hashValue(value: Value, seed: number): number {
@@ -109,4 +112,34 @@ export function visitPieces(
     }
     parents = children;
   }
+}
+
+/**
+ * The two cheapest chains that differ from this one in one operation, give the same on every
+ * demonstration, and give something else on a query. Their bits are what they cost more.
+ */
+export function synonymsOf(
+  chain: Chain,
+  contexts: readonly Context[],
+  queries: readonly Context[],
+  budget: Budget,
+): Proposal<Chain>[] {
+  const keyOf = (value: Value | undefined) => value && hashValue(value, 0);
+  const expected = contexts.map((context) => keyOf(runChain(chain, context)));
+  const answers = (each: Chain) => queries.map((context) => keyOf(runChain(each, context))).join();
+  const found = chain.flatMap((own, at) => {
+    const starts = contexts.map((context) => runChain(chain.slice(0, at), context) as Value);
+    return ROWS.flatMap(([name, { bits }]) => {
+      if (!budget.left) return [];
+      const rest = [name, ...chain.slice(at + 1)];
+      budget.spend(2000 * rest.length);
+      if (
+        !contexts.every((context, i) => keyOf(runChain(rest, context, starts[i])) === expected[i])
+      )
+        return [];
+      return [{ rule: chain.with(at, name), bits: Math.max(1, bits - OPERATIONS[own].bits) }];
+    });
+  });
+  const all = [{ rule: chain, bits: 0 }, ...found.sort((a, b) => a.bits - b.bits)];
+  return distinct(all, ({ rule }) => answers(rule)).slice(1, 3);
 }

@@ -89,7 +89,7 @@ function fitAxis(
       const plus = offset(0);
       if (lengths.some((_, i) => offset(i) !== plus)) continue;
       const bits =
-        times === 0 ? 4 : cost + (times === over ? 0 : 3) + (plus && 2 + 2 * log2(Math.abs(plus)));
+        times === 0 ? 3 : cost + (times === over ? 0 : 3) + (plus && 2 + 2 * log2(Math.abs(plus)));
       fitting.push({ rule: { measure, times, over, plus } as Formula, bits });
     }
   }

@@ -1,5 +1,13 @@
 /** What an object can do: the table of actions. To add one, write a function and a row. */
-import { type Box, components, crop, SYMMETRIES, type Symmetry, transform } from "../../arc/mod.ts";
+import {
+  type Box,
+  cellAt,
+  components,
+  crop,
+  SYMMETRIES,
+  type Symmetry,
+  transform,
+} from "../../arc/mod.ts";
 import {
   BUNDLES,
   DIRECTIONS,
@@ -13,7 +21,7 @@ import {
 } from "../tools.ts";
 import { completeCopies, completeFragment } from "./copies.ts";
 import { gapBetween, RELATIONS } from "./relations.ts";
-import { imageOf, perThing, type Scene, type Thing } from "./scene.ts";
+import { cellsIn, imageOf, perThing, type Scene, sceneOf, type Thing } from "./scene.ts";
 import { columnOf, dab, paste, rowOf, type Stroke } from "./stroke.ts";
 
 type Draw = (thing: Thing, scene: Scene) => Stroke | undefined;
@@ -60,6 +68,22 @@ const halo = (steps: Vector[]) =>
       !owns(y, x, thing, scene) &&
       steps.some((step) => owns(y + step[0], x + step[1], thing, scene)),
   );
+
+const frame = (thickness: number) => around(thickness, (y, x, box) => depthIn(y, x, box) < 0);
+
+const flood: Draw = ({ cells, color }, { grid }) => {
+  const { things, owners } = sceneOf(grid, "region");
+  const touched = cells.flatMap((cell) =>
+    BUNDLES.straight.flatMap(([dy, dx]) =>
+      cellAt(grid, rowOf(grid, cell) + dy, columnOf(grid, cell) + dx, NONE)
+        ? []
+        : [owners[cell + dy * grid.width + dx]],
+    ),
+  );
+  return [...new Set(touched)].flatMap((index) =>
+    things[index].cells.map((cell) => 16 * cell + color),
+  );
+};
 
 const holes: Draw = (thing, scene) => {
   if (thing.height < 3 || thing.width < 3) return undefined;
@@ -123,7 +147,7 @@ const SHAPES: Record<string, Action> = {
   "its box": { bits: 3, draw: around(0, () => true) },
   "the inside of its box": { bits: 4, draw: around(0, (y, x, box) => depthIn(y, x, box) > 0) },
   "the rim of its box": { bits: 5, draw: around(0, (y, x, box) => depthIn(y, x, box) === 0) },
-  "a frame around its box": { bits: 4, draw: around(1, (y, x, box) => depthIn(y, x, box) < 0) },
+  "a frame around its box": { bits: 4, draw: frame(1) },
   "a second frame around its box": {
     bits: 6,
     draw: around(2, (y, x, box) => depthIn(y, x, box) < -1),
@@ -148,6 +172,15 @@ const SHAPES: Record<string, Action> = {
       ALL.every((step) => owns(y + step[0], x + step[1], thing, scene)),
     ),
   },
+  "a frame as thick as itself": {
+    bits: 6,
+    draw: (thing, scene) => frame(Math.min(thing.height, thing.width))(thing, scene),
+  },
+  "a frame half as thick as itself": {
+    bits: 6,
+    draw: (thing, scene) => frame(Math.min(thing.height, thing.width) >> 1)(thing, scene),
+  },
+  "the empty area that it touches": { bits: 5, draw: flood },
   "its halo": { bits: 4, draw: halo(ALL) },
   "its halo at the sides": { bits: 5, draw: halo(BUNDLES.straight) },
   "its halo at the corners": { bits: 5, draw: halo(BUNDLES.diagonally) },
@@ -297,6 +330,41 @@ function axis(thing: Thing, { grid }: Scene, [dy, dx]: Vector): number[] {
   );
 }
 
+/** Rays that go on for as long as they stay on the colour on which they start. */
+const acrossOneColor: Motion = (stroke, thing, scene, [dy, dx]) => {
+  const { grid } = scene;
+  for (const cell of tip(thing, scene, [dy, dx])) {
+    let [y, x] = [rowOf(grid, cell) + dy, columnOf(grid, cell) + dx];
+    const ground = cellAt(grid, y, x);
+    for (; ground && cellAt(grid, y, x) === ground; y += dy, x += dx)
+      dab(stroke, grid, y, x, grid.cells[cell]);
+  }
+};
+
+/** A diagonal ray that bounces off other objects, and perhaps off the grid's longer sides. */
+const bouncing =
+  (offSides: boolean): Motion =>
+  (stroke, thing, scene, step) => {
+    const { grid } = scene;
+    let [dy, dx] = step;
+    if (!dy || !dx) return;
+    const [start] = tip(thing, scene, step);
+    const isSide = (y: number, x: number) =>
+      grid.height > grid.width ? x < 0 || x >= grid.width : y < 0 || y >= grid.height;
+    const isWall = (y: number, x: number) => cellAt(grid, y, x) > 0 || (offSides && isSide(y, x));
+    for (
+      let i = 0, y = rowOf(grid, start), x = columnOf(grid, start);
+      i < 60 && inside(grid, y, x);
+      i++
+    ) {
+      if (isWall(y + dy, x)) dy = -dy;
+      if (isWall(y, x + dx)) dx = -dx;
+      [y, x] = [y + dy, x + dx];
+      if (isWall(y, x)) return;
+      dab(stroke, grid, y, x, thing.color);
+    }
+  };
+
 const slide =
   (stops: boolean): Motion =>
   (stroke, thing, scene, [dy, dx]) => {
@@ -315,14 +383,19 @@ const slide =
     shifted(thing, scene, steps * dy, steps * dx, stroke);
   };
 
+/** Copies of an object at every multiple of a step, up to the edge. */
+function series(thing: Thing, scene: Scene, dy: number, dx: number, stroke: Stroke = []): Stroke {
+  for (let i = 1, before = -1; (dy || dx) && stroke.length > before; i++) {
+    before = stroke.length;
+    shifted(thing, scene, i * dy, i * dx, stroke);
+  }
+  return stroke;
+}
+
 const repeat =
   (gap: number): Motion =>
-  (stroke, thing, scene, [dy, dx]) => {
-    for (let i = 1, before = -1; stroke.length > before; i++) {
-      before = stroke.length;
-      shifted(thing, scene, i * dy * (thing.height + gap), i * dx * (thing.width + gap), stroke);
-    }
-  };
+  (stroke, thing, scene, [dy, dx]) =>
+    series(thing, scene, dy * (thing.height + gap), dx * (thing.width + gap), stroke);
 
 const moveBy =
   (steps: number): Motion =>
@@ -346,6 +419,9 @@ const MOTIONS: Record<string, [bits: number, Motion]> = {
   "a ray from its tip": [4, rays(tip, false)],
   "a ray from its tip, until blocked,": [4, rays(tip, true)],
   "a ray from its centre": [4, rays(axis, false)],
+  "a ray from its tip, across one colour,": [5, acrossOneColor],
+  "a bouncing ray": [6, bouncing(false)],
+  "a ray that bounces off the long sides": [6, bouncing(true)],
   "itself slid until blocked": [3, slide(true)],
   "itself slid to the edge": [4, slide(false)],
   "itself moved one step": [3, moveBy(1)],
@@ -375,12 +451,62 @@ const line =
     return stroke.slice(0, -1);
   };
 
+/** The cells between two boxes that face each other, less a margin on either side. */
+const bridge =
+  (margin: number) =>
+  (own: Thing, other: Thing, { grid }: Scene): Stroke | undefined => {
+    const [rows, columns] = gapBetween(own, other);
+    if (!rows === !columns) return undefined;
+    const span = (a: number, aLength: number, b: number, bLength: number, isGap: number) => {
+      const [start, end] = [Math.max(a, b), Math.min(a + aLength, b + bLength)];
+      return isGap ? [end, start] : [start + margin, end - margin];
+    };
+    const [top, bottom] = span(own.top, own.height, other.top, other.height, rows);
+    const [left, right] = span(own.left, own.width, other.left, other.width, columns);
+    return cellsIn(grid, { top, left, height: bottom - top, width: right - left }).map(
+      (cell) => 16 * cell + own.color,
+    );
+  };
+
+/** An object moved straight towards another until their boxes touch, whatever lies between. */
+function movedUpTo(own: Thing, other: Thing, scene: Scene): Stroke {
+  const [[dy, dx] = [0, 0]] = toward(own, other);
+  const [rows, columns] = gapBetween(own, other);
+  return shifted(own, scene, dy * Math.max(0, rows - 1), dx * Math.max(0, columns - 1));
+}
+
+/** Copies of another object, in a row that starts from it and leads through this one. */
+const copiesThrough =
+  (gap: number) =>
+  (own: Thing, other: Thing, scene: Scene): Stroke => {
+    const stroke: Stroke = [];
+    for (const step of toward(other, own)) repeat(gap)(stroke, other, scene, step);
+    return stroke;
+  };
+
 const WITH_ANOTHER: Record<
   string,
   [bits: number, (own: Thing, other: Thing, scene: Scene) => Stroke | undefined]
 > = {
   "on it a copy of": [3, (own, other, scene) => centered(other, scene, own)],
   "itself centred on": [4, (own, other, scene) => centered(own, scene, other)],
+  "itself moved up to": [4, movedUpTo],
+  "itself moved into the rows of": [
+    5,
+    (own, other, scene) => shifted(own, scene, other.top - own.top, 0),
+  ],
+  "itself moved into the columns of": [
+    5,
+    (own, other, scene) => shifted(own, scene, 0, other.left - own.left),
+  ],
+  "a bridge to": [5, bridge(0)],
+  "a narrow bridge to": [6, bridge(1)],
+  "touching copies, in its direction, of": [6, copiesThrough(0)],
+  "spaced copies, in its direction, of": [6, copiesThrough(1)],
+  "copies of itself that continue the step from": [
+    5,
+    (own, other, scene) => series(own, scene, own.top - other.top, own.left - other.left),
+  ],
   "a line to": [5, line()],
   "a line along its row, then to": [5, line("row")],
   "a line along its column, then to": [5, line("column")],
@@ -413,9 +539,22 @@ const WITH_ANOTHER: Record<
   ],
 };
 
+/** Bridges to every other object that can be reached over empty cells. */
+const bridges =
+  (margin: number): Draw =>
+  (own, scene) =>
+    scene.things.length > 30
+      ? undefined
+      : scene.things.flatMap((other) => {
+          const stroke = bridge(margin)(own, other, scene) ?? [];
+          return stroke.some((mark) => scene.grid.cells[mark >> 4]) ? [] : stroke;
+        });
+
 /** Every action, by the name that programs call it. */
 export const ACTIONS: Record<string, Action> = {
   ...SHAPES,
+  "bridges to all that it faces": { bits: 6, draw: bridges(0) },
+  "narrow bridges to all that it faces": { bits: 7, draw: bridges(1) },
   ...rowsFor(HEADINGS, (heading, { bits, of }) => {
     const stepsIn = perThing(of);
     return rowsFor(

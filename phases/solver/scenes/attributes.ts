@@ -1,5 +1,13 @@
 /** What can be said of an object, as a whole number. */
-import { components, crop, gridKey, SYMMETRIES, sameGrid, transform } from "../../arc/mod.ts";
+import {
+  cellAt,
+  components,
+  crop,
+  gridKey,
+  SYMMETRIES,
+  sameGrid,
+  transform,
+} from "../../arc/mod.ts";
 import {
   COLORS,
   commonest,
@@ -15,7 +23,15 @@ import {
   type Vector,
 } from "../tools.ts";
 import { GENERAL_RELATIONS, holds } from "./relations.ts";
-import { cellsIn, imageOf, type PerThing, perThing, type Scene, type Thing } from "./scene.ts";
+import {
+  cellsIn,
+  imageOf,
+  type PerThing,
+  perThing,
+  type Scene,
+  sceneOf,
+  type Thing,
+} from "./scene.ts";
 
 /** A colour can be painted, an amount can be compared by size, and a label only for equality. */
 export type Kind = "colour" | "amount" | "label";
@@ -125,6 +141,33 @@ const oddCells = perThing(
     sum(boxContents(scene)[thing.index], (count, color) => color && count),
 );
 
+/** A key is a small clump of several colours. It pairs each of them with the next in a direction. */
+const keyedColor = ([dy, dx]: Vector): PerThing<number> =>
+  remembered(({ grid, things }: Scene) => {
+    const pairs = COLORS.map(() => NONE);
+    for (const { cells, counts } of sceneOf(grid, "side-joined clump").things) {
+      if (2 * sum(counts, Math.sign) <= cells.length) continue;
+      for (const cell of cells) {
+        const next = cellAt(grid, Math.floor(cell / grid.width) + dy, (cell % grid.width) + dx);
+        if (next && next !== grid.cells[cell]) pairs[grid.cells[cell]] = next;
+      }
+    }
+    return things.map((thing) => pairs[thing.color]);
+  });
+
+/** How many of an object's cells have neighbours in it both across and along. */
+const bends = perThing(({ cells, index }, { grid: { width }, owners }) => {
+  const isOwn = (cell: number) => owners[cell] === index;
+  return sum(
+    cells,
+    (cell) =>
+      +(
+        (isOwn(cell - width) || isOwn(cell + width)) &&
+        ((cell % width > 0 && isOwn(cell - 1)) || ((cell + 1) % width > 0 && isOwn(cell + 1)))
+      ),
+  );
+});
+
 /** Every attribute, by the name that programs call it. */
 export const ATTRIBUTES: Record<string, Attribute> = {
   colour: colour(1, color),
@@ -153,7 +196,28 @@ export const ATTRIBUTES: Record<string, Attribute> = {
       perThing(({ index }, scene) => of(scene)[index]?.color ?? NONE),
     ),
   })),
+  ...rowsFor(STRAIGHT, (name, step) => ({
+    [`colour ${name} of its own in a key`]: colour(6, keyedColor(step)),
+  })),
+  "colour paired with its own": colour(
+    5,
+    perThing((own, { grid }) => {
+      const pair = sceneOf(grid, "clump").things.find(
+        ({ color, accent }) => accent !== NONE && (color === own.color || accent === own.color),
+      );
+      return pair ? pair.color + pair.accent - own.color : NONE;
+    }),
+  ),
   size: amount(2, size),
+  bends: amount(5, bends),
+  "rank by filled cells": amount(4, rank(filledCells, 1)),
+  "rank by area": amount(
+    4,
+    rank(
+      perThing(({ height, width }) => height * width),
+      1,
+    ),
+  ),
   "filled cells": amount(4, filledCells),
   "cells of other colours": amount(4, oddCells),
   height: amount(

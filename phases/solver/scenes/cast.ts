@@ -1,19 +1,18 @@
 /** The demonstrations' objects under one notion: what they could draw, and which of them should. */
-import type { Grid } from "../../arc/mod.ts";
+import type { Pair } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
+import type { Proposal } from "../family.ts";
 import { type Bits, bitsWhere, has, noBits, put, shared } from "../lists/bits.ts";
 import { type Breadth, type Signed, Tests } from "../lists/conditions.ts";
 import { type Choice, joinCells, type Position, type Targets } from "../lists/decision-list.ts";
 import { countBits, popCount } from "../pictures/picture.ts";
-import { COLORS, hashOf, inside, NONE, range, Shortlist, sum } from "../tools.ts";
+import { COLORS, hashOf, NONE, range, Shortlist, sum } from "../tools.ts";
 import { ACTIONS } from "./actions.ts";
 import { ATTRIBUTES } from "./attributes.ts";
 import { addComparisons, type Column, type Comparison, codesOf, columnsOf } from "./columns.ts";
-import { type Scene, sceneOf, type Thing } from "./scene.ts";
-import { dab, type Stroke } from "./stroke.ts";
-
-/** Cells counted from the corner of an object's box. The colour NONE stands for the object's own. */
-export type Stamp = readonly (readonly [dy: number, dx: number, color: number])[];
+import { sceneOf } from "./scene.ts";
+import { type Example, learnStamps, type Stamp, stampOf } from "./stamps.ts";
+import type { Stroke } from "./stroke.ts";
 
 /** The stroke's own colours, one colour, or an attribute: a colour itself, or by way of a table. */
 export type Ink =
@@ -29,18 +28,8 @@ export interface ObjectRule {
   readonly behind: boolean;
 }
 
-/** A stamp, put at an object. */
-export function stampOf(stamp: Stamp, thing: Thing, { grid }: Scene): Stroke {
-  const stroke: Stroke = [];
-  for (const [dy, dx, color] of stamp)
-    dab(stroke, grid, thing.top + dy, thing.left + dx, color === NONE ? thing.color : color);
-  return stroke;
-}
-
 /** An object, and the number of its demonstration's first cell. */
-interface Actor {
-  readonly thing: Thing;
-  readonly scene: Scene;
+interface Actor extends Example {
   readonly start: number;
 }
 
@@ -51,6 +40,8 @@ interface Act extends Pick<ObjectRule, "action" | "behind"> {
   readonly marks: Int32Array;
   /** Object i's stroke runs from ends[i] to ends[i + 1]. */
   readonly ends: Int32Array;
+  /** Other actions that draw the same here, with what they cost more. */
+  readonly rivals: Proposal<Pick<ObjectRule, "action" | "behind">>[];
 }
 
 /** An act with an ink, before it is known which objects perform it. */
@@ -68,7 +59,7 @@ interface Trial {
 
 const LAYER_BITS = 4;
 const MOST_ACTS = 120;
-const STAMP_REACH = 4;
+
 const BREADTH: Breadth = [
   { tests: Infinity, pursued: 2 },
   { tests: Infinity, pursued: 0 },
@@ -84,24 +75,37 @@ export class Cast implements Disposable {
   readonly #columns: Column[];
   readonly #tests: Tests<Comparison>;
   readonly #acts = new Shortlist<Act>(MOST_ACTS);
-  readonly #seen = new Set<number>();
+  readonly #actOf = new Map<number, Act>();
 
   constructor(
     private readonly notion: string,
-    inputs: readonly Grid[],
+    pairs: readonly Pair[],
     private readonly targets: Targets,
     budget: Budget,
   ) {
+    const inputs = pairs.map(({ input }) => input);
     const scenes = inputs.map((input) => sceneOf(input, notion));
     this.#actors = scenes.flatMap((scene, d) =>
-      scene.things.map((thing) => ({ thing, scene, start: targets.starts[d] })),
+      scene.things.map((thing) => ({
+        thing,
+        scene,
+        output: pairs[d].output,
+        start: targets.starts[d],
+      })),
     );
     this.#before = joinCells(inputs);
     this.#columns = columnsOf(ATTRIBUTES, scenes);
     this.#tests = new Tests(this.#actors.length, 2000);
     budget.spend(3e5 + 2e4 * this.#actors.length);
     addComparisons(this.#tests, this.#columns, budget);
-    this.#learnStamps(budget);
+    for (const { rule, bits } of learnStamps(this.#actors, budget)) {
+      this.#rehearse(
+        rule,
+        bits,
+        this.#actors.map(({ thing, scene }) => stampOf(rule, thing, scene)),
+        budget,
+      );
+    }
     for (const [name, { bits, draw }] of CHEAPEST_FIRST) {
       if (budget.left)
         this.#rehearse(
@@ -151,46 +155,22 @@ export class Cast implements Disposable {
         ends.push(marks.length);
       });
       budget.spend(15 * length);
-      if (this.#seen.size === this.#seen.add(hashOf(marks, hashOf(ends))).size) continue;
-      this.#acts.offer(
-        { action, behind, bits: cost, marks: Int32Array.from(marks), ends: Int32Array.from(ends) },
-        rank,
-      );
-    }
-  }
-
-  /** For each kind of object, the cells near it that change in the same way wherever it stands. */
-  #learnStamps(budget: Budget): void {
-    const { colors } = this.targets;
-    const kinds = (["shape", "pattern"] as const).flatMap((key) => [
-      ...Map.groupBy(this.#actors, ({ thing }) => thing[key]).values(),
-    ]);
-    for (const actors of kinds.filter(({ length }) => length > 1)) {
-      const { height, width } = actors[0].thing;
-      const stamp: [number, number, number][] = [];
-      for (let dy = -STAMP_REACH; dy < height + STAMP_REACH; dy++) {
-        for (let dx = -STAMP_REACH; dx < width + STAMP_REACH; dx++) {
-          let inks = ANY_INK;
-          let changes = 0;
-          for (const { thing, scene, start } of actors) {
-            if (!inks) break;
-            if (!inside(scene.grid, thing.top + dy, thing.left + dx)) continue;
-            const cell = start + (thing.top + dy) * scene.grid.width + thing.left + dx;
-            inks &= (1 << colors[cell]) | (+(colors[cell] === thing.color) << AS_DRAWN);
-            changes += +(colors[cell] !== this.#before[cell]);
-          }
-          if (inks && changes > 1)
-            stamp.push([dy, dx, inks >> AS_DRAWN ? NONE : 31 - Math.clz32(inks)]);
-        }
+      const key = hashOf(marks, hashOf(ends));
+      const twin = this.#actOf.get(key);
+      if (twin && twin.bits <= cost) {
+        twin.rivals.push({ rule: { action, behind }, bits: cost - twin.bits });
+        continue;
       }
-      budget.spend(60 * (height + 2 * STAMP_REACH) * (width + 2 * STAMP_REACH));
-      if (stamp.length)
-        this.#rehearse(
-          stamp,
-          6 + (2 * stamp.length) / Math.sqrt(actors.length),
-          this.#actors.map(({ thing, scene }) => stampOf(stamp, thing, scene)),
-          budget,
-        );
+      const act = {
+        action,
+        behind,
+        bits: cost,
+        marks: Int32Array.from(marks),
+        ends: Int32Array.from(ends),
+        rivals: [],
+      };
+      this.#actOf.set(key, act);
+      this.#acts.offer(act, rank);
     }
   }
 
@@ -300,7 +280,7 @@ export class Cast implements Disposable {
     for (const { act, ink, bits, good, bad, able, gain } of this.#trials(position, budget)) {
       const { action, behind, marks, ends } = act;
       for (const found of this.#tests.narrow(
-        { tests: [], bits, members: able },
+        { tests: [], rivals: [], bits, members: able },
         good,
         bad,
         perCell * gain,
@@ -314,8 +294,14 @@ export class Cast implements Disposable {
         }
         budget.spend(3000 + 2 * marks.length);
         const layer = { notion: this.notion, where: found.tests, action, ink, behind };
+        const rivals = [
+          ...found.rivals.map(({ rule: where, bits }) => ({ rule: { ...layer, where }, bits })),
+          ...act.rivals
+            .slice(0, 4)
+            .map(({ rule, bits }) => ({ rule: { ...layer, ...rule }, bits })),
+        ];
         best.offer(
-          { layer, bits: found.bits, paints },
+          { layer, bits: found.bits, paints, rivals },
           found.bits - perCell * shared(paints, position.wanted),
         );
       }

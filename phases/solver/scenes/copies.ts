@@ -130,7 +130,9 @@ export function completeCopies(model: Thing, scene: Scene, key: number): Stroke 
       (cell) => grid.cells[cell] === key && owners[cell] !== model.index,
     ),
   );
-  for (const image of poses(model, scene, 1)) {
+  // Enlarged copies go first, or each would pass for several small ones.
+  const scales = [3, 2, 1].filter((scale) => scale * scale * model.counts[key] <= free.size);
+  for (const image of scales.flatMap((scale) => poses(model, scene, scale))) {
     const keys = cellsWhere(image, (color) => color === key);
     for (const cell of free) {
       const [top, left] = [

@@ -221,7 +221,8 @@ const colorRank = (sign: number) =>
     return (_y, _x, cell) => (grid.cells[cell] ? ranks[grid.cells[cell]] : NONE);
   });
 
-const NEIGHBORHOOD = {
+/** The features of a cell's surroundings. */
+export const NEIGHBORHOOD: Record<string, Feature> = {
   colour: colour(
     1,
     remembered((grid: Grid) => Int32Array.from(grid.cells)),

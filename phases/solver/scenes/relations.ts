@@ -68,6 +68,10 @@ export const GENERAL_RELATIONS: Record<string, Relation> = {
     bits: 3,
     of: nearest((own, other) => own.shape === other.shape && own.color !== other.color),
   },
+  "the largest of its colour": {
+    bits: 4,
+    of: best((own, other) => (own.color === other.color ? -other.cells.length : Infinity)),
+  },
   "the largest other object": { bits: 3, of: best((_, other) => -other.cells.length) },
   "the smallest other object": { bits: 4, of: best((_, other) => other.cells.length) },
   "the most colourful other object": {

@@ -1,0 +1,126 @@
+/** Stamps: what changes around every object of a kind, learnt from the demonstrations. */
+import { cellAt, type Grid } from "../../arc/mod.ts";
+import type { Budget } from "../budget.ts";
+import type { Proposal } from "../family.ts";
+import { distinct, inside, range, sum, type Vector } from "../tools.ts";
+import { imageOf, perThing, type Scene, type Thing } from "./scene.ts";
+import { dab, type Stroke } from "./stroke.ts";
+
+/** Cells counted from the corner of an object's box. */
+export interface Stamp {
+  /** Whether the stamp turns and flips with the object. */
+  readonly turning: boolean;
+  readonly marks: readonly (readonly [dy: number, dx: number, ink: number | "color" | "accent"])[];
+}
+
+/** An object in a demonstration. */
+export interface Example {
+  readonly thing: Thing;
+  readonly scene: Scene;
+  readonly output: Grid;
+}
+
+const REACH = 12;
+
+/** Where an offset lands in a box under one of the eight poses. Pose 0 leaves it alone. */
+function posed({ height, width }: Thing, pose: number, dy: number, dx: number): Vector {
+  const [y, x] = pose & 4 ? [dx, dy] : [dy, dx];
+  return [pose & 2 ? height - 1 - y : y, pose & 1 ? width - 1 - x : x];
+}
+
+/** The pose in which each object reads first as text, and that text. Turned twins share it. */
+const standardPose = perThing((thing, scene) => {
+  const image = imageOf(scene, thing);
+  const texts = range(8).map((pose) => {
+    const [height, width] = pose & 4 ? [thing.width, thing.height] : [thing.height, thing.width];
+    const colors = range(height * width).map((i) =>
+      cellAt(image, ...posed(thing, pose, Math.floor(i / width), i % width)),
+    );
+    return `${width}:${colors.map((color) => (color === thing.color ? 1 : color && 2)).join("")}`;
+  });
+  const [text] = texts.toSorted();
+  return { pose: texts.indexOf(text), text };
+});
+
+const poseOf = (turning: boolean, thing: Thing, scene: Scene): number =>
+  turning ? standardPose(scene)[thing.index].pose : 0;
+
+/** A stamp, put at an object. */
+export function stampOf({ turning, marks }: Stamp, thing: Thing, scene: Scene): Stroke {
+  const stroke: Stroke = [];
+  const pose = poseOf(turning, thing, scene);
+  for (const [dy, dx, ink] of marks) {
+    const [y, x] = posed(thing, pose, dy, dx);
+    const color = typeof ink === "number" ? ink : thing[ink];
+    if (color >= 0) dab(stroke, scene.grid, thing.top + y, thing.left + x, color);
+  }
+  return stroke;
+}
+
+/** A stamp in words. */
+export function describeStamp({ turning, marks }: Stamp): string {
+  const names = { color: "own", accent: "rarest" };
+  const cells = marks.map(
+    ([dy, dx, ink]) => `(${dy}, ${dx}): ${typeof ink === "number" ? ink : names[ink]}`,
+  );
+  return `the stamp ${cells.join(", ")}${turning ? ", turned as it is" : ""}`;
+}
+
+function learnStamp(
+  examples: readonly Example[],
+  turning: boolean,
+  budget: Budget,
+): Proposal<Stamp>[] {
+  const poses = examples.map(({ thing, scene }) => poseOf(turning, thing, scene));
+  if (turning && poses.every((pose) => pose === poses[0])) return [];
+  const side = Math.max(examples[0].thing.height, examples[0].thing.width);
+  const marks: Stamp["marks"][0][] = [];
+  budget.spend(80 * (side + 2 * REACH) ** 2);
+  for (let dy = -REACH; dy < side + REACH; dy++) {
+    for (let dx = -REACH; dx < side + REACH; dx++) {
+      // Bits 0 to 9 are the colours, and 10 and 11 the object's own two.
+      let inks = 0xfff;
+      let changes = 0;
+      for (let i = 0; i < examples.length && inks; i++) {
+        const { thing, scene, output } = examples[i];
+        const [y, x] = posed(thing, poses[i], dy, dx);
+        if (!inside(output, thing.top + y, thing.left + x)) continue;
+        const color = cellAt(output, thing.top + y, thing.left + x);
+        inks &= (1 << color) | (+(color === thing.color) << 10) | (+(color === thing.accent) << 11);
+        changes += +(color !== cellAt(scene.grid, thing.top + y, thing.left + x));
+      }
+      if (inks && changes > 1)
+        marks.push([
+          dy,
+          dx,
+          inks & 0x400 ? "color" : inks & 0x800 ? "accent" : 31 - Math.clz32(inks),
+        ]);
+    }
+  }
+  // Far marks may belong to other objects, so the near ones are offered alone too.
+  const within = (reach: number) =>
+    marks.filter(([dy, dx]) => Math.min(dy, dx) >= -reach && Math.max(dy, dx) < side + reach);
+  return distinct([1, 2, 4, REACH].map(within), ({ length }) => length)
+    .filter(({ length }) => length)
+    .map((near) => ({
+      rule: { turning, marks: near },
+      bits: 6 + 8 * Math.sqrt(near.length / examples.length) + near.length / 4,
+    }));
+}
+
+/** For each kind of object, the cells near it that change in the same way wherever it stands. */
+export function learnStamps(examples: readonly Example[], budget: Budget): Proposal<Stamp>[] {
+  const kinds = (turning: boolean, key: (example: Example) => unknown) =>
+    [...Map.groupBy(examples, key).values()]
+      .filter(({ length }) => length > 1)
+      .flatMap((kind) => learnStamp(kind, turning, budget));
+  const isSmall = ({ thing }: Example) => thing.height * thing.width <= 36;
+  budget.spend(1500 * sum(examples.filter(isSmall), ({ thing }) => thing.height * thing.width));
+  return [
+    ...kinds(false, ({ thing }) => thing.shape),
+    ...kinds(false, ({ thing }) => thing.pattern),
+    ...kinds(true, (example) =>
+      isSmall(example) ? standardPose(example.scene)[example.thing.index].text : example,
+    ),
+  ];
+}
