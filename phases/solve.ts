@@ -129,7 +129,7 @@ const study: Study<Options> = {
           key: ({ id }) => id,
           maxWorkers: workersThatFit(run.memory, {
             purpose: `--effort ${effort}`,
-            each: WORKER_MIB[effort] * 2 ** 20,
+            each: WORKER_MIB[effort] << 20,
           }),
         });
         const answered: Answered[] = units.map((unit, i) => ({ ...unit, attempts: attempts[i] }));

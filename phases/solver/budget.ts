@@ -1,7 +1,7 @@
 /** Counted work. The solver never reads a clock, so its answers are the same on every machine. */
 
 /** Units of work for one task at each effort. A unit is about one pass of an inner loop. */
-export const EFFORTS = { quick: 7e8, standard: 7e9, deep: 4e10 };
+export const EFFORTS = { quick: 6.5e8, standard: 6e9, deep: 4e10 };
 
 /** The name of an amount of work. */
 export type Effort = keyof typeof EFFORTS;

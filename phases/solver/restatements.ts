@@ -29,7 +29,7 @@ function backgrounds(problem: Problem): Restatement[] {
   const used = new Set(
     [...inputs, ...problem.demonstrations.map(({ output }) => output)].flatMap(palette),
   );
-  const spare = COLORS.findLast((color) => !used.has(color)) || backgroundOf(inputs[0]);
+  const spare = COLORS.findLast((color) => !used.has(color)) || backgroundOf(inputs[0]) || 9;
   const [cleared] = through(plain, { kind: "background", spare }, 1, 1);
   if (!cleared) return [plain];
   const share = (color: (grid: Grid) => number) =>

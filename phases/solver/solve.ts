@@ -1,4 +1,5 @@
 /** The search as a whole: every family, through every promising view, within one budget. */
+import { edenGC, fullGC } from "bun:jsc";
 import { type Grid, sameShape } from "../arc/mod.ts";
 import { Budget, EFFORTS } from "./budget.ts";
 import { type Family, inputsOf, type Problem } from "./family.ts";
@@ -103,7 +104,7 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
       }
     });
     // Left to itself, the collector lets the heap grow to several times what is in use.
-    Bun.gc(true);
+    edenGC();
   }
 
   const first = budget.part(0.85);
@@ -140,6 +141,7 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
     );
   }
 
+  fullGC();
   const candidates = checked
     .map(({ bits, results, ...candidate }) => candidate)
     .sort((a, b) => a.cost - b.cost);

@@ -92,15 +92,17 @@ export function mix(hash: number, value: number): number {
   return ((stirred ^ (stirred >>> 15)) + 0x7f4a7c15) | 0;
 }
 
+const WORD = 0x1_0000_0000;
+
 /** A 53-bit hash of whole numbers: wide enough to stand for them in a search's memory. */
 export function hashOf(values: ArrayLike<number>, seed = 0): number {
   let low = seed | 0;
-  let high = (seed / 2 ** 32) | 0;
+  let high = (seed / WORD) | 0;
   for (let i = 0; i < values.length; i++) {
     low = mix(low, values[i]);
     high = (Math.imul(high, 0x01000193) + low) | 0;
   }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+  return (high >>> 11) * WORD + (low >>> 0);
 }
 
 /**

@@ -77,6 +77,24 @@ export const RULES = {
       mapCells(input, (color, y, x) => (color === 1 && cellAt(input, y - 1, x) === 2 ? 4 : color)),
     ];
   },
+  rewrites(roll) {
+    const all = boxes(roll).map((box, i) => ({ ...box, height: 1 + (i % 2), width: 2 - (i % 2) }));
+    const input = mapCells(
+      drawBoxes(all, () => 1),
+      (color, y, x) => color || +(y === 6 && x % 3 === 0),
+    );
+    return [input, mapCells(input, (color, y) => (color && y !== 6 ? 3 : color))];
+  },
+  sweeps(roll) {
+    const input = makeGrid(square(11), (y) => (y === 0 && roll(3) === 0 ? 2 : 0));
+    const grown = (y, x) =>
+      x < 0 || x > 10
+        ? 0
+        : y === 0
+          ? cellAt(input, 0, x)
+          : grown(y - 1, x - 1) ^ grown(y - 1, x + 1);
+    return [input, makeGrid(input, grown)];
+  },
   stacks(roll) {
     const input = noise(roll, { height: 5 + roll(3), width: 5 + roll(3) }, [0, 0, 3, 4]);
     const flipped = transform(input, "reflect_v");

@@ -41,7 +41,7 @@ export function shared(a: Bits, b: Bits): number {
 }
 
 const PAGE_WORDS = 65536 / 4;
-const TABLE_BYTES = 32 * 2 ** 20;
+const TABLE_BYTES = 32 << 20;
 
 /** All tables lie in one memory, one above another. */
 class Arena {

@@ -24,7 +24,8 @@ const REACH = 12;
 
 /** Where an offset lands in a box under one of the eight poses. Pose 0 leaves it alone. */
 function posed({ height, width }: Thing, pose: number, dy: number, dx: number): Vector {
-  const [y, x] = pose & 4 ? [dx, dy] : [dy, dx];
+  const y = pose & 4 ? dx : dy;
+  const x = pose & 4 ? dy : dx;
   return [pose & 2 ? height - 1 - y : y, pose & 1 ? width - 1 - x : x];
 }
 
@@ -75,7 +76,7 @@ function learnStamp(
   if (turning && poses.every((pose) => pose === poses[0])) return [];
   const side = Math.max(examples[0].thing.height, examples[0].thing.width);
   const marks: Stamp["marks"][0][] = [];
-  budget.spend(80 * (side + 2 * REACH) ** 2);
+  budget.spend(200 * (side + 2 * REACH) * (side + 2 * REACH));
   for (let dy = -REACH; dy < side + REACH; dy++) {
     for (let dx = -REACH; dx < side + REACH; dx++) {
       // Bits 0 to 9 are the colours, and 10 and 11 the object's own two.
