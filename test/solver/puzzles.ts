@@ -92,7 +92,7 @@ export const RULES = {
         ? 0
         : y === 0
           ? cellAt(input, 0, x)
-          : grown(y - 1, x - 1) ^ grown(y - 1, x + 1);
+          : grown(y - 1, x - 1) | grown(y - 1, x + 1);
     return [input, makeGrid(input, grown)];
   },
   stacks(roll) {
