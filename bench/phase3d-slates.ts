@@ -11,7 +11,7 @@ import { PROTOCOLS } from "../phases/edit/protocols.ts";
 const command = new Command("phase3d-slates")
   .requiredOption("--data <path>", "the ARC-AGI-2 training tasks")
   .requiredOption("--against <checkout>", "the other checkout, with its packages installed")
-  .option("--tasks <id,id>", "the tasks", "05269061,137eaa0f")
+  .option("--tasks <id,id>", "the tasks", "11e1fe23,3906de3d")
   .argument("[options...]", "after --, more options for the scripts, such as --max-steps 1")
   .parse();
 const { data, against, tasks } = command.opts();

@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { useBackend } from "../../engine/mod.ts";
 import { ARMS, contextsOf, gridFromRows, targetOf } from "../../phases/arc/mod.ts";
+import { plantedTask } from "../../phases/edit/demo-tasks.ts";
 import {
   COLOR_FAMILIES,
   colorBank,
@@ -59,19 +60,24 @@ test("candidates that are kept for other arms and seeds are the ones that they w
     mask: maskBank(copies(MASK_FAMILIES)),
     color: colorBank(copies(COLOR_FAMILIES)),
   };
-  const sameInputs = (task) => ({
-    ...task,
-    train: task.train.map(({ input }, i) => ({ input, output: task.train.at(i - 1).output })),
-  });
-  for (const task of (await fc.sample(tasks, { seed: 4, numRuns: 2 })).flatMap((task) => [
+  const task = plantedTask("copy-the-corner", "test");
+  const [first, ...rest] = task.train;
+  const recolored = (grid) => ({ ...grid, cells: grid.cells.with(5, 9) });
+  const lookalikes = [
     task,
-    sameInputs(task),
-  ])) {
-    for (const context of contextsOf({ ...task, taskId: "random", prior: null, split: "test" })) {
-      for (const [seed, armName] of ["raw_grid", "metadata_only"].entries()) {
-        const trial = { context, armName, arm: ARMS[armName], seed, maxSteps: 1 };
-        expect(await predict(MASK_TARGET, trial)).toEqual(await predict(unshared, trial));
-      }
-    }
+    { ...task, train: [{ ...first, output: recolored(first.output) }, ...rest] },
+    { ...task, train: [{ ...first, input: recolored(first.input) }, ...rest] },
+    { ...task, train: [...rest, first] },
+  ];
+  for (const [seed, lookalike] of [...lookalikes, task].entries()) {
+    const armName = Object.keys(ARMS).at(seed - 1);
+    const trial = {
+      context: contextsOf(lookalike).at(-1),
+      armName,
+      arm: ARMS[armName],
+      seed,
+      maxSteps: 1,
+    };
+    expect(await predict(MASK_TARGET, trial)).toEqual(await predict(unshared, trial));
   }
 });
