@@ -1,8 +1,7 @@
 /**
  * GaussianGPT at its released size, with random weights, on 2 threads.
  *
- *     bun bench/gaussiangpt.ts                 a 2,000-token prompt and decoding, beside PyTorch
- *     bun bench/gaussiangpt.ts batch           decoding 8 sequences together, beside one alone
+ *     bun bench/gaussiangpt.ts                 a prompt and decoding beside PyTorch; batches; bfloat16
  *     bun bench/gaussiangpt.ts memory          the peak memory of loading it and reaching 8,000 tokens
  */
 
@@ -10,21 +9,22 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
-import { encodeTorch, Generator, useBackend } from "../engine/mod.ts";
+import { encodeTorch, Generator, scope, useBackend } from "../engine/mod.ts";
+import { KvCache } from "../phases/gaussiangpt/cache.ts";
+import { answer } from "../phases/gaussiangpt/decoder.ts";
 import {
   DEFAULT_SAMPLING,
   Decoder,
-  decodeTogether,
   eosToken,
+  type GaussianGpt,
   loadCheckpoint,
   POSITIONS,
   RELEASED,
-  type TokenModel,
 } from "../phases/gaussiangpt/mod.ts";
 import { drawIndex } from "../phases/gaussiangpt/sampling.ts";
 import { weightShapes } from "../phases/gaussiangpt/weights.ts";
 import { wholeNumber } from "../phases/run/mod.ts";
-import { interleaved, PYTHON, startPeer, timed } from "./timing.ts";
+import { type Contender, interleaved, PYTHON, startPeer, timed } from "./timing.ts";
 
 const THREADS = 2;
 const BOS = eosToken(RELEASED.codebook);
@@ -62,87 +62,101 @@ async function randomCheckpoint(): Promise<{ path: string } & Disposable> {
 const tokenAt = (index: number) =>
   index === 0 ? BOS : index % 2 === 1 ? index - 1 : POSITIONS + (index % 4096);
 
-async function speed(): Promise<void> {
-  using checkpoint = await randomCheckpoint();
-  const backend = await useBackend("auto", { threads: THREADS });
-  const decoder = new Decoder(await loadCheckpoint(checkpoint.path));
+/** `ratio` is the peer's time over ours, for a token or a prompt. */
+export interface Row {
+  work: string;
+  peer: string;
+  threads: number;
+  ratio: number;
+  target?: number;
+  milliseconds: number;
+}
+
+const PROMPT = Array.from({ length: 2000 }, (_, index) => tokenAt(index));
+const STEPS = { rounds: 7, milliseconds: 500 };
+
+async function besidePyTorch(model: GaussianGpt, path: string, threads: number): Promise<Row[]> {
+  using _ = scope();
   using peer = await startPeer([
     PYTHON,
     join(import.meta.dir, "gaussiangpt.py"),
-    checkpoint.path,
-    `${THREADS}`,
+    path,
+    `${threads}`,
   ]);
-  if (!peer)
-    console.log(`${PYTHON} has no PyTorch: set PYTHON to one that does, for a comparison.`);
-  console.log(
-    `24 layers of width 1024, ${backend.name} (${backend.description}), ${THREADS} threads`,
-  );
-
-  const tokens = Array.from({ length: 2000 }, (_, index) => tokenAt(index));
-  const cases = [
-    { name: "2,000-token prompt", start: 0, turns: { rounds: 3, milliseconds: 0 } },
-    {
-      name: "one token after it",
-      start: tokens.length - 1,
-      turns: { rounds: 7, milliseconds: 500 },
-    },
-  ];
-  for (const { name, start, turns } of cases) {
+  if (!peer) return [];
+  const decoder = new Decoder(model);
+  const rows: Row[] = [];
+  for (const { work, start, target, turns } of [
+    { work: "a 2,000-token prompt", start: 0, target: 1.1, turns: { rounds: 3, milliseconds: 0 } },
+    { work: "one token after 2,000", start: PROMPT.length - 1, turns: STEPS },
+  ]) {
     const logits: ArrayLike<number>[] = [];
-    const contenders = [
-      timed(async () => {
-        if (start === 0) decoder.forget();
-        logits[0] = await decoder.nextLogits(tokens);
-      }),
-    ];
-    if (peer) {
-      contenders.push(async (milliseconds) => {
-        const answer = await peer.ask<{ milliseconds: number; logits: number[] }>({
-          tokens,
-          start,
-          milliseconds,
-        });
-        logits[1] = answer.logits;
-        return answer.milliseconds;
-      });
-    }
-    const [ours, theirs] = await interleaved(contenders, turns);
-    console.log(`${name}: ${ours.toFixed(1)} ms`);
-    if (!peer) continue;
+    const read = timed(async () => {
+      if (start === 0) decoder.forget();
+      logits[0] = await decoder.nextLogits(PROMPT);
+    });
+    const ask = async (milliseconds: number) => {
+      const request = { tokens: PROMPT, start, milliseconds };
+      const reply = await peer.ask<{ milliseconds: number; logits: number[] }>(request);
+      logits[1] = reply.logits;
+      return reply.milliseconds;
+    };
+    const [ours, theirs] = await interleaved([read, ask], turns);
     const gap = Math.max(...Array.from(logits[0], (logit, i) => Math.abs(logit - logits[1][i])));
-    console.log(
-      `  PyTorch ${theirs.toFixed(1)} ms, so ${(theirs / ours).toFixed(2)}×; logits differ by ${gap.toExponential(1)}`,
-    );
+    if (!(gap < 1e-3)) throw new Error(`${work}: our logits and PyTorch's differ by ${gap}`);
+    rows.push({ work, peer: "PyTorch", threads, ratio: theirs / ours, target, milliseconds: ours });
   }
+  return rows;
 }
 
-const STEPS = 16;
+/** One step of `batch` sequences. Their caches hold zeros, which take as long to read as any keys. */
+function stepAfter(model: GaussianGpt, length: number, batch: number): Contender {
+  const tokens = PROMPT.slice(0, length);
+  const requests = Array.from({ length: batch }, () => ({ tokens, cache: new KvCache(RELEASED) }));
+  for (const { cache } of requests) cache.reserve(length);
+  return timed(() => {
+    for (const { cache } of requests) cache.tokens.splice(0, length, ...tokens.slice(0, -1));
+    return answer(model, requests);
+  });
+}
 
-/** Tokens a second after a prompt, for one sequence and for eight, by turns. */
-async function batch({ prompt }: { prompt: number }): Promise<void> {
-  using checkpoint = await randomCheckpoint();
-  const backend = await useBackend("auto", { threads: THREADS });
-  const model = await loadCheckpoint(checkpoint.path);
-  const tokens = Array.from({ length: prompt + STEPS }, (_, index) => tokenAt(index));
-  async function rate(batch: number): Promise<number> {
-    const starts: number[] = [];
-    async function decode(_: unknown, decoder: TokenModel) {
-      await decoder.nextLogits(tokens.slice(0, prompt));
-      starts.push(performance.now());
-      for (let i = 1; i <= STEPS; i++) await decoder.nextLogits(tokens.slice(0, prompt + i));
-      return performance.now();
-    }
-    const ends = await decodeTogether(model, Array.from({ length: batch }), decode, { batch });
-    return (1000 * batch * STEPS) / (Math.max(...ends) - Math.min(...starts));
+/** Each sequence reads its own cache, so a batch gains less after a long prompt. */
+async function besideOneStep(plain: GaussianGpt, packed: GaussianGpt, threads: number) {
+  const rows: Row[] = [];
+  for (const length of [200, 2000]) {
+    using _ = scope();
+    const steps = [
+      stepAfter(plain, length, 1),
+      stepAfter(plain, length, 8),
+      stepAfter(packed, length, 1),
+    ];
+    const [one, eight, halved] = await interleaved(steps, STEPS);
+    const row = (how: string, milliseconds: number, target?: number) => {
+      const work = `a token after ${length.toLocaleString("en")}, ${how}`;
+      return {
+        work,
+        peer: "ours, alone in float32",
+        threads,
+        ratio: one / milliseconds,
+        target,
+        milliseconds,
+      };
+    };
+    rows.push(row("in a batch of 8", eight / 8, 4), row("in bfloat16", halved));
   }
-  const [before, together, after] = [await rate(1), await rate(8), await rate(1)];
-  const alone = Math.max(before, after);
-  console.log(
-    `${backend.name} (${backend.description}), ${THREADS} threads, after ${prompt} tokens`,
-  );
-  console.log(
-    `alone ${alone.toFixed(1)} tokens a second; 8 together ${together.toFixed(1)}, so ${(together / alone).toFixed(2)}×`,
-  );
+  return rows;
+}
+
+/** All the rows for the released size, on the fastest CPU back end. It takes about 7 GiB. */
+export async function gaussianGptRows(threads: number, { pytorch = true } = {}): Promise<Row[]> {
+  using checkpoint = await randomCheckpoint();
+  await useBackend("auto", { threads });
+  using _ = scope();
+  const plain = await loadCheckpoint(checkpoint.path);
+  const packed = await loadCheckpoint(checkpoint.path, { bfloat16: true });
+  const rows = pytorch ? await besidePyTorch(plain, checkpoint.path, threads) : [];
+  rows.push(...(await besideOneStep(plain, packed, threads)));
+  return rows.map((row) => ({ ...row, work: `24 × 1024, ${row.work}` }));
 }
 
 /**
@@ -178,14 +192,12 @@ async function memory(options: { every: number; checkpoint?: string }): Promise<
   process.exitCode = await child.exited;
 }
 
-const program = new Command("gaussiangpt").action(speed);
-program
-  .command("batch")
-  .option("--prompt <n>", "the tokens before the timed ones", wholeNumber(1, 4000), 200)
-  .action(batch);
+const program = new Command("gaussiangpt")
+  .option("--no-pytorch", "leave out the rows beside PyTorch")
+  .action(async (options) => console.table(await gaussianGptRows(THREADS, options)));
 program
   .command("memory")
   .option("--every <n>", "sample after every so many tokens", wholeNumber(1), 1)
   .option("--checkpoint <file>", "a checkpoint of your own")
   .action(memory);
-await program.parseAsync();
+if (import.meta.main) await program.parseAsync();

@@ -19,10 +19,10 @@ export {
 export { attach, type SharedTensors, share } from "./backends/share.ts";
 export { arange, full, ones, rand, randn, tensor, zeros } from "./create.ts";
 export { elementwise } from "./elementwise.ts";
-export { FormatError } from "./formats/elements.ts";
+export { FormatError, StoredTensor } from "./formats/elements.ts";
 export { PickledObject } from "./formats/pickle.ts";
 export * from "./formats/safetensors.ts";
-export { readTorch, StoredTensor } from "./formats/torch-load.ts";
+export { readTorch } from "./formats/torch-load.ts";
 export { encodeTorch, type TorchArray, type TorchValue } from "./formats/torch-save.ts";
 export { updateTorch } from "./formats/torch-update.ts";
 export { constant, type Expr, type Formula, formula } from "./formula.ts";

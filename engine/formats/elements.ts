@@ -1,9 +1,19 @@
 /** What the file formats share: their kind of error, and how stored numbers become float32. */
 import { LARGEST_INDEX } from "../create.ts";
+import type { Shape } from "../shape.ts";
 
 /** A file that is damaged, of another format, or beyond what can be read. */
 export class FormatError extends Error {
   override name = "FormatError";
+}
+
+/** A tensor that is still in its file. Load it with `tensor(await stored.data(), stored.shape)`. */
+export class StoredTensor {
+  constructor(
+    readonly shape: Shape,
+    /** Reads the values in row-major order, as float32. */
+    readonly data: () => Promise<Float32Array>,
+  ) {}
 }
 
 export interface ElementType {

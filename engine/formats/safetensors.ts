@@ -3,7 +3,7 @@ import { tensor } from "../create.ts";
 import { data } from "../read.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
-import { asBlob, ELEMENT_TYPES, FormatError, joinBytes } from "./elements.ts";
+import { asBlob, ELEMENT_TYPES, FormatError, joinBytes, StoredTensor } from "./elements.ts";
 
 const LARGEST_HEADER = 100_000_000;
 
@@ -52,20 +52,32 @@ export async function readSafetensors(
   source: Blob | Uint8Array,
   { only = () => true }: { only?: (name: string) => boolean } = {},
 ): Promise<Safetensors> {
+  const { tensors: stored, metadata } = await openSafetensors(source);
+  const tensors: [string, Tensor][] = [];
+  for (const [name, { data, shape }] of Object.entries(stored)) {
+    if (only(name)) tensors.push([name, tensor(await data(), shape)]);
+  }
+  return { tensors: Object.fromEntries(tensors), metadata };
+}
+
+/** Reads only the header, and needs no back end. A tensor's values are read when you ask for them. */
+export async function openSafetensors(
+  source: Blob | Uint8Array,
+): Promise<{ tensors: Record<string, StoredTensor>; metadata: Record<string, string> }> {
   const file = asBlob(source);
   const { header, body } = await readHeader(file);
   const { __metadata__: metadata, ...entries } = header;
-  const tensors: [string, Tensor][] = [];
   checkSpans(Object.entries(entries), file.size - body);
-  for (const [name, { dtype, shape, data_offsets: span }] of Object.entries(entries)) {
-    if (!only(name)) continue;
-    const type = ELEMENT_TYPES.get(dtype);
-    if (!type) throw refusal(`${name} has the unsupported type ${dtype}`);
-    if (span[1] - span[0] !== type.bytes * sizeOf(shape))
-      throw refusal(`${name} does not fill its shape`);
-    const bytes = await file.slice(body + span[0], body + span[1]).arrayBuffer();
-    tensors.push([name, tensor(type.toFloats(bytes), shape)]);
-  }
+  const tensors = Object.entries(entries).map(([name, { dtype, shape, data_offsets: span }]) => {
+    async function read(): Promise<Float32Array> {
+      const type = ELEMENT_TYPES.get(dtype);
+      if (!type) throw refusal(`${name} has the unsupported type ${dtype}`);
+      const fills = span[1] - span[0] === type.bytes * sizeOf(shape);
+      if (!fills) throw refusal(`${name} does not fill its shape`);
+      return type.toFloats(await file.slice(body + span[0], body + span[1]).arrayBuffer());
+    }
+    return [name, new StoredTensor(shape, read)];
+  });
   return { tensors: Object.fromEntries(tensors), metadata: metadata ?? {} };
 }
 

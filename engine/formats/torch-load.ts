@@ -1,6 +1,6 @@
 /** Reads what `torch.save` wrote: a zip of one pickle, and a file of numbers for each storage. */
 import { type Shape, sizeOf } from "../shape.ts";
-import { asBlob, ELEMENT_TYPES, FormatError } from "./elements.ts";
+import { asBlob, ELEMENT_TYPES, FormatError, StoredTensor } from "./elements.ts";
 import { PERSISTENT_ID, PickledObject, unpickle } from "./pickle.ts";
 import { openZip, type ZipEntry } from "./zip.ts";
 
@@ -25,15 +25,6 @@ const TYPE_NAMES = new Map([
   ["torch.uint32", "U32"],
   ["torch.uint16", "U16"],
 ]);
-
-/** A tensor that is still in its file. Load it with `tensor(await stored.data(), stored.shape)`. */
-export class StoredTensor {
-  constructor(
-    readonly shape: Shape,
-    /** Reads the values in row-major order, as float32. */
-    readonly data: () => Promise<Float32Array>,
-  ) {}
-}
 
 /**
  * What `torch.save` was given. A dict becomes a `Map`, a list or tuple an array, a tensor or

@@ -4,12 +4,14 @@
  */
 
 import {
+  Bfloat16Linear,
   cat,
   causalAttention,
   crossEntropy,
   dropout,
   Embedding,
   elementwise,
+  type Layer,
   Linear,
   linear,
   Module,
@@ -26,7 +28,7 @@ import {
 import type { KvCache } from "./cache.ts";
 import { type Angles, Rope } from "./rope.ts";
 import { type Dropout, eosToken, isPosition, POSITIONS, padToken } from "./tokens.ts";
-import { GATE_CHANNELS, type ModelConfig } from "./weights.ts";
+import { GATE_CHANNELS, isPacked, type ModelConfig } from "./weights.ts";
 
 /** Token sequences, each from BOS. Shorter ones are padded at the end. */
 type Batch = readonly (readonly number[])[];
@@ -68,17 +70,17 @@ const weightedSum = elementwise(
 const lastSlots = (x: Tensor, count: number) =>
   count === x.shape[1] ? x : x.narrow(1, x.shape[1] - count, count);
 
-/** Finds a weight by the rest of its key. */
-type Find = (name: string) => Tensor;
+/** Makes a layer of the weight whose key ends in `name`. A layer without a gate has no `ve_gate`. */
+type Find = (name: string) => Layer;
 
 class Mlp extends Module {
-  readonly c_fc: Linear;
-  readonly c_proj: Linear;
+  readonly c_fc: Layer;
+  readonly c_proj: Layer;
 
-  constructor(weight: Find) {
+  constructor(find: Find) {
     super();
-    this.c_fc = Linear.from(weight("c_fc"));
-    this.c_proj = Linear.from(weight("c_proj"));
+    this.c_fc = find("c_fc");
+    this.c_proj = find("c_proj");
   }
 
   forward(x: Tensor): Tensor {
@@ -87,20 +89,19 @@ class Mlp extends Module {
 }
 
 class Attention extends Module {
-  readonly c_q: Linear;
-  readonly c_k: Linear;
-  readonly c_v: Linear;
-  readonly c_proj: Linear;
-  readonly ve_gate?: Linear;
+  readonly c_q: Layer;
+  readonly c_k: Layer;
+  readonly c_v: Layer;
+  readonly c_proj: Layer;
+  readonly ve_gate?: Layer;
 
   constructor(
-    weight: Find,
+    find: Find,
     private readonly layer: number,
   ) {
     super();
-    const names = ["c_q", "c_k", "c_v", "c_proj"];
-    [this.c_q, this.c_k, this.c_v, this.c_proj] = names.map((name) => Linear.from(weight(name)));
-    this.ve_gate = weight("ve_gate") && Linear.from(weight("ve_gate"));
+    [this.c_q, this.c_k, this.c_v, this.c_proj] = ["c_q", "c_k", "c_v", "c_proj"].map(find);
+    this.ve_gate = find("ve_gate");
   }
 
   /** For the last `wanted` slots. A layer with a gate adds its `valueEmbedding` to the values. */
@@ -141,10 +142,13 @@ class Block extends Module {
   readonly attn: Attention;
   readonly mlp: Mlp;
 
-  constructor(weights: StateDict, layer: number) {
+  constructor(config: ModelConfig, weights: StateDict, layer: number) {
     super();
-    const within = (part: string) => (name: string) =>
-      weights[`transformer.h.${layer}.${part}.${name}.weight`];
+    const within = (part: string) => (name: string) => {
+      const key = `transformer.h.${layer}.${part}.${name}.weight`;
+      if (isPacked(config, key)) return new Bfloat16Linear(weights[key]);
+      return weights[key] && Linear.from(weights[key]);
+    };
     this.attn = new Attention(within("attn"), layer);
     this.mlp = new Mlp(within("mlp"));
   }
@@ -179,7 +183,7 @@ export class GaussianGpt extends Module {
     this.transformer = { wte: Embedding.from(weights["transformer.wte.weight"]), h: [] };
     this.lm_head = Linear.from(weights["lm_head.weight"]);
     for (let layer = 0; layer < config.layers; layer++) {
-      this.transformer.h.push(new Block(weights, layer));
+      this.transformer.h.push(new Block(config, weights, layer));
       const table = weights[`value_embeds.${layer}.weight`];
       if (table) this.value_embeds[layer] = Embedding.from(table);
     }

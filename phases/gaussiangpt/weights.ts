@@ -24,6 +24,8 @@ export interface ModelConfig {
   context: number;
   /** Value embeddings come every so many layers, counted back from the last; null for none. */
   valueEmbedEvery: number | null;
+  /** The blocks' matrices are stored as bfloat16, for inference on a CPU. See `loadCheckpoint`. */
+  bfloat16?: boolean;
 }
 
 /** The sizes of the released scene model. */
@@ -70,9 +72,16 @@ export function weightShapes(config: ModelConfig): Record<string, number[]> {
   return shapes;
 }
 
+/** Whether a weight is stored two values to a float, as `Bfloat16Linear` takes it. */
+export const isPacked = ({ bfloat16 = false }: ModelConfig, name: string): boolean =>
+  bfloat16 && /\.c_\w+\.weight$/.test(name);
+
 /** The memory that a model's weights take. */
-export const weightBytes = (config: ModelConfig): number =>
-  4 * total(Object.values(weightShapes(config)).map((shape) => shape.reduce((a, b) => a * b)));
+export function weightBytes(config: ModelConfig): number {
+  const bytesOf = ([name, shape]: [string, number[]]) =>
+    shape.reduce((a, b) => a * b, isPacked(config, name) ? 2 : 4);
+  return total(Object.entries(weightShapes(config)).map(bytesOf));
+}
 
 /** The official starting point. Output projections are 0, so each block begins as the identity. */
 export function initialWeights(config: ModelConfig, generator: Generator): StateDict {

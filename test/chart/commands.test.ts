@@ -92,6 +92,7 @@ test("bad input gets one message and exit code 2, and nothing is written", async
   for (const [args, cause] of [
     [["events", "--state", state, "--origin", "1,0"], "x must be from -14 to 0"],
     [["events", "--state", state, "--origin", "1"], "two whole numbers"],
+    [["generate", "--weights", "bfloat16", "--backend", "gpu"], "needs a CPU"],
     [["generate", "--size", "4.1"], "steps of 0.2"],
     [["generate", "--checkpoint", cut], `${cut}: it is truncated`],
     [["audit", "--scenes", tempFolder()], "no scene"],
@@ -213,7 +214,9 @@ test("audit --past-gates runs every gate, verifies, and gives the same bytes in 
 });
 
 test("audit on a model's own few rollouts is undecided", async () => {
-  const { receipt } = await result("audit", "--size", "4.2", "--count", "1", "--y-range", "1");
+  const args = ["--size", "4.2", "--count", "1", "--y-range", "1", "--weights", "bfloat16"];
+  const { out, receipt } = await result("audit", ...args);
+  expect(readJson(out, "manifest.json").settings.weights).toBe("bfloat16");
   expect(receipt).toMatchObject({
     branch: "undecided",
     source: "rollouts",
@@ -221,5 +224,5 @@ test("audit on a model's own few rollouts is undecided", async () => {
     gates: { fit: null },
   });
   expect(receipt.gates.G1.checks.states.value).toBe(21);
-  expect(receipt.non_binding_reasons.length).toBe(2);
+  expect(receipt.non_binding_reasons.length).toBe(3);
 });

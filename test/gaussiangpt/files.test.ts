@@ -8,14 +8,16 @@ import { sidecarRecord } from "../../phases/gaussiangpt/files/sidecar.ts";
 import {
   checkpointConfig,
   copyNotices,
+  Decoder,
   encodeCheckpoint,
   findScenes,
   loadCheckpoint,
   loadScene,
   readSplit,
   replayScene,
+  weightBytes,
 } from "../../phases/gaussiangpt/mod.ts";
-import { InputError, sha256 } from "../../phases/run/mod.ts";
+import { InputError, sha256, total } from "../../phases/run/mod.ts";
 import { tempFolder } from "../support/mod.ts";
 import {
   CODEBOOK,
@@ -61,6 +63,26 @@ test("a model comes back from a .ckpt, however it was compiled, and from safeten
     expect(await checkpointConfig(source)).toEqual(model.config);
     expect(await encodeCheckpoint(await loadCheckpoint(source))).toEqual(bytes);
   }
+});
+
+test("as bfloat16, a model has the bits of one whose matrices were rounded, and cannot be saved", async () => {
+  using _ = scope();
+  const model = randomModel({ ...TINY, width: 32, valueEmbedEvery: 2 });
+  const logits = (one) => new Decoder(one).nextLogits([8064, 3, 8001, 70, 8063]);
+  const exact = await logits(model);
+  const packed = await loadCheckpoint(await encodeCheckpoint(model), { bfloat16: true });
+  for (const [name, weight] of Object.entries(model.stateDict())) {
+    if (!name.includes(".c_")) continue;
+    const bits = new Uint32Array((await weight.data()).buffer);
+    const rounded = bits.map((x) => (x + 0x7fff + ((x >>> 16) & 1)) & 0xffff0000);
+    weight.copy_(tensor(new Float32Array(rounded.buffer), weight.shape));
+  }
+  expect(await logits(packed)).toEqual(await logits(model));
+  expect(await logits(packed)).not.toEqual(exact);
+  expect(weightBytes(packed.config)).toBe(
+    4 * total(Object.values(packed.stateDict()).map((x) => x.numel())),
+  );
+  expect(() => encodeCheckpoint(packed)).toThrow("as float32");
 });
 
 test("a checkpoint of another model, or a broken one, is refused with its cause", async () => {

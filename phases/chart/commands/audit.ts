@@ -2,11 +2,9 @@
 
 import { Option } from "commander";
 import {
-  checkpointConfig,
   copyNotices,
   DEFAULT_SAMPLER,
   findScenes,
-  loadCheckpoint,
   type ModelConfig,
   type SceneFile,
 } from "../../gaussiangpt/mod.ts";
@@ -39,9 +37,11 @@ import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts
 import { announcedSplit, longestWindow, withinContext } from "../training/corpus.ts";
 import { COMMON, fileDigest, onlyTrue } from "./inputs.ts";
 import {
+  addModelOptions,
   addRolloutOptions,
-  checkpointOption,
   DEFAULT_METRES,
+  type ModelOptions,
+  openModel,
   type RolloutOptions,
   rolloutSettings,
   shardsFor,
@@ -51,15 +51,14 @@ import {
 /** At 8 m these hold 12,800 states, which leaves G1's 10,000 paired ones some room. */
 const DEFAULT_COUNT = 16;
 
-interface Options extends RolloutOptions {
-  checkpoint: string;
+interface Options extends RolloutOptions, ModelOptions {
   scenes?: string;
   split?: string[];
   pastGates?: boolean;
 }
 
 /** Given scenes need only the sampler's `yRange`, to say how it would have come to them. */
-type Settings = (RolloutSettings | { yRange: number }) & { pastGates: boolean };
+type Settings = (RolloutSettings | { yRange: number }) & { pastGates: boolean; weights?: string };
 
 const yRangeOf = (settings: Settings) =>
   ("sampler" in settings ? settings.sampler : settings).yRange;
@@ -71,6 +70,7 @@ function reasonsOf(settings: Settings): string[] {
   return onlyTrue(
     differs && "the size, count, seed or sampling is not the frozen one",
     yRange !== shipped && `y_range is ${yRange}, not the shipped ${shipped}`,
+    settings.weights && `the weights are rounded to ${settings.weights}`,
     settings.pastGates && "--past-gates lifts the protocol's stopping rules",
   );
 }
@@ -112,8 +112,7 @@ export const auditCommand: Study<Options> = {
   options(command) {
     const help = "tokenized scenes or sidecars (default: the model's own rollouts)";
     const scenes = new Option("--scenes <dir>", help).argParser(nonEmpty);
-    command
-      .addOption(checkpointOption())
+    addModelOptions(command)
       .addOption(
         scenes.conflicts(["size", "count", "seed", "temperature", "topP", "topK", "batch"]),
       )
@@ -124,11 +123,11 @@ export const auditCommand: Study<Options> = {
 
   async plan(options) {
     const { checkpoint, yRange, pastGates = false } = options;
-    const config = await checkpointConfig(checkpoint);
+    const { config, load, settings: stored } = await openModel(options);
     const files = await givenScenes(options, config);
     decodersThatFit(await memoryBudget(options), config, longestWindow(files));
     const [given, rollouts] = [files.length > 0, rolloutSettings(options)];
-    const settings = { ...(given ? { yRange } : rollouts), pastGates };
+    const settings = { ...(given ? { yRange } : rollouts), pastGates, ...stored };
     const digests = Object.fromEntries(files.map(({ id, digest }) => [`scene ${id}`, digest]));
     const leak = "without --split, the checkpoint may have been trained on these scenes";
     const shards = shardsFor(files.length || rollouts.count);
@@ -144,7 +143,7 @@ export const auditCommand: Study<Options> = {
       shards: { ...first, survey: 1, effects: shards },
 
       async execute(run) {
-        const model = await loadCheckpoint(checkpoint);
+        const model = await load();
         await announceTime(model, auditWork(files, rollouts), options);
         const scenes = given ? files : await runRollouts(run, model, rollouts, options.batch);
         const crops = files.map((file) => ({ ...file, seed: "fit check" }));

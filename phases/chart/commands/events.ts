@@ -6,14 +6,12 @@ import { scope, useBackend } from "../../../engine/mod.ts";
 import {
   type Chart,
   chartOf,
-  checkpointConfig,
   compareColumns,
   compareRows,
   Decoder,
   EVENT_NAMES,
   eventsFromLogits,
   jensenShannon,
-  loadCheckpoint,
   type Origin,
   type Sampling,
   type State,
@@ -34,12 +32,12 @@ import {
   workersOption,
 } from "../../run/mod.ts";
 import { decodersThatFit } from "../budget/memory.ts";
-import { addSamplingOptions, checkpointOption } from "./options.ts";
+import { addModelOptions, addSamplingOptions, type ModelOptions, openModel } from "./options.ts";
 
 interface Options
   extends Sampling,
+    ModelOptions,
     Pick<SharedOptions, "backend" | "arithmetic" | "adapter" | "workers" | "json"> {
-  checkpoint: string;
   state: string;
   origin: Origin[];
 }
@@ -83,8 +81,7 @@ export const eventsCommand: Tool<Options> = {
   description: "Print the 21 column events of one state, after both masks",
 
   options(command) {
-    command
-      .addOption(checkpointOption())
+    addModelOptions(command)
       .requiredOption(
         "--state <file>",
         "JSON with rows [[x, y, z, feature], …] and target [x, y]",
@@ -98,7 +95,7 @@ export const eventsCommand: Tool<Options> = {
   },
 
   async action(options) {
-    const config = await checkpointConfig(options.checkpoint);
+    const { config, load } = await openModel(options);
     const state = readState(options.state, config.codebook);
     let charts: Chart[];
     try {
@@ -111,7 +108,7 @@ export const eventsCommand: Tool<Options> = {
     const { backend = "auto", workers: threads, arithmetic, adapter } = options;
     await useBackend(backend, { threads, arithmetic, adapter });
     using _ = scope();
-    const decoder = new Decoder(await loadCheckpoint(options.checkpoint));
+    const decoder = new Decoder(await load());
     const events: number[][] = [];
     for (const chart of charts) {
       events.push(await eventsFromLogits(await decoder.nextLogits(chart.tokens), chart, options));

@@ -1,9 +1,7 @@
 /** `generate`: scenes from the official large-scene sampler, as sidecars, a table and pictures. */
 
 import {
-  checkpointConfig,
   columnAt,
-  loadCheckpoint,
   type Rollout,
   readScene,
   sidecarFiles,
@@ -25,8 +23,10 @@ import { stepKind } from "../states.ts";
 import { fromTable, toTable } from "../tables.ts";
 import { COMMON, fileDigest } from "./inputs.ts";
 import {
+  addModelOptions,
   addRolloutOptions,
-  checkpointOption,
+  type ModelOptions,
+  openModel,
   type RolloutOptions,
   rolloutSettings,
   shardsFor,
@@ -105,7 +105,7 @@ async function storedRollouts({ read, bytes }: StoredResult): Promise<Rollout[]>
   return rollouts;
 }
 
-export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
+export const generateCommand: Study<RolloutOptions & ModelOptions> = {
   name: "generate",
   description: "Sample scenes with the official large-scene sampler, and write their sidecars",
   ...COMMON,
@@ -113,22 +113,22 @@ export const generateCommand: Study<RolloutOptions & { checkpoint: string }> = {
   specs: { spec_hash: "specs/chart-audit.md" },
 
   options(command) {
-    addRolloutOptions(command.addOption(checkpointOption()), 1);
+    addRolloutOptions(addModelOptions(command), 1);
   },
 
   async plan(options) {
-    const config = await checkpointConfig(options.checkpoint);
+    const { config, load, settings: stored } = await openModel(options);
     decodersThatFit(await memoryBudget(options), config);
     const settings = rolloutSettings(options);
     return {
       inputs: { checkpoint: await fileDigest(options.checkpoint) },
-      settings: { ...settings },
+      settings: { ...settings, ...stored },
       demo: false,
       reasons: REASONS,
       bindingPath: "results/chart-scenes",
       shards: { rollouts: shardsFor(settings.count, options.batch) },
       async execute(run) {
-        const model = await loadCheckpoint(options.checkpoint);
+        const model = await load();
         await announceTime(model, generationWork(settings), options);
         const scenes = await runRollouts(run, model, settings, options.batch);
         const rollouts = scenes.map(({ rollout }) => rollout);

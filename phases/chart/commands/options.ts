@@ -3,12 +3,14 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   COLUMNS_PER_METRE,
+  checkpointConfig,
   DEFAULT_SAMPLER,
   DEFAULT_SAMPLING,
+  loadCheckpoint,
   MAX_SIDE,
   type Sampling,
 } from "../../gaussiangpt/mod.ts";
-import { nonEmpty, wholeNumber } from "../../run/mod.ts";
+import { InputError, nonEmpty, type SharedOptions, wholeNumber } from "../../run/mod.ts";
 import { type RolloutSettings, sizeInColumns } from "../rollouts.ts";
 
 const MAX_SCENES = 10_000;
@@ -18,6 +20,28 @@ export function checkpointOption(): Option {
   return new Option("--checkpoint <file>", "a GaussianGPT .ckpt, or safetensors saved by train")
     .argParser(nonEmpty)
     .makeOptionMandatory();
+}
+
+/** The options of a command that only reads its checkpoint. */
+export interface ModelOptions extends Pick<SharedOptions, "backend"> {
+  checkpoint: string;
+  weights?: "float32" | "bfloat16";
+}
+
+export function addModelOptions(command: Command): Command {
+  const help = "how to store the matrices: bfloat16 halves their memory (default: float32)";
+  const weights = new Option("--weights <type>", help).choices(["float32", "bfloat16"]);
+  return command.addOption(checkpointOption()).addOption(weights);
+}
+
+/** Reads no weight until `load`. `settings` is what a result records of the choice. */
+export async function openModel({ checkpoint, weights, backend }: ModelOptions) {
+  const bfloat16 = weights === "bfloat16";
+  if (bfloat16 && backend === "gpu")
+    throw new InputError("--weights bfloat16 needs a CPU back end");
+  const config = { ...(await checkpointConfig(checkpoint)), ...(bfloat16 && { bfloat16 }) };
+  const load = () => loadCheckpoint(checkpoint, { bfloat16 });
+  return { config, load, settings: bfloat16 ? { weights } : {} };
 }
 
 export function splitOption(): Option {

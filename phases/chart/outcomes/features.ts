@@ -1,19 +1,18 @@
 /** A user's own features, such as Inception's of rendered chunks: safetensors, a vector for each id. */
 
-import { readSafetensors, scope } from "../../../engine/mod.ts";
+import { openSafetensors } from "../../../engine/mod.ts";
 import { InputError, messageOf } from "../../run/mod.ts";
 import type { Embedding } from "./descriptor.ts";
 
 export async function readFeatures(file: Blob | Uint8Array, name: string): Promise<Embedding> {
   const refusal = (cause: string) => new InputError(`${name}: ${cause}`);
-  using _ = scope();
-  const { tensors } = await readSafetensors(file).catch((error) => {
-    throw refusal(messageOf(error));
-  });
+  const refuse = (error: unknown) => Promise.reject(refusal(messageOf(error)));
+  const { tensors } = await openSafetensors(file).catch(refuse);
   const vectors = new Map<string, Float64Array>();
-  const length = Object.values(tensors)[0]?.numel();
+  let length: number | undefined;
   for (const [id, tensor] of Object.entries(tensors)) {
-    const values = Float64Array.from(await tensor.data());
+    const values = Float64Array.from(await tensor.data().catch(refuse));
+    length ??= values.length;
     if (values.length === 0 || values.length !== Math.max(...tensor.shape)) {
       throw refusal(`${id} has the shape [${tensor.shape.join(", ")}], and must be one vector`);
     }

@@ -4,19 +4,21 @@ import { createWriteStream } from "node:fs";
 import { Writable } from "node:stream";
 import { z } from "zod";
 import {
+  Bfloat16Linear,
   encodeSafetensors,
-  readSafetensors,
+  openSafetensors,
   readTorch,
   type Shape,
   type StateDict,
+  type StoredTensor,
   scope,
   tensor,
   updateTorch,
 } from "../../../engine/mod.ts";
-import { InputError, parseJson, validated } from "../../run/mod.ts";
+import { InputError, parseJson, total, validated } from "../../run/mod.ts";
 import { GaussianGpt } from "../model.ts";
 import { tableRows } from "../tokens.ts";
-import { GATE_CHANNELS, type ModelConfig, weightShapes } from "../weights.ts";
+import { GATE_CHANNELS, isPacked, type ModelConfig, weightShapes } from "../weights.ts";
 import { field, naming, reading, storedTensor } from "./input.ts";
 import { lightningSettings } from "./lightning.ts";
 
@@ -79,6 +81,7 @@ function settingsOf(config: ModelConfig): z.infer<typeof settingsSchema> {
 
 /** A model as safetensors, under the official key names and with its settings as metadata. */
 export function encodeCheckpoint(model: GaussianGpt): Promise<Uint8Array> {
+  if (model.config.bfloat16) throw new TypeError("load the model as float32 to save it");
   const [names, weights] = [Object.keys(weightShapes(model.config)), model.stateDict()];
   const named = Object.fromEntries(names.map((name) => [PREFIX + name, weights[name]]));
   const model_config = JSON.stringify(settingsOf(model.config));
@@ -93,14 +96,21 @@ export async function checkpointConfig(source: CheckpointSource): Promise<ModelC
 /**
  * Loads an official Lightning `.ckpt`, or what `encodeCheckpoint` wrote. It reads one tensor at a
  * time, and never the optimisers or the VQ-VAE, so it takes little more memory than the weights.
+ * `bfloat16` rounds the blocks' matrices to that type, as the official training did in its products.
+ * The model then takes about half the memory and decodes faster, but needs a CPU and cannot train.
  */
-export function loadCheckpoint(source: CheckpointSource): Promise<GaussianGpt> {
-  return opening(source, async ({ config, load }) => {
-    const weights = await load();
-    for (const [name, weight] of Object.entries(weights)) {
-      using _ = scope();
-      if (Number.isFinite(await weight.sum().item())) continue;
-      throw new InputError(`${name} has values that are not finite`);
+export function loadCheckpoint(
+  source: CheckpointSource,
+  { bfloat16 = false } = {},
+): Promise<GaussianGpt> {
+  return opening(source, async ({ config: sizes, stored }) => {
+    const config = bfloat16 ? { ...sizes, bfloat16 } : sizes;
+    const weights: StateDict = {};
+    for (const [name, { data, shape }] of stored) {
+      const values = await data();
+      if (!Number.isFinite(total(values)))
+        throw new InputError(`${name} has values that are not finite`);
+      weights[name] = (isPacked(config, name) ? Bfloat16Linear.pack : tensor)(values, shape);
     }
     return new GaussianGpt(config, weights);
   });
@@ -108,7 +118,7 @@ export function loadCheckpoint(source: CheckpointSource): Promise<GaussianGpt> {
 
 interface Opened {
   config: ModelConfig;
-  load(): Promise<StateDict>;
+  stored: Map<string, StoredTensor>;
 }
 
 /** Writes a `.ckpt` with the weights of `tuned`, and all else as in the `.ckpt` that is its `base`. */
@@ -130,7 +140,7 @@ export const isSafetensors = async (file: Blob) => (await file.slice(8, 9).text(
 
 function opening<Value>(source: CheckpointSource, use: (opened: Opened) => Promise<Value>) {
   const open = async (file: Blob) =>
-    use(await ((await isSafetensors(file)) ? openSafetensors(file) : openLightning(file)));
+    use(await ((await isSafetensors(file)) ? openOurs(file) : openLightning(file)));
   if (typeof source === "string") return reading(source, open);
   return naming("the checkpoint", () => open(new Blob([source as Uint8Array<ArrayBuffer>])));
 }
@@ -181,27 +191,18 @@ async function openLightning(file: Blob): Promise<Opened & { keys: unknown[] }> 
   }
   const config = configFrom({ ...settings, codebook_size: codebook });
   checkShapes(config, stored);
-  async function load() {
-    const weights: StateDict = {};
-    for (const [name, { data, shape }] of stored) weights[name] = tensor(await data(), shape);
-    return weights;
-  }
-  return { config, load, keys: [...state.keys()] };
+  return { config, stored, keys: [...state.keys()] };
 }
 
-async function openSafetensors(file: Blob): Promise<Opened> {
-  const { metadata } = await readSafetensors(file, { only: () => false });
+async function openOurs(file: Blob): Promise<Opened> {
+  const { tensors, metadata } = await openSafetensors(file);
   const { model_config, format_version = FORMAT_VERSION } = metadata;
   if (!model_config) throw new InputError("its metadata has no model_config, the model's settings");
   if (format_version !== FORMAT_VERSION) {
     throw new InputError(`its format_version is ${format_version}, not ${FORMAT_VERSION}`);
   }
   const config = configFrom(parseJson(model_config, "its model_config"));
-  async function load() {
-    const { tensors } = await readSafetensors(file, { only: (key) => Boolean(weightName(key)) });
-    const weights = transformerPart(Object.entries(tensors));
-    checkShapes(config, weights);
-    return Object.fromEntries(weights);
-  }
-  return { config, load };
+  const stored = transformerPart(Object.entries(tensors));
+  checkShapes(config, stored);
+  return { config, stored };
 }
