@@ -12,34 +12,51 @@ import { type Contender, interleaved, type Peer, PYTHON, startPeer, timed } from
 const options = program
   .option("--quick", "short turns, and none of the slowest contenders; about a minute")
   .option("--json", "print an array of {work, backend, peer, threads, ratio, target}")
-  .option("--only <pattern>", "rows whose `backend threads work` matches", "")
+  .option("--only <pattern>", "rows whose `backend threads work peer` matches", "")
+  .option("--released <folder>", "an installed checkout of 71a4e10, to time `wasm` beside")
   .parse()
-  .opts<{ quick?: boolean; json?: boolean; only: string }>();
+  .opts<{ quick?: boolean; json?: boolean; only: string; released?: string }>();
 
 const here = (file: string): string => join(import.meta.dir, "engine", file);
 
-/** jax-js rounds each product, so `wasm` meets it doing the same. */
-const MATCHES = [
+interface Match {
+  backend: "native" | "wasm";
+  peer: string;
+  command: string[];
+  /** The least ratio wanted; null for none, and undefined where the peer sits the work out. */
+  target(work: Work): number | null | undefined;
+}
+
+const script = (file: string): string[] => [process.execPath, "--no-install", here(file)];
+const MATCHES: Match[] = [
   {
     backend: "native",
-    arithmetic: "fused",
     peer: "PyTorch",
     command: [PYTHON, here("pytorch.py")],
+    target: (work) => work.targets.native,
   },
   {
     backend: "wasm",
-    arithmetic: "separate",
     peer: "jax-js",
-    command: [process.execPath, "--no-install", here("jax-js.js")],
+    command: script("jax-js.js"),
+    target: (work) => work.targets.wasm,
   },
-] as const;
-type Match = (typeof MATCHES)[number];
+];
+if (options.released) {
+  const command = [...script("released.js"), options.released];
+  MATCHES.push({
+    backend: "wasm",
+    peer: "71a4e10",
+    command,
+    target: (work) => work.targets.wasm && 1,
+  });
+}
 
 /** These are shown, but are not the peer: one needs a C++ compiler, and the other is less exact. */
 const BESIDE = options.quick ? [] : ["torch.compile", "bfloat16"];
 
 function waysOf({ peer }: Match, { kind }: Work): string[] {
-  if (peer === "jax-js") return ["jit"];
+  if (peer !== "PyTorch") return [peer];
   const faster = { linear: ["oneDNN"], mlp: ["fused AdamW"], gpt: ["fused AdamW"] }[kind as string];
   return ["eager", ...(faster ?? []), ...BESIDE];
 }
@@ -86,10 +103,13 @@ async function compare(
 
 /** A ratio is the peer's time over ours. */
 async function rowsOf(match: Match, threads: number): Promise<object[]> {
-  const { backend, arithmetic } = match;
+  const { backend } = match;
+  // The peers of `wasm` round each product, so it meets them doing the same.
+  const arithmetic = backend === "native" ? "fused" : "separate";
   const works = WORKS.filter(
-    ({ name, targets }) =>
-      match.peer in targets && `${backend} ${threads} ${name}`.match(options.only),
+    (work) =>
+      match.target(work) !== undefined &&
+      `${backend} ${threads} ${work.name} ${match.peer}`.match(options.only),
   );
   using peer = works.length > 0 ? await startPeer([...match.command, String(threads)]) : undefined;
   if (!peer) return [];
@@ -97,7 +117,7 @@ async function rowsOf(match: Match, threads: number): Promise<object[]> {
   const ceiling = peak({ name: backend, lanes: nativeWidths()[0] }, arithmetic);
   const rows: object[] = [];
   for (const work of works) {
-    if (options.quick && backend === "wasm" && work.kind === "gpt") continue;
+    if (options.quick && match.peer === "jax-js" && work.kind === "gpt") continue;
     const times = await compare(work, waysOf(match, work), peer, ceiling.contender);
     const { ours, peak: atPeak, ...theirs } = times;
     const [fastest] = Object.keys(theirs)
@@ -107,10 +127,11 @@ async function rowsOf(match: Match, threads: number): Promise<object[]> {
     rows.push({
       work: work.name,
       backend,
-      peer: `${match.peer}, ${fastest}`,
+      peer: match.peer,
+      way: fastest,
       threads,
       ratio: theirs[fastest] / ours,
-      target: work.targets[match.peer],
+      target: match.target(work),
       milliseconds: ours,
       gflops: rate && rate / 1e6,
       shareOfPeak: rate && rate / ((threads * ceiling.flops) / atPeak),

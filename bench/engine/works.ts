@@ -18,8 +18,8 @@ export type Inputs = Record<string, Tensor>;
 export interface Work {
   name: string;
   kind: "linear" | "backward" | "attention" | "attention and backward" | "mlp" | "gpt";
-  /** The least ratio wanted against each peer that it is timed beside; null for no target. */
-  targets: { PyTorch: number | null; "jax-js"?: number };
+  /** The least ratio wanted against PyTorch (null for none), and against jax-js if it takes part. */
+  targets: { native: number | null; wasm?: number };
   /** Given for a product, whose speed is also set against the CPU's peak. */
   flops?: number;
   inputs(random: Generator): Inputs;
@@ -41,14 +41,14 @@ function withBackward(work: Work): Work[] {
   const [name, flops] = [`${work.name}, backward`, 2 * (work.flops ?? 0)];
   return [
     work,
-    { ...work, name, kind: "backward", flops, targets: { ...work.targets, PyTorch: null } },
+    { ...work, name, kind: "backward", flops, targets: { ...work.targets, native: null } },
   ];
 }
 
 function attention(kind: Work["kind"], target: number): Work {
   const inputs = (random: Generator): Inputs =>
     Object.fromEntries([..."qkvg"].map((name) => [name, randn([1, 16, 2000, 64], random)]));
-  return { name: `${kind}, 16×2000×64`, kind, targets: { PyTorch: target }, inputs };
+  return { name: `${kind}, 16×2000×64`, kind, targets: { native: target }, inputs };
 }
 
 function maskMlp(rows: number): Work {
@@ -67,7 +67,7 @@ function maskMlp(rows: number): Work {
   return {
     name: `mask MLP step, ${rows} rows`,
     kind: "mlp",
-    targets: { PyTorch: null, "jax-js": 2 },
+    targets: { native: null, wasm: 2 },
     inputs,
   };
 }
@@ -89,15 +89,15 @@ function gptInputs(random: Generator): Inputs {
 }
 
 export const WORKS: Work[] = [
-  ...withBackward(linear(1024, 1024, 1024, { PyTorch: 1, "jax-js": 1.5 })),
-  linear(2000, 1024, 4096, { PyTorch: 1 }),
-  ...withBackward(linear(512, 192, 192, { PyTorch: 1.1, "jax-js": 1.5 })),
-  linear(16, 1024, 4096, { PyTorch: 1.5 }),
+  ...withBackward(linear(1024, 1024, 1024, { native: 1, wasm: 1.5 })),
+  linear(2000, 1024, 4096, { native: 1 }),
+  ...withBackward(linear(512, 192, 192, { native: 1.1, wasm: 1.5 })),
+  linear(16, 1024, 4096, { native: 1.5 }),
   attention("attention", 1.1),
   attention("attention and backward", 1),
   maskMlp(64),
   maskMlp(512),
-  { name: "GPT step", kind: "gpt", targets: { PyTorch: 1.5, "jax-js": 2 }, inputs: gptInputs },
+  { name: "GPT step", kind: "gpt", targets: { native: 1.5, wasm: 2 }, inputs: gptInputs },
 ];
 
 function mlpLoss({ x, y, w1, b1, gain, shift, w2, b2, w3, b3 }: Inputs): Tensor {

@@ -47,7 +47,7 @@ export function wasmMachine(
     remote: { connect, link: memory },
     description: "WebAssembly SIMD",
     lanes: 4,
-    tile: { rows: 2, vectors: 4, unroll: 4 },
+    tile: { rows: 2, vectors: 4, unroll: 8 },
     interleave: 2,
     cacheBytes: MODEST_CACHES,
     claim: (bytes) => grow(Math.max(bytes, LEAST_CLAIM)),
