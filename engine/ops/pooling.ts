@@ -8,7 +8,7 @@ import { axisOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { pad } from "./pad.ts";
 import { amax, argmax, mean } from "./reductions.ts";
-import { flatten, reshape, squeeze, unsqueeze } from "./views.ts";
+import { contiguous, flatten, reshape, squeeze, unsqueeze } from "./views.ts";
 import { type Pair, pairOf, windows } from "./windows.ts";
 
 /** How the window slides. In two dims, a size is one number or [down, across]. */
@@ -46,7 +46,7 @@ function maxPool(op: string, x: Tensor, kernelSize: Pair, options: PoolOptions):
   const all = gatherWindows(op, x, kernelSize, options, -Infinity);
   const backward = (g: Tensor): Tensor[] => {
     const index = reshape(arange(all.shape[0]), [-1, ...g.shape.map(() => 1)]);
-    return [apply(TO_CHOSEN, [g, argmax(all, 0), index])];
+    return [apply(TO_CHOSEN, [contiguous(g), argmax(all, 0), index])];
   };
   return differentiable(amax(all.detach(), 0), [all], backward, { name: op });
 }
