@@ -34,7 +34,8 @@ export function backward(root: Tensor, seed?: Tensor): void {
     throw new Error(`backward: this tensor does not require a gradient; ${cure}`);
   }
   if (seed ? !sameShape(root.shape, seed.shape) : root.numel() !== 1) {
-    throw shapeError("backward", root.shape, seed?.shape ?? [], "differ: result and gradient");
+    const cause = seed ? "differ: result and gradient" : "differ; take the sum() or mean() first";
+    throw shapeError("backward", root.shape, seed?.shape ?? [], cause);
   }
   watchForLeak();
   using _mode = noGrad();

@@ -28,6 +28,8 @@ for (const [name, f] of Object.entries(functions)) {
     value(this: Tensor, ...rest: unknown[]): unknown {
       return (f as (...args: unknown[]) => unknown)(this, ...rest);
     },
+    writable: true,
+    configurable: true,
   });
 }
 
@@ -41,3 +43,28 @@ Object.defineProperties(Tensor.prototype, {
     },
   },
 });
+
+/** PyTorch's names that we spell otherwise. JavaScript would give undefined, or set a new field. */
+const OUR_SPELLINGS = {
+  T: "transpose()",
+  max: "amax(dim), argmax(dim) or maximum(y)",
+  min: "amin(dim), argmin(dim) or minimum(y)",
+  view: "reshape(shape)",
+  requires_grad: "requiresGrad",
+  requires_grad_: "requiresGrad_()",
+};
+
+for (const [name, ours] of Object.entries(OUR_SPELLINGS)) {
+  const refuse = (): never => {
+    throw new TypeError(`A tensor has no ${name}; write ${ours}`);
+  };
+  Object.defineProperty(Tensor.prototype, name, {
+    get: refuse,
+    // A program may still add a method of that name.
+    set(value: unknown) {
+      if (typeof value !== "function") refuse();
+      Object.defineProperty(this, name, { value, writable: true, configurable: true });
+    },
+    configurable: true,
+  });
+}

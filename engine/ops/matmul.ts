@@ -2,14 +2,15 @@
 import { differentiable } from "../autodiff.ts";
 import { product } from "../primitives.ts";
 import { shapeError, sizeOf } from "../shape.ts";
-import type { Backward, Tensor } from "../tensor.ts";
+import { type Backward, shapeOf, type Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";
 import { reshape, squeeze, transpose, unsqueeze } from "./views.ts";
 
 /** [..., M, K] times [..., K, N]. Leading dims broadcast, and a vector counts as a row or column. */
 export function matmul(a: Tensor, b: Tensor): Tensor {
-  if (a.ndim === 0 || a.shape.at(-1) !== b.shape.at(b.ndim === 1 ? 0 : -2)) {
-    throw shapeError("matmul", a.shape, b.shape, "do not share an inner length");
+  const [left, right] = [shapeOf("matmul", a), shapeOf("matmul", b)];
+  if (left.length === 0 || left.at(-1) !== right.at(b.ndim === 1 ? 0 : -2)) {
+    throw shapeError("matmul", left, right, "do not share an inner length");
   }
   if (b.ndim === 1) return squeeze(matmul(a, unsqueeze(b, 1)), -1);
   if (b.ndim === 2 && a.ndim !== 2) {
@@ -38,7 +39,7 @@ function multiplyLike(model: Tensor, left: Tensor, right: Tensor): Tensor {
 
 /** x·weightᵀ + bias, with `weight` [out, in]. */
 export function linear(x: Tensor, weight: Tensor, bias?: Tensor): Tensor {
-  if (weight.ndim !== 2 || x.shape.at(-1) !== weight.shape[1]) {
+  if (weight.ndim !== 2 || shapeOf("linear", x).at(-1) !== weight.shape[1]) {
     throw shapeError("linear", x.shape, weight.shape, "are not [..., in] and [out, in]");
   }
   const y = matmul(x, transpose(weight));

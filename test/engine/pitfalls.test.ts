@@ -107,6 +107,11 @@ test("PyTorch's habits that work", async () => {
   expect(e.isGradEnabled()).toBe(true);
 });
 
+test("a program may put methods of its own on a tensor, under any name", () => {
+  const own = Object.assign(e.ones([1]), { pow: () => 1, max: () => 2 });
+  expect([own.pow(), own.max()]).toEqual([1, 2]);
+});
+
 const x = () => e.ones([2, 3]);
 const image = () => e.ones([1, 1, 4, 4]);
 test.each([
@@ -130,6 +135,12 @@ test.each([
   [() => x().argmax([0, 1]), "by position"],
   [() => x().clamp({ min: 0 }), "by position"],
   [() => x().add([1, 2, 3]), "wrap an array in tensor"],
+  [() => x().matmul([[1]]), "wrap an array in tensor"],
+  [() => new e.Linear(2, 1, random).forward([1, 2]), "wrap an array in tensor"],
+  [() => x().T, "write transpose()"],
+  [() => x().max(), "write amax(dim)"],
+  [() => Object.assign(x(), { requires_grad: true }), "write requiresGrad"],
+  [() => leaf([1, 2]).neg().backward(), "sum() or mean() first"],
   [() => x() * 2, "a.mul(b)"],
   [() => x().var(1, true), "options go in an object"],
   [() => x().layerNorm([3]), "options go in an object"],
