@@ -5,9 +5,10 @@
 import { applyRule, differentiable, walkBack } from "./autodiff.ts";
 import { GradMode, isGradEnabled, noGrad } from "./grad-mode.ts";
 import { tensorsBehind } from "./graph.ts";
-import { Slot, tidy } from "./memory.ts";
+import { Slot } from "./memory.ts";
 import { fill } from "./primitives.ts";
 import { needsGrad, type Operand, Tensor } from "./tensor.ts";
+import { tidy } from "./tidy.ts";
 
 /**
  * The derivative of `f`, whose result is one number, with respect to its first argument. It

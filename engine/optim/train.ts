@@ -1,12 +1,13 @@
 /** One step of training, with its temporaries freed at the end. */
 import { backward } from "../autodiff.ts";
 import { formula, IDENTITY, SQUARE, SUM } from "../formula.ts";
-import { scope, tidy } from "../memory.ts";
+import { scope } from "../memory.ts";
 import { narrow, reshape } from "../ops/mod.ts";
 import { withDefaults } from "../options.ts";
 import { map, mapInto, reduce } from "../primitives.ts";
 import { item } from "../read.ts";
 import { empty, Tensor } from "../tensor.ts";
+import { tidy } from "../tidy.ts";
 import type { Optimizer } from "./optimizer.ts";
 
 const ROOT = formula((x) => x.sqrt());
