@@ -12,14 +12,10 @@ export interface Place {
   readonly path: string;
   /** Its name says that it is an evaluation split. */
   readonly heldOut: boolean;
-  /** For a folder, each JSON file by its stem. Called only once the place has been accepted. */
-  readonly list?: () => Listing;
-}
-
-interface Listing {
-  readonly files: Map<string, string>;
+  /** For a folder, each JSON file by its stem. */
+  readonly files?: Map<string, string>;
   /** Folders and files that were passed over, though they may hold tasks. */
-  readonly unread: string[];
+  readonly unread?: string[];
 }
 
 /** By a word of its name, as in `evaluation2` or `publicEval`. */
@@ -70,7 +66,7 @@ function entriesOf(folder: string) {
 }
 
 /** A folder that holds tasks itself is read alone; any other, with all the folders within it. */
-function listTasks(root: string): Listing & { heldOut: string[] } {
+function listTasks(root: string) {
   const { files, folders, heldOut } = entriesOf(root);
   const unread = folders.length > 0 && !files.every(isStray) ? folders.splice(0) : [];
   const seen = new Set([realpathSync(root)]);
@@ -95,24 +91,30 @@ function listTasks(root: string): Listing & { heldOut: string[] } {
     if (second) throw new InputError(`${root}: two files hold the task ${id}: ${first}, ${second}`);
     byId.set(id, first);
   }
-  return { files: byId, unread: [...unread, ...heldOut], heldOut };
+  return { files: byId, unread: [...unread, ...heldOut], splits: heldOut };
 }
 
 export function stemOf(file: string): string {
   return basename(file).replace(/\.json$/i, "");
 }
 
-/** The training split if there is one; an evaluation split within only if there is nothing else. */
-export function findTasks(given: string): Place {
+/**
+ * The training split if there is one; an evaluation split within only if there is nothing else.
+ * `forStudy`, an evaluation split is refused unopened.
+ */
+export function findTasks(given: string, forStudy: boolean, withinHeldOut = false): Place {
   if (!existsSync(given)) throw new InputError(`${given}: no such file or folder`);
   const path = TRAINING_PLACES.map((place) => join(given, place)).find(existsSync) ?? given;
-  if (!statSync(path).isDirectory()) return { path, heldOut: isHeldOut(path, false) };
-  if (isHeldOut(path, true)) return { path, heldOut: true, list: () => listTasks(path) };
-
-  const listing = listTasks(path);
-  const [onlyChoice] = listing.heldOut;
-  if (onlyChoice && [...listing.files.values()].every(isStray)) {
-    return { ...findTasks(onlyChoice), heldOut: true };
+  const isFolder = statSync(path).isDirectory();
+  const heldOut = withinHeldOut || isHeldOut(path, isFolder);
+  if (heldOut && forStudy) {
+    throw new InputError(
+      `${path}: this is an evaluation split, which the protocols forbid. Give the training split.`,
+    );
   }
-  return { path, heldOut: false, list: () => listing };
+  if (!isFolder) return { path, heldOut };
+
+  const { files, unread, splits } = listTasks(path);
+  const hasNothingElse = !heldOut && splits.length > 0 && [...files.values()].every(isStray);
+  return hasNothingElse ? findTasks(splits[0], forStudy, true) : { path, heldOut, files, unread };
 }

@@ -21,13 +21,7 @@ export interface TaskSource<Item = Task> {
 
 /** For a study: every test output must be there, and an evaluation split is refused unread. */
 export function openSource(given: string): TaskSource {
-  const place = findTasks(given);
-  if (place.heldOut) {
-    throw new InputError(
-      `${place.path}: this is an evaluation split, which the protocols forbid. Give the training split.`,
-    );
-  }
-  return open(place, true) as TaskSource;
+  return open(findTasks(given, true), true) as TaskSource;
 }
 
 /**
@@ -36,7 +30,7 @@ export function openSource(given: string): TaskSource {
  * A result made from these must never bind.
  */
 export function openPuzzles(given: string): TaskSource<Puzzle> & { heldOut: boolean } {
-  const place = findTasks(given);
+  const place = findTasks(given, false);
   const source = open(place, false);
   return { ...source, ids: taskIdsOf(source), heldOut: place.heldOut };
 }
@@ -47,19 +41,19 @@ export function taskIdsOf({ ids, isStray, path }: TaskSource<unknown>): string[]
   return found;
 }
 
-function open({ path, list }: Place, needsOutputs: boolean): TaskSource<Puzzle> {
-  const source = list ? folderSource(path, list(), needsOutputs) : fileSource(path, needsOutputs);
+function open({ path, files, unread }: Place, needsOutputs: boolean): TaskSource<Puzzle> {
+  const source = files ? folderSource(path, files, needsOutputs) : fileSource(path, needsOutputs);
   if (source.ids.length > LIMITS.tasks) {
     const count = source.ids.length;
     throw new InputError(`${path}: holds ${count} tasks, over the limit of ${LIMITS.tasks}`);
   }
-  return source;
+  return { ...source, unread };
 }
 
 /** One `<id>.json` for each task. */
 function folderSource(
   path: string,
-  { files, unread }: { files: Map<string, string>; unread?: string[] },
+  files: Map<string, string>,
   needsOutputs: boolean,
 ): TaskSource<Puzzle> {
   if (files.size === 0) {
@@ -71,7 +65,6 @@ function folderSource(
     ids: [...files.keys()].sort(),
     read: (id) => parsePuzzle(readJson(fileOf(id)), fileOf(id), needsOutputs),
     isStray: (id) => isStray(fileOf(id)),
-    unread,
   };
 }
 
@@ -85,7 +78,7 @@ function readById(file: string): Map<string, unknown> {
 function fileSource(path: string, needsOutputs: boolean): TaskSource<Puzzle> {
   const challenges = readById(path);
   if (challenges.has("train") || challenges.has("test")) {
-    return folderSource(path, { files: new Map([[stemOf(path), path]]) }, needsOutputs);
+    return folderSource(path, new Map([[stemOf(path), path]]), needsOutputs);
   }
   if (![...challenges.values()].some(isObject) && !/challenges/i.test(basename(path))) {
     throw new InputError(`${path}: expected a task, a folder of them or Kaggle's challenges file`);
