@@ -22,8 +22,8 @@ export function isPrimary({ split }: Pick<Context, "split">): boolean {
 }
 
 /** The tasks go no further than this function, so a study holds no target until it calls `open`. */
-export async function loadContexts(options: ArcOptions) {
-  const { tasks, ...data } = await loadArc(options, "phase3e");
+export async function loadContexts(options: ArcOptions, ...subcommand: string[]) {
+  const { tasks, ...data } = await loadArc(options, ["phase3e", ...subcommand].join(" "));
   if (!tasks.some(isPrimary)) {
     throw new InputError(
       "the register has no task in the test split, so there is nothing to judge",

@@ -1,10 +1,21 @@
 /** The control: the same tasks with noise for outputs. A gate that noise clears shows little. */
 import seedrandom from "seedrandom";
 import { COLOR_COUNT, makeGrid, type Pair, pairKey } from "../arc/mod.ts";
+import type { Example } from "./oracle/oracle.ts";
 
 /** Keeps the input and the output's shape. The seed is the pair itself, so order does not count. */
-export function withRandomOutput(pair: Pair): Pair {
+function withRandomOutput(pair: Pair): Pair {
   const uniform = seedrandom.xor128(Bun.SHA256.hash(`control ${pairKey(pair)}`, "hex"));
   const output = makeGrid(pair.output, () => Math.floor(COLOR_COUNT * uniform()));
   return { input: pair.input, output };
+}
+
+/** The same contexts of one task, once every output is noise. */
+export function withNoise(examples: readonly Example[]): Example[] {
+  const known = new Map<Pair, Pair>();
+  const noisy = (pair: Pair) => known.getOrInsertComputed(pair, withRandomOutput);
+  return examples.map(({ answer, conditioning }) => ({
+    answer: noisy(answer),
+    conditioning: conditioning.map(noisy),
+  }));
 }

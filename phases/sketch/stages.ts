@@ -1,8 +1,8 @@
 /** The stages. A unit is a batch of whole tasks, whose contexts share most of their work. */
-import type { Context, Grid, Pair } from "../arc/mod.ts";
+import type { Context, Grid } from "../arc/mod.ts";
 import { defineJob, type Run, type Stage } from "../run/mod.ts";
 import type { OpenContext } from "./contexts.ts";
-import { withRandomOutput } from "./control.ts";
+import { withNoise } from "./control.ts";
 import { type Fingerprint, fingerprint } from "./geometry/fingerprint.ts";
 import { type MetricName, metricOf } from "./geometry/metrics.ts";
 import {
@@ -14,7 +14,7 @@ import {
 } from "./geometry/neighbors.ts";
 import { neighborSearch } from "./geometry/search.ts";
 import { ORACLES } from "./oracle/mod.ts";
-import type { Example, Oracle, Sketched } from "./oracle/oracle.ts";
+import type { Oracle, Sketched } from "./oracle/oracle.ts";
 
 /** The register fits in one unit, so it starts no worker. */
 const PER_UNIT = 40;
@@ -77,16 +77,6 @@ export async function findNeighbors(
     neighbors: found.flatMap(({ nearest }) => nearest),
     nearPairs: found.flatMap(({ near }) => near).sort(nearestFirst),
   };
-}
-
-/** The same contexts of one task, once every output is noise. */
-function withNoise(examples: readonly Example[]): Example[] {
-  const known = new Map<Pair, Pair>();
-  const noisy = (pair: Pair) => known.getOrInsertComputed(pair, withRandomOutput);
-  return examples.map(({ answer, conditioning }) => ({
-    answer: noisy(answer),
-    conditioning: conditioning.map(noisy),
-  }));
 }
 
 /** What an oracle said of a context, and the target that it saw. */

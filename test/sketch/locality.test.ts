@@ -73,6 +73,14 @@ describe("reading features", () => {
       ["m.jsonl", windows],
       ["m.safetensors", safetensors(["x", ...ids], [[7], ...rows.map((row) => [row])])],
       ...["<f2", "<f4", "<f8", ">f4"].map((type) => ["m.npy", npy(rows, { type })]),
+      [
+        "batch.jsonl",
+        jsonl(
+          ids,
+          rows.map((row) => [row]),
+        ),
+      ],
+      ...[false, true].map((fortran) => ["batch.npy", npy(rows, { fortran, shape: [3, 1, 2] })]),
       ["M.NPY", npy(rows, { fortran: true })],
     ];
     for (const [name, content] of files) expect(await read(name, content), name).toEqual(rows);
@@ -94,8 +102,15 @@ describe("reading features", () => {
       withB(`[1, ${x}]`),
     ]),
     ["entry 0 of the vector of grid c", "m.npy", npy(rows.with(2, [1e6, 0]), { type: "<f2" })],
-    ["grid a has the shape [3,2]", "m.safetensors", safetensors(["a"], [rows])],
-    ["it has 2 rows, but there are 3 grids", "m.npy", npy(rows.slice(1))],
+    ["a has the shape [3,2]", "m.safetensors", safetensors(["a"], [rows])],
+    [
+      "matrix has the shape [3,2], expected a vector under each",
+      "m.safetensors",
+      safetensors(["matrix"], [rows]),
+    ],
+    ["3 grids. Is it transposed?", "m.npy", npy(rows, { shape: [2, 3] })],
+    ["its shape is (3, 2, 2), expected", "m.npy", npy([...rows, ...rows], { shape: [3, 2, 2] })],
+    ["it has 2 rows, but there are 3 grids. Give `grids`", "m.npy", npy(rows.slice(1))],
     ["its shape is (6), expected", "m.npy", npy(rows, { shape: [6] })],
     ["its type is i8", "m.npy", npy(rows, { type: "<i8" })],
     ["its size does not fit", "m.npy", npy(rows).subarray(0, -1)],
@@ -222,6 +237,13 @@ describe("the commands", () => {
     expect(codes).toEqual([0, 0, 2]);
   });
 
+  test.each(["grids", "locality"])(
+    "a demo of %s suggests that command for real data",
+    async (name) => {
+      expect((await phase3e([name, "--out", "out"])).stdout).toContain(`.ts ${name} --download`);
+    },
+  );
+
   /** Each grid's vector names the demo rule that made it. */
   const ruleOf = ({ taskId }) => taskId.replace(/-\d$/, "");
   const rules = [...new Set(demo.map(ruleOf))];
@@ -245,10 +267,7 @@ describe("the commands", () => {
         planted.map((row) => row.map((x) => 1e-30 * x)),
       ),
     });
-    const features = ["tiny.safetensors", "=a<b>.npy", "huge.jsonl"].flatMap((file) => [
-      "--features",
-      file,
-    ]);
+    const features = ["--features", "tiny.safetensors", "=a<b>.npy", "--features", "huge.jsonl"];
     const { code, stdout, stderr } = await locality(
       cwd,
       ...features,
@@ -275,7 +294,12 @@ describe("the commands", () => {
     const read = (file) => readFileSync(join(cwd, "out", file), "utf8");
     expect(fromCsv(read("neighbors.csv"))).toHaveLength(8 * 144 * 5);
     expect(read("neighbors.csv")).toContain("'=a<b>");
-    expect(read("report.html")).toContain("Neighbours under =a&lt;b&gt;");
+    for (const text of [
+      "Neighbours under =a&lt;b&gt;",
+      "by euclidean distance",
+      "By the strict oracle",
+    ])
+      expect(read("report.html")).toContain(text);
     const verified = await runScript("phases/verify.ts", ["out", "--rerun"], { cwd });
     expect(verified.stdout).toEndWith("Verified.\n");
   });

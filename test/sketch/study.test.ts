@@ -240,6 +240,12 @@ test("verify catches a changed diagnostic, table or adjudication, though its has
   }
 });
 
+test("the report gives each oracle's verdict under its name", async () => {
+  const page = (await study("--oracle", "strict")).read("report.html");
+  expect(page).toContain("The strict oracle (this run): phase3e_v2_deferred_sparse_fibers<");
+  expect(page).toContain("The published oracle: phase3e_oracle_v2_solver_leakage<");
+});
+
 test("a stored command that names no oracle is the strict one's", () => {
   const old = { arguments: ["--download"], settings: { k: 3 } };
   expect(upgrade(old)).toEqual({

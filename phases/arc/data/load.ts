@@ -65,7 +65,7 @@ export interface ArcData {
 
 /**
  * Reads the tasks that the options choose, or makes demo tasks if they name no data. `study` is the
- * script's name, such as `phase3e`, for the command that a demo run suggests.
+ * script's name with any subcommand, such as `phase3e grids`, for the command that a demo suggests.
  */
 export async function loadArc(
   options: ArcOptions,
@@ -104,9 +104,10 @@ export async function loadArc(
     notices.push(`--download was given, so ${options.data} was not read.`);
   }
   if (demo) {
+    const [script, ...subcommand] = study.split(" ");
     notices.push(
       "No data was given, so these are generated demo tasks. For the real study:",
-      `  ${commandFor(`phases/${study}.ts`, ["--download"])}    (or --data PATH, if you have ARC-AGI-2)`,
+      `  ${commandFor(`phases/${script}.ts`, [...subcommand, "--download"])}    (or --data PATH, if you have ARC-AGI-2)`,
     );
   }
   return { tasks, plan: { inputs, demo, reasons }, manifest, duplicates, notices };

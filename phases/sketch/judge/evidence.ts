@@ -22,10 +22,7 @@ export interface OracleEvidence {
   readonly lookups: readonly Lookup[];
 }
 
-/** What no oracle has a part in. */
-export interface Geometry extends Links {
+/** For one universe of contexts. No oracle has a part in its links or collisions. */
+export interface Evidence extends OracleEvidence, Links {
   readonly collisions: readonly Collision[];
 }
-
-/** For one universe of contexts. */
-export type Evidence = OracleEvidence & Geometry;

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { parse } from "node:path";
 import { InputError, messageOf, parseJson, readText } from "../../run/mod.ts";
-import { parseNpy } from "./npy.ts";
+import { isVector, parseNpy, SAME_GRIDS } from "./npy.ts";
 
 const LIMIT_MIB = 512;
 
@@ -11,9 +11,8 @@ type Reader = (file: string, ids: readonly string[]) => Promise<(Float64Array | 
 
 const readJsonLines: Reader = async (file, ids) => {
   const found = new Map<unknown, Float64Array>();
-  for (const [index, line] of readText(file, LIMIT_MIB)
-    .split(/\r\n?|\n/)
-    .entries()) {
+  const lines = readText(file, LIMIT_MIB).split(/\r\n?|\n/);
+  for (const [index, line] of lines.entries()) {
     if (line.trim() === "") continue;
     const where = `${file}: record ${index + 1}`;
     // Python writes these words, which are not JSON. As null they are refused under their id.
@@ -23,31 +22,28 @@ const readJsonLines: Reader = async (file, ids) => {
       throw new InputError(`${where}: expected {"id": "…", "vector": [numbers]}`);
     }
     if (found.has(id)) throw new InputError(`${where}: grid ${id} appears twice`);
-    found.set(
-      id,
-      Float64Array.from(vector, (x) => (typeof x === "number" ? x : Number.NaN)),
-    );
+    // A model that is given a batch of one grid returns [[numbers]].
+    const entries = vector.length === 1 ? vector.flat() : vector;
+    found.set(id, new Float64Array(entries.map((x) => (typeof x === "number" ? x : Number.NaN))));
   }
   return ids.map((id) => found.get(id));
 };
 
 const readTensors: Reader = async (file, ids) => {
-  const { readSafetensors, scope } = await import("../../../engine/mod.ts");
-  using _ = scope();
-  const wanted = new Set(ids);
-  const { tensors } = await readSafetensors(Bun.file(file), { only: (id) => wanted.has(id) }).catch(
-    (error) => {
-      throw new InputError(`${file}: ${messageOf(error)}`);
-    },
-  );
-  for (const [id, { shape }] of Object.entries(tensors)) {
-    if (shape.filter((side) => side > 1).length > 1) {
-      throw new InputError(`${file}: grid ${id} has the shape [${shape}], expected a vector`);
+  const { openSafetensors } = await import("../../../engine/mod.ts");
+  try {
+    const { tensors } = await openSafetensors(Bun.file(file));
+    for (const [key, { shape }] of Object.entries(tensors)) {
+      if (isVector(shape)) continue;
+      throw new Error(`${key} has the shape [${shape}], expected a vector under each grid's id`);
     }
+    return await Array.fromAsync(
+      ids,
+      async (id) => tensors[id] && new Float64Array(await tensors[id].data()),
+    );
+  } catch (error) {
+    throw new InputError(`${file}: ${messageOf(error)}`);
   }
-  return await Promise.all(
-    ids.map(async (id) => tensors[id] && new Float64Array(await tensors[id].data())),
-  );
 };
 
 const READERS: Record<string, Reader> = {
@@ -69,10 +65,8 @@ export async function readFeatures(file: string, ids: readonly string[]): Promis
   const found = await read(file, ids);
   const missing = ids.filter((_, i) => !found[i]);
   if (missing.length > 0) {
-    throw refusal(
-      `there is no vector for grid ${missing[0]} (${missing.length} of ${ids.length} are missing). ` +
-        "Give `grids` and `locality` the same --data and --register",
-    );
+    const count = `${missing.length} of ${ids.length} are missing`;
+    throw refusal(`there is no vector for grid ${missing[0]} (${count}). ${SAME_GRIDS}`);
   }
   const vectors = found as Float64Array[];
   // The median length, so that the odd one is named even if it comes first.

@@ -3,8 +3,7 @@ import { type Context, compareText } from "../../arc/mod.ts";
 import { type Gate, gate, toCsv, toJsonLines, total } from "../../run/mod.ts";
 import { formatDistance } from "../geometry/distance.ts";
 import { type Link, nearestFirst } from "../geometry/neighbors.ts";
-import type { Oracle } from "../oracle/oracle.ts";
-import type { Sketch } from "../oracle/sketch.ts";
+import type { Oracle, Sketched } from "../oracle/oracle.ts";
 import { measureLifts, minus, withInterval } from "./lift.ts";
 import { BUILT_IN } from "./representations.ts";
 
@@ -12,7 +11,7 @@ export const NEIGHBOR_FILE = "neighbors_no_targets.jsonl";
 export const SKETCH_FILE = "sketches.jsonl";
 export const RECEIPT_FILE = "phase3e_locality_receipt.json";
 
-export type NeighborRow = ReturnType<typeof neighborRows>[number];
+type NeighborRow = ReturnType<typeof neighborRows>[number];
 
 export function neighborRows(
   contexts: readonly Context[],
@@ -32,15 +31,15 @@ export function neighborRows(
 
 export type Ranked = ReturnType<typeof rank>[number];
 
-/** From the greatest lift down. `sketches` are in the order of `rows`. */
-export function rank(oracle: Oracle, rows: readonly NeighborRow[], sketches: readonly Sketch[]) {
+/** From the greatest lift down. `sketched` is in the order of `rows`. */
+function rank(oracle: Oracle, rows: readonly NeighborRow[], sketched: readonly Sketched[]) {
   const names = rows[0].nearest.map(({ representation }) => representation);
   const measured = measureLifts(
     rows.map(({ context_id, task_id, demonstrations }, i) => ({
       id: context_id,
       taskId: task_id,
       demonstrations,
-      tokens: oracle.tokens(sketches[i]),
+      tokens: oracle.tokens(sketched[i].sketch),
     })),
     names.map((_, i) =>
       rows.flatMap(({ context_id, nearest }) =>
@@ -61,18 +60,19 @@ export function rank(oracle: Oracle, rows: readonly NeighborRow[], sketches: rea
     .sort((a, b) => b.lift - a.lift || compareText(a.name, b.name));
 }
 
-export function verdictOf(ranking: readonly Ranked[]): { name: string; meaning: string } {
-  const { low, high } = (ranking.find(({ name }) => name === "signature_palette") as Ranked)
-    .over_metadata;
-  const [word, finding] =
-    low > 0
-      ? ["above", "more of a rule than"]
-      : high < 0
-        ? ["below", "less of a rule than"]
-        : ["like", "neither clearly more nor clearly less of a rule than"];
+const FINDINGS = {
+  above: "more of a rule than",
+  below: "less of a rule than",
+  like: "neither clearly more nor clearly less of a rule than",
+};
+
+export function verdictOf(oracle: Oracle, ranking: readonly Ranked[]) {
+  const signature = ranking.find(({ name }) => name === "signature_palette") as Ranked;
+  const { low, high } = signature.over_metadata;
+  const word = low > 0 ? "above" : high < 0 ? "below" : "like";
   return {
     name: `locality_signature_${word}_metadata`,
-    meaning: `By this oracle's labels, the signature with its palette keeps ${finding} the grids' sizes and colour counts alone do.`,
+    meaning: `By the ${oracle.name} oracle's labels, the signature with its palette keeps ${FINDINGS[word]} the grids' sizes and colour counts alone do.`,
   };
 }
 
@@ -81,45 +81,28 @@ function gatesOf(ranking: readonly Ranked[]): Gate[] {
   const asked = ranking.filter(
     ({ name }) => name === "signature_palette" || !BUILT_IN.some((ours) => ours === name),
   );
-  const ask = (
-    name: string,
-    group: string,
-    subject: string,
-    { lift, low, high }: Ranked["over_metadata"],
-  ) =>
-    gate({
-      name,
-      group,
-      subject,
-      figure: { estimate: lift, low, high },
-      threshold: { interval_above: 0 },
-    });
-  return [
-    ...asked.map((one) =>
-      ask(
-        `${one.name}.lift`,
-        "Do neighbours need more similar rules than chance gives?",
-        `The lift of ${one.name}`,
-        one,
-      ),
-    ),
-    ...asked.map((one) =>
-      ask(
-        `${one.name}.over_metadata`,
-        "And more than sizes and colour counts alone give?",
-        `The lift of ${one.name} less that of metadata_only`,
-        one.over_metadata,
-      ),
-    ),
-  ];
+  const threshold = { interval_above: 0 };
+  const overChance = asked.map(({ name, lift, low, high }) => ({
+    name: `${name}.lift`,
+    group: "Do neighbours need more similar rules than chance gives?",
+    subject: `The lift of ${name}`,
+    figure: { estimate: lift, low, high },
+  }));
+  const overMetadata = asked.map(({ name, over_metadata: { lift, low, high } }) => ({
+    name: `${name}.over_metadata`,
+    group: "And more than sizes and colour counts alone give?",
+    subject: `The lift of ${name} less that of metadata_only`,
+    figure: { estimate: lift, low, high },
+  }));
+  return [...overChance, ...overMetadata].map((question) => gate({ ...question, threshold }));
 }
 
 export function outcomeOf(
   oracle: Oracle,
   rows: readonly NeighborRow[],
-  sketches: readonly Sketch[],
+  sketched: readonly Sketched[],
 ) {
-  const ranking = rank(oracle, rows, sketches);
+  const ranking = rank(oracle, rows, sketched);
   const links = ranking.flatMap(({ name, links }) =>
     links.map(({ from, to, distance, similarity, chance }) => ({
       representation: name,
@@ -134,12 +117,12 @@ export function outcomeOf(
     ranking,
     files: {
       [SKETCH_FILE]: toJsonLines(
-        rows.map(({ context_id }, i) => ({ context_id, sketch: sketches[i] })),
+        rows.map(({ context_id }, i) => ({ context_id, sketch: sketched[i].sketch })),
       ),
       "neighbors.csv": toCsv<string>(Object.keys(links[0]), links),
     },
     receipt: {
-      branch: verdictOf(ranking).name,
+      branch: verdictOf(oracle, ranking).name,
       oracle: oracle.name,
       tasks: new Set(rows.map(({ task_id }) => task_id)).size,
       contexts: rows.length,

@@ -56,7 +56,7 @@ export const gridsTool: Tool<ArcOptions & { out: string }> = {
 
   async action(options) {
     const { out } = options;
-    const { contexts, notices } = await loadContexts(options);
+    const { contexts, notices } = await loadContexts(options, "grids");
     const rows = [...shownGrids(contexts)].map(([id, grid]) => ({ id, grid: gridToRows(grid) }));
     if (!mayReplace(out))
       throw new InputError(`${out} exists, and is no grids file: choose another --out`);

@@ -3,6 +3,11 @@ import { InputError } from "../../run/mod.ts";
 
 const READERS = { f2: "getFloat16", f4: "getFloat32", f8: "getFloat64" } as const;
 
+export const SAME_GRIDS = "Give `grids` and `locality` the same --data and --register";
+
+/** Sides of 1 do not count, since a model that is given one grid returns the shape [1, width]. */
+export const isVector = (shape: readonly number[]) => shape.filter((side) => side > 1).length <= 1;
+
 /** The rows of the matrix. `file` opens every message. */
 export function parseNpy(bytes: Buffer, file: string, expectedRows: number): Float64Array[] {
   const refusal = (cause: string) => new InputError(`${file}: ${cause}`);
@@ -19,14 +24,13 @@ export function parseNpy(bytes: Buffer, file: string, expectedRows: number): Flo
       type === "O" ? "Its rows may differ in length" : 'Save it with .astype("float32")';
     throw refusal(`its type is ${type}, expected float16, float32 or float64. ${advice}`);
   }
-  if (shape.length !== 2)
+  const [rows, ...sides] = shape;
+  if (sides.length === 0 || !isVector(sides))
     throw refusal(`its shape is (${shape.join(", ")}), expected (grids, features)`);
-  const [rows, columns] = shape;
+  const columns = sides.reduce((a, b) => a * b);
   if (rows !== expectedRows) {
-    throw refusal(
-      `it has ${rows} rows, but there are ${expectedRows} grids. ` +
-        "Give `grids` and `locality` the same --data and --register",
-    );
+    const advice = columns === expectedRows ? "Is it transposed?" : SAME_GRIDS;
+    throw refusal(`it has ${rows} rows, but there are ${expectedRows} grids. ${advice}`);
   }
   const size = Number(type[1]);
   if (start + size * rows * columns !== bytes.length)

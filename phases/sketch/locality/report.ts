@@ -5,7 +5,6 @@ import {
   formatFigure,
   type Gate,
   gateTable,
-  html,
   paragraph,
   reportPage,
   type Standing,
@@ -14,11 +13,21 @@ import {
   table,
 } from "../../run/mod.ts";
 import type { Oracle } from "../oracle/oracle.ts";
-import { drawContexts, type SketchedContext, STYLE } from "../output/drawings.ts";
+import { drawLink, type SketchedContext, STYLE } from "../output/drawings.ts";
 import { aligned, wrapped } from "../output/terminal.ts";
 import { type Ranked, verdictOf } from "./findings.ts";
 import type { ScoredLink } from "./lift.ts";
 import { NEIGHBORS } from "./nearest.ts";
+import type { VectorMetric } from "./representations.ts";
+
+/** What both the terminal and the page show. */
+interface Shown {
+  readonly oracle: Oracle;
+  readonly metric: VectorMetric;
+  readonly ranking: readonly Ranked[];
+  readonly gates: readonly Gate[];
+  readonly tasks: number;
+}
 
 /** The source study's mean similarities, on its 108 tasks and with the published oracle. */
 const SOURCE = new Map([
@@ -52,25 +61,25 @@ function rowsOf(ranking: readonly Ranked[]): string[][] {
 /** Below this many tasks, noise's intervals hold 0 less often than they should. */
 const ENOUGH_TASKS = 30;
 
-function notes(oracle: Oracle, tasks: number): string[] {
+function notes({ oracle, metric, tasks }: Shown): string[] {
   return [
     `Similarity is the share of rule labels (by the ${oracle.name} oracle) that a context has in common ` +
       `with its ${NEIGHBORS} nearest contexts of other tasks. Lift is that less chance. Source is the ` +
       "similarity in the source study's own test, on 108 tasks with the published oracle; its details " +
       "differ, so it is not a figure to match.",
-    "A very small lift may mean nothing: even random vectors recognise a grid that two tasks share.",
+    `Vectors are compared by ${metric} distance. A very small lift may mean nothing: even random ones recognise a grid that two tasks share.`,
     ...(tasks < ENOUGH_TASKS
       ? [`With only ${tasks} test tasks the intervals are rough: try --register expanded or all.`]
       : []),
   ];
 }
 
-export function terminalLines(oracle: Oracle, ranking: readonly Ranked[], tasks: number): string[] {
-  const { name, meaning } = verdictOf(ranking);
+export function terminalLines(shown: Shown): string[] {
+  const { name, meaning } = verdictOf(shown.oracle, shown.ranking);
   return [
-    ...aligned([HEADER, ...rowsOf(ranking)]),
+    ...aligned([HEADER, ...rowsOf(shown.ranking)]),
     "",
-    ...notes(oracle, tasks).map(wrapped),
+    ...notes(shown).map(wrapped),
     "",
     `Verdict: ${name}`,
     wrapped(meaning),
@@ -82,28 +91,21 @@ function extremes({ name, links }: Ranked, contexts: readonly SketchedContext[])
   const draw = (which: string, sign: number) => {
     const isBefore = (a: ScoredLink, b: ScoredLink) =>
       (sign * (b.similarity - a.similarity) || a.distance - b.distance) < 0;
-    const { from, to, distance, similarity } = links.reduce((a, b) => (isBefore(b, a) ? b : a));
-    const ends = [from, to].flatMap((id) => contexts.filter((context) => context.id === id));
-    return html`<h3>${which}: similarity ${formatFigure(similarity, 2)}, at distance ${formatFigure(distance)}</h3>
-${drawContexts(ends)}`;
+    const link = links.reduce((a, b) => (isBefore(b, a) ? b : a));
+    const heading = `${which}: similarity ${formatFigure(link.similarity, 2)}, at distance ${formatFigure(link.distance)}`;
+    return drawLink(heading, link, contexts);
   };
   return section(`Neighbours under ${name}`, draw("Best", 1), draw("Worst", -1));
 }
 
 export function report(
-  oracle: Oracle,
-  { ranking, gates }: { ranking: readonly Ranked[]; gates: readonly Gate[] },
+  shown: Shown,
   contexts: readonly SketchedContext[],
   standing: Standing,
 ): string {
-  const verdict = verdictOf(ranking);
-  const tasks = new Set(contexts.map(({ taskId }) => taskId)).size;
-  const bars = ranking.map(({ name, lift, low, high }) => ({
-    label: name,
-    value: lift,
-    low,
-    high,
-  }));
+  const { oracle, ranking, gates, tasks } = shown;
+  const verdict = verdictOf(oracle, ranking);
+  const bars = ranking.map((one) => ({ ...one, label: one.name, value: one.lift }));
   return reportPage({
     title: "Which representation puts ARC tasks with like rules close together?",
     verdict: verdict.name,
@@ -125,7 +127,7 @@ export function report(
           "signature_only knows their figures and 3×3 patterns, up to turns, reflections and changes ",
           "of colour. signature_palette joins those two, and random is noise.",
         ),
-        notes(oracle, tasks).map((note) => paragraph(note)),
+        notes(shown).map((note) => paragraph(note)),
         gateTable(gates),
       ),
       ranking.map((one) => extremes(one, contexts)),

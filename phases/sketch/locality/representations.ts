@@ -30,7 +30,7 @@ const largestOf = (vector: Float64Array) =>
   vector.reduce((most, x) => Math.max(most, Math.abs(x)), 0);
 
 /** Scales the vectors in place, as their metric needs them, and so that no square overflows. */
-export function fromVectors(
+function fromVectors(
   name: string,
   metric: VectorMetric,
   ids: readonly string[],

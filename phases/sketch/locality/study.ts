@@ -40,8 +40,8 @@ export const locality: Study<Options> = {
     addArcOptions(command);
     command
       .option(
-        "--features <file>",
-        "a vector for each grid that `grids` lists: .npy, .jsonl or .safetensors (repeatable)",
+        "--features <files...>",
+        "a vector for each grid that `grids` lists: .npy, .jsonl or .safetensors",
         (file, earlier: string[] = []) => [...earlier, nonEmpty(file)],
       )
       .addOption(
@@ -56,7 +56,10 @@ export const locality: Study<Options> = {
   async plan(options) {
     const { features = [], metric } = options;
     const oracle = ORACLES[options.oracle];
-    const { plan, manifest, notices, register, contexts, open } = await loadContexts(options);
+    const { plan, manifest, notices, register, contexts, open } = await loadContexts(
+      options,
+      "locality",
+    );
     if (register.filter(isPrimary).length < 3) {
       throw new InputError("the register needs three tasks or more in the test split");
     }
@@ -82,40 +85,28 @@ export const locality: Study<Options> = {
         const workers = workersThatFit(run.memory, needs);
         const found = [];
         for (const [i, one] of [...own, ...builtIn(shownGrids(primary), metric)].entries()) {
-          found.push({
-            name: one.name,
-            neighbors: await nearestUnder(run, `${i + 1}`, one, primary, workers),
-          });
+          const neighbors = await nearestUnder(run, `${i + 1}`, one, primary, workers);
+          found.push({ name: one.name, neighbors });
         }
         const rows = neighborRows(primary, found);
-        const barrier = run.barrier(
-          NEIGHBOR_FILE,
-          toJsonLines(rows),
-          rows.map((row) => row.context_id),
-        );
+        const covered = rows.map((row) => row.context_id);
+        const barrier = run.barrier(NEIGHBOR_FILE, toJsonLines(rows), covered);
 
         // After it: how alike their sketches are.
         const sketched = await sketchContexts(run, oracle, open(barrier, primary));
-        const outcome = outcomeOf(
-          oracle,
-          rows,
-          sketched.map(({ sketch }) => sketch),
-        );
-        const { files, receipt, gates, ranking } = outcome;
+        const { files, receipt, gates, ranking } = outcomeOf(oracle, rows, sketched);
+        const shown = { oracle, metric, ranking, gates, tasks: receipt.tasks };
         return {
           files: {
             ...files,
             "split.csv": splitCsv(register),
-            "report.html": report(oracle, outcome, sketched, run.standing),
+            "report.html": report(shown, sketched, run.standing),
           },
           receiptFile: RECEIPT_FILE,
           receipt,
           gates,
           manifest: { ...manifest, target_barrier_hash: barrier.sha256 },
-          summary: [
-            ...terminalLines(oracle, ranking, receipt.tasks),
-            ...(notices.length > 0 ? ["", ...notices] : []),
-          ],
+          summary: [...terminalLines(shown), ...(notices.length > 0 ? ["", ...notices] : [])],
         };
       },
     };
@@ -123,12 +114,10 @@ export const locality: Study<Options> = {
 
   rebuild(result) {
     const oracle = ORACLES[result.settings.oracle as Options["oracle"]];
-    const sketches = jsonLines(result.read(SKETCH_FILE)).map(({ sketch }) => sketch);
-    const { files, receipt, gates } = outcomeOf(
-      oracle,
-      jsonLines(result.read(NEIGHBOR_FILE)),
-      sketches,
+    const [rows, sketched] = [NEIGHBOR_FILE, SKETCH_FILE].map((file) =>
+      jsonLines(result.read(file)),
     );
+    const { files, receipt, gates } = outcomeOf(oracle, rows, sketched);
     const manifest = {
       ...rebuildArc(result).manifest,
       target_barrier_hash: result.barrier(NEIGHBOR_FILE),

@@ -2,6 +2,7 @@
 import { gridSvg, type Pair } from "../../arc/mod.ts";
 import { type Content, details, html, table } from "../../run/mod.ts";
 import type { OpenContext } from "../contexts.ts";
+import type { Link } from "../geometry/neighbors.ts";
 import { disjointFacets } from "../judge/incompatibility.ts";
 import type { Sketched } from "../oracle/oracle.ts";
 import { FACET_NAMES } from "../oracle/sketch.ts";
@@ -27,8 +28,15 @@ ${conditioning.map((pair) => html`<div class="pair">${drawPair(pair)}</div>\n`)}
 
 export type SketchedContext = OpenContext & Sketched;
 
-/** Two contexts side by side, over their sketches. */
-export function drawContexts([a, b]: readonly SketchedContext[]): Content {
+export type Ends = Pick<Link, "from" | "to">;
+
+/** Under a heading, the two contexts that a link joins, side by side over their sketches. */
+export function drawLink(
+  heading: Content,
+  { from, to }: Ends,
+  contexts: readonly SketchedContext[],
+): Content {
+  const [a, b] = [from, to].flatMap((end) => contexts.filter(({ id }) => id === end));
   const apart = disjointFacets(a.sketch, b.sketch);
   const rows = FACET_NAMES.map((facet) => [
     apart.includes(facet) ? html`<strong>${facet} (disjoint)</strong>` : facet,
@@ -36,7 +44,7 @@ export function drawContexts([a, b]: readonly SketchedContext[]): Content {
     b.sketch[facet].join(", "),
   ]);
   return [
-    html`<div class="two">${[a, b].map(drawContext)}</div>`,
+    html`<h3>${heading}</h3>\n<div class="two">${[a, b].map(drawContext)}</div>`,
     details(
       `Their sketches, which conflict in ${apart.length} of 9 facets`,
       table(["Facet", a.taskId, b.taskId], rows),

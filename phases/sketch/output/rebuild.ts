@@ -91,13 +91,11 @@ function readPrimary(
       return { from, to, inRepresentation: row.representation_collision === "true" };
     },
   );
-  const solved = rows(LEAKAGE_FILE).filter((row) => row.lookup_exact === "true");
+  const solved = rows(LEAKAGE_FILE)
+    .filter((row) => row.lookup_exact === "true")
+    .map((row) => row.context_id);
   return {
-    ...withLookups(
-      oracle,
-      all.filter(isPrimary),
-      solved.map((row) => row.context_id),
-    ),
+    ...withLookups(oracle, all.filter(isPrimary), solved),
     wider: all,
     neighbors: links(NEIGHBOR_FILE),
     nearPairs: links(NEAR_PAIR_FILE),
@@ -123,7 +121,7 @@ export function rebuild(result: StoredResult): Rebuilt {
     manifest: { ...manifest, ...manifestFields(result.barrier(FINGERPRINT_FILE)) },
     reasons,
   };
-  const oracle = ORACLES[(result.settings.oracle ?? "strict") as Oracle["name"]];
+  const oracle = ORACLES[result.settings.oracle as Oracle["name"]];
   const all = readContexts(result, register);
   const primary = readPrimary(result, oracle, all);
   if (!result.has(DIAGNOSTIC_FILE))

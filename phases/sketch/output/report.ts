@@ -17,7 +17,7 @@ import type { Findings } from "../findings.ts";
 import { nearestFirst } from "../geometry/neighbors.ts";
 import type { JudgedLink } from "../judge/certificate.ts";
 import { RADII, THRESHOLDS } from "../settings.ts";
-import { drawContexts, type SketchedContext, STYLE } from "./drawings.ts";
+import { drawLink, type Ends, type SketchedContext, STYLE } from "./drawings.ts";
 import { coverage, labelUse } from "./oracle-tables.ts";
 import {
   caveats,
@@ -26,26 +26,21 @@ import {
   geometryRows,
   LIMITS_OF_CLAIM,
   TERMS,
-  verdicts,
 } from "./text.ts";
 
 /** How many pairs of tasks are drawn in a section. */
 const DRAWN = 5;
 
 /** Draws links between contexts, side by side: the first for each pair of tasks. */
-function gallery<Link extends { from: string; to: string }>(
+function gallery<Link extends Ends>(
   contexts: readonly SketchedContext[],
   links: readonly Link[],
   heading: (link: Link) => Content,
 ): Content {
-  const byId = new Map(contexts.map((context) => [context.id, context]));
-  const ends = ({ from, to }: Link) => [from, to].map((id) => byId.get(id) as SketchedContext);
-  const tasksOf = (link: Link) => ends(link).map(({ taskId }) => taskId);
-  const byTasks = Map.groupBy(links, (link) => JSON.stringify(tasksOf(link).sort()));
-  return [...byTasks.values()].slice(0, DRAWN).map(
-    ([link]) => html`<h3>${heading(link)}</h3>
-${drawContexts(ends(link))}\n`,
-  );
+  const taskOf = new Map(contexts.map(({ id, taskId }) => [id, taskId]));
+  const tasksOf = ({ from, to }: Link) => JSON.stringify([taskOf.get(from), taskOf.get(to)].sort());
+  const drawn = [...Map.groupBy(links, tasksOf).values()].slice(0, DRAWN);
+  return drawn.map(([link]) => drawLink(heading(link), link, contexts));
 }
 
 function linkGallery(contexts: readonly SketchedContext[], links: readonly JudgedLink[]): Content {
@@ -56,12 +51,13 @@ function linkGallery(contexts: readonly SketchedContext[], links: readonly Judge
   return gallery(contexts, links, heading);
 }
 
-function oracleSection(findings: Findings): Content {
-  const both = [findings.primary, findings.other].map(({ evidence }) => evidence.oracle);
+function oracleSection({ primary, other }: Findings): Content {
   return section(
     "Two oracles, and what their gates are worth",
-    table(...verdicts(findings)),
-    both.map(({ weaknesses }) => paragraph(weaknesses)),
+    [primary, other].map(({ evidence: { oracle }, branch }, i) => [
+      html`<h3>The ${oracle.name} oracle${i === 0 && " (this run)"}: ${branch.name}</h3>`,
+      paragraph(`Its labels come from ${oracle.description}. ${oracle.weaknesses}`),
+    ]),
   );
 }
 

@@ -29,15 +29,6 @@ export const TERMS = [
     "themselves. One uses the category, or prior, under which each task was registered.",
 ];
 
-export function verdicts({ primary, other }: Findings): Table {
-  const rows = [primary, other].map(({ evidence: { oracle }, branch }, i) => [
-    i === 0 ? `${oracle.name} (this run)` : oracle.name,
-    branch.name,
-    oracle.description,
-  ]);
-  return [["Oracle", "Verdict", "Labels by"], rows];
-}
-
 const COMPARED = {
   sketch_v2_vacuous_fraction: "sketches that say too little",
   prior_laundering_violation_fraction: "sketches that only restate the category",
@@ -136,6 +127,11 @@ export function adjudication(findings: Findings, standing: Standing): string {
     one.name,
     one === branch ? "yes: the verdict" : one.holds(gates, certificate) ? "yes" : "no",
   ]);
+  const verdicts = [findings.primary, findings.other].map(({ evidence: { oracle }, branch }, i) => [
+    i === 0 ? `${oracle.name} (this run)` : oracle.name,
+    branch.name,
+    oracle.description,
+  ]);
   const permission = binds
     ? "The protocol permits this statement:"
     : "This run may not be cited in these words, which are permitted only for a binding receipt:";
@@ -144,7 +140,7 @@ export function adjudication(findings: Findings, standing: Standing): string {
     `**${branch.name}**\n`,
     `${branch.meaning}\n`,
     binds ? "This result is binding.\n" : `Not binding: ${standing.reasons.join("; ")}.\n`,
-    markdownTable(...verdicts(findings)),
+    markdownTable(["Oracle", "Verdict", "Labels by"], verdicts),
     "## Branches\n\nThe first one whose condition holds is the verdict.\n",
     markdownTable(["Branch", "Condition holds"], precedence),
     "## Gates\n",

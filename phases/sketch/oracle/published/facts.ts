@@ -35,8 +35,6 @@ function repeats({ height, width, cells }: Grid): boolean {
   );
 }
 
-export type GridFacts = ReturnType<typeof gridFacts>;
-
 function gridFacts(grid: Grid) {
   const counts = colorCounts(grid);
   const most = Math.max(...counts);
