@@ -1,4 +1,4 @@
-/** What every study needs. Read study.ts first: it says what a study is. */
+/** `gaugelab/study`: what every study needs. Read defining/study.ts first: it says what one is. */
 export { main } from "./defining/cli.ts";
 export { defineJob, type Job, type UnitTools, type Weights } from "./defining/job.ts";
 export {
@@ -30,7 +30,26 @@ export { parseJson, readJson, readText, validated } from "./json.ts";
 export { type Barrier, type Sealed, seal } from "./judging/barrier.ts";
 export { type Figure, finite, formatFigure, fraction, NOT_APPLICABLE } from "./judging/figures.ts";
 export { type Gate, type GateStatus, gate, jointStatus, type Threshold } from "./judging/gate.ts";
-export * from "./judging/statistics.ts";
+export {
+  type Alternative,
+  binomialTest,
+  bootstrap,
+  combine,
+  type Estimate,
+  holm,
+  type Interval,
+  interval,
+  mean,
+  median,
+  permutationTest,
+  pValue,
+  quantile,
+  type Resampling,
+  rankCorrelation,
+  signTest,
+  standardDeviation,
+  total,
+} from "./judging/statistics.ts";
 export { commandFor } from "./provenance/project.ts";
 export {
   type Cell,

@@ -93,11 +93,18 @@ async function overclaimed(original, options = {}, script = undefined) {
   return { missed, unchecked };
 }
 
+/** Naming a thing as not checked is honest, but these follow from the tables, so it will not do. */
+const MUST_CHECK =
+  /^(branch|scores|u_all_diagnostic|gate_results|barriers|data_hash|register_hash|figures\.csv|branch_adjudication\.md)\b/;
+
 test.each(Object.keys(COMMANDS))("%s: every field is checked, or named as not", async (name) => {
-  const folder = await resultOf(name);
-  const { missed, unchecked } = await overclaimed(folder);
+  const { missed, unchecked } = await overclaimed(await resultOf(name));
   expect(missed).toEqual([]);
-  if (readJson(folder, "manifest.json").branch) expect(unchecked.receipt).not.toContain("branch");
+  expect(
+    Object.values(unchecked)
+      .flat()
+      .filter((name) => MUST_CHECK.test(name)),
+  ).toEqual([]);
 });
 
 test("after a rerun, all that is left unchecked is how, when and where the run was made", async () => {

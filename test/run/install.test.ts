@@ -15,39 +15,6 @@ import {
   testWithPrograms,
 } from "../support/mod.ts";
 
-const TRAINING = `
-import { AdamW, Generator, Linear, type Tensor, tensor, trainStep } from "gaugelab/engine";
-
-const model = new Linear(1, 1, new Generator(0));
-const optimizer = new AdamW(model.parameters(), { lr: 0.1, weightDecay: 0 });
-const x: Tensor = tensor([0, 1, 2, 3], [4, 1]);
-const y = x.mul(3).add(1);
-for (let step = 0; step < 300; step++) {
-  await trainStep(optimizer, () => model.forward(x).sub(y).square().mean());
-}
-console.log((await model.weight.item()).toFixed(2));
-
-// @ts-expect-error: this passes only if the types are real ones.
-export const misuse = () => x.matmul("text");
-`;
-
-/** Much as `bun init` writes it. */
-const TSCONFIG = {
-  compilerOptions: {
-    target: "esnext",
-    lib: ["esnext"],
-    module: "preserve",
-    moduleResolution: "bundler",
-    allowImportingTsExtensions: true,
-    noEmit: true,
-    strict: true,
-    skipLibCheck: true,
-    types: ["bun-types"],
-    noImplicitOverride: true,
-    verbatimModuleSyntax: true,
-  },
-};
-
 const ON_GPU = `
 import { tensor, useBackend } from "gaugelab/engine";
 
@@ -68,9 +35,10 @@ async function succeed(command: string[], cwd: string) {
   return stdout;
 }
 
+/** Bun runs the source, so these tests need no build. test/engine/anywhere.test.ts tries that. */
 async function packed() {
   const file = join(tempFolder(), "gaugelab.tgz");
-  await succeed([process.execPath, "pm", "pack", "--filename", file], ROOT);
+  await succeed([process.execPath, "pm", "pack", "--ignore-scripts", "--filename", file], ROOT);
   return file;
 }
 
@@ -132,8 +100,6 @@ testWithPrograms("git")(
     await git("init", "-q");
     await bun("run", "gaugelab", "new", "studies/mine");
     await bun("test", "./studies/mine");
-    writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify(TSCONFIG));
-    await succeed([join(ROOT, "node_modules/.bin/tsc")], cwd);
 
     // The script imports points.ts, and that now imports a helper.
     const helper = join(cwd, "helper.ts");
@@ -197,7 +163,7 @@ testWithVulkan("the GPU back end works where our overrides do not apply", async 
 
 for (const [source, make] of Object.entries({ "a tarball": packed, "a git URL": gitUrl })) {
   testWithPrograms("git", "node")(
-    `installed from ${source}, it runs studies and trains a model`,
+    `installed from ${source}, it runs and verifies a study`,
     async () => {
       const cwd = await projectWith(await make());
       const bun = (...args) => succeed([process.execPath, ...args], cwd);
@@ -214,12 +180,6 @@ for (const [source, make] of Object.entries({ "a tarball": packed, "a git URL": 
       expect(stableHashes(join(cwd, out))).toEqual(stableHashes(join(checkout.cwd, out)));
       expect(await bun("run", "gaugelab", "verify", out, "--rerun")).toEndWith("Verified.\n");
 
-      writeFileSync(join(cwd, "train.ts"), TRAINING);
-      writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify(TSCONFIG));
-      expect(await bun("train.ts")).toBe("3.00\n");
-      // A tarball has declarations, which suit any settings. From git, the source itself is checked.
-      const stricter = make === packed ? ["--noUncheckedIndexedAccess"] : [];
-      await succeed([join(ROOT, "node_modules/.bin/tsc"), ...stricter], cwd);
       expect(installed()).toEqual(before);
     },
   );

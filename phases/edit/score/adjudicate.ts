@@ -8,7 +8,7 @@ import { GAP_LABELS, labelFailure, UNCLASSIFIED } from "./labels.ts";
 import { selectSeed } from "./seeds.ts";
 
 /** For a narrowed run that lacks an arm or a lane which the verdict needs. */
-export const NOT_ADJUDICATED = "not_adjudicated";
+const NOT_ADJUDICATED = "not_adjudicated";
 const QUARANTINED_SHARE = 0.8;
 
 export type Failure = { row: Instance; labels: string[] };

@@ -25,7 +25,7 @@ export function toJsonLines(values: readonly unknown[]): string {
   return values.map((value) => `${JSON.stringify(value, refuseNonFinite)}\n`).join("");
 }
 
-export function cellText(cell: Cell, column: string): string {
+function cellText(cell: Cell, column: string): string {
   if (cell === null) return NOT_APPLICABLE;
   return String(typeof cell === "number" ? finite(cell, `"${column}"`) : cell);
 }
