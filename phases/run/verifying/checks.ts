@@ -37,7 +37,7 @@ export function checkManifest(ledger: Ledger, written: RecordedManifest, study: 
   const specHashes = Object.fromEntries(specs.map((field) => [field, String(written[field])]));
   const identity = identityOf(study, written, { sourceHashes, specHashes }, backend);
   const format = { format_version: FORMAT_VERSION };
-  const head = { ...format, tool: "gaugelab", study: study.name, identity };
+  const head = { ...format, tool: "gaugelab", study: study.name, identity, barriers: {} };
   ledger.compare("manifest", head, "by its other fields");
   ledger.compare("receipt", format, "by the manifest");
   const ofCode = { script: code.script, source_hashes: code.sourceHashes, ...code.specHashes };

@@ -1,5 +1,5 @@
 /** Reading a result folder that may come from a stranger. */
-import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.ts";
@@ -72,7 +72,7 @@ export class ResultFolder {
 
   hash(file: string): Promise<string> {
     return this.hashes.getOrInsertComputed(file, () =>
-      hashPieces(createReadStream(this.pathOf(file))),
+      hashPieces(Bun.file(this.pathOf(file)).stream()),
     );
   }
 
