@@ -7,6 +7,7 @@ import { nativeWidths } from "../engine/backends/cpu/native-machine.ts";
 import { encodeSafetensors, Generator, scope, useBackend } from "../engine/mod.ts";
 import { peak } from "./engine/peak.ts";
 import { prepare, WORKS, type Work } from "./engine/works.ts";
+import { gaussianGptRows } from "./gaussiangpt.ts";
 import { type Contender, interleaved, type Peer, PYTHON, startPeer, timed } from "./timing.ts";
 
 const options = program
@@ -148,6 +149,10 @@ const rows: object[] = [];
 for (const match of MATCHES) {
   if (match.backend === "native" && nativeWidths().length === 0) continue;
   for (const threads of [1, 2]) rows.push(...(await rowsOf(match, threads)));
+}
+for (const threads of options.quick ? [] : [1, 2]) {
+  if (!`native ${threads} 24 × 1024`.match(options.only)) continue;
+  rows.push(...(await gaussianGptRows(threads)).map((row) => ({ ...row, backend: "native" })));
 }
 
 const rounded = (_: string, value: unknown): unknown =>
