@@ -4,7 +4,7 @@ import { IDENTITY } from "../../formula.ts";
 import { PRODUCT_RUN } from "../arithmetic.ts";
 import { from, type Matrix, rowsAt, transposed } from "../matrices.ts";
 import type { Formulas } from "./formulas.ts";
-import { tileKernel, transposeKernel, vectorKernel } from "./product-kernels.ts";
+import { packKernel, tileKernel, transposeKernel, vectorKernel } from "./product-kernels.ts";
 import type { Team } from "./team.ts";
 
 /** A right operand, whose rows are contiguous within each panel of columns. */
@@ -38,6 +38,7 @@ export class Blocks {
   readonly #tileKernels = new Map<number, number>();
   readonly #zeros: number;
   readonly #vectorKernels: number[] = [];
+  #packKernel: number | undefined;
   #transposeKernel: number | undefined;
 
   constructor(
@@ -71,14 +72,21 @@ export class Blocks {
 
   /** Copies a right operand to `position`, so that each of its panels is contiguous. */
   pack(b: Matrix, position: number, depth: number, columns: number): Panels {
-    const { panelWidth } = this;
-    const { lanes } = this.team.machine;
+    const { panelWidth, team } = this;
+    const { lanes, tile } = team.machine;
     const rowStep = Math.min(panelWidth, Math.ceil(columns / lanes) * lanes);
-    for (let n = 0; n < columns; n += panelWidth) {
-      const panel = rowsAt(position + n * depth, rowStep);
-      this.copy(from(b, 0, n), panel, depth, Math.min(panelWidth, columns - n));
+    const panelStep = spreadOut(panelWidth * depth);
+    const dealt = b.columnStep === 1 ? Math.floor(columns / panelWidth) : 0;
+    if (dealt > 0) {
+      this.#packKernel ??= team.compile((program) => packKernel(program, tile.vectors));
+      const places = [b.position, b.rowStep, position, panelStep];
+      team.call(this.#packKernel, [depth, dealt, ...places.map((x) => 4 * x)]);
     }
-    return { position, rowStep, panelStep: panelWidth * depth, ours: true };
+    for (let panel = dealt, n = dealt * panelWidth; n < columns; panel++, n += panelWidth) {
+      const target = rowsAt(position + panel * panelStep, rowStep);
+      this.copy(from(b, 0, n), target, depth, Math.min(panelWidth, columns - n));
+    }
+    return { position, rowStep, panelStep, ours: true };
   }
 
   /** C = A·B or, if `adds`, C += A·B. The depth starts where a run does. */

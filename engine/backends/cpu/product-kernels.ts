@@ -1,4 +1,4 @@
-/** The kernels of a matrix product: two multiply, and one turns an operand round. */
+/** The kernels of a matrix product: two multiply, and two copy an operand into the cache. */
 import type { Address, Program, Value } from "./program.ts";
 
 export interface Tile {
@@ -126,6 +126,27 @@ export function tileKernel(program: Program, tile: Tile): void {
       program.advance(c, cRowStep);
       program.advance(start, startRowStep);
     });
+  });
+}
+
+/** Deals each row of a matrix out to its panels, so that the matrix is read in order. */
+export function packKernel(program: Program, vectors: number): void {
+  const [rows, panels, from, fromRowStep, to, panelStep] = repeat(6, () => program.argument());
+  const vectorBytes = 4 * program.lanes;
+  const ahead = program.integer(0);
+  repeat(4, () => program.advance(ahead, fromRowStep));
+  program.loop(rows, () => {
+    const [source, target] = [program.copy(from), program.copy(to)];
+    program.loop(program.copy(panels), () => {
+      for (let offset = 0; offset < vectors * vectorBytes; offset += vectorBytes) {
+        if (offset % 64 === 0) program.prefetch({ base: source, index: ahead, offset });
+        program.store({ base: target, offset }, program.load({ base: source, offset }));
+      }
+      program.advance(source, vectors * vectorBytes);
+      program.advance(target, panelStep);
+    });
+    program.advance(from, fromRowStep);
+    program.advance(to, vectors * vectorBytes);
   });
 }
 

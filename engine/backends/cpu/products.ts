@@ -9,8 +9,10 @@ import { type Blocks, inPlace, spreadOut } from "./blocks.ts";
 import { narrowed, positionOf } from "./formulas.ts";
 import type { Span } from "./machine.ts";
 
-/** Where a thread's scratch holds its copies of B and A, and a product that is yet to be turned. */
-const [B_FLOATS, A_FLOATS, TURNED_FLOATS] = [1 << 18, 1 << 16, 1 << 15];
+const LARGEST_BLOCK = 1 << 18;
+
+/** Where a thread's scratch holds its padded copies of B and A, and a product that is yet to be turned. */
+const [B_FLOATS, A_FLOATS, TURNED_FLOATS] = [LARGEST_BLOCK + 4096, 1 << 16, 1 << 15];
 
 /** A left operand that lies by columns is copied this many rows at a time, in whole tiles. */
 const COPIED_ROWS = 240;
@@ -24,7 +26,7 @@ export class Products {
 
   constructor(readonly blocks: Blocks) {
     const floats = blocks.team.machine.cacheBytes.second / 4 / 2;
-    this.#blockFloats = Math.min(Math.max(floats, PRODUCT_RUN * blocks.panelWidth), B_FLOATS);
+    this.#blockFloats = Math.min(Math.max(floats, PRODUCT_RUN * blocks.panelWidth), LARGEST_BLOCK);
   }
 
   matmul(a: View<Span>, b: View<Span>, out: View<Span>): void {
