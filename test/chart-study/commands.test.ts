@@ -159,9 +159,7 @@ describe("the whole study", () => {
 
     test("so do gates that have not passed", async () => {
       const fit = [{ tokens: [8064, 0, 8000], loss: 0.1 }];
-      const rollouts = [
-        { id: "a", family: "a", rollout: await replayScene(floorScene([3, 27]), config.codebook) },
-      ];
+      const rollouts = [[await replayScene(floorScene([3, 27]), config.codebook)]];
       expect(await runWith({}, { fit, rollouts })).toMatchObject({
         branch: "undecided",
         checks: null,

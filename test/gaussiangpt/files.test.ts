@@ -272,6 +272,7 @@ describe("the official lists", () => {
     ["b_val.txt", "ckpt_rot0.pt", "ckpt_rot0.pt could be"],
     ["b_val.txt", "iteration_60000", "iteration_60000 could be"],
     ["b_val.txt", Buffer.from(uuids[2], "utf16le"), "not UTF-8"],
+    ["b_val.txt", "\n", "it lists no scene"],
     ["scenes.txt", uuids[2], "must end in _train.txt"],
   ])("are refused if unclear (%#)", async (name, content, cause) => {
     const path = write(name, content);

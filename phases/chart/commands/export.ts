@@ -1,6 +1,6 @@
 /** `export`: chart pairs for training elsewhere, and the chunks that `evaluate` scores. */
 
-import { encodeSafetensors, Generator, readSafetensors, scope } from "../../../engine/mod.ts";
+import { encodeSafetensors, Generator, openSafetensors } from "../../../engine/mod.ts";
 import { checkpointConfig, positionToken, type Row } from "../../gaussiangpt/mod.ts";
 import { fromCsv, InputError, type Study, toCsv, wholeNumber } from "../../run/mod.ts";
 import { type Chunk, chunkOf, realScenes } from "../outcomes/chunks.ts";
@@ -134,11 +134,12 @@ export const exportCommand: Study<Options> = {
   },
 
   async rebuild({ read, bytes, inputs }) {
-    using _ = scope();
     const chunks: Chunk[] = [];
-    const { tensors } = await readSafetensors(bytes("chunks.safetensors"));
-    for (const [id, tensor] of Object.entries(tensors)) {
-      const rows = (await tensor.tolist()) as unknown as Row[];
+    const { tensors } = await openSafetensors(bytes("chunks.safetensors"));
+    for (const [id, { data, shape }] of Object.entries(tensors)) {
+      const values = await data();
+      const rowAt = (i: number) => [...values.subarray(4 * i, 4 * i + 4)] as unknown as Row;
+      const rows = Array.from({ length: shape[0] }, (_, i) => rowAt(i));
       chunks.push(chunkOf(rows, id.slice(0, id.lastIndexOf("/"))));
     }
     const outcome = await outcomeOf(chunks, fromCsv(read("pairs.csv")).length, inputs);

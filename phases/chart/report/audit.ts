@@ -88,7 +88,7 @@ function mapSection({ shown: { id, rollout }, tables: { effects = [] } }: Audit)
     "JS over the floor plan",
     paragraph(
       `The scene “${id}” has ${rollout.size.join(" by ")} columns; x runs to the right and y upwards. `,
-      "A dark line marks the lower edge of a column that was drawn at an origin change. A seam would show as large dots just above the lines, and as regular peaks in the curve. ",
+      "A dark line marks the lower edge of a column that was drawn at an origin change. A seam would show as large dots just above the lines, and as peaks of the curve at the same y; peaks elsewhere are no seam. ",
       "Columns with y below 20 come from the bootstrap, and have no state.",
     ),
     sideBySide(

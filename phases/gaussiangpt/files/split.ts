@@ -35,7 +35,11 @@ function readLists(path: string): Listed[] {
     return lists.sort().flatMap((name) => readLists(join(path, name)));
   }
   const [part, text] = [partOfList(path), readText(path, LIMIT_MIB)];
-  if (part) return [{ path, part, names: text.match(/^[^#\r\n]*[^#\s]/gm) ?? [] }];
+  if (part) {
+    const names = text.match(/^[^#\r\n]*[^#\s]/gm);
+    if (names) return [{ path, part, names }];
+    throw new InputError(`${path}: it lists no scene`);
+  }
   if (/\.txt$/i.test(path) && !text.trimStart().startsWith("{")) {
     throw new InputError(`${path}: a list's name must end in _train.txt, _val.txt or _test.txt`);
   }
