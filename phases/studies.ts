@@ -9,6 +9,7 @@ export const STUDIES = [
   "phase3d-mask-target",
   "chart",
   "solve",
+  "branch-e",
 ];
 
 export function scriptOf(name: string): string {

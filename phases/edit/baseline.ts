@@ -73,6 +73,7 @@ export function residualMass(baseline: Grid, output: Grid): number {
   return wrong / output.cells.length;
 }
 
+/** The baseline rule that gets least of these pairs wrong. */
 export function selectBaseline(pairs: readonly Pair[], arm: Arm): Baseline {
   const [background] = byFrequency(pairs.flatMap(({ output }) => [...output.cells]));
   const candidates = BASELINE_CANDIDATES.flatMap(({ shapeRule, canvasRule }): Baseline[] => {

@@ -19,6 +19,7 @@ export const COMMANDS = {
   phase3d: `phase3d ${SLATE}`,
   colorRule: `phase3d-color-rule ${SLATE}`,
   maskTarget: `phase3d-mask-target ${SLATE} ${SEPARATE}`,
+  branchE: "branch-e --suite holes",
   solve: "solve --tasks double-size-2,fill-frame-1",
   chart: "chart --profile smoke",
   pretrain: `chart pretrain --profile smoke ${SEPARATE}`,

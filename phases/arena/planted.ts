@@ -1,0 +1,73 @@
+/** Generated suites whose verdicts are known beforehand. They check the study, and are its demo. */
+import seedrandom from "seedrandom";
+import {
+  cellAt,
+  type Grid,
+  makeGrid,
+  type Pair,
+  type RegisteredTask,
+  transform,
+} from "../arc/mod.ts";
+
+/** Gives a whole number below its argument. */
+type Die = (sides: number) => number;
+
+const SIZE = { height: 7, width: 7 };
+
+/** An uneven blob of one colour, clear of the edges. */
+const blob = (roll: Die, color: number): Grid =>
+  makeGrid(SIZE, (y, x) => (y > 0 && y < 5 && x > 0 && x < 5 && roll(3) ? color : 0));
+
+function ring(roll: Die, [wall, filling]: number[]): Pair {
+  const [top, left] = [roll(3), roll(3)];
+  const [bottom, right] = [top + 2 + roll(3), left + 2 + roll(3)];
+  const depth = (y: number, x: number) => Math.min(y - top, x - left, bottom - y, right - x);
+  const draw = (inner: number) =>
+    makeGrid(SIZE, (y, x) => (depth(y, x) < 0 ? 0 : depth(y, x) ? inner : wall));
+  return { input: draw(0), output: draw(filling) };
+}
+
+function flipped(roll: Die, [before, after]: number[]): Pair {
+  const input = blob(roll, before);
+  // The new colour keeps the Phase 3D baseline, which knows the flips, from solving it.
+  return {
+    input,
+    output: transform({ ...input, cells: input.cells.map((color) => color && after) }, "reflect_h"),
+  };
+}
+
+function shifted(roll: Die, [color]: number[]): Pair {
+  const input = blob(roll, color);
+  return { input, output: makeGrid(SIZE, (y, x) => cellAt(input, y - 1, x)) };
+}
+
+const unrelated = (roll: Die, [before, after]: number[]): Pair => ({
+  input: blob(roll, before),
+  output: blob(roll, after),
+});
+
+/** Each suite's rule, and the verdict that it must reach. */
+export const SUITES = {
+  holes: { draw: ring, verdict: "branch_e_support" },
+  flips: { draw: flipped, verdict: "branch_e_bounded_failure" },
+  shifts: { draw: shifted, verdict: "branch_e_bounded_failure" },
+  noise: { draw: unrelated, verdict: "branch_e_full_grid_floor" },
+};
+
+/** One of the names in `SUITES`. */
+export type Suite = keyof typeof SUITES;
+
+/** The fewest tasks with which a sign test can pass at 0.05. */
+export const SUITE_SIZE = 5;
+
+/** A suite's tasks, each with its own colours. They are always the same. */
+export function plantedTasks(suite: Suite): RegisteredTask[] {
+  return Array.from({ length: SUITE_SIZE }, (_, i) => {
+    const taskId = `${suite}-${i + 1}`;
+    const random = seedrandom(taskId);
+    const [test, ...train] = Array.from({ length: 5 }, () =>
+      SUITES[suite].draw((sides) => Math.floor(random() * sides), [i + 1, i + 3]),
+    );
+    return { taskId, prior: null, split: "test", train, test: [test] };
+  });
+}

@@ -1,0 +1,121 @@
+/** From tasks to questions, and from an arm's answer to a row of predictions. No target is seen here. */
+import {
+  ARMS as DISTANCES,
+  type Grid,
+  gridKey,
+  objectSignature,
+  type Pair,
+  type RegisteredTask,
+} from "../arc/mod.ts";
+import { selectBaseline } from "../edit/mod.ts";
+import { sha256 } from "../run/mod.ts";
+import { Budget, type Problem } from "../solver/mod.ts";
+import { ARMS, type Arm, type ArmName, PROBES, runArm } from "./arms.ts";
+
+/** One lane leaves a demonstration out, and the other asks for the task's own test outputs. */
+export const LANES = ["test_lodo", "pttest"] as const;
+
+/** Which question a row is about. A set is the main tasks, a planted suite, or the protocols' six. */
+export interface Label {
+  readonly id: string;
+  readonly set: string;
+  readonly task: string;
+  readonly lane: (typeof LANES)[number];
+}
+
+/** A question, and the work allowed for it. */
+export interface Question extends Label {
+  readonly problem: Problem;
+  readonly work: number;
+}
+
+/** A task's questions, each with its targets. With `every`, each pair is left out and asked alone. */
+export function questionsOf(
+  { taskId: task, train, test }: RegisteredTask,
+  set: string,
+  work: number,
+  every = false,
+) {
+  const ask = (
+    lane: Label["lane"],
+    index: number,
+    demonstrations: readonly Pair[],
+    asked: readonly Pair[],
+  ) => ({
+    question: {
+      id: `${set}:${lane}:${task}:${index}`,
+      set,
+      task,
+      lane,
+      work,
+      problem: { demonstrations, queries: asked.map(({ input }) => input) },
+    },
+    targets: asked.map(({ output }) => output),
+  });
+  const leftOut = every
+    ? [...train.keys()]
+    : [Number.parseInt(sha256(task).slice(0, 8), 16) % train.length];
+  return [
+    ...leftOut.map((i) => ask("test_lodo", i, train.toSpliced(i, 1), [train[i]])),
+    ...(every
+      ? test.map((pair, i) => ask("pttest", i, train, [pair]))
+      : [ask("pttest", 0, train, test)]),
+  ];
+}
+
+/** Who answers: an arm, the Phase 3D baseline, or a probe. */
+export type Answerer = ArmName | "baseline" | keyof typeof PROBES;
+
+/** What is written before any target is opened. Grids are written as their keys. */
+export interface Prediction extends Label {
+  readonly arm: Answerer;
+  /** For each query, the attempts. */
+  readonly attempts: readonly (readonly string[])[];
+  /** The cost of the first attempt's program, and whether it fits all the rebuilt demonstrations. */
+  readonly cost: number;
+  readonly fits: boolean;
+  /** Whether the rebuilt demonstrations look to the arm exactly as the true ones do. */
+  readonly faithful: boolean;
+}
+
+/** The form in which an arm's answers are compared with targets. */
+export const keyFor = (arm: Answerer, grid: Grid): string =>
+  arm === "signature_only_search" ? objectSignature(grid) : gridKey(grid);
+
+/** One answerer's prediction, and the demonstrations that it worked from. */
+export function predict(
+  { problem, work, ...label }: Question,
+  name: Answerer,
+): { prediction: Prediction; rebuilt: readonly Pair[] } {
+  const { demonstrations, queries } = problem;
+  if (name === "baseline") {
+    const baseline = demonstrations.length
+      ? selectBaseline(demonstrations, DISTANCES.raw_grid)
+      : undefined;
+    const attempts = queries.map((query) => (baseline ? [gridKey(baseline.apply(query))] : []));
+    return {
+      prediction: { ...label, arm: name, attempts, cost: 0, fits: false, faithful: true },
+      rebuilt: [],
+    };
+  }
+  const arm: Arm = { ...ARMS, ...PROBES }[name];
+  const { attempts, rebuilt } = runArm(arm, problem, new Budget(work), label.id);
+  const [[{ cost, matched }]] = attempts;
+  // The shuffled control is meant to be unfaithful, and a symmetric figure can be given back in two ways.
+  const isChecked = name in ARMS && name !== "shuffled_signature_search";
+  const faithful =
+    !isChecked ||
+    rebuilt.every((pair, i) => Bun.deepEquals(arm.view(pair, ""), arm.view(demonstrations[i], "")));
+  const keys = attempts.map((pair) => pair.map(({ grid }) => keyFor(name, grid)));
+  return {
+    prediction: {
+      ...label,
+      arm: name,
+      attempts: keys,
+      cost,
+      fits: matched === demonstrations.length,
+      faithful,
+    },
+    rebuilt,
+  };
+}

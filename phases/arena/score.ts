@@ -1,0 +1,67 @@
+/** Scores predictions, once they are on disk, and finds the primary arm's losses. */
+import { gridFromRows } from "../arc/mod.ts";
+import { GAUGES, type Gauge } from "./fibre.ts";
+import { type Answerer, keyFor, type Label, type Prediction } from "./questions.ts";
+
+/** The arm that alone opens the arena, the arm on trial, and the arms that it must beat. */
+export const RAW = "raw_grid_search";
+export const PRIMARY = "signature_palette_search";
+export const CONTROLS = ["metadata_only_search", "shuffled_signature_search"] as const;
+
+/** Each question's true outputs, as rows, by its id. */
+export type Targets = Record<string, number[][][]>;
+
+/** A question, scored. */
+export interface Scored extends Label {
+  readonly predictions: Partial<Record<Answerer, Prediction>>;
+  /** Who got every query right. If the baseline did, it is the only one to count. */
+  readonly solvedBy: readonly Answerer[];
+}
+
+/** Every question's score, in the order of the predictions. */
+export function score(predictions: readonly Prediction[], targets: Targets): Scored[] {
+  return [...Map.groupBy(predictions, ({ id }) => id).values()].map((rows) => {
+    const [{ id, set, task, lane }] = rows;
+    const grids = targets[id].map(gridFromRows);
+    const right = rows
+      .filter(({ arm, attempts }) =>
+        grids.every((grid, q) => attempts[q].includes(keyFor(arm, grid))),
+      )
+      .map(({ arm }) => arm);
+    return {
+      id,
+      set,
+      task,
+      lane,
+      predictions: Object.fromEntries(rows.map((row) => [row.arm, row])),
+      solvedBy: right.includes("baseline") ? ["baseline"] : right,
+    };
+  });
+}
+
+/** A question that the raw arm solved and the primary arm did not. */
+export interface Loss extends Label {
+  readonly cause: "fibre_ambiguity" | "lift_or_search_failure";
+  /** What wins it back when it alone is restored. */
+  readonly wonBackBy: readonly Gauge[];
+  /** What loses it when it alone is erased. */
+  readonly lostBy: readonly Gauge[];
+}
+
+/** The losses among the main tasks. */
+export function lossesOf(scored: readonly Scored[]): Loss[] {
+  const lost = scored.filter(
+    ({ set, solvedBy }) => set === "main" && solvedBy.includes(RAW) && !solvedBy.includes(PRIMARY),
+  );
+  return lost.map(({ predictions, solvedBy, ...label }) => {
+    const [raw, primary] = [predictions[RAW], predictions[PRIMARY]] as Prediction[];
+    const cause =
+      primary.fits && primary.cost <= raw.cost ? "fibre_ambiguity" : "lift_or_search_failure";
+    return {
+      ...label,
+      cause,
+      wonBackBy: GAUGES.filter((gauge) => solvedBy.includes(`${gauge}_restored`)),
+      lostBy: GAUGES.filter((gauge) => !solvedBy.includes(`only_${gauge}_erased`)),
+    };
+  });
+}

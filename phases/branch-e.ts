@@ -1,0 +1,226 @@
+/** Branch E: does a solver that works on raw grids still work on signatures? See specs/branch-e.md. */
+import { Option } from "commander";
+import {
+  type ArcOptions,
+  addArcOptions,
+  gridToRows,
+  loadArc,
+  PROTOCOL_REGISTER,
+  type RegisteredTask,
+} from "./arc/mod.ts";
+import { ARMS, type ArmName, PROBES } from "./arena/arms.ts";
+
+import { judge } from "./arena/judge.ts";
+import { plantedTasks, SUITE_SIZE, SUITES, type Suite } from "./arena/planted.ts";
+import {
+  type Answerer,
+  type Prediction,
+  predict,
+  type Question,
+  questionsOf,
+} from "./arena/questions.ts";
+import { SEALED, TRAINING_HASH } from "./arena/register.ts";
+import { reportOf, sentenceOf } from "./arena/report.ts";
+import { lossesOf, PRIMARY, RAW, score, type Targets } from "./arena/score.ts";
+import {
+  commandFor,
+  defineJob,
+  InputError,
+  main,
+  type Run,
+  type Study,
+  seal,
+  toJsonLines,
+  workersThatFit,
+} from "./run/mod.ts";
+import { EFFORTS } from "./solver/mod.ts";
+
+const FROZEN = { work: EFFORTS.quick, plantedWork: 6e7, floor: 40 };
+const OTHER_TASKS = "the tasks are not the registered ones";
+
+interface Options extends ArcOptions {
+  suite?: Suite;
+}
+
+/** A registered run asks the sealed tasks, and beside them the planted suites and the protocols' six. */
+function registeredQuestions(tasks: readonly RegisteredTask[]) {
+  const six = PROTOCOL_REGISTER.filter(({ split }) => split === "test").map(({ taskId }) => taskId);
+  const among = (ids: readonly string[]) => tasks.filter(({ taskId }) => ids.includes(taskId));
+  return [
+    ...among(SEALED).flatMap((task) => questionsOf(task, "main", FROZEN.work)),
+    ...among(six).flatMap((task) => questionsOf(task, "six", FROZEN.work, true)),
+    ...(Object.keys(SUITES) as Suite[]).flatMap((suite) =>
+      plantedTasks(suite).flatMap((task) => questionsOf(task, suite, FROZEN.plantedWork)),
+    ),
+  ];
+}
+
+/** Targets leave this function only under seal. */
+async function load({ suite, ...options }: Options) {
+  const hasData = options.download || options.data !== undefined;
+  if (suite && hasData)
+    throw new InputError(
+      "--suite runs generated tasks, so it cannot go with --data, ARC_DATA or --download",
+    );
+  const planted = () =>
+    (suite ? [suite] : (["holes", "flips", "shifts"] as const)).flatMap(plantedTasks);
+  const { tasks, plan, manifest } = await loadArc(
+    { ...options, register: options.register ?? "all" },
+    "branch-e",
+    planted,
+  );
+  const isRegistered = hasData && options.register === undefined;
+  if (isRegistered && manifest.data_hash !== TRAINING_HASH) {
+    throw new InputError(
+      "These are not the 1,000 training tasks of the pinned ARC-AGI-2. Use --download, or choose other tasks with --register.",
+    );
+  }
+  const work = hasData ? FROZEN.work : FROZEN.plantedWork;
+  const asked = isRegistered
+    ? registeredQuestions(tasks)
+    : tasks
+        .filter(({ split }) => split === "test")
+        .flatMap((task) => questionsOf(task, "main", work));
+  if (asked.length === 0) throw new InputError("--register has no task whose split is test");
+  return {
+    inputs: plan.inputs,
+    settings: { work, floor: hasData ? FROZEN.floor : SUITE_SIZE, registered: isRegistered },
+    demo: !hasData,
+    questions: asked.map(({ question }) => question),
+    sealed: seal(
+      asked.map(({ question, targets }) => [question.id, targets.map(gridToRows)] as const),
+    ),
+  };
+}
+
+const answer = defineJob(
+  import.meta.url,
+  "answer",
+  () =>
+    ({ question, arm }: { question: Question; arm: Answerer }) =>
+      predict(question, arm),
+);
+
+/** Asks each question of some answerers, and puts their predictions on disk. */
+async function ask(
+  run: Run,
+  name: string,
+  questions: readonly Question[],
+  answerers: (question: Question) => readonly Answerer[],
+) {
+  const answers = await run.stage({
+    name,
+    job: answer,
+    context: null,
+    units: questions.flatMap((question) => answerers(question).map((arm) => ({ question, arm }))),
+    key: ({ question, arm }) => `${question.id} ${arm}`,
+    maxWorkers: workersThatFit(run.memory, { purpose: "the solver", each: 128 << 20 }),
+  });
+  const predictions = answers.map(({ prediction }) => prediction);
+  const barrier = run.barrier(
+    `${name}.jsonl`,
+    toJsonLines(predictions),
+    predictions.map(({ id }) => id),
+  );
+  return { answers, predictions, barrier };
+}
+
+const study: Study<Options> = {
+  name: "branch-e",
+  description:
+    "Does a solver that works on raw grids still work when it sees only their signatures?",
+  specs: { spec_hash: "specs/branch-e.md" },
+  sharded: true,
+
+  options(command) {
+    addArcOptions(command);
+    command.addOption(
+      new Option("--suite <name>", "one planted suite, in place of the demo").choices(
+        Object.keys(SUITES),
+      ),
+    );
+  },
+
+  async plan(options) {
+    const { questions, sealed, ...plan } = await load(options);
+    return {
+      ...plan,
+      reasons: plan.settings.registered ? [] : [OTHER_TASKS],
+      bindingPath: "results/arc/branch-e",
+      shards: { predictions: 16 },
+
+      async execute(run) {
+        const arms = Object.keys(ARMS) as ArmName[];
+        const first = await ask(run, "predictions", questions, ({ set }) => [
+          "baseline",
+          ...(set === "six" ? ([RAW] as const) : arms),
+        ]);
+        const targets: Targets = Object.fromEntries(
+          questions.map(({ id }) => [id, sealed.open(first.barrier, id)]),
+        );
+
+        // Which questions are asked again depends on the targets, but no answer does.
+        const lost = new Set(lossesOf(score(first.predictions, targets)).map(({ id }) => id));
+        const second = await ask(
+          run,
+          "probes",
+          questions.filter(({ id }) => lost.has(id)),
+          () => Object.keys(PROBES) as Answerer[],
+        );
+
+        const judgement = judge(
+          score([...first.predictions, ...second.predictions], targets),
+          plan.settings.floor,
+        );
+        const evidence = {
+          questions: new Map(questions.map((question) => [question.id, question])),
+          rebuilt: new Map(
+            first.answers
+              .filter(({ prediction }) => prediction.arm === PRIMARY)
+              .map(({ prediction, rebuilt }) => [prediction.id, rebuilt]),
+          ),
+          targets,
+        };
+        return {
+          files: {
+            ...judgement.files,
+            "targets.json": `${JSON.stringify(targets)}\n`,
+            "report.html": reportOf(judgement, evidence, run.standing),
+          },
+          receiptFile: "branch_e_receipt.json",
+          receipt: judgement.receipt,
+          gates: judgement.gates,
+          summary: [
+            `Verdict: ${judgement.branch}`,
+            sentenceOf(judgement, run.standing),
+            ...(plan.demo
+              ? [`For the real study: ${commandFor("phases/branch-e.ts", ["--download"])}`]
+              : []),
+          ],
+        };
+      },
+    };
+  },
+
+  rebuild({ barrier, read, settings }) {
+    const predictions = ["predictions.jsonl", "probes.jsonl"].flatMap((file): Prediction[] => {
+      barrier(file);
+      return read(file)
+        .split("\n")
+        .filter(Boolean)
+        .map((line) => JSON.parse(line));
+    });
+    const scored = score(predictions, JSON.parse(read("targets.json")));
+    const { files, receipt, gates } = judge(scored, settings.floor as number);
+    const tasks = new Set(scored.filter(({ set }) => set === "main").map(({ task }) => task));
+    const isRegistered =
+      tasks.size === SEALED.length &&
+      SEALED.every((id) => tasks.has(id)) &&
+      settings.floor === FROZEN.floor &&
+      settings.work === FROZEN.work;
+    return { files, receipt, gates, reasons: isRegistered ? [] : [OTHER_TASKS] };
+  },
+};
+
+export default study;
+if (import.meta.main) await main(import.meta.path, study);

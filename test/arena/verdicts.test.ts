@@ -1,0 +1,122 @@
+/** Each verdict is reached: by planted suites through the whole study, and by planted scores. */
+import { expect, test } from "bun:test";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PINNED } from "../../phases/arc/data/pinned.ts";
+import { PROTOCOL_REGISTER } from "../../phases/arc/mod.ts";
+import { judge } from "../../phases/arena/judge.ts";
+import { plantedTasks, SUITES } from "../../phases/arena/planted.ts";
+import { LANES, questionsOf } from "../../phases/arena/questions.ts";
+import { SEALED, TRAINING_HASH } from "../../phases/arena/register.ts";
+import { CONTROLS, PRIMARY, RAW, score } from "../../phases/arena/score.ts";
+import { fromCsv } from "../../phases/run/mod.ts";
+import { readJson, runScript, tempFolder } from "../support/mod.ts";
+import { resultOf } from "../support/studies.ts";
+
+async function suiteFolder(suite) {
+  if (suite === "holes") return resultOf("branchE");
+  const { code, stderr, cwd } = await runScript("phases/branch-e.ts", [
+    "--suite",
+    suite,
+    "--out",
+    "out",
+  ]);
+  expect(code, stderr).toBe(0);
+  return join(cwd, "out");
+}
+
+test.each(Object.keys(SUITES))("the planted suite %s reaches its verdict", async (suite) => {
+  const out = await suiteFolder(suite);
+  const receipt = readJson(out, "branch_e_receipt.json");
+  expect([receipt.branch, receipt.binding]).toEqual([SUITES[suite].verdict, false]);
+  const losses = fromCsv(readFileSync(join(out, "losses.csv"), "utf8"));
+  const blamed = { flips: "orientation", shifts: "position" }[suite];
+  expect(losses.length).toBe(blamed ? 10 : 0);
+  if (blamed)
+    expect(losses.filter(({ lost_by }) => lost_by.includes(blamed)).length).toBeGreaterThan(5);
+  expect(losses.filter(({ lost_by }) => lost_by.includes("colour"))).toEqual([]);
+  expect(readFileSync(join(out, "report.html"), "utf8").includes(PRIMARY)).toBe(suite !== "noise");
+});
+
+/** On each lane, 200 tasks, of which each arm solves the first so many. */
+function scores(counts, { set = "main", faithful = true } = {}) {
+  const all = { [RAW]: 100, shared_gauge_search: 100, [PRIMARY]: 100, ...counts };
+  const predictions = Object.fromEntries(
+    [RAW, PRIMARY].map((arm) => [arm, { faithful, fits: true, cost: 1 }]),
+  );
+  return LANES.flatMap((lane) =>
+    Array.from({ length: 200 }, (_, i) => ({
+      id: `${lane}${i}`,
+      set,
+      task: `${i}`,
+      lane,
+      predictions,
+      solvedBy: Object.keys(all).filter((arm) => i < all[arm]),
+    })),
+  );
+}
+
+test.each([
+  ["support", scores({ [PRIMARY]: 97 })],
+  ["inconclusive", scores({ [PRIMARY]: 90 })],
+  ["bounded_failure", scores({ [PRIMARY]: 80 })],
+  ["not_discriminating", scores({ shared_gauge_search: 89 })],
+  ["not_discriminating", scores({ [CONTROLS[1]]: 51 })],
+  ["full_grid_floor", scores({ [RAW]: 39 })],
+  ["invalid", scores({}, { faithful: false })],
+  ["invalid", [...scores({}), ...scores({}, { set: "flips" })]],
+])("planted scores give %s", (verdict, scored) => {
+  expect(judge(scored, 40).branch).toBe(`branch_e_${verdict}`);
+});
+
+test("the six-task gate is reported, and decides nothing", () => {
+  const gateWith = (solved) =>
+    judge([...scores({}), ...scores({ [RAW]: solved }, { set: "six" })], 40).receipt;
+  expect(
+    [gateWith(1), gateWith(0)].map(({ branch, six_task_gate }) => [branch, six_task_gate]),
+  ).toEqual([
+    ["branch_e_support", "pass"],
+    ["branch_e_support", "fail"],
+  ]);
+});
+
+test("a task needs all of its outputs, and counts for no arm if the baseline solves it", () => {
+  const row = (id, arm, ...attempts) => ({ id, arm, attempts });
+  const rows = [
+    row("a", RAW, ["1x1:0", "1x1:1"], ["1x1:2"]),
+    row("a", PRIMARY, ["1x1:1"], ["1x1:0"]),
+    row("b", RAW, ["1x1:3"]),
+    row("b", "baseline", ["1x1:3"]),
+  ];
+  expect(score(rows, { a: [[[1]], [[2]]], b: [[[3]]] }).map(({ solvedBy }) => solvedBy)).toEqual([
+    [RAW],
+    ["baseline"],
+  ]);
+});
+
+test("a question holds nothing of its target", () => {
+  const [task] = plantedTasks("noise");
+  for (const { question, targets } of [
+    ...questionsOf(task, "main", 1),
+    ...questionsOf(task, "six", 1, true),
+  ]) {
+    expect(JSON.stringify(question)).not.toContain(JSON.stringify(targets[0]));
+  }
+});
+
+test("the register is 388 tasks of the pinned data, none of them a test task of the protocols", () => {
+  expect([new Set(SEALED).size, TRAINING_HASH]).toEqual([388, PINNED.trainingDigest]);
+  expect(
+    PROTOCOL_REGISTER.filter(({ taskId, split }) => split === "test" && SEALED.includes(taskId)),
+  ).toEqual([]);
+});
+
+test("other data is refused for a registered run", async () => {
+  const cwd = tempFolder();
+  mkdirSync(join(cwd, "tasks"));
+  const pair = { input: [[1]], output: [[2]] };
+  writeFileSync(join(cwd, "tasks/a.json"), JSON.stringify({ train: [pair, pair], test: [pair] }));
+  const { code, stderr } = await runScript("phases/branch-e.ts", ["--data", "tasks"], { cwd });
+  expect(code).not.toBe(0);
+  expect(stderr).toContain("not the 1,000 training tasks");
+});
