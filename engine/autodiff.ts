@@ -1,11 +1,13 @@
 /** Reverse-mode autodiff: ops record how they were made, and `backward` walks the record. */
+
 import { IDENTITY, PLUS } from "./formula.ts";
 import { isGradEnabled, noGrad } from "./grad-mode.ts";
 import { watchForLeak } from "./leaks.ts";
 import { Slot, scope } from "./memory.ts";
+import { checkList } from "./options.ts";
 import { fill, map, sumTo } from "./primitives.ts";
-import { checkFlows, checkResult } from "./rule-checks.ts";
-import { broadcastStrides, type Shape, sameShape, shapeError } from "./shape.ts";
+import { checkFlows, checkResult, checkSeed } from "./rule-checks.ts";
+import { broadcastStrides, type Shape, sameShape } from "./shape.ts";
 import { type Backward, needsGrad, type Operand, type OpNotes, type Tensor } from "./tensor.ts";
 
 /**
@@ -20,7 +22,8 @@ export function differentiable(
   backward: Backward,
   notes: OpNotes | readonly Tensor[] = {},
 ): Tensor {
-  if (!isGradEnabled() || !inputs.some(needsGrad)) return result;
+  if (!isGradEnabled() || !checkList("differentiable", inputs, "y, [x], rule").some(needsGrad))
+    return result;
   const { name = "op", saved = [], plain }: OpNotes = "length" in notes ? { saved: notes } : notes;
   checkResult(result, inputs);
   result.link({ name, inputs, backward, saved, plain, version: versionOf(result, inputs) });
@@ -33,10 +36,7 @@ export function backward(root: Tensor, seed?: Tensor): void {
     const cure = isGradEnabled() ? "call requiresGrad_() on its inputs" : "a noGrad() is open";
     throw new Error(`backward: this tensor does not require a gradient; ${cure}`);
   }
-  if (seed ? !sameShape(root.shape, seed.shape) : root.numel() !== 1) {
-    const cause = seed ? "differ: result and gradient" : "differ; take the sum() or mean() first";
-    throw shapeError("backward", root.shape, seed?.shape ?? [], cause);
-  }
+  checkSeed(root, seed);
   watchForLeak();
   using _mode = noGrad();
   using _walk = scope();

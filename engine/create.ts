@@ -2,7 +2,7 @@
 import { fill } from "./primitives.ts";
 import { checkGenerator, type Generator } from "./random.ts";
 import { checkShape, type Shape, sizeOf } from "./shape.ts";
-import { empty, type Tensor } from "./tensor.ts";
+import { empty, Tensor } from "./tensor.ts";
 
 /** A number, a typed array, or arrays of them to any depth. */
 export type Nested = number | ArrayLike<number> | readonly Nested[];
@@ -13,6 +13,8 @@ export const LARGEST_INDEX = 16_777_216;
 /** Copies `values`: a number, a typed array or nested arrays, optionally under another shape. */
 export function tensor(values: Nested, shape?: Shape): Tensor {
   refuseOptions("tensor", shape);
+  if (values instanceof Tensor)
+    throw new TypeError("tensor: to copy one, write x.detach().clone()");
   const nesting = nestingOf(values);
   const actual = shape ? checkShape("tensor", shape) : nesting;
   if (sizeOf(actual) !== sizeOf(nesting)) {
@@ -65,9 +67,11 @@ function creator<Args extends unknown[]>(
 }
 
 /** A tensor with `value` everywhere. */
-export const full = creator("full", (shape: Shape, value: number) =>
-  fill(checkShape("full", shape), value),
-);
+export const full = creator("full", (shape: Shape, value: number) => {
+  const lengths = checkShape("full", shape);
+  if (value === undefined) throw new TypeError("full needs a value, as in full([2, 3], 7)");
+  return fill(lengths, value);
+});
 
 /** A tensor of 0s. */
 export const zeros = creator("zeros", (shape: Shape) => fill(checkShape("zeros", shape), 0));

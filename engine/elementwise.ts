@@ -29,8 +29,8 @@ export function elementwise(
   const rules = Array.from({ length: forward.arity }, (_, position) =>
     formula((grad, ...rest) => {
       const term = gradient(grad, ...rest)?.[position];
-      if (term !== undefined) return term;
-      throw new TypeError(`${name}: its gradient must be a list with a term for each input`);
+      if (term !== undefined && term !== null) return term;
+      throw new TypeError(`${name}: its gradient must be a list with a term, or 0, for each input`);
     }, forward.arity + 2),
   );
   // A rule that only hands the gradient on, as addition's does, needs no copy.

@@ -2,9 +2,11 @@
  * Gradients as values. `backward` applies the rules with recording off; here it may stay on, and
  * since rules are made of ops, the gradient then has a graph of its own.
  */
+
 import { applyRule, differentiable, walkBack } from "./autodiff.ts";
 import { GradMode, isGradEnabled, noGrad } from "./grad-mode.ts";
 import { tensorsBehind } from "./graph.ts";
+import { refuseExtra } from "./habits.ts";
 import { Slot } from "./memory.ts";
 import { fill } from "./primitives.ts";
 import { needsGrad, type Operand, Tensor } from "./tensor.ts";
@@ -20,8 +22,10 @@ import { tidy } from "./tidy.ts";
  */
 export function grad<Rest extends unknown[]>(
   f: (x: Tensor, ...rest: Rest) => Tensor,
+  ...extra: []
 ): (x: Tensor, ...rest: Rest) => Tensor {
   if (typeof f !== "function") throw new TypeError("grad takes a function, as in grad(f)(x)");
+  refuseExtra("grad", extra, "it always takes the derivative by the first argument of f");
   return (x, ...rest) =>
     tidy(() => {
       if (!(x instanceof Tensor)) throw new TypeError("grad: the first argument must be a tensor");

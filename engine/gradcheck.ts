@@ -5,7 +5,7 @@ import { noGrad } from "./grad-mode.ts";
 import { scope } from "./memory.ts";
 import { withDefaults } from "./options.ts";
 import { data } from "./read.ts";
-import type { Tensor } from "./tensor.ts";
+import { Tensor } from "./tensor.ts";
 
 /** The defaults are looser than PyTorch's, which checks in float64. */
 export interface GradcheckOptions {
@@ -67,6 +67,9 @@ async function jacobian(f: (x: Tensor) => Tensor, x: Tensor): Promise<Float32Arr
   using _ = scope();
   const input = x.detach().requiresGrad_();
   const y = f(input);
+  if (!(y instanceof Tensor)) {
+    throw new TypeError("gradcheck: f must give one tensor; check several one at a time");
+  }
   const rows: Float32Array[] = [];
   for (let j = 0; j < y.numel(); j++) {
     using _row = scope();

@@ -1,14 +1,18 @@
-/** Makes `f(x, y)` available as `x.f(y)`, so that a new op needs no second definition. */
+/** Makes `f(x, y)` available as `x.f(y)`, so that an op is written once. */
+import { ARITY } from "./arity.ts";
 import { backward } from "./autodiff.ts";
+import { Expr } from "./formula.ts";
+import { addField, refuseExtra, refuseNames } from "./habits.ts";
 import { copy_ } from "./inplace.ts";
 import * as ops from "./ops/mod.ts";
+import { warnOnce } from "./options.ts";
 import { describe } from "./print.ts";
 import { data, item, tolist } from "./read.ts";
 import { Tensor } from "./tensor.ts";
 
 // These do not take the tensor that they work on first.
 const { cat: _cat, stack: _stack, where: _where, embedding: _embedding, ...chainable } = ops;
-const functions = { ...chainable, backward, copy_, data, item, tolist, toString: describe };
+const functions = { ...chainable, backward, copy_, data, item, tolist };
 
 type Methods = {
   [Name in keyof typeof functions]: (typeof functions)[Name] extends (
@@ -20,12 +24,25 @@ type Methods = {
 };
 
 declare module "./tensor.ts" {
-  interface Tensor extends Methods {}
+  interface Tensor extends Methods {
+    /** The shape and values, as PyTorch prints them. */
+    toString(): string;
+  }
 }
 
+const arity: { [Name in keyof Methods]: Required<Parameters<Methods[Name]>>["length"] } = ARITY;
+const TAKE_A_LIST = ["expand", "permute", "reshape", "squeeze"];
+
 for (const [name, f] of Object.entries(functions)) {
+  const most = arity[name as keyof Methods];
   Object.defineProperty(Tensor.prototype, name, {
     value(this: Tensor, ...rest: unknown[]): unknown {
+      if (rest.length > most) {
+        const advice = TAKE_A_LIST.includes(name)
+          ? `give one list, as in ${name}([${rest.join(", ")}])`
+          : `it takes ${most}, and any options go in an object, as PYTORCH.md shows`;
+        refuseExtra(name, rest.slice(most), advice);
+      }
       return (f as (...args: unknown[]) => unknown)(this, ...rest);
     },
     writable: true,
@@ -33,38 +50,62 @@ for (const [name, f] of Object.entries(functions)) {
   });
 }
 
+const readData = Tensor.prototype.data;
+
+function toText(this: Tensor): string {
+  return describe(this);
+}
+
 Object.defineProperties(Tensor.prototype, {
+  toString: { value: toText, writable: true, configurable: true },
   // What `console.log` calls, under Bun and Node.
-  [Symbol.for("nodejs.util.inspect.custom")]: { value: Tensor.prototype.toString },
+  [Symbol.for("nodejs.util.inspect.custom")]: { value: toText },
   // What JavaScript calls for `a * b` or `loss < 1`, which would otherwise give NaN or false.
   valueOf: {
     value() {
       throw new TypeError("Operators do not work on tensors: write a.mul(b), or await a.item()");
     },
   },
+  // What `JSON.stringify` calls. It would seem to have saved a model.
+  toJSON: {
+    value() {
+      warnOnce("toJSON", "JSON holds none of a tensor's values; use tolist or encodeSafetensors.");
+      return this;
+    },
+    writable: true,
+    configurable: true,
+  },
+  // In PyTorch, `w.data = …` replaces the values. Here it would only hide the method.
+  data: {
+    get: () => readData,
+    set(value: unknown) {
+      if (typeof value !== "function") {
+        throw new TypeError("A tensor's data cannot be set; write noGrad(() => x.copy_(values))");
+      }
+      addField(this, "data", value);
+    },
+  },
 });
 
-/** PyTorch's names that we spell otherwise. JavaScript would give undefined, or set a new field. */
-const OUR_SPELLINGS = {
+refuseNames(Tensor.prototype, "A tensor", {
   T: "transpose()",
   max: "amax(dim), argmax(dim) or maximum(y)",
   min: "amin(dim), argmin(dim) or minimum(y)",
   view: "reshape(shape)",
+  size: "shape or numel()",
+  dim: "ndim",
   requires_grad: "requiresGrad",
   requires_grad_: "requiresGrad_()",
-};
+});
 
-for (const [name, ours] of Object.entries(OUR_SPELLINGS)) {
-  const refuse = (): never => {
-    throw new TypeError(`A tensor has no ${name}; write ${ours}`);
-  };
-  Object.defineProperty(Tensor.prototype, name, {
-    get: refuse,
-    // A program may still add a method of that name.
-    set(value: unknown) {
-      if (typeof value !== "function") refuse();
-      Object.defineProperty(this, name, { value, writable: true, configurable: true });
-    },
-    configurable: true,
-  });
-}
+refuseNames(Expr.prototype, "A formula's number", {
+  exp: "special.exp(x)",
+  log: "special.log(x)",
+  tanh: "special.tanh(x)",
+  sigmoid: "special.sigmoid(x)",
+  pow: "x.square(), x.mul(x) or special.exp(special.log(x).mul(y))",
+  relu: "x.max(0)",
+  maximum: "x.max(y)",
+  minimum: "x.min(y)",
+  clamp: "x.max(least).min(most)",
+});

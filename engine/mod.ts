@@ -22,7 +22,7 @@ export { elementwise } from "./elementwise.ts";
 export { FormatError, StoredTensor } from "./formats/elements.ts";
 export { PickledObject } from "./formats/pickle.ts";
 export * from "./formats/safetensors.ts";
-export { readTorch } from "./formats/torch-load.ts";
+export { loadTorch, readTorch } from "./formats/torch-load.ts";
 export { encodeTorch, type TorchArray, type TorchValue } from "./formats/torch-save.ts";
 export { updateTorch } from "./formats/torch-update.ts";
 export { constant, type Expr, type Formula, formula } from "./formula.ts";

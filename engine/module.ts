@@ -1,6 +1,9 @@
 /** A module is an object whose fields hold tensors and other modules, directly or in arrays. */
+
 import { noGrad } from "./grad-mode.ts";
+import { refuseExtra } from "./habits.ts";
 import { copy_ } from "./inplace.ts";
+import { warnOnce } from "./options.ts";
 import { sameShape, shapeError } from "./shape.ts";
 import { Tensor } from "./tensor.ts";
 
@@ -30,7 +33,8 @@ export abstract class Module {
   }
 
   /** Copies in every tensor or, if a name or shape differs, none. */
-  loadStateDict(state: StateDict): void {
+  loadStateDict(state: StateDict, ...extra: []): void {
+    refuseExtra("loadStateDict", extra, "to load a part, give { ...model.stateDict(), ...part }");
     copyState(this.stateDict(), state);
   }
 
@@ -51,13 +55,37 @@ export abstract class Module {
 function* members(value: unknown, path: string): Iterable<[string, Tensor | Module]> {
   if (value instanceof Tensor || value instanceof Module) yield [path, value];
   const plain = Array.isArray(value) || (value as object | undefined)?.constructor === Object;
+  if (value instanceof Map || value instanceof Set) warnOfHidden(value.values(), path);
   if (!(value instanceof Module || plain)) return;
   for (const [key, field] of Object.entries(value as object)) {
     yield* members(field, path ? `${path}.${key}` : key);
   }
 }
 
-export function copyState(own: StateDict, given: StateDict): void {
+function warnOfHidden(items: Iterable<unknown>, path: string): void {
+  if (![...items].some((item) => item instanceof Module)) return;
+  const message = `The modules in "${path}" are not trained or saved; keep them in an array or object.`;
+  warnOnce(`hidden ${path}`, message);
+}
+
+function checkState(state: StateDict): void {
+  const isPlain = state && !(state instanceof Promise || state instanceof Map);
+  if (isPlain && Object.values(state).every((value) => value instanceof Tensor)) return;
+  throw new TypeError(
+    "loadStateDict takes an object of tensors, such as await loadTorch(bytes) or " +
+      "(await readSafetensors(bytes)).tensors",
+  );
+}
+
+export function copyState(own: StateDict, state: StateDict): void {
+  checkState(state);
+  // `torch.compile` wraps a module, at any depth, in one that adds this to its keys.
+  const given = Object.fromEntries(
+    Object.entries(state).map(([name, tensor]) => [
+      Object.hasOwn(own, name) ? name : name.replaceAll("_orig_mod.", ""),
+      tensor,
+    ]),
+  );
   const missing = Object.keys(own).filter((name) => !Object.hasOwn(given, name));
   const unexpected = Object.keys(given).filter((name) => !Object.hasOwn(own, name));
   if (missing.length + unexpected.length > 0) {

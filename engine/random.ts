@@ -1,7 +1,9 @@
 /** Seeded randomness. There is no global generator: whatever draws is handed one. */
+
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import seedrandom from "seedrandom";
+import { refuseExtra } from "./habits.ts";
 import { log } from "./portable.ts";
 
 /** A stream of random numbers that its seed fixes, on every platform. */
@@ -22,17 +24,20 @@ export class Generator {
   }
 
   /** Uniform on [0, 1), with 32 random bits. */
-  uniform(): number {
+  uniform(...extra: []): number {
+    refuseExtra("uniform", extra, "write low + (high - low) * uniform()");
     return this.#next();
   }
 
   /** A whole number from 0 to `end` - 1. */
-  integer(end: number): number {
+  integer(end: number, ...extra: []): number {
+    refuseExtra("integer", extra, "write low + integer(high - low)");
     return Math.floor(this.#next() * end);
   }
 
   /** Standard normal, by Marsaglia's polar method, which makes two at a time. */
-  normal(): number {
+  normal(...extra: []): number {
+    refuseExtra("normal", extra, "write mean + std * normal()");
     const spare = this.#spareNormal;
     this.#spareNormal = undefined;
     if (spare !== undefined) return spare;

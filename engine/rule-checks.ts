@@ -1,6 +1,15 @@
-/** The mistakes in an op of one's own that would otherwise give a wrong gradient, or none. */
-import { shapeError, stretchesTo } from "./shape.ts";
+/** The mistakes in a rule, or in a call of `backward`, that would give a wrong gradient, or none. */
+import { sameShape, shapeError, stretchesTo } from "./shape.ts";
 import { type Backward, needsGrad, type Operand, type Origin, Tensor } from "./tensor.ts";
+
+export function checkSeed(root: Tensor, seed: Tensor | undefined): void {
+  if (seed && !(seed instanceof Tensor)) {
+    throw new TypeError("backward takes a tensor or nothing, and always keeps the graph");
+  }
+  if (seed ? sameShape(root.shape, seed.shape) : root.numel() === 1) return;
+  const cause = seed ? "differ: result and gradient" : "differ; take the sum() or mean() first";
+  throw shapeError("backward", root.shape, seed?.shape ?? [], cause);
+}
 
 /** A tensor that is its own input would be a loop in the graph. */
 export function checkResult(result: Tensor, inputs: readonly Operand[]): void {

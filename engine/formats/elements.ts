@@ -65,8 +65,12 @@ export const ELEMENT_TYPES = new Map<unknown, ElementType>([
   ["BOOL", elements(Uint8Array, rounded)],
 ]);
 
-export const asBlob = (source: Blob | Uint8Array): Blob =>
-  source instanceof Blob ? source : new Blob([source as Uint8Array<ArrayBuffer>]);
+export function asBlob(source: Blob | Uint8Array): Blob {
+  if (typeof source === "string" || source instanceof URL || source instanceof Promise) {
+    throw new TypeError("Give the file's bytes, as in await readFile(path), or Bun.file(path)");
+  }
+  return source instanceof Blob ? source : new Blob([source as Uint8Array<ArrayBuffer>]);
+}
 
 export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
   new Uint8Array(buffer, byteOffset, byteLength);

@@ -1,5 +1,7 @@
 /** The safetensors format: a 64-bit header length, a JSON header, then little-endian values. */
+
 import { tensor } from "../create.ts";
+import { withDefaults } from "../options.ts";
 import { data } from "../read.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
@@ -27,6 +29,14 @@ export async function encodeSafetensors(
   metadata: Record<string, string> = {},
 ): Promise<Uint8Array> {
   const entries = Object.entries(tensors);
+  if (tensors instanceof Map || !entries.every(([, entry]) => entry?.shape)) {
+    throw new TypeError("encodeSafetensors takes one object of tensors, such as model.stateDict()");
+  }
+  // The format allows nothing else, and its readers refuse the whole file.
+  const notText = Object.entries(metadata ?? {}).find(
+    ([, value]) => !["string", "undefined"].includes(typeof value),
+  );
+  if (notText) throw new TypeError(`encodeSafetensors: metadata.${notText[0]} must be a string`);
   const arrays = await Promise.all(
     entries.map(([, entry]) => (entry instanceof Tensor ? data(entry) : entry.values)),
   );
@@ -50,8 +60,9 @@ export async function encodeSafetensors(
  */
 export async function readSafetensors(
   source: Blob | Uint8Array,
-  { only = () => true }: { only?: (name: string) => boolean } = {},
+  options: { only?: (name: string) => boolean } = {},
 ): Promise<Safetensors> {
+  const { only } = withDefaults("readSafetensors", options, { only: (_name: string) => true });
   const { tensors: stored, metadata } = await openSafetensors(source);
   const tensors: [string, Tensor][] = [];
   for (const [name, { data, shape }] of Object.entries(stored)) {

@@ -1,4 +1,7 @@
 /** Reads what `torch.save` wrote: a zip of one pickle, and a file of numbers for each storage. */
+import { tensor } from "../create.ts";
+import { addField } from "../habits.ts";
+import type { StateDict } from "../module.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { asBlob, ELEMENT_TYPES, FormatError, StoredTensor } from "./elements.ts";
 import { PERSISTENT_ID, PickledObject, unpickle } from "./pickle.ts";
@@ -48,6 +51,27 @@ export async function readTorch(source: Blob | Uint8Array): Promise<unknown> {
     if (name === "torch._tensor._rebuild_from_type_v2" && wraps) return call(inner.name, innerArgs);
     return new PickledObject(name, args);
   });
+}
+
+/**
+ * The reverse of `encodeTorch`, ready for `loadStateDict`: as `readTorch`, but a dict becomes an
+ * object, and every tensor is read. `T` is what you know the file to hold.
+ */
+export async function loadTorch<T = StateDict>(source: Blob | Uint8Array): Promise<T> {
+  // A pickle may name one value many times, even inside itself.
+  const loaded = new Map<unknown, unknown>();
+  async function load(value: unknown): Promise<unknown> {
+    if (loaded.has(value)) return loaded.get(value);
+    if (value instanceof StoredTensor) {
+      return loaded.set(value, tensor(await value.data(), value.shape)).get(value);
+    }
+    if (!(value instanceof Map || Array.isArray(value))) return value;
+    const copy = value instanceof Map ? {} : [];
+    loaded.set(value, copy);
+    for (const [key, item] of value.entries()) addField(copy, String(key), await load(item));
+    return copy;
+  }
+  return (await load(await readTorch(source))) as T;
 }
 
 export async function readPickle(files: Map<string, ZipEntry>) {

@@ -58,7 +58,10 @@ export class Pickler {
       this.writeTensor((value as TorchArray).shape, (value as TorchArray).values);
     } else if (value?.constructor === Object)
       this.opcodes("}").writeItems(value as never); // EMPTY_DICT
-    else throw new TypeError(`encodeTorch: cannot save ${Object.prototype.toString.call(value)}`);
+    else {
+      const kind = Object.prototype.toString.call(value);
+      throw new TypeError(`encodeTorch: cannot save ${kind}; of a model, save its stateDict()`);
+    }
   }
 
   /** Sets them in the dict that was written last. */

@@ -1,5 +1,7 @@
 /** Layers that are one matrix. */
+
 import { randn } from "../create.ts";
+import { refuseExtra } from "../habits.ts";
 import { Module } from "../module.ts";
 import { embedding, type Indices, linear } from "../ops/mod.ts";
 import { withDefaults } from "../options.ts";
@@ -51,8 +53,9 @@ export class Embedding extends Module {
   /** [count, width] */
   readonly weight: Tensor;
 
-  constructor(count: number, width: number, generator: Generator) {
+  constructor(count: number, width: number, generator: Generator, ...extra: []) {
     super();
+    refuseExtra("Embedding", extra, "it has no padding index, so mask its result");
     this.weight = randn([count, width], checkGenerator("Embedding", generator)).requiresGrad_();
   }
 

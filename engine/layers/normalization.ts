@@ -8,6 +8,11 @@ import { withDefaults } from "../options.ts";
 import { shapeError } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 
+function initialWeight(layer: string, width: number): Tensor {
+  if (typeof width === "number") return ones([width]).requiresGrad_();
+  throw new TypeError(`${layer} works on the last dim alone: give its length, as a number`);
+}
+
 /** `layerNorm` with a learned weight and bias. */
 export class LayerNorm extends Module {
   /** [width] */
@@ -19,7 +24,7 @@ export class LayerNorm extends Module {
 
   constructor(width: number, options: { eps?: number } = {}) {
     super();
-    this.weight = ones([width]).requiresGrad_();
+    this.weight = initialWeight("LayerNorm", width);
     this.bias = zeros([width]).requiresGrad_();
     this.eps = withDefaults("LayerNorm", options, { eps: 1e-5 }).eps;
   }
@@ -39,7 +44,7 @@ export class RMSNorm extends Module {
 
   constructor(width: number, options: { eps?: number } = {}) {
     super();
-    this.weight = ones([width]).requiresGrad_();
+    this.weight = initialWeight("RMSNorm", width);
     this.eps = withDefaults("RMSNorm", options, { eps: 1.1920929e-7 }).eps;
   }
 

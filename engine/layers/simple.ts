@@ -1,4 +1,5 @@
 /** Layers without weights: each is one op, in a form that `Sequential` can hold. */
+import { refuseExtra } from "../habits.ts";
 import { Module } from "../module.ts";
 import { dropout, flatten, gelu, relu, tanh } from "../ops/mod.ts";
 import type { Generator } from "../random.ts";
@@ -14,6 +15,11 @@ export class ReLU extends Module {
 
 /** `gelu` as a layer. */
 export class GELU extends Module {
+  constructor(...extra: []) {
+    super();
+    refuseExtra("GELU", extra, "it has only the exact form");
+  }
+
   /** x·Φ(x). */
   forward(x: Tensor): Tensor {
     return gelu(x);

@@ -7,10 +7,10 @@ import { mul } from "./arithmetic.ts";
 
 let spare = new Float32Array();
 
-/** Zeroes each element with probability `p`, and scales the rest to keep the mean. */
-export function dropout(x: Tensor, p: number, generator: Generator): Tensor {
+/** Zeroes each element with probability `p`, and scales the rest to keep the mean, if `training`. */
+export function dropout(x: Tensor, p: number, generator: Generator, training = true): Tensor {
   if (!(p >= 0 && p <= 1)) throw new RangeError(`dropout: ${p} is not a probability`);
-  if (p === 0) return x;
+  if (p === 0 || !training) return x;
   checkGenerator("dropout", generator);
   if (spare.length < x.numel()) spare = new Float32Array(x.numel());
   const mask = spare.subarray(0, x.numel()).fill(1 / (1 - p));

@@ -1,7 +1,9 @@
 /** Picking by index, and its mirror image, adding at an index. Each is the other's gradient. */
+
 import { differentiable } from "../autodiff.ts";
 import { type Nested, tensor } from "../create.ts";
 import { IDENTITY } from "../formula.ts";
+import { refuseExtra } from "../habits.ts";
 import { fill, map, putInto, take } from "../primitives.ts";
 import { axisOf, type Shape, shapeError } from "../shape.ts";
 import { type Backward, Tensor } from "../tensor.ts";
@@ -67,7 +69,8 @@ export function indexSelect(x: Tensor, dim: number, indices: Indices): Tensor {
 }
 
 /** The rows of `weight` [count, width] for ids [...], as [..., width]. */
-export function embedding(ids: Indices, weight: Tensor): Tensor {
+export function embedding(ids: Indices, weight: Tensor, ...extra: []): Tensor {
+  refuseExtra("embedding", extra, "it has no padding index, so mask its result");
   const index = toIndex(ids);
   const rows = indexSelect(weight, 0, reshape(index, [index.numel()]));
   return reshape(rows, [...index.shape, ...weight.shape.slice(1)]);

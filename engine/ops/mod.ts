@@ -13,7 +13,7 @@ export * from "./pad.ts";
 export * from "./plain-attention.ts";
 export * from "./pooling.ts";
 export * from "./pow.ts";
-export { amax, amin, argmax, argmin, type Dims, logsumexp, mean, sum } from "./reductions.ts";
+export { amax, amin, argmax, argmin, logsumexp, mean, sum } from "./reductions.ts";
 export * from "./rotary.ts";
 export * from "./selection.ts";
 export * from "./sorting.ts";
@@ -23,6 +23,7 @@ export {
   cat,
   clone,
   contiguous,
+  type Dims,
   expand,
   flatten,
   narrow,

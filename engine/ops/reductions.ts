@@ -9,19 +9,10 @@ import { axisOf } from "../shape.ts";
 import { exp, log } from "../special.ts";
 import type { Tensor } from "../tensor.ts";
 import { add, div, neg } from "./arithmetic.ts";
-import { expand, reshape } from "./views.ts";
-
-/** One dim or several. A negative one counts from the end. */
-export type Dims = number | readonly number[];
+import { axesOf, type Dims, expand, reshape } from "./views.ts";
 
 type Keepdim = boolean | { keepdim?: boolean };
 type Reduction = (x: Tensor, dim?: Dims, keepdim?: Keepdim) => Tensor;
-
-export function axesOf(op: string, x: Tensor, dim: Dims = [...x.shape.keys()]): number[] {
-  const axes = (Array.isArray(dim) ? dim : [dim]).map((each) => axisOf(op, x.shape, each));
-  if (axes.every((axis, i) => axes.indexOf(axis) === i)) return axes;
-  throw new RangeError(`${op}: [${dim}] names a dim of [${x.shape.join(", ")}] twice`);
-}
 
 export function countAlong(x: Tensor, axes: readonly number[]): number {
   return axes.reduce((total, axis) => total * x.shape[axis], 1);

@@ -70,7 +70,7 @@ const clampBetween = elementwise(
   (g, x, _min, _max, y) => [x.ifEqual(y, g, 0), 0, 0],
 );
 
-/** `x`, held between `min` and `max`. */
-export function clamp(x: Tensor, min = -Infinity, max = Infinity): Tensor {
-  return clampBetween(x, min, max);
+/** `x`, held between `min` and `max`. Either may be null, or left out. */
+export function clamp(x: Tensor, min?: number | null, max?: number | null): Tensor {
+  return clampBetween(x, min ?? -Infinity, max ?? Infinity);
 }

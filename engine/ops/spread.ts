@@ -4,7 +4,8 @@ import { elementwise } from "../elementwise.ts";
 import { withDefaults } from "../options.ts";
 import type { Tensor } from "../tensor.ts";
 import { div, square, sub } from "./arithmetic.ts";
-import { axesOf, countAlong, type Dims, mean, sum } from "./reductions.ts";
+import { countAlong, mean, sum } from "./reductions.ts";
+import { axesOf, type Dims } from "./views.ts";
 
 /** For `var` and `std`. */
 export interface SpreadOptions {

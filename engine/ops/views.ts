@@ -1,6 +1,8 @@
 /** Ops that rearrange. Most change only the strides, and each gradient undoes the change. */
+
 import { broadcast, differentiable } from "../autodiff.ts";
 import { IDENTITY } from "../formula.ts";
+import { refuseExtra } from "../habits.ts";
 import { checkList } from "../options.ts";
 import { fill, map, mapInto } from "../primitives.ts";
 import {
@@ -14,6 +16,15 @@ import {
   stretchesTo,
 } from "../shape.ts";
 import { empty, type Tensor } from "../tensor.ts";
+
+/** One dim or several. A negative one counts from the end. */
+export type Dims = number | readonly number[];
+
+export function axesOf(op: string, x: Tensor, dim: Dims = [...x.shape.keys()]): number[] {
+  const axes = (Array.isArray(dim) ? dim : [dim]).map((each) => axisOf(op, x.shape, each));
+  if (axes.every((axis, i) => axes.indexOf(axis) === i)) return axes;
+  throw new RangeError(`${op}: [${dim}] names a dim of [${x.shape.join(", ")}] twice`);
+}
 
 /** A copy in memory of its own, through which the gradient passes. */
 export function clone(x: Tensor): Tensor {
@@ -58,7 +69,8 @@ export function permute(x: Tensor, dims: readonly number[]): Tensor {
 }
 
 /** Swaps two dims, by default the last two. */
-export function transpose(x: Tensor, dim0 = -2, dim1 = -1): Tensor {
+export function transpose(x: Tensor, dim0 = -2, dim1 = -1, ...extra: []): Tensor {
+  refuseExtra("transpose", extra, "to reorder more dims, write permute([0, 2, 1])");
   const [i, j] = [axisOf("transpose", x.shape, dim0), axisOf("transpose", x.shape, dim1)];
   const swap = (values: readonly number[]): number[] =>
     values.with(i, values[j]).with(j, values[i]);
@@ -85,9 +97,13 @@ export function unsqueeze(x: Tensor, dim: number): Tensor {
   return differentiable(result, [x], (g) => [squeeze(g, axis)], { name: "unsqueeze" });
 }
 
-/** Drops `dim` if its length is 1; with no `dim`, every dim of length 1. */
-export function squeeze(x: Tensor, dim?: number): Tensor {
-  if (dim === undefined) return x.shape.reduceRight((y, _, axis) => squeeze(y, axis), x);
+/** Drops `dim`, or each in a list, if its length is 1; with no `dim`, every dim of length 1. */
+export function squeeze(x: Tensor, dim?: Dims, ...extra: []): Tensor {
+  refuseExtra("squeeze", extra, "several dims go in a list, as in [0, 1]");
+  if (typeof dim !== "number") {
+    const axes = axesOf("squeeze", x, dim).sort((a, b) => b - a);
+    return axes.reduce((y, axis) => squeeze(y, axis), x);
+  }
   const axis = axisOf("squeeze", x.shape, dim);
   if (x.shape[axis] !== 1) return x;
   const result = x.asStrided(x.shape.toSpliced(axis, 1), x.stride.toSpliced(axis, 1));

@@ -1,4 +1,5 @@
 /** Adam with decoupled weight decay, as `torch.optim.AdamW`. */
+
 import { formula } from "../formula.ts";
 import { assign } from "../inplace.ts";
 import type { StateDict } from "../module.ts";
@@ -6,6 +7,7 @@ import { withDefaults } from "../options.ts";
 import { pow } from "../portable.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
+import { pointToOptions } from "./spellings.ts";
 
 /** For `AdamW`, with PyTorch's defaults. */
 export interface AdamWOptions {
@@ -18,6 +20,8 @@ export interface AdamWOptions {
   /** A step shrinks the weights by `lr` times this: 0.01. With 0, this is plain Adam. */
   weightDecay: number;
 }
+
+const DEFAULTS: AdamWOptions = { lr: 1e-3, betas: [0.9, 0.999], eps: 1e-8, weightDecay: 0.01 };
 
 const AVERAGE = formula((mean, g, rate) => mean.add(g.sub(mean).mul(rate)));
 const AVERAGE_SQUARE = formula((mean, g, rate) => AVERAGE.of(mean, g.square(), rate));
@@ -32,8 +36,7 @@ export class AdamW extends Optimizer {
 
   constructor(parameters: readonly Tensor[], options: Partial<AdamWOptions> = {}) {
     super(parameters, ["mean", "meanSquare"]);
-    const defaults: AdamWOptions = { lr: 1e-3, betas: [0.9, 0.999], eps: 1e-8, weightDecay: 0.01 };
-    this.options = withDefaults("AdamW", options, defaults);
+    this.options = withDefaults("AdamW", options, DEFAULTS);
     if (this.options.betas.length !== 2)
       throw new TypeError("AdamW: betas is a pair, as in [0.9, 0.999]");
   }
@@ -50,3 +53,5 @@ export class AdamW extends Optimizer {
     assign(parameter, STEP, [parameter, mean, meanSquare, decay, stepSize, unbias, eps]);
   }
 }
+
+pointToOptions(AdamW, DEFAULTS);

@@ -1,4 +1,5 @@
 /** Momentum, made nearly orthogonal before it is applied: `torch.optim.Muon`, in float32. */
+
 import { formula } from "../formula.ts";
 import { assign } from "../inplace.ts";
 import type { StateDict } from "../module.ts";
@@ -7,6 +8,7 @@ import { withDefaults } from "../options.ts";
 import { map } from "../primitives.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
+import { pointToOptions } from "./spellings.ts";
 
 /** For `Muon`, with PyTorch's defaults. */
 export interface MuonOptions {
@@ -28,6 +30,17 @@ export interface MuonOptions {
   adjustLrFn: "original" | "match_rms_adamw";
 }
 
+const DEFAULTS: MuonOptions = {
+  lr: 1e-3,
+  weightDecay: 0.1,
+  momentum: 0.95,
+  nesterov: true,
+  nsCoefficients: [3.4445, -4.775, 2.0315],
+  nsSteps: 5,
+  eps: 1e-7,
+  adjustLrFn: "original",
+};
+
 const MIX = formula((a, x, b, y) => a.mul(x).add(b.mul(y)));
 const TO_UNIT_NORM = formula((x, squares, eps) => x.div(squares.sqrt().max(eps)));
 
@@ -40,17 +53,7 @@ export class Muon extends Optimizer {
     super(parameters, ["velocity"]);
     const other = parameters.find(({ ndim }) => ndim !== 2);
     if (other) throw new RangeError(`Muon: [${other.shape.join(", ")}] is not a matrix`);
-    const defaults: MuonOptions = {
-      lr: 1e-3,
-      weightDecay: 0.1,
-      momentum: 0.95,
-      nesterov: true,
-      nsCoefficients: [3.4445, -4.775, 2.0315],
-      nsSteps: 5,
-      eps: 1e-7,
-      adjustLrFn: "original",
-    };
-    this.options = withDefaults("Muon", options, defaults);
+    this.options = withDefaults("Muon", options, DEFAULTS);
     if (!["original", "match_rms_adamw"].includes(this.options.adjustLrFn)) {
       throw new RangeError('Muon: adjustLrFn is "original" or "match_rms_adamw"');
     }
@@ -83,3 +86,5 @@ export class Muon extends Optimizer {
     return x;
   }
 }
+
+pointToOptions(Muon, DEFAULTS);

@@ -26,6 +26,7 @@ export abstract class Optimizer {
   // Not a # field, so that `tidy` can see them.
   private readonly runningAverages: StateDict[];
   #steps: number[];
+  #loading = false;
 
   protected constructor(parameters: readonly Tensor[], averages: readonly string[]) {
     checkParameters(parameters);
@@ -45,7 +46,11 @@ export abstract class Optimizer {
   ): void;
 
   /** Updates each parameter that has a gradient, once even if it is listed twice. */
-  step(): void {
+  step(...extra: []): void {
+    if (typeof extra.at(0) === "function") {
+      throw new TypeError("step takes no closure; write await trainStep(optimizer, () => loss)");
+    }
+    if (this.#loading) throw new Error("step: write await before optimizer.loadStateDict(state)");
     using _mode = noGrad();
     const done = new Set<Tensor>();
     this.parameters.forEach((parameter, i) => {
@@ -69,12 +74,14 @@ export abstract class Optimizer {
     return { ...Object.fromEntries(named), steps: tensor(this.#steps) };
   }
 
-  /** Takes up what `stateDict` gave. */
+  /** Takes up what `stateDict` gave. Await it before the next step. */
   async loadStateDict(state: StateDict): Promise<void> {
     {
       using _ = scope();
       copyState(this.stateDict(), state);
     }
+    this.#loading = true;
     this.#steps = [...(await data(state.steps))];
+    this.#loading = false;
   }
 }

@@ -26,6 +26,9 @@ export class LambdaLR {
     /** From the number of steps so far to a share of the first rate. */
     readonly factor: (step: number, initialRate: number) => number,
   ) {
+    if (typeof factor !== "function") {
+      throw new TypeError("LambdaLR takes one function, as in (step) => 1 / (step + 1)");
+    }
     initialRates.getOrInsert(optimizer, optimizer.options.lr);
     this.lastEpoch = 0;
   }

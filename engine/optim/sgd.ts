@@ -1,4 +1,5 @@
 /** Gradient descent, with momentum if asked, as `torch.optim.SGD`. */
+
 import { formula } from "../formula.ts";
 import { assign } from "../inplace.ts";
 import type { StateDict } from "../module.ts";
@@ -6,6 +7,7 @@ import { withDefaults } from "../options.ts";
 import { map } from "../primitives.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
+import { pointToOptions } from "./spellings.ts";
 
 /** For `SGD`, with PyTorch's defaults. */
 export interface SGDOptions {
@@ -19,6 +21,8 @@ export interface SGDOptions {
   nesterov: boolean;
 }
 
+const DEFAULTS: SGDOptions = { lr: 1e-3, momentum: 0, weightDecay: 0, nesterov: false };
+
 const PLUS_SOME = formula((x, share, y) => x.add(share.mul(y)));
 
 /** Steps each weight against its gradient. */
@@ -28,8 +32,7 @@ export class SGD extends Optimizer {
 
   constructor(parameters: readonly Tensor[], options: Partial<SGDOptions> = {}) {
     super(parameters, ["velocity"]);
-    const defaults = { lr: 1e-3, momentum: 0, weightDecay: 0, nesterov: false };
-    this.options = withDefaults("SGD", options, defaults);
+    this.options = withDefaults("SGD", options, DEFAULTS);
   }
 
   protected update(parameter: Tensor, grad: Tensor, { velocity }: StateDict): void {
@@ -42,3 +45,5 @@ export class SGD extends Optimizer {
     assign(parameter, PLUS_SOME, [parameter, -lr, direction]);
   }
 }
+
+pointToOptions(SGD, DEFAULTS);

@@ -1,6 +1,8 @@
 /** One step of training, with its temporaries freed at the end. */
+
 import { backward } from "../autodiff.ts";
 import { formula, IDENTITY, SQUARE, SUM } from "../formula.ts";
+import { refuseExtra } from "../habits.ts";
 import { scope } from "../memory.ts";
 import { narrow, reshape } from "../ops/mod.ts";
 import { withDefaults } from "../options.ts";
@@ -14,7 +16,8 @@ const ROOT = formula((x) => x.sqrt());
 const SHRINK = formula((g, norm, maxNorm) => g.mul(maxNorm.div(norm.add(1e-6)).min(1)));
 
 /** Scales the gradients so that their joint norm is at most `maxNorm`. Gives the norm before. */
-export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number): Tensor {
+export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number, ...extra: []): Tensor {
+  refuseExtra("clipGradNorm", extra, "it has only the 2-norm");
   return tidy(() => {
     const distinct = [...new Set(parameters)];
     const grads = distinct.flatMap(({ grad }) => grad ?? []);
@@ -25,7 +28,7 @@ export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number): Te
     });
     const norm = reshape(map(ROOT, [reduce(SUM, IDENTITY, [squares], [0])]), []);
     for (const parameter of distinct) {
-      parameter.grad &&= map(SHRINK, [parameter.grad, norm, maxNorm]);
+      parameter.grad &&= map(SHRINK, [parameter.grad, norm, maxNorm], "clipGradNorm");
     }
     return norm;
   });

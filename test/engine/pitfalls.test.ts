@@ -117,7 +117,8 @@ const image = () => e.ones([1, 1, 4, 4]);
 test.each([
   [() => e.zeros(2, 3), "as in zeros([2, 3])"],
   [() => e.randn(2, 3), "as in randn([2, 3])"],
-  [() => x().reshape(3, 2), "as in reshape([2, 3])"],
+  [() => x().reshape(3, 2), "as in reshape([3, 2])"],
+  [() => e.reshape(x(), 3, 2), "as in reshape([2, 3])"],
   [() => x().permute(1, 0), "as in permute([1, 0])"],
   [() => x().expand(2, 3), "as in expand([2, 3])"],
   [() => e.cat(x(), x()), "as in cat([a, b])"],
