@@ -36,10 +36,9 @@ testWithArc("--data names a real task that has changed", async () => {
 
 testWithChromium("every report opens wide and narrow with no error or request", async () => {
   await using browser = await startBrowser();
-  for (const name of Object.keys(COMMANDS)) {
+  const withoutReport = ["pretrain", "train", "export"];
+  for (const name of Object.keys(COMMANDS).filter((name) => !withoutReport.includes(name))) {
     const report = join(await resultOf(name), "report.html");
-    if (!readJson(LAB, name, "manifest.json").branch && !(await Bun.file(report).exists()))
-      continue;
     for (const width of [1280, 360]) {
       const { text, faults } = await browser.open(report, width);
       expect({ name, width, faults }).toEqual({ name, width, faults: [] });
