@@ -89,7 +89,7 @@ function exportsOf(file) {
   return new Map(names);
 }
 
-test.each(sources("phases/{run,arc,gaussiangpt,edit}/mod.ts"))(
+test.each(sources("phases/{run,arc,gaussiangpt,edit,solver}/mod.ts"))(
   "every name of %s has a doc comment",
   async (file) => {
     const names = exportsOf(file);
