@@ -48,14 +48,17 @@ const SLOW_FUSING =
 const opened = new Map<string, CpuBackend>();
 let gpu: typeof import("./gpu/open.ts") | undefined;
 
+function checkThreads(threads = 1): void {
+  if (Number.isInteger(threads) && threads >= 1) return;
+  throw new RangeError(`threads must be a whole number from 1, not ${threads}`);
+}
+
 /** A target that names a memory opens anew, since tensors on another memory are out of reach. */
 export function openCpu(
   target: Target,
   { threads = coreCount(), arithmetic = "fused" }: BackendOptions,
 ): Backend {
-  if (!Number.isInteger(threads) || threads < 1) {
-    throw new RangeError(`threads must be a whole number from 1, not ${threads}`);
-  }
+  checkThreads(threads);
   const key = target.name === "native" ? `native ${target.lanes}` : target.name;
   if (target.name === "wasm" && target.memory) {
     opened.get(key)?.close();
@@ -78,12 +81,12 @@ function openNative(options: BackendOptions): Backend {
 }
 
 export function openFastest(options: BackendOptions = {}): Backend {
+  checkThreads(options.threads); // Or a bad count would pass for a reason to fall back.
   try {
     return openNative(options);
   } catch (error) {
-    const wasm = openCpu({ name: "wasm" }, options);
     explainFallback(error);
-    return wasm;
+    return openCpu({ name: "wasm" }, options);
   }
 }
 

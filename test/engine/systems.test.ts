@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { instructionSet } from "../../engine/backends/cpu/instruction-sets.ts";
 import { nativeWidths } from "../../engine/backends/cpu/native-machine.ts";
 import { withWindowsEntrance } from "../../engine/backends/cpu/systems/windows-x86.ts";
+import { relaxedFuses } from "../../engine/backends/cpu/wasm-mul-add.ts";
 import { emitX86 } from "../../engine/backends/cpu/x86.ts";
 import { needs, start, tempFolder } from "../support/mod.ts";
 import { randomProgram } from "./random-program.ts";
@@ -47,7 +48,8 @@ async function expectBitsOfLinux(outcome, name, stderr) {
 }
 const expectNative = (outcome) => expectBitsOfLinux(outcome, "native", "");
 function expectFallback(outcome, reason) {
-  const oneLine = RegExp(`^Using the slower wasm back end. .*${reason}.*\n$`);
+  const hint = relaxedFuses() ? "" : "gaugelab: WebAssembly has no fused multiply-add.*\n";
+  const oneLine = RegExp(`^Using the slower wasm back end. .*${reason}.*\n${hint}$`);
   return expectBitsOfLinux(outcome, "wasm", expect.stringMatching(oneLine));
 }
 
