@@ -192,7 +192,7 @@ export const stacks: Family<Stack> = {
   search,
   apply: (rule, input) => buildUp(rule, input).at(-1),
   describe: ({ size, layers, overInput }) => [
-    overInput ? "start from the input" : `start from a blank grid, ${describeSize(size)}`,
+    overInput ? "start from the input" : `start from a blank grid with ${describeSize(size)}`,
     ...layers.toReversed().map(describeLayer),
   ],
   steps(rule, input) {

@@ -218,10 +218,10 @@ export const tables: Family<Table> = {
   },
   describe({ features, entries, otherwise }) {
     const words = (action: Action) =>
-      typeof action === "number" ? `paint colour ${action}` : `take the cell's ${action}`;
+      typeof action === "number" ? `paint colour ${action}` : `take "${action}"`;
     const keysOf = Map.groupBy(Object.keys(entries), (key) => entries[key]);
     return [
-      `look up each cell's (${features.join("; ")})`,
+      `look up, for each cell, (${features.join("; ")})`,
       ...[...keysOf].map(([action, keys]) => `for (${keys.join("), (")}): ${words(action)}`),
       `otherwise: ${words(otherwise)}`,
     ];

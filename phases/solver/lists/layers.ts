@@ -98,7 +98,7 @@ function describePaint(paint: Paint): string {
   if ("rows" in paint) return `the picture ${paint.rows.join("/")}`;
   return paint.table
     ? `by ${paint.feature} (${describeTable(paint.table)})`
-    : `each cell's ${paint.feature}`;
+    : `each cell in "${paint.feature}"`;
 }
 
 /** A layer in words. */

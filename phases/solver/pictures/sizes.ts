@@ -73,7 +73,9 @@ export function describeSize({ chain, height, width }: SizeRule): string {
         ]
           .filter(Boolean)
           .join(" ");
-  return `size from (${describeChain(chain)}): height ${words(height)}, width ${words(width)}`;
+  const source = `(${describeChain(chain)})`;
+  if (Bun.deepEquals([height, width], [SAME, SAME])) return `the size of ${source}`;
+  return `a size from ${source}: height = ${words(height)}, width = ${words(width)}`;
 }
 
 function fitAxis(
