@@ -103,7 +103,7 @@ function judgeLane(lane: Label["lane"], rows: readonly Scored[], floor: number) 
 }
 
 /** The verdict on one set of tasks. The raw arm must solve at least `floor` of them on each lane. */
-export function judgeSet(scored: readonly Scored[], floor: number) {
+function judgeSet(scored: readonly Scored[], floor: number) {
   const lanes = LANES.map((lane) =>
     judgeLane(
       lane,

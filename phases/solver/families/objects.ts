@@ -9,7 +9,7 @@ import { bitsWhere } from "../lists/bits.ts";
 import type { Signed } from "../lists/conditions.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
 import { describeTable } from "../lists/layers.ts";
-import { ACTIONS } from "../scenes/actions.ts";
+import { ACTIONS } from "../scenes/actions/table.ts";
 import { ATTRIBUTES } from "../scenes/attributes.ts";
 import { Cast, type Ink, type ObjectRule } from "../scenes/cast.ts";
 import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";

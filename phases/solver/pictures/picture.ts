@@ -108,7 +108,7 @@ export function filledRow({ planes }: Picture, y: number): number {
 }
 
 /** The cells of row y that have this colour. */
-export function colorRow({ planes, width }: Picture, y: number, color: number): number {
+function colorRow({ planes, width }: Picture, y: number, color: number): number {
   let row = fullRow(width);
   for (let p = 0; p < 4; p++) row &= planes[4 * y + p] ^ (((color >> p) & 1) - 1);
   return row;

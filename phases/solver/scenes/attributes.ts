@@ -91,7 +91,7 @@ const sideContacts = contacts(Object.values(STRAIGHT));
 const allContacts = contacts(Object.values(DIRECTIONS));
 
 /** A set of colours other than 0, as one number. */
-export const colorSet = (counts: readonly number[]): number =>
+const colorSet = (counts: readonly number[]): number =>
   sum(counts, (count, color) => (count && color ? 1 << color : 0));
 
 const holeCount = perThing((thing, scene) => {

@@ -7,7 +7,7 @@ import { type Breadth, type Signed, Tests } from "../lists/conditions.ts";
 import { type Choice, joinCells, type Position, type Targets } from "../lists/decision-list.ts";
 import { countBits, popCount } from "../pictures/picture.ts";
 import { COLORS, hashOf, NONE, range, Shortlist, sum } from "../tools.ts";
-import { ACTIONS } from "./actions.ts";
+import { ACTIONS } from "./actions/table.ts";
 import { ATTRIBUTES } from "./attributes.ts";
 import { addComparisons, type Column, type Comparison, codesOf, columnsOf } from "./columns.ts";
 import { sceneOf } from "./scene.ts";
