@@ -19,10 +19,9 @@ import {
   type GaussianGpt,
   loadCheckpoint,
   POSITIONS,
-  RELEASED,
 } from "../phases/gaussiangpt/mod.ts";
 import { drawIndex } from "../phases/gaussiangpt/sampling.ts";
-import { weightShapes } from "../phases/gaussiangpt/weights.ts";
+import { RELEASED, weightShapes } from "../phases/gaussiangpt/weights.ts";
 import { wholeNumber } from "../phases/run/mod.ts";
 import { type Contender, interleaved, PYTHON, startPeer, timed } from "./timing.ts";
 

@@ -11,8 +11,8 @@ import {
   type Origin,
   type SceneSize,
   type State,
-  sameColumn,
 } from "../gaussiangpt/mod.ts";
+import { sameColumn } from "./states.ts";
 
 export type ChartPair = readonly [Chart, Chart];
 

@@ -1,7 +1,7 @@
 /** The sizes at which the study runs. `full` is frozen in specs/chart-study.md. */
 
 import type { ModelConfig } from "../gaussiangpt/mod.ts";
-import type { Part } from "./training/corpus.ts";
+import type { Part } from "./training/split.ts";
 
 export interface Profile {
   /** Of the base model, unless the user brings one. */

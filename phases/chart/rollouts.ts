@@ -8,7 +8,6 @@ import {
   DEFAULT_SAMPLING,
   decodeTogether,
   GaussianGpt,
-  type GenerateOptions,
   generateScene,
   type ModelConfig,
   type Rollout,
@@ -53,14 +52,16 @@ export function generateAll(
   {
     size,
     batching,
-    progress,
-    ...options
-  }: GenerateOptions & { size: SceneSize; batching: Batching },
+    sampler,
+    sampling,
+  }: Partial<RolloutSettings> & { size: SceneSize; batching: Batching },
+  progress?: (done: number) => void,
 ): Promise<Rollout[]> {
   const done = seeds.map(() => 0);
   const generate = ([i, seed]: [number, string], decoder: TokenModel) =>
     generateScene(decoder, size, new Generator(seed), {
-      ...options,
+      sampler,
+      sampling,
       progress(share) {
         done[i] = share;
         progress?.(total(done) / done.length);
@@ -80,7 +81,7 @@ const job = defineJob(import.meta.url, "rollouts", (context: Context, weights) =
   const model = new GaussianGpt(context.config, weights);
   return async (indices: number[], { progress }) => {
     const seeds = indices.map((index) => `scene ${context.seed} ${index}`);
-    return generateAll(model, seeds, { ...context, progress });
+    return generateAll(model, seeds, context, progress);
   };
 });
 

@@ -8,7 +8,6 @@ import {
   type Rollout,
   type Row,
   type State,
-  sameColumn,
   windowRows,
 } from "../gaussiangpt/mod.ts";
 
@@ -25,11 +24,19 @@ export interface SceneState extends State {
   answer: readonly Row[];
 }
 
+/** Whether two columns, origins or rows have the same x and y. */
+export const sameColumn = (a: Column | Row, b: Column | Row) => a[0] === b[0] && a[1] === b[1];
+
+export type Axis = "x" | "y";
+
+export const columnBefore = ([x, y]: Column, axis: Axis): Column =>
+  axis === "x" ? [x - 1, y] : [x, y - 1];
+
 /** Compares a column's origin with that of the column before it along `axis`. */
-export function stepKind(rollout: Rollout, [x, y]: Column, axis: "x" | "y" = "y"): StepKind | null {
-  const before: Column = axis === "x" ? [x - 1, y] : [x, y - 1];
+export function stepKind(rollout: Rollout, column: Column, axis: Axis = "y"): StepKind | null {
+  const before = columnBefore(column, axis);
   if (before[0] < 0 || before[1] < 0) return null;
-  const { origin } = rollout.steps[columnIndex(rollout.size, [x, y])];
+  const { origin } = rollout.steps[columnIndex(rollout.size, column)];
   const previous = rollout.steps[columnIndex(rollout.size, before)].origin;
   if (!origin || !previous) return null;
   return sameColumn(origin, previous) ? "stable" : "origin_change";

@@ -38,8 +38,9 @@ import {
 } from "./result.ts";
 import { runRollouts, usualRollouts } from "./rollouts.ts";
 import { ARM_NAMES, pretraining } from "./training/arms.ts";
-import { type Corpus, PARTS } from "./training/corpus.ts";
+import type { Corpus } from "./training/corpus.ts";
 import { computeOf, lossTable, type Trained, trainAll } from "./training/loop.ts";
+import { PARTS } from "./training/split.ts";
 import { candidatesOf, choose, tuningRecipes } from "./tuning.ts";
 
 interface Options extends SceneOptions {

@@ -5,17 +5,19 @@ import { InputError } from "../run/mod.ts";
 import { cacheBytesPerToken, cacheCapacity, KvCache } from "./cache.ts";
 import type { GaussianGpt } from "./model.ts";
 import { type Dropout, eosToken, legalTokens, type TokenModel } from "./tokens.ts";
-import type { ModelConfig } from "./weights.ts";
+import { type ModelConfig, weightBytes } from "./weights.ts";
 
 /** A long sequence is read this many tokens at a time, to bound the working memory. */
 const PIECE = 512;
 /** About this many `[PIECE, width]` tensors are alive at once within a layer. */
 const WORKING_TENSORS = 32;
 
-/** The memory that one cache and the work on it take, once it has held so many tokens. */
-export const decoderBytes = (config: ModelConfig, tokens: number): number =>
-  cacheBytesPerToken(config) * cacheCapacity(config, tokens) +
-  4 * WORKING_TENSORS * PIECE * config.width;
+/** The bytes of a model's `weights`, and of one `cache` with the work on it, at so many tokens. */
+export function modelBytes(config: ModelConfig, tokens = 0): { weights: number; cache: number } {
+  const held = cacheBytesPerToken(config) * cacheCapacity(config, tokens);
+  const working = 4 * WORKING_TENSORS * PIECE * config.width;
+  return { weights: weightBytes(config), cache: held + working };
+}
 
 /** Tokens whose logits are wanted, and a cache that holds all of them but the last few. */
 export interface Pending {

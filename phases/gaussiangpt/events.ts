@@ -1,13 +1,13 @@
 /** A state under one origin, and its 21 column events, which mean the same under every origin. */
 
-import { portable } from "../../engine/mod.ts";
-import { total } from "../run/mod.ts";
-import { type Sampling, tokenWeights, UNTEMPERED } from "./sampling.ts";
+import { ColumnParser } from "./parser.ts";
+import { normalised, type Sampling, tokenWeights, UNTEMPERED } from "./sampling.ts";
 import {
   type Column,
   encode,
   firstLegalPosition,
   type Origin,
+  POSITIONS,
   positionToken,
   type Row,
   WINDOW,
@@ -66,8 +66,6 @@ export function chartOf(state: State, origin: Origin, codebook: number): Chart {
 
 /** The event that the target column gets no further row. Events 0 to 19 are its next row's height. */
 export const EXIT = WINDOW;
-/** "z0" to "z19", and "EXIT". */
-export const EVENT_NAMES = [...Array.from({ length: EXIT }, (_, z) => `z${z}`), "EXIT"];
 
 /** The target column's 20 tokens are its heights. EOS and every other position are EXIT. */
 export function eventOf(token: number, targetToken: number): number {
@@ -75,10 +73,17 @@ export function eventOf(token: number, targetToken: number): number {
   return z >= 0 && z < WINDOW ? z : EXIT;
 }
 
+/** The event that the sampler's own parser makes of a token, as a check on `eventOf`. */
+export function parsedEvent(token: number, target: Column, chart: Chart, codebook: number): number {
+  const parser = new ColumnParser([target], chart.origin, codebook);
+  if (parser.push(token)) parser.push(POSITIONS);
+  return parser.columns[0][0]?.[2] ?? EXIT;
+}
+
 /** Sums the weights of the legal positions, and last of EOS, into events. Nothing is rescaled. */
 export function eventMasses(weights: ArrayLike<number>, chart: Chart): Float64Array {
   const [first, eos] = [firstLegalPosition(chart.tokens), weights.length - 1];
-  const masses = new Float64Array(EVENT_NAMES.length);
+  const masses = new Float64Array(EXIT + 1);
   for (let i = 0; i < eos; i++) masses[eventOf(first + i, chart.targetToken)] += weights[i];
   masses[EXIT] += weights[eos];
   return masses;
@@ -91,21 +96,4 @@ export async function eventsFromLogits(
   sampling: Sampling = UNTEMPERED,
 ): Promise<number[]> {
   return normalised(eventMasses(await tokenWeights(logits, sampling), chart));
-}
-
-/** Weights as probabilities, in float64. */
-export function normalised(weights: ArrayLike<number>): number[] {
-  const sum = total(weights);
-  return Array.from(weights, (weight) => weight / sum);
-}
-
-/** The Jensen–Shannon divergence in nats, from 0 to ln 2. */
-export function jensenShannon(p: readonly number[], q: readonly number[]): number {
-  let sum = 0;
-  for (let i = 0; i < p.length; i++) {
-    const middle = (p[i] + q[i]) / 2;
-    if (p[i] > 0) sum += p[i] * portable.log(p[i] / middle);
-    if (q[i] > 0) sum += q[i] * portable.log(q[i] / middle);
-  }
-  return Math.max(0, sum / 2);
 }

@@ -49,7 +49,7 @@ export function sceneResponder(scene: Scene, codebook: number): Respond {
 }
 
 /** What `generateScene` may be told. By default it samples as the official code is shipped. */
-export interface GenerateOptions {
+interface GenerateOptions {
   sampler?: SamplerSettings;
   sampling?: Sampling;
   /** Hears which share of the columns has been drawn. */

@@ -37,6 +37,17 @@ export async function tokenWeights(
   return weights;
 }
 
+/** Weights as probabilities, in float64. */
+export function normalised(weights: ArrayLike<number>): number[] {
+  const sum = total(weights);
+  return Array.from(weights, (weight) => weight / sum);
+}
+
+/** The probability of each token that has a logit: by default, the model's own. */
+export async function tokenChances(logits: Float32Array, sampling = UNTEMPERED): Promise<number[]> {
+  return normalised(await tokenWeights(logits, sampling));
+}
+
 /** The scope closes before anything is awaited, so that several samplers can run at once. */
 function exponentials(values: Float32Array): Promise<Float32Array> {
   using _ = scope();

@@ -1,16 +1,7 @@
 /** Scenes as grids of columns, and the record of how the sampler came by each column. */
 
-import type { Generator } from "../../engine/mod.ts";
 import { InputError, total } from "../run/mod.ts";
-import {
-  type Column,
-  compareRows,
-  encode,
-  eosToken,
-  type Origin,
-  type Row,
-  WINDOW,
-} from "./tokens.ts";
+import { type Column, compareRows, type Origin, type Row, WINDOW } from "./tokens.ts";
 
 /** Columns along x and along y. */
 export type SceneSize = readonly [x: number, y: number];
@@ -97,23 +88,4 @@ export function windowTokens({ size, columns }: Scene): number {
     for (let x = 0; x <= lastX; x++) most = Math.max(most, total(slices.slice(x, x + WINDOW)));
   }
   return 1 + 2 * most;
-}
-
-const CROP_DRAWS = 10;
-
-/** The official training window: the first of ten random ones with enough rows, or the fullest. */
-export function cropOrigin(scene: Scene, generator: Generator, enoughRows = 2400): Origin {
-  const [lastX, lastY] = lastOrigin(scene.size);
-  let fullest = { origin: [0, 0] as Origin, rows: -1 };
-  for (let draw = 0; draw < CROP_DRAWS && fullest.rows < enoughRows; draw++) {
-    const origin: Origin = [generator.integer(lastX + 1), generator.integer(lastY + 1)];
-    const rows = windowRows(scene, origin).length;
-    if (rows > fullest.rows) fullest = { origin, rows };
-  }
-  return fullest.origin;
-}
-
-/** A window as a training sequence, from BOS to EOS. */
-export function cropTokens(scene: Scene, origin: Origin, codebook: number): number[] {
-  return [...encode(windowRows(scene, origin), origin, codebook), eosToken(codebook)];
 }

@@ -81,8 +81,6 @@ export const compareColumns = (a: Column | Row, b: Column | Row): number =>
   a[0] - b[0] || a[1] - b[1];
 /** The order of rows in a sequence: by column, and then by height. */
 export const compareRows = (a: Row, b: Row): number => compareColumns(a, b) || a[2] - b[2];
-/** Whether two columns, origins or rows have the same x and y. */
-export const sameColumn = (a: Column | Row, b: Column | Row): boolean => compareColumns(a, b) === 0;
 
 /** The monotonic mask: after BOS or a feature, the lowest position token that may come next. */
 export const firstLegalPosition = (tokens: readonly number[]): number =>

@@ -16,11 +16,12 @@ import { PROFILES } from "../../phases/chart/profiles.ts";
 import { premiseOf } from "../../phases/chart/result.ts";
 import { wholeStudy } from "../../phases/chart/study.ts";
 import { ARM_NAMES } from "../../phases/chart/training/arms.ts";
-import { givenCorpus, openScene, PARTS } from "../../phases/chart/training/corpus.ts";
+import { givenCorpus, openScene } from "../../phases/chart/training/corpus.ts";
 import { generateFlat } from "../../phases/chart/training/rooms.ts";
-import { encodeScene, replayScene } from "../../phases/gaussiangpt/mod.ts";
+import { PARTS } from "../../phases/chart/training/split.ts";
+import { replayScene } from "../../phases/gaussiangpt/mod.ts";
 import { fromCsv, sha256, toJson } from "../../phases/run/mod.ts";
-import { floorScene, write } from "../gaussiangpt/helpers.ts";
+import { encodeScene, floorScene, write } from "../gaussiangpt/helpers.ts";
 import { readJson, runScript, tempFolder } from "../support/mod.ts";
 
 const { model: config } = PROFILES.smoke;

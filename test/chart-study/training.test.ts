@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { Generator, noGrad, randn, scope, useBackend } from "../../engine/mod.ts";
+import { jensenShannon } from "../../phases/chart/divergence.ts";
 import { scoreHeldOut } from "../../phases/chart/outcomes/held-out.ts";
 import { pairFault, secondOrigin } from "../../phases/chart/pairs.ts";
 import { sceneStates } from "../../phases/chart/states.ts";
@@ -19,7 +20,6 @@ import {
   encodeCheckpoint,
   GaussianGpt,
   initialWeights,
-  jensenShannon,
   loadCheckpoint,
   replayScene,
   sceneFromRows,

@@ -6,7 +6,8 @@ import {
   measurersThatFit,
   trainersThatFit,
 } from "../../phases/chart/budget/memory.ts";
-import { RELEASED } from "../../phases/gaussiangpt/mod.ts";
+import { measureAll } from "../../phases/chart/outcomes/measure.ts";
+import { RELEASED } from "../../phases/gaussiangpt/weights.ts";
 
 const budget = (gib) => ({ bytes: gib * 2 ** 30, source: "--mem" });
 
@@ -38,4 +39,9 @@ test("spare memory goes to a cache for each prompt, and then to a batch", () => 
     { batch: 8, caches: 5 },
     { batch: 1, caches: 1 },
   ]);
+});
+
+test("measuring no model, as an export of pairs does, needs no memory for one", async () => {
+  const run = { memory: budget(1), stage: async ({ units }) => units };
+  expect(await measureAll(run, "measure", { scenes: { 4: 2 } }, [])).toEqual([]);
 });

@@ -4,11 +4,11 @@ import { beforeAll, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { encodeTorch, readTorch, scope } from "../../engine/mod.ts";
+import { jensenShannon } from "../../phases/chart/divergence.ts";
 import {
   checkpointConfig,
   encodeCheckpoint,
   findScenes,
-  jensenShannon,
   loadCheckpoint,
 } from "../../phases/gaussiangpt/mod.ts";
 import { fromCsv } from "../../phases/run/mod.ts";

@@ -1,22 +1,19 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { parsedEvent } from "../../phases/chart/gates/g0-parser.ts";
-import { coupledDivergence } from "../../phases/chart/gates/measure.ts";
+import { coupledDivergence, jensenShannon } from "../../phases/chart/divergence.ts";
 import { chartPair, pairFault, secondOrigin } from "../../phases/chart/pairs.ts";
 import {
   chartOf,
-  compareColumns,
   compareRows,
   decode,
   EXIT,
   eosToken,
   eventOf,
-  jensenShannon,
   legalOrigins,
-  normalised,
-  tokenWeights,
+  parsedEvent,
 } from "../../phases/gaussiangpt/mod.ts";
-import { pick } from "../../phases/gaussiangpt/sampling.ts";
+import { normalised, pick, tokenWeights } from "../../phases/gaussiangpt/sampling.ts";
+import { compareColumns } from "../../phases/gaussiangpt/tokens.ts";
 import { CODEBOOK, expectClose, SEEDED } from "./helpers.ts";
 
 const upTo = (max) => fc.integer({ min: 0, max });

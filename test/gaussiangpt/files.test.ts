@@ -3,20 +3,19 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { encodeSafetensors, encodeTorch, scope, tensor } from "../../engine/mod.ts";
 import { readState } from "../../phases/chart/commands/events.ts";
+import { copyNotices, readSplit } from "../../phases/chart/training/split.ts";
 import { int64Tensor } from "../../phases/gaussiangpt/files/input.ts";
 import { sidecarRecord } from "../../phases/gaussiangpt/files/sidecar.ts";
 import {
   checkpointConfig,
-  copyNotices,
   Decoder,
   encodeCheckpoint,
   findScenes,
   loadCheckpoint,
   loadScene,
-  readSplit,
   replayScene,
-  weightBytes,
 } from "../../phases/gaussiangpt/mod.ts";
+import { weightBytes } from "../../phases/gaussiangpt/weights.ts";
 import { InputError, sha256, total } from "../../phases/run/mod.ts";
 import { tempFolder } from "../support/mod.ts";
 import {

@@ -4,11 +4,11 @@ import { expect } from "bun:test";
 import { join } from "node:path";
 import { Generator, readTorch, scope } from "../../engine/mod.ts";
 import { chartPair } from "../../phases/chart/pairs.ts";
+import { cropTokens } from "../../phases/chart/training/crops.ts";
 import { readSidecar, sidecarRecord } from "../../phases/gaussiangpt/files/sidecar.ts";
 import { modelResponder, sceneResponder } from "../../phases/gaussiangpt/generate.ts";
 import {
   checkpointConfig,
-  cropTokens,
   DEFAULT_SAMPLER,
   DEFAULT_SAMPLING,
   Decoder,

@@ -3,13 +3,9 @@
 import { expect } from "bun:test";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Generator, randn } from "../../engine/mod.ts";
-import {
-  encodeScene,
-  eventsFromLogits,
-  GaussianGpt,
-  sceneFromRows,
-} from "../../phases/gaussiangpt/mod.ts";
+import { encodeTorch, Generator, randn } from "../../engine/mod.ts";
+import { int64Tensor } from "../../phases/gaussiangpt/files/input.ts";
+import { eventsFromLogits, GaussianGpt, sceneFromRows } from "../../phases/gaussiangpt/mod.ts";
 import { weightShapes } from "../../phases/gaussiangpt/weights.ts";
 import { tempFolder } from "../support/mod.ts";
 
@@ -60,6 +56,17 @@ export function write(name, content, folder = tempFolder()) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
   return path;
+}
+
+/** A scene as the bytes of a tokenized `.pt` file, which `findScenes` and the official code read. */
+export function encodeScene({ columns }) {
+  const rows = columns.flat();
+  const coords = rows.flatMap(([x, y, z]) => [x, y, z - 1]);
+  const features = rows.map((row) => row[3]);
+  return encodeTorch({
+    coords: int64Tensor(coords, [rows.length, 3]),
+    feature_ids: int64Tensor(features, [rows.length, 1]),
+  });
 }
 
 export const tokenized = (rows) => encodeScene({ columns: [rows] });

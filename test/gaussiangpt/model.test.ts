@@ -2,8 +2,8 @@ import { expect, spyOn, test } from "bun:test";
 import * as fc from "fast-check";
 import { Generator, Linear, scope, useBackend } from "../../engine/mod.ts";
 import { contextFreeLoss } from "../../phases/chart/gates/fit.ts";
+import { cropTokens } from "../../phases/chart/training/crops.ts";
 import {
-  cropTokens,
   Decoder,
   decodeTogether,
   eosToken,

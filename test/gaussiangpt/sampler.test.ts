@@ -5,13 +5,13 @@ import * as fc from "fast-check";
 import { Generator } from "../../engine/mod.ts";
 import { modelResponder } from "../../phases/gaussiangpt/generate.ts";
 import {
-  ColumnParser,
   DEFAULT_SAMPLER,
   eosToken,
   replayScene,
   sceneFromRows,
   windowTokens,
 } from "../../phases/gaussiangpt/mod.ts";
+import { ColumnParser } from "../../phases/gaussiangpt/parser.ts";
 import { runSampler } from "../../phases/gaussiangpt/sampler.ts";
 import { legalTokens } from "../../phases/gaussiangpt/tokens.ts";
 import { CODEBOOK, floorScene, SEEDED } from "./helpers.ts";

@@ -2,12 +2,14 @@
  * Summing tokens into the 21 column events neither loses probability nor counts any twice. Both ways
  * of summing are checked before anything rescales their result, which would hide either fault.
  */
+
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Generator, scope, tensor } from "../../engine/mod.ts";
 import { eventLogits } from "../../phases/chart/training/predictions.ts";
 import { eventMasses } from "../../phases/gaussiangpt/events.ts";
-import { EXIT, normalised, POSITIONS, tokenWeights } from "../../phases/gaussiangpt/mod.ts";
+import { EXIT, POSITIONS } from "../../phases/gaussiangpt/mod.ts";
+import { normalised, tokenWeights } from "../../phases/gaussiangpt/sampling.ts";
 import { total } from "../../phases/run/mod.ts";
 
 const SEEDED = { seed: 5, numRuns: 100 };

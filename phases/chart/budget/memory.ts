@@ -4,12 +4,11 @@ import { availableParallelism } from "node:os";
 import {
   type Batching,
   DEFAULT_SAMPLER,
-  decoderBytes,
   type GaussianGpt,
   type ModelConfig,
+  modelBytes,
   POSITIONS,
   WINDOW,
-  weightBytes,
 } from "../../gaussiangpt/mod.ts";
 import { type MemoryBudget, type Run, workersThatFit } from "../../run/mod.ts";
 import { SELECTED_SLOTS } from "../training/arms.ts";
@@ -29,7 +28,7 @@ const KEPT_LOGITS = 2;
 /** Workers that share the weights, each with a cache of `tokens`. 0 is for scenes yet to be made. */
 export function decodersThatFit(budget: MemoryBudget, config: ModelConfig, tokens = 0): number {
   tokens ||= USUAL_WINDOW_TOKENS;
-  const [shared, each] = [weightBytes(config), decoderBytes(config, tokens)];
+  const { weights: shared, cache: each } = modelBytes(config, tokens);
   return workersThatFit(budget, { purpose: `this model on ${tokens} tokens`, shared, each });
 }
 
@@ -47,8 +46,8 @@ const MOST_IN_BATCH = 8;
  * than its steps do, so caches for all of the prompts come before a batch. No result depends on this.
  */
 export function batchingFor(run: Run, config: ModelConfig, prompts = 1, tokens = 0): Batching {
-  const cache = decoderBytes(config, tokens || USUAL_WINDOW_TOKENS);
-  const spare = run.memory.bytes / availableParallelism() - weightBytes(config) - cache;
+  const { weights, cache } = modelBytes(config, tokens || USUAL_WINDOW_TOKENS);
+  const spare = run.memory.bytes / availableParallelism() - weights - cache;
   const room = run.onGpu ? 1 : 1 + Math.floor(Math.max(0, spare) / 2 / cache);
   const caches = room >= prompts ? prompts : 1;
   return { batch: Math.min(MOST_IN_BATCH, Math.floor(room / caches)), caches };
@@ -56,8 +55,8 @@ export function batchingFor(run: Run, config: ModelConfig, prompts = 1, tokens =
 
 /** Workers that each generate with a model of their own. */
 export function measurersThatFit(budget: MemoryBudget, config: ModelConfig): number {
-  const each = weightBytes(config) + decoderBytes(config, USUAL_WINDOW_TOKENS);
-  return workersThatFit(budget, { purpose: "generating with this model", each });
+  const { weights, cache } = modelBytes(config, USUAL_WINDOW_TOKENS);
+  return workersThatFit(budget, { purpose: "generating with this model", each: weights + cache });
 }
 
 /** Workers that each train a model of their own. */
@@ -67,6 +66,6 @@ export function trainersThatFit(budget: MemoryBudget, config: ModelConfig, token
   const slotsPerColumn = 1 + tokens / (2 * WINDOW * WINDOW);
   const sequences = 1 + Math.ceil(SELECTED_SLOTS / (DEFAULT_SAMPLER.yRange * slotsPerColumn));
   const perToken = sequences * KEPT_TENSORS * layers * width + KEPT_LOGITS * (POSITIONS + codebook);
-  const each = TRAINING_COPIES * weightBytes(config) + 4 * tokens * perToken;
+  const each = TRAINING_COPIES * modelBytes(config).weights + 4 * tokens * perToken;
   return workersThatFit(budget, { purpose: `training this model on ${tokens} tokens`, each });
 }

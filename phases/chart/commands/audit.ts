@@ -2,7 +2,6 @@
 
 import { Option } from "commander";
 import {
-  copyNotices,
   DEFAULT_SAMPLER,
   findScenes,
   type ModelConfig,
@@ -34,7 +33,8 @@ import { runAudit } from "../gates/stages.ts";
 import { auditSections } from "../report/audit.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
-import { announcedSplit, longestWindow, withinContext } from "../training/corpus.ts";
+import { longestWindow, withinContext } from "../training/corpus.ts";
+import { announcedSplit, copyNotices } from "../training/split.ts";
 import { COMMON, fileDigest, onlyTrue } from "./inputs.ts";
 import {
   addModelOptions,

@@ -6,16 +6,12 @@ import { scope, useBackend } from "../../../engine/mod.ts";
 import {
   type Chart,
   chartOf,
-  compareColumns,
   compareRows,
   Decoder,
-  EVENT_NAMES,
   eventsFromLogits,
-  jensenShannon,
   type Origin,
   type Sampling,
   type State,
-  UNTEMPERED,
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
 import {
@@ -32,6 +28,8 @@ import {
   workersOption,
 } from "../../run/mod.ts";
 import { decodersThatFit } from "../budget/memory.ts";
+import { jensenShannon } from "../divergence.ts";
+import { EVENT_NAMES } from "../report/words.ts";
 import { addModelOptions, addSamplingOptions, type ModelOptions, openModel } from "./options.ts";
 
 interface Options
@@ -64,7 +62,8 @@ export function readState(path: string, codebook: number): State {
   rows.sort(compareRows);
   const twice = rows.find((row, i) => i > 0 && compareRows(rows[i - 1], row) === 0);
   if (twice) throw new InputError(`${path}: the voxel (${twice.slice(0, 3)}) is in rows twice`);
-  const late = rows.find((row) => compareColumns(row, target) > 0);
+  const top = [...target, WINDOW - 1, 0] as const;
+  const late = rows.find((row) => compareRows(row, top) > 0);
   if (!late) return { rows, target };
   throw new InputError(`${path}: the row [${late}] comes after the target column (${target})`);
 }
@@ -88,7 +87,7 @@ export const eventsCommand: Tool<Options> = {
         nonEmpty,
       )
       .requiredOption("--origin <x,y>", "the window's origin; give two to compare them", addOrigin);
-    addSamplingOptions(command, UNTEMPERED);
+    addSamplingOptions(command, { temperature: 1, topP: 1 });
     command.option("--json", "print JSON");
     for (const option of [backendOption(), ...engineOptions(), workersOption()])
       command.addOption(option);

@@ -1,10 +1,10 @@
 /** `for-decoder`: generated scenes and their model, in a folder that the official decoder takes. */
 
-import { type DecoderFolder, prepareForDecoder } from "../../gaussiangpt/mod.ts";
+import { prepareForDecoder } from "../../gaussiangpt/mod.ts";
 import { nonEmpty, type Tool } from "../../run/mod.ts";
 import { checkpointOption } from "./options.ts";
 
-export const forDecoderCommand: Tool<DecoderFolder> = {
+export const forDecoderCommand: Tool<Parameters<typeof prepareForDecoder>[0]> = {
   name: "for-decoder",
   description: "Copy generated scenes to a folder for the official decoder, with a .ckpt to use",
 

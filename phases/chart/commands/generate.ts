@@ -2,8 +2,8 @@
 
 import {
   columnAt,
+  loadScene,
   type Rollout,
-  readScene,
   sidecarFiles,
   sidecarName,
   windowRows,
@@ -96,7 +96,7 @@ async function storedRollouts({ read, bytes }: StoredResult): Promise<Rollout[]>
   const states = fromTable<ReturnType<typeof stateRows>[number]>(read("states.csv"));
   const rollouts: Rollout[] = [];
   for (const [name, own] of Map.groupBy(states, ({ scene }) => scene)) {
-    const scene = await readScene(bytes(`tokens/rank_0000/${name}.pt`), ANY_CODEBOOK);
+    const scene = await loadScene(bytes(`tokens/rank_0000/${name}.pt`), ANY_CODEBOOK);
     const steps = own.map(({ origin_x: x, origin_y: y, retried, kind }) => {
       return { origin: [x ?? 0, y ?? 0] as const, retried, bootstrap: kind === "bootstrap" };
     });

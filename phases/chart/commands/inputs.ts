@@ -6,7 +6,8 @@ import { InputError, nonEmpty, type Plan, wholeNumber } from "../../run/mod.ts";
 import type { System } from "../outcomes/evidence.ts";
 import { PROFILES, type ProfileName } from "../profiles.ts";
 import { ARM_NAMES, type Arm, systemName } from "../training/arms.ts";
-import { type Corpus, generatedCorpus, givenCorpus, PARTS, type Part } from "../training/corpus.ts";
+import { type Corpus, generatedCorpus, givenCorpus } from "../training/corpus.ts";
+import { PARTS, type Part } from "../training/split.ts";
 import { splitOption } from "./options.ts";
 
 const STAND_IN = "the scenes are generated rooms, which stand in for 3D-FRONT";

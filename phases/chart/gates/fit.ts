@@ -3,7 +3,6 @@
 import { Generator, portable, scope } from "../../../engine/mod.ts";
 import {
   type CheckpointSource,
-  cropTokens,
   Decoder,
   eosToken,
   GaussianGpt,
@@ -15,13 +14,8 @@ import {
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, fraction, mean, type Run, total } from "../../run/mod.ts";
 import { sharing } from "../budget/memory.ts";
-import {
-  type Corpus,
-  openScene,
-  randomWindow,
-  realWindowSeed,
-  type SceneSource,
-} from "../training/corpus.ts";
+import { type Corpus, openScene, type SceneSource } from "../training/corpus.ts";
+import { cropTokens, randomWindow, realWindowSeed } from "../training/crops.ts";
 import { type Judged, judge, must, type SceneRow, spread } from "./gate.ts";
 
 /** One training crop of a scene, and its mean cross-entropy in nats. */

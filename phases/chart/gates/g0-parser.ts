@@ -3,8 +3,6 @@
 import { Generator } from "../../../engine/mod.ts";
 import {
   type Chart,
-  type Column,
-  ColumnParser,
   chartOf,
   EXIT,
   eosToken,
@@ -13,11 +11,10 @@ import {
   firstLegalPosition,
   isPosition,
   legalOrigins,
-  normalised,
   POSITIONS,
+  parsedEvent,
   type State,
-  tokenWeights,
-  UNTEMPERED,
+  tokenChances,
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
 import { total } from "../../run/mod.ts";
@@ -38,13 +35,6 @@ export type ParserRow = {
   /** How far the events are from summing to 1, or from the mass that the parser gives them. */
   mass_error: number;
 };
-
-/** What the single-column parser makes of a token, if a feature follows it. */
-export function parsedEvent(token: number, target: Column, chart: Chart, codebook: number): number {
-  const parser = new ColumnParser([target], chart.origin, codebook);
-  if (parser.push(token)) parser.push(POSITIONS);
-  return parser.columns[0][0]?.[2] ?? EXIT;
-}
 
 /** Checks a state before its column's first row and after it. Tests pass a wrong `mapping`. */
 export async function checkParser(state: SceneState, codebook: number, mapping = eventOf) {
@@ -69,7 +59,7 @@ export async function checkParser(state: SceneState, codebook: number, mapping =
         () => 10 * generator.uniform(),
       );
       const parsed = new Float64Array(EXIT + 1);
-      for (const [index, chance] of normalised(await tokenWeights(logits, UNTEMPERED)).entries()) {
+      for (const [index, chance] of (await tokenChances(logits)).entries()) {
         const token = isPosition(first + index) ? first + index : eosToken(codebook);
         const event = parsedEvent(token, state.target, chart, codebook);
         if (event !== mapping(token, chart.targetToken)) row.disagreements++;

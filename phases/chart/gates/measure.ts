@@ -9,15 +9,13 @@ import {
   type Dropout,
   eosToken,
   eventsFromLogits,
-  jensenShannon,
-  normalised,
   type Origin,
   type Rollout,
   type TokenModel,
-  tokenWeights,
-  UNTEMPERED,
+  tokenChances,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
+import { coupledDivergence, jensenShannon } from "../divergence.ts";
 import { chartPair, secondOrigin } from "../pairs.ts";
 import { seamBetween } from "../seam.ts";
 import { type SceneState, sceneStates } from "../states.ts";
@@ -115,7 +113,7 @@ async function read(model: TokenModel, { answer }: SceneState, chart: Chart): Pr
   return {
     events: await eventsFromLogits(logits, chart),
     eventsAsSampled: await eventsFromLogits(logits, chart, DEFAULT_SAMPLING),
-    features: featureLogits ? normalised(await tokenWeights(featureLogits, UNTEMPERED)) : null,
+    features: featureLogits ? await tokenChances(featureLogits) : null,
   };
 }
 
@@ -135,20 +133,6 @@ function compare(rollout: Rollout, state: PairedState, [a, b]: Reading[], codebo
     dropout_js: null,
   };
   return { row, events: [a.events, b.events] };
-}
-
-/**
- * The chance that one uniform number, sent through both cumulative distributions, gives unequal
- * events. It is exact: the samples agree where the two intervals of one event overlap.
- */
-export function coupledDivergence(p: readonly number[], q: readonly number[]): number {
-  let agreement = 0;
-  for (let i = 0, belowP = 0, belowQ = 0; i < p.length; i++) {
-    agreement += Math.max(0, Math.min(belowP + p[i], belowQ + q[i]) - Math.max(belowP, belowQ));
-    belowP += p[i];
-    belowQ += q[i];
-  }
-  return Math.max(0, 1 - agreement);
 }
 
 /** The same chart again: from an emptied cache, and twice under dropout. */

@@ -11,13 +11,9 @@ import {
 } from "../../gaussiangpt/mod.ts";
 import { sha256 } from "../../run/mod.ts";
 import { type Seam, type SeamScale, sceneSeams, seamScale } from "../seam.ts";
-import {
-  type Corpus,
-  openScene,
-  type Part,
-  randomWindow,
-  realWindowSeed,
-} from "../training/corpus.ts";
+import { type Corpus, openScene } from "../training/corpus.ts";
+import { randomWindow, realWindowSeed } from "../training/crops.ts";
+import type { Part } from "../training/split.ts";
 
 const CHUNKS_PER_SCENE = 6;
 

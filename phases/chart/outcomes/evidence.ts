@@ -5,7 +5,7 @@ import { gzipSync } from "fflate";
 import type { Rollout } from "../../gaussiangpt/mod.ts";
 import { parseJson, type StoredResult } from "../../run/mod.ts";
 import type { Arm } from "../training/arms.ts";
-import type { Part } from "../training/corpus.ts";
+import type { Part } from "../training/split.ts";
 import type { RealScenes } from "./chunks.ts";
 import type { HeldOutScene } from "./held-out.ts";
 

@@ -5,20 +5,18 @@ import {
   columnIndex,
   EXIT,
   type GaussianGpt,
-  inWindow,
-  jensenShannon,
-  normalised,
   type Rollout,
-  sameColumn,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
 import { finite, total } from "../../run/mod.ts";
+import { jensenShannon } from "../divergence.ts";
 import { covariatesOf, type Observation } from "../matching.ts";
 import { secondOrigin } from "../pairs.ts";
-import { stepKind } from "../states.ts";
+import { sameColumn, stepKind } from "../states.ts";
 import { predict, type Side } from "../training/predictions.ts";
 import {
   finalState,
+  holdsStart,
   type PairedSequence,
   pairStretch,
   stretchesOf,
@@ -44,6 +42,12 @@ async function eventRows(model: GaussianGpt, sequence: PairedSequence, side: Sid
   );
 }
 
+/** Float32 logarithms give chances that sum to 1 only roughly. */
+function chancesOf(logs: number[]): number[] {
+  const weights = logs.map(portable.exp);
+  return weights.map((weight) => weight / total(weights));
+}
+
 const entropyOf = (p: number[]) => -total(p.map((x) => (x > 0 ? x * portable.log(x) : 0)));
 
 /** NLL and entropy are means of the two charts. */
@@ -51,7 +55,7 @@ async function scoreSlots(model: GaussianGpt, sequence: PairedSequence) {
   const logsA = await eventRows(model, sequence, 0);
   const logsB = await eventRows(model, sequence, 1);
   return sequence.slots.map(({ target, event }, i) => {
-    const [a, b] = [logsA[i], logsB[i]].map((logs) => normalised(logs.map(portable.exp)));
+    const [a, b] = [logsA[i], logsB[i]].map(chancesOf);
     const nll = finite(-(logsA[i][event] + logsB[i][event]) / 2, "a held-out event's NLL");
     return { target, js: jensenShannon(a, b), nll, entropy: (entropyOf(a) + entropyOf(b)) / 2 };
   });
@@ -70,7 +74,7 @@ export async function scoreHeldOut(
     const stretch = stretches[chosen];
     const { origin, targets } = stretch;
     const other = secondOrigin(finalState(rollout, stretch), origin, rollout.size);
-    if (!other || !inWindow(targets[0], other)) continue;
+    if (!other || !holdsStart(other, stretch)) continue;
     const sequence = pairStretch(rollout, stretch, other, model.config.codebook);
     const slots = await scoreSlots(model, sequence);
     scene.slots += slots.length;

@@ -6,17 +6,17 @@ import {
   type CheckpointSource,
   checkpointConfig,
   loadCheckpoint,
-  RELEASED,
+  modelBytes,
   type Rollout,
   replayScene,
-  weightBytes,
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, type Run, total } from "../../run/mod.ts";
 import { batchingFor, measurersThatFit } from "../budget/memory.ts";
 import { generateAll, inGroups, promptsIn, sizeInColumns } from "../rollouts.ts";
 import { systemName } from "../training/arms.ts";
-import { type Corpus, hasPairs, openScene, type Part } from "../training/corpus.ts";
+import { type Corpus, hasPairs, openScene } from "../training/corpus.ts";
 import type { Trained } from "../training/loop.ts";
+import type { Part } from "../training/split.ts";
 import { type Measurements, pack, type System } from "./evidence.ts";
 import { scoreHeldOut } from "./held-out.ts";
 
@@ -71,10 +71,11 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
 
 export async function measureAll(run: Run, name: string, what: Measuring, units: Measured[]) {
   const configs = await Promise.all(units.map(({ checkpoint }) => checkpointConfig(checkpoint)));
-  const [largest = RELEASED] = configs.sort((a, b) => weightBytes(b) - weightBytes(a));
-  const maxWorkers = run.onGpu ? 1 : measurersThatFit(run.memory, largest);
+  const [largest] = configs.sort((a, b) => modelBytes(b).weights - modelBytes(a).weights);
+  // An export of pairs alone has no model to measure.
+  const maxWorkers = run.onGpu || !largest ? 1 : measurersThatFit(run.memory, largest);
   const context: Context = { ...what, batchings: {} };
-  for (const metres of Object.keys(what.scenes).map(Number)) {
+  for (const metres of largest ? Object.keys(what.scenes).map(Number) : []) {
     context.batchings[metres] = batchingFor(run, largest, promptsIn(sizeInColumns(metres)));
   }
   const values = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });

@@ -3,21 +3,18 @@
 import { type Column, columnIndex, type Rollout } from "../../gaussiangpt/mod.ts";
 import { covariatesOf, matchedMeans, type Observation, stratify } from "../matching.ts";
 import { seamBetween, seamScore } from "../seam.ts";
-import { sceneStates, stepKind } from "../states.ts";
+import { type Axis, columnBefore, sceneStates, stepKind } from "../states.ts";
 import type { RealScenes } from "./chunks.ts";
 import type { SceneStatistic } from "./estimate.ts";
-
-type Axis = "x" | "y";
 
 /** The score of the seam between a column and the one before it along `axis`. */
 export function seamAt(
   { size, columns }: Rollout,
-  [x, y]: Column,
+  column: Column,
   axis: Axis,
   { seamScale, codebook }: RealScenes,
 ): number {
-  const before: Column = axis === "x" ? [x - 1, y] : [x, y - 1];
-  const [a, b] = [before, [x, y] as const].map((column) => columns[columnIndex(size, column)]);
+  const [a, b] = [columnBefore(column, axis), column].map((at) => columns[columnIndex(size, at)]);
   return seamScore(seamBetween(a, b, codebook), seamScale);
 }
 

@@ -1,11 +1,12 @@
 /** The reports' own pictures: a state's events under both origins, and scenes from above. */
 
-import { type Column, columnAt, EVENT_NAMES, EXIT, type Rollout } from "../../gaussiangpt/mod.ts";
+import { type Column, columnAt, EXIT, type Rollout } from "../../gaussiangpt/mod.ts";
 import { type Html, html } from "../../run/mod.ts";
 import type { EffectRow } from "../gates/measure.ts";
 import type { RealScenes } from "../outcomes/chunks.ts";
 import { seamAt } from "../outcomes/seams.ts";
 import { isOriginChange } from "../states.ts";
+import { EVENT_NAMES } from "./words.ts";
 
 const ROW = 13;
 const HALF = 125;

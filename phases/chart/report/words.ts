@@ -1,6 +1,9 @@
-/** Figures and arms in words. */
+/** Events, arms and figures in words. */
 
+import { EXIT } from "../../gaussiangpt/mod.ts";
 import { type Figure, type Interval, NOT_APPLICABLE } from "../../run/mod.ts";
+
+export const EVENT_NAMES = [...Array.from({ length: EXIT }, (_, z) => `z${z}`), "EXIT"];
 
 export const ARM_TITLES: Record<string, string> = {
   base: "Base model",

@@ -1,10 +1,11 @@
 /** Training batches. One depends on its seed and number alone, so all arms see the same data. */
 
 import { Generator } from "../../../engine/mod.ts";
-import { cropTokens, replayScene, type Scene } from "../../gaussiangpt/mod.ts";
+import { replayScene, type Scene } from "../../gaussiangpt/mod.ts";
 import { InputError } from "../../run/mod.ts";
 import { SELECTED_SLOTS } from "./arms.ts";
-import { type Corpus, hasPairs, openScene, randomWindow, type SceneSource } from "./corpus.ts";
+import { type Corpus, hasPairs, openScene, type SceneSource } from "./corpus.ts";
+import { cropTokens, randomWindow } from "./crops.ts";
 import type { Batch } from "./loss.ts";
 import type { Selection } from "./predictions.ts";
 import { oneOf } from "./rooms.ts";

@@ -1,24 +1,17 @@
 /** The real scenes of a study, split three ways: generated flats, or a user's tokenized scenes. */
 
-import type { Generator } from "../../../engine/mod.ts";
 import {
-  cropOrigin,
   findScenes,
   loadScene,
   type ModelConfig,
-  type Origin,
   type Rollout,
-  readSplit,
   type Scene,
   type SceneFile,
-  type Split,
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
-import { InputError, sha256 } from "../../run/mod.ts";
+import { InputError } from "../../run/mod.ts";
 import { generateFlat } from "./rooms.ts";
-
-export const PARTS = ["train", "validation", "test"] as const;
-export type Part = (typeof PARTS)[number];
+import { announcedSplit, LEAST_HELD_OUT, PARTS, type Part, splitByName } from "./split.ts";
 
 /** Where a scene comes from. Workers are sent these, and make or read the rows themselves. */
 export type SceneSource =
@@ -27,10 +20,6 @@ export type SceneSource =
 export interface Corpus extends Record<Part, SceneSource[]> {
   codebook: number;
 }
-
-/** Without a split file, validation and test each take one scene in so many. */
-const HELD_OUT_EVERY = 10;
-const LEAST_HELD_OUT = 2;
 
 /** Flats are dealt to the parts in turn, so that a flat is in the same part at any size. */
 export function generatedCorpus(counts: Record<Part, number>, { codebook }: ModelConfig): Corpus {
@@ -43,19 +32,6 @@ export function generatedCorpus(counts: Record<Part, number>, { codebook }: Mode
   return { codebook, train, validation, test };
 }
 
-/** By family, in the order of their names' digests, so that copies of a scene stay together. */
-function splitByName(files: readonly SceneFile[]): Record<Part, SceneFile[]> {
-  const families = [...Map.groupBy(files, ({ family }) => sha256(family))]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, copies]) => copies);
-  const held = Math.max(LEAST_HELD_OUT, Math.floor(families.length / HELD_OUT_EVERY));
-  return {
-    test: families.slice(0, held).flat(),
-    validation: families.slice(held, 2 * held).flat(),
-    train: families.slice(2 * held).flat(),
-  };
-}
-
 /** A scene of one window's depth is all bootstrap, so it has no chart pair. */
 export const hasPairs = (source: SceneSource) => !("size" in source) || source.size[1] > WINDOW;
 
@@ -63,13 +39,6 @@ export function withinContext(files: SceneFile[], { context }: ModelConfig): Sce
   const { path, windowTokens } = files.find((file) => file.windowTokens > context) ?? {};
   if (!path) return files;
   throw new InputError(`${path}: a window has ${windowTokens} tokens; the context is ${context}`);
-}
-
-/** A name that matches no scene is reported at once, and not after hours of work. */
-export function announcedSplit(paths: readonly string[], files: readonly SceneFile[]): Split {
-  const split = readSplit(paths, files);
-  for (const notice of split.notices) console.error(notice);
-  return split;
 }
 
 /** `needs` names the parts that the command uses. Held-out parts keep one copy of each scene. */
@@ -103,14 +72,3 @@ export async function openScene(source: SceneSource, codebook: number): Promise<
 /** In tokens, among the scenes that are files; 0 if none is. */
 export const longestWindow = (scenes: readonly SceneSource[]): number =>
   scenes.reduce((most, scene) => Math.max(most, "path" in scene ? scene.windowTokens : 0), 0);
-
-/**
- * A training window. No window of our thin flats has the rows that the official rule looks for, and
- * falling back on the fullest of ten would show little but walls, so they take the first draw.
- */
-export function randomWindow(scene: Scene, source: SceneSource, generator: Generator): Origin {
-  return cropOrigin(scene, generator, "flat" in source ? 0 : undefined);
-}
-
-/** Every system is held against the same windows of a real scene. */
-export const realWindowSeed = (index: number): string => `real windows ${index}`;

@@ -9,17 +9,15 @@ import {
   type Column,
   columnAt,
   columnIndex,
-  compareColumns,
   EXIT,
-  inWindow,
   type Origin,
   type Rollout,
   type Scene,
   type State,
-  sameColumn,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
 import { type ChartPair, chartPair, otherOrigins } from "../pairs.ts";
+import { sameColumn } from "../states.ts";
 
 /** Consecutive columns of one slice that were committed under one origin. */
 export interface Stretch {
@@ -67,18 +65,21 @@ export function finalState(scene: Scene, { origin, targets }: Stretch): State {
   return { rows: [...windowRows(scene, origin, target), ...own], target };
 }
 
+/** An origin that fits the final state may still lie past the stretch's first, empty columns. */
+export const holdsStart = (origin: Origin, { targets }: Stretch) => origin[1] <= targets[0][1];
+
 /** Every origin but the sampler's that fits all of the stretch's states. */
 export function stretchOrigins(scene: Scene, stretch: Stretch): Origin[] {
   const others = otherOrigins(finalState(scene, stretch), stretch.origin);
-  return others.filter((origin) => inWindow(stretch.targets[0], origin));
+  return others.filter((origin) => holdsStart(origin, stretch));
 }
 
 /** The first chart is the sampler's. */
 export function pairStretch(scene: Scene, stretch: Stretch, other: Origin, codebook: number) {
   const state = finalState(scene, stretch);
   const slots = stretch.targets.flatMap((target): Slot[] => {
-    const before = state.rows.filter((row) => compareColumns(row, target) < 0).length;
-    const own = state.rows.filter((row) => sameColumn(row, target));
+    const before = windowRows(scene, stretch.origin, target).length;
+    const own = scene.columns[columnIndex(scene.size, target)];
     const labels = [...own.map(([, , z, feature]) => [z, feature] as const), [EXIT, null] as const];
     return labels.map(([event, feature], i) => ({
       index: 2 * (before + i),

@@ -15,7 +15,7 @@ import { int64Tensor, naming, reading } from "./input.ts";
 import { findScenes } from "./scenes.ts";
 
 /** What `prepareForDecoder` reads and writes. */
-export interface DecoderFolder {
+interface DecoderFolder {
   /** A sampler's output folder, with `shards/` in it. It is only read. */
   scenes: string;
   /** The model that made the scenes. */

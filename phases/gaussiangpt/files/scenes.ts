@@ -2,7 +2,7 @@
 
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { encodeTorch, readTorch } from "../../../engine/mod.ts";
+import { readTorch } from "../../../engine/mod.ts";
 import { InputError, sha256, total } from "../../run/mod.ts";
 import {
   checkSceneSize,
@@ -13,7 +13,7 @@ import {
   windowTokens,
 } from "../scene.ts";
 import { type Row, WINDOW } from "../tokens.ts";
-import { field, int64Tensor, isBelow, reading, storedTensor } from "./input.ts";
+import { field, isBelow, reading, storedTensor } from "./input.ts";
 import { MAX_SCENE_ROWS, readSidecar, sidecarName } from "./sidecar.ts";
 
 /** Where a scene is, so that whoever needs its rows can read them again. */
@@ -35,6 +35,7 @@ export interface SceneFile {
   rowsDigest: string;
 }
 
+/** A scene's id less the suffix that the official augmentation adds, such as `_rot90_flipx`. */
 export const familyOf = (id: string): string => id.replace(/_rot(0|90|180|270)(_flipx)?$/, "");
 
 /** Reads and checks every scene under `root`, a folder or one file, and lists them by id. */
@@ -65,21 +66,17 @@ function mergeCopies(files: SceneFile[]): SceneFile[] {
   return files;
 }
 
-/** A line for each file that repeats a scene under another name. */
-export function copyNotices(files: readonly SceneFile[]): string[] {
-  const copies = files.filter(({ id, family }) => familyOf(id) !== family);
-  return copies.map(({ id, family }) => `${id} is a copy of ${family}; they count as one scene.`);
-}
-
-/** Reads a scene that `findScenes` listed. A sidecar comes with its steps. */
-export function loadScene({ path, index }: SceneFile, codebook: number): Promise<Scene | Rollout> {
-  return reading(path, (file) => readScene(file, codebook, index ?? 0));
-}
-
-/** The scene in a `.pt` file's bytes. In a shard, `index` says which. */
-export async function readScene(file: Blob | Uint8Array, codebook: number, index = 0) {
-  const saved = await readTorch(file);
-  return readRecord(shardOf(saved)?.[index] ?? saved, codebook);
+/** Reads a scene that `findScenes` listed, or a `.pt` file's bytes. A sidecar comes with its steps. */
+export function loadScene(
+  source: SceneFile | Uint8Array,
+  codebook: number,
+): Promise<Scene | Rollout> {
+  async function read(file: Blob | Uint8Array, index: number) {
+    const saved = await readTorch(file);
+    return readRecord(shardOf(saved)?.[index] ?? saved, codebook);
+  }
+  if (source instanceof Uint8Array) return read(source, 0);
+  return reading(source.path, (file) => read(file, source.index ?? 0));
 }
 
 /** Where the official code puts Gaussians, beside the tokens that they were decoded from. */
@@ -176,15 +173,4 @@ async function readTokenized(record: unknown, codebook: number): Promise<Scene> 
     }
   }
   return scene;
-}
-
-/** A scene as the bytes of a tokenized `.pt` file, which `findScenes` and the official code read. */
-export function encodeScene({ columns }: Pick<Scene, "columns">): Promise<Uint8Array> {
-  const rows = columns.flat();
-  const coords = rows.flatMap(([x, y, z]) => [x, y, z - 1]);
-  const features = rows.map((row) => row[3]);
-  return encodeTorch({
-    coords: int64Tensor(coords, [rows.length, 3]),
-    feature_ids: int64Tensor(features, [rows.length, 1]),
-  });
 }

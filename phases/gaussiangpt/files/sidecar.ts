@@ -5,13 +5,13 @@ import { InputError } from "../../run/mod.ts";
 import { isBootstrap } from "../sampler.ts";
 import { checkSceneSize, columnAt, type Rollout, type SceneSize, type Step } from "../scene.ts";
 import {
+  compareColumns,
   decodeRow,
   localVoxel,
   type Origin,
   POSITIONS,
   type Row,
   rowTokens,
-  sameColumn,
   WINDOW,
 } from "../tokens.ts";
 import { int64Tensor, isBelow, storedTensor } from "./input.ts";
@@ -80,7 +80,7 @@ export async function readSidecar(record: unknown, codebook: number): Promise<Ro
         throw refuse(`has the token ${feature}, no feature of the checkpoint's ${codebook}`);
       }
       const row = decodeRow(position, feature, origin);
-      if (!sameColumn(row, column)) throw refuse("has positions of more than one column");
+      if (compareColumns(row, column) !== 0) throw refuse("has positions of more than one column");
       if (row[2] <= (rows.at(-1)?.[2] ?? -1)) throw refuse("has heights that do not ascend");
       rows.push(row);
     }

@@ -1,16 +1,16 @@
-/** Which scenes are for training and which are held out: JSON, or the official lists. */
+/** Which scenes are for training and which are held out: by JSON, the official lists, or name. */
 
 import { readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
+import { familyOf, type SceneFile } from "../../gaussiangpt/mod.ts";
 import { InputError, parseJson, readText, sha256, validated } from "../../run/mod.ts";
-import { familyOf, type SceneFile } from "./scenes.ts";
 
-const PARTS = ["train", "validation", "test"] as const;
-type Part = (typeof PARTS)[number];
+export const PARTS = ["train", "validation", "test"] as const;
+export type Part = (typeof PARTS)[number];
 
 /** Scenes by the part that they are in. `notices` tell of names that did not match as written. */
-export type Split = Record<Part, SceneFile[]> & { notices: string[] };
+type Split = Record<Part, SceneFile[]> & { notices: string[] };
 
 const names = z.array(z.string()).default([]);
 const splitFile = z.strictObject({ train: names, validation: names, test: names });
@@ -125,4 +125,34 @@ export function readSplit(paths: string | readonly string[], scenes: readonly Sc
     test: inPart("test"),
     notices,
   };
+}
+
+/** A name that matches no scene is reported at once, and not after hours of work. */
+export function announcedSplit(paths: readonly string[], files: readonly SceneFile[]): Split {
+  const split = readSplit(paths, files);
+  for (const notice of split.notices) console.error(notice);
+  return split;
+}
+
+/** Without a split file, validation and test each take one scene in so many. */
+const HELD_OUT_EVERY = 10;
+export const LEAST_HELD_OUT = 2;
+
+/** By family, in the order of their names' digests, so that copies of a scene stay together. */
+export function splitByName(files: readonly SceneFile[]): Record<Part, SceneFile[]> {
+  const families = [...Map.groupBy(files, ({ family }) => sha256(family))]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([, copies]) => copies);
+  const held = Math.max(LEAST_HELD_OUT, Math.floor(families.length / HELD_OUT_EVERY));
+  return {
+    test: families.slice(0, held).flat(),
+    validation: families.slice(held, 2 * held).flat(),
+    train: families.slice(2 * held).flat(),
+  };
+}
+
+/** A line for each file that repeats a scene under another name. */
+export function copyNotices(files: readonly SceneFile[]): string[] {
+  const copies = files.filter(({ id, family }) => familyOf(id) !== family);
+  return copies.map(({ id, family }) => `${id} is a copy of ${family}; they count as one scene.`);
 }
