@@ -67,7 +67,7 @@ export function stratify(scenes: readonly (readonly Observation[])[]): Strata[] 
   });
 }
 
-export interface MatchedMeans {
+interface MatchedMeans {
   originChange: number;
   /** Each stratum's stable steps are weighted by its number of origin changes. */
   stable: number;

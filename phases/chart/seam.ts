@@ -10,7 +10,7 @@ export interface Seam {
   jump: number | null;
 }
 
-function bitCount(value: number): number {
+export function bitCount(value: number): number {
   let count = 0;
   for (let rest = value; rest > 0; rest >>= 1) count += rest & 1;
   return count;

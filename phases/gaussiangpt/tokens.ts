@@ -30,7 +30,7 @@ export const tableRows = (codebook: number): number =>
 export const isPosition = (token: number): boolean => token < POSITIONS;
 
 /** Whether the window at `origin` holds a column. */
-export function inWindow(column: Column | Row, origin: Origin): boolean {
+function inWindow(column: Column | Row, origin: Origin): boolean {
   const x = column[0] - origin[0];
   const y = column[1] - origin[1];
   return x >= 0 && x < WINDOW && y >= 0 && y < WINDOW;

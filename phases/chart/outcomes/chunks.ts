@@ -25,7 +25,7 @@ export interface Chunk {
 }
 
 /** A chunk of a generated scene, so many windows along x and y from the first. */
-export type Tile = Chunk & { at: Column };
+type Tile = Chunk & { at: Column };
 
 export const chunkOf = (rows: Row[], name: string): Chunk => ({
   id: `${name}/${sha256(rows.join()).slice(0, 8)}`,

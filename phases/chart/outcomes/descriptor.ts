@@ -2,7 +2,7 @@
 
 import { type Row, sceneFromRows, WINDOW } from "../../gaussiangpt/mod.ts";
 import { mean, standardDeviation } from "../../run/mod.ts";
-import { seamBetween } from "../seam.ts";
+import { bitCount, seamBetween } from "../seam.ts";
 import type { Vector } from "./algebra.ts";
 import type { Chunk } from "./chunks.ts";
 
@@ -41,7 +41,7 @@ export function describe({ rows }: Chunk, codebook: number): number[] {
   const byHeight = new Array<number>(WINDOW).fill(0);
   for (const [, , z] of rows) byHeight[z]++;
   const bins = columns.map((column) => ROW_COUNT_BINS.findLastIndex((n) => n <= column.length));
-  const bits = Array.from({ length: 32 - Math.clz32(codebook - 1) }, (_, bit) => 1 << bit);
+  const bits = Array.from({ length: bitCount(codebook - 1) }, (_, bit) => 1 << bit);
   return [
     ...byHeight.map((count) => count / columns.length),
     ...ROW_COUNT_BINS.map((_, bin) => shareOf(bins, (found) => found === bin)),

@@ -17,7 +17,7 @@ import {
 import { everyScene, pooled, type SceneStatistic } from "./estimate.ts";
 
 /** Each scene's chunk vectors. */
-export type ByScene = readonly (readonly Vector[])[];
+type ByScene = readonly (readonly Vector[])[];
 type PairFunction = (a: Vector, b: Vector) => number;
 
 function cubicKernel(a: Vector, b: Vector): number {

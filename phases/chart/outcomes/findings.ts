@@ -17,7 +17,7 @@ import type { Evidence } from "./evidence.ts";
 import { armStatistics, observe, Reference } from "./figures.ts";
 import { type Check, CONTROLS, checkAll, REQUIREMENTS } from "./verdict.ts";
 
-export type FigureRow = { arm: string; figure: string; scenes: number; estimate: Figure } & Bounds;
+type FigureRow = { arm: string; figure: string; scenes: number; estimate: Figure } & Bounds;
 type SeedRow = { arm: string; seed: number; figure: string; estimate: Figure };
 
 export interface Findings {

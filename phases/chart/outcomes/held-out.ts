@@ -8,7 +8,7 @@ import {
   type Rollout,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
-import { finite, total } from "../../run/mod.ts";
+import { finite, mean, total } from "../../run/mod.ts";
 import { jensenShannon } from "../divergence.ts";
 import { covariatesOf, type Observation } from "../matching.ts";
 import { secondOrigin } from "../pairs.ts";
@@ -87,7 +87,7 @@ export async function scoreHeldOut(
       scene.states.push({
         ...covariatesOf({ rows: windowRows(rollout, origin, target), target }, origin),
         originChange: stepKind(rollout, target) === "origin_change",
-        value: total(own.map((slot) => slot.js)) / own.length,
+        value: mean(own.map((slot) => slot.js)) ?? 0,
         exact: `${other[0] - origin[0]},${other[1] - origin[1]}`,
       });
     }

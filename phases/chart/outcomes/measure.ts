@@ -40,9 +40,8 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
   for (const source of stretches > 0 ? corpus[part].filter(hasPairs) : []) {
     heldOut.push(await replayScene(await openScene(source, corpus.codebook), corpus.codebook));
   }
-  const area = (metres: number, count: number) => metres * metres * count;
   const sizes = Object.entries(context.scenes).map(([metres, count]) => [Number(metres), count]);
-  const wholeArea = total(sizes.map(([metres, count]) => area(metres, count)));
+  const wholeArea = total(sizes.map(([metres, count]) => metres * metres * count));
 
   return async ({ checkpoint, seed }: Measured, tools) => {
     using _ = scope();
@@ -62,7 +61,7 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
         done.generated.push(
           ...rollouts.map((rollout, i) => ({ metres, index: first + group[i], rollout })),
         );
-        tools.progress(total(done.generated.map((scene) => area(scene.metres, 1))) / wholeArea);
+        tools.progress(total(done.generated.map(({ metres }) => metres * metres)) / wholeArea);
       }
     }
     return pack(done);

@@ -18,6 +18,7 @@ import {
   section,
   sideBySide,
 } from "../../run/mod.ts";
+import { bitCount } from "../seam.ts";
 import { isOriginChange } from "../states.ts";
 
 /** Red, green and blue, one for each value of a feature id's two high bits. */
@@ -34,7 +35,7 @@ function colorOf(scene: Scene | Rollout, codebook: number, marked: boolean) {
   const shades = Math.max(1, codebook / TINTS.length);
   return ([x, y, , feature]: Row): number[] => {
     const isMarked = marked && "steps" in scene && isOriginChange(scene, [x, y]);
-    const bitsSet = (feature % shades).toString(2).replaceAll("0", "").length;
+    const bitsSet = bitCount(feature % shades);
     const tint = isMarked ? MARK : TINTS[Math.floor(feature / shades)];
     return tint.map((channel) => Math.round(channel * (1 - 0.025 * bitsSet)));
   };

@@ -32,7 +32,7 @@ import { generateFlat } from "./rooms.ts";
 const SAVE_EVERY = 50;
 
 /** An update's mean of each term, and how many sequences the model read for it. */
-export type LogRow = Partial<Record<keyof Terms, number>> & { forward_passes: number };
+type LogRow = Partial<Record<keyof Terms, number>> & { forward_passes: number };
 
 export interface Trained {
   recipe: Recipe;

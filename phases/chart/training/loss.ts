@@ -12,7 +12,7 @@ export interface Batch {
   selections: Selection[];
 }
 
-export type PairedTerms = Record<"column_a" | "column_b" | "event" | "feature", Tensor>;
+type PairedTerms = Record<"column_a" | "column_b" | "event" | "feature", Tensor>;
 export type Terms = Record<"total" | "full", Tensor> & Partial<PairedTerms>;
 
 /** The mean surprise of the selected events and of the features that follow them. */
