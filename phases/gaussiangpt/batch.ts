@@ -47,6 +47,7 @@ export async function decodeTogether<Item, Value>(
   task: (item: Item, decoder: TokenModel) => Promise<Value>,
   { batch = 8, caches = 1 }: Partial<Batching> = {},
 ): Promise<Value[]> {
+  if (!(batch >= 1)) throw new RangeError(`batch must be 1 or more, not ${batch}`);
   using _ = scope();
   const [values, errors, waiting]: [Value[], unknown[], Waiting[]] = [[], [], []];
   const todo = items.entries();

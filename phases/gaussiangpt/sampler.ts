@@ -1,6 +1,7 @@
 /** The official large-scene sampler: which calls it makes, and what it does with their answers. */
 
 import {
+  checkSceneSize,
   columnAt,
   columnIndex,
   lastOrigin,
@@ -60,6 +61,7 @@ export async function runSampler(
   settings: SamplerSettings,
   respond: Respond,
 ): Promise<Rollout> {
+  checkSceneSize(size);
   const all = Array.from({ length: size[0] * size[1] }, (_, index) => columnAt(size, index));
   const scene: Rollout = {
     size,

@@ -10,7 +10,7 @@ export type SceneSize = readonly [x: number, y: number];
 export const MAX_SIDE = 500;
 
 export function checkSceneSize(size: SceneSize): void {
-  if (size.every((side) => side >= 1 && side <= MAX_SIDE)) return;
+  if (size.every((side) => Number.isInteger(side) && side >= 1 && side <= MAX_SIDE)) return;
   throw new InputError(
     `the scene has ${size.join(" by ")} columns; a side may have 1 to ${MAX_SIDE}`,
   );

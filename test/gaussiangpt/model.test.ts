@@ -180,6 +180,12 @@ test("a task that fails ends the batch with its error", async () => {
   await expect(decodeTogether(randomModel(), [90, 3, 80], task)).rejects.toThrow("failed at 3");
 });
 
+test("a batch of none is refused, and does not skip the tasks", async () => {
+  using _ = scope();
+  const values = decodeTogether(randomModel(), [1], async (item) => item, { batch: 0 });
+  await expect(values).rejects.toThrow("batch must be 1 or more");
+});
+
 test("with a cache for each prompt, going back and forth reads no token twice", async () => {
   using _ = scope();
   for (const [caches, read] of [

@@ -146,3 +146,14 @@ test("the fullest window is found anywhere in a scene", () => {
   expect(windowTokens(sceneFromRows([35, 35], rows))).toBe(1 + 2 * 3);
   expect(windowTokens(floorScene([3, 5], 0, 0))).toBe(1 + 2 * 15);
 });
+
+test("a size that no scene file may have is refused before the first call", async () => {
+  for (const size of [
+    [0, 5],
+    [2.5, 4],
+    [501, 1],
+  ]) {
+    const sampling = runSampler(size, DEFAULT_SAMPLER, () => expect.unreachable());
+    await expect(sampling).rejects.toThrow("a side may have 1 to 500");
+  }
+});
