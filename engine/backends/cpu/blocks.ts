@@ -17,12 +17,24 @@ export interface Panels {
   ours: boolean;
 }
 
+/** C, `rows` × `columns`, is A·B, or if `adds` grows by that. */
+interface Product {
+  a: Matrix;
+  b: Panels;
+  c: Matrix;
+  rows: number;
+  depth: number;
+  columns: number;
+  adds: boolean;
+}
+
 /** More rows of A than this, 4 KiB apart, would push each other out of the first-level cache. */
 const MOST_ROWS = 6;
 
 /** A single row's tile is this wide, to have enough sums under way at once. */
 const ROW_VECTORS = 4;
 
+/** In floats, on any machine. */
 const WIDEST_TILE = 64;
 
 /** Rows this many floats apart, for at least `columns` each, spread over all of the cache's sets. */
@@ -107,6 +119,7 @@ export class Blocks {
       this.multiply(from(a, 0, depth - rest), after, c, rows, rest, columns, true);
       return;
     }
+    const whole = { a, b, c, rows, depth, columns, adds };
     const halves = a.columnStep === HALF;
     const isVector = columns === 1 && rows > 1 && c.rowStep === 1;
     if (isVector && a.rowStep === 1 && !halves) {
@@ -115,8 +128,8 @@ export class Blocks {
       return;
     }
     if (isVector && (a.columnStep === 1 || halves) && rows >= 2 * lanes) {
-      const done = this.#timesVector(a, b, c, rows, depth, adds);
-      this.#tiles(from(a, done), b, from(c, done), rows - done, depth, 1, adds);
+      const done = this.#timesVector(whole);
+      this.#tiles({ ...whole, a: from(a, done), c: from(c, done), rows: rows - done });
       return;
     }
     // A last panel that needs fewer vectors gets a kernel of its own.
@@ -125,9 +138,9 @@ export class Blocks {
     if (narrow > 0 && narrow < columns && narrow <= width - lanes) {
       const wide = columns - narrow;
       const last = { ...b, position: b.position + (wide / width) * (b.panelStep ?? width) };
-      this.#tiles(a, b, c, rows, depth, wide, adds);
-      this.#tiles(a, last, from(c, 0, wide), rows, depth, narrow, adds);
-    } else this.#tiles(a, b, c, rows, depth, columns, adds);
+      this.#tiles({ ...whole, columns: wide });
+      this.#tiles({ ...whole, b: last, c: from(c, 0, wide), columns: narrow });
+    } else this.#tiles(whole);
   }
 
   #widthOf(b: Panels, rows: number): number {
@@ -135,14 +148,7 @@ export class Blocks {
   }
 
   /** Gives how many rows it did, which is all but the last few. */
-  #timesVector(
-    a: Matrix,
-    b: Panels,
-    c: Matrix,
-    rows: number,
-    depth: number,
-    adds: boolean,
-  ): number {
+  #timesVector({ a, b, c, rows, depth, adds }: Product): number {
     const { team } = this;
     const height = 2 * team.machine.lanes;
     const [strips, runDepth] = [Math.floor(rows / height), Math.min(depth, PRODUCT_RUN)];
@@ -162,15 +168,7 @@ export class Blocks {
   }
 
   /** Strips of full tiles, and then one lower strip for the rows left over. */
-  #tiles(
-    a: Matrix,
-    b: Panels,
-    c: Matrix,
-    rows: number,
-    depth: number,
-    columns: number,
-    adds: boolean,
-  ): void {
+  #tiles({ a, b, c, rows, depth, columns, adds }: Product): void {
     const { lanes, tile, target } = this.team.machine;
     const width = this.#widthOf(b, rows);
     const vectors = Math.ceil(Math.min(width, columns) / lanes);

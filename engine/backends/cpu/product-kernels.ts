@@ -67,14 +67,11 @@ export function tileKernel(program: Program, tile: Tile): void {
       for (const base of aRows) program.prefetch({ base, index, offset: AHEAD });
     };
     const left = program.copy(runDepth);
-    program.loop(
-      left,
-      () => {
-        if (tile.aStep) fetchAhead();
-        steps(unroll);
-      },
-      unroll,
-    );
+    const turn = (): void => {
+      if (tile.aStep) fetchAhead();
+      steps(unroll);
+    };
+    program.loop(left, turn, unroll);
     const least = halves ? 2 : 1;
     program.loop(left, () => steps(least), least);
     return sums;
