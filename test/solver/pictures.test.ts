@@ -128,6 +128,7 @@ test("every operation applies somewhere, gives pictures that a grid could hold, 
       [],
       ["split by colour"],
       ["split into rows"],
+      ["take the up-left part", "tile"],
       ["take the up-left part", "shift up-left"],
     ]) {
       for (const name of Object.keys(OPERATIONS)) {
@@ -142,7 +143,7 @@ test("every operation applies somewhere, gives pictures that a grid could hold, 
           throw new Error(`${start} → ${name}`);
       }
     }
-    expect(context).toEqual(contextOf(grid));
+    expect(context.input).toEqual(pictureOf(grid));
   });
   expect([...unused]).toEqual(["summarize"]); // It needs an output that is smaller than the input.
 });

@@ -81,14 +81,19 @@ test("the answers and the work do not depend on what was solved before", () => {
 test("searches that share a budget keep to it together", () => {
   const whole = new Budget(WORK);
   for (const fraction of [1 / 3, 1 / 2, 1]) {
-    const { candidates } = solve(hopeless(), { budget: whole.part(fraction) });
-    expect(candidates.length).toBeGreaterThan(0);
-    expect(candidates.map(({ cost }) => cost)).toEqual(
-      candidates.map(({ cost }) => cost).sort((a, b) => a - b),
-    );
+    const part = whole.part(fraction);
+    solve(hopeless(), { budget: part });
+    expect(part.spent).toBeGreaterThan(0.1 * WORK);
   }
   expect(whole.spent).toBeGreaterThan(0.5 * WORK);
   expect(whole.spent).toBeLessThan(1.2 * WORK);
+});
+
+test("candidates come cheapest first", () => {
+  const { candidates } = solve(planted("stacks").problem, { budget: new Budget(WORK) });
+  const costs = candidates.map(({ cost }) => cost);
+  expect(new Set(costs).size).toBeGreaterThan(1);
+  expect(costs).toEqual(costs.toSorted((a, b) => a - b));
 });
 
 test("with no work or no demonstration, the answer is the query", () => {
