@@ -1,6 +1,11 @@
-/** Preloaded by bunfig.toml, so that this hook runs once, after the last test. */
-import { afterAll } from "bun:test";
-import { rmSync } from "node:fs";
+/**
+ * Preloaded by bunfig.toml. Test files share their results, so the scratch folder must last as long
+ * as the process, and no hook runs then in a parallel run. So a child waits for its input to close.
+ */
 import { SCRATCH } from "./scripts.ts";
 
-afterAll(() => rmSync(SCRATCH, { recursive: true, force: true }));
+const sweep =
+  "await Bun.stdin.text(); fs.rmSync(process.argv[1], { recursive: true, force: true })";
+const options = { stdio: ["pipe", "ignore", "ignore"], detached: true };
+export const sweeper = Bun.spawn([process.execPath, "-e", sweep, SCRATCH], options);
+sweeper.unref();
