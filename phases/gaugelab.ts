@@ -6,6 +6,7 @@ import { loadStudy, STUDIES, scriptOf } from "./studies.ts";
 
 const TOOLS = new Map([
   ["new", () => import("./new.ts")],
+  ["publish", () => import("./publish.ts")],
   ["verify", () => import("./verify.ts")],
 ]);
 

@@ -7,6 +7,7 @@ import { hashCode } from "./run/provenance/code.ts";
 import { isTracked } from "./run/provenance/git.ts";
 import { Project } from "./run/provenance/project.ts";
 import { describe } from "./run/verifying/describe.ts";
+import { readPublished } from "./run/verifying/published.ts";
 import { type LoadedStudy, verify } from "./run/verifying/verify.ts";
 import { loadStudy, STUDIES, scriptOf } from "./studies.ts";
 
@@ -50,6 +51,11 @@ export const program = newProgram("verify")
   )
   .argument("<dir>", "the result folder")
   .argument("[options...]", "after --, the study's options for inputs that have moved")
+  .option(
+    "--against <receipt>",
+    "compare with a published receipt: a folder, or the name of one of ours",
+    nonEmpty,
+  )
   .option("--data <path>", "check the inputs' digests against this data", nonEmpty)
   .option("--inputs", "check the inputs' digests where the manifest says they are")
   .option("--rerun", "run the study again, reusing nothing, and compare the bytes")
@@ -69,6 +75,7 @@ export const program = newProgram("verify")
       throw new InputError("give one folder at a time");
     const result = await verify(dir, {
       ...options,
+      published: options.against ? readPublished(options.against) : undefined,
       overrides: options.data ? ["--data", resolve(options.data), ...moved] : moved,
       load: (recorded) => load(recorded, options.script),
     });

@@ -23,7 +23,7 @@ const MAY_USE = {
 const LIBRARIES = ["engine", "run", "arc", "gaussiangpt"];
 
 /** The `gaugelab` command is the study library's own front, and no study. */
-const COMMAND = /^phases\/(gaugelab|new|verify)\.ts$/;
+const COMMAND = /^phases\/(gaugelab|new|publish|verify)\.ts$/;
 
 /** These import next to nothing, so code without tensors takes them alone, and starts sooner. */
 const LEAVES = /^engine\/(portable|random|sparse|backends\/cpu\/wasm-encoding)\.ts$/;

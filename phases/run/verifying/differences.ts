@@ -17,7 +17,10 @@ export interface Difference {
   found: unknown;
 }
 
-const isContainer = (value: unknown): value is Record<string, unknown> =>
+/** A value, for a message. */
+export const show = (value: unknown) => (JSON.stringify(value) ?? "absent").slice(0, 200);
+
+export const isContainer = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
 const below = (path: string, key: string) => (path ? `${path}.${key}` : key);

@@ -4,14 +4,12 @@
  */
 import type { Outcome } from "../defining/study.ts";
 import { piecesOf } from "../executing/folder.ts";
-import { describeFileDifference, differences, uncovered } from "./differences.ts";
+import { describeFileDifference, differences, show, uncovered } from "./differences.ts";
 import { FIELDS, hashPieces, type RecordedManifest, type ResultFolder } from "./result.ts";
 
 /** Files by name; fields by path, as in `scores.0.lane`. A path stands for all below it. */
 export type Unchecked = Record<"files" | Part, string[]>;
 type Part = "receipt" | "manifest";
-
-const show = (value: unknown) => (JSON.stringify(value) ?? "absent").slice(0, 200);
 
 export class Ledger {
   readonly receipt: Record<string, unknown>;

@@ -5,6 +5,7 @@ import type { Prepared } from "../executing/prepare.ts";
 import type { Gate } from "../judging/gate.ts";
 import type { Code } from "../provenance/code.ts";
 import { findCommit } from "../provenance/git.ts";
+import { type Agreement, agreementWith } from "./agreement.ts";
 import {
   barriersOf,
   checkBarrier,
@@ -16,6 +17,7 @@ import {
 } from "./checks.ts";
 import { digestDifferences } from "./differences.ts";
 import { Ledger, type Unchecked } from "./ledger.ts";
+import type { Published } from "./published.ts";
 import { checkInputs, checkRerun, replan } from "./rerun.ts";
 import { type RecordedManifest, ResultFolder } from "./result.ts";
 
@@ -28,6 +30,8 @@ export interface LoadedStudy {
 export interface VerifyOptions {
   /** The study's options that name inputs which have moved. */
   overrides: string[];
+  /** A published receipt, of which the result should be a rerun. */
+  published?: Published;
   inputs?: boolean;
   rerun?: boolean;
   shard?: number;
@@ -43,6 +47,8 @@ export interface Verification {
   checks: { name: string; claim: string; faults: string[] }[];
   /** As the study judges the result's evidence now, or else as they were recorded. */
   gates: readonly Gate[];
+  /** With the published receipt, if one was given. */
+  agreement?: Agreement;
   /** Absent if the result is too damaged to tell. */
   unchecked?: Unchecked;
   /** Source files and specs that differ between this checkout and the run. They are no fault. */
@@ -152,13 +158,17 @@ export async function verify(path: string, options: VerifyOptions): Promise<Veri
   if (!ledger) return result;
 
   const isCommitted = await checkRecord(result, ledger, written, loaded);
+  if (options.published) {
+    result.agreement = await agreementWith(options.published, folder, manifest);
+    result.passed &&= result.agreement.differs.length === 0;
+  }
   if (options.inputs || options.rerun || options.overrides.length > 0) {
     const planned = await replan(manifest, loaded.script, loaded.study, options.overrides);
     checkInputs(ledger, planned, isCommitted);
     const claim = "their digests and the settings are the recorded ones";
     record(result, "inputs", claim, ledger.faults.splice(0));
     if (options.rerun) await checkAfresh(result, ledger, planned, options);
-  } else {
+  } else if (!options.published) {
     result.notes.push("No input was read and nothing was recomputed: see --data and --rerun.");
   }
   if (ledger.lacking.size > 0) {
