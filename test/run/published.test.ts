@@ -59,7 +59,7 @@ test("a rerun elsewhere is confirmed, and a table that differs is named by its c
   );
   expect(other.stdout).toContain("total is 31 here, but 30 in the published run");
   expect(other.stdout).toContain("the column square of squares.csv differs");
-  expect(other.stdout).not.toContain("the column number");
+  expect(other.stdout).not.toContain("the column n ");
   expect(other.code).toBe(1);
 });
 
@@ -92,7 +92,7 @@ test("later code may not change a verdict, a status or a barrier, or empty a tab
     'branch is "large" here, but "small" in the published run',
     expect.stringContaining('status is "not applicable" here, but "fail"'),
     "numbers.jsonl differs from the published run's",
-    "the column number of squares.csv differs from the published run's",
+    "the column n of squares.csv differs from the published run's",
     "the column square of squares.csv differs from the published run's",
   ]);
   expect(agrees.join()).not.toContain("verdict");
