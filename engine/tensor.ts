@@ -1,6 +1,7 @@
 /** A tensor is a strided view of a back end's buffer, and remembers the op that made it. */
 import { type Backend, backend } from "./backend.ts";
-import { countBytes, leakAdvice } from "./leaks.ts";
+import { countBytes } from "./held.ts";
+import { leakAdvice } from "./leaks.ts";
 import { Resource, releasedError } from "./memory.ts";
 import { rowMajor, type Shape, type Strides, sizeOf } from "./shape.ts";
 

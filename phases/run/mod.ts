@@ -1,6 +1,6 @@
 /** `gaugelab/study`: what every study needs. Read defining/study.ts first: it says what one is. */
 export { main } from "./defining/cli.ts";
-export { defineJob, type Job, type UnitTools, type Weights } from "./defining/job.ts";
+export { type Cost, defineJob, type Job, type UnitTools, type Weights } from "./defining/job.ts";
 export {
   backendOption,
   engineOptions,

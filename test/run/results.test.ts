@@ -30,6 +30,24 @@ test("a demo run says so, and writes under the user's folder", async () => {
   expect(stableHashes(join(cwd, "results/demo/toy-v1"))).toEqual(await plainHashes());
 });
 
+test("a reason not to bind may come from the work, and the result still verifies", async () => {
+  const lab = toyLab();
+  const { stdout } = await lab.run(["--data", lab.write("one.json", [1])]);
+  expect(stdout).toContain("the total is only 1");
+  expect(readJson(lab.out, "receipt.json")).toMatchObject({
+    binding: false,
+    non_binding_reasons: ["the total is only 1"],
+  });
+  const verified = await runScript("phases/verify.ts", [lab.out, "--script", TOY, "--rerun"]);
+  expect(verified).toMatchObject({ code: 0 });
+});
+
+test("a unit's cost counts its own tensors, and not the weights that it shares", async () => {
+  const { cwd } = await runScript(TOY, ["tensors", "--out", "out", "--workers", "1"]);
+  const { cost } = readJson(cwd, "out/manifest.json");
+  expect([cost.peakBytes, cost.seconds > 0]).toEqual([8, true]);
+});
+
 test("--json prints the receipt alone", async () => {
   const lab = toyLab();
   const { stdout } = await lab.run(["--json"]);

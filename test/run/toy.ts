@@ -85,7 +85,8 @@ const tensors: Study = {
         weights,
       });
       const receipt = { branch: "scaled", values: scaled.flatMap((row) => [...row]) };
-      return { files: {}, receiptFile: "receipt.json", receipt, summary: [] };
+      const manifest = { cost: run.costOf("scale", "2") };
+      return { files: {}, receiptFile: "receipt.json", receipt, manifest, summary: [] };
     },
   }),
 };
@@ -192,6 +193,7 @@ const study: Study<{ data?: string; scale: number }> = {
                 key: String,
               });
         const total = sums[0][0];
+        if (total === 1) run.doesNotBind("the total is only 1");
         const rows = numbers.map((n, i) => ({ n, square: squares[i] }));
         const labels = { xLabel: "n", yLabel: "square" };
         const report = reportPage({

@@ -77,7 +77,7 @@ function shortPath(path: string): string {
 
 async function runAndTell(invocation: Invocation): Promise<void> {
   const prepared = await prepare(invocation);
-  const { options, standing, out } = prepared;
+  const { options, out } = prepared;
   const tell = options.json ? console.error : console.log;
   checkWritable(out);
   checkReplaceable(out, prepared.identity, options.force);
@@ -99,6 +99,7 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   } else if (options.json) {
     await Bun.write(Bun.stdout, toJson(end.receipt));
   } else {
+    const { standing } = end;
     const gates = end.gates?.length ? [...gateLines(end.gates), ""] : [];
     tell([...gates, ...end.summary, ""].join("\n"));
     if (standing.kind === "binding") tell("This result is binding.");

@@ -14,6 +14,14 @@ export interface UnitTools {
   restore<State>(): State | undefined;
 }
 
+/** What a unit took. It differs from run to run, so it belongs in the manifest alone. */
+export interface Cost {
+  /** By the wall clock. */
+  seconds: number;
+  /** The most memory that the unit's own tensors held at once. */
+  peakBytes: number;
+}
+
 export type DoUnit<Unit, Value> = (unit: Unit, tools: UnitTools) => Value | Promise<Value>;
 
 /** What `defineJob` returns, for a stage's `job`. */

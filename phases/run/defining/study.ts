@@ -7,7 +7,7 @@ import type { Command } from "commander";
 import type { MemoryBudget } from "../executing/memory.ts";
 import type { Barrier } from "../judging/barrier.ts";
 import type { Gate } from "../judging/gate.ts";
-import type { Job, Weights } from "./job.ts";
+import type { Cost, Job, Weights } from "./job.ts";
 import type { SharedOptions } from "./options.ts";
 
 /** A study, which its script exports by default and gives to `main`. */
@@ -100,6 +100,10 @@ export interface Run {
   stage<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<Value[]>;
   /** As `stage`, for more values than fit in memory: each is read when its function is called. */
   stageOnDisk<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<(() => Value)[]>;
+  /** What a finished unit took, in whichever process did it. */
+  costOf(stage: string, key: string): Cost | undefined;
+  /** For a reason that only the work itself shows. It changes `standing`, but not the result's folder. */
+  doesNotBind(reason: string): void;
   /**
    * Puts a file on disk now. It joins the result, beside its hash in `<stem>.sha256`. The token
    * opens the sealed targets whose ids it `covers`: give those of the file's own rows.

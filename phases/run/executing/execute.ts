@@ -1,7 +1,7 @@
 /** Takes a prepared study along its route, and writes the result if the route reaches the end. */
 
 import type { BackendName } from "../../../engine/mod.ts";
-import type { Outcome } from "../defining/study.ts";
+import type { Outcome, Standing } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
 import { commandsPage, makeManifest } from "../provenance/manifest.ts";
@@ -52,21 +52,22 @@ async function runStages(prepared: Prepared, route: Route) {
     memory: await memoryBudget(options),
     backend: study.engine ? (backend?.name as BackendName) : undefined,
   };
-  const runner = new StageRunner(standing, storeOf(prepared), plan.shards ?? {}, route, machine);
-  return { end: await runner.follow(plan), runner, backend };
+  const runner = new StageRunner(standing, storeOf(prepared), plan, route, machine);
+  return { end: await runner.follow(), runner, backend };
 }
 
 /** Returns the outcome as written, with its whole receipt, or else where the shard ended. */
 export async function execute(
   prepared: Prepared,
   route: Route,
-): Promise<Outcome | Halt | undefined> {
-  const { out, identity, options, standing, plan } = prepared;
+): Promise<(Outcome & { standing: Standing }) | Halt | undefined> {
+  const { out, identity, options, plan } = prepared;
   const { end, runner, backend } = await runStages(prepared, route);
   if (end instanceof Halt) return end;
   // The study ended before the shard's stage, at a failed gate for instance.
   if (route.kind === "shard") return undefined;
 
+  const { standing } = runner;
   const receipt = {
     format_version: FORMAT_VERSION,
     ...receiptOf(end),
@@ -83,5 +84,5 @@ export async function execute(
   };
   writeFolder(out, files, () => checkReplaceable(out, identity, options.force));
   if (!plan.shards) storeOf(prepared).discard();
-  return { ...end, files, receipt };
+  return { ...end, files, receipt, standing };
 }

@@ -1,8 +1,10 @@
 /** The `Run` that a study executes on. Its route decides which units this process does. */
 import { join, parse } from "node:path";
+import type { Cost } from "../defining/job.ts";
 import type { Outcome, Plan, Run, Stage, Standing } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import { type Barrier, issueBarrier } from "../judging/barrier.ts";
+import { standingOf } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
 import type { MemoryBudget } from "./memory.ts";
 import { type AnyStage, doUnits, type Machine } from "./pool.ts";
@@ -44,17 +46,22 @@ export class StageRunner implements Run {
   readonly stages: StageRecord[] = [];
   /** By stage and key, for the sharded stages: what a rerun of one shard is compared with. */
   readonly unitDigests: Record<string, Record<string, string>> = {};
+  /** Why the result does not bind, beyond what the plan knew. */
+  readonly reasonsFound: string[] = [];
+  private readonly shards: Record<string, number>;
   /** Why the route went no further: its shard is done, or it needs shards that are not. */
   private stopped?: Error;
   private readonly overrun = Promise.withResolvers<never>();
 
   constructor(
-    readonly standing: Standing,
+    public standing: Standing,
     private readonly store: Store,
-    private readonly shards: Record<string, number>,
+    private readonly plan: Plan,
     private readonly route: Route,
     private readonly machine: Machine,
-  ) {}
+  ) {
+    this.shards = plan.shards ?? {};
+  }
 
   get onGpu(): boolean {
     return this.machine.backend === "gpu";
@@ -65,9 +72,9 @@ export class StageRunner implements Run {
   }
 
   /** Once the route has stopped, that is how the run ends, whatever the study catches or returns. */
-  async follow(plan: Plan): Promise<Outcome | Halt> {
+  async follow(): Promise<Outcome | Halt> {
     const [end] = await Promise.allSettled([
-      Promise.race([plan.execute(this), this.overrun.promise]),
+      Promise.race([this.plan.execute(this), this.overrun.promise]),
     ]);
     if (this.stopped instanceof Halt) return this.stopped;
     if (this.stopped) throw this.stopped;
@@ -78,6 +85,17 @@ export class StageRunner implements Run {
   private stop(reason: Error): never {
     this.stopped ??= reason;
     throw reason;
+  }
+
+  costOf(stage: string, key: string): Cost | undefined {
+    const stored = this.store.read(stage, key);
+    return stored.state === "done" ? stored.cost : undefined;
+  }
+
+  doesNotBind(reason: string): void {
+    this.reasonsFound.push(reason);
+    const reasons = [...this.plan.reasons, ...this.reasonsFound];
+    this.standing = standingOf({ ...this.plan, reasons }, () => undefined);
   }
 
   barrier(file: string, content: string, covers: Iterable<string> = []): Barrier {

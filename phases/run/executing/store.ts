@@ -14,11 +14,13 @@ import {
   rmSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Cost } from "../defining/job.ts";
 import { FORMAT_VERSION, type Identity } from "../provenance/identity.ts";
 import { sha256, toJson } from "../reporting/formats.ts";
 import { redoIfRaced, removeFolder, removeLeftovers, writeWhole } from "./disk.ts";
 
-export type Stored = { state: "done"; value: unknown } | { state: "missing" | "damaged" };
+export type Stored =
+  { state: "done"; value: unknown; cost?: Cost } | { state: "missing" | "damaged" };
 type Kind = "unit" | "partial";
 
 const CHECKSUM_LENGTH = 64;
@@ -55,8 +57,8 @@ export class Store {
     });
   }
 
-  write(stage: string, key: string, value: unknown, kind: Kind = "unit"): string {
-    const body = serialize({ id: this.id, stage, key, value }, { binaryType: "nodebuffer" });
+  write(stage: string, key: string, value: unknown, kind: Kind = "unit", cost?: Cost): string {
+    const body = serialize({ id: this.id, stage, key, value, cost }, { binaryType: "nodebuffer" });
     const path = this.path(stage, key, kind);
     this.put(path, Buffer.concat([Buffer.from(sha256(body)), body]));
     if (kind === "unit") rmSync(this.path(stage, key, "partial"), { force: true });
@@ -71,7 +73,9 @@ export class Store {
     if (bytes.toString("latin1", 0, CHECKSUM_LENGTH) !== sha256(body)) return { state: "damaged" };
     const unit = deserialize(body);
     const belongsHere = unit.id === this.id && unit.stage === stage && unit.key === key;
-    return belongsHere ? { state: "done", value: unit.value } : { state: "damaged" };
+    return belongsHere
+      ? { state: "done", value: unit.value, cost: unit.cost }
+      : { state: "damaged" };
   }
 
   private entries(): string[] {

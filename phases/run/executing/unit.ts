@@ -1,5 +1,6 @@
 /** Doing one unit and storing its value: the same in the main thread and in a worker. */
-import type { DoUnit } from "../defining/job.ts";
+import { watchPeakBytes } from "../../../engine/held.ts";
+import type { Cost, DoUnit } from "../defining/job.ts";
 import type { Store } from "./store.ts";
 
 export interface KeyedUnit {
@@ -14,13 +15,21 @@ export async function doAndStore(
   store: Store,
   progress: (done: number) => void,
 ): Promise<void> {
+  const [started, peakBytes] = [performance.now(), watchPeakBytes()];
+  let beforeResuming: Cost | undefined;
+  const cost = (): Cost => ({
+    seconds: (beforeResuming?.seconds ?? 0) + (performance.now() - started) / 1000,
+    peakBytes: Math.max(beforeResuming?.peakBytes ?? 0, peakBytes()),
+  });
   const value = await doUnit(unit, {
     progress,
-    save: (state) => store.write(stage, key, state, "partial"),
+    save: (state) => store.write(stage, key, state, "partial", cost()),
     restore<State>() {
       const saved = store.read(stage, key, "partial");
-      return saved.state === "done" ? (saved.value as State) : undefined;
+      if (saved.state !== "done") return undefined;
+      beforeResuming ??= saved.cost;
+      return saved.value as State;
     },
   });
-  store.write(stage, key, value);
+  store.write(stage, key, value, "unit", cost());
 }

@@ -16,7 +16,8 @@ export function makeManifest(
   runner: StageRunner,
   backend: { name: string; description: string } | null,
 ) {
-  const { plan, standing, code } = prepared;
+  const { plan, code } = prepared;
+  const { standing, reasonsFound } = runner;
   const head = { format_version: FORMAT_VERSION, tool: "gaugelab", study: prepared.study.name };
   return {
     ...head,
@@ -26,6 +27,7 @@ export function makeManifest(
     binding: standing.kind === "binding",
     standing: standing.kind,
     non_binding_reasons: standing.reasons,
+    ...(reasonsFound.length > 0 && { reasons_found: reasonsFound }),
     receipt_file: outcome.receiptFile,
     barriers: runner.barriers,
     script: code.script,

@@ -77,7 +77,8 @@ export function checkInputs(ledger: Ledger, { plan }: Prepared, isCommitted: boo
   const inputs = changed.length === 0 ? plan.inputs : undefined;
   ledger.compare("manifest", { inputs, settings: plan.settings }, "now");
 
-  const { kind, reasons } = standingOf(plan, () => undefined);
+  const all = [...plan.reasons, ...(ledger.manifest.reasons_found ?? [])];
+  const { kind, reasons } = standingOf({ ...plan, reasons: all }, () => undefined);
   refuteBinding(ledger, reasons);
   if (kind === "binding" && !isCommitted) return;
   const fields = {

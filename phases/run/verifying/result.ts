@@ -13,6 +13,7 @@ const MANIFEST = z.looseObject({
   study: z.string(),
   standing: z.enum(["binding", "demo", "exploratory"]),
   non_binding_reasons: z.array(z.string()),
+  reasons_found: z.array(z.string()).optional(),
   receipt_file: z.string(),
   barriers: DIGESTS,
   script: z.string(),
