@@ -58,9 +58,9 @@ export async function predict(
   trial: Trial,
 ): Promise<Prediction> {
   const { problem, choice } = poseProblem(trial);
-  const paint = await stages.color.fit(problem);
-  const masking = await stages.mask.fit(problem, paint);
-  const painting = paint(masking.examples);
+  const predictColors = await stages.color.fit(problem);
+  const masks = await stages.mask.fit(problem, predictColors);
+  const colors = predictColors(masks.examples);
   return {
     contextId: trial.context.id,
     arm: trial.armName,
@@ -68,11 +68,11 @@ export async function predict(
     baselineChoice: choice,
     noConditioningEdits: editColors(problem.examples).length === 0,
     baseline: gridKey(problem.query.baseline),
-    mask: gridKey(masking.query),
-    colors: gridKey(painting.query),
-    curves: [...masking.curves, ...painting.curves],
-    threshold: masking.threshold,
-    maskCandidates: masking.candidates,
-    colorRules: painting.rules,
+    mask: gridKey(masks.query),
+    colors: gridKey(colors.query),
+    curves: [...masks.curves, ...colors.curves],
+    threshold: masks.threshold,
+    maskCandidates: masks.candidates,
+    colorRules: colors.rules,
   };
 }

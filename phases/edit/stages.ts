@@ -7,7 +7,7 @@ import type { MaskCandidate } from "./mask/bank.ts";
 import type { Problem } from "./problem.ts";
 
 /** A colour for every cell, to be used where a mask says so. */
-export type Painting = {
+export type PredictedColors = {
   /** For each example, in order. */
   examples: Grid[];
   query: Grid;
@@ -17,21 +17,21 @@ export type Painting = {
 };
 
 /** With no edit to learn from, every cell keeps the colour of its baseline. */
-export function noPainting({ examples, query }: Problem): Painting {
+export function baselineColors({ examples, query }: Problem): PredictedColors {
   const baselines = examples.map(({ canvas }) => canvas.baseline);
   return { examples: baselines, query: query.baseline, curves: [] };
 }
 
-/** Colour rules break ties under a mask, so the painting may depend on the examples' masks. */
-export type Painter = (exampleMasks: Mask[]) => Painting;
+/** Colour rules break ties under a mask, so the colours may depend on the examples' masks. */
+export type ColorPredictor = (exampleMasks: Mask[]) => PredictedColors;
 
 export type ColorStage = {
   /** The names of the stage's families; none for a learner. */
   families: string[];
-  fit(problem: Problem): Promise<Painter>;
+  fit(problem: Problem): Promise<ColorPredictor>;
 };
 
-export type Masking = {
+export type PredictedMasks = {
   /** For each example, in order. */
   examples: Mask[];
   query: Mask;
@@ -45,5 +45,5 @@ export type Masking = {
 export type MaskStage = {
   /** The names of the stage's families; none for a learner. */
   families: string[];
-  fit(problem: Problem, paint: Painter): Promise<Masking>;
+  fit(problem: Problem, predictColors: ColorPredictor): Promise<PredictedMasks>;
 };

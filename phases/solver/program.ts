@@ -12,7 +12,7 @@ import { tiles } from "./families/tiles.ts";
 import type { Family, Step } from "./family.ts";
 import { fits } from "./pictures/picture.ts";
 import { named } from "./tools.ts";
-import { describeView, type Lens, lensOf, type View } from "./views.ts";
+import { describeView, type FittedView, fitView, type View } from "./views.ts";
 
 /** The built-in families, in the order in which they are searched: the quickest first. */
 export const FAMILIES: readonly Family[] = [
@@ -40,11 +40,14 @@ export type Program = readonly Pass[];
 const familyOf = ({ family }: Pass, families: readonly Family[]): Family =>
   named(Object.fromEntries(families.map((each) => [each.name, each])), family);
 
-/** Views fitted one after another, as one lens. */
-export function lensThrough(views: readonly View[], input: Grid): Omit<Lens, "into"> | undefined {
+/** Views fitted one after another, as one. */
+export function fitViews(
+  views: readonly View[],
+  input: Grid,
+): Omit<FittedView, "into"> | undefined {
   if (views.length === 0) return { input, back: (output) => output };
-  const outer = lensOf(views[0], input);
-  const inner = outer && lensThrough(views.slice(1), outer.input);
+  const outer = fitView(views[0], input);
+  const inner = outer && fitViews(views.slice(1), outer.input);
   return (
     inner && {
       input: inner.input,
@@ -57,9 +60,9 @@ export function lensThrough(views: readonly View[], input: Grid): Omit<Lens, "in
 }
 
 function runPass(pass: Pass, input: Grid, families: readonly Family[]): Grid | undefined {
-  const lens = lensThrough(pass.views, input);
-  const result = lens && familyOf(pass, families).apply(pass.rule, lens.input);
-  return result && fits(result) ? lens.back(result) : undefined;
+  const fitted = fitViews(pass.views, input);
+  const result = fitted && familyOf(pass, families).apply(pass.rule, fitted.input);
+  return result && fits(result) ? fitted.back(result) : undefined;
 }
 
 /** A program's output for a grid, or undefined if the program does not apply to it. */
@@ -84,12 +87,12 @@ export function describeProgram(program: Program, families = FAMILIES): string[]
 export function traceProgram(program: Program, input: Grid, families = FAMILIES): Step[] {
   return program.flatMap((pass, i) => {
     const grid = runProgram(program.slice(0, i), input, families);
-    const lens = grid && lensThrough(pass.views, grid);
-    if (!grid || !lens) return [];
+    const fitted = grid && fitViews(pass.views, grid);
+    if (!grid || !fitted) return [];
     return [
       ...(i ? [{ label: `after pass ${i}`, grid }] : []),
-      ...(pass.views.length ? [{ label: "as viewed", grid: lens.input }] : []),
-      ...(familyOf(pass, families).steps?.(pass.rule, lens.input) ?? []),
+      ...(pass.views.length ? [{ label: "as viewed", grid: fitted.input }] : []),
+      ...(familyOf(pass, families).steps?.(pass.rule, fitted.input) ?? []),
     ];
   });
 }

@@ -4,7 +4,7 @@ import { type Grid, sameShape } from "../arc/mod.ts";
 import { Budget, EFFORTS } from "./budget.ts";
 import { type Family, inputsOf, type Problem } from "./family.ts";
 import { fits } from "./pictures/picture.ts";
-import { FAMILIES, lensThrough, type Program } from "./program.ts";
+import { FAMILIES, fitViews, type Program } from "./program.ts";
 import { type Attempt, type Candidate, chooseAttempts, mistakeBits } from "./ranking.ts";
 import { type Restatement, restatementsOf } from "./restatements.ts";
 import { distinct, least, sum } from "./tools.ts";
@@ -74,7 +74,7 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
     prefix: Program,
     part: Budget,
   ): void {
-    const lenses = inputs.map((input) => lensThrough(views, input));
+    const fittedViews = inputs.map((input) => fitViews(views, input));
     const seenInputs = [
       ...seen.demonstrations.slice(0, demonstrations.length).map(({ input }) => input),
       ...seen.queries,
@@ -89,7 +89,7 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
         const all = seenInputs.map((input, i) => {
           const result = family.apply(rule, input);
           part.spend(3e4 + 400 * input.cells.length);
-          return result && fits(result) ? lenses[i]?.back(result) : undefined;
+          return result && fits(result) ? fittedViews[i]?.back(result) : undefined;
         });
         const mistakes = demonstrations.map((pair, i) => mistakeBits(pair, all[i]));
         const bits = viewBits + ruleBits;

@@ -36,13 +36,13 @@ export type View =
   | { readonly kind: "start"; readonly chain: Chain; readonly scale: Shape };
 
 /** A view fitted to one input. */
-export interface Lens {
+export interface FittedView {
   readonly input: Grid;
   into(output: Grid): Grid | undefined;
   back(output: Grid): Grid | undefined;
 }
 
-function recoloring(input: Grid, names: readonly number[]): Lens {
+function recoloring(input: Grid, names: readonly number[]): FittedView {
   const by = (table: readonly number[]) => (grid: Grid) => ({
     ...grid,
     cells: grid.cells.map((color) => table[color]),
@@ -54,7 +54,7 @@ function recoloring(input: Grid, names: readonly number[]): Lens {
   };
 }
 
-function background(input: Grid, spare: number): Lens {
+function background(input: Grid, spare: number): FittedView {
   const color = backgroundOf(input);
   return recoloring(
     input,
@@ -77,7 +77,7 @@ export const ROLE_MEASURES: Record<string, (grid: Grid, color: number) => number
   position: (grid, color) => grid.cells.indexOf(color),
 };
 
-function roles(input: Grid, fixed: readonly number[], by: string): Lens {
+function roles(input: Grid, fixed: readonly number[], by: string): FittedView {
   const counts = colorCounts(input);
   const free = COLORS.filter((color) => !fixed.includes(color));
   const measures = COLORS.map((color) =>
@@ -124,15 +124,15 @@ export const UPRIGHT_MEASURES: Record<string, (grid: Grid) => number> = {
 /** Each of these is its own inverse. Between them they bring any side to the bottom. */
 const FLIPS: Symmetry[] = ["identity", "transpose", "reflect_v", "anti_transpose"];
 
-function upright(input: Grid, by: string): Lens {
+function upright(input: Grid, by: string): FittedView {
   const flip =
     least(FLIPS, (each) => -named(UPRIGHT_MEASURES, by)(transform(input, each))) ?? "identity";
   const turn = (grid: Grid) => transform(grid, flip);
   return { input: turn(input), into: turn, back: turn };
 }
 
-/** A lens that keeps some rows and columns. `rows[y]` is where row y goes, or −1 if it is dropped. */
-function sampling(input: Grid, rows: number[], columns: number[]): Lens | undefined {
+/** A view that keeps some rows and columns. `rows[y]` is where row y goes, or −1 if it is dropped. */
+function sampling(input: Grid, rows: number[], columns: number[]): FittedView | undefined {
   const size = { height: Math.max(...rows) + 1, width: Math.max(...columns) + 1 };
   if (!size.height || !size.width) return undefined;
   const sample = (grid: Grid) =>
@@ -147,7 +147,7 @@ function sampling(input: Grid, rows: number[], columns: number[]): Lens | undefi
   };
 }
 
-function coarse(input: Grid, lines: boolean): Lens | undefined {
+function coarse(input: Grid, lines: boolean): FittedView | undefined {
   const [rows, columns] = [input, transform(input, "transpose")].map(({ cells, height, width }) => {
     const texts = range(height).map((y) => cells.subarray(y * width, (y + 1) * width).join(""));
     let count = 0;
@@ -159,7 +159,7 @@ function coarse(input: Grid, lines: boolean): Lens | undefined {
   return sampling(input, rows, columns);
 }
 
-function content(input: Grid): Lens | undefined {
+function content(input: Grid): FittedView | undefined {
   const box = boundingBox(input);
   const lane = (length: number, start: number, kept: number) =>
     range(length).map((i) => (i >= start && i < start + kept ? i - start : -1));
@@ -178,14 +178,14 @@ export const scaled = (grid: Shape, scale: Shape): Shape => ({
   width: grid.width * scale.width,
 });
 
-function start(input: Grid, chain: Chain, scale: Shape): Lens | undefined {
+function start(input: Grid, chain: Chain, scale: Shape): FittedView | undefined {
   const size = scaled(input, scale);
   const picture = fits(size) ? chainPicture(chain, contextOf(input, size)) : undefined;
   return picture && { input: gridOf(picture), into: (output) => output, back: (output) => output };
 }
 
 /** A view, fitted to an input, or undefined if it does not apply. */
-export function lensOf(view: View, input: Grid): Lens | undefined {
+export function fitView(view: View, input: Grid): FittedView | undefined {
   switch (view.kind) {
     case "background":
       return background(input, view.spare);
@@ -223,14 +223,14 @@ export function describeView(view: View): string {
 /** A problem through a view, or undefined if that changes nothing or loses part of an output. */
 export function restate({ demonstrations, queries }: Problem, view: View): Problem | undefined {
   const pairs = demonstrations.flatMap(({ input, output }) => {
-    const lens = lensOf(view, input);
-    const seen = lens?.into(output);
-    const restored = seen && lens?.back(seen);
-    return lens && seen && restored && sameGrid(restored, output)
-      ? [{ input: lens.input, output: seen }]
+    const fitted = fitView(view, input);
+    const seen = fitted?.into(output);
+    const restored = seen && fitted?.back(seen);
+    return fitted && seen && restored && sameGrid(restored, output)
+      ? [{ input: fitted.input, output: seen }]
       : [];
   });
-  const inputs = queries.flatMap((query) => lensOf(view, query)?.input ?? []);
+  const inputs = queries.flatMap((query) => fitView(view, query)?.input ?? []);
   if (pairs.length < demonstrations.length || inputs.length < queries.length) return undefined;
   const isSame =
     pairs.every(({ input }, i) => sameGrid(input, demonstrations[i].input)) &&

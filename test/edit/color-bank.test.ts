@@ -56,9 +56,9 @@ test("with three pairs a rule is scored on the pair that it was not fitted on", 
 });
 
 test("an unseen key falls back to the commonest edit colour", async () => {
-  const painting = await paint(problemOf([["112", "334"]], "27"), [COLOR_FAMILIES[2]]);
-  expect(text(painting.query)).toBe("43");
-  expect(painting.rules[0].unseen).toBe("1x2:01");
+  const colors = await paint(problemOf([["112", "334"]], "27"), [COLOR_FAMILIES[2]]);
+  expect(text(colors.query)).toBe("43");
+  expect(colors.rules[0].unseen).toBe("1x2:01");
 });
 
 /** A family of fixed colourings. */

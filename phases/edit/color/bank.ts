@@ -13,7 +13,7 @@ import {
 } from "../problem.ts";
 import { rankBy } from "../ranking.ts";
 import { SharedWork } from "../shared.ts";
-import { type ColorStage, noPainting, type Painter } from "../stages.ts";
+import { baselineColors, type ColorPredictor, type ColorStage } from "../stages.ts";
 import { COLOR_FAMILIES, type ColorFamily } from "./families.ts";
 
 const TIE_BREAK = "arc-p3d-edit-color-rule-v2";
@@ -83,10 +83,10 @@ function scoreRule(examples: Example[], colors: Grid[], masks: Mask[], modal: nu
   };
 }
 
-function fitRules(families: readonly ColorFamily[], problem: Problem): Painter {
+function fitRules(families: readonly ColorFamily[], problem: Problem): ColorPredictor {
   const { examples, query } = problem;
   const [modal] = byFrequency(editColors(examples));
-  if (modal === undefined) return () => ({ ...noPainting(problem), rules: [] });
+  if (modal === undefined) return () => ({ ...baselineColors(problem), rules: [] });
 
   const fitted = examples.map(({ canvas }) => applyRules(families, examples, canvas));
   const heldOut = examples.map((example) =>

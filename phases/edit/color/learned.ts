@@ -5,7 +5,7 @@ import { gridOf } from "../cells.ts";
 import { Initial } from "../learner/initial.ts";
 import { curvePoints, fit, type Lesson } from "../learner/train.ts";
 import { type Example, editColors } from "../problem.ts";
-import { type ColorStage, noPainting, type Painting } from "../stages.ts";
+import { baselineColors, type ColorStage, type PredictedColors } from "../stages.ts";
 
 export function classWeights(labels: number[]): number[] {
   const counts = new Array<number>(COLOR_COUNT).fill(0);
@@ -43,7 +43,7 @@ export const learnedColor: ColorStage = {
   families: [],
   async fit(problem) {
     const lesson = colorLesson(problem.examples);
-    if (lesson.labels.length === 0) return () => noPainting(problem);
+    if (lesson.labels.length === 0) return () => baselineColors(problem);
 
     const canvases = [problem.query, ...problem.examples.map(({ canvas }) => canvas)];
     const initial = new Initial(problem, "color");
@@ -52,7 +52,7 @@ export const learnedColor: ColorStage = {
       likeliestColors(baseline, logits[i]),
     );
     const curve = { model: "color", leftOut: null, points: curvePoints(losses) } as const;
-    const painting: Painting = { examples, query, curves: [curve] };
-    return () => painting;
+    const colors: PredictedColors = { examples, query, curves: [curve] };
+    return () => colors;
   },
 };

@@ -14,7 +14,7 @@ import {
 } from "../problem.ts";
 import { rankBy } from "../ranking.ts";
 import { SharedWork } from "../shared.ts";
-import type { Masking, MaskStage } from "../stages.ts";
+import type { MaskStage, PredictedMasks } from "../stages.ts";
 import { looksOnlyAtGrids, MASK_FAMILIES, type MaskFamily } from "./families.ts";
 import { VARIANTS } from "./morphology.ts";
 
@@ -80,7 +80,10 @@ function fits(mask: Mask, { baseline }: Canvas): boolean {
   return sameShape(mask, baseline) && mask.cells.every((cell) => cell <= 1);
 }
 
-async function selectMask(families: readonly MaskFamily[], problem: Problem): Promise<Masking> {
+async function selectMask(
+  families: readonly MaskFamily[],
+  problem: Problem,
+): Promise<PredictedMasks> {
   const { examples } = problem;
   const learner = new MaskLearner(problem);
   const onQuery = await candidateMasks(families, examples, problem.query, learner);

@@ -5,20 +5,24 @@ import { maskFigures, overlap, settle } from "../figures.ts";
 import { MaskLearner, THRESHOLDS } from "../learner/mask-learner.ts";
 import type { Example } from "../problem.ts";
 import { rankBy } from "../ranking.ts";
-import type { MaskStage, Painter } from "../stages.ts";
+import type { ColorPredictor, MaskStage } from "../stages.ts";
 
 /**
  * Masks shrink as the threshold rises, so thresholds of equal mass form one run, and one of them
  * is nearest to 0.5. The protocol's `threshold_tiebreak` seed thus never has a tie to break.
  */
-export function selectThreshold(examples: Example[], probabilities: number[][], paint: Painter) {
+export function selectThreshold(
+  examples: Example[],
+  probabilities: number[][],
+  predictColors: ColorPredictor,
+) {
   const gold = examples.map(({ edits }) => edits);
   const trials = THRESHOLDS.map((threshold) => ({
     threshold,
     masks: gold.map((edits, i) => maskOf(edits, (cell) => probabilities[i][cell] >= threshold)),
   }));
   return rankBy(trials, ({ threshold, masks }) => {
-    const colors = paint(masks).examples;
+    const colors = predictColors(masks).examples;
     const exact = examples.filter(({ canvas, output }, i) =>
       sameGrid(applyEdit(canvas.baseline, masks[i], colors[i]), output),
     );
@@ -30,7 +34,7 @@ export function selectThreshold(examples: Example[], probabilities: number[][], 
 
 export const learnedMask: MaskStage = {
   families: [],
-  async fit(problem, paint) {
+  async fit(problem, predictColors) {
     const { examples, query } = problem;
     const learner = new MaskLearner(problem);
     const onQuery = await learner.probabilities(examples, query);
@@ -38,7 +42,7 @@ export const learnedMask: MaskStage = {
     for (const { canvas } of examples) {
       onExamples.push(await learner.probabilities(examples, canvas));
     }
-    const { threshold, masks } = selectThreshold(examples, onExamples, paint);
+    const { threshold, masks } = selectThreshold(examples, onExamples, predictColors);
     return {
       examples: masks,
       query: maskOf(query.baseline, (cell) => onQuery[cell] >= threshold),

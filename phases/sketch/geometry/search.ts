@@ -89,7 +89,8 @@ class Shortlist {
   }
 }
 
-interface Seeker extends Omit<Point<Probe>, "taskId"> {
+/** A context whose neighbours are being sought. */
+interface Source extends Omit<Point<Probe>, "taskId"> {
   readonly members: number[];
   readonly shortlist: Shortlist;
 }
@@ -98,9 +99,9 @@ const LEFT_OVER = toTicks(1);
 
 /**
  * A lower bound on the distance to a context of `size` pairs, from floors in ticks for the query
- * and for each pair of the seeker's task. A pair may be left over, so no floor counts for more.
+ * and for each pair of its task. A pair may be left over, so no floor counts for more.
  */
-function lowerBound({ members }: Seeker, query: number, pairFloors: number[], size = 0): number {
+function lowerBound({ members }: Source, query: number, pairFloors: number[], size = 0): number {
   let matched = 0;
   for (const member of members) matched += Math.min(pairFloors[member], LEFT_OVER);
   return combine(query, matched, members.length, Math.max(members.length, size));
@@ -128,15 +129,15 @@ export function neighborSearch(
   }
 
   /** Offers one task's contexts, whose different pairs are `pairs`, those of another. */
-  function visit(seekers: Seeker[], pairs: PairOf<Probe>[], other: IndexedTask): void {
+  function visit(sources: Source[], pairs: PairOf<Probe>[], other: IndexedTask): void {
     const rough = pairs.map(
       ({ input, output }) =>
         (roughFloor(input, other.inputs) + roughFloor(output, other.outputs)) / 2,
     );
     let bestPartners: number[] | undefined;
-    for (const seeker of seekers) {
-      const { id, query, shortlist } = seeker;
-      if (lowerBound(seeker, roughFloor(query, other.queries), rough) > shortlist.reach) continue;
+    for (const source of sources) {
+      const { id, query, shortlist } = source;
+      if (lowerBound(source, roughFloor(query, other.queries), rough) > shortlist.reach) continue;
 
       bestPartners ??= pairs.map((ours) =>
         other.pairs.reduce(
@@ -146,9 +147,9 @@ export function neighborSearch(
       );
       for (const context of other.contexts) {
         const queryTicks = toTicks(gridDistance(query, context.query));
-        const bound = lowerBound(seeker, queryTicks, bestPartners, context.members.length);
+        const bound = lowerBound(source, queryTicks, bestPartners, context.members.length);
         if (bound > shortlist.reach) continue;
-        const distance = contextDistance(seeker, context, gridDistance);
+        const distance = contextDistance(source, context, gridDistance);
         shortlist.offer({ from: id, to: context.id, distance });
       }
     }
@@ -169,14 +170,14 @@ export function neighborSearch(
       input: probeInput(input),
       output: probeOutput(output),
     }));
-    const seekers = own.contexts.map(({ id, query, members }) => ({
+    const sources = own.contexts.map(({ id, query, members }) => ({
       id,
       query: probeInput(query),
       conditioning: members.map((member) => pairs[member]),
       members,
       shortlist: new Shortlist(wanted),
     }));
-    for (const other of tasks.values()) if (other !== own) visit(seekers, pairs, other);
-    return seekers.map(({ shortlist }) => neighborhoodOf(shortlist.links, wanted));
+    for (const other of tasks.values()) if (other !== own) visit(sources, pairs, other);
+    return sources.map(({ shortlist }) => neighborhoodOf(shortlist.links, wanted));
   };
 }

@@ -19,7 +19,7 @@ export interface ScoredLink extends Link {
 /** A lift, with all that its interval needs. Each part is linear, so lifts can be subtracted. */
 export interface Lift {
   readonly value: number;
-  /** How much each task adds to it: as a seeker, as a neighbour, and through chance. */
+  /** How much each task adds to it: by the links from it, by those to it, and through chance. */
   readonly byTask: ReadonlyMap<string, number>;
   /** How much the links between each two tasks add. Both tasks' shares hold this. */
   readonly byPair: ReadonlyMap<string, number>;
@@ -45,8 +45,8 @@ export function measureLifts(
     inChance: new Float64Array(contexts.length),
   }));
 
-  for (const [seeker, { id, taskId }] of contexts.entries()) {
-    const alike = labels.map((other) => 1 - jaccardDistance(labels[seeker], other));
+  for (const [source, { id, taskId }] of contexts.entries()) {
+    const alike = labels.map((other) => 1 - jaccardDistance(labels[source], other));
     for (const [demonstrations, everyone] of pools) {
       const pool = everyone.filter((place) => contexts[place].taskId !== taskId);
       const chance = total(pool.map((place) => alike[place])) / pool.length;

@@ -11,8 +11,8 @@ import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
 import { describeTable } from "../lists/layers.ts";
 import { ACTIONS } from "../scenes/actions/table.ts";
 import { ATTRIBUTES } from "../scenes/attributes.ts";
-import { Cast, type Ink, type ObjectRule } from "../scenes/cast.ts";
 import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";
+import { type Ink, ObjectChoices, type ObjectRule } from "../scenes/object-choices.ts";
 import { NOTIONS, type Scene, sceneOf } from "../scenes/scene.ts";
 import { describeStamp, stampOf } from "../scenes/stamps.ts";
 import { distinct, hashOf, NONE, named } from "../tools.ts";
@@ -43,7 +43,7 @@ function search(problem: Problem, budget: Budget): Proposal<ObjectRules>[] {
   const preparing = budget.part(0.7);
   const all = notions.map((notion, i) =>
     casts.use(
-      new Cast(
+      new ObjectChoices(
         notion,
         problem.demonstrations,
         targets,
@@ -56,8 +56,8 @@ function search(problem: Problem, budget: Budget): Proposal<ObjectRules>[] {
   return (isErased ? [false, true] : [false]).flatMap((onBlank) => {
     const part = budget.part(isErased && !onBlank ? 0.6 : 1);
     const wanted = bitsWhere(targets.size, (i) => targets.colors[i] !== (onBlank ? 0 : before[i]));
-    const choices = (position: Parameters<Cast["choices"]>[0]) =>
-      all.flatMap((cast) => cast.choices(position, part));
+    const choices = (position: Parameters<ObjectChoices["choices"]>[0]) =>
+      all.flatMap((ofNotion) => ofNotion.choices(position, part));
     return growLists({ targets, cells: targets.all, wanted, choices, widths: [1, 3, 9] }, part).map(
       ({ rule, bits }) => ({
         rule: { layers: rule, onBlank },

@@ -7,8 +7,8 @@ import type { Budget } from "../budget.ts";
 import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
 import { bitsWhere, both } from "../lists/bits.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
+import { LayerChoices } from "../lists/layer-choices.ts";
 import { describeLayer, groundOf, type Layer, paintedOver, painterOf } from "../lists/layers.ts";
-import { Stock } from "../lists/stock.ts";
 import {
   type Chain,
   type Context,
@@ -46,8 +46,8 @@ const FINISHES = [
 /** More work than this on chains would take too much memory. */
 const MOST_CHAIN_WORK = 8e9;
 
-/** Fills the stock with pieces, and shows each to the size rules. */
-function gather(problem: Problem, stock: Stock, sizes: SizeRules, budget: Budget): void {
+/** Offers each piece as a layer, and shows it to the size rules. */
+function gather(problem: Problem, offered: LayerChoices, sizes: SizeRules, budget: Budget): void {
   const contexts = problem.demonstrations.map(({ input, output }) => contextOf(input, output));
   const isResized = !keepsSize(problem);
   const fitsAll = (pictures: readonly Shape[]) =>
@@ -68,17 +68,17 @@ function gather(problem: Problem, stock: Stock, sizes: SizeRules, budget: Budget
         piece.bits + sum(steps.slice(0, -1), (name) => OPERATIONS[name].bits) + steps.length;
       best = Math.max(
         best,
-        stock.addPiece({ ...piece, chain: [...piece.chain, ...steps], bits }, results, budget),
+        offered.addPiece({ ...piece, chain: [...piece.chain, ...steps], bits }, results, budget),
       );
     }
     return best;
   }
 
   visitPieces(contexts, budget.left > 1e9 ? 4 : 3, budget, (piece, pictures) => {
-    if (!isResized) return 12 * stock.addPiece(piece, pictures, budget);
+    if (!isResized) return 12 * offered.addPiece(piece, pictures, budget);
     sizes.offer(piece, pictures);
     const fit = fitsAll(pictures);
-    const likeness = fit || piece.bits <= 15 ? stock.addPiece(piece, pictures, budget) : 0;
+    const likeness = fit || piece.bits <= 15 ? offered.addPiece(piece, pictures, budget) : 0;
     return (fit ? (piece.sized ? 2 : 6) : 0) + 8 * Math.max(likeness, finish(piece, pictures));
   });
 }
@@ -135,20 +135,20 @@ function search(problem: Problem, budget: Budget): Proposal<Stack>[] {
       count((color, i) => !color && before[i]);
   const wanted = overInput ? changed : filled;
 
-  using stock = new Stock(
+  using offered = new LayerChoices(
     demonstrations,
     targets,
     wanted,
     Math.min(2e5, 4000 + Math.floor(budget.left / 2e4)),
   );
   const sizes = new SizeRules(demonstrations);
-  stock.addFeatures(featureColumns(grounds, budget), budget);
-  stock.addSharedPicture();
-  gather(problem, stock, sizes, budget.part(Math.min(0.55, MOST_CHAIN_WORK / budget.left)));
+  offered.addFeatures(featureColumns(grounds, budget), budget);
+  offered.addSharedPicture();
+  gather(problem, offered, sizes, budget.part(Math.min(0.55, MOST_CHAIN_WORK / budget.left)));
 
   const grow = (cells: Int32Array, widths: number[], part: Budget) =>
     growLists<Layer>(
-      { targets, cells, wanted, widths, choices: (position) => stock.choices(position, part) },
+      { targets, cells, wanted, widths, choices: (position) => offered.choices(position, part) },
       part,
     );
   const whole = grow(targets.all, [1, 3, 9, 27], budget.part(0.65));

@@ -7,8 +7,8 @@ import type { Budget } from "../budget.ts";
 import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
 import { bitsWhere } from "../lists/bits.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
+import { LayerChoices } from "../lists/layer-choices.ts";
 import { describeLayer, type Layer, paintedOver, painterOf } from "../lists/layers.ts";
-import { Stock } from "../lists/stock.ts";
 import { columnsOf } from "../scenes/columns.ts";
 import { type Feature, NEIGHBORHOOD } from "../scenes/features.ts";
 import { DIRECTIONS, NONE, named, rowsFor, STRAIGHT, type Vector } from "../tools.ts";
@@ -57,16 +57,16 @@ function search(problem: Problem, budget: Budget): Proposal<Sweep>[] {
     const part = budget.part(1 / (4 - i));
     if (!part.left) return [];
     part.spend(1500 * targets.size);
-    using stock = new Stock(demonstrations, targets, wanted, 1000);
+    using offered = new LayerChoices(demonstrations, targets, wanted, 1000);
     // While it learns, the rule is shown the true output behind each cell.
-    stock.addFeatures([...columnsOf(behind(step), outputs), ...local], part);
+    offered.addFeatures([...columnsOf(behind(step), outputs), ...local], part);
     const lists = growLists<Layer>(
       {
         targets,
         cells: targets.all,
         wanted,
         widths: [1, 3],
-        choices: (position) => stock.choices(position, part),
+        choices: (position) => offered.choices(position, part),
       },
       part,
     );

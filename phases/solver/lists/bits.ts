@@ -44,7 +44,7 @@ const PAGE_WORDS = 65536 / 4;
 const TABLE_BYTES = 32 << 20;
 
 /** All tables lie in one memory, one above another. */
-class Arena {
+class TableMemory {
   readonly #memory = new WebAssembly.Memory({ initial: 1 });
   readonly kernel = countKernel(this.#memory);
   words = new Int32Array(this.#memory.buffer);
@@ -61,7 +61,7 @@ class Arena {
   }
 }
 
-const arena = new Arena();
+const tableMemory = new TableMemory();
 
 /** Sets of one size. Declare it with `using`: tables must be freed in the reverse of their order. */
 export class BitTable implements Disposable {
@@ -76,9 +76,9 @@ export class BitTable implements Disposable {
   constructor(size: number, capacity: number) {
     this.#stride = noBits(size).length;
     this.capacity = Math.min(capacity, Math.floor(TABLE_BYTES / (4 * this.#stride + 16)) - 2);
-    this.#probes = arena.claim(2 * this.#stride);
-    this.#counts = arena.claim(4 * Math.ceil(this.capacity / 2));
-    this.#rows = arena.claim(this.#stride * this.capacity);
+    this.#probes = tableMemory.claim(2 * this.#stride);
+    this.#counts = tableMemory.claim(4 * Math.ceil(this.capacity / 2));
+    this.#rows = tableMemory.claim(this.#stride * this.capacity);
   }
 
   get isFull(): boolean {
@@ -87,17 +87,17 @@ export class BitTable implements Disposable {
 
   add(bits: Bits): void {
     if (this.isFull) throw new RangeError(`The table holds ${this.capacity} sets at most.`);
-    arena.words.set(bits, this.#rows + this.#stride * this.length++);
+    tableMemory.words.set(bits, this.#rows + this.#stride * this.length++);
   }
 
   row(index: number): Bits {
     const start = this.#rows + this.#stride * index;
-    return arena.words.subarray(start, start + this.#stride);
+    return tableMemory.words.subarray(start, start + this.#stride);
   }
 
   /** [rows, 2]: what each of the first rows shares with two sets. The next scan overwrites it. */
   scan(first: Bits, second: Bits, budget: Budget, rows = this.length): Int32Array {
-    const { words, kernel } = arena;
+    const { words, kernel } = tableMemory;
     const stride = this.#stride;
     for (let i = 0; i < stride; i++) {
       const at = this.#probes + i + (i & ~3);
@@ -117,6 +117,6 @@ export class BitTable implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    arena.top = this.#probes;
+    tableMemory.top = this.#probes;
   }
 }

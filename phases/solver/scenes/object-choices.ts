@@ -29,12 +29,12 @@ export interface ObjectRule {
 }
 
 /** An object, and the number of its demonstration's first cell. */
-interface Actor extends Example {
+interface PlacedObject extends Example {
   readonly start: number;
 }
 
 /** An action as all the objects perform it. */
-interface Act extends Pick<ObjectRule, "action" | "behind"> {
+interface Drawing extends Pick<ObjectRule, "action" | "behind"> {
   readonly bits: number;
   /** The strokes, end to end, over the numbers of the target cells. */
   readonly marks: Int32Array;
@@ -44,9 +44,9 @@ interface Act extends Pick<ObjectRule, "action" | "behind"> {
   readonly rivals: Proposal<Pick<ObjectRule, "action" | "behind">>[];
 }
 
-/** An act with an ink, before it is known which objects perform it. */
-interface Trial {
-  readonly act: Act;
+/** A drawing with an ink, before it is known which objects perform it. */
+interface InkedDrawing {
+  readonly drawing: Drawing;
   readonly ink: Ink;
   readonly bits: number;
   /** The objects that would paint wanted cells and no wrong one, and those that would err. */
@@ -58,7 +58,7 @@ interface Trial {
 }
 
 const LAYER_BITS = 4;
-const MOST_ACTS = 120;
+const MOST_DRAWINGS = 120;
 
 const BREADTH: Breadth = [
   { tests: Infinity, pursued: 2 },
@@ -68,14 +68,14 @@ const BREADTH: Breadth = [
 const AS_DRAWN = 10;
 const ANY_INK = (2 << AS_DRAWN) - 1;
 
-/** Objects, tests and acts for one problem. Declare it with `using`. */
-export class Cast implements Disposable {
-  readonly #actors: Actor[];
+/** Objects, tests and drawings for one problem. Declare it with `using`. */
+export class ObjectChoices implements Disposable {
+  readonly #objects: PlacedObject[];
   readonly #before: Uint8Array;
   readonly #columns: Column[];
   readonly #tests: Tests<Comparison>;
-  readonly #acts = new Shortlist<Act>(MOST_ACTS);
-  readonly #actOf = new Map<number, Act>();
+  readonly #drawings = new Shortlist<Drawing>(MOST_DRAWINGS);
+  readonly #drawingOf = new Map<number, Drawing>();
 
   constructor(
     private readonly notion: string,
@@ -85,7 +85,7 @@ export class Cast implements Disposable {
   ) {
     const inputs = pairs.map(({ input }) => input);
     const scenes = inputs.map((input) => sceneOf(input, notion));
-    this.#actors = scenes.flatMap((scene, d) =>
+    this.#objects = scenes.flatMap((scene, d) =>
       scene.things.map((thing) => ({
         thing,
         scene,
@@ -95,31 +95,31 @@ export class Cast implements Disposable {
     );
     this.#before = joinCells(inputs);
     this.#columns = columnsOf(ATTRIBUTES, scenes);
-    this.#tests = new Tests(this.#actors.length, 2000);
-    budget.spend(3e5 + 2e4 * this.#actors.length);
+    this.#tests = new Tests(this.#objects.length, 2000);
+    budget.spend(3e5 + 2e4 * this.#objects.length);
     addComparisons(this.#tests, this.#columns, budget);
-    for (const { rule, bits } of learnStamps(this.#actors, budget)) {
-      this.#rehearse(
+    for (const { rule, bits } of learnStamps(this.#objects, budget)) {
+      this.#tryAction(
         rule,
         bits,
-        this.#actors.map(({ thing, scene }) => stampOf(rule, thing, scene)),
+        this.#objects.map(({ thing, scene }) => stampOf(rule, thing, scene)),
         budget,
       );
     }
     for (const [name, { bits, draw }] of CHEAPEST_FIRST) {
       if (budget.left)
-        this.#rehearse(
+        this.#tryAction(
           name,
           bits,
-          this.#actors.map(({ thing, scene }) => draw(thing, scene)),
+          this.#objects.map(({ thing, scene }) => draw(thing, scene)),
           budget,
         );
     }
   }
 
   /** Keeps an action if some objects would draw changed cells with it, and little that is wrong. */
-  #rehearse(
-    action: Act["action"],
+  #tryAction(
+    action: Drawing["action"],
     bits: number,
     strokes: (Stroke | undefined)[],
     budget: Budget,
@@ -131,7 +131,7 @@ export class Cast implements Disposable {
       let promise = 0;
       let hidden = 0;
       strokes.forEach((stroke = [], i) => {
-        const { start } = this.#actors[i];
+        const { start } = this.#objects[i];
         // Changed cells may be put right by a higher layer. The others must agree with some ink.
         let inks = ANY_INK;
         let changed = 0;
@@ -145,23 +145,23 @@ export class Cast implements Disposable {
       });
       const cost = bits + +behind;
       const rank = (cost + 4) / promise;
-      if (!promise || (behind && !hidden) || rank >= this.#acts.bar) continue;
+      if (!promise || (behind && !hidden) || rank >= this.#drawings.bar) continue;
 
       const [marks, ends] = [[] as number[], [0]];
       strokes.forEach((stroke = [], i) => {
-        const { start } = this.#actors[i];
+        const { start } = this.#objects[i];
         for (const mark of stroke)
           if (!behind || !before[start + (mark >> 4)]) marks.push(16 * start + mark);
         ends.push(marks.length);
       });
       budget.spend(15 * length);
       const key = hashOf(marks, hashOf(ends));
-      const twin = this.#actOf.get(key);
+      const twin = this.#drawingOf.get(key);
       if (twin && twin.bits <= cost) {
         twin.rivals.push({ rule: { action, behind }, bits: cost - twin.bits });
         continue;
       }
-      const act = {
+      const drawing = {
         action,
         behind,
         bits: cost,
@@ -169,12 +169,12 @@ export class Cast implements Disposable {
         ends: Int32Array.from(ends),
         rivals: [],
       };
-      this.#actOf.set(key, act);
-      this.#acts.offer(act, rank);
+      this.#drawingOf.set(key, drawing);
+      this.#drawings.offer(drawing, rank);
     }
   }
 
-  /** The inks worth trying with an act. `inks` has, for each object, the bits of those that suit it. */
+  /** The inks worth trying with a drawing. `inks` has, for each object, the bits of those that suit it. */
   #inksFor(
     inks: Int32Array,
     gains: Int32Array,
@@ -219,16 +219,16 @@ export class Cast implements Disposable {
     return [...plain, ...varied];
   }
 
-  /** The acts and inks that would gain most, if only the right objects performed them. */
-  #trials({ undecided, wanted, worth }: Position, budget: Budget): Trial[] {
+  /** The drawings and inks that would gain most, if only the right objects performed them. */
+  #trials({ undecided, wanted, worth }: Position, budget: Budget): InkedDrawing[] {
     const { colors } = this.targets;
-    const count = this.#actors.length;
+    const count = this.#objects.length;
     const perCell = worth / countBits(wanted);
     const [inks, gains] = [new Int32Array(count), new Int32Array(count)];
     const counted = new Int32Array(colors.length);
-    const trials = new Shortlist<Trial>(12);
-    this.#acts.items.forEach((act, serial) => {
-      const { marks, ends } = act;
+    const trials = new Shortlist<InkedDrawing>(12);
+    this.#drawings.items.forEach((drawing, serial) => {
+      const { marks, ends } = drawing;
       let most = 0;
       for (let i = 0; i < count; i++) {
         let open = ANY_INK;
@@ -251,7 +251,7 @@ export class Cast implements Disposable {
         most += gains[i];
       }
       budget.spend(20 * count + 4 * marks.length);
-      if (most === 0 || act.bits - perCell * most >= trials.bar) return;
+      if (most === 0 || drawing.bits - perCell * most >= trials.bar) return;
 
       budget.spend(4000 + 300 * count);
       for (const { ink, bits, bitOf } of this.#inksFor(inks, gains)) {
@@ -260,12 +260,12 @@ export class Cast implements Disposable {
         const good = bitsWhere(count, (i) => gains[i] && has(able, i) && !has(bad, i));
         const gain = gains.reduce((total, each, i) => total + each * has(good, i), 0);
         budget.spend(1000 + 30 * count);
-        const cost = LAYER_BITS + act.bits + bits;
+        const cost = LAYER_BITS + drawing.bits + bits;
         // Many objects that err will take dear tests to leave out.
         const doubt = Math.min(10, 4 * Math.sqrt(countBits(bad)));
         if (gain)
           trials.offer(
-            { act, ink, bits: cost, good, bad, able, gain },
+            { drawing, ink, bits: cost, good, bad, able, gain },
             cost + doubt - perCell * gain,
           );
       }
@@ -277,8 +277,8 @@ export class Cast implements Disposable {
   choices(position: Position, budget: Budget): Choice<ObjectRule>[] {
     const perCell = position.worth / countBits(position.wanted);
     const best = new Shortlist<Choice<ObjectRule>>(5);
-    for (const { act, ink, bits, good, bad, able, gain } of this.#trials(position, budget)) {
-      const { action, behind, marks, ends } = act;
+    for (const { drawing, ink, bits, good, bad, able, gain } of this.#trials(position, budget)) {
+      const { action, behind, marks, ends } = drawing;
       for (const found of this.#tests.narrow(
         { tests: [], rivals: [], bits, members: able },
         good,
@@ -288,7 +288,7 @@ export class Cast implements Disposable {
         budget,
       )) {
         const paints = noBits(this.targets.size);
-        for (let i = 0; i < this.#actors.length; i++) {
+        for (let i = 0; i < this.#objects.length; i++) {
           if (has(found.members, i))
             for (let n = ends[i]; n < ends[i + 1]; n++) put(paints, marks[n] >> 4);
         }
@@ -296,7 +296,7 @@ export class Cast implements Disposable {
         const layer = { notion: this.notion, where: found.tests, action, ink, behind };
         const rivals = [
           ...found.rivals.map(({ rule: where, bits }) => ({ rule: { ...layer, where }, bits })),
-          ...act.rivals
+          ...drawing.rivals
             .slice(0, 4)
             .map(({ rule, bits }) => ({ rule: { ...layer, ...rule }, bits })),
         ];

@@ -20,7 +20,7 @@ const BREADTH: Breadth = [
 const CHEAP_BITS = 15;
 
 /** Tests and paints for one problem. Declare it with `using`. */
-export class Stock implements Disposable {
+export class LayerChoices implements Disposable {
   readonly #tests: Tests<CellTest>;
   /** For each paint, the cells that it gets right, and those that it gets wrong. */
   readonly #right: BitTable;
