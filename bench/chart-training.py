@@ -27,10 +27,39 @@ groups = [
     group("resid_lambdas", 0.005),
     group("x0_lambdas", 0.5, 0.96),
 ]
+POLAR_EXPRESS = [
+    (8.156554524902461, -22.48329292557795, 15.878769915207462),
+    (4.042929935166739, -2.808917465908714, 0.5000178451051316),
+    (3.8916678022926607, -2.772484153217685, 0.5060648178503393),
+    (3.285753657755655, -2.3681294933425376, 0.46449024233003106),
+    (2.3465413258596377, -1.7097828382687081, 0.42323551169305323),
+]
+
+
+class OfficialMuon(torch.optim.Optimizer):
+    """As phases/gaussiangpt/muon.ts, at the first update's momentum and decay."""
+
+    @torch.no_grad()
+    def step(self):
+        for weight in self.param_groups[0]["params"]:
+            (rows, columns), state = weight.shape, self.state[weight]
+            state["velocity"] = 0.85 * state.get("velocity", 0) + 0.15 * weight.grad
+            x = weight.grad.lerp(state["velocity"], 0.85)
+            x = (x.T if rows > columns else x) / (1.02 * x.norm() + 1e-6)
+            for a, b, c in POLAR_EXPRESS:
+                gram = x @ x.T
+                x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+            x = x.T if rows > columns else x
+            state["square"] = 0.95 * state.get("square", 0) + 0.05 * x.square().mean(int(rows >= columns), True)
+            update = x * state["square"].clamp(min=1e-10).rsqrt()
+            update *= x.norm() / update.norm().clamp(min=1e-10)
+            weight -= self.defaults["lr"] * max(1, rows / columns) ** 0.5 * (update + 0.2 * weight * (update * weight >= 0))
+
+
 blocks = [value for name, value in weights.items() if name.startswith("transformer.h.")]
 optimizers = [
     torch.optim.AdamW(groups, eps=1e-10, weight_decay=0, fused=True),
-    torch.optim.Muon(blocks, lr=0.02 * work["rate"], momentum=0.85, weight_decay=0.2),
+    OfficialMuon(blocks, {"lr": 0.02 * work["rate"]}),
 ]
 
 

@@ -5,6 +5,7 @@ import { noGrad } from "../grad-mode.ts";
 import { scope } from "../memory.ts";
 import { copyState, type StateDict } from "../module.ts";
 import { data } from "../read.ts";
+import type { Shape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 
 function checkParameters(parameters: readonly Tensor[]): void {
@@ -28,12 +29,17 @@ export abstract class Optimizer {
   #steps: number[];
   #loading = false;
 
-  protected constructor(parameters: readonly Tensor[], averages: readonly string[]) {
+  /** Each average starts at 0, in its parameter's shape unless `shapeOf` gives another. */
+  protected constructor(
+    parameters: readonly Tensor[],
+    averages: readonly string[],
+    shapeOf = (parameter: Shape, _average: string): Shape => parameter,
+  ) {
     checkParameters(parameters);
     this.parameters = [...parameters];
     this.#steps = parameters.map(() => 0);
     this.runningAverages = parameters.map(({ shape }) =>
-      Object.fromEntries(averages.map((name) => [name, zeros(shape)])),
+      Object.fromEntries(averages.map((name) => [name, zeros(shapeOf(shape, name))])),
     );
   }
 

@@ -1,7 +1,7 @@
 /** GaussianGPT's optimisers and their schedules: Muon on the blocks' matrices, AdamW on the rest. */
 
-import { AdamW, Muon, portable, type StateDict } from "../../../engine/mod.ts";
-import type { GaussianGpt } from "../../gaussiangpt/mod.ts";
+import { AdamW, portable, type StateDict } from "../../../engine/mod.ts";
+import { type GaussianGpt, OfficialMuon } from "../../gaussiangpt/mod.ts";
 
 const MUON_RATE = 0.02;
 const MOMENTUM = { from: 0.85, to: 0.95, updates: 300 };
@@ -13,9 +13,9 @@ const FINAL_RATE = 0.1;
 const DECAY = { base: 0.2, layers: 12 };
 
 export class Optimizers {
-  private readonly muon: Muon;
+  private readonly muon: OfficialMuon;
   private readonly decay: number;
-  private readonly groups: { optimizer: AdamW | Muon; rate: number }[];
+  private readonly groups: { optimizer: AdamW | OfficialMuon; rate: number }[];
 
   /** From here on, the model's weights have gradients. `rate` multiplies all the official rates. */
   constructor(
@@ -37,7 +37,7 @@ export class Optimizers {
     const widthScale = Math.sqrt(768 / config.width);
     const depthScale = Math.min(1, DECAY.layers / config.layers);
     this.decay = DECAY.base * depthScale * depthScale;
-    this.muon = new Muon(named(/^transformer\.h\./));
+    this.muon = new OfficialMuon(named(/^transformer\.h\./));
     this.groups = [
       { optimizer: this.muon, rate: MUON_RATE },
       adam(/^(transformer\.wte|value_embeds)\./, 0.2 * widthScale),
