@@ -189,6 +189,9 @@ export function vectorKernel(program: Program, tail: number, halves: boolean): v
 
   program.loop(strips, () => {
     const [corner, factors, sofar] = [a, x, start].map((first) => program.copy(first));
+    // Memory is quickest read in order, so the next strip is fetched as it lies, not as it is used.
+    const ahead = program.copy(a);
+    program.advance(ahead, strip);
     const sumOneRun = (): void => {
       const sums = repeat(2, () => program.copy(program.constant(0)));
       const steps = (count: number): void => {
@@ -200,7 +203,10 @@ export function vectorKernel(program: Program, tail: number, halves: boolean): v
             const base = k + lanes < count ? program.copy(top) : top;
             const square = repeat(lanes, () => {
               const row = program.load({ base, offset: 4 * k });
-              if (k === 0) program.prefetch({ base, index: strip, offset: AHEAD });
+              if (k === 0) {
+                program.prefetch({ base: ahead, offset: AHEAD });
+                program.advance(ahead, 64);
+              }
               program.advance(base, aRowStep);
               return row;
             });
