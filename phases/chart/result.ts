@@ -15,7 +15,9 @@ import {
   tableFiles,
   withFeatures,
 } from "./gates/decide.ts";
+import { emptyReasons } from "./gates/empty.ts";
 import type { Judged } from "./gates/gate.ts";
+import { ablationChecks, keepsFeatureLoss } from "./outcomes/ablation.ts";
 import { readEvidence } from "./outcomes/evidence.ts";
 import {
   checksOf,
@@ -32,19 +34,35 @@ import {
   statusOfQuestions,
   studyVerdict,
   together,
+  undecidable,
   VERDICTS,
 } from "./outcomes/verdict.ts";
 import { PROFILES, type ProfileName } from "./profiles.ts";
+import { type Rules, samplerReasons, USUAL_RULES } from "./rules.ts";
 import { fromTable } from "./tables.ts";
 import { ARM_NAMES, type Arm, fineTuning, pretraining, type Recipe } from "./training/arms.ts";
 import { type Candidate, candidatesOf, choose } from "./tuning.ts";
 
-export type Settings = { profile: ProfileName; model: ModelConfig; past_gates: boolean };
+export type Settings = {
+  profile: ProfileName;
+  model: ModelConfig;
+  past_gates: boolean;
+  /** Results from before the amendment have neither of these. */
+  amendment?: string;
+  y_range?: number;
+};
+
+export const rulesOf = ({ amendment, y_range = USUAL_RULES.yRange }: Settings): Rules => ({
+  amendment,
+  yRange: y_range,
+});
 
 /** The later parts are absent if the study stopped before them. */
 export interface Found {
   tables: Tables;
   candidates?: Candidate[];
+  /** The feature loss against the event loss alone, if G3 passed. */
+  ablation?: Check[];
   findings?: Findings;
 }
 
@@ -56,8 +74,9 @@ export function premiseOf({ fit, G0, G1, G2 }: Gates): Status {
   return together([...(fit ? [fit] : []), G0, G1, G2].map(statusOfGate));
 }
 
-export const methodOf = ({ G3 }: Gates): Arm =>
-  G3?.status === "pass" ? "chart_event_feature" : "chart_event";
+/** Until there is an `ablation`, this is the arm that is tuned. */
+export const methodOf = ({ G3 }: Gates, ablation: readonly Check[] = []): Arm =>
+  G3?.status === "pass" && keepsFeatureLoss(ablation) ? "chart_event_feature" : "chart_event";
 
 /** The arms, under every seed. The feature loss is tried only if G3 passed, or past the gates. */
 export function armRecipes(settings: Settings, method: Arm, { beta, lambda }: Candidate): Recipe[] {
@@ -74,30 +93,38 @@ export function claimsOf(gates: Gates | null, checks: readonly Check[] | null): 
   return [
     statusOfGate(gates?.G2),
     checks ? statusOfQuestions(checks, "regularisation", "quality") : "open",
-    checks ? statusOfQuestions(checks, "long_scenes", "direction") : "open",
+    checks ? statusOfQuestions(checks, "long_scenes", "direction", "localisation") : "open",
   ];
 }
 
-export function reasonsOf({ profile, past_gates }: Settings): string[] {
+export function reasonsOf(settings: Settings): string[] {
+  const { profile, past_gates } = settings;
   const tooSmall = profile !== "full" && `the ${profile} profile is too small to decide anything`;
-  return onlyTrue(tooSmall, past_gates && "it goes past the gates, whatever they find");
+  const goesOn = past_gates && "it goes past the gates, whatever they find";
+  return onlyTrue(tooSmall, ...samplerReasons(rulesOf(settings)), goesOn);
 }
 
 export function conclude(found: Found, settings: Settings, inputs: Inputs) {
-  const { tables, candidates, findings } = found;
-  const judged = decideGates(tables);
+  const { tables, candidates, ablation, findings } = found;
+  const rules = rulesOf(settings);
+  const judged = decideGates(tables, rules);
   const premise = premiseOf(judged);
-  const checks = findings ? checksOf(findings) : null;
+  const checks = findings ? checksOf(findings, rules) : null;
   const receipt = {
     branch: studyVerdict(premise, checks),
     branch_past_gates: checks && premise !== "met" ? outcomeVerdict(checks) : null,
     audit_branch: branchOf(judged),
     claims: claimsOf(judged, checks),
-    gates: recordedGates(judged),
+    cannot_decide: undecidable(rules),
+    gates: recordedGates(judged, rules),
     checks: checks && findings ? recordedChecks(checks, findings) : null,
     ...settings,
     scenes: scenesNote(inputs),
-    method: findings ? methodOf(judged) : null,
+    method: findings?.method ?? null,
+    feature_loss:
+      ablation && findings
+        ? { kept: keepsFeatureLoss(ablation), checks: recordedChecks(ablation, findings) }
+        : null,
     ...(candidates && { tuning: { chosen: choose(candidates), candidates } }),
     ...(!findings && { tuning: null }),
   };
@@ -106,27 +133,41 @@ export function conclude(found: Found, settings: Settings, inputs: Inputs) {
   // Where the gates decide the verdict, the audit's words say which and why.
   const lead =
     premise === "met" ? VERDICTS[branch] : MEANINGS[audit_branch] + (checks ? aside : "");
-  const gates = [...resultsOf(judged), ...(checks ?? []).map(({ result }) => result)];
+  const ofArms = [...(ablation ?? []), ...(checks ?? [])].map(({ result }) => result);
+  const gates = [...resultsOf(judged), ...ofArms];
   const files = { ...tableFiles(tables), ...(findings && findingFiles(findings)) };
   return { files, receipt, gates, judged, checks, lead };
 }
 
-/** Where a result kept no measurements, as those of version 0.1, its tables stand in for them. */
+/** A result from before the amendment is judged from its tables, which stand in for measurements. */
 export function rebuildStudy(result: StoredResult): Rebuilt {
   const settings = result.settings as Settings;
   const profile = PROFILES[settings.profile];
-  const [validation, test] = [readEvidence(result, "validation"), readEvidence(result, "test")];
+  const rules = rulesOf(settings);
+  const [validation, ablation, test] = (["validation", "ablation", "test"] as const).map((part) =>
+    rules.amendment ? readEvidence(result, part) : undefined,
+  );
   const found: Found = { tables: readTables(result) };
   if (validation) {
-    found.tables = withFeatures(found.tables, settings.past_gates, validation.real.seamScale);
+    found.tables = withFeatures(
+      found.tables,
+      settings.past_gates,
+      rules,
+      validation.real.seamScale,
+    );
   } else if (result.has("features.csv")) {
     found.tables.features = fromTable(result.read("features.csv"));
   }
-  const method = methodOf(decideGates(found.tables));
+  const judged = decideGates(found.tables, rules);
+  const method = methodOf(judged);
   const compute = "checkpoint" in result.inputs ? [] : [pretraining(profile.pretrainUpdates)];
   if (validation && test) {
     found.candidates = candidatesOf(profile, validation);
-    found.findings = findingsOf(test, method);
+    if (method === "chart_event_feature") {
+      if (!ablation) throw new Error("G3 passed, but the result has no measurements/ablation/");
+      found.ablation = ablationChecks(ablation);
+    }
+    found.findings = findingsOf(test, methodOf(judged, found.ablation));
     compute.push(...armRecipes(settings, method, choose(found.candidates)));
   } else if (result.has("comparisons.csv")) found.findings = readFindings(result, method);
 
@@ -135,6 +176,10 @@ export function rebuildStudy(result: StoredResult): Rebuilt {
     files,
     receipt: { ...receipt, ...((test || !found.findings) && { compute }) },
     gates,
-    reasons: [...standInReasons(result.inputs), ...reasonsOf(settings)],
+    reasons: [
+      ...standInReasons(result.inputs),
+      ...reasonsOf(settings),
+      ...emptyReasons(found.tables.scenes),
+    ],
   };
 }

@@ -1,7 +1,12 @@
 /** The whole chart study: base model, gates, the choice of β and λe, every arm, and the verdict. */
 
 import { scope } from "../../engine/mod.ts";
-import { type CheckpointSource, checkpointConfig, loadCheckpoint } from "../gaussiangpt/mod.ts";
+import {
+  type CheckpointSource,
+  checkpointConfig,
+  DEFAULT_SAMPLER,
+  loadCheckpoint,
+} from "../gaussiangpt/mod.ts";
 import { memoryBudget, nonEmpty, type Outcome, type Run, type Study } from "../run/mod.ts";
 import { decodersThatFit } from "./budget/memory.ts";
 import {
@@ -15,10 +20,13 @@ import {
   planInputs,
   type SceneOptions,
 } from "./commands/inputs.ts";
+import { yRangeOption } from "./commands/options.ts";
 import { decideGates, withFeatures } from "./gates/decide.ts";
 import { type FitRow, fitGate, validationFit } from "./gates/fit.ts";
 import { type Audit, runAudit } from "./gates/stages.ts";
+import { ABLATED, ablationChecks } from "./outcomes/ablation.ts";
 import { realScenes } from "./outcomes/chunks.ts";
+import { armCosts } from "./outcomes/costs.ts";
 import { type Evidence, evidenceFiles } from "./outcomes/evidence.ts";
 import { CHUNK_METRES } from "./outcomes/figures.ts";
 import { findingsOf } from "./outcomes/findings.ts";
@@ -34,9 +42,11 @@ import {
   premiseOf,
   reasonsOf,
   rebuildStudy,
+  rulesOf,
   type Settings,
 } from "./result.ts";
 import { runRollouts, usualRollouts } from "./rollouts.ts";
+import { AMENDED, USUAL_RULES } from "./rules.ts";
 import { ARM_NAMES, pretraining } from "./training/arms.ts";
 import type { Corpus } from "./training/corpus.ts";
 import { computeOf, lossTable, type Trained, trainAll } from "./training/loop.ts";
@@ -47,6 +57,7 @@ interface Options extends SceneOptions {
   checkpoint?: string;
   codebook?: number;
   pastGates?: boolean;
+  yRange?: number;
 }
 
 /** All that a run made. As in `Found`, the later parts may be absent. */
@@ -56,22 +67,30 @@ export interface StudyRun extends Found {
   trained: Trained[];
   audit?: Audit;
   validation?: Evidence;
+  /** The two arms that `ablation` compares. */
+  ablated?: Evidence;
   test?: Evidence;
 }
 
+const samplerOf = (settings: Settings) => ({
+  ...DEFAULT_SAMPLER,
+  yRange: rulesOf(settings).yRange,
+});
+
 /** G0 to G2, on the base model's own rollouts. */
 async function auditBase(run: Run, settings: Settings, base: CheckpointSource, fit: FitRow[]) {
+  const sampler = samplerOf(settings);
   using _ = scope();
   const model = await loadCheckpoint(base);
   const { count, metres } = PROFILES[settings.profile].gateScenes;
-  const scenes = await runRollouts(run, model, usualRollouts(metres, count));
-  return await runAudit(run, model, scenes, { pastGates: settings.past_gates, fit });
+  const scenes = await runRollouts(run, model, { ...usualRollouts(metres, count), sampler });
+  return await runAudit(run, model, scenes, { sampler, pastGates: settings.past_gates, fit });
 }
 
 async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: string) {
   const profile: Profile = PROFILES[settings.profile];
   const { stretches, scenes } = profile;
-  const pastGates = settings.past_gates;
+  const [pastGates, rules] = [settings.past_gates, rulesOf(settings)];
 
   const fresh = { corpus, start: { config: settings.model } };
   const baseRecipes = [pretraining(profile.pretrainUpdates)];
@@ -82,8 +101,8 @@ async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: str
 
   const audit = await auditBase(run, settings, checkpoint, fit);
   const validation: Evidence = { real: await realScenes(corpus, "validation"), systems: [] };
-  const tables = withFeatures(audit.tables, pastGates, validation.real.seamScale);
-  const gates = decideGates(tables);
+  const tables = withFeatures(audit.tables, pastGates, rules, validation.real.seamScale);
+  const gates = decideGates(tables, rules);
   const audited = { corpus, trained, tables, audit, validation };
   if (premiseOf(gates) !== "met" && !pastGates) return audited;
 
@@ -97,21 +116,29 @@ async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: str
 
   const recipes = armRecipes(settings, method, choose(candidates));
   const arms = await trainAll(run, "arms", training, recipes);
+  const triesFeatures = method === "chart_event_feature";
+  const rivals = arms.map(asSystem).filter(({ arm }) => triesFeatures && ABLATED.includes(arm));
+  const compared = await measureAll(run, "ablation", { ...validating, scenes: {} }, rivals);
+  const ablated = triesFeatures ? { real: validation.real, systems: compared } : undefined;
+  const ablation = ablated && ablationChecks(ablated);
+
   const all = withBase(checkpoint, arms.map(asSystem));
   const testing = { corpus, part: "test", stretches, scenes } as const;
   const systems = await measureAll(run, "measure", testing, all);
   const test = { real: await realScenes(corpus, "test"), systems };
   trained.push(...arms);
-  return { ...audited, candidates, test, findings: findingsOf(test, method) };
+  const findings = findingsOf(test, methodOf(gates, ablation));
+  return { ...audited, candidates, ablated, ablation, test, findings };
 }
 
 async function outcomeOf(made: StudyRun, settings: Settings, inputs: Inputs, run: Run) {
-  const { trained, validation, test } = made;
+  const { trained, validation, ablated, test } = made;
   const concluded = conclude(made, settings, inputs);
   const { receipt, gates, lead } = concluded;
   const files: Outcome["files"] = {
     ...concluded.files,
     ...(validation && evidenceFiles("validation", validation)),
+    ...(ablated && evidenceFiles("ablation", ablated)),
     ...(test && evidenceFiles("test", test)),
     "losses.csv": lossTable(trained),
     "report.html": await studyPage(made, concluded, run.standing),
@@ -122,7 +149,10 @@ async function outcomeOf(made: StudyRun, settings: Settings, inputs: Inputs, run
     receiptFile: "receipt.json",
     receipt: { ...receipt, compute: trained.map(computeOf) },
     gates,
-    manifest: peakMemory(),
+    manifest: {
+      ...peakMemory(),
+      ...armCosts(run, test?.systems ?? [], { training: "arms", measuring: "measure" }),
+    },
     summary: [`Verdict: ${receipt.branch}`, lead, ...onlyTrue(!test && PAST_GATES_HINT)],
   };
 }
@@ -135,18 +165,19 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
     addSceneOptions(command, "small")
       .option("--checkpoint <file>", "your own base model (default: train a small one)", nonEmpty)
       .addOption(codebookOption().conflicts("checkpoint"))
+      .addOption(yRangeOption())
       .option("--past-gates", "go on after a failed gate; every profile but full does");
   },
 
   async plan(options) {
     const profile: Profile = PROFILES[options.profile];
-    const { checkpoint, codebook = profile.model.codebook } = options;
+    const { checkpoint, codebook = profile.model.codebook, yRange = USUAL_RULES.yRange } = options;
     const model = checkpoint ? await checkpointConfig(checkpoint) : { ...profile.model, codebook };
     decodersThatFit(await memoryBudget(options), model);
-    const corpus = await openCorpus(options, model, PARTS);
     const tooSmall = options.profile !== "full";
-    const past_gates = tooSmall || Boolean(options.pastGates);
-    const settings = { profile: options.profile, model, past_gates };
+    const past_gates = tooSmall || yRange !== USUAL_RULES.yRange || Boolean(options.pastGates);
+    const settings = { profile: options.profile, model, past_gates, y_range: yRange, ...AMENDED };
+    const corpus = { ...(await openCorpus(options, model, PARTS)), sampler: samplerOf(settings) };
     const leak = "without --split, the checkpoint may have seen the test scenes";
     const reasons = [...reasonsOf(settings), ...onlyTrue(checkpoint && !options.split && leak)];
     const planned = await planInputs(corpus, { checkpoint }, reasons);
@@ -163,6 +194,7 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
         tune: profile.grid.length + 1,
         validate: profile.grid.length + 1,
         arms: ARM_NAMES.length * profile.seeds.length,
+        ablation: ABLATED.length * profile.seeds.length,
         measure: (ARM_NAMES.length + 1) * profile.seeds.length,
       },
       execute: async (run) =>

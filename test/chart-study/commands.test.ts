@@ -89,6 +89,27 @@ describe("the whole study", () => {
     expect(table(study, "figures.csv").filter(({ figure }) => /^[fk]id/.test(figure))).toEqual([]);
   });
 
+  test("keeps each arm's time and memory in the manifest", () => {
+    const [base, standard, ...paired] = readJson(study, "manifest.json").arm_costs;
+    expect([base.training, base.measuring.seconds_per_seed > 0]).toEqual([null, true]);
+    expect(paired.map(({ arm }) => arm)).toEqual(ARM_NAMES.slice(1));
+    for (const { training } of [standard, ...paired]) {
+      expect(Math.min(training.seconds_per_seed, training.peak_tensor_mib)).toBeGreaterThan(0);
+    }
+  });
+
+  test("runs with the single-column sampler, and says what that cannot decide", async () => {
+    const { out } = await succeeds([...base, "--y-range", "1"]);
+    const [single, usual] = [out, study].map((folder) => readJson(folder, "receipt.json"));
+    expect(single).toMatchObject({ y_range: 1, branch_past_gates: "undecided" });
+    expect(single.cannot_decide).toContain("seam_excess_8m_against_rdrop");
+    // A stretch is then one column, so a batch takes more of them.
+    expect(single.compute.at(-1).forward_passes).toBeGreaterThan(
+      usual.compute.at(-1).forward_passes,
+    );
+    expect(await runScript("phases/verify.ts", [out])).toMatchObject({ code: 0 });
+  });
+
   test("passes verify, which derives the verdict again from the tables", async () => {
     expect(await runScript("phases/verify.ts", [study])).toMatchObject({ code: 0 });
   });
@@ -145,6 +166,7 @@ describe("the whole study", () => {
           standing: { kind: "demo", reasons: [] },
           memory: { bytes: Infinity },
           stage,
+          doesNotBind() {},
         })
       ).receipt;
     }

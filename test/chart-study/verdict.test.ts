@@ -3,12 +3,14 @@ import {
   checkAll,
   REQUIREMENTS,
   studyVerdict,
+  undecidable,
   VERDICTS,
 } from "../../phases/chart/outcomes/verdict.ts";
+import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { choose } from "../../phases/chart/tuning.ts";
 
 /** Every control is 1, and the method gains 0.5 on it, but for the `changes` by figure. */
-function checks(changes = {}, baseGap = { low: 0.1, high: 0.2 }) {
+function checks(changes = {}, baseGap = { low: 0.1, high: 0.2 }, rules = USUAL_RULES) {
   const clear = {
     scenes: 30,
     method: 0.5,
@@ -25,7 +27,7 @@ function checks(changes = {}, baseGap = { low: 0.1, high: 0.2 }) {
     ...changes[figure],
     ...changes[`${figure} ${against}`],
   }));
-  return checkAll(rows, () => baseGap);
+  return checkAll(rows, () => baseGap, true, rules);
 }
 
 const gain = (gain, spread) => ({ gain, gain_low: gain - spread, gain_high: gain + spread });
@@ -91,6 +93,13 @@ const CASES = [
     "a control surely has no seam",
     { seam_excess_8m: { control_low: -1, control_high: -0.1 } },
   ],
+  [
+    "no_better_than_control",
+    "samples diverge as often as under augmentation",
+    { "coupled_divergence augmentation": gain(0, 0.005) },
+  ],
+  ["gain_not_localised", "stable steps gain as much", { "event_js_excess rdrop": gain(0, 0.005) }],
+  ["undecided", "the gain may not be localised", { event_js_excess: gain(0.1, 0.2) }],
   ["undecided", "a control may have no seam", { seam_excess_8m: { control_low: -0.1 } }],
   ["undecided", "an interval holds 0", { event_js: gain(0.1, 0.2) }],
   ["undecided", "quality may or may not be lost", { kid: gain(-0.1, 0.2) }],
@@ -122,6 +131,20 @@ test("the direction gap counts only if the base model has one", () => {
   const worse = { kid_gap_8m: gain(-1, 0.1) };
   expect(studyVerdict("met", checks(worse, { low: -0.1, high: 0.2 }))).toBe("supported");
   expect(studyVerdict("met", checks(worse, { low: -0.3, high: -0.2 }))).toBe("no_long_scene_gain");
+});
+
+test("a result from before the amendment is held to the requirements of its day", () => {
+  const changes = { coupled_divergence: gain(-1, 0.1), event_js_excess: gain(-1, 0.1) };
+  expect(studyVerdict("met", checks(changes, undefined, { yRange: 5 }))).toBe("supported");
+});
+
+test("the single-column sampler leaves open just the checks that it names", () => {
+  const rules = { ...USUAL_RULES, yRange: 1 };
+  const all = checks({}, undefined, rules);
+  const open = all.filter(({ status }) => status === "open").map(({ result }) => result.name);
+  expect(["origin_change_excess", ...open]).toEqual(undecidable(rules));
+  expect([open.length, studyVerdict("met", all)]).toEqual([6, "undecided"]);
+  expect(undecidable(USUAL_RULES)).toEqual([]);
 });
 
 test("tuning takes the lowest JS among the candidates whose quality stands best", () => {

@@ -215,14 +215,18 @@ test("audit --past-gates runs every gate, verifies, and gives the same bytes in 
 
 test("audit on a model's own few rollouts is undecided", async () => {
   const args = ["--size", "4.2", "--count", "1", "--y-range", "1", "--weights", "bfloat16"];
-  const { out, receipt } = await result("audit", ...args);
+  const { out, receipt, stderr } = await result("audit", ...args);
   expect(readJson(out, "manifest.json").settings.weights).toBe("bfloat16");
   expect(receipt).toMatchObject({
     branch: "undecided",
     source: "rollouts",
     y_range: 1,
+    cannot_decide: ["origin_change_excess"],
     gates: { fit: null },
   });
   expect(receipt.gates.G1.checks.states.value).toBe(21);
-  expect(receipt.non_binding_reasons.length).toBe(3);
+  expect(receipt.non_binding_reasons.length).toBe(4);
+  expect(stderr).toContain(`Warning: ${receipt.non_binding_reasons[3]}`);
+  expect(receipt.non_binding_reasons[3]).toContain("columns are empty");
+  expect((await runScript("phases/verify.ts", [out, "--inputs"])).code).toBe(0);
 });

@@ -7,13 +7,16 @@ import {
   tableFiles,
   withFeatures,
 } from "../../phases/chart/gates/decide.ts";
+import { emptyReasons } from "../../phases/chart/gates/empty.ts";
 import { fitGate } from "../../phases/chart/gates/fit.ts";
 import { checkParser, parserGate } from "../../phases/chart/gates/g0-parser.ts";
 import { coverageGate } from "../../phases/chart/gates/g1-coverage.ts";
 import { effectGate } from "../../phases/chart/gates/g2-effect.ts";
 import { featureGate, featureRows } from "../../phases/chart/gates/g3-features.ts";
+import { recorded } from "../../phases/chart/gates/gate.ts";
 import { measureScene } from "../../phases/chart/gates/measure.ts";
 import { runAudit, surveyScene } from "../../phases/chart/gates/stages.ts";
+import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { sceneStates } from "../../phases/chart/states.ts";
 import { fromTable } from "../../phases/chart/tables.ts";
 import { DEFAULT_SAMPLER, EXIT, eventOf, replayScene } from "../../phases/gaussiangpt/mod.ts";
@@ -62,7 +65,13 @@ async function effectsOf(model) {
 }
 
 const survey = await surveyScene(await fullScene(40), CODEBOOK);
-const planted = await effectsOf(scripted((x, y) => (x % 2) * (y === 10 ? 2 : 0.2)));
+/** These scenes were not drawn by the model, so its seams are planted too. */
+const withSeams = (rows, deficit) =>
+  rows.map((row, i) => ({ ...row, seam_deficit: deficit(row, i), seam_jump: null }));
+const planted = withSeams(
+  await effectsOf(scripted((x, y) => (x % 2) * (y === 10 ? 2 : 0.2))),
+  (row, i) => row.coupled_divergence + (i % 7) / 100,
+);
 const blind = await effectsOf(scripted(() => 1));
 
 test("G0 passes, and fails if one token is mapped wrongly", async () => {
@@ -92,7 +101,9 @@ for (const [side, yRange, changes, shares] of [
 }
 
 test("a gate with too small a sample shows no figure as passed or failed", () => {
-  const { results, checks } = coverageGate(inScene(0, survey.states));
+  const judged = coverageGate(inScene(0, survey.states));
+  const { results, checks } = judged;
+  expect(recorded(judged).checks.origin_changes_paired.met).toBeNull();
   expect(new Set(results.map(({ status }) => status))).toEqual(new Set(["not applicable"]));
   expect(checks.origin_changes_paired).toEqual({
     value: 0.975,
@@ -154,6 +165,41 @@ test("G2 fails for a jump that is the same at every step", async () => {
 test("G2 fails if a replay is as noisy as a change of origin", () => {
   const noisy = planted.map((row) => ({ ...row, replay_js: row.js }));
   expect(effectGate(noisy).checks.median_js_over_noise.met).toBe(false);
+});
+
+const failing = ({ results }) => results.filter((r) => r.status === "fail").map(({ name }) => name);
+const FIRST_RULES = { yRange: 5 };
+
+test("G2 fails if dropout moves the events as much as the origin does", () => {
+  const controls = planted.filter((row) => row.dropout_js !== null);
+  expect(controls.map(({ kind }) => kind)).toEqual(Array(40).fill("origin_change"));
+  const under = (times) =>
+    planted.map((row) => ({ ...row, dropout_js: row.dropout_js === null ? null : times * row.js }));
+  expect(failing(effectGate(under(0.9)))).toEqual([]);
+  expect(failing(effectGate(under(1.1)))).toEqual(["jump_over_dropout_noise"]);
+  expect(effectGate(under(1.1), FIRST_RULES).status).toBe("pass");
+});
+
+test("G2 fails if the samples that change are not those with seams", () => {
+  const unlinked = withSeams(planted, (row, i) => ((i * 37) % 11) - row.coupled_divergence);
+  expect(failing(effectGate(unlinked))).toEqual(["coupled_divergence_with_seam"]);
+  expect(effectGate(unlinked, FIRST_RULES).status).toBe("pass");
+});
+
+test("with the single-column sampler, G2 can fail but not pass", () => {
+  const single = (rows) => effectGate(rows, { ...USUAL_RULES, yRange: 1 });
+  const { status, results } = single(planted);
+  const open = results.filter((result) => result.status !== "pass").map(({ name }) => name);
+  expect([status, open]).toEqual(["undecided", ["origin_change_excess"]]);
+  expect(single(blind).status).toBe("fail");
+});
+
+test("generated scenes that are over half empty are a reason not to bind, and real ones are not", () => {
+  const scene = (generated, empty_columns) => ({ generated, columns: 100, empty_columns });
+  expect(emptyReasons([scene(true, 100), scene(true, 0), scene(false, 100)])).toEqual([]);
+  expect(emptyReasons([scene(true, 100), scene(true, 54), scene(false, 0)])).toEqual([
+    "over half of the generated scenes' columns are empty (77%)",
+  ]);
 });
 
 test("with too few scenes or states, G2 neither passes nor fails", () => {

@@ -1,12 +1,7 @@
 /** `audit`: gates G0 to G3 for a checkpoint, on its own rollouts or on given scenes. */
 
 import { Option } from "commander";
-import {
-  DEFAULT_SAMPLER,
-  findScenes,
-  type ModelConfig,
-  type SceneFile,
-} from "../../gaussiangpt/mod.ts";
+import { findScenes, type ModelConfig, type SceneFile } from "../../gaussiangpt/mod.ts";
 import {
   InputError,
   memoryBudget,
@@ -28,11 +23,13 @@ import {
   tableFiles,
   withFeatures,
 } from "../gates/decide.ts";
+import { emptyReasons } from "../gates/empty.ts";
 import { runFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
 import { auditSections } from "../report/audit.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
+import { AMENDED, type Rules, samplerReasons, whyNoStableSteps } from "../rules.ts";
 import { longestWindow, withinContext } from "../training/corpus.ts";
 import { announcedSplit, copyNotices } from "../training/split.ts";
 import { COMMON, fileDigest, onlyTrue } from "./inputs.ts";
@@ -58,18 +55,23 @@ interface Options extends RolloutOptions, ModelOptions {
 }
 
 /** Given scenes need only the sampler's `yRange`, to say how it would have come to them. */
-type Settings = (RolloutSettings | { yRange: number }) & { pastGates: boolean; weights?: string };
+type Settings = (RolloutSettings | { yRange: number }) & {
+  pastGates: boolean;
+  weights?: string;
+  amendment?: string;
+};
 
-const yRangeOf = (settings: Settings) =>
-  ("sampler" in settings ? settings.sampler : settings).yRange;
+const rulesOf = (settings: Settings): Rules => ({
+  amendment: settings.amendment,
+  yRange: ("sampler" in settings ? settings.sampler : settings).yRange,
+});
 
 function reasonsOf(settings: Settings): string[] {
-  const [yRange, shipped] = [yRangeOf(settings), DEFAULT_SAMPLER.yRange];
   const { sampler: _, ...frozen } = usualRollouts(DEFAULT_METRES, DEFAULT_COUNT);
   const differs = "size" in settings && !Bun.deepEquals(settings, { ...settings, ...frozen });
   return onlyTrue(
     differs && "the size, count, seed or sampling is not the frozen one",
-    yRange !== shipped && `y_range is ${yRange}, not the shipped ${shipped}`,
+    ...samplerReasons(rulesOf(settings)),
     settings.weights && `the weights are rounded to ${settings.weights}`,
     settings.pastGates && "--past-gates lifts the protocol's stopping rules",
   );
@@ -77,14 +79,17 @@ function reasonsOf(settings: Settings): string[] {
 
 /** All of the outcome that follows from the measured tables. */
 function concludeAudit(measured: Tables, settings: Settings) {
-  const tables = withFeatures(measured, settings.pastGates);
-  const judged = decideGates(tables);
+  const rules = rulesOf(settings);
+  const tables = withFeatures(measured, settings.pastGates, rules);
+  const judged = decideGates(tables, rules);
   const receipt = {
     branch: branchOf(judged),
     source: "size" in settings ? "rollouts" : "given_scenes",
-    y_range: yRangeOf(settings),
+    amendment: rules.amendment,
+    y_range: rules.yRange,
+    cannot_decide: whyNoStableSteps(rules) ? ["origin_change_excess"] : [],
     past_gates: settings.pastGates,
-    gates: recordedGates(judged),
+    gates: recordedGates(judged, rules),
   };
   return { files: tableFiles(tables), receipt, gates: resultsOf(judged), judged };
 }
@@ -127,7 +132,7 @@ export const auditCommand: Study<Options> = {
     const files = await givenScenes(options, config);
     decodersThatFit(await memoryBudget(options), config, longestWindow(files));
     const [given, rollouts] = [files.length > 0, rolloutSettings(options)];
-    const settings = { ...(given ? { yRange } : rollouts), pastGates, ...stored };
+    const settings = { ...(given ? { yRange } : rollouts), pastGates, ...stored, ...AMENDED };
     const digests = Object.fromEntries(files.map(({ id, digest }) => [`scene ${id}`, digest]));
     const leak = "without --split, the checkpoint may have been trained on these scenes";
     const shards = shardsFor(files.length || rollouts.count);
@@ -168,6 +173,8 @@ export const auditCommand: Study<Options> = {
 
   rebuild(result) {
     const settings = result.settings as Settings;
-    return { ...concludeAudit(readTables(result), settings), reasons: reasonsOf(settings) };
+    const tables = readTables(result);
+    const reasons = [...reasonsOf(settings), ...emptyReasons(tables.scenes)];
+    return { ...concludeAudit(tables, settings), reasons };
   },
 };

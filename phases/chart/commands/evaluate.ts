@@ -13,6 +13,7 @@ import {
   sha256,
 } from "../../run/mod.ts";
 import { realScenes } from "../outcomes/chunks.ts";
+import { armCosts } from "../outcomes/costs.ts";
 import { type Evidence, evidenceFiles, readEvidence } from "../outcomes/evidence.ts";
 import { readFeatures } from "../outcomes/features.ts";
 import {
@@ -28,6 +29,7 @@ import { CONTROLS, outcomeVerdict, VERDICTS } from "../outcomes/verdict.ts";
 import { PROFILES } from "../profiles.ts";
 import { claimsSection, outcomeSections } from "../report/outcomes.ts";
 import { claimsOf } from "../result.ts";
+import { AMENDED, USUAL_RULES } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
 import {
   addSceneOptions,
@@ -71,7 +73,7 @@ function concludeEvaluation(
   evidence: Evidence | undefined,
   { inputs, settings, standing }: Pick<StoredResult, "inputs" | "settings" | "standing">,
 ): Outcome {
-  const checks = checksOf(findings);
+  const checks = checksOf(findings, { ...USUAL_RULES, amendment: settings.amendment as string });
   const [verdict, claims] = [outcomeVerdict(checks), claimsOf(null, checks)];
   const [lead, files] = [VERDICTS[verdict], findingFiles(findings)];
   if (evidence) {
@@ -96,7 +98,10 @@ export const evaluateCommand: Study<Options> = {
   sharded: true,
 
   options(command) {
-    const method = new Option("--method <arm>", "the arm to judge; the second only if G3 passed");
+    const method = new Option(
+      "--method <arm>",
+      "the arm to judge; the second only if it passed G3 and beat the first",
+    );
     command
       .addOption(checkpointOption())
       .addOption(systemOption().makeOptionMandatory())
@@ -117,7 +122,7 @@ export const evaluateCommand: Study<Options> = {
     const systems = withBase(checkpoint, given);
     const files = { checkpoint, features, ...pathsOf(given) };
     const planned = await planInputs(corpus, files, [UNCHECKED]);
-    const settings = { profile: options.profile, method };
+    const settings = { profile: options.profile, method, ...AMENDED };
     return {
       ...planned,
       settings,
@@ -135,14 +140,16 @@ export const evaluateCommand: Study<Options> = {
         const recorded = { inputs: planned.inputs, settings, standing: run.standing };
         const outcome = concludeEvaluation(findingsOf(evidence, method, embed), evidence, recorded);
         Object.assign(outcome.files, evidenceFiles("test", evidence));
+        const costs = armCosts(run, systems, { measuring: "measure" });
         if (features) outcome.files[FEATURES] = await Bun.file(features).bytes();
-        return { ...outcome, manifest: peakMemory() };
+        return { ...outcome, manifest: { ...peakMemory(), ...costs } };
       },
     };
   },
 
   async rebuild(result) {
-    const [method, evidence] = [result.settings.method as Arm, readEvidence(result, "test")];
+    const method = result.settings.method as Arm;
+    const evidence = result.settings.amendment ? readEvidence(result, "test") : undefined;
     const features = evidence && "features" in result.inputs ? result.bytes(FEATURES) : undefined;
     if (features && sha256(features) !== result.inputs.features) {
       throw new Error(`${FEATURES} is not the file that the run was given`);

@@ -75,6 +75,11 @@ export interface RolloutOptions extends Sampling {
   batch: number;
 }
 
+export const yRangeOption = (): Option =>
+  new Option("--y-range <n>", "columns drawn in one call; the protocol assumes 1")
+    .argParser(wholeNumber(1, 15))
+    .default(DEFAULT_SAMPLER.yRange);
+
 export function addRolloutOptions(command: Command, count: number): void {
   const metres = decimal(
     `metres in steps of 0.2, up to ${MAX_SIDE / COLUMNS_PER_METRE}`,
@@ -85,12 +90,11 @@ export function addRolloutOptions(command: Command, count: number): void {
       );
     },
   );
-  const yRange = "columns drawn in one call; the protocol assumes 1";
   command
     .option("--size <metres>", "the side of a generated scene", metres, DEFAULT_METRES)
     .option("--count <n>", "how many scenes to generate", wholeNumber(1, MAX_SCENES), count)
     .option("--seed <n>", "fixes the generated scenes", wholeNumber(0), 0)
-    .option("--y-range <n>", yRange, wholeNumber(1, 15), DEFAULT_SAMPLER.yRange)
+    .addOption(yRangeOption())
     .option("--batch <n>", "scenes that a worker generates together", wholeNumber(1, 8), 1);
   addSamplingOptions(command, DEFAULT_SAMPLING);
 }

@@ -1,12 +1,14 @@
 /** From the audit's tables to its gates and verdict. Nothing else enters, so anyone can check them. */
 
 import type { Gate, StoredResult } from "../../run/mod.ts";
+import type { Rules } from "../rules.ts";
 import type { SeamScale } from "../seam.ts";
 import { fromTable, toTable } from "../tables.ts";
+import type { ColumnCount } from "./empty.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate } from "./g1-coverage.ts";
-import { effectGate, replayNoise } from "./g2-effect.ts";
+import { effectGate, effectTests, replayNoise } from "./g2-effect.ts";
 import { type FeatureRow, featureGate, featureRows } from "./g3-features.ts";
 import { type Judged, recorded, type SceneRow } from "./gate.ts";
 import type { EffectRow } from "./measure.ts";
@@ -14,6 +16,7 @@ import type { EffectRow } from "./measure.ts";
 /** A table is absent if the audit stopped before it. */
 export interface Tables {
   fit?: FitRow[];
+  scenes?: (SceneRow & ColumnCount)[];
   parser?: (SceneRow & ParserRow)[];
   states?: (SceneRow & CoverageRow)[];
   effects?: (SceneRow & EffectRow)[];
@@ -23,20 +26,26 @@ export interface Tables {
 /** In running order. Null for one that was not run. */
 export type Gates = Record<"fit" | "G0" | "G1" | "G2" | "G3", Judged | null>;
 
-export function decideGates({ fit, parser, states, effects, features }: Tables): Gates {
+export function decideGates(tables: Tables, rules?: Rules): Gates {
+  const { fit, parser, states, effects, features } = tables;
   return {
     fit: fit ? fitGate(fit) : null,
     G0: parser ? parserGate(parser) : null,
     G1: states ? coverageGate(states) : null,
-    G2: effects ? effectGate(effects) : null,
+    G2: effects ? effectGate(effects, rules) : null,
     G3: effects && features ? featureGate(features, replayNoise(effects)) : null,
   };
 }
 
 /** G3's table follows from G2's. It is left out if G2 stops the audit. */
-export function withFeatures(tables: Tables, pastGates: boolean, scale?: SeamScale): Tables {
+export function withFeatures(
+  tables: Tables,
+  pastGates: boolean,
+  rules?: Rules,
+  scale?: SeamScale,
+): Tables {
   const { effects } = tables;
-  const goesOn = effects && (pastGates || effectGate(effects).status !== "fail");
+  const goesOn = effects && (pastGates || effectTests(effects, rules).status !== "fail");
   return { ...tables, features: goesOn ? featureRows(effects, scale) : undefined };
 }
 
@@ -70,11 +79,14 @@ export function branchOf({ fit, G0, G1, G2, G3 }: Gates): keyof typeof MEANINGS 
 export const resultsOf = (gates: Gates): Gate[] =>
   Object.values(gates).flatMap((gate) => gate?.results ?? []);
 
-export const recordedGates = (gates: Gates) =>
-  Object.fromEntries(Object.entries(gates).map(([name, gate]) => [name, gate && recorded(gate)]));
+export const recordedGates = (gates: Gates, rules: Rules) =>
+  Object.fromEntries(
+    Object.entries(gates).map(([name, gate]) => [name, gate && recorded(gate, rules)]),
+  );
 
 const FILES = [
   ["fit", "fit.csv"],
+  ["scenes", "scenes.csv"],
   ["parser", "parser_checks.csv"],
   ["states", "states.csv"],
   ["effects", "effects.csv"],

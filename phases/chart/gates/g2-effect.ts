@@ -1,7 +1,8 @@
 /** G2: moving the origin alone moves the frozen model's events, and most at real origin changes. */
 
-import { bootstrap, type Interval, interval, median } from "../../run/mod.ts";
+import { bootstrap, type Interval, interval, median, rankCorrelation } from "../../run/mod.ts";
 import { matchedMeans, type Strata, stratify } from "../matching.ts";
+import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
 import {
   byFamily,
   enough,
@@ -13,12 +14,12 @@ import {
   OVER_SCENES,
   type SceneRow,
 } from "./gate.ts";
-import type { EffectRow } from "./measure.ts";
+import { type EffectRow, seamScores } from "./measure.ts";
 
 /** The model has no dropout, so a replay can be exact, and a multiple of 0 would be no test. */
 const NOISE_FLOOR = 1e-6;
 
-type Effect = SceneRow & EffectRow;
+export type Effect = SceneRow & EffectRow;
 type Js = "js" | "js_default_sampling";
 
 const medianOf = (rows: readonly EffectRow[], name: Js | (keyof EffectRow & `${string}_js`)) =>
@@ -48,46 +49,92 @@ function excess(strata: Strata[]): Interval | null {
   return interval(bootstrap(strata, share, OVER_SCENES));
 }
 
-export function effectGate(rows: readonly Effect[]): Judged {
-  const [js, noise] = [medianOf(rows, "js"), replayNoise(rows)];
+/** On the control states, which alone have a dropout JS: the ratio of the two medians. */
+function overDropout(rows: readonly Effect[]): Interval | null {
+  const ratio = (scenes: Effect[][]) => {
+    const states = scenes.flat();
+    const [js, noise] = [medianOf(states, "js"), medianOf(states, "dropout_js")];
+    return js === null || noise === null ? null : js / Math.max(noise, NOISE_FLOOR);
+  };
+  const scenes = byFamily(rows.filter((row) => row.dropout_js !== null));
+  return interval(bootstrap(scenes, ratio, OVER_SCENES));
+}
+
+function linkToSeams(rows: readonly Effect[]): Interval | null {
+  const scores = seamScores(rows);
+  const pairs = rows.map(({ scene, family, coupled_divergence }, i) => {
+    return { scene, family, pair: [coupled_divergence, scores[i]] as const };
+  });
+  const scenes = byFamily(pairs).map((own) => own.map(({ pair }) => pair));
+  return interval(rankCorrelation(scenes, OVER_SCENES));
+}
+
+/** The gate without the further figures, which take as long again. */
+export function effectTests(rows: readonly Effect[], rules: Rules = USUAL_RULES): Judged {
+  const js = medianOf(rows, "js");
   const strata = strataOf(rows, "kind", "js");
   const means = matchedMeans(strata);
-  const retried = rows.filter((row) => row.retried);
+  const unless = whyNoStableSteps(rules);
+  const matched = enough("matched origin changes", means?.matched ?? 0, 30);
   return judge(
     "G2, the origin's effect on the frozen model's events",
     {
       scenes: enough("scenes", strata.length, MIN_SCENES),
-      matched_origin_changes: enough("matched origin changes", means?.matched ?? 0, 30),
+      ...(!unless && { matched_origin_changes: matched }),
     },
     {
       median_js_over_noise: must(
         "The median divergence (JS) between two origins, in units of the noise of a replay,",
-        js === null ? null : js / noise,
+        js === null ? null : js / replayNoise(rows),
         { at_least: 5 },
       ),
-      origin_change_excess: must(
-        "The share by which JS at origin changes exceeds that at matched stable steps",
-        excess(strata),
-        { at_least: 0.25, interval_above: 0 },
-      ),
+      origin_change_excess: {
+        ...must(
+          "The share by which JS at origin changes exceeds that at matched stable steps",
+          excess(strata),
+          { at_least: 0.25, interval_above: 0 },
+        ),
+        unless,
+      },
       coupled_divergence: must(
         "The share of samples that change with the origin",
         meanOverScenes(rows, (row) => row.coupled_divergence),
         { interval_above: 0.01 },
       ),
+      ...(rules.amendment && {
+        jump_over_dropout_noise: must(
+          "The median JS at origin changes, in units of the JS that dropout causes there,",
+          overDropout(rows),
+          { interval_above: 1 },
+        ),
+        coupled_divergence_with_seam: must(
+          "The rank correlation of a sample's chance to change with how badly its column joins the last",
+          linkToSeams(rows),
+          { interval_above: 0 },
+        ),
+      }),
     },
     {
-      median_js: js,
-      median_js_default_sampling: medianOf(rows, "js_default_sampling"),
-      replay_noise: noise,
-      median_replay_js: medianOf(rows, "replay_js"),
-      median_dropout_js: medianOf(rows, "dropout_js"),
-      median_other_state_js: medianOf(rows, "other_state_js"),
       mean_js_at_origin_changes: means?.originChange ?? null,
       mean_js_at_matched_stable_steps: means?.stable ?? null,
-      median_js_of_retried_states: medianOf(retried, "js"),
-      excess_default_sampling: excess(strataOf(rows, "kind", "js_default_sampling")),
-      excess_along_x: excess(strataOf(rows, "kind_along_x", "js")),
     },
   );
+}
+
+export function effectGate(rows: readonly Effect[], rules?: Rules): Judged {
+  const judged = effectTests(rows, rules);
+  const retried = rows.filter((row) => row.retried);
+  const figures = {
+    median_js: medianOf(rows, "js"),
+    median_js_default_sampling: medianOf(rows, "js_default_sampling"),
+    replay_noise: replayNoise(rows),
+    median_replay_js: medianOf(rows, "replay_js"),
+    median_dropout_js: medianOf(rows, "dropout_js"),
+    median_other_state_js: medianOf(rows, "other_state_js"),
+    ...judged.figures,
+    median_js_of_retried_states: medianOf(retried, "js"),
+    excess_default_sampling: excess(strataOf(rows, "kind", "js_default_sampling")),
+    excess_along_x: excess(strataOf(rows, "kind_along_x", "js")),
+  };
+  return { ...judged, figures };
 }

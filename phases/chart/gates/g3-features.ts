@@ -1,7 +1,7 @@
 /** G3: the origin moves the features too, and where it does, seams are worse. */
 
 import { interval, median, rankCorrelation } from "../../run/mod.ts";
-import { type SeamScale, seamScale, seamScore } from "../seam.ts";
+import type { SeamScale } from "../seam.ts";
 import {
   byFamily,
   enough,
@@ -12,21 +12,17 @@ import {
   OVER_SCENES,
   type SceneRow,
 } from "./gate.ts";
-import type { EffectRow } from "./measure.ts";
+import { type EffectRow, seamScores } from "./measure.ts";
 
 export type FeatureRow = SceneRow & Record<"x" | "y" | "feature_js" | "seam_score", number>;
 
-/** Without the `scale` of real scenes, seams are standardised among themselves. */
 export function featureRows(
   rows: readonly (SceneRow & EffectRow)[],
   scale?: SeamScale,
 ): FeatureRow[] {
-  const seams = rows.map((row) => ({ deficit: row.seam_deficit, jump: row.seam_jump }));
-  const standard = scale ?? seamScale(seams);
+  const scores = seamScores(rows, scale);
   return rows.flatMap(({ scene, family, x, y, feature_js }, i) =>
-    feature_js === null
-      ? []
-      : { scene, family, x, y, feature_js, seam_score: seamScore(seams[i], standard) },
+    feature_js === null ? [] : { scene, family, x, y, feature_js, seam_score: scores[i] },
   );
 }
 

@@ -13,6 +13,7 @@ import {
   total,
 } from "../../run/mod.ts";
 import { everyScene, pooled } from "../outcomes/estimate.ts";
+import { USUAL_RULES } from "../rules.ts";
 
 /** With fewer, a bootstrap over scenes misleads, and G1 to G3 are undecided. */
 export const MIN_SCENES = 10;
@@ -24,7 +25,7 @@ type Question = Omit<Parameters<typeof gate>[0], "name">;
 
 export interface Judged {
   status: "pass" | "fail" | "undecided";
-  /** The receipt's form of the results. `met` is null where there is too little to tell. */
+  /** Each figure taken alone, whatever the size of the sample. */
   checks: Record<string, { value: Measure; required: string; met: boolean | null }>;
   /** Reported beside the gate; they decide nothing. */
   figures: Record<string, Measure>;
@@ -68,8 +69,16 @@ export function judge(
   return { status, checks, figures, results: results.map((result) => ({ ...result, group })) };
 }
 
-/** A gate as the receipt holds it, apart from its results. */
-export const recorded = ({ status, checks, figures }: Judged) => ({ status, checks, figures });
+/** A gate as the receipt holds it. Before the amendment, `met` took no notice of a small sample. */
+export function recorded(
+  { status, checks, figures, results }: Judged,
+  { amendment } = USUAL_RULES,
+) {
+  const agreeing = results.map(({ name, status }) => {
+    return [name, { ...checks[name], ...(status === NOT_APPLICABLE && { met: null }) }];
+  });
+  return { status, checks: amendment ? Object.fromEntries(agreeing) : checks, figures };
+}
 
 /** A row of one of the audit's tables. Augmented copies of a scene share a `family`. */
 export type SceneRow = { scene: string; family: string };

@@ -15,12 +15,12 @@ import {
   tokenChances,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
+import { total } from "../../run/mod.ts";
 import { coupledDivergence, jensenShannon } from "../divergence.ts";
 import { chartPair, secondOrigin } from "../pairs.ts";
-import { seamBetween } from "../seam.ts";
+import { type SeamScale, seamBetween, seamScale, seamScore } from "../seam.ts";
 import { type SceneState, sceneStates } from "../states.ts";
 import { type StateRow, stateRow } from "./g1-coverage.ts";
-import { spread } from "./gate.ts";
 
 const CONTROL_DROPOUT = 0.1;
 /** Each control reads whole prompts again, so only this many states of a scene get them. */
@@ -40,6 +40,13 @@ export type EffectRow = StateRow & {
   replay_js: number | null;
   dropout_js: number | null;
 };
+
+/** Without the `scale` of real scenes, seams are standardised among themselves. */
+export function seamScores(rows: readonly EffectRow[], scale?: SeamScale): number[] {
+  const seams = rows.map((row) => ({ deficit: row.seam_deficit, jump: row.seam_jump }));
+  const standard = scale ?? seamScale(seams);
+  return seams.map((seam) => seamScore(seam, standard));
+}
 
 export interface Measurement {
   row: EffectRow;
@@ -92,10 +99,19 @@ export async function measureScene(
     const other = measured[(i + (measured.length >> 1)) % measured.length];
     if (other.row !== row) row.other_state_js = jensenShannon(events[0], other.events[0]);
   }
-  await each(spread(measured, CONTROLS_PER_SCENE), (one, model) =>
-    addControls(model, rollout, one),
-  );
+  await each(controlStates(measured), (one, model) => addControls(model, rollout, one));
   return measured;
+}
+
+/** Origin changes, where the jump is claimed to be. Evenly spaced ones would all share one y. */
+function controlStates(measured: Measurement[]): Measurement[] {
+  const changes = measured.filter(({ row }) => row.kind === "origin_change" && !row.retried);
+  const pool = changes.length > 0 ? changes : measured;
+  const generator = new Generator(`control states ${total(pool.map(({ row }) => row.context))}`);
+  return Array.from(
+    generator.permutation(pool.length).slice(0, CONTROLS_PER_SCENE),
+    (i) => pool[i],
+  );
 }
 
 interface Reading {

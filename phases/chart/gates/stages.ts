@@ -15,6 +15,7 @@ import { batchingFor, sharing } from "../budget/memory.ts";
 import { sceneStates } from "../states.ts";
 import { longestWindow, openScene, type SceneSource } from "../training/corpus.ts";
 import type { Tables } from "./decide.ts";
+import { countColumns, emptyReasons } from "./empty.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { checkParser, type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate, coverageRow } from "./g1-coverage.ts";
@@ -56,8 +57,11 @@ export async function surveyScene(rollout: Rollout, codebook: number) {
 }
 
 const surveyJob = defineJob(import.meta.url, "survey", (context: Context) => {
-  return async (source: SceneSource) =>
-    surveyScene(await rolloutOf(source, context), context.config.codebook);
+  return async (source: SceneSource) => {
+    const { codebook } = context.config;
+    const count = countColumns(await openScene(source, codebook));
+    return { count, ...(await surveyScene(await rolloutOf(source, context), codebook)) };
+  };
 });
 
 const largest = <Item extends Measurement>(items: Item[]) =>
@@ -100,6 +104,11 @@ export async function runAudit(
 
   if (fit && stops(fitGate(fit))) return finish();
   const surveys = await stage(surveyJob);
+  tables.scenes = labelled(surveys.map(({ count }) => [count]));
+  for (const reason of emptyReasons(tables.scenes)) {
+    console.error(`Warning: ${reason}. The model has hardly learned to build a scene.`);
+    run.doesNotBind(reason);
+  }
   tables.parser = labelled(surveys.map(({ parser }) => parser));
   if (stops(parserGate(tables.parser))) return finish();
   tables.states = labelled(surveys.map(({ states }) => states));

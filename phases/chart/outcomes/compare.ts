@@ -41,6 +41,7 @@ export interface Comparison {
   figure: string;
   against: string;
   scenes: number;
+  seeds?: number;
   method: Figure;
   control: Figure;
   control_low: Figure;

@@ -8,13 +8,37 @@ export interface SceneStatistic {
   of(sample: readonly number[]): Figure;
   /** Repeated scenes bias it, so its replicates are moved to centre on the estimate. */
   recentre?: boolean;
+  /** The scenes are those of so many training seeds, one seed after another. */
+  seeds?: Seeds;
 }
+
+interface Seeds {
+  count: number;
+  /** Every seed scored the same held-out scenes. Otherwise each generated its own. */
+  shareScenes: boolean;
+}
+
+/** Marks statistics as resting on several training seeds, which are then resampled too. */
+export const overSeeds = (statistics: Record<string, SceneStatistic>, seeds: Seeds) =>
+  Object.fromEntries(Object.entries(statistics).map(([name, one]) => [name, { ...one, seeds }]));
 
 export const everyScene = (scenes: number): number[] => Array.from({ length: scenes }, (_, i) => i);
 
-/** Two scenes make one pair, so a KID's interval would have no width: it takes three. */
-export const estimate = ({ scenes, of, recentre }: SceneStatistic): Estimate =>
-  bootstrap(everyScene(scenes), of, { recentre, resamples: scenes < 3 ? 0 : undefined });
+export function estimate({ scenes, of, recentre, seeds }: SceneStatistic): Estimate {
+  const { count, shareScenes } = seeds ?? { count: 1, shareScenes: true };
+  const each = scenes / count;
+  const clusters = everyScene(shareScenes ? each : scenes);
+  const ofDraw = (sample: number[], drawn: number[]) =>
+    of(
+      drawn.flatMap((seed, place) => {
+        const own = shareScenes ? sample : sample.slice(place * each, (place + 1) * each);
+        return own.map((scene) => seed * each + (scene % each));
+      }),
+    );
+  // Two scenes make one pair, so a KID's interval would have no width: it takes three.
+  const resamples = clusters.length < 3 ? 0 : undefined;
+  return bootstrap(clusters, ofDraw, { recentre, resamples, seeds: count });
+}
 
 export type Bounds = { low: Figure; high: Figure };
 

@@ -5,7 +5,6 @@ import { gzipSync } from "fflate";
 import type { Rollout } from "../../gaussiangpt/mod.ts";
 import { parseJson, type StoredResult } from "../../run/mod.ts";
 import type { Arm } from "../training/arms.ts";
-import type { Part } from "../training/split.ts";
 import type { RealScenes } from "./chunks.ts";
 import type { HeldOutScene } from "./held-out.ts";
 
@@ -36,16 +35,21 @@ export const pack = (value: unknown): Uint8Array =>
 export const unpack = <Value = Measurements>(packed: Uint8Array) =>
   parseJson(gunzipSync(packed, { maxOutputLength: 1 << 29 }).toString(), "measurements") as Value;
 
-const fileOf = (part: Part, name: string) => `measurements/${part}/${name}.json.gz`;
+type Folder = "validation" | "ablation" | "test";
 
-export function evidenceFiles(part: Part, { real, systems }: Evidence): Record<string, Uint8Array> {
+const fileOf = (part: Folder, name: string) => `measurements/${part}/${name}.json.gz`;
+
+export function evidenceFiles(
+  part: Folder,
+  { real, systems }: Evidence,
+): Record<string, Uint8Array> {
   const listed = systems.map(({ name, arm, seed }) => ({ name, arm, seed }));
   const own = systems.map(({ name, packed }) => [fileOf(part, name), packed]);
   return { [fileOf(part, "real")]: pack({ real, systems: listed }), ...Object.fromEntries(own) };
 }
 
-/** Undefined if the study stopped before it, and in results of version 0.1, which kept none. */
-export function readEvidence({ has, bytes }: StoredResult, part: Part): Evidence | undefined {
+/** Undefined if the study stopped before it. */
+export function readEvidence({ has, bytes }: StoredResult, part: Folder): Evidence | undefined {
   if (!has(fileOf(part, "real"))) return undefined;
   const { real, systems } = unpack<Evidence>(bytes(fileOf(part, "real")));
   return {

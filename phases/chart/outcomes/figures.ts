@@ -6,7 +6,7 @@ import { coverageAndMmd, type Shape, shapeOf } from "./chamfer.ts";
 import { type RealScenes, tilesOf } from "./chunks.ts";
 import { type Embedding, latentEmbedding } from "./descriptor.ts";
 import { diversity, fid, kidAgainst } from "./distances.ts";
-import { pooled, type SceneStatistic } from "./estimate.ts";
+import { overSeeds, pooled, type SceneStatistic } from "./estimate.ts";
 import { type Evidence, unpack } from "./evidence.ts";
 import { matchedExcess, observeSeams } from "./seams.ts";
 
@@ -49,17 +49,19 @@ export class Reference {
   }
 }
 
-/** An arm's seeds all score the same scenes, so a scene's sums are pooled over them. */
-function heldOutStatistics(seeds: readonly Observed[]): Statistics {
-  const scenes = seeds[0].heldOut.map((_, i) => seeds.map((seed) => seed.heldOut[i]));
+/** Of one arm, given its seeds in order. */
+export function heldOutStatistics(seeds: readonly Pick<Observed, "heldOut">[]): Statistics {
+  const scenes = seeds.flatMap(({ heldOut }) => heldOut);
   const perSlot = (sum: "js" | "nll" | "entropy") =>
-    pooled(scenes.map((all) => [total(all.map((s) => s[sum])), total(all.map((s) => s.slots))]));
-  return {
+    pooled(scenes.map((scene) => [scene[sum], scene.slots]));
+  const statistics = {
     event_js: perSlot("js"),
     event_nll: perSlot("nll"),
     event_entropy: perSlot("entropy"),
-    event_js_excess: matchedExcess(scenes.map((all) => all.flatMap(({ states }) => states))),
+    coupled_divergence: pooled(scenes.map(({ coupled, changes }) => [coupled, changes])),
+    event_js_excess: matchedExcess(scenes.map(({ states }) => states)),
   };
+  return overSeeds(statistics, { count: seeds.length, shareScenes: true });
 }
 
 function qualityStatistics(scenes: readonly GeneratedScene[], reference: Reference): Statistics {
@@ -119,7 +121,7 @@ function longStatistics(scenes: readonly GeneratedScene[], metres: number, refer
 
 /** Of one arm, given its seeds in order. The figures of a size that was not generated are null. */
 export function armStatistics(seeds: readonly Observed[], reference: Reference): Statistics {
-  const statistics = heldOutStatistics(seeds);
+  const statistics: Statistics = {};
   const generated = seeds.flatMap((seed) => seed.generated);
   for (const metres of [CHUNK_METRES, ...LONG_METRES]) {
     const scenes = generated.filter((scene) => scene.metres === metres);
@@ -129,5 +131,6 @@ export function armStatistics(seeds: readonly Observed[], reference: Reference):
         : longStatistics(scenes, metres, reference);
     Object.assign(statistics, own, samplerStatistics(scenes, metres));
   }
-  return statistics;
+  const ofGenerated = overSeeds(statistics, { count: seeds.length, shareScenes: false });
+  return { ...heldOutStatistics(seeds), ...ofGenerated };
 }

@@ -1,6 +1,7 @@
 /** From the evidence to figures, comparisons and checks; to tables; and back from the tables. */
 
 import type { Figure, StoredResult } from "../../run/mod.ts";
+import type { Rules } from "../rules.ts";
 import { fromTable, toTable } from "../tables.ts";
 import type { Arm } from "../training/arms.ts";
 import {
@@ -15,7 +16,7 @@ import type { Embedding } from "./descriptor.ts";
 import { type Bounds, bounds, everyScene } from "./estimate.ts";
 import type { Evidence } from "./evidence.ts";
 import { armStatistics, observe, Reference } from "./figures.ts";
-import { type Check, CONTROLS, checkAll, REQUIREMENTS } from "./verdict.ts";
+import { type Check, checkAll, REQUIREMENTS } from "./verdict.ts";
 
 type FigureRow = { arm: string; figure: string; scenes: number; estimate: Figure } & Bounds;
 type SeedRow = { arm: string; seed: number; figure: string; estimate: Figure };
@@ -29,8 +30,6 @@ export interface Findings {
   comparisons: Comparison[];
 }
 
-/** Does the gain in event JS sit at origin changes? Seam excess asks the same of seams. */
-export const INTERACTION = "event_js_excess";
 const TABLES = ["figures", "seeds", "comparisons"] as const;
 
 /** Every arm must come with the same seeds in the same order, or scenes would not be paired. */
@@ -53,19 +52,19 @@ export function findingsOf({ real, systems }: Evidence, method: Arm, embed?: Emb
       return { arm, figure, scenes: found.clusters, estimate: found.value, ...bounds(found) };
     }),
   );
-  const asked = [...REQUIREMENTS, ...CONTROLS.map((against) => ({ figure: INTERACTION, against }))];
-  const comparisons = asked.map(({ figure, against }) =>
-    compare(figure, estimates(method), against, estimates(against)),
-  );
+  const comparisons = REQUIREMENTS.map(({ figure, against }) => ({
+    ...compare(figure, estimates(method), against, estimates(against)),
+    seeds: systems.filter(({ arm }) => arm === method).length,
+  }));
   return { method, latent: !embed, figures, seeds, comparisons };
 }
 
-export function checksOf({ comparisons, figures, latent }: Findings): Check[] {
+export function checksOf({ comparisons, figures, latent }: Findings, rules: Rules): Check[] {
   const baseGap = (gap: string) => {
     const signed = gap.replace("kid_gap", "kid_x_less_y");
     return figures.find(({ arm, figure }) => arm === "base" && figure === signed) as Bounds;
   };
-  return checkAll(comparisons, baseGap, latent);
+  return checkAll(comparisons, baseGap, latent, rules);
 }
 
 /** Outside the code, FID and KID from our descriptor are always called latent. */
@@ -84,7 +83,7 @@ export const findingFiles = (found: Findings): Record<string, string> =>
     TABLES.map((name) => [`${name}.csv`, toTable(publish(found[name], found.latent))]),
   );
 
-/** For a result that kept no evidence: its tables are then taken as they are. */
+/** For a result from before the amendment, whose tables are taken as they are. */
 export function readFindings({ read }: StoredResult, method: Arm): Findings {
   const rows = (name: string) => fromTable(read(`${name}.csv`).replaceAll("latent_", ""));
   const tables = Object.fromEntries(TABLES.map((name) => [name, rows(name)]));

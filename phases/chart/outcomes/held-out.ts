@@ -9,7 +9,7 @@ import {
   windowRows,
 } from "../../gaussiangpt/mod.ts";
 import { finite, mean, total } from "../../run/mod.ts";
-import { jensenShannon } from "../divergence.ts";
+import { coupledDivergence, jensenShannon } from "../divergence.ts";
 import { covariatesOf, type Observation } from "../matching.ts";
 import { secondOrigin } from "../pairs.ts";
 import { sameColumn, stepKind } from "../states.ts";
@@ -28,6 +28,9 @@ export interface HeldOutScene {
   js: number;
   nll: number;
   entropy: number;
+  /** The origin changes that were not retried, and the sum of their coupled divergences. */
+  changes: number;
+  coupled: number;
   /** The mean JS of each state that was not retried. */
   states: Observation[];
 }
@@ -57,7 +60,8 @@ async function scoreSlots(model: GaussianGpt, sequence: PairedSequence) {
   return sequence.slots.map(({ target, event }, i) => {
     const [a, b] = [logsA[i], logsB[i]].map(chancesOf);
     const nll = finite(-(logsA[i][event] + logsB[i][event]) / 2, "a held-out event's NLL");
-    return { target, js: jensenShannon(a, b), nll, entropy: (entropyOf(a) + entropyOf(b)) / 2 };
+    const entropy = (entropyOf(a) + entropyOf(b)) / 2;
+    return { target, js: jensenShannon(a, b), coupled: coupledDivergence(a, b), nll, entropy };
   });
 }
 
@@ -68,7 +72,15 @@ export async function scoreHeldOut(
   count: number,
   generator: Generator,
 ): Promise<HeldOutScene> {
-  const scene: HeldOutScene = { slots: 0, js: 0, nll: 0, entropy: 0, states: [] };
+  const scene: HeldOutScene = {
+    slots: 0,
+    js: 0,
+    nll: 0,
+    entropy: 0,
+    changes: 0,
+    coupled: 0,
+    states: [],
+  };
   const stretches = stretchesOf(rollout);
   for (const chosen of generator.permutation(stretches.length).slice(0, count)) {
     const stretch = stretches[chosen];
@@ -84,9 +96,14 @@ export async function scoreHeldOut(
     for (const target of targets) {
       if (rollout.steps[columnIndex(rollout.size, target)].retried) continue;
       const own = slots.filter((slot) => sameColumn(slot.target, target));
+      const originChange = stepKind(rollout, target) === "origin_change";
+      if (originChange) {
+        scene.changes++;
+        scene.coupled += own[0].coupled;
+      }
       scene.states.push({
         ...covariatesOf({ rows: windowRows(rollout, origin, target), target }, origin),
-        originChange: stepKind(rollout, target) === "origin_change",
+        originChange,
         value: mean(own.map((slot) => slot.js)) ?? 0,
         exact: `${other[0] - origin[0]},${other[1] - origin[1]}`,
       });

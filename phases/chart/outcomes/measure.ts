@@ -36,9 +36,12 @@ type Context = Measuring & { batchings: Record<number, Batching> };
 
 const job = defineJob(import.meta.url, "measure", async (context: Context) => {
   const { corpus, part, stretches } = context;
+  const { sampler } = corpus;
   const heldOut: Rollout[] = [];
   for (const source of stretches > 0 ? corpus[part].filter(hasPairs) : []) {
-    heldOut.push(await replayScene(await openScene(source, corpus.codebook), corpus.codebook));
+    heldOut.push(
+      await replayScene(await openScene(source, corpus.codebook), corpus.codebook, sampler),
+    );
   }
   const sizes = Object.entries(context.scenes).map(([metres, count]) => [Number(metres), count]);
   const wholeArea = total(sizes.map(([metres, count]) => metres * metres * count));
@@ -57,7 +60,7 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
       for (const group of inGroups(count - first, batching.batch)) {
         tools.save(done);
         const seeds = group.map((i) => `${part} ${seed}/${metres}/${first + i}`);
-        const rollouts = await generateAll(model, seeds, { size, batching });
+        const rollouts = await generateAll(model, seeds, { size, batching, sampler });
         done.generated.push(
           ...rollouts.map((rollout, i) => ({ metres, index: first + group[i], rollout })),
         );
@@ -75,7 +78,8 @@ export async function measureAll(run: Run, name: string, what: Measuring, units:
   const maxWorkers = run.onGpu || !largest ? 1 : measurersThatFit(run.memory, largest);
   const context: Context = { ...what, batchings: {} };
   for (const metres of largest ? Object.keys(what.scenes).map(Number) : []) {
-    context.batchings[metres] = batchingFor(run, largest, promptsIn(sizeInColumns(metres)));
+    const prompts = promptsIn(sizeInColumns(metres), what.corpus.sampler);
+    context.batchings[metres] = batchingFor(run, largest, prompts);
   }
   const values = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
   return units.map(({ name, arm, seed }, i) => ({ name, arm, seed, packed: values[i] }));

@@ -11,6 +11,7 @@ import {
 } from "../../run/mod.ts";
 import { MIN_SCENES } from "../gates/gate.ts";
 import { figureTitle, formatMeasure } from "../report/words.ts";
+import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
 import type { Comparison } from "./compare.ts";
 import type { Bounds } from "./estimate.ts";
@@ -21,7 +22,7 @@ const ALPHA = 0.05;
 const NEGLIGIBLE = 0.01;
 export const CONTROLS: Arm[] = ["augmentation", "rdrop"];
 
-type Question = "regularisation" | "quality" | "long_scenes" | "direction";
+type Question = keyof typeof GROUPS;
 
 export interface Requirement {
   question: Question;
@@ -50,14 +51,30 @@ export const QUALITY: Requirement[] = [
   { question: "quality", figure: "diversity", against: "standard", share: -0.05 },
 ];
 
+/** One arm beats another if it is better on all of these. */
+export const HELD_OUT = ["event_js", "event_nll", "coupled_divergence"];
+
 export const REQUIREMENTS: Requirement[] = [
-  ...againstControls({ question: "regularisation", figure: "event_js", share: 0 }),
-  ...againstControls({ question: "regularisation", figure: "event_nll", share: 0 }),
+  ...HELD_OUT.flatMap((figure) =>
+    againstControls({ question: "regularisation", figure, share: 0 }),
+  ),
   ...QUALITY,
   ...atLongSizes("long_scenes", "seam_excess", 0.15, "seam_excess"),
   ...atLongSizes("long_scenes", "kid_slope", 0.1, "kid_slope"),
   ...atLongSizes("direction", "kid_gap", 0.2),
+  ...againstControls({ question: "localisation", figure: "event_js_excess", share: 0 }),
 ];
+
+const ADDED_BY_AMENDMENT = ["coupled_divergence", "event_js_excess"];
+
+const nameOf = ({ figure, against }: Requirement) => `${figure}_against_${against}`;
+const needsStableSteps = ({ figure }: Requirement) => figure.includes("_excess");
+
+/** The names of the checks, G2's among them, that this sampler leaves open whatever is found. */
+export const undecidable = (rules: Rules): string[] =>
+  whyNoStableSteps(rules)
+    ? ["origin_change_excess", ...REQUIREMENTS.filter(needsStableSteps).map(nameOf)]
+    : [];
 
 /** `missed` means that the interval rules the requirement out; `open`, that it does not. */
 export type Status = "met" | "missed" | "open" | "not_applicable";
@@ -69,17 +86,20 @@ export interface Check extends Requirement, Omit<Comparison, "against"> {
   result: Gate;
 }
 
-const GROUPS: Record<Question, string> = {
+const GROUPS = {
   regularisation: "Does the method predict held-out events better than the controls?",
   quality: "Does it keep quality and diversity?",
   long_scenes: "Does it improve long scenes?",
   direction: "Does it narrow the gap in quality between x and y?",
+  localisation: "Is its gain largest where the window really moves?",
+  feature_loss: "Does the feature loss beat the event loss alone, on validation scenes?",
 };
 
 const CONTROL_NAMES: Record<string, string> = {
   standard: "the standard fine-tune",
   augmentation: "origin augmentation",
   rdrop: "R-Drop",
+  chart_event: "the event loss alone",
 };
 
 const intervalOf = (estimate: Figure, low: Figure, high: Figure): Interval | null =>
@@ -93,7 +113,7 @@ function askOf(
   holmP: Figure,
 ) {
   const gain = intervalOf(found.gain, found.gain_low, found.gain_high);
-  const isStrict = question === "regularisation";
+  const isStrict = share === 0 && question !== "quality";
   const threshold: Threshold = isStrict ? { interval_above: 0 } : { at_least: required };
   const asking = (unless: string | false) => ({ figure: gain, threshold, unless });
   if (found.scenes < MIN_SCENES) return asking(`it rests on fewer than ${MIN_SCENES} scenes`);
@@ -108,31 +128,34 @@ function askOf(
   if (isStrict ? gain.low > 0 : gain.estimate >= required) {
     return asking(holmP !== null && holmP >= ALPHA && `Holm's p is ${formatMeasure(holmP)}`);
   }
-  const bar = isStrict ? NEGLIGIBLE * found.control : required;
+  const bar = isStrict ? NEGLIGIBLE * Math.abs(found.control) : required;
   return asking(
     gain.high >= bar && `a gain of ${formatMeasure(bar)} is neither shown nor ruled out`,
   );
 }
 
-/** `holm_p` is given for a primary endpoint, and `moot` says why a requirement does not apply. */
+/**
+ * `holm_p` is given for a primary endpoint. `moot` says why a requirement does not apply, and
+ * `cannot` why one that does apply has to stay open.
+ */
 export function checkOf(
   requirement: Requirement,
   found: Comparison,
-  { holm_p = null as Figure, moot = "", latent = true } = {},
+  { holm_p = null as Figure, moot = "", cannot = "", latent = true } = {},
 ): Check {
   const { question, figure, against, share, points = 0 } = requirement;
   const required = found.control === null ? null : share * Math.abs(found.control) + points;
   const asked = askOf(requirement, found, required ?? 0, holm_p);
   const [what, whose] = [figureTitle(figure, latent), CONTROL_NAMES[against]];
   const result = gate({
-    name: `${figure}_against_${against}`,
+    name: nameOf(requirement),
     group: GROUPS[question],
     subject:
       "ofControl" in asked
         ? `The ${what} left to remove from ${whose}`
         : `The gain in ${what} over ${whose}`,
     ...asked,
-    ...(moot && { unless: moot }),
+    ...((moot || cannot) && { unless: moot || cannot }),
   });
   const decided =
     result.status === NOT_APPLICABLE ? "open" : result.status === "pass" ? "met" : "missed";
@@ -147,7 +170,11 @@ export function checkAll(
   comparisons: readonly Comparison[],
   baseGap: (figure: string) => Bounds,
   latent = true,
+  rules: Rules = USUAL_RULES,
 ): Check[] {
+  const required = REQUIREMENTS.filter(
+    ({ figure }) => rules.amendment || !ADDED_BY_AMENDMENT.includes(figure),
+  );
   const comparisonFor = ({ figure, against }: Requirement) => {
     const found = comparisons.find((row) => row.figure === figure && row.against === against);
     if (!found) throw new Error(`no comparison of ${figure} against ${against}`);
@@ -155,7 +182,7 @@ export function checkAll(
   };
   // An endpoint holds only if all of its comparisons do, so its p is the largest of theirs.
   const endpoints = Map.groupBy(
-    REQUIREMENTS.filter(({ endpoint }) => endpoint),
+    required.filter(({ endpoint }) => endpoint),
     ({ endpoint }) => endpoint,
   );
   const adjusted = holm(
@@ -164,12 +191,13 @@ export function checkAll(
     ),
   );
 
-  return REQUIREMENTS.map((requirement) => {
+  return required.map((requirement) => {
     const found = comparisonFor(requirement);
     const holm_p = adjusted[[...endpoints.keys()].indexOf(requirement.endpoint)] ?? null;
     const applies = requirement.question !== "direction" || excludesZero(baseGap(found.figure));
     const moot = applies ? "" : "the base model is not shown to have such a gap";
-    return checkOf(requirement, found, { holm_p, moot, latent });
+    const cannot = (needsStableSteps(requirement) && whyNoStableSteps(rules)) || "";
+    return checkOf(requirement, found, { holm_p, moot, cannot, latent });
   });
 }
 
@@ -186,6 +214,8 @@ export const VERDICTS = {
   no_better_than_control: "On held-out events, the method is no better than a control.",
   quality_lost: "Chunk quality or diversity falls by more than its margin.",
   no_long_scene_gain: "Long scenes do not improve by as much as the protocol requires.",
+  gain_not_localised:
+    "The method gains no more where the window really moves than elsewhere, so the causal claim is rejected.",
   supported: "Every gate passes and every requirement is met.",
   undecided: "Nothing is ruled out, but not everything required is shown.",
 };
@@ -198,6 +228,7 @@ export function outcomeVerdict(checks: readonly Check[]): Verdict {
   if (statusOfQuestions(checks, "quality") === "missed") return "quality_lost";
   if (statusOfQuestions(checks, "long_scenes", "direction") === "missed")
     return "no_long_scene_gain";
+  if (statusOfQuestions(checks, "localisation") === "missed") return "gain_not_localised";
   return together(checks.map(({ status }) => status)) === "met" ? "supported" : "undecided";
 }
 

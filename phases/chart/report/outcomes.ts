@@ -17,7 +17,7 @@ import {
 } from "../../run/mod.ts";
 import { type Evidence, unpack } from "../outcomes/evidence.ts";
 import { distancesIn, kidAtName, LONG_METRES } from "../outcomes/figures.ts";
-import { type Findings, INTERACTION } from "../outcomes/findings.ts";
+import type { Findings } from "../outcomes/findings.ts";
 import type { Check, Status } from "../outcomes/verdict.ts";
 import { seamMap, WORST_SEAM } from "./pictures.ts";
 import { BLOCK, blockPicture } from "./scenes.ts";
@@ -41,14 +41,6 @@ function stacked(estimate: Figure, low: Figure, high: Figure): Html {
   return html`<span style="white-space:nowrap">${formatMeasure(estimate)}${interval}</span>`;
 }
 
-function interactionNote({ comparisons }: Findings): Html {
-  const gains = comparisons
-    .filter(({ figure }) => figure === INTERACTION)
-    .map((c) => [ARM_TITLES[c.against], stacked(c.gain, c.gain_low, c.gain_high)]);
-  const heading = "Gain in event JS at origin changes, less that at matched stable steps";
-  return table(["Against", heading], gains);
-}
-
 export function claimsSection(claims: Status[], checks: Check[] | null, findings?: Findings): Html {
   const rows = claims.map((status, i) => [
     badge(status === "met" || (status === "missed" ? false : null), statusWords(status)),
@@ -66,7 +58,6 @@ export function claimsSection(claims: Status[], checks: Check[] | null, findings
         "Latent FID and KID describe tokens, and cannot be compared with the paper's FID and KID.",
     ),
     checks && gateTable(checks.map(({ result }) => result)),
-    findings && interactionNote(findings),
   );
 }
 

@@ -122,7 +122,7 @@ export async function studyPage(
     await baseSection(made),
     candidates && trainingSection(candidates, trained),
     findings && test && outcomeSections(findings, test),
-    audit && auditSections(audit, judged, DEFAULT_SAMPLER.yRange),
+    audit && auditSections(audit, judged, receipt.y_range ?? DEFAULT_SAMPLER.yRange),
   ];
   const title = "Chart-consistent column events for GaussianGPT";
   return reportPage({ title, verdict: receipt.branch, lead, standing, body });

@@ -47,12 +47,12 @@ export class Batches {
 
   /** A random stretch of a random scene, under the sampler's origin and any other that fits. */
   async drawSequence(generator: Generator): Promise<{ scene: string; sequence: PairedSequence }> {
-    const { codebook } = this.corpus;
+    const { codebook, sampler } = this.corpus;
     for (let draw = 0; draw < MOST_DRAWS; draw++) {
       const source = oneOf(this.pairable, generator);
       if (!source) break;
       const opened = await this.open(source);
-      opened.stretches ??= stretchesOf(await replayScene(opened.scene, codebook));
+      opened.stretches ??= stretchesOf(await replayScene(opened.scene, codebook, sampler));
       const stretch = oneOf(opened.stretches, generator);
       const other = stretch && oneOf(stretchOrigins(opened.scene, stretch), generator);
       if (!other) continue;

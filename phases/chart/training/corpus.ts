@@ -5,6 +5,7 @@ import {
   loadScene,
   type ModelConfig,
   type Rollout,
+  type SamplerSettings,
   type Scene,
   type SceneFile,
   WINDOW,
@@ -19,6 +20,8 @@ export type SceneSource =
 
 export interface Corpus extends Record<Part, SceneSource[]> {
   codebook: number;
+  /** Whose states are trained on and measured. By default it is the sampler as shipped. */
+  sampler?: SamplerSettings;
 }
 
 /** Flats are dealt to the parts in turn, so that a flat is in the same part at any size. */
