@@ -34,11 +34,11 @@ function create(given: string): void {
     );
   }
   mkdirSync(folder, { recursive: true });
-  const spec = project.nameOf(join(realpathSync(folder), "spec.md"));
+  const nameOf = (file: string) => project.nameOf(join(realpathSync(folder), file));
   for (const file of readdirSync(TEMPLATE)) {
     const text = readFileSync(join(TEMPLATE, file), "utf8")
       .replaceAll("my-study", basename(folder))
-      .replace('"path/to/spec.md"', () => JSON.stringify(spec));
+      .replace(/"path\/to\/(.+?)"/g, (_, name) => JSON.stringify(nameOf(name)));
     writeFileSync(join(folder, file), text);
   }
   const kept = [packageFile, project.lockFile() ?? []].flat().map((file) => relative(".", file));

@@ -1,6 +1,6 @@
 /** Grids as inline SVG for reports, and as lines for a terminal. */
 import { Html } from "../run/mod.ts";
-import { cellsWhere, type Grid, gridToRows, palette } from "./grid.ts";
+import { type Grid, gridToRows, palette } from "./grid.ts";
 
 /** Fills close to those of ARC's own viewer, by colour number. */
 const FILLS = [
@@ -17,8 +17,6 @@ const FILLS = [
 ];
 const DARK_FILLS = new Set([9]);
 const LARGEST_CELL = 18;
-/** Below this many pixels a digit cannot be read. */
-const SMALLEST_CELL_WITH_DIGIT = 9;
 
 /** One path for all the cells of a colour, a run of cells at a time. */
 function fill({ height, width, cells }: Grid, color: number): string {
@@ -35,33 +33,49 @@ function fill({ height, width, cells }: Grid, color: number): string {
   return `<path fill="${FILLS[color]}" d="${path}"/>`;
 }
 
-/** Every non-zero cell's number, so that colour is not the only signal. */
-function digits(grid: Grid, color: number): string {
-  const { width } = grid;
-  const places = cellsWhere(grid, (found) => found === color);
-  const xs = places.map((cell) => (cell % width) + 0.3).join(" ");
-  const ys = places.map((cell) => Math.floor(cell / width) + 0.75).join(" ");
-  const ink = DARK_FILLS.has(color) ? "#fff" : "#000";
-  return `<text x="${xs}" y="${ys}" fill="${ink}">${String(color).repeat(places.length)}</text>`;
+/** The numbers of the cells that one ink suits, so that colour is never the only signal. */
+function digits(grid: Grid, ink: string, suits: (color: number) => boolean): string {
+  const rows = gridToRows(grid).map((row, y) => {
+    const xs = row.flatMap((color, x) => (suits(color) ? [`${x}.3`] : []));
+    return xs.length > 0
+      ? `<text x="${xs.join(" ")}" y="${y}.75">${row.filter(suits).join("")}</text>`
+      : "";
+  });
+  return rows.some(Boolean) ? `<g fill="${ink}">${rows.join("")}</g>` : "";
 }
 
-/** A self-contained picture, `side` pixels at most along its longer edge. Holds no user's text. */
-export function gridSvg(grid: Grid, side = 180): Html {
+/** A white frame and slash, edged in black, which shows on every fill. */
+function strikes({ width }: Grid, cells: readonly number[]): string {
+  const path = cells
+    .map((cell) => `M${cell % width}.1 ${Math.floor(cell / width)}.9v-.8h.8v.8zl.8 -.8`)
+    .join("");
+  const stroke = (color: string, weight: number) =>
+    `<path fill="none" stroke="${color}" stroke-width="${weight}" stroke-linejoin="round" d="${path}"/>`;
+  return cells.length > 0 ? stroke("#000", 0.2) + stroke("#fff", 0.1) : "";
+}
+
+/**
+ * A self-contained picture, `side` pixels at most along its longer edge. Every cell but a 0 shows
+ * its number. The `struck` cells, given as `y * width + x`, are struck out. Holds no user's text.
+ */
+export function gridSvg(grid: Grid, side = 270, struck: readonly number[] = []): Html {
   const { height, width } = grid;
   const cell = Math.min(LARGEST_CELL, Math.floor(side / Math.max(height, width)));
   const colors = palette(grid);
-  const numbered = cell >= SMALLEST_CELL_WITH_DIGIT ? colors.filter((color) => color !== 0) : [];
   const lines = [
     ...Array.from({ length: height + 1 }, (_, y) => `M0 ${y}h${width}`),
     ...Array.from({ length: width + 1 }, (_, x) => `M${x} 0v${height}`),
   ];
+  const marked = struck.length > 0 ? `; cells struck out: ${struck.length}` : "";
   const markup = [
     `<svg role="img" viewBox="0 0 ${width} ${height}" width="${width * cell}"`,
     ` height="${height * cell}" style="max-width:100%;height:auto;font:.7px sans-serif">`,
-    `<title>${height} by ${width} grid, colours ${colors.join(" ")}</title>`,
+    `<title>${height} by ${width} grid, colours ${colors.join(" ")}${marked}</title>`,
     ...colors.map((color) => fill(grid, color)),
     `<path stroke="#555" stroke-width=".06" d="${lines.join("")}"/>`,
-    ...numbered.map((color) => digits(grid, color)),
+    digits(grid, "#000", (color) => color !== 0 && !DARK_FILLS.has(color)),
+    digits(grid, "#fff", (color) => DARK_FILLS.has(color)),
+    strikes(grid, struck),
     "</svg>",
   ];
   return new Html(markup.join(""));

@@ -18,6 +18,7 @@ export {
   rebuildArc,
   splitCsv,
 } from "./data/load.ts";
+export { arcRerun } from "./data/rerun.ts";
 export { openPuzzles } from "./data/source.ts";
 export { demoTasks } from "./demo/tasks.ts";
 export { gridLines, gridSvg } from "./drawing.ts";

@@ -52,6 +52,18 @@ export {
 } from "./judging/statistics.ts";
 export { commandFor } from "./provenance/project.ts";
 export {
+  badge,
+  bullets,
+  card,
+  details,
+  figure,
+  heldIn,
+  paragraph,
+  section,
+  sideBySide,
+  terms,
+} from "./reporting/blocks.ts";
+export {
   type Cell,
   escapeMarkdown,
   fromCsv,
@@ -63,14 +75,7 @@ export {
 } from "./reporting/formats.ts";
 export { gateMarkdown, gateTable } from "./reporting/gates.ts";
 export { type Content, Html, html } from "./reporting/html.ts";
-export {
-  badge,
-  details,
-  figure,
-  paragraph,
-  reportPage,
-  section,
-  sideBySide,
-  table,
-} from "./reporting/page.ts";
-export { barChart, histogram, linePlot, type Series } from "./reporting/plots.ts";
+export type { Opening } from "./reporting/opening.ts";
+export { type Page, reportPage } from "./reporting/page.ts";
+export { barChart, dotPlot, histogram, linePlot, type Series } from "./reporting/plots.ts";
+export { table } from "./reporting/table.ts";

@@ -7,8 +7,8 @@ import { drawPoints, type Labelled } from "./points.ts";
 function verdictOn(predict: (point: Labelled) => string) {
   const points = drawPoints(99, 100);
   const predicted = points.map((point) => ({ id: point.id, label: predict(point) }));
-  const table = (rows: { id: string; label: string }[]) => toCsv(["id", "label"], rows);
-  return judge(table(predicted), table(points), { kind: "demo", reasons: [] }).receipt.branch;
+  const tables = [toCsv(["id", "label"], predicted), toCsv(["id", "x", "y", "label"], points)];
+  return judge(tables[0], tables[1], 99, { kind: "demo", reasons: [] }).receipt.branch;
 }
 
 test("a planted pass: predictions that know the answer", () => {

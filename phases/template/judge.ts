@@ -3,17 +3,24 @@ import {
   bootstrap,
   fromCsv,
   gate,
-  gateTable,
   interval,
   mean,
   type Outcome,
-  reportPage,
   type Standing,
 } from "gaugelab/study";
+import { report } from "./report.ts";
 
-export function judge(predictions: string, labels: string, standing: Standing): Outcome {
-  const truth = new Map(fromCsv(labels).map(({ id, label }) => [id, label]));
-  const hits = fromCsv(predictions).map(({ id, label }) => Number(label === truth.get(id)));
+export function judge(
+  predictions: string,
+  labels: string,
+  seed: number,
+  standing: Standing,
+): Outcome {
+  const predicted = new Map(fromCsv(predictions).map(({ id, label }) => [id, label]));
+  const points = fromCsv(labels).map(({ id, x, y, label }) => {
+    return { id, x: Number(x), y: Number(y), label, isRight: predicted.get(id) === label };
+  });
+  const hits = points.map(({ isRight }) => Number(isRight));
   const accuracy = gate({
     name: "accuracy",
     subject: "The share of new points that get the right label",
@@ -21,18 +28,13 @@ export function judge(predictions: string, labels: string, standing: Standing): 
     threshold: { at_least: 0.8, interval_above: 0.5 },
   });
   const branch = accuracy.status === "pass" ? "supported" : "not_supported";
-  const report = reportPage({
-    title: "my-study",
-    verdict: branch,
-    lead: "Can the nearest labelled point tell whether a new point lies inside a circle?",
-    standing,
-    body: gateTable([accuracy]),
-  });
+  const { opening, page } = report({ branch, accuracy, points, seed, standing });
   return {
-    files: { "labels.csv": labels, "report.html": report },
+    files: { "labels.csv": labels, "report.html": page },
     receiptFile: "receipt.json",
-    receipt: { branch, questions: hits.length },
+    receipt: { branch, questions: points.length },
     gates: [accuracy],
-    summary: [`Verdict: ${branch}`],
+    opening,
+    summary: [],
   };
 }

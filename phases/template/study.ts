@@ -65,15 +65,15 @@ const study: Study<{ seed: number }> = {
         const ids = rows.map(({ id }) => id);
         const predictions = toCsv(["id", "label"], rows);
         const barrier = run.barrier("predictions.csv", predictions, ids);
-        const opened = ids.map((id) => ({ id, label: labels.open(barrier, id) }));
-        return judge(predictions, toCsv(["id", "label"], opened), run.standing);
+        const opened = questions.map((one) => ({ ...one, label: labels.open(barrier, one.id) }));
+        return judge(predictions, toCsv(["id", "x", "y", "label"], opened), seed, run.standing);
       },
     };
   },
 
-  rebuild({ barrier, read, standing }) {
+  rebuild({ barrier, read, settings, standing }) {
     barrier("predictions.csv");
-    return judge(read("predictions.csv"), read("labels.csv"), standing);
+    return judge(read("predictions.csv"), read("labels.csv"), Number(settings.seed), standing);
   },
 };
 

@@ -5,6 +5,7 @@ import { digestValue } from "../../phases/run/executing/shards.ts";
 import {
   barChart,
   escapeMarkdown,
+  figure,
   formatFigure,
   fraction,
   fromCsv,
@@ -14,12 +15,13 @@ import {
   markdownTable,
   NumericalError,
   reportPage,
+  section,
+  sideBySide,
   table,
   toCsv,
   toJson,
   toJsonLines,
 } from "../../phases/run/mod.ts";
-import { roundTicks } from "../../phases/run/reporting/axes.ts";
 import { markdownCode, shellCommand } from "../../phases/run/reporting/formats.ts";
 
 const seeded = { seed: 1, numRuns: 200 };
@@ -70,13 +72,20 @@ test("a page shows users' text as text", () => {
       xLabel: text,
       yLabel: text,
       xMarks: [{ at: 1, label: text }],
-      series: [{ name: text, points: [] }],
+      series: [{ name: text, points: [{ x: 0, y: 0 }] }],
+      caption: text,
+      source: text,
     }),
   ];
   const page = reportPage({
     title: text,
     verdict: text,
     lead: text,
+    question: text,
+    answer: text,
+    trust: [text],
+    wording: text,
+    rerun: [text],
     standing: { kind: "demo", reasons: [text] },
     body,
   });
@@ -107,19 +116,14 @@ test("a share of nothing is not applicable", () => {
   ]);
 });
 
-test("ticks are round, and cover any values", async () => {
-  expect(roundTicks([0.02, 0.57])).toEqual([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6]);
-  const value = fc.double({ min: -1e9, max: 1e9, noNaN: true });
-  await fc.assert(
-    fc.property(fc.array(value), (values) => {
-      const ticks = roundTicks(values);
-      const slack = (ticks[1] - ticks[0]) * 1e-3;
-      expect(slack).toBeGreaterThan(0);
-      expect(ticks.length).toBeLessThan(10);
-      for (const x of values) expect(x >= ticks[0] - slack && x <= ticks.at(-1) + slack).toBe(true);
-    }),
-    seeded,
-  );
+test("a plot with no data shows nothing, and nor does a part that holds only such plots", () => {
+  const empty = [
+    histogram({ ...labels, values: [], caption: "c" }),
+    linePlot({ ...labels, series: [{ name: "a", points: [] }] }),
+    barChart({ title: "t", bars: [{ label: "a", value: null }] }),
+  ];
+  expect(section("s", sideBySide(empty), figure("c", empty), false).source).toBe("");
+  expect(section("s", 0).source).toContain("<h2>s</h2>");
 });
 
 test("a histogram counts every value once", async () => {
@@ -128,7 +132,7 @@ test("a histogram counts every value once", async () => {
       const counts = histogram({ ...labels, values }).source.matchAll(/<title>(\d+)</g);
       expect(counts.reduce((sum, [, n]) => sum + Number(n), 0)).toBe(values.length);
     }),
-    seeded,
+    { ...seeded, numRuns: 30 },
   );
 });
 

@@ -174,15 +174,19 @@ test("--out may be a link to an empty folder", async () => {
   expect(stableHashes(elsewhere)).toEqual(await plainHashes());
 });
 
-test("commands.md repeats the run, with what the environment gave", async () => {
+test("commands.md repeats the run elsewhere, with what the environment gave and no path", async () => {
   const lab = toyLab("it's $HOME");
-  await lab.run([], { TOY_DATA: lab.write('-a "b".json', [7]) });
-  const before = stableHashes(lab.out);
-  const block = readFileSync(join(lab.out, "commands.md"), "utf8").split("\n\n")[2];
-  const again = await start(["sh", "-c", block.replace(" bun ", ` '${process.execPath}' `)])
-    .finished;
-  expect(again.stdout).toContain("Report: it's $HOME/report.html");
-  expect(stableHashes(lab.out)).toEqual(before);
+  const data = join(lab.cwd, lab.write('-a "b".json', [7]));
+  await lab.run([], { TOY_DATA: data });
+  const page = readFileSync(join(lab.out, "commands.md"), "utf8");
+  for (const path of [lab.cwd, ROOT, "$HOME", ".."]) expect(page).not.toContain(path);
+
+  const cwd = tempFolder();
+  symlinkSync(join(ROOT, "test"), join(cwd, "test"));
+  cpSync(data, join(cwd, "inputs", '-a "b".json'));
+  const command = page.split("\n\n")[2].replace(" bun ", ` '${process.execPath}' `);
+  await start(["sh", "-c", command], { cwd }).finished;
+  expect(stableHashes(join(cwd, "results/again"))).toEqual(stableHashes(lab.out));
 });
 
 testWithPrograms("git")(

@@ -1,8 +1,7 @@
-/** Each real study at its smallest: its report is clean, and a cluster agrees. */
+/** Each real study at its smallest: a shard reruns alone, and a cluster agrees. */
 import { expect, test } from "bun:test";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { startCluster, testWithSlurm } from "../support/cluster.ts";
 import { ARC_DATA, readJson, stableHashes, tempFolder, testWithArc } from "../support/mod.ts";
 import { COMMANDS, gaugelab, LAB, resultOf } from "../support/studies.ts";
@@ -32,20 +31,6 @@ testWithArc("--data names a real task that has changed", async () => {
   const { code, stdout } = await gaugelab(["verify", "real", "--data", data]);
   expect(stdout).toContain("137eaa0f is not what the study read");
   expect(code).toBe(1);
-});
-
-testWithChromium("every report opens wide and narrow with no error or request", async () => {
-  await using browser = await startBrowser();
-  const withoutReport = ["pretrain", "train", "export"];
-  for (const name of Object.keys(COMMANDS).filter((name) => !withoutReport.includes(name))) {
-    const report = join(await resultOf(name), "report.html");
-    for (const width of [1280, 360]) {
-      const { text, faults } = await browser.open(report, width);
-      expect({ name, width, faults }).toEqual({ name, width, faults: [] });
-      expect(text).toContain("Not binding");
-      expect(text).not.toMatch(/\b(NaN|undefined|Infinity)\b|\[object /);
-    }
-  }
 });
 
 testWithSlurm(

@@ -1,6 +1,7 @@
 /** Opens pages in headless Chromium, and watches them through its DevTools protocol. */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { clipped, links, seriousFaults } from "./in-page.ts";
 import { needs } from "./needs.ts";
 import { tempFolder, until } from "./scripts.ts";
 
@@ -56,6 +57,24 @@ function faultsIn(events, url: string): string[] {
   });
 }
 
+const OPEN_ALL = "for (const part of document.querySelectorAll('details')) part.open = true";
+
+/** A scheme changes colours alone, so axe-core's other rules need only run once at each width. */
+const VIEWS = [
+  [390, "light", undefined],
+  [390, "dark", ["color-contrast", "link-in-text-block"]],
+  [1280, "light", ["color-contrast", "link-in-text-block"]],
+  [1280, "dark", undefined],
+];
+
+function resolves(link: string): boolean {
+  const { hash, protocol } = new URL(link);
+  if (protocol !== "file:") return false;
+  const file = Bun.fileURLToPath(link);
+  const id = Bun.escapeHTML(decodeURIComponent(hash.slice(1)));
+  return existsSync(file) && (!hash || readFileSync(file, "utf8").includes(` id="${id}"`));
+}
+
 /** Use with `await using`. */
 export async function startBrowser() {
   const profile = tempFolder();
@@ -74,22 +93,29 @@ export async function startBrowser() {
     const { sessionId } = await send("Target.attachToTarget", { targetId, flatten: true });
     const tab = (method, params = {}) => send(method, params, sessionId);
     const seen = () => events.filter((event) => event.sessionId === sessionId);
-    const evaluate = async (expression) =>
-      (await tab("Runtime.evaluate", { expression, returnByValue: true })).result.value;
+    const evaluate = async (expression, awaitPromise = false) =>
+      (await tab("Runtime.evaluate", { expression, awaitPromise, returnByValue: true })).result
+        .value;
+    const resize = (width) =>
+      tab("Emulation.setDeviceMetricsOverride", {
+        width,
+        height: 900,
+        deviceScaleFactor: 1,
+        mobile: false,
+      });
 
     for (const domain of ["Log", "Runtime", "Network"]) await tab(`${domain}.enable`);
-    await tab("Emulation.setDeviceMetricsOverride", {
-      width,
-      height: 900,
-      deviceScaleFactor: 1,
-      mobile: false,
-    });
+    await resize(width);
     await tab("Page.navigate", { url });
     await until("the page has loaded", () =>
       evaluate("location.protocol !== 'about:' && document.readyState === 'complete'"),
     );
     return {
       evaluate,
+      resize,
+      send: tab,
+      setScheme: (value) =>
+        tab("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] }),
       /** The expression's first true value. An error on the page ends the wait. */
       async waitFor(expression: string) {
         await until(expression, () => {
@@ -112,10 +138,33 @@ export async function startBrowser() {
     visit,
     async open(file: string, width: number) {
       await using tab = await visit(Bun.pathToFileURL(file).href, width);
-      await tab.evaluate(
-        "for (const part of document.querySelectorAll('details')) part.open = true",
-      );
+      await tab.evaluate(OPEN_ALL);
       return { text: await tab.evaluate("document.body.innerText"), faults: await tab.faults() };
+    },
+    /** All that is wrong with a report, on a phone and at a desk, in light and in dark. */
+    async audit(file: string) {
+      await using tab = await visit(Bun.pathToFileURL(file).href);
+      const run = async (check, ...args) => {
+        const found = await tab.evaluate(`(${check})(...${JSON.stringify(args)})`, true);
+        if (!Array.isArray(found)) throw new Error(`${check.name} failed on ${file}`);
+        return found;
+      };
+      await tab.evaluate(OPEN_ALL);
+      await tab.evaluate(readFileSync(require.resolve("axe-core/axe.min.js"), "utf8"));
+      const faults = (await run(links))
+        .filter((link) => !resolves(link))
+        .map((link) => `broken link: ${link}`);
+      for (const [width, scheme, rules] of VIEWS) {
+        await tab.resize(width);
+        await tab.setScheme(scheme);
+        const found = [
+          ...(await tab.faults()),
+          ...(await run(clipped)),
+          ...(await run(seriousFaults, rules)),
+        ];
+        faults.push(...found.map((fault) => `${width} px, ${scheme}: ${fault}`));
+      }
+      return faults;
     },
     async [Symbol.asyncDispose]() {
       socket.close();

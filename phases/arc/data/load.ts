@@ -113,7 +113,8 @@ export async function loadArc(
   return { tasks, plan: { inputs, demo, reasons }, manifest, duplicates, notices };
 }
 
-const OTHER_REGISTER = "the register is not the protocol's own";
+export const OTHER_REGISTER = "the register is not the protocol's own";
+export const OTHER_TASKS = `the tasks differ from ARC-AGI-2 at commit ${PINNED.commit.slice(0, 7)}`;
 
 /**
  * For a study's `rebuild`: the register, the manifest's fields and any reason not to bind, from a
@@ -143,9 +144,7 @@ export function rebuildArc({ read, inputs }: Pick<StoredResult, "read" | "inputs
 
   const reasons: string[] = [];
   if (nameOfRegister(register) !== "protocol") reasons.push(OTHER_REGISTER);
-  else if (manifest.data_hash !== PINNED.registeredDigest) {
-    reasons.push(`the tasks differ from ARC-AGI-2 at commit ${PINNED.commit.slice(0, 7)}`);
-  }
+  else if (manifest.data_hash !== PINNED.registeredDigest) reasons.push(OTHER_TASKS);
   return { register, manifest, reasons };
 }
 

@@ -7,7 +7,7 @@ import { checkReplaceable, checkWritable } from "../executing/folder.ts";
 import { type Invocation, prepare } from "../executing/prepare.ts";
 import { Halt } from "../executing/stages.ts";
 import { toJson } from "../reporting/formats.ts";
-import { gateLines } from "../reporting/gates.ts";
+import { terminalText } from "../reporting/terminal.ts";
 import { addRunOptions, addShardOptions, backendOption, engineOptions } from "./options.ts";
 import type { Study, Tool } from "./study.ts";
 
@@ -99,11 +99,7 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   } else if (options.json) {
     await Bun.write(Bun.stdout, toJson(end.receipt));
   } else {
-    const { standing } = end;
-    const gates = end.gates?.length ? [...gateLines(end.gates), ""] : [];
-    tell([...gates, ...end.summary, ""].join("\n"));
-    if (standing.kind === "binding") tell("This result is binding.");
-    else tell(`Not binding (${standing.kind}): ${standing.reasons.join("; ")}.`);
+    tell(terminalText(end, end.standing));
     if ("report.html" in end.files) tell(`Report: ${shortPath(join(out, "report.html"))}`);
     else tell(`Result: ${shortPath(out)}`);
   }

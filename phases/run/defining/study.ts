@@ -7,6 +7,7 @@ import type { Command } from "commander";
 import type { MemoryBudget } from "../executing/memory.ts";
 import type { Barrier } from "../judging/barrier.ts";
 import type { Gate } from "../judging/gate.ts";
+import type { Opening } from "../reporting/opening.ts";
 import type { Cost, Job, Weights } from "./job.ts";
 import type { SharedOptions } from "./options.ts";
 
@@ -125,6 +126,8 @@ export interface Outcome {
   gates?: readonly Gate[];
   /** The protocol's own manifest fields. A rerun must give the same for those that end in `_hash`. */
   manifest?: Record<string, unknown>;
+  /** The terminal prints this first, and then the verdict. Give the same to `reportPage`. */
+  opening?: Opening;
   /** Lines for the terminal. They follow the gates, and precede the standing and the report's path. */
   summary: string[];
 }

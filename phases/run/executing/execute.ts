@@ -3,8 +3,9 @@
 import type { BackendName } from "../../../engine/mod.ts";
 import type { Outcome, Standing } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
+import { commandsPage } from "../provenance/commands.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
-import { commandsPage, makeManifest } from "../provenance/manifest.ts";
+import { makeManifest } from "../provenance/manifest.ts";
 import { toJson } from "../reporting/formats.ts";
 import { openBackend } from "./backend.ts";
 import { checkReplaceable, writeFolder } from "./folder.ts";

@@ -1,12 +1,9 @@
-/** manifest.json and commands.md: the only files that may tell when, where and how a run was made. */
-import { relative } from "node:path";
+/** manifest.json: the only file that may tell when, where and how a run was made. */
 import { version } from "../../../package.json";
 import type { Outcome } from "../defining/study.ts";
 import type { Prepared } from "../executing/prepare.ts";
 import type { StageRunner } from "../executing/stages.ts";
-import { markdownCode, shellCommand } from "../reporting/formats.ts";
 import { FORMAT_VERSION } from "./identity.ts";
-import { commandFor, isInside, PACKAGE_ROOT } from "./project.ts";
 
 export type Manifest = ReturnType<typeof makeManifest>;
 
@@ -47,18 +44,4 @@ export function makeManifest(
     source_hashes: code.sourceHashes,
     unit_digests: runner.unitDigests,
   };
-}
-
-export function commandsPage({ script, args, out }: Prepared): string {
-  const folder = relative(".", out);
-  const trusted = isInside(PACKAGE_ROOT, script) ? [] : ["--script", relative(".", script)];
-  return [
-    "# Commands\n",
-    "To make this result again:\n",
-    markdownCode(
-      `${shellCommand(["cd", process.cwd()])}\n${commandFor(script, [...args, "--out", folder])}`,
-    ),
-    "To check it; add `--rerun` to compute it afresh and compare the bytes:\n",
-    markdownCode(commandFor("phases/verify.ts", [folder, ...trusted])),
-  ].join("\n");
 }

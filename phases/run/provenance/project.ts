@@ -58,10 +58,10 @@ export class Project {
   }
 }
 
-/** What to type here to run a script of ours, as in `phases/phase3e.ts`, or any by its full path. */
-export function commandFor(script: string, args: readonly string[] = []): string {
+/** What to type in a folder to run a script of ours, as in `phases/phase3e.ts`, or any by its full path. */
+export function commandFor(script: string, args: readonly string[] = [], folder = "."): string {
   const path = resolve(PACKAGE_ROOT, script);
   const ours = /^phases[\\/]([\w-]+)\.ts$/.exec(relative(PACKAGE_ROOT, path));
   const viaBin = ours && isInstalled(PACKAGE_ROOT) && ["run", "gaugelab", ours[1]];
-  return shellCommand(["bun", ...(viaBin || [relative(".", path)]), ...args]);
+  return shellCommand(["bun", ...(viaBin || [relative(folder, path)]), ...args]);
 }

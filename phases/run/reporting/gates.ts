@@ -1,16 +1,17 @@
 /** Gates on the terminal, in Markdown and in a report: each shows the status and the sentence. */
 import { NOT_APPLICABLE } from "../judging/figures.ts";
 import type { Gate } from "../judging/gate.ts";
+import { badge } from "./blocks.ts";
 import { markdownTable } from "./formats.ts";
 import { type Html, html } from "./html.ts";
-import { badge, table } from "./page.ts";
 
 const byGroup = (gates: readonly Gate[]) => [...Map.groupBy(gates, ({ group }) => group)];
 
-export function gateLines(gates: readonly Gate[]): string[] {
+/** `heading` stands over the gates that are in no group. */
+export function gateLines(gates: readonly Gate[], heading: string | null = "Gates"): string[] {
   const width = Math.max(...gates.map(({ status }) => status.length));
   return byGroup(gates).flatMap(([group, members]) => [
-    group ?? "Gates",
+    ...[group ?? heading ?? []].flat(),
     ...members.map(({ status, sentence }) => `  ${status.padEnd(width)}  ${sentence}`),
   ]);
 }
@@ -25,14 +26,12 @@ export function gateMarkdown(gates: readonly Gate[]): string {
   return markdownTable(["gate", "status", "finding"], rows);
 }
 
-/** Gates for a report, in a table for each group. */
+/** Gates for a report, group by group. `reportPage` does this for the `gates` that it is given. */
 export function gateTable(gates: readonly Gate[]): Html {
-  const row = ({ status, sentence }: Gate) => [
-    badge(status === NOT_APPLICABLE ? null : status === "pass"),
-    sentence,
-  ];
+  const row = ({ status, sentence }: Gate) =>
+    html`<li>${badge(status === NOT_APPLICABLE ? null : status === "pass")} <span>${sentence}</span></li>\n`;
   return html`${byGroup(gates).map(([group, members]) => [
-    group && html`<h3>${group}</h3>`,
-    table(["status", "finding"], members.map(row)),
+    group && html`<p class="group">${group}</p>`,
+    html`<ul class="gates">${members.map(row)}</ul>\n`,
   ])}`;
 }

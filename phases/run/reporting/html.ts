@@ -20,3 +20,10 @@ function render(content: Content): string {
 export function html(markup: TemplateStringsArray, ...contents: Content[]): Html {
   return new Html(markup.reduce((page, next, i) => page + render(contents[i - 1]) + next));
 }
+
+export const NOTHING = new Html("");
+
+export function isBlank(content: Content): boolean {
+  if (content instanceof Html) return content.source === "";
+  return Array.isArray(content) ? content.every(isBlank) : !content && typeof content !== "number";
+}

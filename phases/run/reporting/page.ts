@@ -1,27 +1,104 @@
-/** The report's shell and building blocks. A page is one file, with no script and no request. */
+/**
+ * The page that every report shares: the question and its answer, then the verdict and what decided
+ * it, then the evidence, then how to run it again. It is one file, with no script and no request.
+ */
 import { readFileSync } from "node:fs";
 import type { Standing } from "../defining/study.ts";
-import { type Figure, formatFigure } from "../judging/figures.ts";
-import { type Content, Html, html } from "./html.ts";
+import type { Gate } from "../judging/gate.ts";
+import { breakable, bullets, heldIn, paragraph, type Source, section } from "./blocks.ts";
+import { shellCommand } from "./formats.ts";
+import { gateTable } from "./gates.ts";
+import { type Content, Html, html, isBlank } from "./html.ts";
+import { formalStanding, type Opening, plainStanding, splitGates } from "./opening.ts";
 
-export interface Page {
+/** What `reportPage` shows, in the order in which it shows it. */
+export interface Page extends Partial<Omit<Opening, "lead">> {
+  /** The study's name. */
   title: string;
-  verdict: string;
-  /** What the verdict means, in a sentence or two. */
   lead: Content;
   standing: Standing;
+  /** The one picture that shows the answer. */
+  picture?: Content;
+  /** The verdict's identifier, which is the receipt's `branch`. */
+  verdict: string;
+  /** What the protocol permits one to say of this verdict, word for word. */
+  wording?: string;
+  gates?: readonly Gate[];
+  /** The terms of art in the gates' sentences, from `terms`. */
+  terms?: Content;
+  /** The files that hold the figures of the opening and the gates, such as the receipt. */
+  source?: Source;
+  /** The evidence. */
   body: Content;
+  /**
+   * The words of a command that gives this result from the project's root. Make it from the
+   * settings, with no path that the user gave, so that the page is the same wherever it is made.
+   */
+  rerun?: readonly string[];
+  /** What the command needs, such as the file that stands behind a name in it. */
+  rerunNote?: Content;
 }
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
-/** A whole `report.html`: the verdict, what it means and whether it binds, and then the body. */
-export function reportPage({ title, verdict, lead, standing, body }: Page): string {
-  const style = readFileSync(new URL("./style.css", import.meta.url), "utf8");
-  const note =
+const KINDS = { binding: "Registered run", demo: "Demo run", exploratory: "Exploratory run" };
+
+function opening({ title, question, answer, lead, trust = [], standing, picture }: Page): Html {
+  return html`<header>
+<p class="study">${question && html`<span>${title}</span> `}<span class="standing ${standing.kind}">${KINDS[standing.kind]}</span></p>
+<h1>${question ?? title}</h1>
+<div class="opening"><div>
+${answer && html`<p class="answer">${answer}</p>`}
+<p>${lead}</p>
+<div class="trust"><h2>How far to trust it</h2>${bullets([plainStanding(standing), ...trust])}</div>
+</div>${!isBlank(picture) && html`<div class="picture">${picture}</div>`}</div>
+</header>\n`;
+}
+
+function verdictSection(page: Page): Html {
+  const { verdict, wording, standing } = page;
+  const { deciding, others } = splitGates(page.gates ?? [], page.deciding);
+  const permission =
     standing.kind === "binding"
-      ? html`<strong>Binding:</strong> registered inputs, frozen settings and committed code.`
-      : html`<strong>Not binding (${standing.kind}):</strong> ${standing.reasons.join("; ")}.`;
+      ? "The study's rules permit this statement of it:"
+      : "Only a binding result may be cited in the following words, so this one may not:";
+  return section(
+    "The formal verdict",
+    html`<p class="verdict">${breakable(verdict)}</p>\n`,
+    paragraph(
+      "That is this outcome's name in the result's files. A result is ",
+      html`<dfn>binding</dfn> only if it is the very run that was registered beforehand. `,
+      formalStanding(standing),
+    ),
+    wording && [paragraph(permission), html`<blockquote>${wording}</blockquote>\n`],
+    page.terms,
+    deciding.length > 0 && [
+      html`<h3>What decided it</h3>`,
+      paragraph(html`A <dfn>gate</dfn> is a check whose threshold was fixed before the run.`),
+      gateTable(deciding),
+    ],
+    others.length > 0 && [html`<h3>Gates that did not decide it</h3>`, gateTable(others)],
+    heldIn(page.source),
+  );
+}
+
+function rerunSection({ rerun, rerunNote }: Page): Html {
+  return section(
+    "Run it again",
+    rerun && [
+      paragraph("On any machine with Bun, in a copy of the project:"),
+      html`<pre><code>${shellCommand(rerun)}</code></pre>\n`,
+    ],
+    paragraph(
+      rerunNote && [rerunNote, " "],
+      html`<a href="commands.md">commands.md</a> has the commit, the exact options, and the command that checks this result.`,
+    ),
+  );
+}
+
+/** A whole `report.html`. */
+export function reportPage(page: Page): string {
+  const style = readFileSync(new URL("./style.css", import.meta.url), "utf8");
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -29,74 +106,12 @@ export function reportPage({ title, verdict, lead, standing, body }: Page): stri
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <link rel="icon" href="data:,">
-<title>${title}</title>
+<title>${page.title}${page.question && `: ${page.question}`}</title>
 <style>${new Html(style.replaceAll("\r\n", "\n"))}</style>
 </head>
 <body>
-<header>
-<h1>${title}</h1>
-<p class="verdict">${breakable(verdict)}</p>
-<p>${lead}</p>
-<p class="standing ${standing.kind}">${note}</p>
-</header>
-<main>${body}</main>
+${opening(page)}<main>${verdictSection(page)}${page.body}${rerunSection(page)}</main>
 </body>
 </html>
 `.source;
-}
-
-/** Lets a long snake_case name wrap at its underscores. */
-function breakable(name: string): Html {
-  return new Html(Bun.escapeHTML(name).replaceAll("_", "_<wbr>"));
-}
-
-/** A part of a report, under a heading. */
-export function section(heading: string, ...contents: Content[]): Html {
-  return html`<section><h2>${heading}</h2>\n${contents}</section>\n`;
-}
-
-/** A paragraph of text or markup. */
-export function paragraph(...contents: Content[]): Html {
-  return html`<p>${contents}</p>\n`;
-}
-
-/** Figures side by side, which wrap on a narrow screen. */
-export function sideBySide(...contents: Content[]): Html {
-  return html`<div class="row">${contents}</div>\n`;
-}
-
-/** A picture over its caption. */
-export function figure(caption: Content, picture: Content): Html {
-  return html`<figure>${picture}<figcaption>${caption}</figcaption></figure>\n`;
-}
-
-/** A part that opens on a click. */
-export function details(summary: Content, ...contents: Content[]): Html {
-  return html`<details><summary>${summary}</summary>${contents}</details>\n`;
-}
-
-/** A gate's state, in a sign and a word as well as a colour. `null` is neither pass nor fail. */
-export function badge(passed: boolean | null, words?: string): Html {
-  if (passed === null) return html`<span class="badge">– ${words ?? "not applicable"}</span>`;
-  const [kind, sign] = passed ? ["pass", "✓"] : ["fail", "✗"];
-  return html`<span class="badge ${kind}">${sign} ${words ?? kind}</span>`;
-}
-
-export type TableCell = Html | string | Figure;
-
-/** A column of whole numbers prints them so; any other number gets three places. */
-export function table(header: readonly string[], rows: readonly (readonly TableCell[])[]): Html {
-  const numbers = header.map((_, i) =>
-    rows.map((row) => row[i]).filter((x) => typeof x === "number"),
-  );
-  const places = numbers.map((column) => (column.every(Number.isInteger) ? 0 : 3));
-  const align = (i: number) => numbers[i].length > 0 && html` class="number"`;
-  const cell = (value: TableCell, i: number) => {
-    const isFigure = typeof value === "number" || value === null;
-    return html`<td${align(i)}>${isFigure ? formatFigure(value, places[i]) : value}</td>`;
-  };
-  return html`<div class="scroll"><table>
-<thead><tr>${header.map((name, i) => html`<th${align(i)}>${name}</th>`)}</tr></thead>
-<tbody>${rows.map((row) => html`<tr>${row.map(cell)}</tr>\n`)}</tbody>
-</table></div>\n`;
 }

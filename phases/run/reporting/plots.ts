@@ -1,65 +1,173 @@
-/** Line plots, histograms and bar charts, as inline SVG. Series differ in dash as well as colour. */
-import { type Figure, formatFigure } from "../judging/figures.ts";
-import { type Axis, axis, framedPlot, type Labels, plotFigure, tenths, WIDTH } from "./axes.ts";
-import { type Html, html } from "./html.ts";
+/**
+ * Line plots, dot plots, histograms and bar charts. Series differ in dash or symbol as well as in
+ * colour. A plot with no data is no plot: it shows nothing, not even its title.
+ */
+import type { Markish } from "@observablehq/plot";
+import { type Figure, finite, formatFigure } from "../judging/figures.ts";
+import { type Library, plotFigure, type Titled } from "./draw.ts";
+import { type Content, type Html, html, NOTHING } from "./html.ts";
 
-const SERIES_STYLES = 7;
+/** A labelled line across the plot, such as a threshold. */
+export interface Mark {
+  at: number;
+  label: string;
+}
 
-/** One line of a `linePlot`. */
+export interface Labels extends Titled {
+  xLabel: string;
+  yLabel: string;
+  xMarks?: Mark[];
+  yMarks?: Mark[];
+}
+
+/** One line of a `linePlot`, or one kind of dot in a `dotPlot`. */
 export interface Series {
   name: string;
   /** `low` and `high` draw an interval. */
   points: readonly { x: number; y: number; low?: number; high?: number }[];
 }
 
-function drawSeries({ points }: Series, index: number, x: Axis, y: Axis): Html {
-  const line = points.map((point) => `${x.at(point.x)},${y.at(point.y)}`).join(" ");
-  const intervals = points.map(({ x: at, low, high }) =>
-    low === undefined || high === undefined ? "" : `M${x.at(at)} ${y.at(low)}V${y.at(high)}`,
-  );
-  const dots = points.length > 16 ? [] : points;
-  return html`<g class="series s${index % SERIES_STYLES}"><polyline points="${line}"/>
-<path class="interval" d="${intervals}"/>
-${dots.map((point) => html`<circle cx="${x.at(point.x)}" cy="${y.at(point.y)}" r="2.5"/>`)}</g>`;
+/** style.css gives `.s0` to `.s6` their colours and dashes. */
+const SYMBOLS = ["circle", "triangle", "times", "square", "diamond", "plus", "star"] as const;
+const SIGNS = ["○", "△", "×", "□", "◇", "+", "☆"];
+const styleOf = (index: number) => `s${index % SYMBOLS.length}`;
+
+const LINE_HEIGHT = 16;
+
+/** An axis that covers the values. Its numbers are the same in every locale. */
+function axis(values: readonly number[], label: string | null) {
+  for (const value of values) finite(value, "a plotted value");
+  const low = values.reduce((a, b) => Math.min(a, b));
+  const high = values.reduce((a, b) => Math.max(a, b));
+  const isWhole = values.every(Number.isInteger) && high > 1;
+  const tickFormat = (tick: number) =>
+    isWhole && !Number.isInteger(tick) ? "" : String(Number(tick.toPrecision(12)));
+  const domain = [low, high > low ? high : low + Math.max(Math.abs(low), 1)];
+  const look = { labelAnchor: "center", labelArrow: "none", tickSize: 0, tickPadding: 7 } as const;
+  return { type: "linear", domain, nice: 5, ticks: 5, tickFormat, label, ...look } as const;
 }
 
-function legendEntry({ name }: Series, index: number): Html {
-  return html`<span><svg viewBox="0 0 30 8" class="series s${index % SERIES_STYLES}">
-<polyline points="0,4 30,4"/></svg>${name}</span>`;
+/** Each mark's label is a line below the last, on the side of its rule that has more room. */
+function uprightMarks(Plot: Library, marks: readonly Mark[], [low, high]: readonly number[]) {
+  return marks.flatMap(({ at, label }, i) => {
+    const side = at > (low + high) / 2 ? { dx: -5, anchor: "end" } : { dx: 5, anchor: "start" };
+    const place = { x: at, frameAnchor: "top", dx: side.dx, dy: LINE_HEIGHT * i } as const;
+    return [
+      Plot.ruleX([at], { insetTop: LINE_HEIGHT * i, className: "mark" }),
+      Plot.text([label], { ...place, textAnchor: side.anchor as "end", className: "note" }),
+    ];
+  });
+}
+
+/** Axes that cover `xs`, `ys` and the marks, around what `draw` puts inside them. */
+function framed(
+  labels: Labels,
+  [xs, ys]: readonly (readonly number[])[],
+  draw: (Plot: Library) => Markish[],
+  legend?: Content,
+): Html {
+  const { xLabel, yLabel, xMarks = [], yMarks = [] } = labels;
+  const x = axis([...xs, ...xMarks.map(({ at }) => at)], xLabel);
+  const y = axis([...ys, ...yMarks.map(({ at }) => at)], yLabel);
+  const options = (Plot: Library) => ({
+    height: 280,
+    marginLeft: 62,
+    marginRight: 20,
+    marginTop: 20,
+    marginBottom: 44,
+    x,
+    y: { ...y, grid: true },
+    marks: [
+      draw(Plot),
+      uprightMarks(Plot, xMarks, x.domain),
+      Plot.ruleY(yMarks, { y: "at", className: "mark" }),
+      Plot.text(yMarks, {
+        y: "at",
+        text: "label",
+        frameAnchor: "right",
+        dy: -9,
+        className: "note",
+      }),
+    ],
+  });
+  return plotFigure(labels, options, legend);
+}
+
+function seriesPlot(
+  plot: Labels & { series: readonly Series[] },
+  draw: (Plot: Library, points: Series["points"], index: number) => Markish,
+  key: (index: number) => Html,
+): Html {
+  const points = plot.series.flatMap((series) => series.points);
+  if (points.length === 0) return NOTHING;
+  const xs = points.map(({ x }) => x);
+  const ys = points.flatMap(({ y, low = y, high = y }) => [y, low, high]);
+  const marks = (Plot: Library) =>
+    plot.series.flatMap(({ points }, i) => [
+      Plot.ruleX(points, { x: "x", y1: (p) => p.low, y2: (p) => p.high, className: styleOf(i) }),
+      draw(Plot, points, i),
+    ]);
+  const legend = plot.series.map(
+    ({ name, points }, i) => points.length > 0 && html`<span>${key(i)}${name}</span>`,
+  );
+  return framed(plot, [xs, ys], marks, legend);
 }
 
 /** Lines on shared axes, with a legend. */
 export function linePlot(plot: Labels & { series: readonly Series[] }): Html {
-  const points = plot.series.flatMap((series) => series.points);
-  const legend = plot.series.map(
-    (series, index) => series.points.length > 0 && legendEntry(series, index),
-  );
-  return framedPlot(
+  return seriesPlot(
     plot,
-    points.map((point) => point.x),
-    points.flatMap(({ y, low = y, high = y }) => [y, low, high]),
-    (x, y) => plot.series.map((series, index) => drawSeries(series, index, x, y)),
-    legend,
+    (Plot, points, i) => [
+      Plot.line(points, { x: "x", y: "y", className: `line ${styleOf(i)}` }),
+      points.length <= 16
+        ? Plot.dot(points, { x: "x", y: "y", r: 2.5, fill: "currentColor", className: styleOf(i) })
+        : null,
+    ],
+    (i) =>
+      html`<svg class="line ${styleOf(i)}" viewBox="0 0 30 8" aria-hidden="true"><path d="M0 4H30"/></svg>`,
+  );
+}
+
+/** Points on shared axes, with a symbol for each series. */
+export function dotPlot(plot: Labels & { series: readonly Series[] }): Html {
+  return seriesPlot(
+    plot,
+    (Plot, points, i) => {
+      const symbol = SYMBOLS[i % SYMBOLS.length];
+      return Plot.dot(points, { x: "x", y: "y", r: 3.5, symbol, className: styleOf(i) });
+    },
+    (i) => html`<b class="${styleOf(i)}" aria-hidden="true">${SIGNS[i % SIGNS.length]}</b>`,
   );
 }
 
 /** How the values are spread, in `bins` bins of equal width. */
 export function histogram(plot: Labels & { values: readonly number[]; bins?: number }): Html {
   const { values, bins = 40, xMarks = [] } = plot;
-  const { ticks } = axis([...values, ...xMarks.map((mark) => mark.at)], 0, 1);
-  const [low, high] = [ticks[0], ticks[ticks.length - 1]];
+  if (values.length === 0) return NOTHING;
+  const [low, high] = axis([...values, ...xMarks.map(({ at }) => at)], null).domain;
   const width = (high - low) / bins;
-  const counts = new Array<number>(bins).fill(0);
-  for (const value of values) {
-    counts[Math.max(0, Math.min(bins - 1, Math.floor((value - low) / width)))] += 1;
-  }
-  return framedPlot(plot, [low, high], [0, 2, ...counts], (x, y) =>
-    counts.map((count, bin) => {
-      if (count === 0) return null;
-      const [from, to] = [x.at(low + bin * width), x.at(low + (bin + 1) * width)];
-      const top = Math.min(y.at(count), y.at(0) - 1.5); // A single case must stay visible.
-      return html`<path class="bar" d="M${from} ${y.at(0)}V${top}H${tenths(to - 0.6)}V${y.at(0)}z"><title>${count}</title></path>`;
-    }),
+  const binOf = (value: number) => Math.min(bins - 1, Math.floor((value - low) / width));
+  const bars = [...Map.groupBy(values, binOf)]
+    .sort(([a], [b]) => a - b)
+    .map(([bin, { length }]) => ({ from: low + bin * width, count: length }));
+  const counts = bars.map(({ count }) => count);
+  return framed(
+    plot,
+    [
+      [low, high],
+      [0, 2, ...counts],
+    ],
+    (Plot) => [
+      Plot.rectY(bars, {
+        x1: "from",
+        x2: ({ from }) => from + width,
+        y: "count",
+        title: ({ count }) => `${count}`,
+        insetRight: 0.6,
+        insetTop: -1, // A single case must stay visible.
+        className: "bar",
+      }),
+    ],
   );
 }
 
@@ -68,24 +176,77 @@ export interface Bar {
   value: Figure;
   low?: number;
   high?: number;
+  /** Drawn in grey, as a control or a baseline is. */
+  muted?: boolean;
+}
+
+export interface BarChart extends Titled {
+  bars: readonly Bar[];
+  /** Decimal places of the values. */
+  places?: number;
+  xLabel?: string;
+  xMarks?: Mark[];
+}
+
+/** Each bar's label, wrapped, and where it and the bar lie, in pixels from `top`. */
+function stack(bars: readonly Bar[], top: number) {
+  let bottom = top;
+  const rows = bars.map((bar) => {
+    const lines = Bun.wrapAnsi(bar.label, 44, { hard: true }).split("\n");
+    bottom += LINE_HEIGHT * lines.length + 26;
+    return { ...bar, label: lines.join("\n"), y: bottom - 16 };
+  });
+  return { rows, bottom };
 }
 
 /** Horizontal bars, each under its label, so that long names fit on any screen. */
-export function barChart(plot: { title: string; bars: readonly Bar[]; places?: number }): Html {
-  const rowHeight = 36;
-  const values = plot.bars.map((bar) => bar.value ?? 0);
-  const ends = plot.bars.flatMap(({ low = 0, high = 0 }) => [low, high]);
+export function barChart(plot: BarChart): Html {
+  const { bars, xLabel = null, xMarks = [] } = plot;
+  if (bars.every(({ value }) => value === null)) return NOTHING;
+  const values = bars.map(({ value }) => value ?? 0);
+  const ends = bars.flatMap(({ low = 0, high = 0 }) => [low, high]);
   const places = plot.places ?? (values.every(Number.isInteger) ? 0 : 3);
-  const x = axis([0, ...values, ...ends], 1, WIDTH - 1);
-  const rows = plot.bars.map(({ label, value, low, high }, row) => {
-    const interval =
-      low !== undefined &&
-      high !== undefined &&
-      html`<path class="whisker" d="M${x.at(low)} 20v8m0 -4H${x.at(high)}m0 -4v8"/>`;
-    return html`<g transform="translate(0 ${row * rowHeight})"><text class="note" y="13">${label}</text>
-<text class="note" x="${WIDTH}" y="13" text-anchor="end">${formatFigure(value, places)}</text>
-<path class="track" d="M0 18H${WIDTH}v12H0z"/>
-<path class="bar" d="M${x.at(0)} 18H${x.at(value ?? 0)}v12H${x.at(0)}z"/>${interval}</g>`;
+  const x = axis([0, ...values, ...ends, ...xMarks.map(({ at }) => at)], xLabel);
+  const { rows, bottom } = stack(bars, LINE_HEIGHT * xMarks.length + 4);
+  const [marginBottom, margin] = [xLabel ? 42 : 24, 20];
+  const around = (reach: number) => ({
+    y1: ({ y }: { y: number }) => y - reach,
+    y2: ({ y }: { y: number }) => y + reach,
   });
-  return plotFigure(plot.title, Math.max(1, rows.length) * rowHeight, rows);
+  const above = {
+    y: "y",
+    dy: -12,
+    lineAnchor: "bottom",
+    lineHeight: 1.2,
+    className: "note",
+  } as const;
+  const bar = { x1: 0, x2: (row: Bar) => row.value, ...around(6) };
+  const [low, high] = [(row: Bar) => row.low, (row: Bar) => row.high];
+  const shown = ({ value }: Bar) => formatFigure(value, places);
+  return plotFigure(plot, (Plot) => ({
+    height: bottom + marginBottom,
+    marginTop: 2,
+    marginLeft: margin,
+    marginRight: margin,
+    marginBottom,
+    x,
+    y: { type: "identity", axis: null },
+    marks: [
+      Plot.rect(rows, { ...around(6), className: "track" }),
+      Plot.rect(
+        rows.filter(({ muted }) => !muted),
+        { ...bar, className: "bar" },
+      ),
+      Plot.rect(
+        rows.filter(({ muted }) => muted),
+        { ...bar, className: "bar muted" },
+      ),
+      Plot.ruleX(rows, { x: 0, ...around(8) }),
+      Plot.ruleY(rows, { y: "y", x1: low, x2: high, className: "whisker" }),
+      [low, high].map((end) => Plot.ruleX(rows, { x: end, ...around(4), className: "whisker" })),
+      uprightMarks(Plot, xMarks, x.domain),
+      Plot.text(rows, { ...above, text: "label", frameAnchor: "left" }),
+      Plot.text(rows, { ...above, text: shown, frameAnchor: "right" }),
+    ],
+  }));
 }

@@ -1,0 +1,32 @@
+/** A result in the terminal, in the order of its page. */
+import type { Outcome, Standing } from "../defining/study.ts";
+import { gateLines } from "./gates.ts";
+import { formalStanding, plainStanding, splitGates } from "./opening.ts";
+
+const COLUMNS = 100;
+
+const bullet = (text: string) => `- ${Bun.wrapAnsi(text, COLUMNS - 2).replaceAll("\n", "\n  ")}`;
+
+/** Blocks of lines. An outcome with no opening has only its gates and summary. */
+function blocksOf({ opening, gates = [], summary, receipt }: Outcome, standing: Standing) {
+  if (!opening) return [gateLines(gates), summary];
+  const { question, answer, lead, trust = [] } = opening;
+  const { deciding, others } = splitGates(gates, opening.deciding);
+  const titled = (title: string, lines: string[]) => (lines.length > 0 ? [title, ...lines] : []);
+  return [
+    [question, answer].map((text) => Bun.wrapAnsi(text, COLUMNS)),
+    [Bun.wrapAnsi(lead, COLUMNS)],
+    titled("How far to trust it:", [plainStanding(standing), ...trust].map(bullet)),
+    [`Verdict: ${receipt.branch}`],
+    titled("What decided it:", gateLines(deciding, null)),
+    titled("The other checks:", gateLines(others, null)),
+    summary,
+  ];
+}
+
+export function terminalText(outcome: Outcome, standing: Standing): string {
+  return [...blocksOf(outcome, standing), [formalStanding(standing)]]
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
