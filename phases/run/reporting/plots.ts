@@ -34,15 +34,22 @@ const styleOf = (index: number) => `s${index % SYMBOLS.length}`;
 
 const LINE_HEIGHT = 16;
 
+/** Room for half of the number at an axis's end. */
+const OVERHANG = 28;
+
 /** An axis that covers the values. Its numbers are the same in every locale. */
 function axis(values: readonly number[], label: string | null) {
   for (const value of values) finite(value, "a plotted value");
   const low = values.reduce((a, b) => Math.min(a, b));
   const high = values.reduce((a, b) => Math.max(a, b));
   const isWhole = values.every(Number.isInteger) && high > 1;
-  const tickFormat = (tick: number) =>
-    isWhole && !Number.isInteger(tick) ? "" : String(Number(tick.toPrecision(12)));
   const domain = [low, high > low ? high : low + Math.max(Math.abs(low), 1)];
+  const size = Math.max(...domain.map(Math.abs));
+  const tickFormat = (tick: number) => {
+    if (isWhole && !Number.isInteger(tick)) return "";
+    const round = Number(tick.toPrecision(12));
+    return round !== 0 && (size < 1e-3 || size >= 1e6) ? round.toExponential() : String(round);
+  };
   const look = { labelAnchor: "center", labelArrow: "none", tickSize: 0, tickPadding: 7 } as const;
   return { type: "linear", domain, nice: 5, ticks: 5, tickFormat, label, ...look } as const;
 }
@@ -72,7 +79,7 @@ function framed(
   const options = (Plot: Library) => ({
     height: 280,
     marginLeft: 62,
-    marginRight: 20,
+    marginRight: OVERHANG,
     marginTop: 20,
     marginBottom: 44,
     x,
@@ -208,7 +215,7 @@ export function barChart(plot: BarChart): Html {
   const places = plot.places ?? (values.every(Number.isInteger) ? 0 : 3);
   const x = axis([0, ...values, ...ends, ...xMarks.map(({ at }) => at)], xLabel);
   const { rows, bottom } = stack(bars, LINE_HEIGHT * xMarks.length + 4);
-  const [marginBottom, margin] = [xLabel ? 42 : 24, 20];
+  const marginBottom = xLabel ? 42 : 24;
   const around = (reach: number) => ({
     y1: ({ y }: { y: number }) => y - reach,
     y2: ({ y }: { y: number }) => y + reach,
@@ -226,8 +233,8 @@ export function barChart(plot: BarChart): Html {
   return plotFigure(plot, (Plot) => ({
     height: bottom + marginBottom,
     marginTop: 2,
-    marginLeft: margin,
-    marginRight: margin,
+    marginLeft: x.domain[0] < 0 ? OVERHANG : 4,
+    marginRight: OVERHANG,
     marginBottom,
     x,
     y: { type: "identity", axis: null },
