@@ -1,6 +1,14 @@
 /** Solves ARC tasks, and writes a submission, its programs and a report. See solver/README.md. */
 import { Option } from "commander";
-import { demoTasks, gridKey, gridToRows, openPuzzles, type Puzzle, pairKey } from "./arc/mod.ts";
+import {
+  dataPath,
+  demoTasks,
+  gridKey,
+  gridToRows,
+  openPuzzles,
+  type Puzzle,
+  pairKey,
+} from "./arc/mod.ts";
 import {
   defineJob,
   InputError,
@@ -13,11 +21,13 @@ import {
   workersThatFit,
 } from "./run/mod.ts";
 import { Budget, EFFORTS, type Effort, type Problem, solve } from "./solver/mod.ts";
+import { opening, rerun } from "./solver/output/opening.ts";
 import { reportFiles } from "./solver/output/report.ts";
 import { type Answered, programRows, score, submissionOf } from "./solver/output/result.ts";
 
 interface Options {
   data?: string;
+  download?: boolean;
   tasks?: string;
   effort: Effort;
 }
@@ -53,7 +63,7 @@ function chooseIds(
 }
 
 /** Test outputs leave this function only under seal. */
-function load({ data, tasks }: Options) {
+function load(data: string | undefined, tasks?: string) {
   const source = data === undefined ? demoSource() : openPuzzles(data);
   const puzzles = chooseIds(source, tasks).map((id) => ({ id, ...source.read(id) }));
   const digest = ({ train, test }: Puzzle) =>
@@ -101,6 +111,10 @@ const study: Study<Options> = {
     if (process.env.ARC_DATA !== "") data.env("ARC_DATA");
     command
       .addOption(data.argParser(nonEmpty))
+      .option(
+        "--download",
+        "fetch the pinned ARC-AGI-2 training tasks into the cache, and use them",
+      )
       .option("--tasks <ids>", "only these tasks, with commas between them", nonEmpty)
       .addOption(
         new Option("--effort <amount>", "the work for each task: about 1, 10 or 60 CPU seconds")
@@ -109,14 +123,19 @@ const study: Study<Options> = {
       );
   },
 
-  plan(options) {
+  async plan(options) {
     const { effort } = options;
-    const { digests, units, targets } = load(options);
+    const data = await dataPath(options);
+    const demo = data === undefined;
+    const { digests, units, targets } = load(data, options.tasks);
     return {
       inputs: digests,
       settings: { effort, work: EFFORTS[effort] },
-      demo: options.data === undefined,
-      reasons: ["the solver is a tool, and has no protocol"],
+      demo,
+      reasons: [
+        ...(demo ? ["the tasks are generated demo tasks"] : []),
+        "the solver is a tool, and has no protocol",
+      ],
       bindingPath: "results/solve",
       shards: { answer: Math.ceil(units.length / TASKS_PER_SHARD) },
 
@@ -141,17 +160,23 @@ const study: Study<Options> = {
         );
         const known = `${JSON.stringify(Object.fromEntries(units.map(({ id }) => [id, targets.open(barrier, id)])))}\n`;
         const scored = score(submission, known);
+        const told = opening(scored, run.standing);
+        const chosen = demo && options.tasks ? units.map(({ id }) => id) : undefined;
+        const page = { ...told, standing: run.standing, ...rerun(demo, effort, chosen) };
         return {
           files: {
             ...scored.files,
             "targets.json": known,
             "programs.jsonl": toJsonLines(answered.flatMap(programRows)),
-            ...reportFiles(answered, scored, run.standing),
+            ...reportFiles(answered, scored, page),
           },
           receiptFile: "solve_receipt.json",
           receipt: scored.receipt,
+          opening: told,
           summary: [
-            scored.sentence,
+            ...(options.download && options.data
+              ? [`--download was given, so ${options.data} was not read.`]
+              : []),
             "The answers are in submission.json, and their programs in programs.jsonl.",
           ],
         };

@@ -118,3 +118,9 @@ export function boundingBox(grid: Grid, background = 0): Box | null {
 export function crop(grid: Grid, box: Box, outside = 0): Grid {
   return makeGrid(box, (y, x) => cellAt(grid, box.top + y, box.left + x, outside));
 }
+
+/** The cells, as `y * width + x`, in which a grid is not its target. None if their shapes differ. */
+export function wrongCells(grid: Grid, target: Grid): number[] {
+  if (!sameShape(grid, target)) return [];
+  return [...grid.cells.keys()].filter((cell) => grid.cells[cell] !== target.cells[cell]);
+}

@@ -14,6 +14,7 @@ export {
   type ArcData,
   type ArcOptions,
   addArcOptions,
+  dataPath,
   loadArc,
   rebuildArc,
   splitCsv,
@@ -49,6 +50,7 @@ export {
   type Shape,
   sameGrid,
   sameShape,
+  wrongCells,
 } from "./grid.ts";
 export {
   EXPANDED_REGISTER,

@@ -21,6 +21,8 @@ export interface Slate {
   maxSteps: number;
   /** How it departs from the protocol. */
   reasons: string[];
+  /** The options that choose it, in one spelling and order however they were given. */
+  args: string[];
 }
 
 /** Reads a comma-separated list, and adds to it when the option is given again. */
@@ -88,13 +90,17 @@ export function chooseSlate(
     if (options[name]) reasons.push(`its ${name} were chosen with --${name}`);
   }
   if (options.maxSteps) reasons.push(`it is a probe, capped by --max-steps ${options.maxSteps}`);
-  return {
-    arms: chooseArms(protocol, options.arms),
-    seeds: (options.seeds ?? SEEDS).toSorted((a, b) => a - b),
-    tasks: chooseTasks(register, options),
-    maxSteps: options.maxSteps ?? MAX_STEPS,
-    reasons,
-  };
+  const arms = chooseArms(protocol, options.arms);
+  const seeds = (options.seeds ?? SEEDS).toSorted((a, b) => a - b);
+  const tasks = chooseTasks(register, options);
+  const args = [
+    ...(options.dev ? ["--dev"] : []),
+    ...(options.arms ? ["--arms", arms.join()] : []),
+    ...(options.seeds ? ["--seeds", seeds.join()] : []),
+    ...(options.tasks ? ["--tasks", tasks.map(({ taskId }) => taskId).join()] : []),
+    ...(options.maxSteps ? ["--max-steps", `${options.maxSteps}`] : []),
+  ];
+  return { arms, seeds, tasks, maxSteps: options.maxSteps ?? MAX_STEPS, reasons, args };
 }
 
 /** What a stored result's settings show against its binding. */

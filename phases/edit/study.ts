@@ -3,6 +3,7 @@
 import {
   type ArcOptions,
   addArcOptions,
+  arcRerun,
   type Context,
   contextsOf,
   loadArc,
@@ -14,7 +15,7 @@ import { editDemoTasks } from "./demo-tasks.ts";
 import { choiceTables } from "./output/choices.ts";
 import { outcomeOfRows } from "./output/outcome.ts";
 import { rebuild } from "./output/rebuild.ts";
-import { report } from "./output/report.ts";
+import { reportFiles } from "./output/report.ts";
 import { predict } from "./predict.ts";
 import type { Protocol } from "./protocol.ts";
 import { PROTOCOLS } from "./protocols.ts";
@@ -39,7 +40,7 @@ async function loadSealed(protocol: Protocol, options: ArcOptions & SlateOptions
   return {
     data,
     slate,
-    split: splitCsv(register),
+    register: register.map(({ taskId, prior, split }) => ({ taskId, prior, split })),
     taskIds: tasks.map(({ taskId }) => taskId),
     contexts: asked.map(({ context }) => context),
     targets: seal(asked.map(({ task, context }) => [context.id, targetOf(task, context)] as const)),
@@ -73,12 +74,19 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
     },
 
     async plan(options) {
-      const { data, slate, split, taskIds, contexts, targets } = await loadSealed(
+      const { data, slate, register, taskIds, contexts, targets } = await loadSealed(
         protocol,
         options,
       );
       const { arms, seeds, maxSteps, reasons } = slate;
-      if (!PROTOCOLS.includes(protocol)) reasons.push("the protocol is not a registered one");
+      const isRegistered = PROTOCOLS.includes(protocol);
+      if (!isRegistered) reasons.push("the protocol is not a registered one");
+      const command = [
+        "bun",
+        isRegistered ? `phases/${protocol.name}.ts` : `path/to/${protocol.name}.ts`,
+        ...slate.args,
+        ...(options.arithmetic === "separate" ? ["--arithmetic", "separate"] : []),
+      ];
       const shards = arms.flatMap((arm) => seeds.map((seed) => ({ arm, seed })));
       // By context, so that a worker can reuse what its arms and seeds share.
       const units = contexts.flatMap((context) =>
@@ -113,8 +121,11 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
             files: {
               ...outcome.files,
               ...choiceTables(scored),
-              "split.csv": split,
-              "report.html": report(result, scored, run.standing),
+              "split.csv": splitCsv(register),
+              ...reportFiles(result, scored, {
+                standing: run.standing,
+                ...arcRerun(command, register, run.standing),
+              }),
             },
             manifest: { ...data.manifest, ...outcome.manifest },
             summary: [

@@ -13,7 +13,8 @@ function mirror(respond) {
   const cache = tempFolder();
   const env = { ARC_DOWNLOAD_URL: server.url.href, XDG_CACHE_HOME: cache, NO_PROXY: "127.0.0.1" };
   return {
-    run: () => runScript("phases/phase3e.ts", ["--download", "--json"], { env }),
+    run: (script = "phase3e", ...args) =>
+      runScript(`phases/${script}.ts`, ["--download", "--json", ...args], { env }),
     cached: () => [...new Bun.Glob("gaugelab/**/*").scanSync({ cwd: cache, absolute: true })],
     [Symbol.dispose]: () => server.stop(true),
   };
@@ -36,6 +37,8 @@ testWithArc("--download keeps only the training split, once, and mends its cache
   expect(site.cached()).toHaveLength(1000);
 
   expect((await site.run()).stdout).toBe(first.stdout);
+  const solved = await site.run("solve", "--tasks", "007bbfb7");
+  expect(JSON.parse(solved.stdout)).toMatchObject({ tasks: 1, tasks_solved: 1 });
   expect(requests).toBe(1);
 
   writeFileSync(site.cached()[0], "{");

@@ -89,5 +89,5 @@ test("a copy of the example script still runs, on workers", async () => {
   const args = "--dev --arms color_shares --seeds 1 --max-steps 1".split(" ");
   const { code, stdout, stderr } = await runScript(join(cwd, "phases/mine.ts"), args, { cwd });
   expect(code, stderr).toBe(0);
-  expect(stdout).toContain("color_shares_edit_mask_v3");
+  expect(stdout).toContain("color_shares, test inputs");
 });

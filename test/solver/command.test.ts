@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gridToRows } from "../../phases/arc/mod.ts";
 import { runProgram } from "../../phases/solver/mod.ts";
+import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { readJson, runScript, tempFolder } from "../support/mod.ts";
 import { planted } from "./puzzles.ts";
 
@@ -89,7 +90,24 @@ test("known outputs are scored by task and by input, and change no answer", asyn
   for (const file of ["submission.json", "programs.jsonl"])
     expect(mixed.read(file)).toBe(right.read(file));
   expect(readJson(right.out, "solve_receipt.json").binding).toBe(false);
+  expect([right, mixed, partial].map(({ stdout }) => stdout.split("\n")[1])).toEqual([
+    "It solved 1 of 1 puzzle.",
+    "It solved 0 of 1 puzzle.",
+    "It answered 1 puzzle, but some right answers were not given, so no puzzle is scored.",
+  ]);
 });
+
+testWithChromium(
+  "a report with a wrong cell and an unknown answer reads on any screen",
+  async () => {
+    const task = taskOf("tiles", ["right", "wrong", "unknown"]);
+    task.test[0].output[0][0] = (task.test[0].output[0][0] + 1) % 10;
+    const { out, read } = await run("one.json", task);
+    expect(read("report.html")).toMatch(/cells struck out: 1<.*Attempt 1: wrong size/s);
+    await using browser = await startBrowser();
+    expect(await browser.audit(join(out, "report.html"))).toEqual([]);
+  },
+);
 
 test("an unknown task or effort is refused by name", async () => {
   const task = taskOf("tiles", ["right"]);

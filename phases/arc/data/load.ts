@@ -63,6 +63,11 @@ export interface ArcData {
   readonly notices: readonly string[];
 }
 
+/** Where the options say that the tasks are, after any download. Without a place, the run is a demo. */
+export async function dataPath({ download, data }: ArcOptions): Promise<string | undefined> {
+  return download ? (await import("./download.ts")).downloadTraining() : data;
+}
+
 /**
  * Reads the tasks that the options choose, or makes demo tasks if they name no data. `study` is the
  * script's name with any subcommand, such as `phase3e grids`, for the command that a demo suggests.
@@ -72,9 +77,7 @@ export async function loadArc(
   study: string,
   makeDemoTasks: () => RegisteredTask[] = demoTasks,
 ): Promise<ArcData> {
-  const path = options.download
-    ? await (await import("./download.ts")).downloadTraining()
-    : options.data;
+  const path = await dataPath(options);
   const demo = path === undefined;
   const { source, defaultRegister } = demo
     ? demoSource(makeDemoTasks())

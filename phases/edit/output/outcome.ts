@@ -6,9 +6,11 @@ import { FRAMING_VERSION } from "../protocol.ts";
 import type { Instance } from "../score/instance.ts";
 import { UNCLASSIFIED } from "../score/labels.ts";
 import { metric, summarize } from "../score/summary.ts";
+import { opening } from "./opening.ts";
 import { heldOutGroups, labelCounts, type Result } from "./result.ts";
 import { pick, scoreTables } from "./tables.ts";
 import { adjudicationPage, meaning, quarantineNote } from "./verdict.ts";
+import { armWords, laneWords } from "./words.ts";
 
 /** How often each family was selected; undefined if no bank made these rows. */
 function selections(rows: Instance[], column: "mask_candidate_family" | "color_rule_family") {
@@ -58,14 +60,17 @@ function manifest({ protocol, verdict }: Result) {
 
 function summary(result: Result): string[] {
   const groups = heldOutGroups(result);
-  const names = groups.map(([row]) => `${row.lane}, ${row.arm}:`);
+  const names = groups.map(
+    ([row]) => `${armWords(result.protocol, row.arm)}, ${laneWords(row.lane)}`,
+  );
   const width = Math.max(...names.map((name) => name.length));
   const scores = groups.map((group, i) => {
     const f1 = formatFigure(metric("edit_mask_f1", group));
     const pixels = formatFigure(metric("pixel_accuracy", group));
-    return `  ${names[i].padEnd(width)} mask F1 ${f1}, pixel accuracy ${pixels}`;
+    return `  ${names[i].padEnd(width)}  ${f1}  ${pixels}`;
   });
-  return [`Verdict: ${result.verdict.branch}`, ...quarantineNote(result), "", ...scores];
+  const heading = "How well each learner picked the cells (F1), and its share of cells right:";
+  return [...quarantineNote(result), ...(scores.length > 0 ? [heading, ...scores] : [])];
 }
 
 export function outcomeOfRows(result: Result, standing: Standing): Outcome {
@@ -75,6 +80,7 @@ export function outcomeOfRows(result: Result, standing: Standing): Outcome {
     receipt: receipt(result, standing),
     gates: result.gates,
     manifest: manifest(result),
+    opening: opening(result),
     summary: summary(result),
   };
 }

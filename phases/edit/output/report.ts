@@ -1,77 +1,96 @@
-/** report.html: the verdict, the arms, the failure labels, learning curves and every held-out grid. */
-import { type Grid, gridSvg } from "../../arc/mod.ts";
+/** report.html: the answer, the predictions behind it, the arms, why they failed, and how they trained. */
 import {
-  badge,
   barChart,
-  details,
-  figure,
-  formatFigure,
-  gateTable,
   type Html,
   html,
   linePlot,
+  type Page,
   paragraph,
   reportPage,
   type Standing,
   section,
   sideBySide,
   table,
+  terms,
+  toJsonLines,
   total,
 } from "../../run/mod.ts";
 import type { Curve } from "../learner/train.ts";
-import { shortArmName } from "../protocol.ts";
 import type { Scored } from "../score/scored.ts";
 import { type MetricName, metric } from "../score/summary.ts";
-import { predictedGrids } from "./choices.ts";
+import { decidingPredictions, decidingSection, everyPrediction, picture } from "./drawings.ts";
+import { opening } from "./opening.ts";
 import { heldOutGroups, labelCounts, type Result } from "./result.ts";
-import { meaning, quarantineNote } from "./verdict.ts";
+import { MEANINGS, quarantineNote } from "./verdict.ts";
+import { armWords, labelWords, laneWords, VERDICT_TERMS } from "./words.ts";
 
-const GRID_PIXELS = 150;
+const MEAN_CURVES_FILE = "learning_curve_means.jsonl";
 
 const COLUMNS: Record<string, MetricName> = {
-  "tasks solved": "nonbaseline_exact_task_count",
-  "mask F1": "edit_mask_f1",
-  "over-edit rate": "over_edit_rate",
-  "colour accuracy": "edit_color_accuracy",
-  "pixel accuracy": "pixel_accuracy",
+  "Tasks solved": "nonbaseline_exact_task_count",
+  "Mask F1": "edit_mask_f1",
+  "Over-edit rate": "over_edit_rate",
+  "Colour accuracy": "edit_color_accuracy",
+  "Cells right": "pixel_accuracy",
 };
-
-function gates(result: Result): Html {
-  const notes = quarantineNote(result).map((note) => paragraph(note));
-  return section("Gates", gateTable(result.gates), notes);
-}
 
 function arms(result: Result): Html {
   const lanes = Map.groupBy(heldOutGroups(result), (group) => group[0].lane);
   const tables = [...lanes].map(([lane, groups]) => {
     const rows = groups.map((group) => [
-      shortArmName(result.protocol, group[0].arm).replaceAll("_", " "),
+      armWords(result.protocol, group[0].arm),
       ...Object.values(COLUMNS).map((name) => metric(name, group)),
       String(group[0].seed),
     ]);
-    const heading = html`<h3>${lane}: ${groups[0].length} instances</h3>`;
-    return [heading, table(["arm", ...Object.keys(COLUMNS), "seed"], rows)];
+    return [
+      html`<h3>Asked about ${laneWords(lane)} (${lane})</h3>`,
+      table(["Arm", ...Object.keys(COLUMNS), "Seed"], rows, "scores.csv"),
+    ];
   });
   return section(
-    "The arms side by side",
+    "How each arm did",
     paragraph(
-      "Each arm runs under the seed that validation selected. A task counts as solved when an ",
-      "instance is exact and its baseline is not. ",
-      !result.verdict.support && "These figures are diagnostics: no comparison is licensed.",
+      "Each arm is shown under the random seed that did best on the validation puzzles. ",
+      !result.verdict.support &&
+        "The protocol does not allow these arms to be compared in this run.",
     ),
+    terms({
+      "Over-edit rate": "The share of the cells that needed no repainting, but were repainted.",
+      "Colour accuracy":
+        "The share of the cells that needed repainting for which the right colour was predicted.",
+      "Cells right": "The share of all cells that match the right answer (pixel accuracy).",
+    }),
     tables,
   );
 }
 
 function failures(result: Result): Html {
   const counts = labelCounts(result).filter(({ any }) => any > 0);
-  if (counts.length === 0) return section("Why instances failed", paragraph("None failed."));
-  const chart = (title: string, count: "primary" | "any") =>
-    barChart({ title, bars: counts.map((each) => ({ label: each.label, value: each[count] })) });
+  const source = [result.protocol.receiptFile, "quarantine_log.csv"];
+  if (counts.length === 0) return section("Why predictions failed", paragraph("None failed."));
   return section(
-    "Why instances failed",
-    paragraph("Held-out instances that were not exact, over all arms under their selected seeds."),
-    sideBySide(chart("First label earned", "primary"), chart("Every label earned", "any")),
+    "Why predictions failed",
+    paragraph(
+      "The protocol lists reasons for a wrong prediction, which it calls quarantine labels. A ",
+      "prediction gets every label that applies, and the earliest in that list is its first.",
+    ),
+    quarantineNote(result).map((note) =>
+      paragraph(
+        "A named quarantine would mean that such labels explain why the signature fell behind. ",
+        note,
+      ),
+    ),
+    barChart({
+      title: "Wrong predictions of all arms, by their first reason",
+      bars: counts
+        .filter(({ primary }) => primary > 0)
+        .map(({ label, primary }) => ({ label: labelWords(label), value: primary })),
+    }),
+    table(
+      ["Reason", "Label", "As the first", "In all"],
+      counts.map(({ label, primary, any }) => [labelWords(label), label, primary, any]),
+      source,
+    ),
   );
 }
 
@@ -80,76 +99,71 @@ function meanCurve(curves: Curve[]) {
   const longest = curves.reduce((a, b) => (b.points.length > a.points.length ? b : a));
   return longest.points.map(({ step }, i) => {
     const losses = curves.map(({ points }) => points[Math.min(i, points.length - 1)].loss);
-    return { x: step, y: total(losses) / losses.length };
+    return { step, loss: total(losses) / losses.length };
   });
 }
 
-function learningCurves(shown: Scored[]): Html {
-  const byArm = [...Map.groupBy(shown, ({ row }) => row.arm)];
-  const plots = (["mask", "color"] as const).map((model) => {
-    const series = byArm.flatMap(([name, ofArm]) => {
-      const curves = ofArm
-        .flatMap(({ prediction }) => prediction.curves)
-        .filter((curve) => curve.model === model && curve.leftOut === null);
-      return curves.length > 0 ? [{ name, points: meanCurve(curves) }] : [];
+/** A row for each arm, network and step. */
+function meanCurves(shown: Scored[]) {
+  return [...Map.groupBy(shown, ({ row }) => row.arm)].flatMap(([arm, ofArm]) => {
+    const curves = ofArm.flatMap(({ prediction }) => prediction.curves);
+    const whole = curves.filter(({ leftOut }) => leftOut === null);
+    return [...Map.groupBy(whole, ({ model }) => model)].flatMap(([model, fits]) =>
+      meanCurve(fits).map((point) => ({ arm, model, ...point })),
+    );
+  });
+}
+
+function training({ protocol }: Result, means: ReturnType<typeof meanCurves>): Html {
+  const titles = { mask: "The network that picks cells", color: "The network that colours them" };
+  const plots = Object.entries(titles).map(([model, title]) => {
+    const byArm = Map.groupBy(
+      means.filter((point) => point.model === model),
+      ({ arm }) => armWords(protocol, arm),
+    );
+    return linePlot({
+      title,
+      xLabel: "Step",
+      yLabel: "Loss",
+      series: [...byArm].map(([name, points]) => ({
+        name,
+        points: points.map(({ step, loss }) => ({ x: step, y: loss })),
+      })),
+      caption:
+        "A network is trained afresh for each question. This is its mean loss on the examples.",
+      source: [MEAN_CURVES_FILE, "learning_curves.csv"],
     });
-    const title = model === "mask" ? "Mask learner" : "Colour learner";
-    return series.length > 0 && linePlot({ title, xLabel: "step", yLabel: "loss", series });
   });
-  return section(
-    "Learning curves",
-    paragraph("Training loss on the conditioning pairs, averaged over the held-out instances."),
-    sideBySide(plots),
-  );
+  return section("How the networks trained", sideBySide(plots));
 }
 
-function instance(scored: Scored, labels?: string[]): Html {
-  const { row, context, target } = scored;
-  const { baseline, mask, predicted } = predictedGrids(scored);
-  const draw = (caption: string, grid: Grid) => figure(caption, gridSvg(grid, GRID_PIXELS));
-  const state = row.baseline_exact ? "exact, as is the baseline" : "exact";
-  return html`<h3>${row.instance_id} ${badge(row.grid_exact, labels ? "not exact" : state)}</h3>
-${paragraph(`Mask F1 ${formatFigure(row.edit_mask_f1)}`, labels && `; ${labels.join(", ")}`)}
-${sideBySide(
-  draw("input", context.query),
-  draw("baseline", baseline),
-  draw("predicted mask", mask),
-  draw("prediction", predicted),
-  draw("target", target),
-)}`;
-}
-
-function instances(result: Result, shown: Scored[]): Html {
-  const labels = new Map(result.failures.map((failure) => [failure.row, failure.labels]));
-  const byArm = [...Map.groupBy(shown, ({ row }) => row.arm)];
-  const [first, ...others] = byArm.map(([arm, ofArm]) => ({
-    arm,
-    pictures: ofArm.map((scored) => instance(scored, labels.get(scored.row))),
-  }));
-  return section(
-    "Every held-out instance",
-    paragraph("In a mask, the cells marked 1 (blue) are to be repainted."),
-    html`<details open><summary>${first.arm}</summary>${first.pictures}</details>`,
-    others.map(({ arm, pictures }) => details(arm, pictures)),
-  );
-}
-
-export function report(result: Result, scored: Scored[], standing: Standing): string {
-  const { protocol, verdict, lanes, isSelected } = result;
+/** The page, and the one table that only the page needs. */
+export function reportFiles(
+  result: Result,
+  scored: Scored[],
+  page: Pick<Page, "rerun" | "rerunNote"> & { standing: Standing },
+): Record<string, string> {
+  const { protocol, verdict, outcome, gates, lanes, isSelected } = result;
   const shown = scored.filter(({ row }) => isSelected(row) && lanes.heldOut.includes(row.lane));
-  return reportPage({
+  const deciding = decidingPredictions(result, shown);
+  const means = meanCurves(shown);
+  const report = reportPage({
+    ...page,
+    ...opening(result),
     title: protocol.title,
+    picture: deciding.length > 0 && picture(result, deciding[0]),
     verdict: verdict.branch,
-    lead: meaning(result, standing),
-    standing,
-    body: [
-      verdict.arena_gate && gates(result),
-      shown.length > 0 && [
-        arms(result),
-        failures(result),
-        learningCurves(shown),
-        instances(result, shown),
-      ],
+    wording: outcome ? MEANINGS[outcome] : undefined,
+    terms: terms(VERDICT_TERMS),
+    gates,
+    source: [protocol.receiptFile, "scores.csv"],
+    body: shown.length > 0 && [
+      decidingSection(result, deciding),
+      arms(result),
+      failures(result),
+      training(result, means),
+      everyPrediction(result, shown),
     ],
   });
+  return { "report.html": report, [MEAN_CURVES_FILE]: toJsonLines(means) };
 }

@@ -2,7 +2,7 @@
 import { formatFigure, gateMarkdown, markdownTable, type Standing } from "../../run/mod.ts";
 import { labelCounts, type Result } from "./result.ts";
 
-const MEANINGS = {
+export const MEANINGS = {
   floor:
     "The raw-grid control did not solve a task beyond its baseline on both held-out lanes, so " +
     "the arena stayed closed. That calibrates this way of editing grids. It does not say whether " +

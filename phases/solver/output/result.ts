@@ -84,13 +84,10 @@ export function score(submissionJson: string, targetsJson: string) {
     inputs_solved: rows.filter(({ solved }) => solved).length,
     inputs_solved_at_first_attempt: rows.filter(({ attempt_1 }) => attempt_1).length,
   };
-  const sentence = rows.length
-    ? `Tasks solved at two attempts: ${receipt.tasks_solved} of ${receipt.tasks_scored}. Test inputs solved: ${receipt.inputs_solved} of ${receipt.inputs_scored}.`
-    : `Tasks answered: ${tasks.size}. No test output is known, so nothing is scored.`;
   const files = {
     "scores.csv": toCsv(["task_id", "test_index", "attempt_1", "attempt_2", "solved"], rows),
   };
-  return { tasks, receipt, sentence, files };
+  return { tasks, receipt, files };
 }
 
 /** What `score` found. */

@@ -1,0 +1,70 @@
+/** The question and its plain answer, for the terminal and the top of the report. */
+import type { Opening } from "../../run/mod.ts";
+import { shortArmName } from "../protocol.ts";
+import { metric } from "../score/summary.ts";
+import { heldOutGroups, type Result } from "./result.ts";
+import { laneWords } from "./words.ts";
+
+const ANSWERS = {
+  floor: "This run cannot tell: even a learner that sees the whole grid solves too little.",
+  support: "On these puzzles, yes: it kept up with a learner that sees the whole grid.",
+  bounded_failure: "Not on these puzzles: it fell behind a learner that sees the whole grid.",
+};
+
+/** The tasks that an arm solved, with each kind of question. */
+function solvedBy(result: Result, arm: string): string {
+  const groups = heldOutGroups(result).filter(
+    ([row]) => shortArmName(result.protocol, row.arm) === arm,
+  );
+  const counts = groups.map((rows) => {
+    const [solved, asked] = [
+      metric("nonbaseline_exact_task_count", rows),
+      metric("task_count", rows),
+    ];
+    return `${solved} of ${asked} puzzles when asked about ${laneWords(rows[0].lane)}`;
+  });
+  return counts.join(", and ");
+}
+
+function method({ protocol: { mask, color } }: Result): string {
+  const by = ({ families }: { families: string[] }) =>
+    families.length > 0 ? "the best of a fixed set of rules" : "a small neural network";
+  const steps =
+    by(mask) === by(color)
+      ? `picks cells and repaints them with ${by(mask)}`
+      : `picks cells with ${by(mask)}, and repaints them with ${by(color)}`;
+  return (
+    `From a puzzle's few examples, a learner makes a first guess at the answer, then ${steps}. ` +
+    "One learner is given the whole grid. Another gets only its size, colour counts and signature: " +
+    "its shapes, without their position, orientation or colour names."
+  );
+}
+
+function finding(result: Result): string {
+  const control = `The first solved ${solvedBy(result, "raw_grid")}.`;
+  if (result.outcome === "floor") return `${control} A comparison needs at least one of each.`;
+  return `${control} The second solved ${solvedBy(result, "signature_palette")}.`;
+}
+
+export function opening(result: Result): Opening {
+  const { outcome, lanes } = result;
+  const limit =
+    outcome === "floor"
+      ? "This is no evidence for or against the signature, and the learners may not be compared."
+      : "It holds only for the puzzles scored here, and for this way of editing grids.";
+  const isDev = Bun.deepEquals(lanes.validation, lanes.heldOut);
+  return {
+    question: "Is a grid's signature enough to learn which cells an ARC puzzle repaints?",
+    answer: outcome
+      ? ANSWERS[outcome]
+      : "This run cannot tell: it leaves out learners or puzzles that the verdict needs.",
+    lead: outcome ? `${method(result)} ${finding(result)}` : method(result),
+    trust: [
+      ...(outcome ? [limit] : []),
+      "The learners differ only in their summary of the whole grid. All of them also see its cells up close.",
+      ...(isDev
+        ? ["Seeds were selected on the scored puzzles, so the figures are optimistic."]
+        : []),
+    ],
+  };
+}
