@@ -80,6 +80,19 @@ test("later code may reword, and add fields, columns and files, but the same cod
   expect((await compare(...additions)).differs).toHaveLength(3);
 });
 
+test("a table's sentences may be reworded only by other code", async () => {
+  const folder = (sentence) =>
+    altered(reader.out, ["notes.csv", "", `note\nThe sum is ${sentence}\n`]);
+  const place = join(tempFolder(), "notes");
+  const first = await publish(folder("small"), place);
+  const differs = async (result) => {
+    const opened = new ResultFolder(result);
+    return (await agreementWith(first, opened, opened.manifest())).differs;
+  };
+  expect(await differs(folder("low"))).toHaveLength(1);
+  expect(await differs(altered(folder("low"), OTHER_CODE))).toEqual([]);
+});
+
 test("later code may not change a verdict, a status or a barrier, or empty a table", async () => {
   const { differs, agrees } = await compare(
     OTHER_CODE,

@@ -92,7 +92,7 @@ function sayDigests({ outcome }: Match): string {
   return outcome === "here" ? "is not in the published run" : "is missing here";
 }
 
-/** A column with a sentence in it may be reworded. */
+/** Other code may reword a column that has a sentence in it. */
 function excuseSentences(matches: Match[], folder: ResultFolder): Match[] {
   const tables = new Map<string, Record<string, string[]>>();
   return matches.map((one) => {
@@ -140,7 +140,8 @@ export async function agreementWith(
 
   const figures = match(figuresOf(own.receipt), figuresOf(published.receipt));
   const sameFigures = tally.add(figures, (path) => path.join("."), sayValues);
-  const files = excuseSentences(match(here.files, there.files), folder);
+  const digests = match(here.files, there.files);
+  const files = isSameCode ? digests : excuseSentences(digests, folder);
   const nameOf = ([file, column]: string[]) => (column ? `the column ${column} of ${file}` : file);
   tally.add(files, nameOf, sayDigests);
 
