@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { appendFileSync, cpSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { STUDIES } from "../../phases/studies.ts";
+import { WALK } from "../support/docs.ts";
 import {
   needs,
   ROOT,
@@ -85,6 +86,13 @@ test("a fresh clone runs a study on workers, with nothing installed", async () =
   }).finished;
   expect(submitted.stderr).toContain(`first run: cd ${cwd} && bun install`);
   expect(submitted.code).toBe(2);
+});
+
+testWithPrograms("git", "sh")("the manual's commands lead to a verified result", async () => {
+  const walk = WALK.join("\n").replace(/\S+\.tgz/, `--prefer-offline ${await packed()}`);
+  const repository = "git init -q; git config user.name t; git config user.email t@localhost";
+  const told = await succeed(["sh", "-ec", `${repository}\n${walk}`], tempFolder());
+  expect(told).toMatch(/This result is binding.*the same bytes.*\nVerified\.\n$/s);
 });
 
 testWithPrograms("git")(
