@@ -5,7 +5,15 @@ import { join } from "node:path";
 import { agreementWith } from "../../phases/run/verifying/agreement.ts";
 import { publish, readPublished } from "../../phases/run/verifying/published.ts";
 import { ResultFolder } from "../../phases/run/verifying/result.ts";
-import { readJson, rehash, runScript, tempFolder } from "../support/mod.ts";
+import {
+  ARC_DATA,
+  ROOT,
+  readJson,
+  rehash,
+  runScript,
+  tempFolder,
+  testWithArc,
+} from "../support/mod.ts";
 import { TOY, toyLab } from "./helpers.ts";
 
 const [author, reader] = [toyLab(), toyLab()];
@@ -142,3 +150,26 @@ test("publishing refuses a damaged result, a path, and another run's folder", as
   expect(readPublished(fresh).digests.code).toHaveLength(65);
   expect(() => readPublished(author.out)).toThrow("is no published receipt");
 });
+
+const OURS = join(ROOT, "specs/results/receipts");
+
+test("our own receipts hold no grid and no path", () => {
+  const names = readdirSync(OURS);
+  expect(names).toContain("phase3e");
+  for (const name of names) {
+    const text = JSON.stringify(readPublished(name));
+    expect(text, name).not.toMatch(/\[\[\d(,\d)*\]|\d+x\d+[:|]\d/);
+    expect(text, name).not.toMatch(/[" =](~|\.{0,2})\/\w/);
+  }
+});
+
+for (const name of ["phase3e", "phase3e-strict"]) {
+  testWithArc(`the command of our receipt ${name} gives a result that confirms it`, async () => {
+    const [, script, ...words] = readPublished(name).digests.command.split(" ");
+    const args = words.map((word) => (word === "PATH" ? ARC_DATA : word));
+    const { cwd } = await runScript(script, [...args, "--out", "rerun"]);
+    const told = await runScript("phases/verify.ts", ["rerun", "--against", name], { cwd });
+    expect(told.stdout).toMatch(/these files: .*program_sketch_v2.jsonl.*Differs: nothing\n/s);
+    expect(told.code).toBe(0);
+  });
+}
