@@ -31,7 +31,6 @@ import {
   SPECS,
   sketchContexts,
   THRESHOLDS,
-  terminalLines,
   upgrade,
 } from "./sketch/mod.ts";
 
@@ -77,19 +76,21 @@ const study: Study<ArcOptions & OracleOptions> = {
         const evidence = { register, ...gather(oracle, prints, { primary, all }, sketched) };
         const findings = judgeAll(evidence);
         const { files, receipt, gates } = outcomeOf(findings, run.standing);
+        const told = report(findings, sketched.all, run.standing, duplicates);
 
         return {
           files: {
             ...files,
             "split.csv": splitCsv(register),
             [DIAGNOSTIC_FILE]: `${JSON.stringify(diagnosticEvidence(evidence))}\n`,
-            "report.html": report(findings, sketched.all, run.standing, duplicates),
+            ...told.files,
           },
           receiptFile: RECEIPT_FILE,
           receipt: { ...receipt, duplicate_tasks: duplicates },
           gates,
           manifest: { ...manifest, ...manifestFields(barrier.sha256) },
-          summary: [...terminalLines(findings), ...(notices.length > 0 ? ["", ...notices] : [])],
+          opening: told.opening,
+          summary: [told.otherVerdict, ...(notices.length > 0 ? ["", ...notices] : [])],
         };
       },
     };

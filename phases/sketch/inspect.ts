@@ -17,14 +17,13 @@ import {
 } from "../arc/mod.ts";
 import { formatFigure, InputError, type Tool } from "../run/mod.ts";
 import type { OpenContext } from "./contexts.ts";
-import { contextDistance, pairCosts } from "./geometry/distance.ts";
-import { cheapestAssignment } from "./geometry/matching.ts";
+import { contextDistance } from "./geometry/distance.ts";
 import { bruteForce } from "./geometry/neighbors.ts";
+import { distanceTerms } from "./geometry/terms.ts";
 import { ORACLES } from "./oracle/mod.ts";
 import type { Oracle } from "./oracle/oracle.ts";
 import { FACET_NAMES, jaccardDistance } from "./oracle/sketch.ts";
 import { aligned } from "./output/terminal.ts";
-import { THRESHOLDS } from "./settings.ts";
 
 const NEAREST = 5;
 const oracles = Object.values(ORACLES);
@@ -116,33 +115,16 @@ function nearestTasks(context: OpenContext, tasks: readonly RegisteredTask[]): s
 
 /** One row for each term of the context distance. */
 function breakDown(a: OpenContext, b: OpenContext): string[] {
-  const [few, many] = [a, b].sort((x, y) => x.conditioning.length - y.conditioning.length);
-  const partners = cheapestAssignment(pairCosts(few, many, gridDistance), many.conditioning.length);
-  const weight = THRESHOLDS.conditioning_weight / many.conditioning.length;
-  const term = (name: string, x: Grid, y: Grid, share: number) => [
+  const rows = distanceTerms(a, b).map(({ name, signature, metadata, distance, weight }) => [
     name,
-    ...[ARMS.signature_only, ARMS.metadata_only].map((arm) => six(arm.distance(x, y))),
-    ...[gridDistance(x, y), share, share * gridDistance(x, y)].map(six),
-  ];
-  const pairs = many.conditioning.flatMap((theirs, i) => {
-    const name = `${many.taskId} example ${i + 1}`;
-    const ours = few.conditioning[partners[i]];
-    if (!ours) return [[`${name}, left over`, "", "", ...[1, weight, weight].map(six)]];
-    return (["input", "output"] as const).map((side) =>
-      term(
-        `${name} with example ${partners[i] + 1}, ${side}s`,
-        ours[side],
-        theirs[side],
-        weight / 2,
-      ),
-    );
-  });
+    ...[signature, metadata].map((part) => (part === null ? "" : six(part))),
+    ...[distance, weight, weight * distance].map(six),
+  ]);
   const shared = similarities(a, b).map((share, i) => `${share} by the ${oracles[i].name} oracle`);
   return [
     ...aligned([
       ["Term", "Signature", "Metadata", "Mean", "Weight", "Adds"],
-      term("queries", a.query, b.query, THRESHOLDS.query_weight),
-      ...pairs,
+      ...rows,
       ["Distance", "", "", "", "", six(contextDistance(a, b, gridDistance))],
     ]),
     "",

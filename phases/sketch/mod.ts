@@ -10,6 +10,5 @@ export { manifestFields, outcomeOf } from "./output/outcome.ts";
 export { DIAGNOSTIC_FILE, diagnosticEvidence, rebuild, upgrade } from "./output/rebuild.ts";
 export { RECEIPT_FILE } from "./output/receipt.ts";
 export { report } from "./output/report.ts";
-export { terminalLines } from "./output/text.ts";
 export { SEARCH, SPECS, THRESHOLDS } from "./settings.ts";
 export { findNeighbors, fingerprintAll, sketchContexts } from "./stages.ts";

@@ -1,12 +1,19 @@
 /** Every study's report, in Chromium. Each study's own tests audit its other verdicts. */
-import { expect } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
+import { auditReport, untraced } from "../support/report.ts";
+import { ROOT, runScript, start, tempFolder } from "../support/scripts.ts";
 import { COMMANDS, resultOf } from "../support/studies.ts";
 import { toyLab } from "./helpers.ts";
 
+let started: ReturnType<typeof startBrowser> | undefined;
+const sharedBrowser = () => (started ??= startBrowser());
+afterAll(async () => (await started)?.[Symbol.asyncDispose]());
+
 testWithChromium("the page shell is clean, and the checks can tell one that is not", async () => {
-  await using browser = await startBrowser();
+  const browser = await sharedBrowser();
   const lab = toyLab();
   await lab.run();
   expect(await browser.audit(join(lab.out, "report.html"))).toEqual([]);
@@ -32,14 +39,42 @@ testWithChromium("the page shell is clean, and the checks can tell one that is n
 });
 
 const WITHOUT_REPORT = ["pretrain", "train", "export"];
+const UNTRACED = ["chart", "generate", "audit", "evaluate", "branchE"];
 
 for (const name of Object.keys(COMMANDS).filter((name) => !WITHOUT_REPORT.includes(name))) {
   testWithChromium(`the report of ${name} reads on any screen`, async () => {
-    const report = join(await resultOf(name), "report.html");
-    await using browser = await startBrowser();
-    expect(await browser.audit(report)).toEqual([]);
-    const { text } = await browser.open(report, 1280);
-    expect(text).toContain("Not binding");
-    expect(text).not.toMatch(/\b(NaN|undefined|Infinity)\b|\[object /);
+    const folder = await resultOf(name);
+    const faults = await auditReport(await sharedBrowser(), folder);
+    expect(faults.filter((one) => !UNTRACED.includes(name) || !/no linked/.test(one))).toEqual([]);
+    expect(readFileSync(join(folder, "report.html"), "utf8")).toContain("Not binding");
   });
 }
+
+testWithChromium(
+  "a new study's report reads on any screen, and its command gives it again",
+  async () => {
+    const cwd = tempFolder();
+    writeFileSync(join(cwd, "package.json"), '{ "dependencies": { "gaugelab": "*" } }');
+    mkdirSync(join(cwd, "node_modules"));
+    symlinkSync(ROOT, join(cwd, "node_modules/gaugelab"));
+    await runScript("phases/gaugelab.ts", ["new", "mine"], { cwd });
+    const pageFrom = async (args, out) => {
+      const { code, stderr } = await start([process.execPath, ...args, "--out", out], { cwd })
+        .finished;
+      expect(code, stderr).toBe(0);
+      return readFileSync(join(cwd, out, "report.html"), "utf8");
+    };
+    const page = await pageFrom(["mine/study.ts", "--seed", "7"], "first");
+    expect(await auditReport(await sharedBrowser(), join(cwd, "first"))).toEqual([]);
+    expect(await pageFrom(/<pre><code>bun (.*?)</.exec(page)[1].split(" "), "second")).toBe(page);
+  },
+);
+
+test("a figure is traced only to a file that the page links to", () => {
+  const folder = tempFolder();
+  writeFileSync(join(folder, "linked.csv"), "share\n0.41667\n");
+  writeFileSync(join(folder, "other.csv"), "share\n0.25\n");
+  const prose = "0.417, or 42%, but not 0.416 nor 0.25. Version 1.5.0 has a 95% interval.";
+  writeFileSync(join(folder, "report.html"), `${prose} <a href="linked.csv">data</a>`);
+  expect(untraced(folder)).toEqual(["0.416", "0.25"]);
+});

@@ -295,9 +295,9 @@ describe("the commands", () => {
     expect(fromCsv(read("neighbors.csv"))).toHaveLength(8 * 144 * 5);
     expect(read("neighbors.csv")).toContain("'=a<b>");
     for (const text of [
-      "Neighbours under =a&lt;b&gt;",
+      "Best neighbours under =a&lt;b&gt;",
       "by euclidean distance",
-      "By the strict oracle",
+      "by the strict oracle",
     ])
       expect(read("report.html")).toContain(text);
     const verified = await runScript("phases/verify.ts", ["out", "--rerun"], { cwd });

@@ -7,9 +7,11 @@ import { demoTasks, makeGrid, transform } from "../../phases/arc/mod.ts";
 import { issueBarrier } from "../../phases/run/judging/barrier.ts";
 import { fromCsv, sha256 } from "../../phases/run/mod.ts";
 import { loadContexts, RECEIPT_FILE, rebuild, upgrade } from "../../phases/sketch/mod.ts";
+import { nearness } from "../../phases/sketch/output/nearness.ts";
 import { anyGrid, SEEDED, testTasks } from "../arc/arbitraries.ts";
 import { folderOf, kaggleFiles, taskFiles } from "../arc/files.ts";
 import { PUBLISHED_ORACLE, testWithPublished } from "../arc/published.ts";
+import { startBrowser, testWithChromium } from "../support/browser.ts";
 import {
   ARC_DATA,
   ROOT,
@@ -19,6 +21,7 @@ import {
   tempFolder,
   testWithArc,
 } from "../support/mod.ts";
+import { auditReport } from "../support/report.ts";
 import { pairs } from "./planted.ts";
 
 const FINGERPRINTS = "context_fingerprints_no_targets.jsonl";
@@ -72,12 +75,12 @@ test.each([
 
   const out = join(cwd, `results/demo/phase3e-program-sketch-oracle-v2${suffix}`);
   const listing = Object.entries(stableHashes(out))
-    .filter(([name]) => /\.(csv|jsonl)$/.test(name))
+    .filter(([name]) => /^\w+\.(csv|jsonl)$/.test(name))
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, hash]) => `${hash}  ${name}\n`);
   const spec = readFileSync(join(ROOT, `specs/phase3e-${oracle}-oracle.md`), "utf8");
   expect(sha256(listing.join(""))).toBe(spec.match(/Smoke fingerprint: `(\w+)`/)[1]);
-  expect(readdirSync(out)).toHaveLength(16 + 4);
+  expect(readdirSync(out)).toHaveLength(16 + 5);
   expect(readJson(out, "manifest.json")).toMatchObject({
     binding: false,
     [`${oracle}_oracle_spec_hash`]: sha256(spec),
@@ -223,6 +226,7 @@ test("verify catches a changed diagnostic, table or adjudication, though its has
     [RECEIPT_FILE, /("random_output_control".*?"syntactic_leaks": )0/s, "$11"],
     ["branch_adjudication.md", /\*\*\w+/, "**phase3e_v2_fiber_locality_positive"],
     ["pairwise_top_neighbors_v2.csv", ",false,1\n", ",true,1\n"],
+    ["report-data/figures.csv", "tasks,6", "tasks,7"],
     ["oracle_coverage_by_prior.csv", "u_all,counting,8", "u_all,counting,9"],
   ];
   const hashes = readJson(out, "hashes.json");
@@ -242,8 +246,8 @@ test("verify catches a changed diagnostic, table or adjudication, though its has
 
 test("the report gives each oracle's verdict under its name", async () => {
   const page = (await study("--oracle", "strict")).read("report.html");
-  expect(page).toContain("The strict oracle (this run): phase3e_v2_deferred_sparse_fibers<");
-  expect(page).toContain("The published oracle: phase3e_oracle_v2_solver_leakage<");
+  expect(page).toMatch(/The strict oracle \(this run\)<.*?>phase3e_v2_deferred_sparse_fibers</);
+  expect(page).toMatch(/The published oracle<.*?>phase3e_oracle_v2_solver_leakage</);
 });
 
 test("a stored command that names no oracle is the strict one's", () => {
@@ -285,7 +289,7 @@ test("planted tasks: a mirrored twin is an exact collision, and the report draws
     cross_task_exact_collisions: 4,
     representation_collisions: 0,
   });
-  expect(read("report.html")).toContain("The targets differ as grids");
+  expect(read("report.html")).toContain("The hidden answers differ as grids");
 });
 
 test("planted tasks: close tasks with one rule are locality-positive", async () => {
@@ -294,17 +298,71 @@ test("planted tasks: close tasks with one rule are locality-positive", async () 
   expect(read("branch_adjudication.md")).toContain("This does not prove signature sufficiency.");
 });
 
-test("planted tasks: the same examples with another answer are incompatible", async () => {
+function conflicting() {
   const other = withMargin(1);
   const [{ input }] = other.test;
   const output = makeGrid(input, (y, x) => (y === 0 && x < 3 ? 1 : y === 1 && x === 0 ? 2 : 0));
-  const { receipt, read } = await onTasks([
-    mirror,
-    withMargin(2),
-    { ...other, test: [{ input, output }] },
-  ]);
+  return [mirror, withMargin(2), { ...other, test: [{ input, output }] }];
+}
+
+test("planted tasks: the same examples with another answer are incompatible", async () => {
+  const { receipt, read } = await onTasks(conflicting());
   expect(receipt.branch).toBe("phase3e_v2_near_fiber_incompatibility");
   expect(read("near_fiber_incompatibilities_v2.csv")).toContain("pttest:margin-1:0");
+});
+
+test("the terminal opens with the answer, and the deciding gate comes before the rest", async () => {
+  const { stdout, read, receipt } = await study("--oracle", "strict");
+  expect(stdout).toStartWith(
+    "Do ARC puzzles that look alike need the same kind of rule?\nUndecided: too few",
+  );
+  expect(stdout).toMatch(/What decided it:\n.*\n {2}fail .* within 0.05 is 0\..*\n\nThe other/);
+
+  const figures = fromCsv(read("report-data/figures.csv"));
+  const row = figures.find(({ figure }) => figure === "unique_core_sketch_fraction");
+  expect([row.test_tasks, row.with_validation_tasks, row.random_outputs].map(Number)).toEqual(
+    [receipt, receipt.u_all_diagnostic, receipt.random_output_control].map(
+      (part) => part.unique_core_sketch_fraction,
+    ),
+  );
+
+  // The parts that explain the closest pair are those of its distance.
+  const whole = fromCsv(read("report-data/distance_terms.csv")).find(({ name }) => name === "all");
+  expect([whole.context_id, whole.other_context_id]).toEqual(receipt.closest_pair);
+  const parts = +whole.from_signature + +whole.from_metadata + +whole.from_left_over;
+  expect(parts).toBeCloseTo(receipt.min_cross_task_distance, 10);
+});
+
+test("a near pair is explained by its shared patterns, and by an example left over", () => {
+  const [two, three] = ["11>11 111>111 1>1", "22>22 2/2>2/2 22>22 22>22"].map((text, i) => {
+    const [{ input }, ...conditioning] = pairs(text);
+    return { id: `${i}`, taskId: `${i}`, query: input, conditioning };
+  });
+  const { patterns, whole } = nearness(two, three);
+  // Every cell of the second ends a line. Of the first's five grids: 1, 2/3, 2/3, 0 and 0.
+  expect(patterns).toEqual([
+    { pattern: "000010010", share: expect.closeTo(7 / 15, 12), other_share: expect.closeTo(1, 12) },
+  ]);
+  expect(whole.from_left_over).toBeCloseTo(0.6 / 3, 12);
+});
+
+testWithChromium("each verdict's page draws what decided it, and reads on any screen", async () => {
+  const twin = everyGrid("twin", mirror, (grid) => transform(grid, "reflect_h"));
+  const noRule = planted("no-rule", (ones) => `${ones}>23/45/${ones.length}0`);
+  const cases = [
+    ["exact_fiber_collision", [mirror, twin], "Exactly alike, with different answers"],
+    ["near_fiber_incompatibility", conflicting(), "Nearly alike, with different kinds of rule"],
+    ["vacuous", [mirror, noRule], "Its sketch has labels in fewer than 4 facets"],
+  ];
+  await using browser = await startBrowser();
+  for (const [branch, tasks, evidence] of cases) {
+    const { out, receipt, read } = await onTasks(tasks);
+    expect(receipt.branch).toEndWith(branch);
+    const page = read("report.html");
+    expect(page).toContain(evidence);
+    expect(page.split("</header>")[0]).toContain("hidden answer</small>");
+    expect(await auditReport(browser, out)).toEqual([]);
+  }
 });
 
 test("one task with one pair: figures that do not exist are not applicable", async () => {

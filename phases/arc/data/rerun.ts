@@ -1,5 +1,5 @@
 /** The command that an ARC study's report gives, made from what the result records. */
-import type { Page, Standing } from "../../run/mod.ts";
+import type { Standing } from "../../run/mod.ts";
 import { nameOfRegister, type RegisterEntry } from "../register.ts";
 import { OTHER_REGISTER, OTHER_TASKS } from "./load.ts";
 
@@ -11,7 +11,7 @@ export function arcRerun(
   command: readonly string[],
   register: readonly RegisterEntry[],
   { kind, reasons }: Standing,
-): Pick<Page, "rerun" | "rerunNote"> {
+): { rerun: string[]; rerunNote: string } {
   const name = nameOfRegister(register);
   const isExpanded = name === "expanded";
   const isListed = !isExpanded && (reasons.includes(OTHER_REGISTER) || (kind !== "demo" && !name));
@@ -23,10 +23,11 @@ export function arcRerun(
       ? ["--register", "split.csv"]
       : [];
   const notes = [
+    kind === "demo" && !isListed && "It repeats the demo: for the real puzzles, add --download.",
     isOwn && "TASKS stands for your copy of the tasks.",
-    isListed && "split.csv lists the tasks, and lies beside this page.",
+    isListed && "split.csv lists the tasks: copy it from beside this page.",
     data[0] === "--download" &&
-      "It fetches ARC-AGI-2; if you have a copy, give --data PATH instead.",
+      "It fetches ARC-AGI-2. If you have a copy, give --data PATH in place of --download.",
   ];
   return { rerun: [...command, ...data, ...list], rerunNote: notes.filter(Boolean).join(" ") };
 }

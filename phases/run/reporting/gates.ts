@@ -10,9 +10,13 @@ const byGroup = (gates: readonly Gate[]) => [...Map.groupBy(gates, ({ group }) =
 /** `heading` stands over the gates that are in no group. */
 export function gateLines(gates: readonly Gate[], heading: string | null = "Gates"): string[] {
   const width = Math.max(...gates.map(({ status }) => status.length));
+  // In a pipe a sentence stays on one line, where grep can find it.
+  const room = (process.stdout.columns ?? 0) - width - 4;
+  const fitted = (text: string) =>
+    room > 20 ? Bun.wrapAnsi(text, room).replaceAll("\n", `\n${" ".repeat(width + 4)}`) : text;
   return byGroup(gates).flatMap(([group, members]) => [
     ...[group ?? heading ?? []].flat(),
-    ...members.map(({ status, sentence }) => `  ${status.padEnd(width)}  ${sentence}`),
+    ...members.map(({ status, sentence }) => `  ${status.padEnd(width)}  ${fitted(sentence)}`),
   ]);
 }
 

@@ -8,10 +8,12 @@ export interface Opening {
   question: string;
   /** The answer in one short sentence, with no term of art. */
   answer: string;
-  /** A few sentences on what was done and what was found. */
+  /** A few sentences on what was done and what was found. A blank line starts a paragraph. */
   lead: string;
   /** What limits trust in the answer, one point each. Whether the result binds is said for you. */
   trust?: readonly string[];
+  /** The gates to show. The terminal shows the outcome's, unless these are given. */
+  gates?: readonly Gate[];
   /** The gates that decided the verdict. By default, those that failed, or all if none did. */
   deciding?: readonly Gate[];
 }

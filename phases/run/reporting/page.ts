@@ -1,6 +1,6 @@
 /**
- * The page that every report shares: the question and its answer, then the verdict and what decided
- * it, then the evidence, then how to run it again. It is one file, with no script and no request.
+ * The page that every report shares: the question, its answer and how to run it again, then the
+ * verdict and what decided it, then the evidence. It is one file, with no script and no request.
  */
 import { readFileSync } from "node:fs";
 import type { Standing } from "../defining/study.ts";
@@ -23,7 +23,6 @@ export interface Page extends Partial<Omit<Opening, "lead">> {
   verdict: string;
   /** What the protocol permits one to say of this verdict, word for word. */
   wording?: string;
-  gates?: readonly Gate[];
   /** The terms of art in the gates' sentences, from `terms`. */
   terms?: Content;
   /** The files that hold the figures of the opening and the gates, such as the receipt. */
@@ -43,16 +42,37 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 const KINDS = { binding: "Registered run", demo: "Demo run", exploratory: "Exploratory run" };
 
-function opening({ title, question, answer, lead, trust = [], standing, picture }: Page): Html {
+/** Sets each `--option` as code, which also keeps a line from breaking after its dashes. */
+function withOptions(text: string): Content {
+  return text
+    .split(/(?<!\w)(--[a-z][a-z-]{0,24})/)
+    .map((part, i) => (i % 2 === 1 ? html`<code class="option">${part}</code>` : part));
+}
+
+function again({ rerun, rerunNote }: Page): Html {
+  const note = typeof rerunNote === "string" ? withOptions(rerunNote) : rerunNote;
+  return html`<div class="again"><h2>Run it again</h2>
+${rerun && html`<pre><code>${shellCommand(rerun)}</code></pre>`}
+<p class="caption">${rerun && "Run this in a copy of the project. "}${note} <a href="commands.md">commands.md</a> has the commit, the exact options, and how to check this result.</p></div>`;
+}
+
+function opening(page: Page): Html {
+  const { title, question, answer, lead, trust = [], standing, picture } = page;
   return html`<header>
 <p class="study">${question && html`<span>${title}</span> `}<span class="standing ${standing.kind}">${KINDS[standing.kind]}</span></p>
 <h1>${question ?? title}</h1>
 <div class="opening"><div>
 ${answer && html`<p class="answer">${answer}</p>`}
-<p>${lead}</p>
-<div class="trust"><h2>How far to trust it</h2>${bullets([plainStanding(standing), ...trust])}</div>
-</div>${!isBlank(picture) && html`<div class="picture">${picture}</div>`}</div>
+${(typeof lead === "string" ? lead.split("\n\n") : [lead]).map((part) => paragraph(part))}
+<div class="trust"><h2>How far to trust it</h2>${bullets([plainStanding(standing), ...trust].map(withOptions))}</div>
+</div><div>${!isBlank(picture) && html`<div class="picture">${picture}</div>`}${again(page)}</div></div>
 </header>\n`;
+}
+
+/** Folded away, so that the evidence comes sooner, unless one of them failed. */
+function otherGates(gates: readonly Gate[]): Html {
+  const hasFailed = gates.some(({ status }) => status === "fail");
+  return html`<details${hasFailed && html` open`}><summary>Gates that did not decide it${!hasFailed && " (none failed)"}</summary>${gateTable(gates)}</details>\n`;
 }
 
 function verdictSection(page: Page): Html {
@@ -77,22 +97,8 @@ function verdictSection(page: Page): Html {
       paragraph(html`A <dfn>gate</dfn> is a check whose threshold was fixed before the run.`),
       gateTable(deciding),
     ],
-    others.length > 0 && [html`<h3>Gates that did not decide it</h3>`, gateTable(others)],
+    others.length > 0 && otherGates(others),
     heldIn(page.source),
-  );
-}
-
-function rerunSection({ rerun, rerunNote }: Page): Html {
-  return section(
-    "Run it again",
-    rerun && [
-      paragraph("On any machine with Bun, in a copy of the project:"),
-      html`<pre><code>${shellCommand(rerun)}</code></pre>\n`,
-    ],
-    paragraph(
-      rerunNote && [rerunNote, " "],
-      html`<a href="commands.md">commands.md</a> has the commit, the exact options, and the command that checks this result.`,
-    ),
   );
 }
 
@@ -110,7 +116,7 @@ export function reportPage(page: Page): string {
 <style>${new Html(style.replaceAll("\r\n", "\n"))}</style>
 </head>
 <body>
-${opening(page)}<main>${verdictSection(page)}${page.body}${rerunSection(page)}</main>
+${opening(page)}<main>${verdictSection(page)}${page.body}</main>
 </body>
 </html>
 `.source;

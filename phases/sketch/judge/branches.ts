@@ -5,9 +5,15 @@ import { type Certificate, certify } from "./certificate.ts";
 import type { Evidence } from "./evidence.ts";
 import { type Gates, runGates } from "./gates.ts";
 
+/** What a branch can rest on: one of the three gates, or a part of the certificate. */
+export type Ground = keyof Gates | "collisions" | "conflicts" | "density" | "agreement";
+
 export interface Branch {
   readonly name: string;
   holds(gates: Gates, certificate: Certificate): boolean;
+  readonly restsOn: Ground;
+  /** To "Do ARC puzzles that look alike need the same kind of rule?", in common words. */
+  readonly answer: string;
   readonly meaning: string;
   /** What the protocol lets us say in public of a binding receipt, word for word, if anything. */
   readonly wording?: string;
@@ -19,6 +25,8 @@ export const BRANCHES: readonly Branch[] = [
   {
     name: "phase3e_oracle_v2_solver_leakage",
     holds: (gates) => fails(gates.anti_solver_leakage),
+    restsOn: "anti_solver_leakage",
+    answer: "Undecided: the labels that describe the rules are too specific to be used.",
     meaning:
       "By the protocol's test, the sketches say too much about the answers, so they may not judge the signature.",
     wording:
@@ -28,6 +36,8 @@ export const BRANCHES: readonly Branch[] = [
   {
     name: "phase3e_oracle_v2_prior_laundering",
     holds: (gates) => fails(gates.anti_prior_laundering),
+    restsOn: "anti_prior_laundering",
+    answer: "Undecided: the labels that describe the rules only repeat each puzzle's category.",
     meaning:
       "The sketches add too little to the tasks' categories, so they may not judge the signature.",
     wording:
@@ -37,6 +47,8 @@ export const BRANCHES: readonly Branch[] = [
   {
     name: "phase3e_oracle_v2_vacuous",
     holds: (gates) => fails(gates.anti_vacuity),
+    restsOn: "anti_vacuity",
+    answer: "Undecided: the labels that describe the rules say too little to be used.",
     meaning: "Too many sketches are nearly empty, so they may not judge the signature.",
     wording:
       "The framing-agnostic program-sketch oracle v2 remained too vacuous to adjudicate the " +
@@ -45,6 +57,8 @@ export const BRANCHES: readonly Branch[] = [
   {
     name: "phase3e_v2_exact_fiber_collision",
     holds: (_, { collisions }) => collisions.length > 0,
+    restsOn: "collisions",
+    answer: "Looks are not always enough: some cases look exactly alike, yet their answers differ.",
     meaning:
       "Two contexts that the signature cannot tell apart have different targets, so nothing " +
       "that sees only the signature can answer both.",
@@ -52,6 +66,8 @@ export const BRANCHES: readonly Branch[] = [
   {
     name: "phase3e_v2_near_fiber_incompatibility",
     holds: (_, { incompatiblePairs }) => incompatiblePairs.length > 0,
+    restsOn: "conflicts",
+    answer: "Not always: some puzzles look nearly alike, yet need different kinds of rule.",
     meaning:
       "Two tasks have contexts that are nearly the same to the signature, and yet need " +
       "different kinds of rule.",
@@ -61,6 +77,8 @@ export const BRANCHES: readonly Branch[] = [
     holds: (_, { fidelityPassFraction, localIncompatibilityRate }) =>
       (fidelityPassFraction ?? 0) >= THRESHOLDS.min_fidelity_pass_fraction &&
       (localIncompatibilityRate ?? 1) <= THRESHOLDS.max_local_incompatibility_rate,
+    restsOn: "agreement",
+    answer: "Yes, among these puzzles.",
     meaning:
       "At least half of the contexts have close neighbours, and close contexts need like rules. " +
       "That does not show that the signature is sufficient.",
@@ -73,6 +91,8 @@ export const BRANCHES: readonly Branch[] = [
     name: "phase3e_v2_deferred_sparse_fibers",
     holds: (_, { fidelityPassFraction }) =>
       (fidelityPassFraction ?? 0) < THRESHOLDS.min_fidelity_pass_fraction,
+    restsOn: "density",
+    answer: "Undecided: too few of these puzzles look alike for the study to tell.",
     meaning:
       "Undecided: no gate fails, but too few contexts have close neighbours in other tasks to " +
       "tell whether close contexts need like rules.",

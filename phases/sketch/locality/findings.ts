@@ -9,7 +9,17 @@ import { BUILT_IN } from "./representations.ts";
 
 export const NEIGHBOR_FILE = "neighbors_no_targets.jsonl";
 export const SKETCH_FILE = "sketches.jsonl";
+export const LINK_FILE = "neighbors.csv";
+export const RANKING_FILE = "ranking.csv";
 export const RECEIPT_FILE = "phase3e_locality_receipt.json";
+
+/** The source study's mean similarities, on its 108 tasks and with the published oracle. */
+export const SOURCE = new Map([
+  ["raw_grid", 0.456],
+  ["signature_palette", 0.42],
+  ["metadata_only", 0.414],
+  ["signature_only", 0.406],
+]);
 
 type NeighborRow = ReturnType<typeof neighborRows>[number];
 
@@ -60,27 +70,24 @@ function rank(oracle: Oracle, rows: readonly NeighborRow[], sketched: readonly S
     .sort((a, b) => b.lift - a.lift || compareText(a.name, b.name));
 }
 
-const FINDINGS = {
-  above: "more of a rule than",
-  below: "less of a rule than",
-  like: "neither clearly more nor clearly less of a rule than",
-};
-
-export function verdictOf(oracle: Oracle, ranking: readonly Ranked[]) {
-  const signature = ranking.find(({ name }) => name === "signature_palette") as Ranked;
-  const { low, high } = signature.over_metadata;
-  const word = low > 0 ? "above" : high < 0 ? "below" : "like";
-  return {
-    name: `locality_signature_${word}_metadata`,
-    meaning: `By the ${oracle.name} oracle's labels, the signature with its palette keeps ${FINDINGS[word]} the grids' sizes and colour counts alone do.`,
-  };
+/** Where a representation's interval lies beside that of sizes and colour counts alone. */
+export function besideMetadata({ over_metadata: { low, high } }: Ranked) {
+  return low > 0 ? "above" : high < 0 ? "below" : "like";
 }
+
+export function named(ranking: readonly Ranked[], name: (typeof BUILT_IN)[number]): Ranked {
+  return ranking.find((one) => one.name === name) as Ranked;
+}
+
+export function verdictOf(ranking: readonly Ranked[]): string {
+  return `locality_signature_${besideMetadata(named(ranking, "signature_palette"))}_metadata`;
+}
+
+export const isUsers = ({ name }: Ranked) => !BUILT_IN.some((ours) => ours === name);
 
 /** Two questions, asked of the user's representations and of the signature. */
 function gatesOf(ranking: readonly Ranked[]): Gate[] {
-  const asked = ranking.filter(
-    ({ name }) => name === "signature_palette" || !BUILT_IN.some((ours) => ours === name),
-  );
+  const asked = ranking.filter((one) => one.name === "signature_palette" || isUsers(one));
   const threshold = { interval_above: 0 };
   const overChance = asked.map(({ name, lift, low, high }) => ({
     name: `${name}.lift`,
@@ -113,19 +120,29 @@ export function outcomeOf(
       chance: chance.toFixed(6),
     })),
   );
+  const sizes = { tasks: new Set(rows.map(({ task_id }) => task_id)).size, contexts: rows.length };
+  const figures = ranking.map(({ name, links, over_metadata, ...figures }) => ({
+    representation: name,
+    ...figures,
+    over_metadata: over_metadata.lift,
+    over_metadata_low: over_metadata.low,
+    over_metadata_high: over_metadata.high,
+    source_similarity: SOURCE.get(name) ?? "",
+    ...sizes,
+  }));
   return {
     ranking,
     files: {
       [SKETCH_FILE]: toJsonLines(
         rows.map(({ context_id }, i) => ({ context_id, sketch: sketched[i].sketch })),
       ),
-      "neighbors.csv": toCsv<string>(Object.keys(links[0]), links),
+      [LINK_FILE]: toCsv<string>(Object.keys(links[0]), links),
+      [RANKING_FILE]: toCsv<string>(Object.keys(figures[0]), figures),
     },
     receipt: {
-      branch: verdictOf(oracle, ranking).name,
+      branch: verdictOf(ranking),
       oracle: oracle.name,
-      tasks: new Set(rows.map(({ task_id }) => task_id)).size,
-      contexts: rows.length,
+      ...sizes,
       representations: ranking.map(({ links, ...figures }) => figures),
     },
     gates: gatesOf(ranking),

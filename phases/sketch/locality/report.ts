@@ -1,24 +1,41 @@
 /** The ranking, for the terminal and as `report.html`. */
+import { arcRerun, type RegisterEntry } from "../../arc/mod.ts";
 import {
   barChart,
   type Content,
+  card,
+  details,
   formatFigure,
   type Gate,
-  gateTable,
+  heldIn,
+  type Opening,
   paragraph,
   reportPage,
   type Standing,
   section,
-  sideBySide,
   table,
+  terms,
 } from "../../run/mod.ts";
 import type { Oracle } from "../oracle/oracle.ts";
-import { drawLink, type SketchedContext, STYLE } from "../output/drawings.ts";
+import { drawContexts, endsOf, type SketchedContext, sketchTable } from "../output/drawings.ts";
+import { WHAT_A_PUZZLE_IS, WHAT_A_SIGNATURE_IS } from "../output/opening.ts";
+import { oracleWords } from "../output/report.ts";
 import { aligned, wrapped } from "../output/terminal.ts";
-import { type Ranked, verdictOf } from "./findings.ts";
+import {
+  besideMetadata,
+  isUsers,
+  LINK_FILE,
+  named,
+  RANKING_FILE,
+  type Ranked,
+  RECEIPT_FILE,
+  SKETCH_FILE,
+  SOURCE,
+  verdictOf,
+} from "./findings.ts";
 import type { ScoredLink } from "./lift.ts";
 import { NEIGHBORS } from "./nearest.ts";
-import type { VectorMetric } from "./representations.ts";
+import type { BUILT_IN, VectorMetric } from "./representations.ts";
 
 /** What both the terminal and the page show. */
 interface Shown {
@@ -26,16 +43,77 @@ interface Shown {
   readonly metric: VectorMetric;
   readonly ranking: readonly Ranked[];
   readonly gates: readonly Gate[];
+  readonly register: readonly RegisterEntry[];
   readonly tasks: number;
 }
 
-/** The source study's mean similarities, on its 108 tasks and with the published oracle. */
-const SOURCE = new Map([
-  ["raw_grid", "0.456"],
-  ["signature_palette", "0.420"],
-  ["metadata_only", "0.414"],
-  ["signature_only", "0.406"],
-]);
+/** What each of our representations compares. */
+const COMPARES: Record<(typeof BUILT_IN)[number], string> = {
+  signature_palette: "signature, sizes and colours",
+  signature_only: "signature alone",
+  metadata_only: "sizes and colours alone",
+  raw_grid: "the grids, cell by cell",
+  random: "random numbers",
+};
+
+const compares = (one: Ranked) =>
+  isUsers(one) ? "your vectors" : COMPARES[one.name as keyof typeof COMPARES];
+
+/** Below this many tasks, noise's intervals hold 0 less often than they should. */
+const ENOUGH_TASKS = 30;
+
+const signed = (x: number) => `${x < 0 ? "" : "+"}${formatFigure(x)}`;
+const withRange = ({ lift, low, high }: Ranked["over_metadata"]) =>
+  `${signed(lift)} (${signed(low)}, ${signed(high)})`;
+
+/** A user who brings representations asks about the best of them. Otherwise it is the signature. */
+function subjectOf(ranking: readonly Ranked[]): Ranked {
+  return ranking.find(isUsers) ?? named(ranking, "signature_palette");
+}
+
+function openingOf({ ranking, gates, tasks }: Shown): Opening {
+  const subject = subjectOf(ranking);
+  const yours = ranking.filter(isUsers).length;
+  const { lift, low, high } = subject.over_metadata;
+  // The receipt's second heading leans on its first, but here it comes first.
+  const shown = gates.map((one) => ({
+    ...one,
+    group: one.group?.replace("And more", "Are neighbours' rules more similar"),
+  }));
+  const method =
+    `${WHAT_A_PUZZLE_IS} A signature is ${WHAT_A_SIGNATURE_IS}. For several ways of describing ` +
+    `grids, we found the ${NEIGHBORS} nearest neighbours of each case from ${tasks} puzzles. A program ` +
+    "labelled each case's rule. The lift is the share of labels that neighbours have in common, " +
+    "less the share that chance gives.";
+  const finding =
+    `Sizes and colours alone have a lift of ${formatFigure(named(ranking, "metadata_only").lift)}. ` +
+    `${yours > 0 ? `${subject.name} has` : "With the signature added, it is"} ${formatFigure(subject.lift)}. ` +
+    `The difference is ${signed(lift)}, with a 95% interval from ${signed(low)} to ${signed(high)}.`;
+  return {
+    question:
+      yours > 0
+        ? `Does ${subject.name} tell more about an ARC puzzle's rule than grid sizes and colours do?`
+        : "Does the signature add to what grid sizes and colours tell about an ARC puzzle's rule?",
+    answer: {
+      above: "Yes: the puzzles that it puts close together have more similar rules.",
+      like: "Not measurably, on these puzzles.",
+      below: "No: sizes and colours alone do better.",
+    }[besideMetadata(subject)],
+    lead: `${method}\n\n${finding}`,
+    trust: [
+      tasks < ENOUGH_TASKS &&
+        `With only ${tasks} puzzles the intervals are rough. On real data, try --register expanded or all.`,
+      yours > 1 &&
+        `${subject.name} is the best of your ${yours} representations, and its interval does not allow for that choice.`,
+      "The labels miss much of what a rule is, and many of them are about sizes and colours.",
+      "A very small lift may mean nothing: even random vectors recognise a grid that two puzzles share.",
+    ].filter((point) => point !== false),
+    gates: shown,
+    deciding: shown.filter(({ name }) =>
+      [subject.name, "signature_palette"].some((asked) => name === `${asked}.over_metadata`),
+    ),
+  };
+}
 
 const HEADER = [
   "Representation",
@@ -46,97 +124,118 @@ const HEADER = [
 ];
 
 function rowsOf(ranking: readonly Ranked[]): string[][] {
-  const signed = (x: number) => `${x < 0 ? "" : "+"}${formatFigure(x)}`;
-  const show = ({ lift, low, high }: Ranked["over_metadata"]) =>
-    `${signed(lift)} (${signed(low)}, ${signed(high)})`;
   return ranking.map((one) => [
     one.name,
-    show(one),
-    one.name === "metadata_only" ? "" : show(one.over_metadata),
+    withRange(one),
+    one.name === "metadata_only" ? "" : withRange(one.over_metadata),
     formatFigure(one.similarity),
-    SOURCE.get(one.name) ?? "",
+    SOURCE.get(one.name)?.toFixed(3) ?? "",
   ]);
 }
 
-/** Below this many tasks, noise's intervals hold 0 less often than they should. */
-const ENOUGH_TASKS = 30;
-
-function notes({ oracle, metric, tasks }: Shown): string[] {
-  return [
-    `Similarity is the share of rule labels (by the ${oracle.name} oracle) that a context has in common ` +
-      `with its ${NEIGHBORS} nearest contexts of other tasks. Lift is that less chance. Source is the ` +
-      "similarity in the source study's own test, on 108 tasks with the published oracle; its details " +
-      "differ, so it is not a figure to match.",
-    `Vectors are compared by ${metric} distance. A very small lift may mean nothing: even random ones recognise a grid that two tasks share.`,
-    ...(tasks < ENOUGH_TASKS
-      ? [`With only ${tasks} test tasks the intervals are rough: try --register expanded or all.`]
-      : []),
-  ];
+function keyToTable({ oracle, metric }: Shown): string {
+  return (
+    `Similarity is the share of labels, by the ${oracle.name} oracle, that neighbours have in common. ` +
+    "Source is the same figure from the study whose protocol this extends, on 108 tasks with the " +
+    "published oracle; its details differ, so it is not a figure to match. " +
+    `Vectors are compared by ${metric} distance.`
+  );
 }
 
-export function terminalLines(shown: Shown): string[] {
-  const { name, meaning } = verdictOf(shown.oracle, shown.ranking);
-  return [
-    ...aligned([HEADER, ...rowsOf(shown.ranking)]),
-    "",
-    ...notes(shown).map(wrapped),
-    "",
-    `Verdict: ${name}`,
-    wrapped(meaning),
-  ];
-}
+const TERMS = terms({
+  Representation:
+    "A way of describing a grid, with a distance between two descriptions. It never sees a hidden answer.",
+  Context:
+    "A case: some examples of one puzzle, or task, and one more input, the query, whose answer is hidden.",
+  Oracle:
+    "The program that labels each context's rule, in 9 respects called facets. The labels are the context's sketch.",
+  "signature_palette and metadata_only":
+    "The signature with sizes and colour counts, and those without it. The verdict's name always compares these two.",
+});
 
 /** The links whose sketches agree most and least. Of equals, it takes the nearest. */
-function extremes({ name, links }: Ranked, contexts: readonly SketchedContext[]): Content {
+function extremes(one: Ranked, contexts: readonly SketchedContext[]): Content {
   const draw = (which: string, sign: number) => {
     const isBefore = (a: ScoredLink, b: ScoredLink) =>
       (sign * (b.similarity - a.similarity) || a.distance - b.distance) < 0;
-    const link = links.reduce((a, b) => (isBefore(b, a) ? b : a));
-    const heading = `${which}: similarity ${formatFigure(link.similarity, 2)}, at distance ${formatFigure(link.distance)}`;
-    return drawLink(heading, link, contexts);
+    const link = one.links.reduce((a, b) => (isBefore(b, a) ? b : a));
+    const ends = endsOf(link, contexts);
+    return card(
+      `${which} under ${one.name}: ${formatFigure(100 * link.similarity, 0)}% of labels shared`,
+      paragraph(
+        `What makes them near is ${compares(one)}. Their distance is ${formatFigure(link.distance)}, `,
+        "where two typical grids are 1 apart.",
+      ),
+      drawContexts(ends),
+      heldIn(LINK_FILE),
+      details("Their sketches", sketchTable(ends, SKETCH_FILE)),
+    );
   };
-  return section(`Neighbours under ${name}`, draw("Best", 1), draw("Worst", -1));
+  return [draw("Best neighbours", 1), draw("Worst neighbours", -1)];
 }
 
-export function report(
-  shown: Shown,
-  contexts: readonly SketchedContext[],
-  standing: Standing,
-): string {
-  const { oracle, ranking, gates, tasks } = shown;
-  const verdict = verdictOf(oracle, ranking);
-  const bars = ranking.map((one) => ({ ...one, label: one.name, value: one.lift }));
-  return reportPage({
-    title: "Which representation puts ARC tasks with like rules close together?",
-    verdict: verdict.name,
-    lead: `${ranking[0].name} has the greatest lift. ${verdict.meaning}`,
+function rerunOf({ oracle, metric, ranking, register }: Shown, standing: Standing) {
+  const files = ranking.filter(isUsers).map(({ name }) => `features/${name}.npy`);
+  const command = [
+    ...["bun", "phases/phase3e.ts", "locality", ...oracleWords(oracle)],
+    ...(metric === "cosine" ? [] : ["--metric", metric]),
+    ...(files.length > 0 ? ["--features", ...files] : []),
+  ];
+  const { rerun, rerunNote } = arcRerun(command, register, standing);
+  const note =
+    files.length > 0 ? "Put your own files of vectors in place of those in features/. " : "";
+  return { rerun, rerunNote: note + rerunNote };
+}
+
+export function report(shown: Shown, contexts: readonly SketchedContext[], standing: Standing) {
+  const { ranking } = shown;
+  const subject = subjectOf(ranking);
+  const opening = openingOf(shown);
+  const picture = barChart({
+    title: "How alike are neighbours' rules, beyond chance?",
+    bars: ranking.map((one) => ({
+      ...one,
+      label: isUsers(one) ? `${one.name} (yours)` : compares(one),
+      value: one.lift,
+      muted: one !== subject && !isUsers(one),
+    })),
+    xLabel: "lift, with its 95% interval",
+    source: RANKING_FILE,
+  });
+  const page = reportPage({
+    title: "Locality by rank",
+    ...opening,
     standing,
+    picture,
+    verdict: verdictOf(ranking),
+    terms: TERMS,
+    source: [RANKING_FILE, RECEIPT_FILE],
     body: [
-      STYLE,
       section(
         "The ranking",
-        paragraph(
-          "A context is some of an ARC task's examples and one query, whose answer is hidden. An oracle ",
-          "that may see the answer labels the kind of rule that each context needs. A representation ",
-          `sees no answer, and is good if the contexts that it finds nearest share those labels. These are ${contexts.length} contexts of ${tasks} tasks.`,
+        paragraph(keyToTable(shown)),
+        table(
+          HEADER.toSpliced(1, 0, "Compares"),
+          rowsOf(ranking).map((row, i) => row.toSpliced(1, 0, compares(ranking[i]))),
+          RANKING_FILE,
         ),
-        sideBySide(barChart({ title: "Lift over chance, with 95% intervals", bars })),
-        table(HEADER, rowsOf(ranking)),
-        paragraph(
-          "raw_grid compares grids cell by cell. metadata_only knows their sizes and colour counts. ",
-          "signature_only knows their figures and 3×3 patterns, up to turns, reflections and changes ",
-          "of colour. signature_palette joins those two, and random is noise.",
-        ),
-        notes(shown).map((note) => paragraph(note)),
-        gateTable(gates),
       ),
-      ranking.map((one) => extremes(one, contexts)),
+      section(
+        "Neighbours, at their best and worst",
+        extremes(subject, contexts),
+        ranking
+          .filter((one) => one !== subject)
+          .map((one) => details(`Neighbours under ${one.name}`, extremes(one, contexts))),
+      ),
       section(
         "What this does not show",
         paragraph(
-          "Shared labels are not a solution to any task, and the labels miss much of what a rule is.",
+          "Shared labels are not a solution, so no lift shows that a puzzle can be solved.",
         ),
       ),
     ],
+    ...rerunOf(shown, standing),
   });
+  const lines = [...aligned([HEADER, ...rowsOf(ranking)]), "", wrapped(keyToTable(shown))];
+  return { opening, page, lines };
 }

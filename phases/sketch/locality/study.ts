@@ -17,7 +17,7 @@ import { sketchContexts } from "../stages.ts";
 import { NEIGHBOR_FILE, neighborRows, outcomeOf, RECEIPT_FILE, SKETCH_FILE } from "./findings.ts";
 import { shownGrids } from "./grids.ts";
 import { NEIGHBORS, nearestUnder } from "./nearest.ts";
-import { report, terminalLines } from "./report.ts";
+import { report } from "./report.ts";
 import {
   builtIn,
   readRepresentations,
@@ -95,18 +95,20 @@ export const locality: Study<Options> = {
         // After it: how alike their sketches are.
         const sketched = await sketchContexts(run, oracle, open(barrier, primary));
         const { files, receipt, gates, ranking } = outcomeOf(oracle, rows, sketched);
-        const shown = { oracle, metric, ranking, gates, tasks: receipt.tasks };
+        const shown = { oracle, metric, ranking, gates, register, tasks: receipt.tasks };
+        const { opening, page, lines } = report(shown, sketched, run.standing);
         return {
           files: {
             ...files,
             "split.csv": splitCsv(register),
-            "report.html": report(shown, sketched, run.standing),
+            "report.html": page,
           },
           receiptFile: RECEIPT_FILE,
           receipt,
           gates,
           manifest: { ...manifest, target_barrier_hash: barrier.sha256 },
-          summary: [...terminalLines(shown), ...(notices.length > 0 ? ["", ...notices] : [])],
+          opening,
+          summary: [...lines, ...(notices.length > 0 ? ["", ...notices] : [])],
         };
       },
     };

@@ -1,53 +1,72 @@
-/** Contexts as a report draws them. */
+/** Contexts and their sketches, as a report draws them. */
 import { gridSvg, type Pair } from "../../arc/mod.ts";
-import { type Content, details, html, table } from "../../run/mod.ts";
+import { type Content, html, table } from "../../run/mod.ts";
 import type { OpenContext } from "../contexts.ts";
 import type { Link } from "../geometry/neighbors.ts";
 import { disjointFacets } from "../judge/incompatibility.ts";
 import type { Sketched } from "../oracle/oracle.ts";
-import { FACET_NAMES } from "../oracle/sketch.ts";
-
-export const STYLE = html`<style>
-.two { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 19rem), 1fr)); gap: 1rem 2rem }
-.two h4 { margin: 0 0 .4rem; font: 600 .85rem ui-monospace, monospace; overflow-wrap: anywhere }
-.pair { display: grid; grid-template-columns: 1fr 1.4rem 1fr; align-items: center; justify-items: center; padding: .3rem }
-.pair.query { outline: 1px dashed #888; border-radius: 4px; margin-top: .2rem }
-.pair small { line-height: 1.5 }
-.row td:first-child { max-width: 14rem }
-</style>`;
-
-function drawPair({ input, output }: Pair): Content {
-  return [gridSvg(input), html`<span>→</span>`, gridSvg(output)];
-}
-
-function drawContext({ id, conditioning, answer }: OpenContext): Content {
-  return html`<div><h4>${id}</h4>
-${conditioning.map((pair) => html`<div class="pair">${drawPair(pair)}</div>\n`)}
-<div class="pair query"><small>query</small><span></span><small>hidden target</small>${drawPair(answer)}</div></div>`;
-}
+import { FACET_NAMES, type FacetName } from "../oracle/sketch.ts";
 
 export type SketchedContext = OpenContext & Sketched;
 
 export type Ends = Pick<Link, "from" | "to">;
 
-/** Under a heading, the two contexts that a link joins, side by side over their sketches. */
-export function drawLink(
-  heading: Content,
-  { from, to }: Ends,
-  contexts: readonly SketchedContext[],
+export function endsOf({ from, to }: Ends, contexts: readonly SketchedContext[]) {
+  return [from, to].flatMap((end) => contexts.filter(({ id }) => id === end));
+}
+
+function drawPair([left, right]: string[], { input, output }: Pair, side?: number): Content {
+  return html`<div class="pair"><small>${left}</small><span></span><small>${right}</small>
+${gridSvg(input, side)}<span>→</span>${gridSvg(output, side)}</div>\n`;
+}
+
+const drawQuery = ({ answer }: OpenContext, side?: number) =>
+  drawPair(["query", "hidden answer"], answer, side);
+
+/** Which of a task's contexts this is, in words, and its id in the tables. */
+function nameOf({ id, taskId, lane, index }: OpenContext): Content {
+  const hidden = lane.endsWith("lodo") ? "one example's answer" : `test answer ${index + 1}`;
+  return html`<h4>Puzzle ${taskId}, with ${hidden} hidden</h4><p class="source">${id}</p>`;
+}
+
+const pairsOf = (context: OpenContext) => [
+  context.conditioning.map((pair, i) => drawPair([`example ${i + 1}`, "its answer"], pair)),
+  drawQuery(context),
+];
+
+/** One context across the page, or two side by side. */
+export function drawContexts(contexts: readonly OpenContext[]): Content {
+  return contexts.length === 1
+    ? html`${nameOf(contexts[0])}<div class="row">${pairsOf(contexts[0])}</div>`
+    : html`<div class="columns">${contexts.map((one) => html`<div>${nameOf(one)}${pairsOf(one)}</div>`)}</div>`;
+}
+
+/** Only the queries and their answers, small enough for the top of a page. */
+export function drawQueries(
+  title: string,
+  contexts: readonly OpenContext[],
+  side: number,
 ): Content {
-  const [a, b] = [from, to].flatMap((end) => contexts.filter(({ id }) => id === end));
+  const queries = contexts.map(
+    (one) => html`<div><p class="caption">Puzzle ${one.taskId}</p>${drawQuery(one, side)}</div>`,
+  );
+  return html`<figure><figcaption>${title}</figcaption><div class="columns">${queries}</div></figure>`;
+}
+
+export const spaced = (name: string) => name.replace(/_relation$/, "").replaceAll("_", " ");
+
+/** A column of labels for each of one or two contexts. Two are also compared. */
+export function sketchTable(
+  contexts: readonly SketchedContext[],
+  source: string | string[],
+): Content {
+  const [a, b = a] = contexts;
   const apart = disjointFacets(a.sketch, b.sketch);
-  const rows = FACET_NAMES.map((facet) => [
-    apart.includes(facet) ? html`<strong>${facet} (disjoint)</strong>` : facet,
-    a.sketch[facet].join(", "),
-    b.sketch[facet].join(", "),
-  ]);
-  return [
-    html`<h3>${heading}</h3>\n<div class="two">${[a, b].map(drawContext)}</div>`,
-    details(
-      `Their sketches, which conflict in ${apart.length} of 9 facets`,
-      table(["Facet", a.taskId, b.taskId], rows),
-    ),
+  const row = (facet: FacetName) => [
+    apart.includes(facet)
+      ? html`<strong>${spaced(facet)} (nothing shared)</strong>`
+      : spaced(facet),
+    ...contexts.map(({ sketch }) => sketch[facet].map(spaced).join(", ")),
   ];
+  return table(["Facet", ...contexts.map(({ taskId }) => taskId)], FACET_NAMES.map(row), source);
 }

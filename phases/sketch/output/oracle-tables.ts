@@ -14,6 +14,9 @@ import {
 import { OWN_FACET } from "../settings.ts";
 
 export const SKETCH_FILE = "program_sketch_v2.jsonl";
+export const SUMMARY_FILE = "program_sketch_v2_summary.csv";
+export const LAUNDERING_FILE = "prior_laundering_audit.csv";
+export const COVERAGE_FILE = "oracle_coverage_by_prior.csv";
 export const LEAKAGE_FILE = "solver_leakage_audit.csv";
 
 function sketchLines(contexts: readonly Labelled[]): string {
@@ -130,9 +133,9 @@ export function oracleTables(
   const rows = [...coverage("u_primary", primary.contexts), ...coverage("u_all", all)];
   return {
     [SKETCH_FILE]: sketchLines(all),
-    "program_sketch_v2_summary.csv": summary(all),
-    "prior_laundering_audit.csv": launderingAudit(primary),
+    [SUMMARY_FILE]: summary(all),
+    [LAUNDERING_FILE]: launderingAudit(primary),
     [LEAKAGE_FILE]: leakageAudit(primary),
-    "oracle_coverage_by_prior.csv": toCsv<string>(Object.keys(rows[0]), rows),
+    [COVERAGE_FILE]: toCsv<string>(Object.keys(rows[0]), rows),
   };
 }

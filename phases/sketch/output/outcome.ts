@@ -6,6 +6,7 @@ import type { Labelled } from "../judge/evidence.ts";
 import { FACET_NAMES } from "../oracle/sketch.ts";
 import { THRESHOLDS } from "../settings.ts";
 import { fiberTables } from "./fiber-tables.ts";
+import { FIGURE_FILE, figureTable } from "./figure-table.ts";
 import { oracleTables } from "./oracle-tables.ts";
 import { diagnosticFields, verdictFields } from "./receipt.ts";
 import { adjudication } from "./text.ts";
@@ -31,7 +32,11 @@ export function outcomeOf(findings: Findings, standing: Standing) {
     findings.all.evidence.contexts,
   );
   return {
-    files: { ...files, [ADJUDICATION_FILE]: adjudication(findings, standing) },
+    files: {
+      ...files,
+      [FIGURE_FILE]: figureTable(findings),
+      [ADJUDICATION_FILE]: adjudication(findings, standing),
+    },
     receipt: { ...receipt, ...diagnosticFields(findings) },
     gates,
   };

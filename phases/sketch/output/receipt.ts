@@ -58,7 +58,7 @@ export function geometryFigures({ evidence, certificate }: Judgement) {
   };
 }
 
-function figures(judgement: Judgement) {
+export function figures(judgement: Judgement) {
   return {
     ...gateFields(judgement.gates),
     ...oracleFigures(judgement),

@@ -1,120 +1,157 @@
-/** `report.html`. */
+/** `report.html`, and what the terminal says. */
+import { arcRerun } from "../../arc/mod.ts";
 import {
-  badge,
+  barChart,
+  bullets,
   type Content,
   details,
-  gateTable,
+  type Figure,
+  formatFigure,
+  type Gate,
   histogram,
   html,
   paragraph,
   reportPage,
   type Standing,
   section,
-  sideBySide,
   table,
+  terms,
 } from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
-import { nearestFirst } from "../geometry/neighbors.ts";
-import type { JudgedLink } from "../judge/certificate.ts";
-import { RADII, THRESHOLDS } from "../settings.ts";
-import { drawLink, type Ends, type SketchedContext, STYLE } from "./drawings.ts";
-import { coverage, labelUse } from "./oracle-tables.ts";
-import {
-  caveats,
-  comparison,
-  GEOMETRY_HEADER,
-  geometryRows,
-  LIMITS_OF_CLAIM,
-  TERMS,
-} from "./text.ts";
+import type { Judgement } from "../judge/branches.ts";
+import { ORACLES } from "../oracle/mod.ts";
+import { THRESHOLDS } from "../settings.ts";
+import { drawQueries, type Ends, endsOf, type SketchedContext, spaced } from "./drawings.ts";
+import { evidenceOf } from "./evidence.ts";
+import { NEIGHBOR_FILE } from "./fiber-tables.ts";
+import { FIGURE_FILE } from "./figure-table.ts";
+import { openingOf } from "./opening.ts";
+import { COVERAGE_FILE, coverage, LAUNDERING_FILE, labelUse } from "./oracle-tables.ts";
+import { gateFigures, RECEIPT_FILE } from "./receipt.ts";
+import { caveats, comparison, GEOMETRY_HEADER, geometryRows, LIMITS_OF_CLAIM } from "./text.ts";
 
-/** How many pairs of tasks are drawn in a section. */
-const DRAWN = 5;
+const TERMS = terms({
+  Task: "The protocol's word for a puzzle. The register is the list of tasks that a run uses.",
+  Context:
+    "Some of a task's examples, and one more input, the query, whose answer is hidden. The query is a test input, or an example that was held out.",
+  Neighbour: `One of the ${THRESHOLDS.k} contexts of other tasks that look most like a given one. The protocol calls the contexts that look alike a fibre.`,
+  Oracle: "The program that writes the sketches. It may see the hidden answer, and solves nothing.",
+  Facet:
+    "One of the 9 respects in which a sketch labels a rule, such as shape, colour or symmetry.",
+  Category:
+    "The kind of task, such as counting, under which it was listed before the run. The protocol says prior.",
+});
 
-/** Draws links between contexts, side by side: the first for each pair of tasks. */
-function gallery<Link extends Ends>(
-  contexts: readonly SketchedContext[],
-  links: readonly Link[],
-  heading: (link: Link) => Content,
-): Content {
-  const taskOf = new Map(contexts.map(({ id, taskId }) => [id, taskId]));
-  const tasksOf = ({ from, to }: Link) => JSON.stringify([taskOf.get(from), taskOf.get(to)].sort());
-  const drawn = [...Map.groupBy(links, tasksOf).values()].slice(0, DRAWN);
-  return drawn.map(([link]) => drawLink(heading(link), link, contexts));
-}
+/** Each gate's figure in common words. Of several that fail, the first here is plotted. */
+const PLOTTED = {
+  core_sketch_exact_lookup_fraction: "Share of answers that a sketch gives away",
+  unique_core_sketch_fraction: "Different sketches per context",
+  syntactic_leaks: "Sketches with text that could spell out an answer",
+  prior_laundering_violation_fraction: "Share of sketches that only repeat the category",
+  sketches_naming_a_prior: "Sketches that name a category",
+  sketch_v2_vacuous_fraction: "Share of sketches that are nearly empty",
+  worst_prior_vacuous_fraction: "Share of sketches that are nearly empty, in the worst category",
+  wholly_vacuous_prior_lanes: "Groups of contexts whose sketches are all nearly empty",
+};
 
-function linkGallery(contexts: readonly SketchedContext[], links: readonly JudgedLink[]): Content {
-  const heading = ({ distance, incompatible, hardPairs }: JudgedLink) => [
-    `Distance ${distance.toFixed(6)} `,
-    incompatible && badge(false, ["incompatible", ...hardPairs].join(": ")),
-  ];
-  return gallery(contexts, links, heading);
-}
-
-function oracleSection({ primary, other }: Findings): Content {
-  return section(
-    "Two oracles, and what their gates are worth",
-    [primary, other].map(({ evidence: { oracle }, branch }, i) => [
-      html`<h3>The ${oracle.name} oracle${i === 0 && " (this run)"}: ${branch.name}</h3>`,
-      paragraph(`Its labels come from ${oracle.description}. ${oracle.weaknesses}`),
-    ]),
+function failedGatePlot({ control }: Findings, deciding: readonly Gate[]): Content {
+  const plots = Object.entries(PLOTTED).flatMap(([name, title]) =>
+    deciding.filter((one) => one.name === name).map((one) => ({ ...one, title })),
   );
+  if (plots.length === 0) return null;
+  const [{ name, title, figure, threshold }] = plots;
+  const limit = threshold.at_most ?? 0;
+  return barChart({
+    title,
+    bars: [
+      { label: "This run", value: figure as Figure },
+      { label: "With noise for answers", value: gateFigures(control)[name], muted: true },
+    ],
+    xMarks: [{ at: limit, label: `at most ${limit} passes` }],
+    source: FIGURE_FILE,
+  });
 }
 
-function gateSection(findings: Findings): Content {
-  return section(
-    "Are the sketches fit to judge?",
-    gateTable(Object.values(findings.primary.gates).flat()),
-    html`<h3>Beside noise</h3>`,
-    table(...comparison(findings)),
-    html`<ul>${caveats(findings).map((caveat) => html`<li>${caveat}</li>`)}</ul>`,
+function distancePlot({ evidence }: Judgement): Content {
+  const radius = THRESHOLDS.epsilon_primary;
+  return histogram({
+    title: `From each context to its ${THRESHOLDS.k} nearest in other puzzles`,
+    xLabel: "distance",
+    yLabel: "pairs of contexts",
+    values: evidence.neighbors.map(({ distance }) => distance),
+    xMarks: [{ at: radius, label: `alike up to ${radius}` }],
+    source: NEIGHBOR_FILE,
+  });
+}
+
+function geometrySection(findings: Findings, plot: Content): Content {
+  const hasValidation = findings.all !== findings.primary;
+  const [header, ...rows] = [GEOMETRY_HEADER, ...geometryRows(findings)].map((row) =>
+    hasValidation ? row : row.slice(0, -1),
   );
-}
-
-function geometrySection(findings: Findings): Content {
-  const distances = findings.primary.evidence.neighbors.map(({ distance }) => distance);
-  const names = ["strict", "primary", "loose"];
   return section(
-    "Do any contexts lie close together?",
+    "How close do the contexts lie?",
     paragraph(
-      "Distances run from 0 to 1. They use the signatures and palettes of the grids that a context ",
-      "shows, and never its hidden answer.",
+      "A distance compares the grids that two contexts show, and never their hidden answers. ",
+      hasValidation &&
+        "Only the test tasks decide the verdict. The validation tasks are a second group, shown as a check.",
     ),
-    sideBySide(
-      table(GEOMETRY_HEADER, geometryRows(findings)),
-      distances.length > 0 &&
-        histogram({
-          title: `Distance from each test context to its ${THRESHOLDS.k} nearest in other tasks`,
-          xLabel: "context distance",
-          yLabel: "neighbours",
-          values: distances,
-          xMarks: RADII.map((at, i) => ({ at, label: `${at} ${names[i]}` })),
-        }),
-    ),
+    plot,
+    table(header, rows, FIGURE_FILE),
   );
 }
 
-function labelSection({ primary }: Findings): Content {
+function oracleSection(findings: Findings): Content {
+  const { primary, other } = findings;
   const { contexts } = primary.evidence;
   return section(
-    "What the oracle said",
-    table(
-      ["Category", "Test contexts", "Share that say too little", "Mean facets with a label"],
-      coverage("u_primary", contexts).map((row) => [
-        row.prior,
-        row.contexts,
-        row.vacuous_fraction,
-        row.mean_informative_facets,
-      ]),
+    "What the sketches and their gates are worth",
+    paragraph(
+      "As a control, the sketches were written again with random colours in place of every answer. ",
+      "A gate that noise passes too says little about the sketches.",
+    ),
+    table(...comparison(findings), FIGURE_FILE),
+    bullets(caveats(findings)),
+    paragraph(
+      "The protocol leaves the oracle's tests open, so there are two. The source study is the one ",
+      "whose protocol this reruns.",
+    ),
+    [primary, other].map(({ evidence: { oracle }, branch }, i) => [
+      html`<h3>The ${oracle.name} oracle${i === 0 && " (this run)"}</h3>`,
+      paragraph(html`Its verdict is <code>${branch.name}</code>. `, branch.meaning),
+      paragraph(`Its labels come from ${oracle.description}. ${oracle.weaknesses}`),
+    ]),
+    details(
+      "How much the sketches say, by category",
+      table(
+        ["Category", "Contexts", "Share that say too little", "Mean facets with a label"],
+        coverage("u_primary", contexts).map((row) => [
+          row.prior,
+          row.contexts,
+          row.vacuous_fraction,
+          row.mean_informative_facets,
+        ]),
+        COVERAGE_FILE,
+      ),
     ),
     details(
       "How often each label was given",
       table(
-        ["Facet", "Label", "Test contexts"],
-        labelUse(contexts).map(({ facet, label, users }) => [facet, label, users.length]),
+        ["Facet", "Label", "Contexts"],
+        labelUse(contexts).map(({ facet, label, users }) => [
+          spaced(facet),
+          spaced(label),
+          users.length,
+        ]),
+        LAUNDERING_FILE,
       ),
     ),
   );
+}
+
+/** The option that chooses an oracle, unless it is the default. */
+export function oracleWords({ name }: Judgement["evidence"]["oracle"]): string[] {
+  return name === ORACLES.published.name ? [] : ["--oracle", name];
 }
 
 export function report(
@@ -123,46 +160,54 @@ export function report(
   standing: Standing,
   duplicates: readonly string[][],
 ) {
-  const { branch, certificate } = findings.primary;
-  const { collisions, incompatiblePairs, locality } = certificate;
-  const closest = locality.flatMap(({ neighbors }) => neighbors).sort(nearestFirst);
-  const shown = `Up to ${DRAWN} are drawn, one for each pair of tasks.`;
-  const body = [
-    STYLE,
-    duplicates.map((ids) => paragraph(badge(false, "duplicate"), ` ${ids.join(" = ")}`)),
-    section(
-      "The question",
-      TERMS.map((text) => paragraph(text)),
-    ),
-    oracleSection(findings),
-    gateSection(findings),
-    geometrySection(findings),
-    collisions.length > 0 &&
-      section(
-        "Collisions",
-        paragraph(`The signature cannot tell these apart, but their targets differ. ${shown}`),
-        gallery(contexts, collisions, ({ inRepresentation }) =>
-          inRepresentation ? "The targets differ in signature too" : "The targets differ as grids",
-        ),
-      ),
-    incompatiblePairs.length > 0 &&
-      section(
-        "Incompatible near pairs",
-        paragraph(
-          `These lie within ${THRESHOLDS.epsilon_primary} of each other, but their sketches conflict. ${shown}`,
-        ),
-        linkGallery(contexts, incompatiblePairs),
-      ),
-    closest.length > 0 &&
-      section("The closest pairs", paragraph(shown), linkGallery(contexts, closest)),
-    labelSection(findings),
-    section("What this does not show", paragraph(LIMITS_OF_CLAIM)),
+  const { primary, other, register } = findings;
+  const { branch } = primary;
+  const opening = openingOf(findings, duplicates);
+  const { sections, files, first } = evidenceOf(primary, contexts);
+
+  const queries = (title: string, link: Ends | undefined, side: number) =>
+    link && drawQueries(title, endsOf(link, contexts), side);
+  const distances = distancePlot(primary);
+  const isAboutDistances = branch.restsOn === "density" || branch.restsOn === "agreement";
+  const witness =
+    branch.restsOn === "collisions"
+      ? queries(
+          "To the signature these two queries are the same, as are the examples that come with them. Their answers are not.",
+          first.collision,
+          210,
+        )
+      : branch.restsOn === "conflicts" &&
+        queries("These look alike, but their rules get conflicting labels", first.conflict, 210);
+  const closest = `The two puzzles that look most alike, ${formatFigure(first.closest?.distance ?? null)} apart`;
+  const picture = witness || [
+    isAboutDistances ? distances : failedGatePlot(findings, opening.deciding ?? []),
+    queries(closest, first.closest, 120),
   ];
-  return reportPage({
-    title: "Phase 3E: do ARC tasks that look alike need like rules?",
-    verdict: branch.name,
-    lead: branch.meaning,
+
+  const page = reportPage({
+    title: "Phase 3E",
+    ...opening,
     standing,
-    body,
+    picture,
+    verdict: branch.name,
+    wording: branch.wording,
+    terms: TERMS,
+    source: [FIGURE_FILE, RECEIPT_FILE, "split.csv"],
+    body: [
+      sections,
+      geometrySection(findings, !isAboutDistances && distances),
+      oracleSection(findings),
+      section("What this does not show", paragraph(LIMITS_OF_CLAIM)),
+    ],
+    ...arcRerun(
+      ["bun", "phases/phase3e.ts", ...oracleWords(primary.evidence.oracle)],
+      register,
+      standing,
+    ),
   });
+  return {
+    opening,
+    files: { ...files, "report.html": page },
+    otherVerdict: `With --oracle ${other.evidence.oracle.name} the verdict is ${other.branch.name}.`,
+  };
 }

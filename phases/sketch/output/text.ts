@@ -1,5 +1,4 @@
-/** The findings in words: the tables and sentences that the terminal, Markdown and HTML share. */
-import { nameOfRegister } from "../../arc/mod.ts";
+/** The findings in words: the tables and sentences that the Markdown and the page share. */
 import {
   escapeMarkdown,
   formatFigure,
@@ -13,21 +12,10 @@ import type { Findings } from "../findings.ts";
 import { BRANCHES, type Judgement } from "../judge/branches.ts";
 import { isVacuous } from "../judge/gates.ts";
 import { RADII, THRESHOLDS } from "../settings.ts";
+import { publishedFigures } from "./figure-table.ts";
 import { gateFigures, geometryFigures, oracleFigures } from "./receipt.ts";
-import { aligned, wrapped } from "./terminal.ts";
 
 type Table = [header: string[], rows: string[][]];
-
-/** The protocol's words, for a reader who does not know it. */
-export const TERMS = [
-  "An ARC task shows a few examples of a rule. A context is some of those examples and one query, " +
-    "whose answer is hidden. A grid's signature is a summary of it that no turn, reflection or " +
-    "change of colours alters. If signatures keep what matters, contexts with close signatures " +
-    "should need the same kind of rule.",
-  "To tell, an oracle that may see the answer writes a sketch of each context's rule: labels in " +
-    "nine facets, such as shape, colour and symmetry. Three gates first check the sketches " +
-    "themselves. One uses the category, or prior, under which each task was registered.",
-];
 
 const COMPARED = {
   sketch_v2_vacuous_fraction: "sketches that say too little",
@@ -37,10 +25,9 @@ const COMPARED = {
 };
 
 /** The gates' main figures beside the control's, and the source's if it ran this very study. */
-export function comparison({ primary, control, register }: Findings): Table {
-  const name = nameOfRegister(register);
-  const reported = name && primary.evidence.oracle.reported[name];
-  const [ours, noise] = [primary.gates, control].map(gateFigures);
+export function comparison(findings: Findings): Table {
+  const reported = publishedFigures(findings);
+  const [ours, noise] = [findings.primary.gates, findings.control].map(gateFigures);
   const rows = Object.entries(COMPARED).map(([field, words]) => [
     words,
     formatFigure(ours[field]),
@@ -96,23 +83,6 @@ export function geometryRows({ primary, all }: Findings): string[][] {
   };
   const diagnostic = column(all);
   return Object.entries(column(primary)).map(([name, value]) => [name, value, diagnostic[name]]);
-}
-
-export function terminalLines(findings: Findings): string[] {
-  const { primary, other } = findings;
-  const [header, rows] = comparison(findings);
-  return [
-    ...aligned([header, ...rows]),
-    "",
-    ...[primary.evidence.oracle.weaknesses, ...caveats(findings)].map(wrapped),
-    "",
-    ...aligned([GEOMETRY_HEADER, ...geometryRows(findings)]),
-    "",
-    `Verdict: ${primary.branch.name}`,
-    wrapped(primary.branch.meaning),
-    `That is by the ${primary.evidence.oracle.name} oracle. ` +
-      `--oracle ${other.evidence.oracle.name} gives ${other.branch.name}.`,
-  ];
 }
 
 export const LIMITS_OF_CLAIM =

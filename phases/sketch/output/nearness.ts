@@ -1,0 +1,121 @@
+/** What makes two contexts near: the parts of their distance, and the patterns that they share. */
+import { type Context, compareText, gridSvg, makeGrid, stencilBag } from "../../arc/mod.ts";
+import {
+  type Content,
+  details,
+  figure,
+  formatFigure,
+  heldIn,
+  html,
+  paragraph,
+  sideBySide,
+  table,
+  toCsv,
+  total,
+} from "../../run/mod.ts";
+import { distanceTerms } from "../geometry/terms.ts";
+import { REPORT_DATA } from "./figure-table.ts";
+
+const TERM_FILE = `${REPORT_DATA}/distance_terms.csv`;
+const PATTERN_FILE = `${REPORT_DATA}/shared_patterns.csv`;
+const PATTERNS = 3;
+
+/** The share of a grid's coloured cells that have each 3×3 pattern, averaged over the grids shown. */
+function patternShares({ query, conditioning }: Context): Map<string, number> {
+  const grids = [query, ...conditioning.flatMap(({ input, output }) => [input, output])];
+  const shares = new Map<string, number>();
+  for (const bag of grids.map(stencilBag)) {
+    for (const [pattern, { length }] of Map.groupBy(bag, (one) => one))
+      shares.set(pattern, (shares.get(pattern) ?? 0) + length / bag.length / grids.length);
+  }
+  return shares;
+}
+
+export type Nearness = ReturnType<typeof nearness>;
+
+export function nearness(a: Context, b: Context) {
+  const terms = distanceTerms(a, b).map((term) => ({
+    ...term,
+    from_signature: (term.weight * (term.signature ?? 0)) / 2,
+    from_metadata: (term.weight * (term.metadata ?? 0)) / 2,
+    from_left_over: term.signature === null ? term.weight : 0,
+    adds: term.weight * term.distance,
+  }));
+  const sum = (part: "from_signature" | "from_metadata" | "from_left_over" | "adds") =>
+    total(terms.map((term) => term[part]));
+  const whole = {
+    name: "all",
+    signature: null,
+    metadata: null,
+    weight: 1,
+    from_signature: sum("from_signature"),
+    from_metadata: sum("from_metadata"),
+    from_left_over: sum("from_left_over"),
+    adds: sum("adds"),
+  };
+  const theirs = patternShares(b);
+  const patterns = [...patternShares(a)]
+    .map(([pattern, share]) => ({ pattern, share, other_share: theirs.get(pattern) ?? 0 }))
+    .filter(({ other_share }) => other_share > 0)
+    .sort(
+      (x, y) =>
+        y.share * y.other_share - x.share * x.other_share || compareText(x.pattern, y.pattern),
+    )
+    .slice(0, PATTERNS);
+  return { ids: { context_id: a.id, other_context_id: b.id }, terms, whole, patterns };
+}
+
+/** The figures behind each pair that is explained. */
+export function nearnessTables(pairs: readonly Nearness[]): Record<string, string> {
+  const ids = ["context_id", "other_context_id"] as const;
+  const parts = ["from_signature", "from_metadata", "from_left_over", "adds"] as const;
+  // Slashes between the rows, or a spreadsheet would read a number and drop its zeros.
+  const inRows = (pattern: string) => pattern.replace(/(...)(...)(...)/, "$1/$2/$3");
+  return {
+    [TERM_FILE]: toCsv(
+      [...ids, "name", "signature", "metadata", "weight", ...parts],
+      pairs.flatMap(({ ids, terms, whole }) =>
+        [...terms, whole].map((row) => ({ ...ids, ...row })),
+      ),
+    ),
+    [PATTERN_FILE]: toCsv(
+      [...ids, "pattern", "share", "other_share"],
+      pairs.flatMap(({ ids, patterns }) =>
+        patterns.map((row) => ({ ...ids, ...row, pattern: inRows(row.pattern) })),
+      ),
+    ),
+  };
+}
+
+export function explainNearness({ terms, whole, patterns }: Nearness): Content {
+  const percent = (share: number) => `${formatFigure(100 * share, 0)}%`;
+  const drawn = patterns.map(({ pattern, share, other_share }) =>
+    figure(
+      `${percent(share)} and ${percent(other_share)}`,
+      gridSvg(makeGrid({ height: 3, width: 3 }, (y, x) => Number(pattern[3 * y + x]))),
+    ),
+  );
+  return [
+    html`<h4>What makes them near</h4>`,
+    paragraph(
+      `Of their distance, ${formatFigure(whole.from_signature)} comes from the signatures, and `,
+      `${formatFigure(whole.from_metadata)} from sizes and colour counts. `,
+      whole.from_left_over > 0 &&
+        `Examples that have no partner add ${formatFigure(whole.from_left_over)}. `,
+      patterns.length > 0 &&
+        "Signatures are close when the same 3×3 patterns surround the coloured cells, in any " +
+          "orientation and any colours. These are the commonest that both contexts have, each with " +
+          "its share of the coloured cells in the first and in the second.",
+    ),
+    sideBySide(drawn),
+    heldIn([TERM_FILE, ...(patterns.length > 0 ? [PATTERN_FILE] : [])]),
+    details(
+      "The distance, grid by grid",
+      paragraph("Each row adds the mean of its two distances, times its weight."),
+      table(
+        ["Grids compared", "By signature", "By size and colours", "Weight", "Adds"],
+        terms.map((one) => [one.name, one.signature, one.metadata, one.weight, one.adds]),
+      ),
+    ),
+  ];
+}
