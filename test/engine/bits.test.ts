@@ -77,6 +77,7 @@ function attention([heads, kvHeads, queries, keys, width]) {
 test.each([
   [[4, 2, 1, 600, 20]],
   [[1, 1, 270, 270, 4]],
+  [[1, 1, 70, 800, 3]],
   [[2, 1, 70, 290, 9]],
   [[1, 1, 9, 12, 256]],
 ])("attention of %j has the reference's bits, and is close to the plain path", async (sizes) => {

@@ -5,7 +5,8 @@
  */
 import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "../../attention-formulas.ts";
 import type { FusedAttention, View } from "../../backend.ts";
-import { type Formula, IDENTITY, TIMES } from "../../formula.ts";
+import { type Formula, IDENTITY, PLUS, TIMES } from "../../formula.ts";
+import { sizeOf } from "../../shape.ts";
 import { KEY_BLOCK, LOWEST, QUERY_BLOCK, suitsCpu, WIDEST_HEAD } from "../arithmetic.ts";
 import { axesOf, walk } from "../axes.ts";
 import { from, type Matrix, matrixOf, rowsAt, transposed } from "../matrices.ts";
@@ -84,8 +85,10 @@ export class Attention implements FusedAttention<Span> {
 
   forward(views: Views<"v" | "result" | "shift" | "total">): void {
     const { blocks } = this;
-    this.#forEachBlock(views, ({ q, k, v, result, shift, total: totals }, block) => {
+    const crew = this.#crewFor(views);
+    this.#forEachBlock(views, ({ q, k, v, result, shift, total: totals }, block, member) => {
       const { first, count, end, width, lanes } = block;
+      if ((first / QUERY_BLOCK) % crew !== member) return;
       const { scores, queries, sums, rows, turned } = scratchAt(blocks.team.scratch(), block);
       const [top, total, shrink] = rows;
       const scale = 1 / Math.sqrt(width);
@@ -115,10 +118,36 @@ export class Attention implements FusedAttention<Span> {
     });
   }
 
+  /**
+   * A crew deals out the blocks of keys, so that each row of dk and dv has one writer. What a block
+   * of keys adds to dq is set aside, and added in the order that one thread would have followed.
+   */
   backward(views: Views<"v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv">): void {
     const { blocks } = this;
-    this.#forEachBlock(views, ({ q, k, v, grad, shift, along, dq, dk, dv }, block) => {
-      const { first, count, end, width, lanes } = block;
+    const crew = this.#crewFor(views);
+    const [keys, width] = views.k.shape.slice(-2);
+    const termFloats = QUERIES_PER_ROUND * width;
+    const aside = blocks.team.heap.allocate(
+      crew > 1 ? Math.ceil(keys / KEY_BLOCK) * termFloats : 0,
+    );
+    const term = (key: number, first: number): Matrix =>
+      from(
+        rowsAt(aside.address / 4 + (key / KEY_BLOCK) * termFloats, width),
+        first % QUERIES_PER_ROUND,
+      );
+
+    function addTerms({ first, count, end }: Block): void {
+      const dq = from(matrixOf(views.dq, positionOf(views.dq)), first);
+      blocks.copy(term(0, first), dq, count, width);
+      for (let key = KEY_BLOCK; key < end; key += KEY_BLOCK) {
+        blocks.formulas.mapBlock(PLUS, [dq, term(key, first)], dq, count, width);
+      }
+    }
+
+    const visit = (matrices: Record<keyof typeof views, Matrix>, block: Block, member: number) => {
+      const { q, k, v, grad, shift, along, dq, dk, dv } = matrices;
+      const { first, count, end, lanes } = block;
+      if (member * KEY_BLOCK >= end) return;
       const scratch = scratchAt(blocks.team.scratch(), block);
       const { scores, slopes, queries, grads, sums, rows, turned } = scratch;
       const scale = 1 / Math.sqrt(width);
@@ -130,7 +159,7 @@ export class Attention implements FusedAttention<Span> {
       const alongs = blocks.copy(transposed(from(along, first)), rows[1], 1, count);
       const queryRows = blocks.pack(from(q, first), scratch.packedQueries, count, width);
       const gradRows = blocks.pack(from(grad, first), scratch.packedGrads, count, width);
-      for (let key = 0; key < end; key += KEY_BLOCK) {
+      for (let key = member * KEY_BLOCK; key < end; key += crew * KEY_BLOCK) {
         const keys = this.#score(k, queries, scores, key, block);
         map(scores, WEIGHT, [scores, scale, shifts], keys);
         blocks.multiply(scores, gradRows, from(dv, key), keys, count, width, true);
@@ -139,10 +168,21 @@ export class Attention implements FusedAttention<Span> {
         map(slopes, SOFTMAX_GRADIENT, [scores, slopes, alongs, scale], keys);
         blocks.multiply(slopes, queryRows, from(dk, key), keys, count, width, true);
         const left = this.#turn(from(k, key), turned, keys, block);
-        blocks.multiply(left, inPlace(slopes, true), sums, width, keys, lanes, key > 0);
+        blocks.multiply(
+          left,
+          inPlace(slopes, true),
+          sums,
+          width,
+          keys,
+          lanes,
+          crew === 1 && key > 0,
+        );
+        if (crew > 1) blocks.copy(transposed(sums), term(key, first), count, width);
       }
-      blocks.copy(transposed(sums), from(dq, first), count, width);
-    });
+      if (crew === 1) blocks.copy(transposed(sums), from(dq, first), count, width);
+    };
+    this.#forEachBlock(views, visit, crew > 1 ? addTerms : undefined);
+    blocks.team.heap.free(aside);
   }
 
   /** Fills `scores` for the keys from `key` on, with -∞ for the future. Gives how many keys. */
@@ -193,48 +233,53 @@ export class Attention implements FusedAttention<Span> {
     };
   }
 
-  /** Threads divide the heads. */
+  /** Threads divide the heads. A lone head's work is dealt out among a crew of this many. */
+  #crewFor({ q }: Views<never>): number {
+    const isLone = sizeOf(q.shape.slice(0, -2)) === 1 && q.shape[q.shape.length - 2] > QUERY_BLOCK;
+    return isLone ? this.blocks.team.threads : 1;
+  }
+
+  /** Each `member` of a head's crew visits every block. `gather` follows once all of them have. */
   #forEachBlock<Name extends string>(
     views: Views<Name>,
-    visit: (matrices: Record<keyof Views<Name>, Matrix>, block: Block) => void,
+    visit: (matrices: Record<keyof Views<Name>, Matrix>, block: Block, member: number) => void,
+    gather?: (block: Block) => void,
   ): void {
     const { team } = this.blocks;
     const { lanes } = team.machine;
     const [[queries, width], [keys]] = [views.q.shape.slice(-2), views.k.shape.slice(-2)];
     const all = Object.values<View<Span>>(views);
     const names = Object.keys(views);
-    const heads = axesOf(
-      views.q.shape.slice(0, -2),
-      all.map((view) => view.stride),
-    );
-    const cycles = heads.reduce(
-      (n, { length }) => n * length,
-      Math.ceil(queries / lanes) * keys * width,
-    );
+    const heads = views.q.shape.slice(0, -2);
+    // A member's number counts along one more axis, as if it were one more array's position.
+    const strides = [
+      ...all.map(({ stride }) => [...stride.slice(0, -2), 0]),
+      [...heads.map(() => 0), 1],
+    ];
+    const workers = axesOf([...heads, this.#crewFor(views)], strides);
+    const cycles = sizeOf(heads) * Math.ceil(queries / lanes) * keys * width;
 
-    for (let round = 0; round < queries; round += QUERIES_PER_ROUND) {
-      const last = Math.min(queries, round + QUERIES_PER_ROUND);
+    for (let start = 0; start < queries; start += QUERIES_PER_ROUND) {
+      const round: Block[] = [];
+      const last = Math.min(queries, start + QUERIES_PER_ROUND);
+      for (let first = start; first < last; first += QUERY_BLOCK) {
+        const count = Math.min(QUERY_BLOCK, queries - first);
+        const rounded = count === 1 ? 1 : Math.ceil(count / lanes) * lanes;
+        round.push({ first, count, end: keys - queries + first + count, width, lanes: rounded });
+      }
       team.divide(
         cycles,
-        heads,
+        workers,
         () => true,
-        all.map(positionOf),
+        [...all.map(positionOf), 0],
         (axes, starts) =>
           walk(axes, starts, (positions) => {
-            const matrices = all.map((view, i) => [names[i], matrixOf(view, positions[i])]);
-            for (let first = round; first < last; first += QUERY_BLOCK) {
-              const count = Math.min(QUERY_BLOCK, queries - first);
-              const end = keys - queries + first + count;
-              visit(Object.fromEntries(matrices), {
-                first,
-                count,
-                end,
-                width,
-                lanes: count === 1 ? 1 : Math.ceil(count / lanes) * lanes,
-              });
-            }
+            const named = all.map((view, i) => [names[i], matrixOf(view, positions[i])]);
+            const matrices = Object.fromEntries(named);
+            for (const block of round) visit(matrices, block, positions[all.length]);
           }),
       );
+      if (gather) round.forEach(gather);
     }
   }
 }
