@@ -62,7 +62,7 @@ export function reduce(
   return others.length === 0 ? out : reduce(fold, IDENTITY, [out], others);
 }
 
-/** Sums a formula's values over the axes along which `shape` was broadcast. */
+/** Sums a formula's values over the axes along which `shape` was broadcast. It has no gradient. */
 export function sumTo(shape: Shape, formula: Formula, operands: readonly Operand[]): Tensor {
   const whole = commonShape("sumTo", operands);
   const added = whole.length - shape.length;

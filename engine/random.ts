@@ -8,14 +8,23 @@ import { log } from "./portable.ts";
 
 /** A stream of random numbers that its seed fixes, on every platform. */
 export class Generator {
-  readonly #seed: string;
-  readonly #next: () => number;
+  #seed: string;
+  #next: seedrandom.StatefulPRNG<seedrandom.State.Xor128>;
   #spareNormal: number | undefined;
 
   constructor(seed: string | number) {
     // Hashed, because xorshift gives related streams for related seeds.
     this.#seed = bytesToHex(sha256(utf8ToBytes(String(seed))));
-    this.#next = seedrandom.xor128(this.#seed);
+    this.#next = seedrandom.xor128(this.#seed, { state: true });
+  }
+
+  /** A stream that will draw what this one would from here on. Neither moves the other. */
+  clone(): Generator {
+    const copy = new Generator("");
+    copy.#seed = this.#seed;
+    copy.#next = seedrandom.xor128("", { state: this.#next.state() });
+    copy.#spareNormal = this.#spareNormal;
+    return copy;
   }
 
   /** An independent stream that depends on the seed and `key` alone, not on earlier draws. */
