@@ -22,13 +22,23 @@ export function modelResponder(
   generator: Generator,
 ): Respond {
   const { codebook } = model;
+  // The retries of an empty column all start from one prompt, so the model is asked only once.
+  let last: { tokens: number[]; logits: Float32Array } | undefined;
+  async function firstLogits(tokens: number[]): Promise<Float32Array> {
+    if (!last || !Bun.deepEquals(tokens, last.tokens)) {
+      last = { tokens: [...tokens], logits: await model.nextLogits(tokens) };
+    }
+    return last.logits;
+  }
+
   return async ({ targets, origin, prompt, budget, retry }) => {
     const temperature = sampling.temperature * (1 + 0.1 * Math.max(0, retry - COLD_RETRIES));
     const warmed = { ...sampling, temperature };
     const tokens = encode(prompt, origin, codebook);
     const parser = new ColumnParser(targets, origin, codebook);
     for (let drawn = 0; drawn < budget; drawn++) {
-      const index = await drawIndex(await model.nextLogits(tokens), warmed, generator);
+      const logits = await (drawn === 0 ? firstLogits(tokens) : model.nextLogits(tokens));
+      const index = await drawIndex(logits, warmed, generator);
       const token = legalToken(tokens, index, codebook);
       if (!parser.push(token)) break;
       tokens.push(token);

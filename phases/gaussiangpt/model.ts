@@ -7,25 +7,25 @@ import {
   Bfloat16Linear,
   cat,
   causalAttention,
-  crossEntropy,
   dropout,
   Embedding,
   elementwise,
+  type Generator,
   type Layer,
   Linear,
-  linear,
   Module,
+  recompute,
   rmsNorm,
   rotary,
   Slot,
   type StateDict,
   scope,
-  special,
   type Tensor,
   tensor,
   tidy,
 } from "../../engine/mod.ts";
 import type { KvCache } from "./cache.ts";
+import { cappedLogits, summedLoss } from "./head.ts";
 import { type Angles, Rope } from "./rope.ts";
 import { type Dropout, eosToken, isPosition, POSITIONS, padToken } from "./tokens.ts";
 import { GATE_CHANNELS, isPacked, type ModelConfig } from "./weights.ts";
@@ -48,14 +48,7 @@ interface Pass extends ForwardOptions {
   angles: Angles;
 }
 
-const LOGIT_CAP = 15;
-
 // Each of these takes one pass over memory, where separate ops would take two or three.
-const softCap = elementwise(
-  "softCap",
-  (x) => special.tanh(x.mul(1 / LOGIT_CAP)).mul(LOGIT_CAP),
-  (grad, _x, y) => [grad.sub(grad.mul(y.mul(1 / LOGIT_CAP).square()))],
-);
 const squaredRelu = elementwise(
   "squaredRelu",
   (x) => x.max(0).square(),
@@ -170,6 +163,8 @@ export class GaussianGpt extends Module {
   readonly transformer: { wte: Embedding; h: Block[] };
   readonly lm_head: Linear;
   readonly value_embeds: Record<number, Embedding> = {};
+  /** If set, training keeps only each layer's input, and runs the layer again for its gradient. */
+  recomputes = false;
   private readonly rope: Rope;
 
   /** It keeps the very tensors that it is given, so workers can share them. */
@@ -202,7 +197,7 @@ export class GaussianGpt extends Module {
 
     return tidy(() => {
       const ids = tensor(padded, [batch.length, slots]);
-      const pass = { ...options, ids, angles: this.rope.angles(batch, starts, slots) };
+      const { cos, sin } = this.rope.angles(batch, starts, slots);
       const embedded = rmsNorm(this.transformer.wte.forward(ids));
       const lambdas = [this.resid_lambdas, this.x0_lambdas];
       // Each layer's output replaces the last, which is freed unless a gradient needs it.
@@ -211,8 +206,14 @@ export class GaussianGpt extends Module {
         using _ = scope();
         const wanted = layer === layers - 1 ? (options.last ?? slots) : slots;
         const [keep, revisit] = lambdas.map((all) => all.narrow(0, layer, 1));
-        const mixed = weightedSum(keep, stream.value as Tensor, revisit, embedded);
-        stream.value = block.forward(mixed, wanted, pass, this.value_embeds[layer]);
+        const run = ([ids, cos, sin, ...terms]: Tensor[], generator?: Generator): Tensor => {
+          const dropout = generator && { rate: options.dropout?.rate ?? 0, generator };
+          const pass = { cached: options.cached, dropout, ids, angles: { cos, sin } };
+          return block.forward(weightedSum(...terms), wanted, pass, this.value_embeds[layer]);
+        };
+        const inputs = [ids, cos, sin, keep, stream.value as Tensor, revisit, embedded];
+        const { generator } = options.dropout ?? {};
+        stream.value = this.recomputes ? recompute(run, inputs, generator) : run(inputs, generator);
       }
       for (const [i, cache] of caches.entries()) cache.tokens.push(...fresh[i]);
       return rmsNorm(stream.value as Tensor);
@@ -221,14 +222,18 @@ export class GaussianGpt extends Module {
 
   /** The logits of the `count` tokens from `first` on: `[..., count]`. */
   logits(hidden: Tensor, first: number, count: number): Tensor {
-    return softCap(linear(hidden, this.lm_head.weight.narrow(0, first, count)));
+    return cappedLogits(hidden, this.lm_head.weight.narrow(0, first, count));
   }
 
   /** What the slot mask leaves after BOS or a feature: `[..., 8001]`, the positions and then EOS. */
   positionLogits(hidden: Tensor): Tensor {
+    return cappedLogits(hidden, this.positionRows());
+  }
+
+  private positionRows(): Tensor {
     const head = this.lm_head.weight;
     const eos = head.narrow(0, eosToken(this.config.codebook), 1);
-    return softCap(linear(hidden, cat([head.narrow(0, 0, POSITIONS), eos], 0)));
+    return cat([head.narrow(0, 0, POSITIONS), eos], 0);
   }
 
   /** What the slot mask leaves after a position: `[..., codebook]`. */
@@ -250,10 +255,11 @@ export class GaussianGpt extends Module {
     }
     const flat = hidden.reshape([-1, this.config.width]);
     const targets = positions.slots.length + features.slots.length;
-    const share = ({ slots, labels }: typeof positions, head: (hidden: Tensor) => Tensor) =>
-      crossEntropy(head(flat.indexSelect(0, slots)), labels).mul(slots.length / targets);
-    const positionLoss = share(positions, (rows) => this.positionLogits(rows));
+    const share = ({ slots, labels }: typeof positions, rows: Tensor) =>
+      summedLoss(flat.indexSelect(0, slots), rows, labels).div(targets);
+    const positionLoss = share(positions, this.positionRows());
     if (features.slots.length === 0) return positionLoss;
-    return positionLoss.add(share(features, (rows) => this.featureLogits(rows)));
+    const featureRows = this.lm_head.weight.narrow(0, POSITIONS, this.config.codebook);
+    return positionLoss.add(share(features, featureRows));
   }
 }

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { Generator, noGrad, randn, scope, useBackend } from "../../engine/mod.ts";
+import { heldBytes } from "../../engine/held.ts";
+import { Generator, noGrad, randn, scope, tidy, useBackend } from "../../engine/mod.ts";
 import { jensenShannon } from "../../phases/chart/divergence.ts";
 import { scoreHeldOut } from "../../phases/chart/outcomes/held-out.ts";
 import { pairFault, secondOrigin } from "../../phases/chart/pairs.ts";
@@ -44,13 +45,13 @@ const sum = (values) => values.reduce((a, b) => a + b, 0);
 const mean = (values) => sum(values) / values.length;
 
 /** The official start has zero projections, under which neither context nor dropout would matter. */
-function noisyModel() {
+function noisyModel(sizes = config) {
   const random = new Generator("weights");
-  const weights = initialWeights(config, random);
+  const weights = initialWeights(sizes, random);
   for (const name in weights) {
     weights[name] = weights[name].add(randn(weights[name].shape, random).mul(0.3)).requiresGrad_();
   }
-  return new GaussianGpt(config, weights);
+  return new GaussianGpt(sizes, weights);
 }
 
 async function gradientOf(model, loss) {
@@ -224,6 +225,25 @@ describe("the paired loss", () => {
     }
     expect(await terms.total.item()).toBeCloseTo(expected, 5);
   });
+});
+
+test("recomputing the layers gives every gradient the same bits, in far less memory", async () => {
+  const batch = await batches.draw(0, 0, true);
+  async function gradients(recomputes) {
+    using _ = scope();
+    const model = noisyModel({ ...config, layers: 3, width: 32, valueEmbedEvery: 2 });
+    model.recomputes = recomputes;
+    const before = heldBytes();
+    const objective = { arm: "chart_event_feature", beta: 1, lambda: 1 };
+    const { total } = tidy(() => batchLoss(model, batch, objective, dropout()));
+    const kept = heldBytes() - before;
+    total.backward();
+    const values = await Promise.all(model.parameters().map(({ grad }) => grad.data()));
+    return { kept, bits: values.map((each) => Bun.hash(each)) };
+  }
+  const [plain, recomputed] = [await gradients(false), await gradients(true)];
+  expect(recomputed.bits).toEqual(plain.bits);
+  expect(recomputed.kept).toBeLessThan(plain.kept / 2);
 });
 
 test("held-out JS and NLL equal the audit's events, state by state", async () => {

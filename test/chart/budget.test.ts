@@ -36,7 +36,7 @@ test("spare memory goes to a cache for each prompt, and then to a batch", () => 
     { batch: 1, caches: 1 },
     { batch: 3, caches: 1 },
     { batch: 1, caches: 5 },
-    { batch: 8, caches: 5 },
+    { batch: 16, caches: 5 },
     { batch: 1, caches: 1 },
   ]);
 });

@@ -1,8 +1,9 @@
 import { expect, spyOn, test } from "bun:test";
 import * as fc from "fast-check";
-import { Generator, Linear, scope, useBackend } from "../../engine/mod.ts";
+import { Generator, Linear, randn, scope, useBackend } from "../../engine/mod.ts";
 import { contextFreeLoss } from "../../phases/chart/gates/fit.ts";
 import { cropTokens } from "../../phases/chart/training/crops.ts";
+import { plainLoss, summedLoss } from "../../phases/gaussiangpt/head.ts";
 import {
   Decoder,
   decodeTogether,
@@ -205,6 +206,36 @@ test("with a cache for each prompt, going back and forth reads no token twice", 
     expect(Math.abs(tokens() - read)).toBeLessThanOrEqual(3);
   }
 });
+
+test("the retries of an empty column ask the model nothing new", async () => {
+  const asked = [];
+  async function nextLogits(tokens) {
+    asked.push(tokens.length);
+    return new Float32Array(8001).fill(100, 8000); // EOS.
+  }
+  const { steps } = await generateScene(
+    { codebook: CODEBOOK, nextLogits },
+    [2, 3],
+    new Generator(0),
+  );
+  expect([asked, steps.every(({ retried }) => retried)]).toEqual([[1], true]);
+});
+
+test.each([0.3, 30])(
+  "the head's loss as one op is the plain one, at a scale of %d",
+  async (size) => {
+    using _ = scope();
+    async function valuesOf(loss) {
+      const random = new Generator(0);
+      const leaves = [randn([5, 8], random).mul(size), randn([300, 8], random)];
+      const value = loss(...leaves.map((x) => x.requiresGrad_()), [0, 299, 7, 7, 100]);
+      value.mul(3).backward();
+      return await Promise.all([value, ...leaves.map((x) => x.grad)].map((x) => x.data()));
+    }
+    const [ours, plain] = [await valuesOf(summedLoss), await valuesOf(plainLoss)];
+    for (const [i, values] of ours.entries()) expectClose(values, plain[i], 1e-5 * (1 + size));
+  },
+);
 
 test("a sequence past the model's context is refused", async () => {
   using _ = scope();

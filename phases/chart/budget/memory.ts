@@ -38,7 +38,7 @@ export function sharing(run: Run, model: GaussianGpt, scenes: readonly SceneSour
   return { weights: model.stateDict(), maxWorkers };
 }
 
-const MOST_IN_BATCH = 8;
+const MOST_IN_BATCH = 16;
 
 /**
  * How each worker decodes when it goes back and forth between so many `prompts`. The workers take

@@ -5,14 +5,17 @@ import {
   type Batching,
   type CheckpointSource,
   checkpointConfig,
+  decodeTogether,
+  generateScene,
   loadCheckpoint,
   modelBytes,
   type Rollout,
   replayScene,
+  type TokenModel,
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, type Run, total } from "../../run/mod.ts";
 import { batchingFor, measurersThatFit } from "../budget/memory.ts";
-import { generateAll, inGroups, promptsIn, sizeInColumns } from "../rollouts.ts";
+import { promptsIn, sizeInColumns } from "../rollouts.ts";
 import { systemName } from "../training/arms.ts";
 import { type Corpus, hasPairs, openScene } from "../training/corpus.ts";
 import type { Trained } from "../training/loop.ts";
@@ -31,11 +34,15 @@ interface Measuring {
   scenes: Record<number, number>;
 }
 
-/** With the way to generate at each size, which follows from the memory. */
-type Context = Measuring & { batchings: Record<number, Batching> };
+type Context = Measuring & { batching: Batching };
+
+/** A scene to generate. */
+type Order = { metres: number; index: number };
+const byPlace = (a: Order, b: Order) => a.metres - b.metres || a.index - b.index;
+const areaOf = (scenes: readonly Order[]) => total(scenes.map(({ metres }) => metres * metres));
 
 const job = defineJob(import.meta.url, "measure", async (context: Context) => {
-  const { corpus, part, stretches } = context;
+  const { corpus, part, stretches, batching } = context;
   const { sampler } = corpus;
   const heldOut: Rollout[] = [];
   for (const source of stretches > 0 ? corpus[part].filter(hasPairs) : []) {
@@ -43,8 +50,12 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
       await replayScene(await openScene(source, corpus.codebook), corpus.codebook, sampler),
     );
   }
-  const sizes = Object.entries(context.scenes).map(([metres, count]) => [Number(metres), count]);
-  const wholeArea = total(sizes.map(([metres, count]) => metres * metres * count));
+  // All sizes share one batch. The largest start first, so that the small ones fill in beside them.
+  const orders = Object.entries(context.scenes)
+    .flatMap(([metres, count]) =>
+      Array.from({ length: count }, (_, index) => ({ metres: Number(metres), index })),
+    )
+    .sort((a, b) => b.metres - a.metres);
 
   return async ({ checkpoint, seed }: Measured, tools) => {
     using _ = scope();
@@ -54,19 +65,21 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
       const generator = new Generator(`held out ${i}`);
       done.heldOut.push(await scoreHeldOut(model, heldOut[i], stretches, generator));
     }
-    for (const [metres, count] of sizes) {
-      const [size, batching] = [sizeInColumns(metres), context.batchings[metres]];
-      const first = done.generated.filter((scene) => scene.metres === metres).length;
-      for (const group of inGroups(count - first, batching.batch)) {
-        tools.save(done);
-        const seeds = group.map((i) => `${part} ${seed}/${metres}/${first + i}`);
-        const rollouts = await generateAll(model, seeds, { size, batching, sampler });
-        done.generated.push(
-          ...rollouts.map((rollout, i) => ({ metres, index: first + group[i], rollout })),
-        );
-        tools.progress(total(done.generated.map(({ metres }) => metres * metres)) / wholeArea);
-      }
+    const isDone = (order: Order) => done.generated.some((scene) => byPlace(scene, order) === 0);
+    async function generate({ metres, index }: Order, decoder: TokenModel): Promise<void> {
+      const generator = new Generator(`${part} ${seed}/${metres}/${index}`);
+      const rollout = await generateScene(decoder, sizeInColumns(metres), generator, { sampler });
+      if (done.generated.push({ metres, index, rollout }) % batching.batch === 0) tools.save(done);
+      tools.progress(areaOf(done.generated) / areaOf(orders));
     }
+    tools.save(done);
+    await decodeTogether(
+      model,
+      orders.filter((order) => !isDone(order)),
+      generate,
+      batching,
+    );
+    done.generated.sort(byPlace);
     return pack(done);
   };
 });
@@ -76,11 +89,9 @@ export async function measureAll(run: Run, name: string, what: Measuring, units:
   const [largest] = configs.sort((a, b) => modelBytes(b).weights - modelBytes(a).weights);
   // An export of pairs alone has no model to measure.
   const maxWorkers = run.onGpu || !largest ? 1 : measurersThatFit(run.memory, largest);
-  const context: Context = { ...what, batchings: {} };
-  for (const metres of largest ? Object.keys(what.scenes).map(Number) : []) {
-    const prompts = promptsIn(sizeInColumns(metres), what.corpus.sampler);
-    context.batchings[metres] = batchingFor(run, largest, prompts);
-  }
+  const widest = sizeInColumns(Math.max(0, ...Object.keys(what.scenes).map(Number)));
+  const batching = largest && batchingFor(run, largest, promptsIn(widest, what.corpus.sampler));
+  const context: Context = { ...what, batching };
   const values = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
   return units.map(({ name, arm, seed }, i) => ({ name, arm, seed, packed: values[i] }));
 }
