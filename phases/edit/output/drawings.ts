@@ -27,7 +27,7 @@ const SOURCE = ["per_instance.csv", "residuals.jsonl"];
 const draw = (caption: string, grid: Grid, struck?: number[]) =>
   figure(caption, gridSvg(grid, GRID_PIXELS, struck));
 
-const STRUCK = "A prediction's wrong cells are struck out, unless its very size is wrong.";
+const STRUCK = "A prediction's wrong cells are struck out, if it has the right size.";
 
 function prediction(scored: Scored): Html {
   const { predicted } = predictedGrids(scored);
@@ -87,8 +87,8 @@ function headline({ outcome, protocol }: Result, { row }: Scored): string {
   const lane = laneWords(row.lane);
   if (!outcome) return `The best prediction for the ${lane}: ${armWords(protocol, row.arm)}`;
   return {
-    floor: `Even the whole-grid learner's best attempt at the ${lane} ${row.grid_exact ? "needed no edit" : "is wrong"}`,
-    support: "A puzzle that was solved from the signature",
+    floor: `Even the whole-grid learner's best edit of the ${lane} ${row.grid_exact ? "changes nothing" : "is wrong"}`,
+    support: "A puzzle that the learner with the signature solved",
     bounded_failure: "Where the signature fell furthest behind",
   }[outcome];
 }

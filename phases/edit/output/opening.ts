@@ -7,8 +7,10 @@ import { laneWords } from "./words.ts";
 
 const ANSWERS = {
   floor: "This run cannot tell: even a learner that sees the whole grid solves too little.",
-  support: "On these puzzles, yes: it kept up with a learner that sees the whole grid.",
-  bounded_failure: "Not on these puzzles: it fell behind a learner that sees the whole grid.",
+  support:
+    "On these puzzles, yes: a learner with the signature kept up with one that sees the whole grid.",
+  bounded_failure:
+    "Not on these puzzles: a learner with the signature fell behind one that sees the whole grid.",
 };
 
 /** The tasks that an arm solved, with each kind of question. */
@@ -21,7 +23,7 @@ function solvedBy(result: Result, arm: string): string {
       metric("nonbaseline_exact_task_count", rows),
       metric("task_count", rows),
     ];
-    return `${solved} of ${asked} puzzles when asked about ${laneWords(rows[0].lane)}`;
+    return `${solved} of ${asked} puzzle${asked === 1 ? "" : "s"} when asked about ${laneWords(rows[0].lane)}`;
   });
   return counts.join(", and ");
 }
@@ -35,7 +37,7 @@ function method({ protocol: { mask, color } }: Result): string {
       : `picks cells with ${by(mask)}, and repaints them with ${by(color)}`;
   return (
     `From a puzzle's few examples, a learner makes a first guess at the answer, then ${steps}. ` +
-    "One learner is given the whole grid. Another gets only its size, colour counts and signature: " +
+    "One learner is given the whole grid. Another is given its size, colour counts and signature: " +
     "its shapes, without their position, orientation or colour names."
   );
 }
