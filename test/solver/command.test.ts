@@ -6,6 +6,7 @@ import { gridToRows } from "../../phases/arc/mod.ts";
 import { runProgram } from "../../phases/solver/mod.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { readJson, runScript, tempFolder } from "../support/mod.ts";
+import { auditReport } from "../support/report.ts";
 import { planted } from "./puzzles.ts";
 
 /** A planted task as a file holds it, with one test pair for each of `outputs`. */
@@ -105,7 +106,7 @@ testWithChromium(
     const { out, read } = await run("one.json", task);
     expect(read("report.html")).toMatch(/cells struck out: 1<.*Attempt 1: wrong size/s);
     await using browser = await startBrowser();
-    expect(await browser.audit(join(out, "report.html"))).toEqual([]);
+    expect(await auditReport(browser, out)).toEqual([]);
   },
 );
 

@@ -60,7 +60,7 @@ export function opening(result: Result): Opening {
     answer: outcome
       ? ANSWERS[outcome]
       : "This run cannot tell: it leaves out learners or puzzles that the verdict needs.",
-    lead: outcome ? `${method(result)} ${finding(result)}` : method(result),
+    lead: outcome ? `${method(result)}\n\n${finding(result)}` : method(result),
     trust: [
       ...(outcome ? [limit] : []),
       "The learners differ only in their summary of the whole grid. All of them also see its cells up close.",

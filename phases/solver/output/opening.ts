@@ -44,6 +44,6 @@ export function rerun(
   const tasks = demoTasks ? ["--tasks", demoTasks.join()] : [];
   return {
     rerun: ["bun", "phases/solve.ts", ...data, ...tasks, "--effort", effort],
-    rerunNote: !isDemo && "TASKS stands for your copy of the puzzles that are listed above.",
+    rerunNote: !isDemo && "TASKS stands for your copy of the puzzles that this page lists.",
   };
 }
