@@ -54,13 +54,24 @@ function axis(values: readonly number[], label: string | null) {
   return { type: "linear", domain, nice: 5, ticks: 5, tickFormat, label, ...look } as const;
 }
 
-/** Each mark's label is a line below the last, on the side of its rule that has more room. */
-function uprightMarks(Plot: Library, marks: readonly Mark[], [low, high]: readonly number[]) {
+/**
+ * Each mark's label is a line below the last, on the side of its rule that has more room. With
+ * `rows`, the heights of some bars, the rule crosses only those, and not the words between them.
+ */
+function uprightMarks(
+  Plot: Library,
+  marks: readonly Mark[],
+  [low, high]: readonly number[],
+  rows?: readonly number[],
+) {
   return marks.flatMap(({ at, label }, i) => {
     const side = at > (low + high) / 2 ? { dx: -5, anchor: "end" } : { dx: 5, anchor: "start" };
     const place = { x: at, frameAnchor: "top", dx: side.dx, dy: LINE_HEIGHT * i } as const;
+    const pieces = { x: at, y1: (y: number) => y - 9, y2: (y: number) => y + 9, className: "mark" };
     return [
-      Plot.ruleX([at], { insetTop: LINE_HEIGHT * i, className: "mark" }),
+      rows
+        ? Plot.ruleX([LINE_HEIGHT * i + 9, ...rows], pieces)
+        : Plot.ruleX([at], { insetTop: LINE_HEIGHT * i, className: "mark" }),
       Plot.text([label], { ...place, textAnchor: side.anchor as "end", className: "note" }),
     ];
   });
@@ -141,7 +152,14 @@ export function dotPlot(plot: Labels & { series: readonly Series[] }): Html {
     plot,
     (Plot, points, i) => {
       const symbol = SYMBOLS[i % SYMBOLS.length];
-      return Plot.dot(points, { x: "x", y: "y", r: 3.5, symbol, className: styleOf(i) });
+      return Plot.dot(points, {
+        x: "x",
+        y: "y",
+        r: 3.5,
+        symbol,
+        strokeWidth: symbol === "times" ? 2.5 : 1.5,
+        className: styleOf(i),
+      });
     },
     (i) => html`<b class="${styleOf(i)}" aria-hidden="true">${SIGNS[i % SIGNS.length]}</b>`,
   );
@@ -251,7 +269,12 @@ export function barChart(plot: BarChart): Html {
       Plot.ruleX(rows, { x: 0, ...around(8) }),
       Plot.ruleY(rows, { y: "y", x1: low, x2: high, className: "whisker" }),
       [low, high].map((end) => Plot.ruleX(rows, { x: end, ...around(4), className: "whisker" })),
-      uprightMarks(Plot, xMarks, x.domain),
+      uprightMarks(
+        Plot,
+        xMarks,
+        x.domain,
+        rows.map(({ y }) => y),
+      ),
       Plot.text(rows, { ...above, text: "label", frameAnchor: "left" }),
       Plot.text(rows, { ...above, text: shown, frameAnchor: "right" }),
     ],

@@ -44,7 +44,7 @@ const TERMS = terms({
 
 /** Each gate's figure in common words. Of several that fail, the first here is plotted. */
 const PLOTTED = {
-  core_sketch_exact_lookup_fraction: "Share of answers that a sketch gives away",
+  core_sketch_exact_lookup_fraction: "Share of answers found from the sketch alone",
   unique_core_sketch_fraction: "Different sketches per context",
   syntactic_leaks: "Sketches with text that could spell out an answer",
   prior_laundering_violation_fraction: "Share of sketches that only repeat the category",
