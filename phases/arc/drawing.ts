@@ -1,6 +1,7 @@
 /** Grids as inline SVG for reports, and as lines for a terminal. */
-import { Html } from "../run/mod.ts";
+import { Html, html } from "../run/mod.ts";
 import { type Grid, gridToRows, palette } from "./grid.ts";
+import type { Pair } from "./task.ts";
 
 /** Fills close to those of ARC's own viewer, by colour number. */
 const FILLS = [
@@ -79,6 +80,16 @@ export function gridSvg(grid: Grid, side = 270, struck: readonly number[] = []):
     "</svg>",
   ];
   return new Html(markup.join(""));
+}
+
+/** An input, an arrow and its output, each grid under its name. */
+export function pairSvg(
+  names: readonly [string, string],
+  { input, output }: Pair,
+  side?: number,
+): Html {
+  return html`<div class="pair"><small>${names[0]}</small><span></span><small>${names[1]}</small>
+${gridSvg(input, side)}<span>→</span>${gridSvg(output, side)}</div>\n`;
 }
 
 /**

@@ -22,7 +22,7 @@ export {
 export { arcRerun } from "./data/rerun.ts";
 export { openPuzzles } from "./data/source.ts";
 export { demoTasks } from "./demo/tasks.ts";
-export { gridLines, gridSvg } from "./drawing.ts";
+export { gridLines, gridSvg, pairSvg } from "./drawing.ts";
 export {
   FEATURE_SCHEMA,
   type GridFeatures,
@@ -75,3 +75,4 @@ export {
   type Task,
   taskDigest,
 } from "./task.ts";
+export { IN_PLAIN_WORDS } from "./words.ts";

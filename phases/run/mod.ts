@@ -28,7 +28,14 @@ export { type MemoryBudget, memoryBudget, workersThatFit } from "./executing/mem
 export { formatDuration } from "./executing/progress.ts";
 export { parseJson, readJson, readText, validated } from "./json.ts";
 export { type Barrier, type Sealed, seal } from "./judging/barrier.ts";
-export { type Figure, finite, formatFigure, fraction, NOT_APPLICABLE } from "./judging/figures.ts";
+export {
+  counted,
+  type Figure,
+  finite,
+  formatFigure,
+  fraction,
+  NOT_APPLICABLE,
+} from "./judging/figures.ts";
 export { type Gate, type GateStatus, gate, jointStatus, type Threshold } from "./judging/gate.ts";
 export {
   type Alternative,

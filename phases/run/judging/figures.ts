@@ -22,3 +22,8 @@ export function fraction(part: number, whole: number): Figure {
 export function formatFigure(value: Figure, places = 3): string {
   return value === null ? NOT_APPLICABLE : finite(value, "a figure").toFixed(places);
 }
+
+/** A count with its noun, as in "1 task" and "2 tasks". */
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}

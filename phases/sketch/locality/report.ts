@@ -1,5 +1,5 @@
 /** The ranking, for the terminal and as `report.html`. */
-import { arcRerun, type RegisterEntry } from "../../arc/mod.ts";
+import { arcRerun, IN_PLAIN_WORDS, type RegisterEntry } from "../../arc/mod.ts";
 import {
   barChart,
   type Content,
@@ -18,7 +18,6 @@ import {
 } from "../../run/mod.ts";
 import type { Oracle } from "../oracle/oracle.ts";
 import { drawContexts, endsOf, type SketchedContext, sketchTable } from "../output/drawings.ts";
-import { WHAT_A_PUZZLE_IS, WHAT_A_SIGNATURE_IS } from "../output/opening.ts";
 import { oracleWords } from "../output/report.ts";
 import { aligned, wrapped } from "../output/terminal.ts";
 import {
@@ -81,7 +80,7 @@ function openingOf({ ranking, gates, tasks }: Shown): Opening {
     group: one.group?.replace("And more", "Are neighbours' rules more similar"),
   }));
   const method =
-    `${WHAT_A_PUZZLE_IS} A signature is ${WHAT_A_SIGNATURE_IS}. For several ways of describing ` +
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature} For several ways of describing ` +
     `grids, we found the ${NEIGHBORS} nearest neighbours of each case from ${tasks} puzzles. A program ` +
     "labelled each case's rule. The lift is the share of labels that neighbours have in common, " +
     "less the share that chance gives.";

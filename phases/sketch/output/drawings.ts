@@ -1,5 +1,5 @@
 /** Contexts and their sketches, as a report draws them. */
-import { gridSvg, type Pair } from "../../arc/mod.ts";
+import { pairSvg } from "../../arc/mod.ts";
 import { type Content, html, table } from "../../run/mod.ts";
 import type { OpenContext } from "../contexts.ts";
 import type { Link } from "../geometry/neighbors.ts";
@@ -15,13 +15,8 @@ export function endsOf({ from, to }: Ends, contexts: readonly SketchedContext[])
   return [from, to].flatMap((end) => contexts.filter(({ id }) => id === end));
 }
 
-function drawPair([left, right]: string[], { input, output }: Pair, side?: number): Content {
-  return html`<div class="pair"><small>${left}</small><span></span><small>${right}</small>
-${gridSvg(input, side)}<span>→</span>${gridSvg(output, side)}</div>\n`;
-}
-
 const drawQuery = ({ answer }: OpenContext, side?: number) =>
-  drawPair(["query", "hidden answer"], answer, side);
+  pairSvg(["query", "hidden answer"], answer, side);
 
 /** Which of a task's contexts this is, in words, and its id in the tables. */
 function nameOf({ id, taskId, lane, index }: OpenContext): Content {
@@ -30,7 +25,7 @@ function nameOf({ id, taskId, lane, index }: OpenContext): Content {
 }
 
 const pairsOf = (context: OpenContext) => [
-  context.conditioning.map((pair, i) => drawPair([`example ${i + 1}`, "its answer"], pair)),
+  context.conditioning.map((pair, i) => pairSvg([`example ${i + 1}`, "its answer"], pair)),
   drawQuery(context),
 ];
 

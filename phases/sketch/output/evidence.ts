@@ -2,6 +2,7 @@
 import {
   type Content,
   card,
+  counted,
   details,
   formatFigure,
   heldIn,
@@ -25,7 +26,6 @@ import {
 } from "./drawings.ts";
 import { COLLISION_FILE, NEAR_PAIR_FILE, NEIGHBOR_FILE } from "./fiber-tables.ts";
 import { explainNearness, type Nearness, nearness, nearnessTables } from "./nearness.ts";
-import { counted } from "./opening.ts";
 import { LAUNDERING_FILE, LEAKAGE_FILE, SUMMARY_FILE } from "./oracle-tables.ts";
 
 /** How many cases a section draws. Each is of other tasks than the last. */

@@ -1,5 +1,7 @@
 /** The question and its answer, for a reader who has met neither ARC nor the protocol. */
+import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
 import {
+  counted,
   formatFigure,
   type Gate,
   gate,
@@ -14,14 +16,6 @@ import { counts } from "./figure-table.ts";
 import { geometryFigures, oracleFigures } from "./receipt.ts";
 
 const RADIUS = THRESHOLDS.epsilon_primary;
-
-export const WHAT_A_PUZZLE_IS =
-  "An ARC puzzle shows a few examples of a rule that turns one coloured grid into another.";
-
-export const WHAT_A_SIGNATURE_IS =
-  "a summary of a grid's shapes that ignores their position, their orientation and which colour is which";
-
-export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The receipt's headings lean on the one before, but on a page any of them may come first. */
 const standingAlone = (gates: Gate[]) =>
@@ -150,8 +144,8 @@ export function openingOf(findings: Findings, duplicates: readonly string[][]): 
   const { primary } = findings;
   const { tasks, contexts } = counts(primary);
   const method =
-    `${WHAT_A_PUZZLE_IS} Here, puzzles look alike if their grids have similar sizes, colours and ` +
-    `signatures. A signature is ${WHAT_A_SIGNATURE_IS}. Hiding one answer at a time made ` +
+    `${IN_PLAIN_WORDS.puzzle} Here, puzzles look alike if their grids have similar sizes, colours and ` +
+    `signatures. ${IN_PLAIN_WORDS.signature} Hiding one answer at a time made ` +
     `${counted(contexts, "case")}, called contexts, from ${counted(tasks, "puzzle")}. A program ` +
     "described each one's rule with a few labels, called a sketch.";
   return {
