@@ -72,7 +72,7 @@ test.each(STUDIES)(
 
 test.each(STUDIES)("%s gives the fingerprint that its spec pins", async (study) => {
   const { out } = await run(study, PROBE);
-  const tables = Object.entries(stableHashes(out)).filter(([name]) => name.endsWith(".csv"));
+  const tables = Object.entries(stableHashes(out)).filter(([name]) => /^\w+\.csv$/.test(name));
   const fingerprint = sha256(tables.map(([name, hash]) => `${hash}  ${name}\n`).join(""));
   expect(readFileSync(join(ROOT, "specs", `${study}.md`), "utf8")).toContain(fingerprint);
 });

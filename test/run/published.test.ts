@@ -170,6 +170,7 @@ for (const name of ["phase3e", "phase3e-strict"]) {
     const { cwd } = await runScript(script, [...args, "--out", "rerun"]);
     const told = await runScript("phases/verify.ts", ["rerun", "--against", name], { cwd });
     expect(told.stdout).toMatch(/these files: .*program_sketch_v2.jsonl.*Differs: nothing\n/s);
+    expect(told.stdout).toMatch(/pages and pictures: .*report-data/s);
     expect(told.code).toBe(0);
   });
 }

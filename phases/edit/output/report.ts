@@ -12,7 +12,7 @@ import {
   sideBySide,
   table,
   terms,
-  toJsonLines,
+  toCsv,
   total,
 } from "../../run/mod.ts";
 import type { Curve } from "../learner/train.ts";
@@ -24,7 +24,7 @@ import { heldOutGroups, labelCounts, type Result } from "./result.ts";
 import { MEANINGS, quarantineNote } from "./verdict.ts";
 import { armWords, labelWords, laneWords, VERDICT_TERMS } from "./words.ts";
 
-const MEAN_CURVES_FILE = "learning_curve_means.jsonl";
+const MEAN_CURVES_FILE = "report-data/mean_learning_curves.csv";
 
 const COLUMNS: Record<string, MetricName> = {
   "Tasks solved": "nonbaseline_exact_task_count",
@@ -165,5 +165,8 @@ export function reportFiles(
       everyPrediction(result, shown),
     ],
   });
-  return { "report.html": report, [MEAN_CURVES_FILE]: toJsonLines(means) };
+  return {
+    "report.html": report,
+    [MEAN_CURVES_FILE]: toCsv(["arm", "model", "step", "loss"], means),
+  };
 }

@@ -38,10 +38,13 @@ export interface Published {
   digests: RunDigests;
 }
 
-/** The files whose bytes follow from the inputs and settings. Pages and pictures may be reworded. */
+/** Pages, pictures, and the tables that serve only a page. A later design may change them. */
+const PRESENTATION = /^report-data\/|\.(md|html|svg|png)$/;
+
+/** The files whose bytes follow from the inputs and settings. */
 export function evidenceFiles({ files }: ResultFolder, manifest: RecordedManifest): string[] {
   const records = ["manifest.json", "hashes.json", manifest.receipt_file];
-  return files.filter((file) => !records.includes(file) && !/\.(md|html|svg|png)$/.test(file));
+  return files.filter((file) => !records.includes(file) && !PRESENTATION.test(file));
 }
 
 /** A table's cells, by column. */
