@@ -4,8 +4,9 @@
  */
 import { readFileSync } from "node:fs";
 import type { Standing } from "../defining/study.ts";
+import { counted } from "../judging/figures.ts";
 import type { Gate } from "../judging/gate.ts";
-import { breakable, bullets, heldIn, paragraph, type Source, section } from "./blocks.ts";
+import { breakable, bullets, details, heldIn, paragraph, type Source, section } from "./blocks.ts";
 import { shellCommand } from "./formats.ts";
 import { gateTable } from "./gates.ts";
 import { type Content, Html, html, isBlank } from "./html.ts";
@@ -69,10 +70,18 @@ ${(typeof lead === "string" ? lead.split("\n\n") : [lead]).map((part) => paragra
 </header>\n`;
 }
 
-/** Folded away, so that the evidence comes sooner, unless one of them failed. */
-function otherGates(gates: readonly Gate[]): Html {
-  const hasFailed = gates.some(({ status }) => status === "fail");
-  return html`<details${hasFailed && html` open`}><summary>Gates that did not decide it${!hasFailed && " (none failed)"}</summary>${gateTable(gates)}</details>\n`;
+/** Those that did not fail are folded away, so that the evidence comes sooner. */
+function otherGates(gates: readonly Gate[]): Content {
+  const { failed = [], rest = [] } = Object.groupBy(gates, ({ status }) =>
+    status === "fail" ? "failed" : "rest",
+  );
+  return [
+    failed.length > 0 && [
+      html`<h3>Gates that failed, but did not decide it</h3>`,
+      gateTable(failed),
+    ],
+    details(`${counted(rest.length, "other gate")} that did not fail`, gateTable(rest)),
+  ];
 }
 
 function verdictSection(page: Page): Html {
@@ -97,7 +106,7 @@ function verdictSection(page: Page): Html {
       paragraph(html`A <dfn>gate</dfn> is a check whose threshold was fixed before the run.`),
       gateTable(deciding),
     ],
-    others.length > 0 && otherGates(others),
+    otherGates(others),
     heldIn(page.source),
   );
 }
