@@ -1,5 +1,5 @@
 /** The question and its plain answer, for the terminal and the top of the report. */
-import type { Opening } from "../../run/mod.ts";
+import { counted, type Opening } from "../../run/mod.ts";
 import { shortArmName } from "../protocol.ts";
 import { metric } from "../score/summary.ts";
 import { heldOutGroups, type Result } from "./result.ts";
@@ -23,7 +23,7 @@ function solvedBy(result: Result, arm: string): string {
       metric("nonbaseline_exact_task_count", rows),
       metric("task_count", rows),
     ];
-    return `${solved} of ${asked} puzzle${asked === 1 ? "" : "s"} when asked about ${laneWords(rows[0].lane)}`;
+    return `${solved} of ${counted(asked ?? 0, "puzzle")} when asked about ${laneWords(rows[0].lane)}`;
   });
   return counts.join(", and ");
 }

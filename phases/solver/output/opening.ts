@@ -1,9 +1,9 @@
 /** What a run of the solver says first, and the command that repeats it. */
-import type { Opening, Page, Standing } from "../../run/mod.ts";
+import { counted, type Opening, type Page, type Standing } from "../../run/mod.ts";
 import type { Effort } from "../budget.ts";
 import type { Scored } from "./result.ts";
 
-const puzzles = (count: number) => `${count} puzzle${count === 1 ? "" : "s"}`;
+const puzzles = (count: number) => counted(count, "puzzle");
 
 const METHOD =
   "An ARC puzzle shows a few examples of a rule that changes a grid. The solver searches for a " +

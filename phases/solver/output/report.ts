@@ -1,5 +1,5 @@
 /** The report: each task's examples, both attempts, their programs, and the steps in between. */
-import { type Grid, gridFromRows, gridSvg, sameGrid, wrongCells } from "../../arc/mod.ts";
+import { type Grid, gridFromRows, gridSvg, pairSvg, sameGrid, wrongCells } from "../../arc/mod.ts";
 import {
   badge,
   card,
@@ -81,8 +81,8 @@ function taskCard({ id, problem, attempts }: Answered, index: number, scored: Sc
         : attemptPart(second, 2, input, demonstrations.length),
     ];
   });
-  const pairs = demonstrations.map(({ input, output }, d) =>
-    sideBySide(drawn(`Input ${d + 1}`, input), drawn(`Output ${d + 1}`, output)),
+  const pairs = demonstrations.map((pair, d) =>
+    pairSvg([`input ${d + 1}`, `output ${d + 1}`], pair, 150),
   );
   return card(
     html`<span id="task-${index}">${id}</span> ${verdict(scored.tasks.get(id)?.solved ?? null)}`,
@@ -102,12 +102,9 @@ function picture(tasks: readonly Answered[], scored: Scored): Html {
   const right = attempts[0].find(({ grid }) => target && sameGrid(grid, target));
   const { program, grid } = right ?? attempts[0][0];
   const [example] = problem.demonstrations;
-  return html`<p class="group">${solved ? "A puzzle that it solved" : "The first puzzle"}: ${id}</p>
-${sideBySide(
-  example &&
-    sideBySide(drawn("An example's input", example.input), drawn("Its output", example.output)),
-  sideBySide(drawn("The test input", problem.queries[0]), judged("The answer", grid, target)),
-)}
+  return html`<p class="group">${solved ? "A puzzle that it solved" : "The first puzzle"}: ${id} ${!solved && verdict(scored.tasks.get(id)?.solved ?? null)}</p>
+<div class="columns">${example && pairSvg(["example", "its answer"], example, 120)}
+${pairSvg(["test input", "prediction"], { input: problem.queries[0], output: grid }, 120)}</div>
 ${paragraph("The program that it found:")}${programList(program)}${heldIn("programs.jsonl")}`;
 }
 
