@@ -51,18 +51,18 @@ def make_loss(labels, outputs):
     return nn.CrossEntropyLoss(weight=weights)
 
 
-def train(lesson):
-    inputs, labels = dense(lesson["rows"], lesson["width"]), torch.tensor(lesson["labels"])
-    weights = torch.frombuffer(bytearray(Path(lesson["weights"]).read_bytes()), dtype=torch.float32)
-    model = make_model(lesson["width"], lesson["outputs"], lesson["dropout"], weights)
-    compute_loss = make_loss(labels, lesson["outputs"])
+def train(objective):
+    inputs, labels = dense(objective["rows"], objective["width"]), torch.tensor(objective["labels"])
+    weights = torch.frombuffer(bytearray(Path(objective["weights"]).read_bytes()), dtype=torch.float32)
+    model = make_model(objective["width"], objective["outputs"], objective["dropout"], weights)
+    compute_loss = make_loss(labels, objective["outputs"])
     optimizer = torch.optim.AdamW(
         model.parameters(), lr=1e-3, betas=(0.9, 0.99), eps=1e-8, weight_decay=1e-4
     )
 
     losses = []
     started = time.perf_counter()
-    for _ in range(lesson["steps"]):
+    for _ in range(objective["steps"]):
         batch = torch.randperm(len(labels))[:BATCH] if len(labels) > BATCH else slice(None)
         loss = compute_loss(model(inputs[batch]), labels[batch])
         optimizer.zero_grad()
@@ -74,4 +74,4 @@ def train(lesson):
 
 
 torch.set_num_threads(1)
-print(json.dumps([train(lesson) for lesson in json.load(sys.stdin)]))
+print(json.dumps([train(objective) for objective in json.load(sys.stdin)]))

@@ -9,10 +9,10 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { useBackend } from "../engine/mod.ts";
 import { ARMS, addArcOptions, contextsOf, loadArc } from "../phases/arc/mod.ts";
-import { colorLesson } from "../phases/edit/color/learned.ts";
+import { colorObjective } from "../phases/edit/color/learned.ts";
 import { canvasEntries, cellEntries } from "../phases/edit/learner/features.ts";
 import { HIDDEN, Initial, type ModelKind } from "../phases/edit/learner/initial.ts";
-import { maskLesson } from "../phases/edit/learner/mask-learner.ts";
+import { maskObjective } from "../phases/edit/learner/mask-learner.ts";
 import { fit, MAX_STEPS } from "../phases/edit/learner/train.ts";
 import { poseProblem } from "../phases/edit/predict.ts";
 import type { Problem } from "../phases/edit/problem.ts";
@@ -20,8 +20,8 @@ import { SEEDS } from "../phases/edit/protocol.ts";
 import { total, wholeNumber } from "../phases/run/mod.ts";
 import { PYTHON } from "./timing.ts";
 
-const LESSONS = { mask: maskLesson, color: colorLesson };
-const KINDS = Object.keys(LESSONS) as ModelKind[];
+const OBJECTIVES = { mask: maskObjective, color: colorObjective };
+const KINDS = Object.keys(OBJECTIVES) as ModelKind[];
 
 /** Of the mask learner, then of the colour learner. */
 type Timing = { seconds: number; losses: number[] }[];
@@ -30,8 +30,8 @@ async function timeOurs(problem: Problem, backend: "native" | "wasm"): Promise<T
   await useBackend(backend, { threads: 1 });
   const train = async (kind: ModelKind) => {
     const started = performance.now();
-    const [lesson, initial] = [LESSONS[kind](problem.examples), new Initial(problem, kind)];
-    const { losses } = await fit(lesson, initial, problem.maxSteps, [problem.query]);
+    const [objective, initial] = [OBJECTIVES[kind](problem.examples), new Initial(problem, kind)];
+    const { losses } = await fit(objective, initial, problem.maxSteps, [problem.query]);
     return { seconds: (performance.now() - started) / 1000, losses };
   };
   // A slate trains hundreds of times in a worker, so the first, cold round is not the one timed.
@@ -39,8 +39,8 @@ async function timeOurs(problem: Problem, backend: "native" | "wasm"): Promise<T
   return [await train("mask"), await train("color")];
 }
 
-function exportLesson(problem: Problem, kind: ModelKind, steps: number, folder: string) {
-  const { samples, labels, outputs, dropout } = LESSONS[kind](problem.examples);
+function exportObjective(problem: Problem, kind: ModelKind, steps: number, folder: string) {
+  const { samples, labels, outputs, dropout } = OBJECTIVES[kind](problem.examples);
   const initial = new Initial(problem, kind);
   const width = initial.biasColumn;
   const layers = [
@@ -58,11 +58,11 @@ function exportLesson(problem: Problem, kind: ModelKind, steps: number, folder: 
 
 function timePyTorch(problem: Problem, ours: Timing): Timing {
   const folder = mkdtempSync(join(tmpdir(), "gaugelab-bench-"));
-  const lessons = KINDS.map((kind, i) =>
-    exportLesson(problem, kind, ours[i].losses.length, folder),
+  const objectives = KINDS.map((kind, i) =>
+    exportObjective(problem, kind, ours[i].losses.length, folder),
   );
   const python = Bun.spawnSync([PYTHON, join(import.meta.dir, "phase3d.py")], {
-    stdin: Buffer.from(JSON.stringify(lessons)),
+    stdin: Buffer.from(JSON.stringify(objectives)),
   });
   rmSync(folder, { recursive: true });
   if (!python.success) throw new Error(`PyTorch failed: ${python.stderr}`);
@@ -91,7 +91,7 @@ for (const [armName, arm] of Object.entries(ARMS)) {
   const { problem } = poseProblem(trial);
   const [native, wasm] = [await timeOurs(problem, "native"), await timeOurs(problem, "wasm")];
   table[armName] = {
-    rows: KINDS.map((kind) => LESSONS[kind](problem.examples).labels.length).join(" + "),
+    rows: KINDS.map((kind) => OBJECTIVES[kind](problem.examples).labels.length).join(" + "),
     steps: native.map(({ losses }) => losses.length).join(" + "),
     "native s": seconds(native).toFixed(2),
     "wasm s": seconds(wasm).toFixed(2),

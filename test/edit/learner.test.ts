@@ -11,11 +11,11 @@ import {
   zeros,
 } from "../../engine/mod.ts";
 import { ARMS, makeGrid } from "../../phases/arc/mod.ts";
-import { classWeights, colorLesson } from "../../phases/edit/color/learned.ts";
+import { classWeights, colorObjective } from "../../phases/edit/color/learned.ts";
 import { canvasEntries, cellEntries, inputWidth } from "../../phases/edit/learner/features.ts";
 import { head, headWeights } from "../../phases/edit/learner/head.ts";
 import { deriveSeed, HIDDEN, Initial } from "../../phases/edit/learner/initial.ts";
-import { MaskLearner, maskLesson } from "../../phases/edit/learner/mask-learner.ts";
+import { MaskLearner, maskObjective } from "../../phases/edit/learner/mask-learner.ts";
 import { fit, stepUntilStalled } from "../../phases/edit/learner/train.ts";
 import { canvas, examplesOf, problemOf, text } from "./support.ts";
 
@@ -34,24 +34,24 @@ function denseRows(samples) {
 }
 
 /** The protocol's learner as written: one dense first layer, and the engine's stock training step. */
-async function fitDense(lesson, initial, steps, query) {
+async function fitDense(objective, initial, steps, query) {
   using _ = scope();
-  const inputs = denseRows(lesson.samples);
-  const labels = tensor(lesson.labels);
+  const inputs = denseRows(objective.samples);
+  const labels = tensor(objective.labels);
   const rows = Array.from({ length: inputs.shape[1] }, (_, column) => initial.row(column));
   const [weight, bias] = [tensor(rows).requiresGrad_(), zeros([HIDDEN]).requiresGrad_()];
-  const rest = headWeights(initial, lesson.outputs);
+  const rest = headWeights(initial, objective.outputs);
   const parameters = [weight, bias, ...Object.values(rest).map((each) => each.requiresGrad_())];
   const dropper = initial.stream("dropout");
-  let rate = lesson.dropout;
+  let rate = objective.dropout;
   const forward = (x) => head(x.matmul(weight).add(bias), rest, (y) => dropout(y, rate, dropper));
   const settings = { lr: 1e-3, betas: [0.9, 0.99], eps: 1e-8, weightDecay: 1e-4 };
   const optimizer = new AdamW(parameters, settings);
   const shuffler = initial.stream("batches");
   const loss = () => {
-    if (labels.numel() <= 512) return lesson.loss(forward(inputs), labels);
+    if (labels.numel() <= 512) return objective.loss(forward(inputs), labels);
     const batch = shuffler.permutation(labels.numel()).subarray(0, 512);
-    return lesson.loss(forward(embedding(batch, inputs)), embedding(batch, labels));
+    return objective.loss(forward(embedding(batch, inputs)), embedding(batch, labels));
   };
   const losses = [];
   while (losses.length < steps) losses.push(await trainStep(optimizer, loss, { maxGradNorm: 1 }));
@@ -95,10 +95,10 @@ test.each([
   ["batches of 512, mask", SMALL_ARM, "mask", 13, 200],
 ])("the factored first layer follows the dense one: %s", async (_, arm, kind, side, steps) => {
   const problem = noisyProblem(side, arm);
-  const lesson = (kind === "mask" ? maskLesson : colorLesson)(problem.examples);
+  const objective = (kind === "mask" ? maskObjective : colorObjective)(problem.examples);
   const initial = new Initial(problem, kind);
-  const factored = await fit(lesson, initial, steps, [problem.query]);
-  const dense = await fitDense(lesson, initial, steps, problem.query);
+  const factored = await fit(objective, initial, steps, [problem.query]);
+  const dense = await fitDense(objective, initial, steps, problem.query);
   const largestGap = (a, b) => Math.max(...a.map((value, i) => Math.abs(value - b[i])));
 
   expect(factored.losses).toHaveLength(steps);
@@ -141,7 +141,7 @@ test("edits and rare colours weigh what the protocol says", async () => {
 
   const weightOfAnEdit = async (output) => {
     using _ = scope();
-    const { loss } = maskLesson(examplesOf([["0".repeat(output.length), output]]));
+    const { loss } = maskObjective(examplesOf([["0".repeat(output.length), output]]));
     return (await loss(zeros([1, 1]), tensor([1])).item()) / Math.LN2;
   };
   expect(await weightOfAnEdit("1000")).toBeCloseTo(3);

@@ -3,7 +3,7 @@ import { crossEntropy, tensor } from "../../../engine/mod.ts";
 import { COLOR_COUNT, cellsWhere, type Grid } from "../../arc/mod.ts";
 import { gridOf } from "../cells.ts";
 import { Initial } from "../learner/initial.ts";
-import { curvePoints, fit, type Lesson } from "../learner/train.ts";
+import { curvePoints, fit, type Objective } from "../learner/train.ts";
 import { type Example, editColors } from "../problem.ts";
 import { baselineColors, type ColorStage, type PredictedColors } from "../stages.ts";
 
@@ -15,7 +15,7 @@ export function classWeights(labels: number[]): number[] {
   return counts.map((count) => (count === 0 ? 1 : Math.min(Math.sqrt(largest / count), 5)));
 }
 
-export function colorLesson(examples: readonly Example[]): Lesson {
+export function colorObjective(examples: readonly Example[]): Objective {
   const labels = editColors(examples);
   const weights = Float32Array.from(classWeights(labels));
   const samples = examples.map(({ canvas, edits }) => ({
@@ -42,12 +42,12 @@ function likeliestColors(baseline: Grid, logits: number[]): Grid {
 export const learnedColor: ColorStage = {
   families: [],
   async fit(problem) {
-    const lesson = colorLesson(problem.examples);
-    if (lesson.labels.length === 0) return () => baselineColors(problem);
+    const objective = colorObjective(problem.examples);
+    if (objective.labels.length === 0) return () => baselineColors(problem);
 
     const canvases = [problem.query, ...problem.examples.map(({ canvas }) => canvas)];
     const initial = new Initial(problem, "color");
-    const { losses, logits } = await fit(lesson, initial, problem.maxSteps, canvases);
+    const { losses, logits } = await fit(objective, initial, problem.maxSteps, canvases);
     const [query, ...examples] = canvases.map(({ baseline }, i) =>
       likeliestColors(baseline, logits[i]),
     );

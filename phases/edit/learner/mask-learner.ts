@@ -4,11 +4,11 @@ import { total } from "../../run/mod.ts";
 import { perCell } from "../cells.ts";
 import { type Canvas, type Example, editColors, type Problem } from "../problem.ts";
 import { Initial } from "./initial.ts";
-import { type Curve, curvePoints, fit, type Lesson } from "./train.ts";
+import { type Curve, curvePoints, fit, type Objective } from "./train.ts";
 
 export const THRESHOLDS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 
-export function maskLesson(examples: readonly Example[]): Lesson {
+export function maskObjective(examples: readonly Example[]): Objective {
   const labels = examples.flatMap(({ edits }) => [...edits.cells]);
   const edited = total(labels);
   const posWeight = Math.min(Math.max((labels.length - edited) / Math.max(1, edited), 1), 20);
@@ -46,7 +46,7 @@ export class MaskLearner {
   async #train(examples: Example[]): Promise<number[][]> {
     if (examples.length === 0) return [];
     const { maxSteps, examples: all } = this.problem;
-    const trained = await fit(maskLesson(examples), this.#initial, maxSteps, this.#canvases);
+    const trained = await fit(maskObjective(examples), this.#initial, maxSteps, this.#canvases);
     const leftOut = all.find((example) => !examples.includes(example))?.pair ?? null;
     this.curves.push({ model: "mask", leftOut, points: curvePoints(trained.losses) });
     return trained.logits;

@@ -28,7 +28,7 @@ const ADAMW = { lr: 1e-3, betas: [0.9, 0.99], eps: 1e-8, weightDecay: 1e-4 } as 
 const CURVE_SPACING = 20;
 
 /** What to learn: a label for each training row, and how to judge logits against labels. */
-export type Lesson = {
+export type Objective = {
   samples: Sample[];
   labels: number[];
   outputs: number;
@@ -63,25 +63,30 @@ export async function stepUntilStalled(step: () => Promise<number>, maxSteps: nu
 }
 
 /** Gives the loss at every step, and then the logits [cells · outputs] on each of `canvases`. */
-export async function fit(lesson: Lesson, initial: Initial, maxSteps: number, canvases: Canvas[]) {
+export async function fit(
+  objective: Objective,
+  initial: Initial,
+  maxSteps: number,
+  canvases: Canvas[],
+) {
   using _ = scope();
-  const first = new FirstLayer(lesson.samples, initial);
-  const rest = headWeights(initial, lesson.outputs);
+  const first = new FirstLayer(objective.samples, initial);
+  const rest = headWeights(initial, objective.outputs);
   const weights = new Packed({ ...first.firstWeights(), ...rest });
   const { flat, parts } = weights;
   const once = mapValues(rest, ({ shape }) => ones(shape));
   const inverseRootCopies = pack({ ...first.multiplicities(), ...once }).rsqrt();
   const optimizer = new AdamW([flat], ADAMW);
-  const labels = new Rows(lesson.labels.map((label) => [label]));
-  const rows = lesson.labels.length;
+  const labels = new Rows(objective.labels.map((label) => [label]));
+  const rows = objective.labels.length;
   const [shuffler, dropper] = [initial.stream("batches"), initial.stream("dropout")];
-  const drop = (x: Tensor) => dropout(x, lesson.dropout, dropper);
+  const drop = (x: Tensor) => dropout(x, objective.dropout, dropper);
 
   const losses = await stepUntilStalled(async () => {
     using _ = scope();
     const batch = rows > BATCH ? shuffler.permutation(rows).subarray(0, BATCH) : undefined;
     const logits = head(first.forward(parts, batch), parts, drop);
-    const loss = lesson.loss(logits, labels.take(batch).squeeze(1));
+    const loss = objective.loss(logits, labels.take(batch).squeeze(1));
     loss.backward();
     // A weight that stands for n copies, each with gradient g, has received n·g. Clipping must see
     // √n·g, whose square counts every copy, and the optimiser g.
