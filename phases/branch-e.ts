@@ -8,12 +8,13 @@ import {
   PROTOCOL_REGISTER,
   type RegisteredTask,
 } from "./arc/mod.ts";
-import { ARMS, type ArmName, PROBES } from "./arena/arms.ts";
-
+import { PROBES } from "./arena/arms.ts";
+import { casesOf } from "./arena/cases.ts";
 import { judge } from "./arena/judge.ts";
 import { plantedTasks, SUITE_SIZE, SUITES, type Suite } from "./arena/planted.ts";
 import {
   type Answerer,
+  armsOn,
   type Prediction,
   predict,
   type Question,
@@ -150,10 +151,9 @@ const study: Study<Options> = {
       shards: { predictions: 16 },
 
       async execute(run) {
-        const arms = Object.keys(ARMS) as ArmName[];
-        const first = await ask(run, "predictions", questions, ({ set }) => [
+        const first = await ask(run, "predictions", questions, ({ set, lane }) => [
           "baseline",
-          ...(set === "six" ? ([RAW] as const) : arms),
+          ...(set === "six" ? ([RAW] as const) : armsOn(lane)),
         ]);
         const targets: Targets = Object.fromEntries(
           questions.map(({ id }) => [id, sealed.open(first.barrier, id)]),
@@ -184,6 +184,9 @@ const study: Study<Options> = {
         return {
           files: {
             ...judgement.files,
+            "cases.jsonl": toJsonLines(
+              casesOf(judgement.losses, questions, first.answers, targets),
+            ),
             "targets.json": `${JSON.stringify(targets)}\n`,
             "report.html": reportOf(judgement, evidence, run.standing),
           },

@@ -9,35 +9,21 @@ import {
   objectSignature,
   type Pair,
   SYMMETRIES,
-  type Symmetry,
-  sameShape,
   transform,
 } from "../arc/mod.ts";
-import {
-  type Budget,
-  type Candidate,
-  chooseAttempts,
-  type Problem,
-  runProgram,
-  type Solution,
-  solve,
-} from "../solver/mod.ts";
+import { type Budget, type Problem, solve } from "../solver/mod.ts";
 import {
   figureOf,
   GAUGES,
   type Gauge,
   type Metadata,
   metadataOf,
-  type View,
+  type ViewPair,
   viewOf,
 } from "./fibre.ts";
 import { lift } from "./lift.ts";
-import type { ViewPair } from "./pairings.ts";
-
-/** An arm's answers, and the demonstrations that it rebuilt first. */
-export interface Answer extends Pick<Solution, "attempts"> {
-  readonly rebuilt: readonly Pair[];
-}
+import { eachSide, recolor, undo } from "./moves.ts";
+import { type Answer, solveLifts } from "./search.ts";
 
 /** `answer` is given views and never a demonstration, so it is blind to all that `view` erases. */
 export interface Arm<Seen = unknown> {
@@ -45,22 +31,6 @@ export interface Arm<Seen = unknown> {
   view(pair: Pair, seed: string): Seen;
   answer(views: readonly Seen[], queries: readonly Grid[], budget: Budget, seed: string): Answer;
 }
-
-/** A lift whose program fits every demonstration and is this cheap needs no rival. */
-const SETTLED_BITS = 40;
-/** The share of what is left that a lift gets when others are still to come. */
-const LIFT_SHARE = 0.6;
-
-const undo = (turn: Symmetry): Symmetry =>
-  turn === "rot90" ? "rot270" : turn === "rot270" ? "rot90" : turn;
-const recolor = (grid: Grid, names: readonly number[]): Grid => ({
-  ...grid,
-  cells: grid.cells.map((color) => names[color]),
-});
-const eachGrid = <From, To>(
-  { input, output }: Record<keyof Pair, From>,
-  change: (grid: From) => To,
-) => ({ input: change(input), output: change(output) });
 
 function shuffled<Item>(items: readonly Item[], seed: string): Item[] {
   const random = seedrandom(seed);
@@ -70,68 +40,14 @@ function shuffled<Item>(items: readonly Item[], seed: string): Item[] {
     .map(({ item }) => item);
 }
 
-/**
- * Solves each lift in turn, and ranks all their programs together. Turning every demonstration by
- * one of `turns` gives a lift that is just as good, so the best programs are tried that way too.
- */
-function solveLifts(
-  lifts: readonly Pair[][],
-  turns: readonly Symmetry[],
-  queries: readonly Grid[],
-  budget: Budget,
-): Answer {
-  const candidates: Candidate[] = [];
-  for (const [i, demonstrations] of lifts.entries()) {
-    const found = solve(
-      { demonstrations, queries },
-      { budget: budget.part(i + 1 < lifts.length ? LIFT_SHARE : 1) },
-    ).candidates;
-    const turned = found.slice(0, 2).flatMap((candidate) =>
-      turns
-        .filter((turn) => turn !== "identity")
-        .map((turn) => {
-          const outputs = queries.map((query) => {
-            budget.spend(1000 * query.cells.length);
-            const output = runProgram(candidate.program, transform(query, turn));
-            return output && transform(output, undo(turn));
-          });
-          return { ...candidate, outputs };
-        }),
-    );
-    candidates.push(...found, ...turned);
-    if (found[0]?.matched === demonstrations.length && found[0].cost <= SETTLED_BITS) break;
-  }
-  return {
-    rebuilt: lifts[0],
-    attempts: chooseAttempts({ demonstrations: lifts[0], queries }, candidates),
-  };
-}
-
-/** The turns that keep every demonstration in its fibre. */
-function freeTurns(views: readonly View[]): Symmetry[] {
-  if (views.some(({ orientation, position }) => orientation || position)) return [];
-  const probes = views.map((view) => makeGrid(view, () => 0));
-  return SYMMETRIES.filter((turn) =>
-    probes.every((probe) => sameShape(transform(probe, turn), probe)),
-  );
-}
-
-function answerFromViews(
-  views: readonly ViewPair[],
-  queries: readonly Grid[],
-  budget: Budget,
-): Answer {
-  return solveLifts(
-    lift(views, budget),
-    freeTurns(views.flatMap(({ input, output }) => [input, output])),
-    queries,
-    budget,
-  );
+function answerFromViews(views: readonly ViewPair[], queries: readonly Grid[], budget: Budget) {
+  const lifts = lift(views, budget).map((pairs) => ({ views, pairs }));
+  return solveLifts(lifts, queries, budget);
 }
 
 /** The primary arm, with some of what it erases given back. */
 const signatureArm = (restored: readonly Gauge[] = []): Arm<ViewPair> => ({
-  view: (pair) => eachGrid(pair, (grid) => viewOf(grid, restored)),
+  view: (pair) => eachSide(pair, (grid) => viewOf(grid, restored)),
   answer: answerFromViews,
 });
 
@@ -158,13 +74,13 @@ const sharedGauge: Arm<Pair> = {
         undo(turn),
       );
     const { attempts, rebuilt } = raw.answer(
-      demonstrations.map((pair) => eachGrid(pair, into)),
+      demonstrations.map((pair) => eachSide(pair, into)),
       queries.map(into),
       budget,
       seed,
     );
     return {
-      rebuilt: rebuilt.map((pair) => eachGrid(pair, back)),
+      rebuilt: rebuilt.map((pair) => eachSide(pair, back)),
       attempts: attempts.map(([first, second]) => [
         { ...first, grid: back(first.grid) },
         { ...second, grid: back(second.grid) },
@@ -185,7 +101,7 @@ function ranked(grid: Grid): Grid {
 
 /** With no metadata, colours go by rank, and each figure lies in a shared frame or fills its own. */
 const signatureOnly: Arm<Record<keyof Pair, string>> = {
-  view: (pair) => eachGrid(pair, objectSignature),
+  view: (pair) => eachSide(pair, objectSignature),
   answer(signatures, queries, budget) {
     const guesses = [true, false].map((isFramed) =>
       signatures.map((pair) => {
@@ -193,7 +109,7 @@ const signatureOnly: Arm<Record<keyof Pair, string>> = {
           .map(figureOf)
           .flatMap(({ height, width }) => [height, width]);
         const side = Math.min(MAX_SIDE, Math.max(...sides) + 2);
-        return eachGrid(pair, (signature) => ({
+        return eachSide(pair, (signature) => ({
           ...metadataOf(ranked(figureOf(signature))),
           ...(isFramed && { height: side, width: side }),
           signature,
@@ -201,8 +117,7 @@ const signatureOnly: Arm<Record<keyof Pair, string>> = {
       }),
     );
     return solveLifts(
-      guesses.map((views) => lift(views, budget)[0]),
-      SYMMETRIES,
+      guesses.map((views) => ({ views, pairs: lift(views, budget)[0] })),
       queries.map(ranked),
       budget,
     );
@@ -224,7 +139,7 @@ function editedTo(metadata: Metadata, start: Grid): Grid {
 }
 
 const metadataOnly: Arm<Record<keyof Pair, Metadata>> = {
-  view: (pair) => eachGrid(pair, metadataOf),
+  view: (pair) => eachSide(pair, metadataOf),
   answer(views, queries, budget, seed) {
     const pairs = views.map((view) => {
       const input = editedTo(

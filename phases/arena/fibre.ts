@@ -16,6 +16,7 @@ import {
   type Shape,
   SYMMETRIES,
   type Symmetry,
+  sameShape,
   transform,
 } from "../arc/mod.ts";
 
@@ -37,6 +38,16 @@ export interface View extends Metadata {
   /** The colour of each role. */
   readonly colour?: readonly number[];
 }
+
+/** A demonstration, as an arm sees it. */
+export interface ViewPair {
+  readonly input: View;
+  readonly output: View;
+}
+
+/** The views of all the grids of some demonstrations. */
+export const sidesOf = (views: readonly ViewPair[]): View[] =>
+  views.flatMap(({ input, output }) => [input, output]);
 
 /** A grid's size and colour counts. */
 export const metadataOf = (grid: Grid): Metadata => ({
@@ -78,6 +89,13 @@ export function viewOf(grid: Grid, restored: readonly Gauge[] = []): View {
   throw new Error("a grid is no turn of its own signature");
 }
 
+/** Whether a grid is in a view's fibre. */
+export function hasView(grid: Grid, view: View): boolean {
+  if (!sameShape(grid, view) || !Bun.deepEquals(colorCounts(grid), view.counts)) return false;
+  const restored = GAUGES.filter((gauge) => view[gauge]);
+  return Bun.deepEquals(viewOf(grid, restored), view);
+}
+
 /** The first and the last value that a coordinate can have. */
 export type Span = readonly [first: number, last: number];
 
@@ -117,6 +135,14 @@ export function colorsOf({ signature, counts, colour }: View): number[][] {
   return roles.map((cells, role) =>
     role ? counts.flatMap((count, color) => (color && count === cells ? [color] : [])) : [0],
   );
+}
+
+/** Gives each role the first of its colours that no earlier role has. */
+export function bind(options: readonly number[][]): number[] {
+  const chosen: number[] = [];
+  for (const colors of options)
+    chosen.push(colors.find((color) => !chosen.includes(color)) as number);
+  return chosen;
 }
 
 /** The grid of a fibre that has this figure at this corner, in these colours. */

@@ -8,11 +8,13 @@ import {
   jointStatus,
   signTest,
   toCsv,
+  total,
 } from "../run/mod.ts";
-import { ARMS, type ArmName } from "./arms.ts";
+import type { ArmName } from "./arms.ts";
+import { GAUGES } from "./fibre.ts";
 import { SUITE_SIZE, SUITES } from "./planted.ts";
-import { type Answerer, LANES, type Label } from "./questions.ts";
-import { CONTROLS, lossesOf, PRIMARY, RAW, type Scored } from "./score.ts";
+import { type Answerer, armsOn, LANES, type Label } from "./questions.ts";
+import { CONTROLS, type Loss, lossesOf, PRIMARY, RAW, type Scored } from "./score.ts";
 
 const RETENTION = 0.9;
 const CONTROL_RETENTION = 0.5;
@@ -32,6 +34,24 @@ const wins = (rows: readonly Scored[], arm: Answerer): number =>
   rows.filter(({ solvedBy }) => solvedBy.includes(arm)).length;
 const retention = (rows: readonly Scored[], arm: ArmName) =>
   fraction(wins(rows, arm), wins(rows, RAW));
+
+/** An arm's retention, with its 90% interval. */
+function keptBy(rows: readonly Scored[], arm: ArmName) {
+  const marks = rows.map((row) => ({ own: wins([row], arm), raw: wins([row], RAW) }));
+  const share = (sample: typeof marks) =>
+    fraction(
+      sample.reduce((sum, { own }) => sum + own, 0),
+      sample.reduce((sum, { raw }) => sum + raw, 0),
+    );
+  return interval(bootstrap(marks, share, RESAMPLING), 90);
+}
+
+/** How many questions `a` solves and `b` does not. */
+const only = (rows: readonly Scored[], a: ArmName, b: ArmName): number =>
+  wins(
+    rows.filter(({ solvedBy }) => !solvedBy.includes(b)),
+    a,
+  );
 const passes = (gates: readonly Gate[]): boolean => gates.every(({ status }) => status === "pass");
 
 function judgeLane(lane: Label["lane"], rows: readonly Scored[], floor: number) {
@@ -66,15 +86,7 @@ function judgeLane(lane: Label["lane"], rows: readonly Scored[], floor: number) 
   ];
 
   const enough = "Is the signature enough?";
-  const only = (a: ArmName, b: ArmName) =>
-    wins(
-      rows.filter(({ solvedBy }) => !solvedBy.includes(b)),
-      a,
-    );
-  const kept = interval(
-    bootstrap(rows, (sample) => retention(sample, PRIMARY), RESAMPLING),
-    90,
-  );
+  const kept = keptBy(rows, PRIMARY);
   const lowEnd = ask(
     enough,
     "signature_retention_low",
@@ -83,12 +95,12 @@ function judgeLane(lane: Label["lane"], rows: readonly Scored[], floor: number) 
   );
   const beaten = CONTROLS.map((arm) =>
     ask(enough, `beats_${arm}`, `the p-value of its lead over ${CONTROL_WORDS[arm]}`, {
-      figure: signTest(only(PRIMARY, arm), only(arm, PRIMARY), "greater"),
+      figure: signTest(only(rows, PRIMARY, arm), only(rows, arm, PRIMARY), "greater"),
       threshold: { at_most: ALPHA },
     }),
   );
   const solved = Object.fromEntries(
-    [...Object.keys(ARMS), "baseline"].map((arm) => [arm, wins(rows, arm as Answerer)]),
+    [...armsOn(lane), "baseline"].map((arm) => [arm, wins(rows, arm as Answerer)]),
   );
   return {
     lane,
@@ -123,18 +135,21 @@ function judgeSet(scored: readonly Scored[], floor: number) {
   return { branch: `branch_e_${verdict}`, lanes, isOpen };
 }
 
-/** Checks of the study itself: its lifts, and the planted suites that this run includes. */
-function soundness(scored: readonly Scored[]): Gate[] {
+/** The verdict that each planted suite of this run reached, and the one that it must. */
+function plantedVerdicts(scored: readonly Scored[]) {
+  return Object.entries(SUITES).flatMap(([suite, { verdict: expected }]) => {
+    const rows = scored.filter(({ set }) => set === suite);
+    return rows.length ? [{ suite, expected, found: judgeSet(rows, SUITE_SIZE).branch }] : [];
+  });
+}
+
+/** Checks of the study itself: its lifts, and its planted suites. */
+function soundness(scored: readonly Scored[], suites: ReturnType<typeof plantedVerdicts>): Gate[] {
   const group = "Is the study itself sound?";
   const unfaithful = scored
     .flatMap(({ predictions }) => Object.values(predictions))
     .filter(({ faithful }) => !faithful);
-  const suites = Object.entries(SUITES)
-    .map(([suite, { verdict }]) => ({ verdict, rows: scored.filter(({ set }) => set === suite) }))
-    .filter(({ rows }) => rows.length);
-  const missed = suites.filter(
-    ({ verdict, rows }) => judgeSet(rows, SUITE_SIZE).branch !== verdict,
-  );
+  const missed = suites.filter(({ expected, found }) => found !== expected);
   return [
     gate({
       name: "unfaithful_lifts",
@@ -172,15 +187,55 @@ function sixTaskGates(scored: readonly Scored[]): Gate[] {
   });
 }
 
+/** Each arm on one lane, beside the raw arm. Its work is given as a share of the raw arm's. */
+function armRows(lane: Label["lane"], scored: readonly Scored[]) {
+  const rows = scored.filter((row) => row.lane === lane);
+  const work = (arm: ArmName) => total(rows.map(({ predictions }) => predictions[arm]?.spent ?? 0));
+  return armsOn(lane).map((arm) => {
+    const kept = keptBy(rows, arm);
+    return {
+      lane,
+      arm,
+      solved: wins(rows, arm),
+      lost: only(rows, RAW, arm),
+      gained: only(rows, arm, RAW),
+      retention: retention(rows, arm),
+      retention_low: kept?.low ?? null,
+      retention_high: kept?.high ?? null,
+      work_spent: fraction(work(arm), work(RAW)),
+    };
+  });
+}
+
+/** How many losses have each cause, and each thing to blame. */
+function blame(losses: readonly Loss[]) {
+  const count = (test: (loss: Loss) => boolean) => losses.filter(test).length;
+  const byGauge = (field: "lostBy" | "wonBackBy") => ({
+    ...Object.fromEntries(
+      GAUGES.map((gauge) => [gauge, count((loss) => loss[field].includes(gauge))]),
+    ),
+    none: count((loss) => loss[field].length === 0),
+  });
+  return {
+    total: losses.length,
+    fibre_ambiguity: count(({ cause }) => cause === "fibre_ambiguity"),
+    lift_or_search_failure: count(({ cause }) => cause === "lift_or_search_failure"),
+    lost_by_erasing_only: byGauge("lostBy"),
+    won_back_by_restoring_only: byGauge("wonBackBy"),
+  };
+}
+
 /** The verdict, with the gates, receipt and tables that follow from the scores. */
 export function judge(scored: readonly Scored[], floor: number) {
   const main = scored.filter(({ set }) => set === "main");
   const { lanes, isOpen, branch: found } = judgeSet(main, floor);
-  const [sound, six] = [soundness(scored), sixTaskGates(scored)];
+  const planted = plantedVerdicts(scored);
+  const [sound, six] = [soundness(scored, planted), sixTaskGates(scored)];
   const branch = jointStatus(sound) === "fail" ? "branch_e_invalid" : found;
   // After a floor, or if the study is unsound, the arms may not be compared.
   const isCompared = isOpen && branch === found;
   const losses = isCompared ? lossesOf(main) : [];
+  const arms = isCompared ? LANES.flatMap((lane) => armRows(lane, main)) : [];
   const gates = [
     ...sound,
     ...lanes.map(({ arena }) => arena),
@@ -195,16 +250,25 @@ export function judge(scored: readonly Scored[], floor: number) {
       lanes.map(({ lane, tasks, solved, kept, beaten }) => [
         lane,
         isCompared
-          ? { tasks, solved, retention: kept, controls_beaten: passes(beaten) }
+          ? {
+              tasks,
+              solved,
+              retention: kept,
+              controls_beaten: passes(beaten),
+              losses: blame(losses.filter((loss) => loss.lane === lane)),
+            }
           : { tasks, solved: { [RAW]: solved[RAW] } },
       ]),
     ),
+    arms,
+    planted_suites: planted,
     six_task_gate: jointStatus(six),
   };
   const files = {
     "scores.csv": toCsv(
-      ["set", "task", "lane", "solved_by"],
-      scored.map(({ set, task, lane, solvedBy }) => ({
+      ["id", "set", "task", "lane", "solved_by"],
+      scored.map(({ id, set, task, lane, solvedBy }) => ({
+        id,
         set,
         task,
         lane,
@@ -222,7 +286,7 @@ export function judge(scored: readonly Scored[], floor: number) {
       })),
     ),
   };
-  return { branch, lanes, isCompared, losses, gates, receipt, files };
+  return { branch, lanes, isCompared, arms, losses, gates, receipt, files };
 }
 
 /** What `judge` found. */

@@ -1,18 +1,16 @@
 /** The likeliest pairs of grids from the fibres of one demonstration's two views. */
-import { cellAt, cellsWhere, type Grid, type Pair, pairKey, sameShape } from "../arc/mod.ts";
+import {
+  cellAt,
+  cellsWhere,
+  type Grid,
+  type Pair,
+  sameGrid,
+  sameShape,
+  transform,
+} from "../arc/mod.ts";
 import type { Budget } from "../solver/mod.ts";
-import { colorsOf, memberOf, type Pose, posesOf, type Span, type View } from "./fibre.ts";
-
-/** A demonstration, as an arm sees it. */
-export interface ViewPair {
-  readonly input: View;
-  readonly output: View;
-}
-
-/** A pair from the fibres, and how well its output agrees with its input: 1 for the best. */
-export interface Pairing extends Pair {
-  readonly agreement: number;
-}
+import { bind, colorsOf, memberOf, type Pose, posesOf, type Span, type ViewPair } from "./fibre.ts";
+import { freeTurns } from "./moves.ts";
 
 /** The output's figure in a pose, with its corner this far from that of the input's. */
 interface Alignment {
@@ -22,8 +20,7 @@ interface Alignment {
   readonly score: number;
 }
 
-const MOST_ALIGNMENTS = 8;
-const MOST_BINDINGS = 6;
+const OFFSETS_IN_ONE_FRAME = 12;
 /** What two overlapping cells count for if they cannot have the same colour. */
 const RECOLORED = 0.5;
 
@@ -40,7 +37,7 @@ function alignments(
     cells.map((cell) => Math.floor(cell / from.figure.width)),
     cells.map((cell) => cell % from.figure.width),
   ];
-  const found = poses.flatMap((pose) => {
+  return poses.flatMap((pose) => {
     // In one frame both figures must fit. Otherwise the smaller lies within the larger.
     const offsets = (own: Span, other: Span, room: number): Span =>
       inOneFrame ? [other[0] - own[1], other[1] - own[0]] : [Math.min(0, room), Math.max(0, room)];
@@ -77,38 +74,20 @@ function alignments(
       }
     }
     budget.spend(60 * all.length);
-    return all.sort((a, b) => b.score - a.score).slice(0, inOneFrame ? 3 : 1);
+    return all.sort((a, b) => b.score - a.score).slice(0, inOneFrame ? OFFSETS_IN_ONE_FRAME : 1);
   });
-  return found.sort((a, b) => b.score - a.score).slice(0, MOST_ALIGNMENTS);
 }
 
-/** The first few ways to give each role one of its colours, no colour twice. */
-function bindings(
-  options: readonly number[][],
-  chosen: number[] = [],
-  found: number[][] = [],
-): number[][] {
-  if (chosen.length === options.length) found.push(chosen);
-  for (const color of options[chosen.length] ?? []) {
-    if (found.length < MOST_BINDINGS && !chosen.includes(color))
-      bindings(options, [...chosen, color], found);
-  }
-  return found;
-}
-
-/** The output's colours, narrowed so that each role takes the colour that it most overlaps. */
+/** A figure's colours, narrowed so that each role takes the colour that it most overlaps. */
 function following(
   options: readonly number[][],
-  under: Grid,
-  colors: readonly number[],
-  { pose, dy, dx }: Alignment,
+  figure: Grid,
+  under: (y: number, x: number) => number,
 ): number[][] {
+  if (options.every((colors) => colors.length === 1)) return [...options];
   const overlaps = new Array<number>(100).fill(0);
-  pose.figure.cells.forEach((role, cell) => {
-    const { width } = pose.figure;
-    overlaps[
-      10 * role + colors[cellAt(under, Math.floor(cell / width) + dy, (cell % width) + dx)]
-    ]++;
+  figure.cells.forEach((role, cell) => {
+    if (role) overlaps[10 * role + under(Math.floor(cell / figure.width), cell % figure.width)]++;
   });
   let narrowed = [...options];
   for (const key of [...overlaps.keys()]
@@ -123,12 +102,13 @@ function following(
   return narrowed;
 }
 
-/** The point of a span that lies this far along it. */
-const along = ([first, last]: Span, share: number): number =>
-  first + Math.floor(share * (last - first));
+/** The middle of a span, and then its ends. */
+const stops = ([first, last]: Span): number[] => [...new Set([(first + last) >> 1, first, last])];
+const cornersOf = (tops: Span, lefts: Span) =>
+  stops(tops).flatMap((top) => stops(lefts).map((left) => [top, left]));
 
-/** Every input orientation, with the best alignments and a few bindings of tied colours. */
-export function pairingsOf({ input, output }: ViewPair, budget: Budget): Pairing[] {
+/** Pairs from the fibres, the likeliest first. Of pairs that are turns of each other, it seeks one. */
+export function pairingsOf({ input, output }: ViewPair, budget: Budget): Iterable<Pair> {
   const inOneFrame = sameShape(input, output);
   const [before, after] = [colorsOf(input), colorsOf(output)];
   const weights = before.map((own) =>
@@ -136,42 +116,47 @@ export function pairingsOf({ input, output }: ViewPair, budget: Budget): Pairing
       role === 0 ? 0 : own.some((color) => other.includes(color)) ? 1 : RECOLORED,
     ),
   );
+  const sure = after.map((colors) => (colors.length === 1 ? colors[0] : 0));
+  const turns = freeTurns([input, output]);
+  const isTurnOf = (a: Pose, b: Pose) =>
+    turns.some((turn) => sameGrid(transform(a.figure, turn), b.figure));
   const poses = posesOf(output);
-  const aligned = posesOf(input).flatMap((from) =>
-    alignments(from, poses, weights, inOneFrame, budget).map((alignment) => ({ from, alignment })),
-  );
-  const best = Math.max(...aligned.map(({ alignment }) => alignment.score));
-  const inputColors = bindings(before);
+  const aligned = posesOf(input)
+    .filter((from, i, all) => !all.slice(0, i).some((other) => isTurnOf(other, from)))
+    .flatMap((from) =>
+      alignments(from, poses, weights, inOneFrame, budget).map((rest) => ({ from, ...rest })),
+    )
+    .sort((a, b) => b.score - a.score);
 
-  const pairings = new Map<string, Pairing>();
-  for (const { from, alignment } of aligned.sort((a, b) => b.alignment.score - a.alignment.score)) {
-    const { pose, dy, dx, score } = alignment;
+  const placed = aligned.flatMap(({ from, ...alignment }) => {
+    const { pose, dy, dx } = alignment;
     const shared = (own: Span, other: Span, offset: number): Span => [
       Math.max(own[0], other[0] - offset),
       Math.min(own[1], other[1] - offset),
     ];
-    // Only the best alignments are worth the variety of positions and colours.
-    const isLeading = score > best - 1;
-    for (const share of isLeading && !inOneFrame ? [0.5, 0, 1] : [0.5]) {
-      const top = along(inOneFrame ? shared(from.tops, pose.tops, dy) : from.tops, share);
-      const left = along(inOneFrame ? shared(from.lefts, pose.lefts, dx) : from.lefts, share);
-      const corner = inOneFrame
-        ? [top + dy, left + dx]
-        : [along(pose.tops, share), along(pose.lefts, share)];
-      for (const colors of inputColors.slice(0, isLeading ? MOST_BINDINGS : 1)) {
-        for (const outputColors of bindings(following(after, from.figure, colors, alignment)).slice(
-          0,
-          isLeading ? 2 : 1,
-        )) {
-          const pair = {
-            input: memberOf(input, from.figure, top, left, colors),
-            output: memberOf(output, pose.figure, corner[0], corner[1], outputColors),
-          };
-          budget.spend(2000 + 20 * (pair.input.cells.length + pair.output.cells.length));
-          pairings.getOrInsert(pairKey(pair), { ...pair, agreement: score / best });
-        }
-      }
-    }
-  }
-  return [...pairings.values()];
+    const corners = inOneFrame
+      ? cornersOf(shared(from.tops, pose.tops, dy), shared(from.lefts, pose.lefts, dx))
+          .slice(0, 1)
+          .map(([top, left]) => [top, left, top + dy, left + dx])
+      : cornersOf(from.tops, from.lefts).flatMap((own) =>
+          cornersOf(pose.tops, pose.lefts).map((other) => [...own, ...other]),
+        );
+    return corners.map((corner, rank) => ({ from, alignment, corner, rank }));
+  });
+  return placed
+    .sort((a, b) => a.rank - b.rank)
+    .values()
+    .map(({ from, alignment: { pose, dy, dx }, corner }) => {
+      // The input's tied colours follow those that the output is sure of, and the output's follow back.
+      const colors = bind(
+        following(before, from.figure, (y, x) => sure[cellAt(pose.figure, y - dy, x - dx)]),
+      );
+      const followed = bind(
+        following(after, pose.figure, (y, x) => colors[cellAt(from.figure, y + dy, x + dx)]),
+      );
+      return {
+        input: memberOf(input, from.figure, corner[0], corner[1], colors),
+        output: memberOf(output, pose.figure, corner[2], corner[3], followed),
+      };
+    });
 }

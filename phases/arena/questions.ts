@@ -9,8 +9,9 @@ import {
 } from "../arc/mod.ts";
 import { selectBaseline } from "../edit/mod.ts";
 import { sha256 } from "../run/mod.ts";
-import { Budget, type Problem } from "../solver/mod.ts";
+import { Budget, describeProgram, type Problem } from "../solver/mod.ts";
 import { ARMS, type Arm, type ArmName, PROBES, runArm } from "./arms.ts";
+import type { Disguise } from "./turning.ts";
 
 /** One lane leaves a demonstration out, and the other asks for the task's own test outputs. */
 export const LANES = ["test_lodo", "pttest"] as const;
@@ -66,6 +67,12 @@ export function questionsOf(
 /** Who answers: an arm, the Phase 3D baseline, or a probe. */
 export type Answerer = ArmName | "baseline" | keyof typeof PROBES;
 
+/** The arms that answer on a lane. The diagnostic enters no verdict, so one lane is enough for it. */
+export const armsOn = (lane: Label["lane"]): ArmName[] =>
+  (Object.keys(ARMS) as ArmName[]).filter(
+    (arm) => lane === "pttest" || arm !== "signature_only_search",
+  );
+
 /** What is written before any target is opened. Grids are written as their keys. */
 export interface Prediction extends Label {
   readonly arm: Answerer;
@@ -76,17 +83,25 @@ export interface Prediction extends Label {
   readonly fits: boolean;
   /** Whether the rebuilt demonstrations look to the arm exactly as the true ones do. */
   readonly faithful: boolean;
+  /** The work that was counted, lifts included. */
+  readonly spent: number;
+}
+
+/** A prediction, with how it came about. */
+export interface Explained {
+  readonly prediction: Prediction;
+  /** The demonstrations from which the very first attempt was learnt. */
+  readonly rebuilt: readonly Pair[];
+  /** For each query, each attempt's program in words, and what was done to the query first. */
+  readonly programs: readonly (readonly { words: readonly string[]; disguise?: Disguise }[])[];
 }
 
 /** The form in which an arm's answers are compared with targets. */
 export const keyFor = (arm: Answerer, grid: Grid): string =>
   arm === "signature_only_search" ? objectSignature(grid) : gridKey(grid);
 
-/** One answerer's prediction, and the demonstrations that it worked from. */
-export function predict(
-  { problem, work, ...label }: Question,
-  name: Answerer,
-): { prediction: Prediction; rebuilt: readonly Pair[] } {
+/** One answerer's prediction. */
+export function predict({ problem, work, ...label }: Question, name: Answerer): Explained {
   const { demonstrations, queries } = problem;
   if (name === "baseline") {
     const baseline = demonstrations.length
@@ -94,13 +109,15 @@ export function predict(
       : undefined;
     const attempts = queries.map((query) => (baseline ? [gridKey(baseline.apply(query))] : []));
     return {
-      prediction: { ...label, arm: name, attempts, cost: 0, fits: false, faithful: true },
+      prediction: { ...label, arm: name, attempts, cost: 0, fits: false, faithful: true, spent: 0 },
       rebuilt: [],
+      programs: [],
     };
   }
   const arm: Arm = { ...ARMS, ...PROBES }[name];
-  const { attempts, rebuilt } = runArm(arm, problem, new Budget(work), label.id);
-  const [[{ cost, matched }]] = attempts;
+  const budget = new Budget(work);
+  const { attempts, rebuilt } = runArm(arm, problem, budget, label.id);
+  const [[{ cost, matched, disguiseBits = 0 }]] = attempts;
   // The shuffled control is meant to be unfaithful, and a symmetric figure can be given back in two ways.
   const isChecked = name in ARMS && name !== "shuffled_signature_search";
   const faithful =
@@ -112,10 +129,14 @@ export function predict(
       ...label,
       arm: name,
       attempts: keys,
-      cost,
+      cost: cost - disguiseBits,
       fits: matched === demonstrations.length,
       faithful,
+      spent: budget.spent,
     },
     rebuilt,
+    programs: attempts.map((pair) =>
+      pair.map(({ program, disguise }) => ({ words: describeProgram(program), disguise })),
+    ),
   };
 }

@@ -20,7 +20,7 @@ import type { Loss, Targets } from "./score.ts";
 /** What the report can draw of a question. */
 export interface Evidence {
   readonly questions: ReadonlyMap<string, Question>;
-  /** The demonstrations that the primary arm rebuilt first. */
+  /** The demonstrations that the primary arm worked from. */
   readonly rebuilt: ReadonlyMap<string, readonly Pair[]>;
   readonly targets: Targets;
 }
@@ -114,7 +114,7 @@ export function reportOf(judgement: Judgement, evidence: Evidence, standing: Sta
       ["Arm", ...lanes.map(({ lane, tasks }) => `${lane}, of ${tasks}`)],
       [...Object.keys(ARMS), "baseline"].map((arm) => [
         arm,
-        ...lanes.map(({ solved }) => solved[arm]),
+        ...lanes.map(({ solved }) => solved[arm] ?? "not asked"),
       ]),
     ),
     paragraph(

@@ -2,5 +2,5 @@
 export { Budget, EFFORTS, type Effort } from "./budget.ts";
 export type { Family, Problem, Proposal, Step } from "./family.ts";
 export { describeProgram, FAMILIES, type Program, runProgram, traceProgram } from "./program.ts";
-export { type Attempt, type Candidate, chooseAttempts } from "./ranking.ts";
+export { type Attempt, type Candidate, chooseAttempts, mistakeBits } from "./ranking.ts";
 export { type Solution, type SolveOptions, solve } from "./solve.ts";

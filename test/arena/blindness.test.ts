@@ -89,6 +89,15 @@ test.each(Object.keys(UNSEEN))(
   },
 );
 
+test("the shuffled control gives the same bytes for grids whose shuffles have the same view", () => {
+  const row = (cells) => gridFromRows([cells]);
+  const [first, second] = [
+    [0, 2, 0, 0],
+    [0, 0, 0, 2],
+  ].map((cells) => answers("shuffled_signature_search", [{ input: row(cells), output: row([5]) }]));
+  expect(JSON.stringify(first)).toBe(JSON.stringify(second));
+});
+
 test("the raw arm does notice, and the shuffled control sees no figure", () => {
   const input = gridFromRows([
     [2, 2, 0, 0],

@@ -35,6 +35,10 @@ test.each(Object.keys(SUITES))("the planted suite %s reaches its verdict", async
   if (blamed)
     expect(losses.filter(({ lost_by }) => lost_by.includes(blamed)).length).toBeGreaterThan(5);
   expect(losses.filter(({ lost_by }) => lost_by.includes("colour"))).toEqual([]);
+  const counted = LANES.map((lane) => receipt.lanes[lane].losses?.total ?? 0);
+  const cases = readFileSync(join(out, "cases.jsonl"), "utf8").split("\n").filter(Boolean);
+  expect([counted[0] + counted[1], cases.length]).toEqual([losses.length, losses.length]);
+  expect(JSON.stringify(receipt), "a receipt holds no grid").not.toMatch(/\[\[\d|\dx\d+:/);
   expect(readFileSync(join(out, "report.html"), "utf8").includes(PRIMARY)).toBe(suite !== "noise");
 });
 
@@ -67,6 +71,24 @@ test.each([
   ["invalid", [...scores({}), ...scores({}, { set: "flips" })]],
 ])("planted scores give %s", (verdict, scored) => {
   expect(judge(scored, 40).branch).toBe(`branch_e_${verdict}`);
+});
+
+test("the receipt sets each arm beside the raw arm, and says what the losses are due to", () => {
+  const probed = { position_restored: 95, only_position_erased: 85, only_colour_erased: 100 };
+  const { arms, lanes } = judge(
+    scores({ [PRIMARY]: 80, signature_outputs_search: 104, ...probed }),
+    40,
+  ).receipt;
+  const row = (name) => arms.find(({ lane, arm }) => lane === "pttest" && arm === name);
+  expect(row(PRIMARY)).toMatchObject({ solved: 80, lost: 20, gained: 0, retention: 0.8 });
+  expect(row("signature_outputs_search")).toMatchObject({ lost: 0, gained: 4 });
+  expect(lanes.pttest.losses).toEqual({
+    total: 20,
+    fibre_ambiguity: 20,
+    lift_or_search_failure: 0,
+    lost_by_erasing_only: { orientation: 20, position: 15, colour: 0, none: 0 },
+    won_back_by_restoring_only: { orientation: 0, position: 15, colour: 0, none: 5 },
+  });
 });
 
 test("the six-task gate is reported, and decides nothing", () => {

@@ -1,0 +1,83 @@
+/**
+ * When things fall against an edge, the output overlaps the input little, and the likeliest pairing
+ * is wrong. But every column keeps its colours in their order, and that can be sought exactly.
+ */
+import { cellAt, type Grid, type Pair, sameShape, transform } from "../arc/mod.ts";
+import type { Budget } from "../solver/mod.ts";
+import {
+  bind,
+  colorsOf,
+  GAUGES,
+  hasView,
+  memberOf,
+  posesOf,
+  type View,
+  type ViewPair,
+} from "./fibre.ts";
+import { eachSide } from "./moves.ts";
+
+/** A column's filled cells from the bottom up, each with its height above the bottom. */
+function columnOf(figure: Grid, x: number) {
+  return Array.from({ length: figure.height }, (_, rise) => ({
+    rise,
+    role: cellAt(figure, figure.height - 1 - rise, x),
+  })).filter(({ role }) => role);
+}
+
+/** For each role of `after`, its role in `before`, if `after` is `before` with cells moved down. */
+function fallenRoles(before: Grid, after: Grid): number[] | undefined {
+  if (before.width !== after.width) return undefined;
+  const roles = [0];
+  for (let x = 0; x < before.width; x++) {
+    const [from, to] = [columnOf(before, x), columnOf(after, x)];
+    if (from.length !== to.length) return undefined;
+    for (const [i, { role, rise }] of to.entries()) {
+      roles[role] ??= from[i].role;
+      if (roles[role] !== from[i].role || rise > from[i].rise) return undefined;
+    }
+  }
+  return new Set(roles).size === roles.length ? roles : undefined;
+}
+
+function* fallsDown({ input, output }: ViewPair, budget: Budget): Generator<Pair> {
+  const colors = bind(colorsOf(input));
+  const onFloor = (view: View, figure: Grid, names: number[]) =>
+    memberOf(view, figure, view.height - figure.height, (view.width - figure.width) >> 1, names);
+  const poses = posesOf(output);
+  for (const { figure: before } of posesOf(input)) {
+    for (const { figure: after } of poses) {
+      budget.spend(40 * before.cells.length);
+      const names = fallenRoles(before, after)?.map((role) => colors[role]);
+      if (names)
+        yield { input: onFloor(input, before, colors), output: onFloor(output, after, names) };
+    }
+  }
+}
+
+/** The pairs with these views in which things have fallen towards one edge. */
+export function pilesOf(views: ViewPair, budget: Budget): Pair[] {
+  const { input, output } = views;
+  if (!sameShape(input, output) || !Bun.deepEquals(input.counts, output.counts)) return [];
+  const bare = ({ height, width, counts, signature }: View) => ({
+    height,
+    width,
+    counts,
+    signature,
+  });
+  const upright = eachSide(views, bare);
+  const across = eachSide(upright, (view) => ({ ...view, height: view.width, width: view.height }));
+  const piles = [
+    ...fallsDown(upright, budget),
+    ...fallsDown(across, budget).map((pair) =>
+      eachSide(pair, (grid) => transform(grid, "transpose")),
+    ),
+  ];
+  const turned = piles.flatMap((pair) =>
+    (["identity", "rot180"] as const).map((turn) =>
+      eachSide(pair, (grid) => transform(grid, turn)),
+    ),
+  );
+  if (!GAUGES.some((gauge) => input[gauge] || output[gauge])) return turned;
+  budget.spend(2000 * turned.length * input.height * input.width);
+  return turned.filter((pair) => hasView(pair.input, input) && hasView(pair.output, output));
+}
