@@ -5,7 +5,14 @@ import { withDefaults } from "../options.ts";
 import { data } from "../read.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
-import { asBlob, ELEMENT_TYPES, FormatError, joinBytes, StoredTensor } from "./elements.ts";
+import {
+  asBlob,
+  bytesOf,
+  ELEMENT_TYPES,
+  FormatError,
+  joinBytes,
+  StoredTensor,
+} from "./elements.ts";
 
 const LARGEST_HEADER = 100_000_000;
 
@@ -23,11 +30,30 @@ export interface Safetensors {
 
 const refusal = (cause: string) => new FormatError(`safetensors: ${cause}`);
 
+type Contents = Record<string, Tensor | IntegerArray>;
+
 /** The bytes of a safetensors file that holds `tensors`, such as a module's `stateDict()`. */
 export async function encodeSafetensors(
-  tensors: Record<string, Tensor | IntegerArray>,
+  tensors: Contents,
   metadata: Record<string, string> = {},
 ): Promise<Uint8Array> {
+  const header = headerOf(tensors, metadata);
+  return joinBytes([header, ...(await Promise.all(Object.values(tensors).map(valuesOf)))]);
+}
+
+/** The same bytes, a tensor at a time. Each is read when its turn comes, so leave them unchanged. */
+export async function* streamSafetensors(
+  tensors: Contents,
+  metadata: Record<string, string> = {},
+): AsyncIterable<Uint8Array> {
+  yield headerOf(tensors, metadata);
+  for (const entry of Object.values(tensors)) yield bytesOf(await valuesOf(entry));
+}
+
+const valuesOf = async (entry: Tensor | IntegerArray): Promise<Float32Array | Int32Array> =>
+  entry instanceof Tensor ? data(entry) : entry.values;
+
+function headerOf(tensors: Contents, metadata: Record<string, string>): Uint8Array {
   const entries = Object.entries(tensors);
   if (tensors instanceof Map || !entries.every(([, entry]) => entry?.shape)) {
     throw new TypeError("encodeSafetensors takes one object of tensors, such as model.stateDict()");
@@ -37,21 +63,20 @@ export async function encodeSafetensors(
     ([, value]) => !["string", "undefined"].includes(typeof value),
   );
   if (notText) throw new TypeError(`encodeSafetensors: metadata.${notText[0]} must be a string`);
-  const arrays = await Promise.all(
-    entries.map(([, entry]) => (entry instanceof Tensor ? data(entry) : entry.values)),
-  );
   let end = 0;
-  const described = entries.map(([name, { shape }], i) => {
-    if (arrays[i].length !== sizeOf(shape)) throw refusal(`${name} does not fill its shape`);
-    const dtype = arrays[i] instanceof Int32Array ? "I32" : "F32";
-    end += arrays[i].byteLength;
-    return [name, { dtype, shape, data_offsets: [end - arrays[i].byteLength, end] }];
+  const described = entries.map(([name, entry]) => {
+    const { shape } = entry;
+    const values = entry instanceof Tensor ? undefined : entry.values;
+    if (values && values.length !== sizeOf(shape)) throw refusal(`${name} does not fill its shape`);
+    const [dtype, start] = [values instanceof Int32Array ? "I32" : "F32", end];
+    end += values?.byteLength ?? 4 * sizeOf(shape);
+    return [name, { dtype, shape, data_offsets: [start, end] }];
   });
   const json = JSON.stringify({ __metadata__: metadata, ...Object.fromEntries(described) });
   const header = new TextEncoder().encode(json);
   const spaces = new Uint8Array(-header.length & 7).fill(32); // They align the values.
   const length = BigUint64Array.of(BigInt(header.length + spaces.length));
-  return joinBytes([length, header, spaces, ...arrays]);
+  return joinBytes([length, header, spaces]);
 }
 
 /**

@@ -16,6 +16,7 @@ export {
   checkpointConfig,
   encodeCheckpoint,
   loadCheckpoint,
+  streamCheckpoint,
 } from "./files/checkpoint.ts";
 export { prepareForDecoder } from "./files/decoding.ts";
 export { familyOf, findScenes, loadScene, type SceneFile } from "./files/scenes.ts";

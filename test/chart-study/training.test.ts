@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { heldBytes } from "../../engine/held.ts";
+import { heldBytes, watchPeakBytes } from "../../engine/held.ts";
 import { Generator, noGrad, randn, scope, tidy, useBackend } from "../../engine/mod.ts";
 import { jensenShannon } from "../../phases/chart/divergence.ts";
 import { scoreHeldOut } from "../../phases/chart/outcomes/held-out.ts";
@@ -280,6 +280,7 @@ describe("the training loop", () => {
       progress() {
         if (++updates === killedAt) throw new Error("killed");
       },
+      keep: async (pieces) => Buffer.concat(await Array.fromAsync(pieces)),
       save(state) {
         disk.state = structuredClone(state);
         return join(folder, "unit");
@@ -332,6 +333,18 @@ describe("the training loop", () => {
     await expect(run(recipe, toolsWith(disk, 6))).rejects.toThrow("killed");
     expect(disk.state.log).toHaveLength(4);
     expect(await run(recipe, toolsWith(disk))).toEqual(await run(recipe));
+  });
+
+  test("recomputing the layers changes no bit of the checkpoint", async () => {
+    const recipe = fineTuning("rdrop", 0, settings);
+    const runs = [];
+    for (const recompute of [false, true]) {
+      const peakBytes = watchPeakBytes();
+      const training = { corpus, start: { config: { ...config, layers: 6 } }, recompute };
+      runs.push([await train(training, batches, recipe, toolsWith()), peakBytes()]);
+    }
+    expect(runs[1][0]).toEqual(runs[0][0]);
+    expect(runs[1][1]).toBeLessThan(0.7 * runs[0][1]);
   });
 
   test("a loss that is not finite stops the arm, and its last good checkpoint loads", async () => {

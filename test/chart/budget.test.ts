@@ -4,9 +4,11 @@ import {
   batchingFor,
   decodersThatFit,
   measurersThatFit,
+  mustRecompute,
   trainersThatFit,
 } from "../../phases/chart/budget/memory.ts";
 import { measureAll } from "../../phases/chart/outcomes/measure.ts";
+import { PROFILES } from "../../phases/chart/profiles.ts";
 import { RELEASED } from "../../phases/gaussiangpt/weights.ts";
 
 const budget = (gib) => ({ bytes: gib * 2 ** 30, source: "--mem" });
@@ -20,7 +22,13 @@ test("fewer workers fit when each has a model of its own, and fewest when they t
   expect(decodersThatFit(budget(128), RELEASED)).toBe(75);
   expect(measurersThatFit(budget(128), RELEASED)).toBe(44);
   expect(trainersThatFit(budget(128), RELEASED, 8000)).toBe(2);
-  expect(() => trainersThatFit(budget(32), RELEASED, 8000)).toThrow("training this model on 8000");
+  expect(() => trainersThatFit(budget(8), RELEASED, 8000)).toThrow("training this model on 8000");
+});
+
+test("the released size trains in 16 GiB, by recomputing its layers, which a small model is spared", () => {
+  expect(trainersThatFit(budget(16), RELEASED, 8000)).toBe(1);
+  expect(mustRecompute(budget(16), RELEASED, 8000)).toBe(true);
+  expect(mustRecompute(budget(2), PROFILES.full.model, 2000)).toBe(false);
 });
 
 test("spare memory goes to a cache for each prompt, and then to a batch", () => {

@@ -17,13 +17,13 @@ import { longestWindow, type SceneSource } from "../training/corpus.ts";
 /** What to expect of a scene not yet generated. */
 const USUAL_WINDOW_TOKENS = 8000;
 
-// These three are fitted to the peak memory of training models of 2×64, 4×512 and 24×128.
-/** Of the weights: with their gradients and optimisers, and all of that again while it is saved. */
-const TRAINING_COPIES = 14;
+// These are fitted to the peaks that bench/chart-memory.ts measures.
+/** Of the weights: with their gradients, twice while batches add up, and the optimisers. */
+const TRAINING_COPIES = 5;
 /** What the gradient needs of one sequence, in `[tokens, width]` tensors a layer. */
 const KEPT_TENSORS = 28;
-/** In `[tokens, vocabulary]` tensors. */
-const KEPT_LOGITS = 2;
+/** The gradients under way in one layer, in the same unit. */
+const WORKING_TENSORS = 24;
 
 /** Workers that share the weights, each with a cache of `tokens`. 0 is for scenes yet to be made. */
 export function decodersThatFit(budget: MemoryBudget, config: ModelConfig, tokens = 0): number {
@@ -59,13 +59,26 @@ export function measurersThatFit(budget: MemoryBudget, config: ModelConfig): num
   return workersThatFit(budget, { purpose: "generating with this model", each: weights + cache });
 }
 
-/** Workers that each train a model of their own. */
-export function trainersThatFit(budget: MemoryBudget, config: ModelConfig, tokens: number): number {
-  const { layers, width, codebook } = config;
+/** One worker's peak, on windows of so many `tokens`. */
+export function trainingBytes(config: ModelConfig, tokens: number, recompute: boolean): number {
+  const { layers, width } = config;
   // A batch is a window, and as many stretches as it takes to hold the selected slots.
   const slotsPerColumn = 1 + tokens / (2 * WINDOW * WINDOW);
   const sequences = 1 + Math.ceil(SELECTED_SLOTS / (DEFAULT_SAMPLER.yRange * slotsPerColumn));
-  const perToken = sequences * KEPT_TENSORS * layers * width + KEPT_LOGITS * (POSITIONS + codebook);
-  const each = TRAINING_COPIES * modelBytes(config).weights + 4 * tokens * perToken;
+  const kept = recompute
+    ? sequences * (layers + 4) + KEPT_TENSORS
+    : sequences * layers * KEPT_TENSORS;
+  // Every other slot has logits for all positions.
+  const perToken = (kept + WORKING_TENSORS) * width + POSITIONS / 2;
+  return TRAINING_COPIES * modelBytes(config).weights + 4 * tokens * perToken;
+}
+
+/** Recomputing takes a third longer, so it is for training that would take over half the memory. */
+export const mustRecompute = (budget: MemoryBudget, config: ModelConfig, tokens: number): boolean =>
+  trainingBytes(config, tokens, false) > budget.bytes / 2;
+
+/** Workers that each train a model of their own. */
+export function trainersThatFit(budget: MemoryBudget, config: ModelConfig, tokens: number): number {
+  const each = trainingBytes(config, tokens, mustRecompute(budget, config, tokens));
   return workersThatFit(budget, { purpose: `training this model on ${tokens} tokens`, each });
 }

@@ -1,14 +1,14 @@
 /** The training loop. It resumes to the same bits, since nothing random outlives an update. */
 
-import { encodeSafetensors, Generator, readSafetensors, scope } from "../../../engine/mod.ts";
+import { Generator, readSafetensors, scope, streamSafetensors } from "../../../engine/mod.ts";
 import {
   type CheckpointSource,
   checkpointConfig,
-  encodeCheckpoint,
   GaussianGpt,
   initialWeights,
   loadCheckpoint,
   type ModelConfig,
+  streamCheckpoint,
   windowTokens,
 } from "../../gaussiangpt/mod.ts";
 import {
@@ -18,9 +18,8 @@ import {
   toCsv,
   total,
   type UnitTools,
-  writeWhole,
 } from "../../run/mod.ts";
-import { trainersThatFit } from "../budget/memory.ts";
+import { mustRecompute, trainersThatFit } from "../budget/memory.ts";
 import { ARMS, type Recipe } from "./arms.ts";
 import { Batches } from "./batches.ts";
 import { type Corpus, longestWindow } from "./corpus.ts";
@@ -36,20 +35,22 @@ type LogRow = Partial<Record<keyof Terms, number>> & { forward_passes: number };
 
 export interface Trained {
   recipe: Recipe;
-  /** As safetensors. */
-  checkpoint: Uint8Array;
+  /** As safetensors, in the work folder. */
+  checkpoint: Blob;
   log: LogRow[];
 }
 
 /** The weights and optimisers before the update that follows `log`. */
 interface Saved extends Omit<Trained, "recipe"> {
-  optimizers: Uint8Array[];
+  optimizers: Blob;
 }
 
 export interface Training {
   corpus: Corpus;
   /** A checkpoint to fine-tune, or the size of a new model. */
   start: { checkpoint: CheckpointSource } | { config: ModelConfig };
+  /** Saves memory, takes longer, and changes no bit. */
+  recompute?: boolean;
 }
 
 /** Leaves the update's gradient on the weights. */
@@ -77,18 +78,16 @@ async function openModel({ start }: Training, seed: number, saved?: Saved): Prom
   return new GaussianGpt(start.config, weights);
 }
 
-async function snapshot(model: GaussianGpt, optimizers: Optimizers, log: LogRow[]): Promise<Saved> {
+async function save(model: GaussianGpt, optimizers: Optimizers, log: LogRow[], tools: UnitTools) {
   using _ = scope();
-  const encoded: Uint8Array[] = [];
-  for (const state of optimizers.stateDicts()) encoded.push(await encodeSafetensors(state));
-  return { checkpoint: await encodeCheckpoint(model), optimizers: encoded, log: [...log] };
+  const checkpoint = await tools.keep(streamCheckpoint(model));
+  const state = await tools.keep(streamSafetensors(optimizers.stateDict()));
+  tools.save({ checkpoint, optimizers: state, log } satisfies Saved);
 }
 
 async function restore(optimizers: Optimizers, saved: Saved): Promise<void> {
   using _ = scope();
-  const states = [];
-  for (const bytes of saved.optimizers) states.push((await readSafetensors(bytes)).tensors);
-  await optimizers.loadStateDicts(states);
+  await optimizers.loadStateDict((await readSafetensors(saved.optimizers)).tensors);
 }
 
 async function weightsAreFinite(model: GaussianGpt): Promise<boolean> {
@@ -99,11 +98,11 @@ async function weightsAreFinite(model: GaussianGpt): Promise<boolean> {
 }
 
 /** Writes the last saved weights where the user can load them, and says what happened. */
-function stopped({ name }: Recipe, cause: string, tools: UnitTools): { failure: string } {
+async function stopped({ name }: Recipe, cause: string, tools: UnitTools) {
   const saved = tools.restore<Saved>();
   if (!saved) return { failure: `${name} stopped: ${cause}, and nothing was trained` };
   const path = `${tools.save(saved)}.safetensors`;
-  writeWhole(path, saved.checkpoint);
+  await Bun.write(path, saved.checkpoint);
   const kept = `Its last good checkpoint, from ${saved.log.length} updates, is ${path}`;
   return { failure: `${name} stopped: ${cause}. ${kept}` };
 }
@@ -118,6 +117,7 @@ export async function train(
   using _ = scope();
   const saved = tools.restore<Saved>();
   const model = await openModel(training, recipe.seed, saved);
+  model.recomputes = training.recompute ?? false;
   const optimizers = new Optimizers(model, recipe.rate, recipe.updates);
   if (saved) await restore(optimizers, saved);
 
@@ -126,16 +126,17 @@ export async function train(
   for (let update = log.length; update < recipe.updates; update++) {
     const row = await accumulate(model, batches, recipe, update);
     if (!Object.values(row).every(Number.isFinite)) {
-      return stopped(recipe, `the loss of update ${update + 1} is not finite`, tools);
+      return await stopped(recipe, `the loss of update ${update + 1} is not finite`, tools);
     }
     // Only now are these weights known to be good.
-    if (update % saveEvery === 0) tools.save(await snapshot(model, optimizers, log));
+    if (update % saveEvery === 0) await save(model, optimizers, log, tools);
     optimizers.step(update);
     log.push(row);
     tools.progress(log.length / recipe.updates);
   }
-  if (!(await weightsAreFinite(model))) return stopped(recipe, "its weights are not finite", tools);
-  return { recipe, checkpoint: await encodeCheckpoint(model), log };
+  if (!(await weightsAreFinite(model)))
+    return await stopped(recipe, "its weights are not finite", tools);
+  return { recipe, checkpoint: await tools.keep(streamCheckpoint(model)), log };
 }
 
 const job = defineJob(import.meta.url, "train", (training: Training) => {
@@ -143,12 +144,13 @@ const job = defineJob(import.meta.url, "train", (training: Training) => {
   return (recipe: Recipe, tools) => train(training, batches, recipe, tools);
 });
 
-export async function trainAll(run: Run, name: string, context: Training, units: Recipe[]) {
-  const { start, corpus } = context;
+export async function trainAll(run: Run, name: string, training: Training, units: Recipe[]) {
+  const { start, corpus } = training;
   const config = "config" in start ? start.config : await checkpointConfig(start.checkpoint);
   // Flats are much alike, so the first stands for all.
   const tokens = longestWindow(corpus.train) || windowTokens(generateFlat(0, corpus.codebook));
   const maxWorkers = run.onGpu ? 1 : trainersThatFit(run.memory, config, tokens);
+  const context = { ...training, recompute: mustRecompute(run.memory, config, tokens) };
   const results = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
   const failures = results.flatMap((result) => ("failure" in result ? [result.failure] : []));
   if (failures.length > 0) throw new NumericalError(failures.join("\n"));

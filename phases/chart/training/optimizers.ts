@@ -61,12 +61,18 @@ export class Optimizers {
     }
   }
 
-  stateDicts(): StateDict[] {
-    return this.groups.map(({ optimizer }) => optimizer.stateDict());
+  /** Each optimiser's entries, after its number and a slash. */
+  stateDict(): StateDict {
+    const entries = this.groups.flatMap(({ optimizer }, i) =>
+      Object.entries(optimizer.stateDict()).map(([name, value]) => [`${i}/${name}`, value]),
+    );
+    return Object.fromEntries(entries);
   }
 
-  async loadStateDicts(states: readonly StateDict[]): Promise<void> {
-    for (const [i, { optimizer }] of this.groups.entries())
-      await optimizer.loadStateDict(states[i]);
+  async loadStateDict(state: StateDict): Promise<void> {
+    for (const [i, { optimizer }] of this.groups.entries()) {
+      const own = Object.keys(optimizer.stateDict()).map((name) => [name, state[`${i}/${name}`]]);
+      await optimizer.loadStateDict(Object.fromEntries(own));
+    }
   }
 }

@@ -12,6 +12,7 @@ import {
   type StateDict,
   type StoredTensor,
   scope,
+  streamSafetensors,
   tensor,
   updateTorch,
 } from "../../../engine/mod.ts";
@@ -22,8 +23,8 @@ import { GATE_CHANNELS, isPacked, type ModelConfig, weightShapes } from "../weig
 import { field, naming, reading, storedTensor } from "./input.ts";
 import { lightningSettings } from "./lightning.ts";
 
-/** A path, or the bytes that `encodeCheckpoint` gave. */
-export type CheckpointSource = string | Uint8Array;
+/** A path, a file, or the bytes that `encodeCheckpoint` gave. */
+export type CheckpointSource = string | Blob | Uint8Array;
 
 const FORMAT_VERSION = "1";
 const PREFIX = "gpt._orig_mod.transformer.";
@@ -80,12 +81,19 @@ function settingsOf(config: ModelConfig): z.infer<typeof settingsSchema> {
 }
 
 /** A model as safetensors, under the official key names and with its settings as metadata. */
-export function encodeCheckpoint(model: GaussianGpt): Promise<Uint8Array> {
+export const encodeCheckpoint = (model: GaussianGpt): Promise<Uint8Array> =>
+  encodeSafetensors(...contentsOf(model));
+
+/** The bytes of `encodeCheckpoint`, a weight at a time. */
+export const streamCheckpoint = (model: GaussianGpt): AsyncIterable<Uint8Array> =>
+  streamSafetensors(...contentsOf(model));
+
+function contentsOf(model: GaussianGpt): [StateDict, Record<string, string>] {
   if (model.config.bfloat16) throw new TypeError("load the model as float32 to save it");
   const [names, weights] = [Object.keys(weightShapes(model.config)), model.stateDict()];
   const named = Object.fromEntries(names.map((name) => [PREFIX + name, weights[name]]));
   const model_config = JSON.stringify(settingsOf(model.config));
-  return encodeSafetensors(named, { format_version: FORMAT_VERSION, model_config });
+  return [named, { format_version: FORMAT_VERSION, model_config }];
 }
 
 /** A checkpoint's sizes. It reads no weights, and so needs no back end. */
@@ -142,7 +150,8 @@ function opening<Value>(source: CheckpointSource, use: (opened: Opened) => Promi
   const open = async (file: Blob) =>
     use(await ((await isSafetensors(file)) ? openOurs(file) : openLightning(file)));
   if (typeof source === "string") return reading(source, open);
-  return naming("the checkpoint", () => open(new Blob([source as Uint8Array<ArrayBuffer>])));
+  const file = source instanceof Blob ? source : new Blob([source as Uint8Array<ArrayBuffer>]);
+  return naming("the checkpoint", () => open(file));
 }
 
 /** A key less the transformer's prefix, and less the `_orig_mod.` of each compiled part. */

@@ -12,6 +12,11 @@ export interface UnitTools {
   save(state: unknown): string;
   /** The last state that an interrupted attempt at this unit saved. */
   restore<State>(): State | undefined;
+  /**
+   * Writes what is too large for memory to the work folder. Make the `Blob` a field of the unit's
+   * value or state, at its top level. Later stages and the result's files can take it from there.
+   */
+  keep(pieces: AsyncIterable<Uint8Array>): Promise<Blob>;
 }
 
 /** What a unit took. It differs from run to run, so it belongs in the manifest alone. */

@@ -112,8 +112,8 @@ export interface Run {
   barrier(file: string, content: string, covers?: Iterable<string>): Barrier;
 }
 
-/** A file's content. One too large to hold is a function that yields its text piece by piece. */
-export type FileContent = string | Uint8Array | (() => Iterable<string>);
+/** A file's content. One too large to hold is what a unit kept, or yields its text piece by piece. */
+export type FileContent = string | Uint8Array | Blob | (() => Iterable<string>);
 
 /** What a study found. */
 export interface Outcome {

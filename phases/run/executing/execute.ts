@@ -1,5 +1,6 @@
 /** Takes a prepared study along its route, and writes the result if the route reaches the end. */
 
+import { join } from "node:path";
 import type { BackendName } from "../../../engine/mod.ts";
 import type { Outcome, Standing } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
@@ -76,7 +77,7 @@ export async function execute(
     non_binding_reasons: standing.reasons,
     ...(identity.device === "gpu" && { precision: GPU_NOTE }),
   };
-  const files = {
+  const files: Outcome["files"] = {
     ...end.files,
     ...runner.files,
     [end.receiptFile]: toJson(receipt),
@@ -84,6 +85,9 @@ export async function execute(
     "commands.md": commandsPage(prepared),
   };
   writeFolder(out, files, () => checkReplaceable(out, identity, options.force));
+  // What was read from the work folder, which may now go, is in the result.
+  for (const name in files)
+    if (files[name] instanceof Blob) files[name] = Bun.file(join(out, name));
   if (!plan.shards) storeOf(prepared).discard();
   return { ...end, files, receipt, standing };
 }

@@ -8,6 +8,7 @@ import type { Manifest } from "../provenance/manifest.ts";
 import { isInside } from "../provenance/project.ts";
 import { toJson } from "../reporting/formats.ts";
 import { redoIfRaced, removeLeftovers, temporaryName } from "./disk.ts";
+import { readPieces } from "./kept.ts";
 
 /** Files that a desktop leaves in any folder that it shows. */
 const DESKTOP_LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
@@ -87,6 +88,7 @@ export function checkReplaceable(out: string, identity: Identity, force = false)
 }
 
 export function piecesOf(content: FileContent): Iterable<string | Uint8Array> {
+  if (content instanceof Blob) return readPieces(content);
   return typeof content === "function" ? content() : [content];
 }
 

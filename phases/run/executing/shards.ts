@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { describeDifference } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
+import { digestOf } from "./kept.ts";
 import type { AnyStage } from "./pool.ts";
 import type { Store } from "./store.ts";
 import type { KeyedUnit } from "./unit.ts";
@@ -67,6 +68,7 @@ export function isShardDone(store: Store, stage: string, shard: number): boolean
 /** A digest of a unit's value that, unlike its stored bytes, does not depend on Bun's version. */
 export function digestValue(value: unknown): string {
   const text = JSON.stringify([value], (_, part) => {
+    if (part instanceof Blob) return digestOf(part);
     if (part instanceof ArrayBuffer) return sha256(new Uint8Array(part));
     if (ArrayBuffer.isView(part))
       return sha256(new Uint8Array(part.buffer, part.byteOffset, part.byteLength));

@@ -18,10 +18,11 @@ import type { Cost } from "../defining/job.ts";
 import { FORMAT_VERSION, type Identity } from "../provenance/identity.ts";
 import { sha256, toJson } from "../reporting/formats.ts";
 import { redoIfRaced, removeFolder, removeLeftovers, writeWhole } from "./disk.ts";
+import { type Detached, detach, filesOf, isIntact, keepFile, namesOf } from "./kept.ts";
 
-export type Stored =
-  { state: "done"; value: unknown; cost?: Cost } | { state: "missing" | "damaged" };
-type Kind = "unit" | "partial";
+type Fault = "missing" | "damaged";
+export type Stored = { state: "done"; value: unknown; cost?: Cost } | { state: Fault };
+type Kind = "unit" | "partial" | "kept";
 
 const CHECKSUM_LENGTH = 64;
 
@@ -57,25 +58,43 @@ export class Store {
     });
   }
 
+  /** For a field of the value or state that this unit will write. */
+  keep(stage: string, key: string, pieces: AsyncIterable<Uint8Array>): Promise<Blob> {
+    const path = this.path(stage, key, "kept");
+    mkdirSync(dirname(path), { recursive: true });
+    return keepFile(path, pieces);
+  }
+
+  /** It takes the place of the unit's last saved state, and of the files that only that had. */
   write(stage: string, key: string, value: unknown, kind: Kind = "unit", cost?: Cost): string {
-    const body = serialize({ id: this.id, stage, key, value, cost }, { binaryType: "nodebuffer" });
+    const record = { id: this.id, stage, key, ...detach(value), cost };
+    const body = serialize(record, { binaryType: "nodebuffer" });
     const path = this.path(stage, key, kind);
+    const before = this.record(stage, key, "partial");
     this.put(path, Buffer.concat([Buffer.from(sha256(body)), body]));
     if (kind === "unit") rmSync(this.path(stage, key, "partial"), { force: true });
+    const unused = typeof before === "string" ? [] : namesOf(before).difference(namesOf(record));
+    for (const name of unused) rmSync(join(dirname(path), name), { force: true });
     return path;
   }
 
   read(stage: string, key: string, kind: Kind = "unit"): Stored {
+    const record = this.record(stage, key, kind);
+    if (typeof record === "string") return { state: record };
+    const files = filesOf(record, join(this.folder, stage));
+    if (!redoIfRaced(() => Object.values(files).every(isIntact))) return { state: "damaged" };
+    const value = record.kept ? { ...(record.value as object), ...files } : record.value;
+    return { state: "done", value, cost: record.cost };
+  }
+
+  private record(stage: string, key: string, kind: Kind): (Detached & { cost?: Cost }) | Fault {
     const path = this.path(stage, key, kind);
     const bytes = redoIfRaced(() => existsSync(path) && readFileSync(path));
-    if (!bytes) return { state: "missing" };
+    if (!bytes) return "missing";
     const body = bytes.subarray(CHECKSUM_LENGTH);
-    if (bytes.toString("latin1", 0, CHECKSUM_LENGTH) !== sha256(body)) return { state: "damaged" };
+    if (bytes.toString("latin1", 0, CHECKSUM_LENGTH) !== sha256(body)) return "damaged";
     const unit = deserialize(body);
-    const belongsHere = unit.id === this.id && unit.stage === stage && unit.key === key;
-    return belongsHere
-      ? { state: "done", value: unit.value, cost: unit.cost }
-      : { state: "damaged" };
+    return unit.id === this.id && unit.stage === stage && unit.key === key ? unit : "damaged";
   }
 
   private entries(): string[] {

@@ -23,6 +23,7 @@ export async function doAndStore(
   });
   const value = await doUnit(unit, {
     progress,
+    keep: (pieces) => store.keep(stage, key, pieces),
     save: (state) => store.write(stage, key, state, "partial", cost()),
     restore<State>() {
       const saved = store.read(stage, key, "partial");
