@@ -15,14 +15,16 @@ import { plantedTasks, SUITE_SIZE, SUITES, type Suite } from "./arena/planted.ts
 import {
   type Answerer,
   armsOn,
+  type Label,
   type Prediction,
   predict,
   type Question,
   questionsOf,
 } from "./arena/questions.ts";
 import { SEALED, TRAINING_HASH } from "./arena/register.ts";
-import { reportOf, sentenceOf } from "./arena/report.ts";
-import { lossesOf, PRIMARY, RAW, score, type Targets } from "./arena/score.ts";
+import { RECEIPT_FILE, reportOf } from "./arena/report/page.ts";
+import { reportTables } from "./arena/report/tables.ts";
+import { lossesOf, RAW, score, type Targets } from "./arena/score.ts";
 import {
   commandFor,
   defineJob,
@@ -91,6 +93,27 @@ async function load({ suite, ...options }: Options) {
     sealed: seal(
       asked.map(({ question, targets }) => [question.id, targets.map(gridToRows)] as const),
     ),
+  };
+}
+
+/** The report's command, which names no path of the user's. */
+function rerunOf({ suite, register }: Options, { demo }: { demo: boolean }) {
+  const isListed = register !== undefined && !["all", "expanded"].includes(register);
+  const data = demo ? [] : register ? ["--data", "TASKS"] : ["--download"];
+  const notes = [
+    demo && "It repeats the demo. The real study is run with --download alone.",
+    data.includes("TASKS") && "TASKS stands for your copy of the tasks.",
+    isListed && "LIST is a register of the tasks that scores.csv names.",
+    data.includes("--download") &&
+      "It fetches ARC-AGI-2. If you have a copy, give --data PATH instead.",
+  ];
+  const choice = [
+    ...(suite ? ["--suite", suite] : []),
+    ...(register ? ["--register", isListed ? "LIST" : register] : []),
+  ];
+  return {
+    rerun: ["bun", "phases/branch-e.ts", ...data, ...choice],
+    rerunNote: notes.filter(Boolean).join(" "),
   };
 }
 
@@ -168,19 +191,10 @@ const study: Study<Options> = {
           () => Object.keys(PROBES) as Answerer[],
         );
 
-        const judgement = judge(
-          score([...first.predictions, ...second.predictions], targets),
-          plan.settings.floor,
-        );
-        const evidence = {
-          questions: new Map(questions.map((question) => [question.id, question])),
-          rebuilt: new Map(
-            first.answers
-              .filter(({ prediction }) => prediction.arm === PRIMARY)
-              .map(({ prediction, rebuilt }) => [prediction.id, rebuilt]),
-          ),
-          targets,
-        };
+        const scored = score([...first.predictions, ...second.predictions], targets);
+        const judgement = judge(scored, plan.settings.floor);
+        const caseOf = (one: Label) => casesOf([one], questions, first.answers, targets)[0];
+        const told = reportOf(judgement, { scored, caseOf }, run.standing, rerunOf(options, plan));
         return {
           files: {
             ...judgement.files,
@@ -188,18 +202,15 @@ const study: Study<Options> = {
               casesOf(judgement.losses, questions, first.answers, targets),
             ),
             "targets.json": `${JSON.stringify(targets)}\n`,
-            "report.html": reportOf(judgement, evidence, run.standing),
+            ...told.files,
           },
-          receiptFile: "branch_e_receipt.json",
+          receiptFile: RECEIPT_FILE,
           receipt: judgement.receipt,
           gates: judgement.gates,
-          summary: [
-            `Verdict: ${judgement.branch}`,
-            sentenceOf(judgement, run.standing),
-            ...(plan.demo
-              ? [`For the real study: ${commandFor("phases/branch-e.ts", ["--download"])}`]
-              : []),
-          ],
+          opening: told.opening,
+          summary: plan.demo
+            ? [`For the real study: ${commandFor("phases/branch-e.ts", ["--download"])}`]
+            : [],
         };
       },
     };
@@ -214,7 +225,9 @@ const study: Study<Options> = {
         .map((line) => JSON.parse(line));
     });
     const scored = score(predictions, JSON.parse(read("targets.json")));
-    const { files, receipt, gates } = judge(scored, settings.floor as number);
+    const judgement = judge(scored, settings.floor as number);
+    const { receipt, gates } = judgement;
+    const files = { ...judgement.files, ...reportTables(judgement) };
     const tasks = new Set(scored.filter(({ set }) => set === "main").map(({ task }) => task));
     const isRegistered =
       tasks.size === SEALED.length &&

@@ -1,14 +1,14 @@
 /** Each loss in full, so that it can be drawn and studied from the result's folder alone. */
 import { gridToRows, type Pair } from "../arc/mod.ts";
 import { eachSide } from "./moves.ts";
-import type { Explained, Question } from "./questions.ts";
-import { type Loss, PRIMARY, RAW, type Targets } from "./score.ts";
+import type { Explained, Label, Question } from "./questions.ts";
+import { PRIMARY, RAW, type Targets } from "./score.ts";
 
 const asRows = (pairs: readonly Pair[]) => pairs.map((pair) => eachSide(pair, gridToRows));
 
 /** The rows of cases.jsonl: the true grids, the rebuilt ones, and what both arms made of them. */
 export function casesOf(
-  losses: readonly Loss[],
+  losses: readonly Label[],
   questions: readonly Question[],
   answers: readonly Explained[],
   targets: Targets,

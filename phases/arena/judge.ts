@@ -16,7 +16,7 @@ import { SUITE_SIZE, SUITES } from "./planted.ts";
 import { type Answerer, armsOn, LANES, type Label } from "./questions.ts";
 import { CONTROLS, type Loss, lossesOf, PRIMARY, RAW, type Scored } from "./score.ts";
 
-const RETENTION = 0.9;
+export const RETENTION = 0.9;
 const CONTROL_RETENTION = 0.5;
 const ALPHA = 0.05;
 const RESAMPLING = { seed: "branch-e", resamples: 10_000 };

@@ -8,12 +8,18 @@ import { judge } from "../../phases/arena/judge.ts";
 import { plantedTasks, SUITES } from "../../phases/arena/planted.ts";
 import { LANES, questionsOf } from "../../phases/arena/questions.ts";
 import { SEALED, TRAINING_HASH } from "../../phases/arena/register.ts";
+import { openingOf } from "../../phases/arena/report/opening.ts";
 import { CONTROLS, PRIMARY, RAW, score } from "../../phases/arena/score.ts";
 import { fromCsv } from "../../phases/run/mod.ts";
+import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { readJson, runScript, tempFolder } from "../support/mod.ts";
+import { auditReport } from "../support/report.ts";
 import { resultOf } from "../support/studies.ts";
 
-async function suiteFolder(suite) {
+const folders = new Map();
+const suiteFolder = (suite) => folders.getOrInsertComputed(suite, runSuite);
+
+async function runSuite(suite) {
   if (suite === "holes") return resultOf("branchE");
   const { code, stderr, cwd } = await runScript("phases/branch-e.ts", [
     "--suite",
@@ -41,6 +47,22 @@ test.each(Object.keys(SUITES))("the planted suite %s reaches its verdict", async
   expect(JSON.stringify(receipt), "a receipt holds no grid").not.toMatch(/\[\[\d|\dx\d+:/);
   expect(readFileSync(join(out, "report.html"), "utf8").includes(PRIMARY)).toBe(suite !== "noise");
 });
+
+testWithChromium(
+  "the report draws a loss under what is to blame, and nothing after a floor",
+  async () => {
+    await using browser = await startBrowser();
+    const pages = {};
+    for (const suite of ["shifts", "noise"]) {
+      const out = await suiteFolder(suite);
+      expect(await auditReport(browser, out)).toEqual([]);
+      pages[suite] = readFileSync(join(out, "report.html"), "utf8");
+    }
+    expect(pages.shifts).toMatch(/<h2>Lost for want of position<.*cells struck out: \d/s);
+    expect(pages.shifts).not.toContain("want of colour");
+    expect(pages.noise).not.toMatch(/What was lost|Share of its score| grid, colours /);
+  },
+);
 
 /** On each lane, 200 tasks, of which each arm solves the first so many. */
 function scores(counts, { set = "main", faithful = true } = {}) {
@@ -90,6 +112,26 @@ test("the receipt sets each arm beside the raw arm, and says what the losses are
     won_back_by_restoring_only: { orientation: 0, position: 15, colour: 0, none: 5 },
   });
 });
+
+test.each(
+  [
+    ["Yes", { [PRIMARY]: 97 }, /^(signature_retention_low|beats)/, 6],
+    ["Too close", { [PRIMARY]: 90 }, /^signature_retention_low/, 2],
+    ["Not as well", { [PRIMARY]: 80 }, /^signature_retention_high/, 2],
+    ["Undecided: the test", { [PRIMARY]: 80, shared_gauge_search: 89 }, /^shared_gauge/, 2],
+    ["Undecided: the solver", { [RAW]: 39 }, /^raw_tasks/, 2],
+    ["Unknown", { [RAW]: 39 }, /^unfaithful_lifts/, 1, { faithful: false }],
+  ].map(([answer, counts, name, count, options]) => ({ answer, counts, name, count, options })),
+)(
+  "the answer $answer names the gates that decided it",
+  ({ answer, counts, name, count, options }) => {
+    const opening = openingOf(judge(scores(counts, options), 40), { kind: "binding", reasons: [] });
+    expect(opening.answer).toStartWith(answer);
+    expect(opening.deciding.map((one) => one.name)).toEqual(
+      Array(count).fill(expect.stringMatching(name)),
+    );
+  },
+);
 
 test("the six-task gate is reported, and decides nothing", () => {
   const gateWith = (solved) =>

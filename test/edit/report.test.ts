@@ -12,6 +12,7 @@ import { adjudicate } from "../../phases/edit/score/adjudicate.ts";
 import { scoreInstance } from "../../phases/edit/score/instance.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { runScript, stableHashes, tempFolder } from "../support/mod.ts";
+import { commandIn } from "../support/report.ts";
 import { resultOf } from "../support/studies.ts";
 
 const task = editDemoTasks().find(({ taskId }) => taskId === "paint-top-row");
@@ -90,10 +91,8 @@ test("every reason for a failure has its words", () => {
 
 test("the report's command makes the same result", async () => {
   const result = await resultOf("maskTarget");
-  const [, script, args] = /<code>bun (\S+) (.*?)<\/code>/.exec(
-    readFileSync(join(result, "report.html"), "utf8"),
-  );
-  const { cwd } = await runScript(script, [...args.split(" "), "--out", "again"]);
+  const [, script, ...args] = commandIn(readFileSync(join(result, "report.html"), "utf8"));
+  const { cwd } = await runScript(script, [...args, "--out", "again"]);
   expect(stableHashes(join(cwd, "again"))).toEqual(stableHashes(result));
 });
 

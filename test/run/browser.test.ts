@@ -3,7 +3,7 @@ import { afterAll, expect, test } from "bun:test";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
-import { auditReport, untraced } from "../support/report.ts";
+import { auditReport, commandIn, untraced } from "../support/report.ts";
 import { ROOT, runScript, start, tempFolder } from "../support/scripts.ts";
 import { COMMANDS, resultOf } from "../support/studies.ts";
 import { toyLab } from "./helpers.ts";
@@ -39,7 +39,7 @@ testWithChromium("the page shell is clean, and the checks can tell one that is n
 });
 
 const WITHOUT_REPORT = ["pretrain", "train", "export"];
-const UNTRACED = ["chart", "generate", "audit", "evaluate", "branchE"];
+const UNTRACED = ["chart", "generate", "audit", "evaluate"];
 
 for (const name of Object.keys(COMMANDS).filter((name) => !WITHOUT_REPORT.includes(name))) {
   testWithChromium(`the report of ${name} reads on any screen`, async () => {
@@ -66,7 +66,7 @@ testWithChromium(
     };
     const page = await pageFrom(["mine/study.ts", "--seed", "7"], "first");
     expect(await auditReport(await sharedBrowser(), join(cwd, "first"))).toEqual([]);
-    expect(await pageFrom(/<pre><code>bun (.*?)</.exec(page)[1].split(" "), "second")).toBe(page);
+    expect(await pageFrom(commandIn(page).slice(1), "second")).toBe(page);
   },
 );
 

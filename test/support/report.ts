@@ -43,3 +43,11 @@ export async function auditReport(browser, folder: string): Promise<string[]> {
     ...untraced(folder).map((figure) => `in no linked table: ${figure}`),
   ];
 }
+
+/** The words of the command that a page gives, none of which may need quoting. */
+export function commandIn(page: string): string[] {
+  return /<pre><code>(.*?)<\/code>/
+    .exec(page)[1]
+    .replace(/<[^>]*>/g, "")
+    .split(" ");
+}

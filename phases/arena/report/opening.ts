@@ -1,0 +1,122 @@
+/** The question and its answer, for a reader who has met neither ARC nor the spec. */
+import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
+import { counted, type Gate, gate, type Opening, type Standing } from "../../run/mod.ts";
+import { type Judgement, RETENTION } from "../judge.ts";
+import { PRIMARY, RAW } from "../score.ts";
+import { blameRows } from "./tables.ts";
+import { ASKS, listed, percent } from "./words.ts";
+
+/** Each verdict in common words, and the names of the gates that can decide it. */
+const VERDICTS: Record<string, { answer: string; restsOn: RegExp }> = {
+  branch_e_invalid: {
+    answer: "Unknown: a check of the study itself failed.",
+    restsOn: /^(unfaithful_lifts|planted_misses)/,
+  },
+  branch_e_full_grid_floor: {
+    answer: "Undecided: the solver solved too few puzzles even from the whole grids.",
+    restsOn: /^raw_tasks/,
+  },
+  branch_e_not_discriminating: {
+    answer: "Undecided: the test could not tell a loss of information from none.",
+    restsOn: /_retention_(test_lodo|pttest)$/,
+  },
+  branch_e_support: {
+    answer: "Yes: from signatures this solver solves about as many puzzles.",
+    restsOn: /^(signature_retention_low|beats_)/,
+  },
+  branch_e_bounded_failure: {
+    answer: "Not as well: from signatures this solver solves clearly fewer puzzles.",
+    restsOn: /^signature_retention_high/,
+  },
+  branch_e_inconclusive: {
+    answer: "Too close to call, on these puzzles.",
+    restsOn: /^(signature_retention_low|beats_)/,
+  },
+};
+
+/** The puzzles' own test inputs come first. */
+export const lanesOf = ({ lanes }: Judgement) =>
+  lanes.toSorted((a, b) => Number(b.lane === "pttest") - Number(a.lane === "pttest"));
+
+/** A failure is decided by the interval's upper end, which is no gate of the receipt. */
+function upperEnds(judgement: Judgement): Gate[] {
+  return lanesOf(judgement).map(({ lane, kept }) =>
+    gate({
+      name: `signature_retention_high_${lane}`,
+      group: "Could the signature be enough?",
+      subject: `Asked about ${ASKS[lane]}, the upper end of the 90% interval of the share that the signature arm keeps`,
+      figure: kept?.high ?? null,
+      threshold: { at_least: RETENTION },
+    }),
+  );
+}
+
+function finding(judgement: Judgement): string {
+  const lanes = lanesOf(judgement);
+  if (judgement.branch === "branch_e_invalid")
+    return "A check of the study's own workings failed, so the signatures are not judged.";
+  if (!judgement.isCompared) {
+    const counts = lanes.map(({ lane, solved }) => `${solved[RAW]} when asked about ${ASKS[lane]}`);
+    return `From the whole grids it solved ${listed(counts)}. Each count had to reach ${lanes[0].arena.threshold.at_least}, so the signatures are not judged.`;
+  }
+  const scores = lanes.map(({ lane, solved, kept }) => {
+    const share = kept
+      ? `, or ${percent(kept.estimate)} as many (90% interval ${percent(kept.low)} to ${percent(kept.high)})`
+      : "";
+    return `Asked about ${ASKS[lane]}, it solved ${solved[RAW]} from the whole grids and ${solved[PRIMARY]} from signatures${share}.`;
+  });
+  const { all, erased } = blameRows(judgement.losses);
+  const [first, ...rest] = erased
+    .filter(({ feature }) => feature !== "none")
+    .sort((a, b) => b.losses - a.losses);
+  const others = rest.map(({ feature, losses }) => `${feature} for ${losses}`);
+  const blame =
+    all.losses > 0
+      ? `\n\nIn all it lost ${counted(all.losses, "answer")}. Erasing nothing but ${first.feature} is enough for ${first.losses} of those losses, ${others.join(", and ")}.`
+      : "";
+  return `${scores.join(" ")} A yes needs both intervals to start at ${percent(RETENTION)} or more.${blame}`;
+}
+
+function trust({ losses }: Judgement, { kind }: Standing): string[] {
+  const { all } = blameRows(losses);
+  return [
+    kind === "demo" &&
+      "The demo's puzzles were made to have known outcomes, so they only show that the study works.",
+    "It holds for this solver and its way of guessing the grids. Another might do better or worse. The input that it had to answer was always seen whole.",
+    all.losses > 0 &&
+      `In ${all.fibre_ambiguity} of the ${counted(all.losses, "loss", "losses")}, a program that is no longer than the one from the whole grids fits the signatures, and answers wrongly.` +
+        (all.lift_or_search_failure > 0
+          ? " In the others, the guess or the search may be at fault."
+          : ""),
+    kind === "binding" &&
+      "The solver was developed on other puzzles, but its design follows prototypes that were scored on these too.",
+  ].filter((point) => point !== false);
+}
+
+export function openingOf(judgement: Judgement, standing: Standing): Opening {
+  const { branch, isCompared } = judgement;
+  const { answer, restsOn } = VERDICTS[branch];
+  const gates = [...judgement.gates, ...(isCompared ? upperEnds(judgement) : [])];
+  const method =
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature} A solver that searches for short programs tried ` +
+    `${counted(lanesOf(judgement)[0].tasks, "puzzle")} twice: from the examples' whole grids, and from ` +
+    "only their signatures, sizes and colour counts, with which it had to guess the grids first.";
+  return {
+    question: "Can a solver still solve ARC puzzles if it sees only signatures of their examples?",
+    answer,
+    lead: `${method}\n\n${finding(judgement)}`,
+    trust: trust(judgement, standing),
+    gates,
+    deciding: gates.filter(
+      ({ name, status }) =>
+        restsOn.test(name) && (status === "fail" || branch === "branch_e_support"),
+    ),
+  };
+}
+
+/** The finding in the words that the spec permits, where there is one. */
+export function wordingOf(judgement: Judgement, { kind }: Standing): string | undefined {
+  const [{ kept }] = lanesOf(judgement);
+  if (!judgement.isCompared || !kept || kind !== "binding") return undefined;
+  return `On the registered ARC-AGI-2 public-training tasks, with this solver and lift, the signature arm kept ${percent(kept.estimate)} (${percent(kept.low)} to ${percent(kept.high)}) of what the raw-grid arm solved.`;
+}
