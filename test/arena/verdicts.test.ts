@@ -116,7 +116,7 @@ test("the receipt sets each arm beside the raw arm, and says what the losses are
 test.each(
   [
     ["Yes", { [PRIMARY]: 97 }, /^(signature_retention_low|beats)/, 6],
-    ["Too close", { [PRIMARY]: 90 }, /^signature_retention_low/, 2],
+    ["Undecided: the scores", { [PRIMARY]: 90 }, /^signature_retention_low/, 2],
     ["Not as well", { [PRIMARY]: 80 }, /^signature_retention_high/, 2],
     ["Undecided: the test", { [PRIMARY]: 80, shared_gauge_search: 89 }, /^shared_gauge/, 2],
     ["Undecided: the solver", { [RAW]: 39 }, /^raw_tasks/, 2],

@@ -134,14 +134,20 @@ export function lostExamples(losses: readonly Loss[], { scored, caseOf }: Eviden
   const cases = losses
     .map((loss) => ({ loss, one: caseOf(loss) as Case }))
     .sort((a, b) => doubt(a.loss) - doubt(b.loss) || cellsIn(a.one) - cellsIn(b.one));
+  // A loss can be of several kinds, so puzzles that are already drawn come last.
+  const drawn = new Set<string>();
   const kind = (heading: string, holds: (loss: Loss) => boolean) => {
     const byTask = Map.groupBy(
       cases.filter(({ loss }) => holds(loss)),
       ({ loss }) => loss.task,
     );
-    const cards = [...byTask.values()]
-      .slice(0, EXAMPLES)
-      .map(([{ loss, one }]) => drawCase(one, rows.get(loss.id) as Scored, storyOf(loss)));
+    const chosen = [...byTask]
+      .sort(([a], [b]) => Number(drawn.has(a)) - Number(drawn.has(b)))
+      .slice(0, EXAMPLES);
+    for (const [task] of chosen) drawn.add(task);
+    const cards = chosen.map(([, [{ loss, one }]]) =>
+      drawCase(one, rows.get(loss.id) as Scored, storyOf(loss)),
+    );
     return gallery(heading, cards, ["losses.csv", "cases.jsonl", "predictions.jsonl"]);
   };
   return [

@@ -29,7 +29,7 @@ const VERDICTS: Record<string, { answer: string; restsOn: RegExp }> = {
     restsOn: /^signature_retention_high/,
   },
   branch_e_inconclusive: {
-    answer: "Too close to call, on these puzzles.",
+    answer: "Undecided: the scores are neither a clear yes nor a clear no.",
     restsOn: /^(signature_retention_low|beats_)/,
   },
 };

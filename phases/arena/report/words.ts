@@ -7,7 +7,7 @@ export const SEES: Record<ArmName, string> = {
   raw_grid_search: "the whole grids",
   shared_gauge_search: "whole grids, all turned and recoloured",
   signature_outputs_search: "whole inputs, and signatures of outputs",
-  signature_palette_search: "signatures, sizes and colour counts",
+  signature_palette_search: "signatures, sizes, colour counts",
   signature_only_search: "signatures alone (scored more leniently)",
   metadata_only_search: "sizes and colour counts alone",
   shuffled_signature_search: "signatures of shuffled grids",
