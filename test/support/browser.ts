@@ -136,11 +136,6 @@ export async function startBrowser() {
 
   return {
     visit,
-    async open(file: string, width: number) {
-      await using tab = await visit(Bun.pathToFileURL(file).href, width);
-      await tab.evaluate(OPEN_ALL);
-      return { text: await tab.evaluate("document.body.innerText"), faults: await tab.faults() };
-    },
     /** All that is wrong with a report, on a phone and at a desk, in light and in dark. */
     async audit(file: string) {
       await using tab = await visit(Bun.pathToFileURL(file).href);

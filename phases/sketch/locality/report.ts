@@ -80,18 +80,19 @@ function openingOf({ ranking, gates, tasks }: Shown): Opening {
     group: one.group?.replace("And more", "Are neighbours' rules more similar"),
   }));
   const method =
-    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature} For several ways of describing ` +
-    `grids, we found the ${NEIGHBORS} nearest neighbours of each case from ${tasks} puzzles. A program ` +
-    "labelled each case's rule. The lift is the share of labels that neighbours have in common, " +
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature} Hiding one answer at a time turned ` +
+    `${tasks} puzzles into cases, and a program labelled each case's rule. Under several ways of ` +
+    `describing grids, we found each case's ${NEIGHBORS} nearest neighbours in other puzzles.` +
+    " The lift is the share of labels that neighbours have in common, " +
     "less the share that chance gives.";
   const finding =
     `Sizes and colours alone have a lift of ${formatFigure(named(ranking, "metadata_only").lift)}. ` +
-    `${yours > 0 ? `${subject.name} has` : "With the signature added, it is"} ${formatFigure(subject.lift)}. ` +
+    `${yours > 0 ? "Yours has" : "With the signature added, it is"} ${formatFigure(subject.lift)}. ` +
     `The difference is ${signed(lift)}, with a 95% interval from ${signed(low)} to ${signed(high)}.`;
   return {
     question:
       yours > 0
-        ? `Does ${subject.name} tell more about an ARC puzzle's rule than grid sizes and colours do?`
+        ? `Does the representation “${subject.name}” tell more about an ARC puzzle's rule than grid sizes and colours do?`
         : "Does the signature add to what grid sizes and colours tell about an ARC puzzle's rule?",
     answer: {
       above: "Yes: the puzzles that it puts close together have more similar rules.",
@@ -101,9 +102,9 @@ function openingOf({ ranking, gates, tasks }: Shown): Opening {
     lead: `${method}\n\n${finding}`,
     trust: [
       tasks < ENOUGH_TASKS &&
-        `With only ${tasks} puzzles the intervals are rough. On real data, try --register expanded or all.`,
+        `With only ${tasks} puzzles the intervals are rough. On real data, --register can choose more.`,
       yours > 1 &&
-        `${subject.name} is the best of your ${yours} representations, and its interval does not allow for that choice.`,
+        `“${subject.name}” is the best of your ${yours} representations, and its interval does not allow for that choice.`,
       "The labels miss much of what a rule is, and many of them are about sizes and colours.",
       "A very small lift may mean nothing: even random vectors recognise a grid that two puzzles share.",
     ].filter((point) => point !== false),
@@ -162,7 +163,7 @@ function extremes(one: Ranked, contexts: readonly SketchedContext[]): Content {
     return card(
       `${which} under ${one.name}: ${formatFigure(100 * link.similarity, 0)}% of labels shared`,
       paragraph(
-        `What makes them near is ${compares(one)}. Their distance is ${formatFigure(link.distance)}, `,
+        `Compared by ${compares(one)}, they are ${formatFigure(link.distance)} apart, `,
         "where two typical grids are 1 apart.",
       ),
       drawContexts(ends),

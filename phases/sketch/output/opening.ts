@@ -17,9 +17,13 @@ import { geometryFigures, oracleFigures } from "./receipt.ts";
 
 const RADIUS = THRESHOLDS.epsilon_primary;
 
-/** The receipt's headings lean on the one before, but on a page any of them may come first. */
+/** The receipt's headings and sentences lean on the one before, but on a page any of them may come first. */
 const standingAlone = (gates: Gate[]) =>
-  gates.map((one) => ({ ...one, group: one.group?.replace("they", "the sketches") }));
+  gates.map((one) => ({
+    ...one,
+    group: one.group?.replace("they", "the sketches"),
+    sentence: one.sentence.replace("That share", "The share that say too little"),
+  }));
 
 /** The three gates, and the certificate's conditions in the same form, so that all read alike. */
 function groundsOf(judgement: Judgement): Record<Ground, Gate[]> {
@@ -44,7 +48,7 @@ function groundsOf(judgement: Judgement): Record<Ground, Gate[]> {
     }),
   ];
   return {
-    anti_vacuity,
+    anti_vacuity: standingAlone(anti_vacuity),
     anti_prior_laundering: standingAlone(anti_prior_laundering),
     anti_solver_leakage: standingAlone(anti_solver_leakage),
     collisions: check(
