@@ -5,6 +5,7 @@
  */
 
 import { auditCommand } from "./chart/commands/audit.ts";
+import { controlCommand } from "./chart/commands/control.ts";
 import { evaluateCommand } from "./chart/commands/evaluate.ts";
 import { eventsCommand } from "./chart/commands/events.ts";
 import { exportCommand } from "./chart/commands/export.ts";
@@ -23,6 +24,7 @@ const study: Study = {
     generateCommand,
     forDecoderCommand,
     auditCommand,
+    controlCommand,
     pretrainCommand,
     trainCommand,
     evaluateCommand,

@@ -15,7 +15,7 @@ import {
   tableFiles,
   withFeatures,
 } from "./gates/decide.ts";
-import { emptyReasons } from "./gates/empty.ts";
+import { emptyReasons, emptyShare } from "./gates/empty.ts";
 import type { Judged } from "./gates/gate.ts";
 import { ablationChecks, keepsFeatureLoss } from "./outcomes/ablation.ts";
 import { readEvidence } from "./outcomes/evidence.ts";
@@ -38,6 +38,7 @@ import {
   VERDICTS,
 } from "./outcomes/verdict.ts";
 import { PROFILES, type ProfileName } from "./profiles.ts";
+import { curveFiles } from "./report/curves.ts";
 import { type Rules, samplerReasons, USUAL_RULES } from "./rules.ts";
 import { fromTable } from "./tables.ts";
 import { ARM_NAMES, type Arm, fineTuning, pretraining, type Recipe } from "./training/arms.ts";
@@ -116,6 +117,7 @@ export function conclude(found: Found, settings: Settings, inputs: Inputs) {
     audit_branch: branchOf(judged),
     claims: claimsOf(judged, checks),
     cannot_decide: undecidable(rules),
+    empty_share: emptyShare(tables.scenes ?? []),
     gates: recordedGates(judged, rules),
     checks: checks && findings ? recordedChecks(checks, findings) : null,
     ...settings,
@@ -128,15 +130,16 @@ export function conclude(found: Found, settings: Settings, inputs: Inputs) {
     ...(candidates && { tuning: { chosen: choose(candidates), candidates } }),
     ...(!findings && { tuning: null }),
   };
-  const { branch, branch_past_gates, audit_branch } = receipt;
-  const aside = ` This run went on past the gates. Had they passed, the verdict would be ${branch_past_gates}.`;
   // Where the gates decide the verdict, the audit's words say which and why.
-  const lead =
-    premise === "met" ? VERDICTS[branch] : MEANINGS[audit_branch] + (checks ? aside : "");
+  const wording = premise === "met" ? VERDICTS[receipt.branch] : MEANINGS[receipt.audit_branch];
   const ofArms = [...(ablation ?? []), ...(checks ?? [])].map(({ result }) => result);
   const gates = [...resultsOf(judged), ...ofArms];
-  const files = { ...tableFiles(tables), ...(findings && findingFiles(findings)) };
-  return { files, receipt, gates, judged, checks, lead };
+  const files = {
+    ...tableFiles(tables),
+    ...curveFiles(tables.effects),
+    ...(findings && findingFiles(findings)),
+  };
+  return { files, receipt, gates, judged, checks, wording };
 }
 
 /** A result from before the amendment is judged from its tables, which stand in for measurements. */

@@ -75,12 +75,14 @@ export const inGroups = (count: number, size: number): number[][] => [
   ...Map.groupBy(Array(count).keys(), (index) => Math.floor(index / size)).values(),
 ];
 
+export const sceneSeed = ({ seed }: RolloutSettings, index: number) => `scene ${seed} ${index}`;
+
 type Context = RolloutSettings & { config: ModelConfig; batching: Batching };
 
 const job = defineJob(import.meta.url, "rollouts", (context: Context, weights) => {
   const model = new GaussianGpt(context.config, weights);
   return async (indices: number[], { progress }) => {
-    const seeds = indices.map((index) => `scene ${context.seed} ${index}`);
+    const seeds = indices.map((index) => sceneSeed(context, index));
     return generateAll(model, seeds, context, progress);
   };
 });

@@ -21,6 +21,7 @@ import {
   type SceneOptions,
 } from "./commands/inputs.ts";
 import { yRangeOption } from "./commands/options.ts";
+import { rerunOf } from "./commands/rerun.ts";
 import { decideGates, withFeatures } from "./gates/decide.ts";
 import { type FitRow, fitGate, validationFit } from "./gates/fit.ts";
 import { type Audit, runAudit } from "./gates/stages.ts";
@@ -32,7 +33,7 @@ import { CHUNK_METRES } from "./outcomes/figures.ts";
 import { findingsOf } from "./outcomes/findings.ts";
 import { asSystem, measureAll, withBase } from "./outcomes/measure.ts";
 import { PROFILES, type Profile } from "./profiles.ts";
-import { studyPage } from "./report/study.ts";
+import { studyReport } from "./report/study.ts";
 import { PAST_GATES_HINT } from "./report/words.ts";
 import {
   armRecipes,
@@ -131,17 +132,33 @@ async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: str
   return { ...audited, candidates, ablated, ablation, test, findings };
 }
 
-async function outcomeOf(made: StudyRun, settings: Settings, inputs: Inputs, run: Run) {
+async function outcomeOf(
+  made: StudyRun,
+  settings: Settings,
+  inputs: Inputs,
+  run: Run,
+  options: Options,
+) {
   const { trained, validation, ablated, test } = made;
   const concluded = conclude(made, settings, inputs);
-  const { receipt, gates, lead } = concluded;
+  const { receipt, gates } = concluded;
+  const { codebook } = settings.model;
+  const rerun = rerunOf([], inputs, {
+    split: options.split && "SPLIT",
+    profile: settings.profile,
+    codebook:
+      !options.checkpoint && codebook !== PROFILES[settings.profile].model.codebook && codebook,
+    "y-range": settings.y_range,
+    "past-gates": settings.profile === "full" && settings.past_gates,
+  });
+  const report = await studyReport(made, concluded, { ...rerun, standing: run.standing });
   const files: Outcome["files"] = {
     ...concluded.files,
     ...(validation && evidenceFiles("validation", validation)),
     ...(ablated && evidenceFiles("ablation", ablated)),
     ...(test && evidenceFiles("test", test)),
     "losses.csv": lossTable(trained),
-    "report.html": await studyPage(made, concluded, run.standing),
+    ...report.files,
   };
   for (const one of trained) files[`checkpoints/${one.recipe.name}.safetensors`] = one.checkpoint;
   return {
@@ -153,7 +170,8 @@ async function outcomeOf(made: StudyRun, settings: Settings, inputs: Inputs, run
       ...peakMemory(),
       ...armCosts(run, test?.systems ?? [], { training: "arms", measuring: "measure" }),
     },
-    summary: [`Verdict: ${receipt.branch}`, lead, ...onlyTrue(!test && PAST_GATES_HINT)],
+    opening: report.opening,
+    summary: onlyTrue(!test && PAST_GATES_HINT),
   };
 }
 
@@ -198,7 +216,13 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
         measure: (ARM_NAMES.length + 1) * profile.seeds.length,
       },
       execute: async (run) =>
-        outcomeOf(await runStudy(run, settings, corpus, checkpoint), settings, planned.inputs, run),
+        outcomeOf(
+          await runStudy(run, settings, corpus, checkpoint),
+          settings,
+          planned.inputs,
+          run,
+          options,
+        ),
     };
   },
 

@@ -81,10 +81,11 @@ describe("the whole study", () => {
       [standard, ...paired].map(({ arm, updates, dropout }) => [arm, updates, dropout]),
     ).toEqual(ARM_NAMES.map((arm) => [arm, 2, 0.1]));
     expect(new Set(paired.map((run) => run.forward_passes)).size).toBe(1);
-    for (const text of [terminal, readFileSync(join(study, "report.html"), "utf8")]) {
+    const page = readFileSync(join(study, "report.html"), "utf8");
+    expect(page).toContain("latent KID");
+    for (const text of [terminal, page]) {
       expect(text).toContain("too small to decide anything");
       expect(text).toContain("stand in for 3D-FRONT");
-      expect(text).toContain("latent KID");
     }
     expect(table(study, "figures.csv").filter(({ figure }) => /^[fk]id/.test(figure))).toEqual([]);
   });

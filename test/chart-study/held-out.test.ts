@@ -29,8 +29,8 @@ function planted(arm, seeds) {
 const thrice = (levels) => [levels, levels, levels];
 
 function status(figure, seeds) {
-  const systems = [...planted("chart_event", seeds), ...planted("rdrop", thrice([0.4, 0.2]))];
-  const [ours, theirs] = ["chart_event", "rdrop"].map((arm) => heldOutEstimates(systems, arm));
+  const arms = [planted("chart_event", seeds), planted("rdrop", thrice([0.4, 0.2]))];
+  const [ours, theirs] = arms.map((arm) => heldOutEstimates(arm.map(({ packed }) => packed)));
   const need = REQUIREMENTS.find((one) => one.figure === figure && one.against === "rdrop");
   return checkOf(need, compare(figure, ours, "rdrop", theirs)).status;
 }

@@ -6,6 +6,7 @@ import {
   undecidable,
   VERDICTS,
 } from "../../phases/chart/outcomes/verdict.ts";
+import { studyOpening } from "../../phases/chart/report/study.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { choose } from "../../phases/chart/tuning.ts";
 
@@ -145,6 +146,26 @@ test("the single-column sampler leaves open just the checks that it names", () =
   expect(["origin_change_excess", ...open]).toEqual(undecidable(rules));
   expect([open.length, studyVerdict("met", all)]).toEqual([6, "undecided"]);
   expect(undecidable(USUAL_RULES)).toEqual([]);
+});
+
+test("the opening blames the gates if they did not pass, and else the checks that decide", () => {
+  const judgedAs = (status) => {
+    const results = [{ name: "origin_change_excess", status }];
+    return { status, results, checks: {} };
+  };
+  const missed = checks({ "event_nll rdrop": gain(-1, 0.1), kid_slope_8m: gain(-1, 0.1) });
+  const opening = (G2) => {
+    const judged = { G0: judgedAs("pass"), G1: judgedAs("pass"), G2: judgedAs(G2) };
+    const { lead, deciding } = studyOpening({
+      receipt: { profile: "full" },
+      judged,
+      checks: missed,
+    });
+    expect(lead).toEndWith("it fell short in predicting scenes that it has not seen.");
+    return [lead.includes("the study ends there"), ...deciding.map(({ name }) => name)];
+  };
+  expect(opening("fail")).toEqual([true, "origin_change_excess"]);
+  expect(opening("pass")).toEqual([false, "event_nll_against_rdrop"]);
 });
 
 test("tuning takes the lowest JS among the candidates whose quality stands best", () => {

@@ -116,7 +116,9 @@ test("generate gives the same bytes alone and in a batch, and audit reads its si
   expect(files[0].digest).not.toBe(files[1].digest);
   expect([files.length, files[0].rows + files[1].rows]).toEqual([2, receipt.rows]);
   expect((await runScript("phases/verify.ts", [out])).code).toBe(0);
-  expect(readFileSync(join(out, "report.html"), "utf8").match(/<use /g).length).toBe(receipt.rows);
+  expect(readFileSync(join(out, "report.html"), "utf8").match(/<use [^>]*color/g).length).toBe(
+    receipt.rows,
+  );
   const mesh = readFileSync(join(out, "meshes/scene_0000001.ply"), "utf8");
   expect(mesh).toContain(`element vertex ${8 * files[1].rows}\n`);
 

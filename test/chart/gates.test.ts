@@ -14,65 +14,29 @@ import { coverageGate } from "../../phases/chart/gates/g1-coverage.ts";
 import { effectGate } from "../../phases/chart/gates/g2-effect.ts";
 import { featureGate, featureRows } from "../../phases/chart/gates/g3-features.ts";
 import { recorded } from "../../phases/chart/gates/gate.ts";
-import { measureScene } from "../../phases/chart/gates/measure.ts";
 import { runAudit, surveyScene } from "../../phases/chart/gates/stages.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { sceneStates } from "../../phases/chart/states.ts";
 import { fromTable } from "../../phases/chart/tables.ts";
-import { DEFAULT_SAMPLER, EXIT, eventOf, replayScene } from "../../phases/gaussiangpt/mod.ts";
-import { legalTokens, localVoxel } from "../../phases/gaussiangpt/tokens.ts";
-import { CODEBOOK, floorScene, randomModel } from "../gaussiangpt/helpers.ts";
-
-const inScene = (name, rows) =>
-  rows.map((row) => ({ scene: `${name}`, family: `${name}`, ...row }));
-const copies = (count, rows) => Array.from({ length: count }, (_, i) => inScene(i, rows)).flat();
-const fullScene = (side, yRange = 5) =>
-  replayScene(floorScene([side, side], 0, 0), CODEBOOK, { ...DEFAULT_SAMPLER, yRange });
-
-/**
- * Predicts the column after the prompt's last row: z0, z1 or EOS. `lean` moves z1's logit, given
- * that column's place in the window.
- */
-function scripted(lean) {
-  return {
-    codebook: CODEBOOK,
-    async nextLogits(tokens) {
-      const { first, count, eos } = legalTokens(tokens, CODEBOOK);
-      if (!eos) return new Float32Array(count);
-      const next = Math.ceil(first / 20) * 20;
-      const [x, y] = localVoxel(next);
-      const logits = new Float32Array(count + 1).fill(-1e4).fill(0, count);
-      logits.set([0, lean(x, y)], next - first);
-      return logits;
-    },
-  };
-}
-
-/** In these scenes a group, and so an origin change, starts at local y 10. */
-async function effectsOf(model) {
-  const each = (items, task) => Promise.all(items.map((item) => task(item, model)));
-  const scenes = [];
-  for (let seed = 0; seed < 10; seed++) {
-    const rollout = await replayScene(floorScene([4, 36], seed), CODEBOOK);
-    scenes.push(
-      inScene(
-        seed,
-        (await measureScene({ codebook: CODEBOOK, each }, rollout)).map(({ row }) => row),
-      ),
-    );
-  }
-  return scenes.flat();
-}
-
-const survey = await surveyScene(await fullScene(40), CODEBOOK);
-/** These scenes were not drawn by the model, so its seams are planted too. */
-const withSeams = (rows, deficit) =>
-  rows.map((row, i) => ({ ...row, seam_deficit: deficit(row, i), seam_jump: null }));
-const planted = withSeams(
-  await effectsOf(scripted((x, y) => (x % 2) * (y === 10 ? 2 : 0.2))),
-  (row, i) => row.coupled_divergence + (i % 7) / 100,
-);
-const blind = await effectsOf(scripted(() => 1));
+import { DEFAULT_SAMPLER, EXIT, eventOf } from "../../phases/gaussiangpt/mod.ts";
+import { CODEBOOK, randomModel } from "../gaussiangpt/helpers.ts";
+import {
+  blind,
+  CHANGES,
+  copies,
+  effectsOf,
+  fit,
+  fullScene,
+  inScene,
+  linked,
+  PASSING,
+  planted,
+  scripted,
+  survey,
+  unpair,
+  withFeatureJs,
+  withSeams,
+} from "./planted.ts";
 
 test("G0 passes, and fails if one token is mapped wrongly", async () => {
   expect(parserGate(survey.parser).status).toBe("pass");
@@ -118,9 +82,6 @@ test("G1 passes with enough pairs, and is undecided with too few states or scene
   const augmented = copies(13, survey.states).map((row) => ({ ...row, family: "one" }));
   expect(coverageGate(augmented).status).toBe("undecided");
 });
-
-const unpair = (test) =>
-  survey.states.map((row) => (test(row) ? { ...row, shift_x: null, shift_y: null } : row));
 
 test("G1 fails without pairs at origin changes, or if unpaired states are unlike the rest", () => {
   const few = coverageGate(
@@ -210,10 +171,6 @@ test("with too few scenes or states, G2 neither passes nor fails", () => {
   expect(effectGate([]).status).toBe("undecided");
 });
 
-const withFeatureJs = (js) =>
-  featureRows(planted).map((row, i) => ({ ...row, feature_js: js(row, i) }));
-const linked = () => withFeatureJs((row) => 0.01 * Math.exp(row.seam_score));
-
 test("G3 passes only if the features move, and move with the seams", () => {
   const status = (rows) => featureGate(rows, 1e-6).status;
   expect(status(linked())).toBe("pass");
@@ -222,42 +179,15 @@ test("G3 passes only if the features move, and move with the seams", () => {
   expect(status(withFeatureJs((row) => 1e-8 * Math.exp(row.seam_score)))).toBe("fail");
 });
 
-const fit = (model_loss) => inScene("=1+1", [{ tokens: 10, model_loss, context_free_loss: 5 }]);
-
 test("the model must beat the context-free baseline", () => {
   expect([4.9, 5].map((loss) => fitGate(fit(loss)).status)).toEqual(["pass", "fail"]);
 });
 
 test("every verdict is reached, and follows again from the written tables", () => {
-  const tables = {
-    fit: fit(1),
-    parser: inScene(0, survey.parser),
-    states: copies(13, survey.states),
-    effects: planted,
-    features: linked(),
-  };
-  const changes = {
-    premise_holds_with_features: {},
-    premise_holds: { features: featureRows(planted) },
-    undecided: { states: inScene(0, survey.states) },
-    g2_failed: { effects: blind },
-    g1_failed: {
-      states: copies(
-        13,
-        unpair(() => true),
-      ),
-      effects: [],
-    },
-    g0_failed: {
-      parser: inScene(0, [{ ...survey.parser[0], broken_shifts: 1 }]),
-      states: undefined,
-    },
-    scenes_do_not_fit: { fit: fit(9), states: undefined },
-  };
-  for (const [branch, change] of Object.entries(changes)) {
-    const gates = decideGates({ ...tables, ...change });
+  for (const [branch, change] of Object.entries(CHANGES)) {
+    const gates = decideGates({ ...PASSING, ...change });
     expect(branchOf(gates)).toBe(branch);
-    const files = tableFiles({ ...tables, ...change });
+    const files = tableFiles({ ...PASSING, ...change });
     const stored = Object.entries({
       fit: "fit",
       parser: "parser_checks",

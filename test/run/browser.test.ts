@@ -39,13 +39,11 @@ testWithChromium("the page shell is clean, and the checks can tell one that is n
 });
 
 const WITHOUT_REPORT = ["pretrain", "train", "export"];
-const UNTRACED = ["chart", "generate", "audit", "evaluate"];
 
 for (const name of Object.keys(COMMANDS).filter((name) => !WITHOUT_REPORT.includes(name))) {
   testWithChromium(`the report of ${name} reads on any screen`, async () => {
     const folder = await resultOf(name);
-    const faults = await auditReport(await sharedBrowser(), folder);
-    expect(faults.filter((one) => !UNTRACED.includes(name) || !/no linked/.test(one))).toEqual([]);
+    expect(await auditReport(await sharedBrowser(), folder)).toEqual([]);
     expect(readFileSync(join(folder, "report.html"), "utf8")).toContain("Not binding");
   });
 }

@@ -26,6 +26,7 @@ export const COMMANDS = {
   train: `chart train ${BASE} --profile smoke --arm chart_event ${SEPARATE}`,
   generate: `chart generate ${BASE} --size 1 ${SEPARATE}`,
   audit: `chart audit ${BASE} --size 4.4 --count 1 --past-gates`,
+  control: "chart control --profile smoke",
   evaluate: `chart evaluate ${BASE} --profile smoke ${SYSTEMS.join(" ")}`,
   export: `chart export ${BASE} --profile smoke`,
 };

@@ -2,20 +2,12 @@
 
 import { Option } from "commander";
 import { findScenes, type ModelConfig, type SceneFile } from "../../gaussiangpt/mod.ts";
-import {
-  InputError,
-  memoryBudget,
-  nonEmpty,
-  type Plan,
-  reportPage,
-  type Study,
-} from "../../run/mod.ts";
+import { InputError, memoryBudget, nonEmpty, type Plan, type Study } from "../../run/mod.ts";
 import { decodersThatFit } from "../budget/memory.ts";
 import { announceTime, auditWork } from "../budget/time.ts";
 import {
   branchOf,
   decideGates,
-  MEANINGS,
   readTables,
   recordedGates,
   resultsOf,
@@ -23,10 +15,11 @@ import {
   tableFiles,
   withFeatures,
 } from "../gates/decide.ts";
-import { emptyReasons } from "../gates/empty.ts";
+import { emptyReasons, emptyShare } from "../gates/empty.ts";
 import { runFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
-import { auditSections } from "../report/audit.ts";
+import { auditReport } from "../report/audit.ts";
+import { curveFiles } from "../report/curves.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
 import { AMENDED, type Rules, samplerReasons, whyNoStableSteps } from "../rules.ts";
@@ -44,6 +37,7 @@ import {
   shardsFor,
   splitOption,
 } from "./options.ts";
+import { rerunOf, rolloutValues } from "./rerun.ts";
 
 /** At 8 m these hold 12,800 states, which leaves G1's 10,000 paired ones some room. */
 const DEFAULT_COUNT = 16;
@@ -89,9 +83,11 @@ function concludeAudit(measured: Tables, settings: Settings) {
     y_range: rules.yRange,
     cannot_decide: whyNoStableSteps(rules) ? ["origin_change_excess"] : [],
     past_gates: settings.pastGates,
+    empty_share: emptyShare(tables.scenes ?? []),
     gates: recordedGates(judged, rules),
   };
-  return { files: tableFiles(tables), receipt, gates: resultsOf(judged), judged };
+  const files = { ...tableFiles(tables), ...curveFiles(tables.effects) };
+  return { files, receipt, gates: resultsOf(judged), judged };
 }
 
 /** With a split, its validation and test scenes. None, if the model is to make its own. */
@@ -134,13 +130,14 @@ export const auditCommand: Study<Options> = {
     const [given, rollouts] = [files.length > 0, rolloutSettings(options)];
     const settings = { ...(given ? { yRange } : rollouts), pastGates, ...stored, ...AMENDED };
     const digests = Object.fromEntries(files.map(({ id, digest }) => [`scene ${id}`, digest]));
+    const inputs = { checkpoint: await fileDigest(checkpoint), ...digests };
     const leak = "without --split, the checkpoint may have been trained on these scenes";
     const shards = shardsFor(files.length || rollouts.count);
     const first: Plan["shards"] = given
       ? { fit: shards }
       : { rollouts: shardsFor(rollouts.count, options.batch) };
     return {
-      inputs: { checkpoint: await fileDigest(checkpoint), ...digests },
+      inputs,
       settings,
       demo: false,
       reasons: [...onlyTrue(given && !options.split && leak), ...reasonsOf(settings)],
@@ -155,17 +152,24 @@ export const auditCommand: Study<Options> = {
         const fit = given ? await runFit(run, model, crops) : undefined;
         const audit = await runAudit(run, model, scenes, { ...rollouts, pastGates, fit });
         const { files: tables, receipt, gates, judged } = concludeAudit(audit.tables, settings);
-        const { branch: verdict } = receipt;
-        const title = "GaussianGPT audit: does the window's origin change its predictions?";
-        const [lead, body] = [MEANINGS[verdict], auditSections(audit, judged, yRange)];
-        const page = reportPage({ title, verdict, lead, standing: run.standing, body });
-        const hint = onlyTrue(!judged.G3 && PAST_GATES_HINT);
+        const rerun = rerunOf(["audit"], inputs, {
+          ...(given
+            ? { split: options.split && "SPLIT", "y-range": yRange }
+            : rolloutValues(rollouts)),
+          ...stored,
+          "past-gates": pastGates,
+        });
+        const report = auditReport(audit, judged, rulesOf(settings), {
+          ...rerun,
+          standing: run.standing,
+        });
         return {
-          files: { ...tables, "report.html": page },
+          files: { ...tables, ...report.files },
           receiptFile: "receipt.json",
           receipt: { ...receipt, model: config },
           gates,
-          summary: [...copyNotices(files), `Verdict: ${verdict}`, lead, ...hint],
+          opening: report.opening,
+          summary: [...copyNotices(files), ...onlyTrue(!judged.G3 && PAST_GATES_HINT)],
         };
       },
     };

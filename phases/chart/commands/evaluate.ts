@@ -7,7 +7,6 @@ import {
   InputError,
   nonEmpty,
   type Outcome,
-  reportPage,
   type StoredResult,
   type Study,
   sha256,
@@ -25,9 +24,9 @@ import {
   recordedChecks,
 } from "../outcomes/findings.ts";
 import { measureAll, withBase } from "../outcomes/measure.ts";
-import { CONTROLS, outcomeVerdict, VERDICTS } from "../outcomes/verdict.ts";
+import { CONTROLS, outcomeVerdict } from "../outcomes/verdict.ts";
 import { PROFILES } from "../profiles.ts";
-import { claimsSection, outcomeSections } from "../report/outcomes.ts";
+import { evaluationReport } from "../report/outcomes.ts";
 import { claimsOf } from "../result.ts";
 import { AMENDED, USUAL_RULES } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
@@ -46,6 +45,7 @@ import {
   systemOption,
 } from "./inputs.ts";
 import { checkpointOption } from "./options.ts";
+import { rerunOf } from "./rerun.ts";
 
 interface Options extends SceneOptions {
   checkpoint: string;
@@ -53,6 +53,8 @@ interface Options extends SceneOptions {
   method: Arm;
   features?: string;
 }
+
+type Settings = Pick<Options, "profile" | "method"> & { split?: boolean; amendment?: string };
 
 /** Scenes are paired across arms by seed, so every arm needs every seed. */
 function checkComplete(systems: readonly GivenSystem[], method: Arm): void {
@@ -75,19 +77,19 @@ function concludeEvaluation(
 ): Outcome {
   const checks = checksOf(findings, { ...USUAL_RULES, amendment: settings.amendment as string });
   const [verdict, claims] = [outcomeVerdict(checks), claimsOf(null, checks)];
-  const [lead, files] = [VERDICTS[verdict], findingFiles(findings)];
-  if (evidence) {
-    const title = "Chart-consistent column events: fine-tuned checkpoints";
-    const body = [claimsSection(claims, checks, findings), outcomeSections(findings, evidence)];
-    files["report.html"] = reportPage({ title, verdict, lead, standing, body });
-  }
+  const { profile, method, split } = settings as Settings;
+  const rerun = rerunOf(["evaluate"], inputs, { split: split && "SPLIT", profile, method });
+  const report =
+    evidence && evaluationReport({ findings, checks, claims, evidence }, { ...rerun, standing });
+  const files = { ...findingFiles(findings), ...(report && { "report.html": report.page }) };
   const decided = { branch: verdict, claims, checks: recordedChecks(checks, findings) };
   return {
     files,
     receiptFile: "receipt.json",
     receipt: { ...decided, ...settings, scenes: scenesNote(inputs) },
     gates: checks.map(({ result }) => result),
-    summary: [`Verdict: ${verdict}`, lead],
+    opening: report?.opening,
+    summary: [],
   };
 }
 
@@ -122,7 +124,8 @@ export const evaluateCommand: Study<Options> = {
     const systems = withBase(checkpoint, given);
     const files = { checkpoint, features, ...pathsOf(given) };
     const planned = await planInputs(corpus, files, [UNCHECKED]);
-    const settings = { profile: options.profile, method, ...AMENDED };
+    const split = options.split && { split: true };
+    const settings: Settings = { profile: options.profile, method, ...split, ...AMENDED };
     return {
       ...planned,
       settings,

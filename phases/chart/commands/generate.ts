@@ -8,13 +8,7 @@ import {
   sidecarName,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
-import {
-  memoryBudget,
-  type Standing,
-  type StoredResult,
-  type Study,
-  total,
-} from "../../run/mod.ts";
+import { memoryBudget, type StoredResult, type Study, total } from "../../run/mod.ts";
 import { decodersThatFit } from "../budget/memory.ts";
 import { announceTime, generationWork } from "../budget/time.ts";
 import { sceneFiles } from "../report/scenes.ts";
@@ -31,6 +25,7 @@ import {
   rolloutSettings,
   shardsFor,
 } from "./options.ts";
+import { rerunOf, rolloutValues } from "./rerun.ts";
 
 /** A column's origin and the scene's rows give its state: see `windowRows`. */
 function stateRows(rollout: Rollout, index: number) {
@@ -52,7 +47,13 @@ function stateRows(rollout: Rollout, index: number) {
 
 const REASONS = ["generated scenes decide no gate"];
 
-async function outcomeOf(rollouts: Rollout[], settings: RolloutSettings, standing: Standing) {
+type Settings = RolloutSettings & { weights?: string };
+
+async function outcomeOf(
+  rollouts: Rollout[],
+  settings: Settings,
+  { inputs, standing }: Pick<StoredResult, "inputs" | "standing">,
+) {
   const { size, seed, sampler, sampling } = settings;
   const metadata = {
     scene_cols: [...size],
@@ -73,19 +74,18 @@ async function outcomeOf(rollouts: Rollout[], settings: RolloutSettings, standin
     retried_columns: states.filter(({ retried }) => retried).length,
     origin_changes: states.filter(({ kind }) => kind === "origin_change").length,
   };
-  const summary = [
-    `Scenes: ${counts.scenes}, of ${size.join(" by ")} columns, with y_range ${sampler.yRange}`,
-    `Rows: ${counts.rows}`,
-    `Columns: ${counts.columns}, of which ${counts.retried_columns} were retried and ${counts.empty_columns} are empty`,
-    `Origin changes: ${counts.origin_changes}`,
-  ];
+  const rerun = rerunOf(["generate"], inputs, {
+    ...rolloutValues(settings),
+    weights: settings.weights,
+  });
+  const report = sceneFiles(rollouts, counts, { ...rerun, standing });
   const files = {
     ...(await sidecarFiles(rollouts, metadata)),
-    ...sceneFiles(rollouts, `${summary.join(". ")}.`, standing),
+    ...report.files,
     "states.csv": toTable(states),
   };
   const receipt = { branch: "generated", ...counts, ...metadata };
-  return { files, receiptFile: "receipt.json", receipt, summary };
+  return { files, receiptFile: "receipt.json", receipt, opening: report.opening, summary: [] };
 }
 
 /** Any feature of any model fits in this. */
@@ -119,10 +119,11 @@ export const generateCommand: Study<RolloutOptions & ModelOptions> = {
   async plan(options) {
     const { config, load, settings: stored } = await openModel(options);
     decodersThatFit(await memoryBudget(options), config);
-    const settings = rolloutSettings(options);
+    const settings = { ...rolloutSettings(options), ...stored };
+    const inputs = { checkpoint: await fileDigest(options.checkpoint) };
     return {
-      inputs: { checkpoint: await fileDigest(options.checkpoint) },
-      settings: { ...settings, ...stored },
+      inputs,
+      settings,
       demo: false,
       reasons: REASONS,
       bindingPath: "results/chart-scenes",
@@ -132,14 +133,14 @@ export const generateCommand: Study<RolloutOptions & ModelOptions> = {
         await announceTime(model, generationWork(settings), options);
         const scenes = await runRollouts(run, model, settings, options.batch);
         const rollouts = scenes.map(({ rollout }) => rollout);
-        return outcomeOf(rollouts, settings, run.standing);
+        return outcomeOf(rollouts, settings, { inputs, standing: run.standing });
       },
     };
   },
 
   async rebuild(result) {
-    const settings = result.settings as unknown as RolloutSettings;
-    const outcome = await outcomeOf(await storedRollouts(result), settings, result.standing);
+    const settings = result.settings as unknown as Settings;
+    const outcome = await outcomeOf(await storedRollouts(result), settings, result);
     return { ...outcome, reasons: REASONS };
   },
 };

@@ -57,9 +57,8 @@ export const MEANINGS = {
   g1_failed:
     "Too few of the sampler's states have a second origin, or those that do are unlike the rest. The protocol stops here.",
   g2_failed:
-    "The protocol supposes that moving the origin alone moves the events beyond noise, most at real origin changes, and enough to change samples. Not all of that holds, so it stops before any fine-tuning.",
-  undecided:
-    "There are too few scenes or states to pass or fail the gates. This says nothing for or against the premise.",
+    "The protocol supposes that moving the origin alone moves the events beyond noise, most at real origin changes, enough to change samples, and most where seams are bad. Not all of that holds, so it stops before any fine-tuning.",
+  undecided: "The gates neither pass nor fail. This says nothing for or against the premise.",
   premise_holds:
     "Moving the origin alone moves the events, most at real origin changes. Fine-tuning may go ahead, without the feature loss.",
   premise_holds_with_features:

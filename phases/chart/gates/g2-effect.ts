@@ -1,6 +1,13 @@
 /** G2: moving the origin alone moves the frozen model's events, and most at real origin changes. */
 
-import { bootstrap, type Interval, interval, median, rankCorrelation } from "../../run/mod.ts";
+import {
+  bootstrap,
+  type Interval,
+  interval,
+  median,
+  type Resampling,
+  rankCorrelation,
+} from "../../run/mod.ts";
 import { matchedMeans, type Strata, stratify } from "../matching.ts";
 import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
 import {
@@ -41,36 +48,42 @@ function strataOf(rows: readonly Effect[], kind: "kind" | "kind_along_x", value:
 }
 
 /** By what share origin changes exceed their matched stable steps. */
-function excess(strata: Strata[]): Interval | null {
+function excess(strata: Strata[], resampling: Resampling = OVER_SCENES): Interval | null {
   const share = (scenes: Strata[]) => {
     const means = matchedMeans(scenes);
     return means && (means.originChange - means.stable) / Math.max(means.stable, NOISE_FLOOR);
   };
-  return interval(bootstrap(strata, share, OVER_SCENES));
+  return interval(bootstrap(strata, share, resampling));
 }
 
+const controlStates = (rows: readonly Effect[]) => rows.filter((row) => row.dropout_js !== null);
+
 /** On the control states, which alone have a dropout JS: the ratio of the two medians. */
-function overDropout(rows: readonly Effect[]): Interval | null {
+function overDropout(rows: readonly Effect[], resampling: Resampling): Interval | null {
   const ratio = (scenes: Effect[][]) => {
     const states = scenes.flat();
     const [js, noise] = [medianOf(states, "js"), medianOf(states, "dropout_js")];
     return js === null || noise === null ? null : js / Math.max(noise, NOISE_FLOOR);
   };
-  const scenes = byFamily(rows.filter((row) => row.dropout_js !== null));
-  return interval(bootstrap(scenes, ratio, OVER_SCENES));
+  const scenes = byFamily(controlStates(rows));
+  return interval(bootstrap(scenes, ratio, resampling));
 }
 
-function linkToSeams(rows: readonly Effect[]): Interval | null {
+function linkToSeams(rows: readonly Effect[], resampling: Resampling): Interval | null {
   const scores = seamScores(rows);
   const pairs = rows.map(({ scene, family, coupled_divergence }, i) => {
     return { scene, family, pair: [coupled_divergence, scores[i]] as const };
   });
   const scenes = byFamily(pairs).map((own) => own.map(({ pair }) => pair));
-  return interval(rankCorrelation(scenes, OVER_SCENES));
+  return interval(rankCorrelation(scenes, resampling));
 }
 
 /** The gate without the further figures, which take as long again. */
-export function effectTests(rows: readonly Effect[], rules: Rules = USUAL_RULES): Judged {
+export function effectTests(
+  rows: readonly Effect[],
+  rules: Rules = USUAL_RULES,
+  resampling: Resampling = OVER_SCENES,
+): Judged {
   const js = medianOf(rows, "js");
   const strata = strataOf(rows, "kind", "js");
   const means = matchedMeans(strata);
@@ -91,25 +104,25 @@ export function effectTests(rows: readonly Effect[], rules: Rules = USUAL_RULES)
       origin_change_excess: {
         ...must(
           "The share by which JS at origin changes exceeds that at matched stable steps",
-          excess(strata),
+          excess(strata, resampling),
           { at_least: 0.25, interval_above: 0 },
         ),
         unless,
       },
       coupled_divergence: must(
         "The share of samples that change with the origin",
-        meanOverScenes(rows, (row) => row.coupled_divergence),
+        meanOverScenes(rows, (row) => row.coupled_divergence, resampling),
         { interval_above: 0.01 },
       ),
       ...(rules.amendment && {
         jump_over_dropout_noise: must(
           "The median JS at origin changes, in units of the JS that dropout causes there,",
-          overDropout(rows),
+          overDropout(rows, resampling),
           { interval_above: 1 },
         ),
         coupled_divergence_with_seam: must(
           "The rank correlation of a sample's chance to change with how badly its column joins the last",
-          linkToSeams(rows),
+          linkToSeams(rows, resampling),
           { interval_above: 0 },
         ),
       }),
@@ -129,6 +142,7 @@ export function effectGate(rows: readonly Effect[], rules?: Rules): Judged {
     median_js_default_sampling: medianOf(rows, "js_default_sampling"),
     replay_noise: replayNoise(rows),
     median_replay_js: medianOf(rows, "replay_js"),
+    median_js_of_control_states: medianOf(controlStates(rows), "js"),
     median_dropout_js: medianOf(rows, "dropout_js"),
     median_other_state_js: medianOf(rows, "other_state_js"),
     ...judged.figures,

@@ -9,6 +9,7 @@ import {
   interval,
   jointStatus,
   NOT_APPLICABLE,
+  type Resampling,
   type Threshold,
   total,
 } from "../../run/mod.ts";
@@ -91,9 +92,10 @@ export function byFamily<Row extends SceneRow>(rows: readonly Row[]): Row[][] {
 export function meanOverScenes<Row extends SceneRow>(
   rows: readonly Row[],
   value: (row: Row) => number,
+  resampling: Resampling = OVER_SCENES,
 ) {
   const { scenes, of } = pooled(byFamily(rows).map((own) => [total(own.map(value)), own.length]));
-  return interval(bootstrap(everyScene(scenes), of, OVER_SCENES));
+  return interval(bootstrap(everyScene(scenes), of, resampling));
 }
 
 /** At most `count` of the items, evenly spread. */

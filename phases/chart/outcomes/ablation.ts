@@ -7,14 +7,15 @@ import { type Check, checkOf, HELD_OUT } from "./verdict.ts";
 
 export const ABLATED: System["arm"][] = ["chart_event", "chart_event_feature"];
 
-export function heldOutEstimates(systems: Evidence["systems"], arm: System["arm"]) {
-  const own = systems.filter((system) => system.arm === arm);
-  return estimateAll(heldOutStatistics(own.map(({ packed }) => unpack(packed))));
-}
+/** Of one arm, from its packed measurements under each seed. */
+export const heldOutEstimates = (seeds: readonly Uint8Array[]) =>
+  estimateAll(heldOutStatistics(seeds.map((packed) => unpack(packed))));
 
 /** From both arms' measurements under every seed. */
 export function ablationChecks({ systems }: Pick<Evidence, "systems">): Check[] {
-  const [alone, withFeatures] = ABLATED.map((arm) => heldOutEstimates(systems, arm));
+  const [alone, withFeatures] = ABLATED.map((arm) =>
+    heldOutEstimates(systems.flatMap((one) => (one.arm === arm ? [one.packed] : []))),
+  );
   const against = "chart_event";
   return HELD_OUT.map((figure) =>
     checkOf(

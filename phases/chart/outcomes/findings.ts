@@ -73,7 +73,7 @@ const publish = (rows: readonly { figure: string }[], latent: boolean) =>
     latent && /^(fid|kid)/.test(row.figure) ? { ...row, figure: `latent_${row.figure}` } : row,
   );
 
-export function recordedChecks(checks: readonly Check[], { latent }: Findings) {
+export function recordedChecks(checks: readonly Check[], { latent }: Pick<Findings, "latent">) {
   const rows = checks.map(({ result: _, ...check }) => check);
   return publish(rows, latent);
 }

@@ -222,15 +222,27 @@ export const VERDICTS = {
 
 export type Verdict = keyof typeof VERDICTS;
 
-/** The verdict if G0 to G2 are taken as passed. */
-export function outcomeVerdict(checks: readonly Check[]): Verdict {
-  if (statusOfQuestions(checks, "regularisation") === "missed") return "no_better_than_control";
-  if (statusOfQuestions(checks, "quality") === "missed") return "quality_lost";
-  if (statusOfQuestions(checks, "long_scenes", "direction") === "missed")
-    return "no_long_scene_gain";
-  if (statusOfQuestions(checks, "localisation") === "missed") return "gain_not_localised";
-  return together(checks.map(({ status }) => status)) === "met" ? "supported" : "undecided";
+/** In order. The first with a missed requirement names the verdict. */
+const FAILURES: [Verdict, Question[]][] = [
+  ["no_better_than_control", ["regularisation"]],
+  ["quality_lost", ["quality"]],
+  ["no_long_scene_gain", ["long_scenes", "direction"]],
+  ["gain_not_localised", ["localisation"]],
+];
+
+/** The verdict if G0 to G2 are taken as passed, and the checks that make it so. */
+export function judgeOutcomes(checks: readonly Check[]): { verdict: Verdict; deciding: Check[] } {
+  const having = (status: Status) => checks.filter((check) => check.status === status);
+  for (const [verdict, questions] of FAILURES) {
+    const deciding = having("missed").filter(({ question }) => questions.includes(question));
+    if (deciding.length > 0) return { verdict, deciding };
+  }
+  return together(checks.map(({ status }) => status)) === "met"
+    ? { verdict: "supported", deciding: having("met") }
+    : { verdict: "undecided", deciding: having("open") };
 }
+
+export const outcomeVerdict = (checks: readonly Check[]): Verdict => judgeOutcomes(checks).verdict;
 
 /** `premise` is the joint status of G0 to G2. There are no checks if the study stopped there. */
 export function studyVerdict(premise: Status, checks: readonly Check[] | null): Verdict {

@@ -3,139 +3,303 @@
 import {
   barChart,
   type Content,
+  card,
   details,
+  type Figure,
   figure,
-  gateTable,
+  type Gate,
   type Html,
+  heldIn,
   html,
   linePlot,
-  mean,
+  type Page,
   paragraph,
-  quantile,
+  reportPage,
   section,
   sideBySide,
   table,
 } from "../../run/mod.ts";
-import { type Gates, resultsOf } from "../gates/decide.ts";
+import { branchOf, type Gates, MEANINGS, resultsOf } from "../gates/decide.ts";
 import type { Judged } from "../gates/gate.ts";
-import type { EffectRow } from "../gates/measure.ts";
 import type { Audit, Jump } from "../gates/stages.ts";
-import type { StepKind } from "../states.ts";
-import { divergenceMap, eventBars } from "./pictures.ts";
-import { figureTitle, formatMeasure } from "./words.ts";
+import type { Rules } from "../rules.ts";
+import { toTable } from "../tables.ts";
+import { auditOpening } from "./audit-opening.ts";
+import { curvesOf } from "./curves.ts";
+import { divergenceMap, fullDotOf, pairMap, unpairedMap } from "./pictures.ts";
+import { AUDIT_TERMS, explain } from "./terms.ts";
+import { EVENT_NAMES, figureTitle, formatMeasure, placesFor } from "./words.ts";
 
-const PERCENTILES = Array.from({ length: 19 }, (_, i) => 5 * (i + 1));
+export const RECEIPT = "receipt.json";
 
-function stepsSection(rows: readonly EffectRow[], figures: Record<string, unknown>): Html {
-  const series = (kind: StepKind, name: string) => {
-    const js = Float64Array.from(
-      rows.filter((row) => row.kind === kind && !row.retried),
-      (row) => row.js,
-    ).sort();
-    const points = js.length > 0 ? PERCENTILES.map((x) => ({ x, y: quantile(js, x / 100) })) : [];
-    return { name: `${name} (${js.length})`, points };
+/** Two figures from the receipt: one that was found, and the one that it is held against. */
+function contrast(title: string, xLabel: string, caption: string, ...bars: [string, unknown][]) {
+  const values = bars.map(([, value]) => value as Figure);
+  return barChart({
+    title,
+    xLabel,
+    caption,
+    places: placesFor(values),
+    bars: bars.map(([label], i) => ({ label, value: values[i], muted: i > 0 })),
+    source: RECEIPT,
+  });
+}
+
+const DIFFERENCE = "difference between the two answers (JS, in nats)";
+
+/** The plot that shows each check best, by the check's name. */
+function checkPlots({ fit, G1, G2 }: Gates, audit?: Audit): Record<string, () => Content> {
+  const effects = audit?.tables.effects ?? [];
+  return {
+    cross_entropy: () =>
+      fit &&
+      contrast(
+        "How badly the scenes are predicted",
+        "cross-entropy, in nats a token",
+        "The model's bar must be the shorter.",
+        ["By the model", fit.checks.cross_entropy.value],
+        ["By a count of tokens", fit.figures.context_free_cross_entropy],
+      ),
+    origin_change_excess: () =>
+      G2 &&
+      contrast(
+        "How much the window's place changes a prediction",
+        `mean ${DIFFERENCE}`,
+        `The first bar must be clearly the longer, by a quarter or more.${G2.checks.scenes.met ? "" : " Here it rests on too few scenes to tell."}`,
+        ["Where the window really moves", G2.figures.mean_js_at_origin_changes],
+        ["At like steps where it stays", G2.figures.mean_js_at_matched_stable_steps],
+      ),
+    jump_over_dropout_noise: () =>
+      G2 &&
+      contrast(
+        "The window's place against noise in the network",
+        `median ${DIFFERENCE}`,
+        "Both are measured on a few of the window's real moves. The first bar must be clearly the longer.",
+        ["With the window placed differently", G2.figures.median_js_of_control_states],
+        ["With the same window, under dropout", G2.figures.median_dropout_js],
+      ),
+    coupled_divergence_with_seam: () =>
+      linePlot({
+        title: "Do larger changes go with worse joins?",
+        xLabel: "tenth of the states, by how much they change",
+        yLabel: "mean seam score",
+        caption: "A higher score is a worse join, so the line should rise.",
+        series: [
+          {
+            name: "all states with a second window",
+            points: curvesOf(effects).mean_seam_score_by_tenth_of_coupled_divergence,
+          },
+        ],
+        source: "curves.csv",
+      }),
+    origin_changes_paired: () =>
+      G1 &&
+      barChart({
+        title: "The window's real moves that can be tried with a second window",
+        xLabel: "share",
+        bars: [{ label: "Found", value: G1.checks.origin_changes_paired.value as Figure }],
+        xMarks: [{ at: 0.2, label: "needed" }],
+        source: RECEIPT,
+      }),
   };
-  const bar = (label: string, name: string) => ({ label, value: figures[name] as number | null });
+}
+
+const G2_PLOTS = [
+  "origin_change_excess",
+  "jump_over_dropout_noise",
+  "coupled_divergence_with_seam",
+];
+
+function unpairedFigure({ shown: { id, rollout }, tables: { states = [] } }: Audit): Html {
+  const own = states.filter(({ scene }) => scene === id);
+  const caption = `The scene “${id}” from above. A dot marks a column that allows no second window.`;
+  return figure(caption, unpairedMap(rollout, own));
+}
+
+/** The plot of the first deciding check that has one, or else G2's own. */
+export function auditPicture(gates: Gates, deciding: readonly Gate[], audit?: Audit): Content {
+  const plots = checkPlots(gates, audit);
+  const name = deciding.map(({ name }) => name).find((name) => name in plots);
+  if (name) return plots[name]();
+  if (audit && deciding.some(({ name }) => name.endsWith("_imbalance")))
+    return unpairedFigure(audit);
+  return plots.origin_change_excess();
+}
+
+function effectSection(gates: Gates, audit: Audit): Html {
+  const plots = checkPlots(gates, audit);
+  const curves = curvesOf(audit.tables.effects ?? []);
   return section(
     "Origin changes against stable steps",
-    paragraph(
-      "Both kinds of step get the same shift of origin, and are matched on context length, occupancy and distance. ",
-      "One difference cannot be matched away: an origin change is the first column of its group, so it sits at a lower y in its window than the stable steps do. ",
-      "Retried columns are left out.",
-    ),
     sideBySide(
+      G2_PLOTS.map((name) => plots[name]()),
       linePlot({
-        title: "Event JS by kind of step, before matching",
+        title: "JS by kind of step, before matching",
         xLabel: "percentile",
         yLabel: "JS in nats",
-        series: [series("origin_change", "origin changes"), series("stable", "stable steps")],
-      }),
-      barChart({
-        title: "Event JS in nats, beside the controls",
-        places: 6,
-        bars: [
-          bar("Origin changes, mean", "mean_js_at_origin_changes"),
-          bar("Matched stable steps, mean", "mean_js_at_matched_stable_steps"),
-          bar("All paired states, median", "median_js"),
-          bar("Same chart, replayed, median", "median_replay_js"),
-          bar("Same chart, dropout 0.1, median", "median_dropout_js"),
-          bar("Another state, median", "median_other_state_js"),
+        caption: "A column that came out empty and was drawn again is left out.",
+        series: [
+          { name: "origin changes", points: curves.js_by_percentile_at_origin_changes },
+          { name: "stable steps", points: curves.js_by_percentile_at_stable_steps },
         ],
+        source: "curves.csv",
       }),
     ),
   );
 }
 
-function jumpFigure({ scene, row, events }: Jump): Html {
-  const second = [row.origin_x + (row.shift_x ?? 0), row.origin_y + (row.shift_y ?? 0)];
-  const kind = [row.kind?.replace("_", " "), row.retried && "retried"].filter(Boolean);
-  return figure(
-    html`<div style="max-width:290px">${scene}, column (${row.x}, ${row.y})<br>${[`JS ${formatMeasure(row.js)}`, ...kind].join(", ")}</div>`,
-    eventBars(events, [`origin ${row.origin_x}, ${row.origin_y}`, `origin ${second.join(", ")}`]),
+const originsOf = ({ row }: Jump) => [
+  [row.origin_x, row.origin_y] as const,
+  [row.origin_x + (row.shift_x ?? 0), row.origin_y + (row.shift_y ?? 0)] as const,
+];
+
+/** The events of the states that differ most, which no other table holds. */
+export function jumpFiles({ jumps }: Audit): Record<string, string> {
+  const rows = jumps.flatMap((jump) =>
+    originsOf(jump).map(([origin_x, origin_y], side) => {
+      const events = Object.fromEntries(EVENT_NAMES.map((name, i) => [name, jump.events[side][i]]));
+      const { x, y, js } = jump.row;
+      return { scene: jump.scene, x, y, js, origin_x, origin_y, ...events };
+    }),
+  );
+  return rows.length > 0 ? { "largest_jumps.csv": toTable(rows) } : {};
+}
+
+/** A state's likeliest events, each under both origins. */
+function jumpPlot(jump: Jump): Html {
+  const { scene, row, events } = jump;
+  const most = (event: number) => Math.max(events[0][event], events[1][event]);
+  const likeliest = [...EVENT_NAMES.keys()]
+    .sort((a, b) => most(b) - most(a))
+    .filter((event) => most(event) >= 0.01)
+    .slice(0, 3);
+  const what = (event: number) =>
+    EVENT_NAMES[event] === "EXIT" ? "No voxel" : `A voxel at height ${event}`;
+  return barChart({
+    title: `Column (${row.x}, ${row.y}) of “${scene}”`,
+    xLabel: "probability",
+    places: 2,
+    bars: likeliest.flatMap((event) =>
+      ["sampler's", "second"].map((whose, side) => ({
+        label: `${what(event)}, ${whose} origin`,
+        value: events[side][event],
+        muted: side > 0,
+      })),
+    ),
+    caption: `These are its likeliest events. Its JS is ${formatMeasure(row.js)}.`,
+    source: "largest_jumps.csv",
+  });
+}
+
+function jumpSection({ jumps: [first, ...others], shown }: Audit): Content {
+  if (!first) return null;
+  const windows = figure(
+    "The scene from above. The cross is the column; the solid square is the sampler's window, and the dashed one the second.",
+    pairMap(shown.rollout, [first.row.x, first.row.y], originsOf(first)),
+  );
+  return section(
+    "The states that differ most",
+    card(
+      "The same evidence, two answers",
+      sideBySide(html`<div style="max-width:340px">${windows}</div>`, jumpPlot(first)),
+    ),
+    details("The next largest", sideBySide(others.map(jumpPlot))),
   );
 }
 
-function mapSection({ shown: { id, rollout }, tables: { effects = [] } }: Audit): Html {
+export const MAP_KEY =
+  "x runs to the right and y upwards, and a taller column has a stronger shade. A line lies under each origin change.";
+
+function mapSection(audit: Audit): Html {
+  const { id, rollout } = audit.shown;
+  const { effects = [] } = audit.tables;
   const own = effects.filter(({ scene }) => scene === id);
-  // A few large jumps would shrink all the other dots to nothing.
-  const most = own.length > 0 ? quantile(Float64Array.from(own, (row) => row.js).sort(), 0.98) : 0;
-  const byY = [...Map.groupBy(effects, ({ y }) => y)].sort(([a], [b]) => a - b);
-  const points = byY.map(([y, rows]) => ({ x: y, y: mean(rows.map(({ js }) => js)) ?? 0 }));
-  const labels = { title: "Mean JS along y, over all scenes", xLabel: "y", yLabel: "JS in nats" };
-  const dots =
-    own.length > 0 ? ` A dot's area is the column's JS, up to ${formatMeasure(most)}.` : "";
+  if (own.length === 0) {
+    const plain = figure(`The scene “${id}”.`, divergenceMap(rollout, [], 1));
+    return section(
+      "A scene from above",
+      paragraph(MAP_KEY),
+      audit.tables.states ? unpairedFigure(audit) : plain,
+    );
+  }
   return section(
     "JS over the floor plan",
     paragraph(
-      `The scene “${id}” has ${rollout.size.join(" by ")} columns; x runs to the right and y upwards. `,
-      "A dark line marks the lower edge of a column that was drawn at an origin change. A seam would show as large dots just above the lines, and as peaks of the curve at the same y; peaks elsewhere are no seam. ",
-      "Columns with y below 20 come from the bootstrap, and have no state.",
+      `${MAP_KEY} A seam would show as large dots just above the lines, and as peaks of the curve at the same y. `,
+      "The lowest 4 m are drawn before the window starts to move along y, and are not measured.",
     ),
     sideBySide(
-      figure(`Darker is higher, and white is empty.${dots}`, divergenceMap(rollout, own, most)),
-      points.length > 0 && linePlot({ ...labels, series: [{ name: "paired states", points }] }),
+      figure(
+        [`The scene “${id}”. A dot's area shows its column's JS.`, heldIn("effects.csv")],
+        divergenceMap(rollout, own, fullDotOf(own)),
+      ),
+      linePlot({
+        title: "Mean JS along y, over all scenes",
+        xLabel: "y, in columns",
+        yLabel: "JS in nats",
+        series: [{ name: "states with a second origin", points: curvesOf(effects).mean_js_by_y }],
+        source: "curves.csv",
+      }),
     ),
   );
 }
 
 /** Almost any state has a second origin that fits, so G1 alone flatters the coverage. */
 function stricterCoverage({ figures }: Judged): Html {
-  const share = (name: string) => formatMeasure(figures[`paired_${name}`]);
-  return paragraph(
-    `Stricter shares of the origin changes than G1's: a second origin inside the sampler's range, ${share("in_clamp_range")}; `,
-    `one that hides no committed row, ${share("hiding_no_row")}; one that does both, ${share("meeting_both")}; `,
-    `one at another y, ${share("with_other_y")}.`,
-  );
+  const rows = Object.entries({
+    in_clamp_range: "lies where the sampler may put its window",
+    hiding_no_row: "would show no voxel that the prompt leaves out",
+    meeting_both: "does both",
+    with_other_y: "lies at another y",
+  }).map(([name, words]) => [words, figures[`paired_${name}`] as Figure]);
+  return table(["A second origin that", "Share of origin changes"], rows, RECEIPT);
 }
 
-function gatesSection(gates: Gates, yRange: number): Html {
-  const figures = Object.entries(gates).flatMap(([gate, judged]) =>
+function furtherFigures(gates: Gates): Html {
+  const rows = Object.entries(gates).flatMap(([gate, judged]) =>
     Object.entries(judged?.figures ?? {}).map(([name, value]) => [
-      gate,
-      figureTitle(name),
+      `${gate}: ${figureTitle(name)}`,
       formatMeasure(value),
     ]),
   );
   return section(
-    "Gates",
-    paragraph(
-      "A state is the sampler's prompt and its target column. Encoded under two window origins, it is the same evidence, so its 21 events (the next height, or EXIT) should not change. ",
-      `JS is their Jensen–Shannon divergence, in nats at temperature 1. Intervals are 95% bootstrap intervals over scenes. The sampler's y_range is ${yRange}.`,
-    ),
-    gateTable(resultsOf(gates)),
-    gates.G1 && stricterCoverage(gates.G1),
-    details("Figures that decide nothing", table(["Gate", "Figure", "Found"], figures)),
+    "Figures that decide nothing",
+    gates.G1 && [
+      paragraph(
+        "G1 asks only that a second origin's window holds the prompt, which almost any state allows. These shares are stricter.",
+      ),
+      stricterCoverage(gates.G1),
+    ],
+    details("Every further figure of the gates", table(["Figure", "Found"], rows, RECEIPT)),
   );
 }
 
-export function auditSections(audit: Audit, gates: Gates, yRange: number): Content {
-  const { tables, jumps } = audit;
-  const sides =
-    "On the left are the events under the sampler's origin, and on the right under the second.";
-  const effects = gates.G2 &&
-    jumps.length > 0 && [
-      stepsSection(tables.effects ?? [], gates.G2.figures),
-      section("The states that differ most", paragraph(sides), sideBySide(jumps.map(jumpFigure))),
-    ];
-  return [gatesSection(gates, yRange), effects, mapSection(audit)];
+export const auditSections = (audit: Audit, gates: Gates): Content => [
+  effectSection(gates, audit),
+  jumpSection(audit),
+  mapSection(audit),
+  furtherFigures(gates),
+];
+
+/** `about` holds what only the command knows: the standing, and how to run it again. */
+export function auditReport(
+  audit: Audit,
+  gates: Gates,
+  rules: Rules,
+  about: Pick<Page, "standing" | "rerun" | "rerunNote">,
+) {
+  const [opening, verdict] = [auditOpening(gates, rules), branchOf(gates)];
+  const page = reportPage({
+    title: "The chart audit of a GaussianGPT checkpoint",
+    ...opening,
+    ...about,
+    picture: auditPicture(gates, opening.deciding, audit),
+    verdict,
+    wording: MEANINGS[verdict],
+    terms: explain(AUDIT_TERMS),
+    gates: resultsOf(gates),
+    source: RECEIPT,
+    body: auditSections(audit, gates),
+  });
+  return { opening, files: { ...jumpFiles(audit), "report.html": page } };
 }

@@ -1,16 +1,19 @@
-/** The report's sections on the three claims, the arms' figures and their scenes. */
+/** The sections on the three claims, the arms' figures and their scenes; and `evaluate`'s report. */
 
 import type { Rollout } from "../../gaussiangpt/mod.ts";
 import {
-  badge,
+  barChart,
+  type Content,
   details,
   type Figure,
   figure,
-  gateTable,
   type Html,
   html,
   linePlot,
+  type Opening,
+  type Page,
   paragraph,
+  reportPage,
   section,
   sideBySide,
   table,
@@ -18,57 +21,89 @@ import {
 import { type Evidence, unpack } from "../outcomes/evidence.ts";
 import { distancesIn, kidAtName, LONG_METRES } from "../outcomes/figures.ts";
 import type { Findings } from "../outcomes/findings.ts";
-import type { Check, Status } from "../outcomes/verdict.ts";
-import { seamMap, WORST_SEAM } from "./pictures.ts";
+import { type Check, outcomeVerdict, type Status, VERDICTS } from "../outcomes/verdict.ts";
+import { MAP_KEY, RECEIPT } from "./audit.ts";
+import { armsFinding, armsTrust, topicOf } from "./outcomes-opening.ts";
+import { seamMap } from "./pictures.ts";
 import { BLOCK, blockPicture } from "./scenes.ts";
-import { ARM_TITLES, figureTitle, formatMeasure } from "./words.ts";
+import { ARM_TERMS, AUDIT_TERMS, explain } from "./terms.ts";
+import {
+  ARM_TITLES,
+  capitalised,
+  figureTitle,
+  formatMeasure,
+  placesFor,
+  statusBadge,
+} from "./words.ts";
 
 const CLAIMS = [
-  "1. Moving the origin alone moves the events, most of all at real origin changes",
-  "2. Chart consistency removes that better than both controls, and keeps quality",
-  "3. With the sampler unchanged, long scenes improve",
+  "Moving the origin alone moves the events, most of all at real origin changes. Gate G2 tests this.",
+  "The method removes that better than both control arms, and keeps quality.",
+  "With the sampler unchanged, long scenes improve, and the gain lies at origin changes.",
 ];
 const HEADLINE =
-  /^(event_(js|nll)|fid|kid|coverage|mmd|diversity|(seam_excess|kid_slope|kid_gap)_\d+m)$/;
+  /^(event_(js|nll|js_excess)|coupled_divergence|fid|kid|coverage|mmd|diversity|(seam_excess|kid_slope|kid_gap)_\d+m)$/;
 
-export const statusWords = (status: Status) =>
-  status === "missed" ? "ruled out" : status.replace("_", " ");
+type FigureRows = Pick<Findings, "figures" | "latent">;
 
 /** An estimate above its interval, so that neither breaks across lines. */
-function stacked(estimate: Figure, low: Figure, high: Figure): Html {
+export function stacked(estimate: Figure, low: Figure, high: Figure): Html {
   const interval =
-    low !== null && html`<br><small>(${formatMeasure(low)} to ${formatMeasure(high)})</small>`;
-  return html`<span style="white-space:nowrap">${formatMeasure(estimate)}${interval}</span>`;
+    low !== null &&
+    html`<br><small style="white-space:nowrap">(${formatMeasure(low)} to ${formatMeasure(high)})</small>`;
+  return html`${formatMeasure(estimate)}${interval}`;
 }
 
-export function claimsSection(claims: Status[], checks: Check[] | null, findings?: Findings): Html {
-  const rows = claims.map((status, i) => [
-    badge(status === "met" || (status === "missed" ? false : null), statusWords(status)),
-    CLAIMS[i],
-  ]);
+export function claimsSection(claims: readonly Status[], findings?: Findings): Html {
+  const rows = claims.map((status, i) => [CLAIMS[i], statusBadge(status)]);
   return section(
-    "The three claims",
-    table(["Status", "Claim"], rows),
+    "The protocol's three claims",
     paragraph(
-      "Gate G2 tests the first claim. A claim is open when it is neither shown nor ruled out. ",
-      findings
-        ? `The method is “${ARM_TITLES[findings.method]}”, and a positive gain is in its favour. Intervals are 95% bootstrap intervals over scenes. `
-        : "The study stopped before fine-tuning.",
-      findings?.latent &&
-        "Latent FID and KID describe tokens, and cannot be compared with the paper's FID and KID.",
+      "A claim fails if any of its checks does, and passes only if all that apply do.",
+      findings && ` The method in this run is the arm “${ARM_TITLES[findings.method]}”.`,
     ),
-    checks && gateTable(checks.map(({ result }) => result)),
+    table(["Claim", "Status"], rows, RECEIPT),
   );
 }
 
-function armsTable({ figures, latent }: Findings, shown: (name: string) => boolean): Html {
-  const byFigure = [...Map.groupBy(figures, (row) => row.figure)].filter(([name]) => shown(name));
+/** One figure of every arm, with those that are `stressed` in colour. */
+export function armsPlot(
+  { figures, latent }: FigureRows,
+  name: string,
+  stressed: readonly string[],
+  title = `Each way of training, in ${topicOf(name)}`,
+): Html {
+  const rows = figures.filter(({ figure }) => figure === name);
+  const better = ["coverage", "diversity"].includes(name) ? "Higher" : "Lower";
+  return barChart({
+    title,
+    xLabel: figureTitle(name, latent),
+    places: placesFor(rows.map(({ estimate }) => estimate)),
+    bars: rows.map(({ arm, estimate, low, high }) => ({
+      label:
+        ARM_TITLES[arm] + (stressed.length === 1 && arm === stressed[0] ? " (the method)" : ""),
+      value: estimate,
+      low: low ?? undefined,
+      high: high ?? undefined,
+      muted: !stressed.includes(arm),
+    })),
+    caption: `${better} is better.${rows.some(({ low }) => low !== null) ? " The thin lines are 95% intervals." : ""}`,
+    source: "figures.csv",
+  });
+}
+
+/** A figure that no arm has, such as one of a size that was not generated, is left out. */
+export function armsTable({ figures, latent }: FigureRows, shown: (name: string) => boolean) {
+  const byFigure = [...Map.groupBy(figures, (row) => row.figure)].filter(
+    ([name, cells]) => shown(name) && cells.some(({ estimate }) => estimate !== null),
+  );
+  if (byFigure.length === 0) return null;
   const arms = byFigure[0][1].map(({ arm }) => ARM_TITLES[arm]);
   const rows = byFigure.map(([name, cells]) => [
-    figureTitle(name, latent),
+    capitalised(figureTitle(name, latent)),
     ...cells.map(({ estimate, low, high }) => stacked(estimate, low, high)),
   ]);
-  return table(["Figure", ...arms], rows);
+  return table(["Figure", ...arms], rows, "figures.csv");
 }
 
 function kidPlot({ figures, latent }: Findings, metres: number): Html {
@@ -80,41 +115,81 @@ function kidPlot({ figures, latent }: Findings, metres: number): Html {
       return { x, y: row.estimate, low: row.low ?? undefined, high: row.high ?? undefined };
     }),
   }));
-  const labels = { xLabel: "metres from the first window", yLabel: figureTitle("kid", latent) };
-  return linePlot({ title: `${metres} m scenes`, ...labels, series });
+  return linePlot({
+    title: `Scenes of ${metres} m`,
+    xLabel: "metres from the first window",
+    yLabel: figureTitle("kid", latent),
+    caption: "A line that rises shows quality falling with distance.",
+    series,
+    source: "figures.csv",
+  });
 }
 
-export function outcomeSections(findings: Findings, { real, systems }: Evidence): Html[] {
+export function outcomeSections(findings: Findings, { real, systems }: Evidence): Content {
   const firstSeeds = [...Map.groupBy(systems, ({ arm }) => arm).values()].map(([first]) => first);
   const firstScenes = firstSeeds.flatMap(({ arm, packed }) =>
     unpack(packed).generated.flatMap((scene) => (scene.index === 0 ? { arm, ...scene } : [])),
   );
-  const gallery = (size: number, draw: (rollout: Rollout, title: string) => Html) =>
-    sideBySide(
-      firstScenes.map(
-        ({ arm, metres, rollout }) =>
-          metres === size && figure(ARM_TITLES[arm], draw(rollout, ARM_TITLES[arm])),
-      ),
+  const gallery = (size: number, key: string, draw: (rollout: Rollout, title: string) => Html) => {
+    const scenes = firstScenes.filter(({ metres }) => metres === size);
+    const figures = scenes.map(({ arm, rollout }) =>
+      figure(ARM_TITLES[arm], draw(rollout, ARM_TITLES[arm])),
     );
+    const intro = `These are each arm's first scene of ${size} m, under its first seed. ${key}`;
+    return scenes.length > 0 && [paragraph(intro), sideBySide(figures)];
+  };
   const [shorter, longer] = LONG_METRES;
-  const headline = armsTable(findings, (name) => HEADLINE.test(name));
   const others = armsTable(findings, (name) => !HEADLINE.test(name));
   return [
-    section("Arms side by side", headline, details("Every other figure", others)),
+    section(
+      "The arms side by side",
+      armsTable(findings, (name) => HEADLINE.test(name)),
+      details("Every other figure", others),
+    ),
     section("Quality against distance", sideBySide(LONG_METRES.map((m) => kidPlot(findings, m)))),
     section(
       "Generated scenes",
-      paragraph(`Each arm's first ${shorter} m scene, under its first seed.`),
-      BLOCK,
-      gallery(shorter, (rollout, title) => blockPicture(rollout, real.codebook, title)),
+      gallery(shorter, "A block is a voxel, and its colour shows its feature.", (rollout, title) =>
+        blockPicture(rollout, real.codebook, title),
+      ),
     ),
     section(
-      "Seam maps",
-      paragraph(
-        `Each arm's first ${longer} m scene from above, with y upwards. A column's dot is larger the worse it joins the one below it, up to a score of ${WORST_SEAM}. `,
-        "Thin lines mark origin changes. Walls and furniture make honest seams; only those that follow the lines count as excess.",
+      "Seams from above",
+      gallery(
+        longer,
+        `Here ${MAP_KEY} A column's dot is larger the worse it joins the one below it. Walls and furniture make honest seams; only those that follow the lines count as excess.`,
+        (rollout) => seamMap(rollout, real),
       ),
-      gallery(longer, (rollout) => seamMap(rollout, real)),
     ),
   ];
+}
+
+/** `about` holds what only the command knows: the standing, and how to run it again. */
+export function evaluationReport(
+  found: { findings: Findings; checks: Check[]; claims: Status[]; evidence: Evidence },
+  about: Pick<Page, "standing" | "rerun" | "rerunNote">,
+) {
+  const { findings, checks, claims, evidence } = found;
+  const { answer, cause, deciding, figure: shown } = armsFinding(checks);
+  const opening: Opening = {
+    question: "Does training a scene generator to ignore its window's place improve long scenes?",
+    answer: capitalised(answer),
+    lead: `The model builds a large scene through a window that slides over it. We compared several ways of training it further.\n\nThe method on trial trains it to predict the same wherever the window lies. ${cause}`,
+    trust: armsTrust(findings),
+    deciding,
+  };
+  const verdict = outcomeVerdict(checks);
+  const page = reportPage({
+    title: "The chart study's evaluation of fine-tuned checkpoints",
+    ...opening,
+    ...about,
+    picture: armsPlot(findings, shown, [findings.method]),
+    verdict,
+    wording: VERDICTS[verdict],
+    terms: explain([...AUDIT_TERMS, ...ARM_TERMS]),
+    gates: checks.map(({ result }) => result),
+    source: [RECEIPT, "comparisons.csv"],
+    body: [BLOCK, claimsSection(claims, findings), outcomeSections(findings, evidence)],
+  });
+  return { opening, page };
 }

@@ -11,13 +11,16 @@ import {
   figure,
   type Html,
   html,
+  type Opening,
   type Outcome,
+  type Page,
   paragraph,
   reportPage,
-  type Standing,
   section,
   sideBySide,
+  table,
 } from "../../run/mod.ts";
+import { emptyReasons } from "../gates/empty.ts";
 import { bitCount } from "../seam.ts";
 import { isOriginChange } from "../states.ts";
 
@@ -30,28 +33,33 @@ const TINTS = [
 ];
 const MARK = [226, 30, 140];
 
+const atOriginChange = (scene: Scene | Rollout, [x, y]: Row) =>
+  "steps" in scene && isOriginChange(scene, [x, y]);
+
 /** Each further bit of a feature darkens it. Columns drawn at an origin change may be `marked`. */
 function colorOf(scene: Scene | Rollout, codebook: number, marked: boolean) {
   const shades = Math.max(1, codebook / TINTS.length);
-  return ([x, y, , feature]: Row): number[] => {
-    const isMarked = marked && "steps" in scene && isOriginChange(scene, [x, y]);
+  return (row: Row): number[] => {
+    const [feature, isMarked] = [row[3], marked && atOriginChange(scene, row)];
     const bitsSet = bitCount(feature % shades);
     const tint = isMarked ? MARK : TINTS[Math.floor(feature / shades)];
     return tint.map((channel) => Math.round(channel * (1 - 0.025 * bitsSet)));
   };
 }
 
-/** A block's three visible faces. Pages that show scenes hold this once. */
-export const BLOCK = html`<svg width="0" height="0" aria-hidden="true"><g id="block">
+/** A block's three visible faces, and the same with a dot on top. Pages that show scenes hold this once. */
+export const BLOCK = html`<svg width="0" height="0" aria-hidden="true" style="display:block"><g id="block">
 <path d="M0 -2l2 1v2l-2 1l-2 -1v-2z" stroke="currentColor" stroke-width=".12" fill="currentColor"/>
-<path d="M0 0v2l-2 -1v-2z" fill-opacity=".18"/><path d="M0 0v2l2 -1v-2z" fill-opacity=".36"/></g></svg>`;
+<path d="M0 0v2l-2 -1v-2z" fill-opacity=".18"/><path d="M0 0v2l2 -1v-2z" fill-opacity=".36"/></g>
+<g id="marked"><use href="#block"/><ellipse cy="-1" rx=".8" ry=".4"/></g></svg>`;
 
 /** Isometric, with x to the lower left. Rows come in x, y, z order, which is also back to front. */
 export function blockPicture(scene: Scene, codebook: number, label: string, marked = false): Html {
   const [rows, color] = [scene.columns.flat(), colorOf(scene, codebook, marked)];
   const blocks = rows.map((row) => {
     const [x, y, z] = row;
-    return html`<use href="#block" x="${2 * (y - x)}" y="${x + y - 2 * z}" color="#${Uint8Array.from(color(row)).toHex()}"/>`;
+    const shape = marked && atOriginChange(scene, row) ? "marked" : "block";
+    return html`<use href="#${shape}" x="${2 * (y - x)}" y="${x + y - 2 * z}" color="#${Uint8Array.from(color(row)).toHex()}"/>`;
   });
   const top = 2 + 2 * rows.reduce((highest, row) => Math.max(highest, row[2]), 0);
   const span = scene.size[0] + scene.size[1];
@@ -93,8 +101,37 @@ export function* plyMesh(scene: Scene, codebook: number): Iterable<string> {
 /** A page with more blocks than this is slow to open, and a mesh takes 300 bytes for each. */
 const [MOST_BLOCKS, MOST_MESHES] = [200_000, 100];
 
+const MARK_KEY =
+  "Pink blocks with a dot were drawn just after the window had moved, so a bad join would show beside them.";
+
+const COUNTS = {
+  rows: "Voxels",
+  columns: "Columns, each over one square of the floor",
+  empty_columns: "Columns that are empty",
+  retried_columns: "Columns that came out empty and were drawn again",
+  origin_changes: "Columns drawn just after the window had moved",
+};
+
+function scenesOpening(rollouts: readonly Rollout[], counts: Record<string, number>): Opening {
+  const [x, y] = rollouts[0].size;
+  const { columns, empty_columns } = counts;
+  const isSparse = emptyReasons([{ generated: true, columns, empty_columns }]).length > 0;
+  return {
+    question: "What scenes does this model generate?",
+    answer: `It generated ${rollouts.length} ${rollouts.length === 1 ? "scene" : "scenes"} of ${x} by ${y} floor squares${isSparse ? ", mostly empty" : ""}.`,
+    lead: `The model builds a scene from cubes of 20 cm, called voxels, through a window of 4 m that slides over the floor.\n\nIt placed ${counts.rows} of them, and left ${empty_columns} of the ${columns} squares empty.`,
+    trust: [
+      "These are the model's voxels. The official decoder would turn them into a finished 3D scene.",
+    ],
+  };
+}
+
 /** The report of `generate`, and its meshes. */
-export function sceneFiles(rollouts: readonly Rollout[], lead: string, standing: Standing) {
+export function sceneFiles(
+  rollouts: readonly Rollout[],
+  counts: Record<string, number>,
+  about: Pick<Page, "standing" | "rerun" | "rerunNote">,
+) {
   // The features' own range sets the colours, so that the sidecars alone give these files.
   const highest = (most: number, rows: Row[]) => Math.max(most, ...rows.map((row) => row[3]));
   const bits = 32 - Math.clz32(rollouts.flatMap(({ columns }) => columns).reduce(highest, 0));
@@ -103,26 +140,45 @@ export function sceneFiles(rollouts: readonly Rollout[], lead: string, standing:
     blocks += columns.flat().length;
     return blocks <= MOST_BLOCKS;
   });
-  const pictures = drawn.map((rollout, i) =>
-    figure(sidecarName(i), blockPicture(rollout, 1 << bits, sidecarName(i), true)),
-  );
-  const body = section(
-    "The scenes",
-    paragraph(
-      "Each block is a voxel of 0.2 m, and its colour shows its feature id; x runs to the lower left and y to the lower right. ",
-      "Pink columns were drawn just after the sampler's window had moved along y, so a seam would show beside them. ",
-      drawn.length < rollouts.length && `Only the first ${drawn.length} scenes fit on this page. `,
-      `MeshLab or Blender opens the files in meshes/, which holds up to ${MOST_MESHES} scenes.`,
+  const [first, ...others] = drawn.map((rollout, i) =>
+    figure(
+      i === 0 && counts.origin_changes > 0 ? `${sidecarName(i)}. ${MARK_KEY}` : sidecarName(i),
+      blockPicture(rollout, 1 << bits, sidecarName(i), true),
     ),
-    BLOCK,
-    sideBySide(pictures),
   );
+  const opening = scenesOpening(rollouts, counts);
+  const body = [
+    BLOCK,
+    section(
+      "The scenes",
+      first &&
+        paragraph(
+          "A block is a voxel, and its colour shows the code for its look. x runs to the lower left, and y to the lower right.",
+        ),
+      paragraph(
+        drawn.length < rollouts.length && `This page has room for ${drawn.length} of the scenes. `,
+        `MeshLab or Blender opens the files in meshes/, which holds up to ${MOST_MESHES} scenes.`,
+      ),
+      sideBySide(others),
+      table(
+        ["In all scenes", "Number"],
+        Object.entries(COUNTS).map(([name, words]) => [words, counts[name]]),
+        ["receipt.json", "states.csv"],
+      ),
+    ),
+  ];
   const title = "Scenes from GaussianGPT";
-  const files: Outcome["files"] = {
-    "report.html": reportPage({ title, verdict: "generated", lead, standing, body }),
-  };
+  const page = reportPage({
+    title,
+    ...opening,
+    ...about,
+    picture: first,
+    verdict: "generated",
+    body,
+  });
+  const files: Outcome["files"] = { "report.html": page };
   for (const [i, rollout] of rollouts.slice(0, MOST_MESHES).entries()) {
     files[`meshes/${sidecarName(i)}.ply`] = () => plyMesh(rollout, 1 << bits);
   }
-  return files;
+  return { files, opening };
 }

@@ -1,31 +1,47 @@
 /** The whole study's report, with its sections on the base model and on fine-tuning. */
 
-import { DEFAULT_SAMPLER, type Scene } from "../../gaussiangpt/mod.ts";
+import type { Scene } from "../../gaussiangpt/mod.ts";
 import {
+  details,
   figure,
+  gateTable,
   type Html,
+  heldIn,
   linePlot,
   mean,
+  NOT_APPLICABLE,
+  type Opening,
+  type Page,
   paragraph,
   reportPage,
   type Series,
-  type Standing,
   section,
   sideBySide,
   table,
 } from "../../run/mod.ts";
+import { onlyTrue } from "../commands/inputs.ts";
+import { resultsOf } from "../gates/decide.ts";
 import { fitGate } from "../gates/fit.ts";
-import type { conclude } from "../result.ts";
+import type { Findings } from "../outcomes/findings.ts";
+import { VERDICTS } from "../outcomes/verdict.ts";
+import { type conclude, premiseOf, rulesOf } from "../result.ts";
 import type { StudyRun } from "../study.ts";
+import { toTable } from "../tables.ts";
 import { openScene } from "../training/corpus.ts";
 import { computeOf, type Trained } from "../training/loop.ts";
 import type { Terms } from "../training/loss.ts";
 import { type Candidate, choose } from "../tuning.ts";
-import { auditSections } from "./audit.ts";
-import { claimsSection, outcomeSections, statusWords } from "./outcomes.ts";
+import { auditPicture, auditSections, jumpFiles, RECEIPT } from "./audit.ts";
+import { auditOpening } from "./audit-opening.ts";
+import { armsPlot, claimsSection, outcomeSections } from "./outcomes.ts";
+import { armsFinding, armsTrust } from "./outcomes-opening.ts";
 import { BLOCK, blockPicture } from "./scenes.ts";
-import { ARM_TITLES, formatMeasure } from "./words.ts";
+import { ARM_TERMS, AUDIT_TERMS, explain } from "./terms.ts";
+import { ARM_TITLES, formatMeasure, statusBadge } from "./words.ts";
 
+type Concluded = ReturnType<typeof conclude>;
+
+const LOSS_CURVES = "loss_curves.csv";
 const CURVE_POINTS = 30;
 
 /** Means over blocks of updates and over the runs. A term that they do not log has no points. */
@@ -41,7 +57,21 @@ function curve(name: string, runs: readonly Trained[], term: keyof Terms): Serie
   return { name, points };
 }
 
-async function baseSection({ corpus, trained, tables, audit, test }: StudyRun): Promise<Html> {
+/** The base model's run, if it was trained here, and each arm's runs. */
+const runsByArm = (trained: readonly Trained[]) => [
+  ...Map.groupBy(trained, ({ recipe }) => (recipe.name === "base" ? "base" : recipe.arm)),
+];
+
+function lossCurveFiles(trained: readonly Trained[]): Record<string, string> {
+  const rows = runsByArm(trained).flatMap(([arm, runs]) =>
+    (["full", "event"] as const).flatMap((term) =>
+      curve(arm, runs, term).points.map(({ x, y }) => ({ arm, term, update: x, mean: y })),
+    ),
+  );
+  return rows.length > 0 ? { [LOSS_CURVES]: toTable(rows) } : {};
+}
+
+async function baseSection({ corpus, trained, tables, audit }: StudyRun): Promise<Html> {
   const pretrained = trained.find(({ recipe }) => recipe.name === "base");
   const { checks, figures } = fitGate(tables.fit ?? []);
   const baseline = figures.context_free_cross_entropy as number;
@@ -51,9 +81,9 @@ async function baseSection({ corpus, trained, tables, audit, test }: StudyRun): 
     "The base model",
     paragraph(
       `On validation scenes its cross-entropy is ${formatMeasure(checks.cross_entropy.value)} nats a token, `,
-      `and a context-free baseline's is ${formatMeasure(baseline)}. Colours show feature ids.`,
+      `and that of a plain count of tokens is ${formatMeasure(baseline)}. In the scenes a block is a voxel, and its colour shows its feature.`,
     ),
-    !test && BLOCK,
+    heldIn(RECEIPT),
     sideBySide(
       pretrained &&
         linePlot({
@@ -61,7 +91,8 @@ async function baseSection({ corpus, trained, tables, audit, test }: StudyRun): 
           xLabel: "update",
           yLabel: "nats a token",
           series: [curve(ARM_TITLES.base, [pretrained], "full")],
-          yMarks: [{ at: baseline, label: "context-free" }],
+          yMarks: [{ at: baseline, label: "count of tokens" }],
+          source: LOSS_CURVES,
         }),
       picture("A validation scene", await openScene(corpus.validation[0], corpus.codebook)),
       audit && picture("A sample of the base model", audit.shown.rollout),
@@ -70,60 +101,120 @@ async function baseSection({ corpus, trained, tables, audit, test }: StudyRun): 
 }
 
 function trainingSection(candidates: readonly Candidate[], trained: readonly Trained[]): Html {
-  const fineTuned = trained.filter(({ recipe }) => recipe.name !== "base");
-  const arms = [...Map.groupBy(fineTuned, ({ recipe }) => recipe.arm)];
+  const arms = runsByArm(trained).filter(([arm]) => arm !== "base");
   const plot = (title: string, term: keyof Terms) =>
     linePlot({
       title,
       xLabel: "update",
       yLabel: "nats",
       series: arms.map(([arm, runs]) => curve(ARM_TITLES[arm], runs, term)),
+      source: LOSS_CURVES,
     });
   const passes = (runs: Trained[]) => runs.map((one) => computeOf(one).forward_passes).join(", ");
   const chosen = choose(candidates);
   return section(
     "Fine-tuning",
     paragraph(
-      "β and λe are chosen on validation scenes: the lowest event JS among the settings whose quality stands best. ",
+      "β weighs all of the training on pairs of origins, and λe the pull within it. They are chosen on validation scenes: the lowest event JS among the settings whose quality stands best. ",
       "All arms then share them, with the same updates, data order and seeds. Curves are means over seeds.",
     ),
-    sideBySide(
-      table(
-        ["β", "λe", "Event JS", "Quality margins", "Chosen"],
-        candidates.map((candidate) => [
-          String(candidate.beta),
-          String(candidate.lambda),
-          formatMeasure(candidate.event_js),
-          statusWords(candidate.quality),
-          candidate === chosen ? "yes" : "",
-        ]),
-      ),
-      table(
-        ["Arm", "Updates", "Forward passes, by seed"],
-        arms.map(([arm, runs]) => [ARM_TITLES[arm], runs[0].recipe.updates, passes(runs)]),
-      ),
+    table(
+      ["β", "λe", "Event JS", "Quality margins", "Chosen"],
+      candidates.map((candidate) => [
+        String(candidate.beta),
+        String(candidate.lambda),
+        formatMeasure(candidate.event_js),
+        statusBadge(candidate.quality),
+        candidate === chosen ? "yes" : "no",
+      ]),
+      RECEIPT,
+    ),
+    table(
+      ["Arm", "Updates", "Forward passes, by seed"],
+      arms.map(([arm, runs]) => [ARM_TITLES[arm], runs[0].recipe.updates, passes(runs)]),
+      RECEIPT,
     ),
     sideBySide(
-      plot("Full-sequence cross-entropy", "full"),
-      plot("Event KL from teacher to student, under dropout", "event"),
+      plot("Cross-entropy on whole windows", "full"),
+      plot("The divergence (KL) that the pull reduces, under dropout", "event"),
     ),
   );
 }
 
-export async function studyPage(
-  made: StudyRun,
-  concluded: ReturnType<typeof conclude>,
-  standing: Standing,
-) {
-  const { audit, candidates, findings, test, trained } = made;
-  const { receipt, judged, checks, lead } = concluded;
-  const body = [
-    claimsSection(receipt.claims, checks, findings),
-    await baseSection(made),
-    candidates && trainingSection(candidates, trained),
-    findings && test && outcomeSections(findings, test),
-    audit && auditSections(audit, judged, receipt.y_range ?? DEFAULT_SAMPLER.yRange),
+const QUESTION =
+  "Do a scene generator's predictions jump where its window moves, and does training that away improve long scenes?";
+
+/** The gates decide the verdict unless they all passed, and the opening follows whichever did. */
+export function studyOpening({ receipt, judged, checks }: Concluded, findings?: Findings): Opening {
+  const audit = auditOpening(judged, rulesOf(receipt));
+  const arms = checks && armsFinding(checks);
+  const trust = [
+    ...onlyTrue(receipt.profile !== "full" && "Only --profile full is large enough to decide."),
+    ...audit.trust,
+    ...(findings ? armsTrust(findings) : []),
   ];
-  const title = "Chart-consistent column events for GaussianGPT";
-  return reportPage({ title, verdict: receipt.branch, lead, standing, body });
+  const method = "tried the study's method, which trains the model to give one answer.";
+  if (arms && premiseOf(judged) === "met") {
+    const lead = `${audit.lead}\n\nSo we ${method} ${arms.cause}`;
+    const answer = `They do jump, ${receipt.branch === "supported" ? "and" : "but"} ${arms.answer}`;
+    return { question: QUESTION, answer, lead, trust, deciding: arms.deciding };
+  }
+  const stop = `${audit.lead} By its rules, the study ends there.`;
+  const lead = arms ? `${stop}\n\nTo explore, we still ${method} ${arms.cause}` : stop;
+  const answer =
+    receipt.audit_branch === "g2_failed"
+      ? "The jump is not shown, so the second question does not arise."
+      : audit.answer;
+  return { question: QUESTION, answer, lead, trust, deciding: audit.deciding };
+}
+
+/** `about` holds what only the command knows: the standing, and how to run it again. */
+export async function studyReport(
+  made: StudyRun,
+  concluded: Concluded,
+  about: Pick<Page, "standing" | "rerun" | "rerunNote">,
+) {
+  const { audit, candidates, ablation = [], findings, test, trained } = made;
+  const { receipt, judged, checks, wording } = concluded;
+  const opening = studyOpening(concluded, findings);
+  const ofArms = [...ablation, ...(checks ?? [])].map(({ result }) => result);
+  const open = ofArms.filter(({ status }) => status === NOT_APPLICABLE);
+  const armsDecide = findings && checks && premiseOf(judged) === "met";
+  const exploration = receipt.branch_past_gates && [
+    paragraph(
+      `This part is exploratory. Had the gates passed, the verdict would be “${receipt.branch_past_gates}”. `,
+      VERDICTS[receipt.branch_past_gates],
+    ),
+    explain(ARM_TERMS),
+    gateTable(ofArms.filter((one) => !open.includes(one))),
+    open.length > 0 && details("The checks that could not be judged", gateTable(open)),
+    heldIn([RECEIPT, "comparisons.csv"]),
+  ];
+  const ofAudit = audit && auditSections(audit, judged);
+  const ofTraining = [
+    section("Past the gates", exploration),
+    claimsSection(receipt.claims, findings),
+    findings && test && outcomeSections(findings, test),
+    candidates && trainingSection(candidates, trained),
+  ];
+  const page = reportPage({
+    title: "The chart study of GaussianGPT",
+    ...opening,
+    ...about,
+    picture: armsDecide
+      ? armsPlot(findings, armsFinding(checks).figure, [findings.method])
+      : auditPicture(judged, opening.deciding ?? [], audit),
+    verdict: receipt.branch,
+    wording,
+    terms: explain([...AUDIT_TERMS, ...(armsDecide ? ARM_TERMS : [])]),
+    gates: [...resultsOf(judged), ...(armsDecide ? ofArms : [])],
+    source: RECEIPT,
+    body: [
+      BLOCK,
+      armsDecide ? [ofTraining, ofAudit] : [ofAudit, ofTraining],
+      await baseSection(made),
+    ],
+  });
+  const tables = { ...lossCurveFiles(trained), ...(audit && jumpFiles(audit)) };
+  return { opening, files: { ...tables, "report.html": page } };
 }

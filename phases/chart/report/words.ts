@@ -1,7 +1,9 @@
 /** Events, arms and figures in words. */
 
 import { EXIT } from "../../gaussiangpt/mod.ts";
-import { type Figure, type Interval, NOT_APPLICABLE } from "../../run/mod.ts";
+import { badge, type Figure, type Html, type Interval, NOT_APPLICABLE } from "../../run/mod.ts";
+import type { Variant } from "../control/design.ts";
+import type { Status } from "../outcomes/verdict.ts";
 
 export const EVENT_NAMES = [...Array.from({ length: EXIT }, (_, z) => `z${z}`), "EXIT"];
 
@@ -12,7 +14,37 @@ export const ARM_TITLES: Record<string, string> = {
   rdrop: "Same-chart R-Drop",
   chart_event: "Chart-event consistency",
   chart_event_feature: "Event and feature",
+  plant: "The plant",
+  sham_no_defect: "The sham with no defect",
+  sham_other_y: "The sham with it misplaced",
+  sham_every_y: "The sham with it everywhere",
 };
+
+export const variantTitle = ({ name, defect }: Variant): string =>
+  ARM_TITLES[name] ?? `The defect at a rate of ${defect.rate}`;
+
+const STATUS_WORDS = {
+  met: "pass",
+  missed: "fail",
+  open: "undecided",
+  not_applicable: NOT_APPLICABLE,
+};
+
+/** In the words that gates use, so that a page has one name for each status. */
+export const statusBadge = (status: Status): Html =>
+  badge(status === "met" || (status === "missed" ? false : null), STATUS_WORDS[status]);
+
+/** As in "a, b and c". */
+export const listed = (items: readonly string[]): string =>
+  [items.slice(0, -1).join(", "), items.at(-1)].filter(Boolean).join(" and ");
+
+export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
+
+/** Decimal places enough to show the smallest of these to two digits. */
+export function placesFor(values: readonly Figure[]): number {
+  const needed = values.map((x) => (x ? 1 - Number(x.toExponential().split("e")[1]) : 0));
+  return Math.min(7, Math.max(2, ...needed));
+}
 
 export const PAST_GATES_HINT = "--past-gates goes on, and marks the result exploratory.";
 
@@ -22,7 +54,7 @@ export function figureTitle(name: string, latent = false): string {
     .replace(/_(\d+)m_at_(\d+)m$/, " $2\u00a0m into $1\u00a0m scenes")
     .replace(/_(\d+)m$/, " in $1\u00a0m scenes")
     .replaceAll("_", " ")
-    .replace(/\b(js|nll|fid|kid|mmd)\b/, (short) => short.toUpperCase())
+    .replace(/\b(js|nll|fid|kid|mmd)\b/g, (short) => short.toUpperCase())
     .replace(/^(FID|KID)/, latent ? "latent $1" : "$1");
 }
 

@@ -16,7 +16,8 @@ import { announcedSplit, LEAST_HELD_OUT, PARTS, type Part, splitByName } from ".
 
 /** Where a scene comes from. Workers are sent these, and make or read the rows themselves. */
 export type SceneSource =
-  SceneFile | ({ id: string; family: string } & ({ flat: number } | { rollout: Rollout }));
+  | SceneFile
+  | ({ id: string; family: string } & ({ flat: number } | { scene: Scene } | { rollout: Rollout }));
 
 export interface Corpus extends Record<Part, SceneSource[]> {
   codebook: number;
@@ -69,7 +70,8 @@ export async function givenCorpus(
 
 export async function openScene(source: SceneSource, codebook: number): Promise<Scene> {
   if ("path" in source) return loadScene(source, codebook);
-  return "flat" in source ? generateFlat(source.flat, codebook) : source.rollout;
+  if ("flat" in source) return generateFlat(source.flat, codebook);
+  return "scene" in source ? source.scene : source.rollout;
 }
 
 /** In tokens, among the scenes that are files; 0 if none is. */

@@ -1,0 +1,105 @@
+/** The audit of every variant on its own rollouts, as one stage. It measures what `audit` does. */
+
+import { scope } from "../../../engine/mod.ts";
+import {
+  type Batching,
+  type CheckpointSource,
+  decodeTogether,
+  loadCheckpoint,
+  type Rollout,
+  sidecarName,
+} from "../../gaussiangpt/mod.ts";
+import { defineJob, type Run } from "../../run/mod.ts";
+import { batchingFor } from "../budget/memory.ts";
+import type { Tables } from "../gates/decide.ts";
+import { countColumns } from "../gates/empty.ts";
+import type { SceneRow } from "../gates/gate.ts";
+import { type Asking, measureScene } from "../gates/measure.ts";
+import { surveyScene } from "../gates/stages.ts";
+import {
+  generateAll,
+  inGroups,
+  promptsIn,
+  type RolloutSettings,
+  sceneSeed,
+  usualRollouts,
+} from "../rollouts.ts";
+import { sceneStates } from "../states.ts";
+import type { ControlSize } from "./design.ts";
+
+/** Scenes that a worker generates together. */
+export const SCENES_PER_UNIT = 7;
+
+/** How often the model drew the defect, which shows whether it learned it. */
+export type DefectCount = Record<
+  "origin_changes" | "defects_at_origin_changes" | "other_states" | "defects_at_other_states",
+  number
+>;
+
+export function countDefects(rollout: Rollout): DefectCount {
+  const states = Array.from(sceneStates(rollout), ({ kind, answer }) => ({
+    isChange: kind === "origin_change",
+    hasDefect: answer[0]?.[2] === 0,
+  }));
+  const [changes, others] = [true, false].map((is) => states.filter((s) => s.isChange === is));
+  return {
+    origin_changes: changes.length,
+    defects_at_origin_changes: changes.filter(({ hasDefect }) => hasDefect).length,
+    other_states: others.length,
+    defects_at_other_states: others.filter(({ hasDefect }) => hasDefect).length,
+  };
+}
+
+/** What was measured on one variant. */
+export interface Audited {
+  tables: Tables;
+  defects: (SceneRow & DefectCount)[];
+}
+
+type Model = { name: string; checkpoint: CheckpointSource };
+type Unit = Model & { indices: number[] };
+type Context = RolloutSettings & { batching: Batching };
+
+const job = defineJob(import.meta.url, "audits", (context: Context) => {
+  return async ({ checkpoint, indices }: Unit) => {
+    using _ = scope();
+    const model = await loadCheckpoint(checkpoint);
+    const { codebook } = model.config;
+    const each: Asking["each"] = (items, task) => decodeTogether(model, items, task);
+    const seeds = indices.map((index) => sceneSeed(context, index));
+    const scenes = [];
+    for (const rollout of await generateAll(model, seeds, context)) {
+      const effects = (await measureScene({ codebook, each }, rollout)).map(({ row }) => row);
+      const counts = { scenes: [countColumns(rollout)], defects: [countDefects(rollout)] };
+      scenes.push({ rollout, effects, ...counts, ...(await surveyScene(rollout, codebook)) });
+    }
+    return scenes;
+  };
+});
+
+/** By the name of the model, each with its first scene for the report. */
+export async function auditAll(run: Run, size: ControlSize, models: readonly Model[]) {
+  const settings = usualRollouts(size.gateScenes.metres, size.gateScenes.count);
+  const batching = batchingFor(run, size.model, promptsIn(settings.size));
+  const groups = inGroups(settings.count, SCENES_PER_UNIT);
+  const units = models.flatMap((model) => groups.map((indices) => ({ ...model, indices })));
+  const key = ({ name, indices }: Unit) => `${name} ${indices.join("+")}`;
+  const context = { ...settings, batching };
+  const values = await run.stage({ name: job.name, job, context, units, key });
+
+  const auditOf = (name: string): Audited & { shown: Rollout } => {
+    const own = values.filter((_, i) => units[i].name === name).flat();
+    const labelled = <Row>(rowsOf: (scene: (typeof own)[number]) => Row[]) =>
+      own.flatMap((scene, i) =>
+        rowsOf(scene).map((row) => ({ scene: sidecarName(i), family: sidecarName(i), ...row })),
+      );
+    const tables = {
+      scenes: labelled(({ scenes }) => scenes),
+      parser: labelled(({ parser }) => parser),
+      states: labelled(({ states }) => states),
+      effects: labelled(({ effects }) => effects),
+    };
+    return { tables, defects: labelled(({ defects }) => defects), shown: own[0].rollout };
+  };
+  return Object.fromEntries(models.map(({ name }) => [name, auditOf(name)]));
+}

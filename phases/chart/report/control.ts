@@ -1,0 +1,261 @@
+/** The control's report. */
+
+import type { Rollout } from "../../gaussiangpt/mod.ts";
+import {
+  badge,
+  barChart,
+  type Figure,
+  figure,
+  gateTable,
+  type Html,
+  heldIn,
+  html,
+  type Interval,
+  linePlot,
+  NOT_APPLICABLE,
+  type Opening,
+  paragraph,
+  reportPage,
+  type Standing,
+  section,
+  sideBySide,
+  table,
+} from "../../run/mod.ts";
+import type { Audited } from "../control/audits.ts";
+import { ORIGIN_CHANGE_Y, PLANT } from "../control/design.ts";
+import type { ControlConclusion } from "../control/result.ts";
+import type { Judged } from "../gates/gate.ts";
+import { ARM_NAMES } from "../training/arms.ts";
+import { MAP_KEY, RECEIPT } from "./audit.ts";
+import { failuresOf, failureWords } from "./audit-opening.ts";
+import { armsPlot, armsTable, stacked } from "./outcomes.ts";
+import { divergenceMap, fullDotOf } from "./pictures.ts";
+import { AUDIT_TERMS, explain } from "./terms.ts";
+import { listed, variantTitle } from "./words.ts";
+
+type Variants = ControlConclusion["found"]["variants"];
+type Audits = Record<string, Audited & { shown: Rollout }>;
+
+const G2_TESTS = {
+  median_js_over_noise: "Median JS over replay noise",
+  origin_change_excess: "Excess JS at origin changes",
+  coupled_divergence: "Coupled divergence",
+  jump_over_dropout_noise: "JS over dropout noise",
+  coupled_divergence_with_seam: "Correlation with seams",
+};
+
+/** The three that a weak defect may miss. */
+const SIZES = [
+  "origin_change_excess",
+  "jump_over_dropout_noise",
+  "coupled_divergence_with_seam",
+] as const;
+
+function controlOpening({ receipt: { branch }, found }: ControlConclusion): Opening {
+  const surprising = found.variants.filter(
+    ({ expected, g2 }) => expected && g2.status !== expected,
+  );
+  const passedShams = surprising.filter(({ g2 }) => g2.status === "pass").map(variantTitle);
+  const [answer, cause] = {
+    controls_as_expected: [
+      "Yes. It found the planted defect, and was not fooled by three shams.",
+      "The test said yes to the first, and no to all of the others.",
+    ],
+    plant_missed: [
+      "No. It missed the planted defect.",
+      `The test said no to the first: it found that ${failureWords(failuresOf(found.variants[0].g2))}.`,
+    ],
+    sham_passed: [
+      "It found the planted defect, but a sham fooled it too.",
+      `The test wrongly said yes to ${listed(passedShams.map((title) => `“${title}”`))}.`,
+    ],
+    undecided: ["This run cannot say.", "The test had too little to go on to say yes or no."],
+  }[branch];
+  const removed = found.removal.filter(({ status }) => status === "pass").length;
+  const trained = found.removal.some(({ status }) => status === NOT_APPLICABLE)
+    ? "Too few scenes were measured to say whether training removes the defect."
+    : `Of the study's ${found.removal.length} ways of training, ${removed} then clearly removed most of the defect.`;
+  return {
+    question: "If a model had the defect that the chart study looks for, would the study find it?",
+    answer,
+    lead: `The study looks for predictions that jump where a scene generator's window moves. We taught one small model such a jump, and made three shams: one with no defect, one with it in the wrong place, and one with it everywhere.\n\n${cause} ${trained}`,
+    trust: [
+      "Each model was trained once, on generated rooms.",
+      "The defect was made to suit the test. A real one may be subtler.",
+    ],
+    deciding: found.expectations,
+  };
+}
+
+const boundsOf = (value: Figure | Interval) =>
+  typeof value === "number" || !value ? { estimate: value, low: null, high: null } : value;
+
+function excessPlot(variants: Variants): Html {
+  const said = { pass: "found", fail: "not found", undecided: "undecided" };
+  return barChart({
+    title: "How much more a prediction changes where the window really moves",
+    xLabel: "excess over like steps, as a share (1 is 100%)",
+    places: 2,
+    bars: variants.map((variant) => {
+      const { estimate, low, high } = boundsOf(variant.g2.checks.origin_change_excess.value);
+      const label = `${variantTitle(variant)}: ${said[variant.g2.status]}`;
+      const muted = variant.expected !== "pass";
+      return { label, value: estimate, low: low ?? undefined, high: high ?? undefined, muted };
+    }),
+    xMarks: [{ at: 0.25, label: "needed" }],
+    caption:
+      "This is one of the five things that the test asks. After each name stands whether the whole test found the defect.",
+    source: RECEIPT,
+  });
+}
+
+const gateBadge = (status: string) =>
+  badge(status === "pass" || (status === "fail" ? false : null), status);
+
+function testCell({ results }: Judged, name: string): Html {
+  const [{ figure, status }] = results.filter((result) => result.name === name);
+  const { estimate, low, high } = boundsOf(figure);
+  return html`${gateBadge(status)}<br>${stacked(estimate, low, high)}`;
+}
+
+function gatesSection(variants: Variants, audits: Audits): Html {
+  const tests = variants.map((variant) => [
+    variantTitle(variant),
+    gateBadge(variant.g2.status),
+    ...Object.keys(G2_TESTS).map((name) => testCell(variant.g2, name)),
+  ]);
+  const required = Object.entries(G2_TESTS).map(
+    ([name, title]) =>
+      `“${title}”, ${variants[0].g2.checks[name].required.replace(",", " with its")}`,
+  );
+  const most = fullDotOf(audits[PLANT.name].tables.effects ?? []);
+  const maps = variants.map((variant) => {
+    const { shown, tables } = audits[variant.name];
+    const own = (tables.effects ?? []).filter(({ scene }) => scene === tables.scenes?.[0].scene);
+    const caption = [variantTitle(variant), heldIn(`audits/${variant.name}/effects.csv`)];
+    return figure(caption, divergenceMap(shown, own, most));
+  });
+  return section(
+    "What G2 saw in each model",
+    paragraph(`G2 passes only if all five of its tests do. They require: ${required.join("; ")}.`),
+    table(["Model", "G2", ...Object.values(G2_TESTS)], tests, RECEIPT),
+    paragraph(
+      `Below is each model's first scene from above: ${MAP_KEY} A dot's area shows its column's JS, on one scale for all. The plant's dots should follow the lines.`,
+    ),
+    sideBySide(maps),
+  );
+}
+
+function plantSection(variants: Variants): Html {
+  const rows = variants.map((variant) => {
+    const { row, gates } = variant;
+    const others = [gates.G0, gates.G1, gates.G3].map((one) =>
+      gateBadge(one?.status ?? "undecided"),
+    );
+    const shares = [
+      row.defect_share_at_origin_changes,
+      row.defect_share_elsewhere,
+      row.empty_share,
+    ];
+    return [variantTitle(variant), row.defect_rate, ...shares, ...others];
+  });
+  const header = [
+    "Defect rate in training",
+    "Drawn at origin changes",
+    "Drawn elsewhere",
+    "Empty columns",
+  ];
+  return section(
+    "The defect",
+    paragraph(
+      "All models start from one base model, and end their training on windows that were cut from generated rooms. ",
+      `In the plant's windows, columns at an even x and at y = ${ORIGIN_CHANGE_Y}, counted from the origin, often have a stray voxel under the floor. `,
+      "That y is where an origin change falls, and a second origin makes an even x odd. The table shows how often each model then drew such a voxel in its own scenes. ",
+      "It also gives the audit's other gates: G0 checks the measurement, G1 that enough states have a second origin, and G3 whether features change too.",
+    ),
+    table(["Model", ...header, "G0", "G1", "G3"], rows, "models.csv"),
+  );
+}
+
+function powerSection({ receipt: { power }, found: { variants } }: ControlConclusion): Html {
+  const byModel = [...Map.groupBy(power, ({ model }) => model)];
+  const rows = byModel.map(([model, own]) => {
+    const [{ g2 }] = variants.filter(({ name }) => name === model);
+    const sizes = SIZES.map((name) => testCell(g2, name));
+    const enough = own.find((row) => row.power >= 0.8)?.scenes;
+    const needed = enough ? `${enough}` : `not reached by ${own.at(-1)?.scenes}`;
+    return [`${own[0].defect_rate}`, ...sizes, needed];
+  });
+  return section(
+    "How many scenes a defect needs",
+    paragraph(
+      "The power is the share of simulated audits in which G2 passes. Each draws its scenes at random from those that one model generated, so the curves are rough. ",
+      "To plan an audit, find the row that is nearest to the effect that you would not want to miss. The weakest of its figures sets the number of scenes.",
+    ),
+    linePlot({
+      title: "The power of G2",
+      xLabel: "scenes in the audit",
+      yLabel: "share of audits that pass",
+      series: byModel.map(([, own]) => ({
+        name: `defect rate ${own[0].defect_rate}`,
+        points: own.map(({ scenes, power }) => ({ x: scenes, y: power })),
+      })),
+      yMarks: [{ at: 0.8, label: "four in five" }],
+      source: "power.csv",
+    }),
+    table(
+      ["Defect rate", ...SIZES.map((name) => G2_TESTS[name]), "Scenes for four passes in five"],
+      rows,
+      ["power.csv", RECEIPT],
+    ),
+  );
+}
+
+function armsSection({ figures, removal, checks }: ControlConclusion["found"]): Html {
+  const rows = { figures, latent: true };
+  return section(
+    "Training the defect away",
+    explain(["Arm", "The method", "Origin augmentation", "R-Drop", "Gain", "Event NLL", "Excess"]),
+    paragraph(
+      "Each of the study's five arms fine-tunes the plant on rooms without the defect, and is measured on rooms that no model has seen. ",
+      "Which arm does best is a finding, and decides nothing. The method here is chart-event consistency.",
+    ),
+    armsPlot(
+      rows,
+      "coupled_divergence",
+      ARM_NAMES,
+      "How often the origin changes what is drawn at an origin change",
+    ),
+    gateTable([...removal, ...checks.map(({ result }) => result)]),
+    heldIn(RECEIPT),
+    armsTable(rows, () => true),
+  );
+}
+
+export function controlReport(
+  concluded: ControlConclusion,
+  audits: Audits,
+  profile: string,
+  standing: Standing,
+) {
+  const { receipt, found } = concluded;
+  const opening = controlOpening(concluded);
+  const page = reportPage({
+    title: "The chart study's control",
+    ...opening,
+    standing,
+    picture: excessPlot(found.variants.filter(({ expected }) => expected)),
+    verdict: receipt.branch,
+    terms: explain(["G2", "Plant and sham", ...AUDIT_TERMS]),
+    gates: found.expectations,
+    source: RECEIPT,
+    body: [
+      plantSection(found.variants),
+      gatesSection(found.variants, audits),
+      powerSection(concluded),
+      armsSection(found),
+    ],
+    rerun: ["bun", "phases/chart.ts", "control", "--profile", profile],
+  });
+  return { opening, page };
+}
