@@ -127,6 +127,10 @@ export function pairingsOf({ input, output }: ViewPair, budget: Budget): Iterabl
       alignments(from, poses, weights, inOneFrame, budget).map((rest) => ({ from, ...rest })),
     )
     .sort((a, b) => b.score - a.score);
+  // Where positions are known, a figure that has been carried over whole may overlap itself little.
+  const isCarried = ({ from, pose }: { from: Pose; pose: Pose }) =>
+    +sameGrid(from.figure, pose.figure);
+  if (output.position) aligned.sort((a, b) => isCarried(b) - isCarried(a));
 
   const placed = aligned.flatMap(({ from, ...alignment }) => {
     const { pose, dy, dx } = alignment;

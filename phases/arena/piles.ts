@@ -39,6 +39,10 @@ function fallenRoles(before: Grid, after: Grid): number[] | undefined {
   return new Set(roles).size === roles.length ? roles : undefined;
 }
 
+/** How many filled cells have an empty one below them. */
+const overhangs = ({ cells, width }: Grid): number =>
+  cells.filter((color, i) => color && cells[i + width] === 0).length;
+
 function* fallsDown({ input, output }: ViewPair, budget: Budget): Generator<Pair> {
   const colors = bind(colorsOf(input));
   const onFloor = (view: View, figure: Grid, names: number[]) =>
@@ -66,11 +70,14 @@ export function pilesOf(views: ViewPair, budget: Budget): Pair[] {
   });
   const upright = eachSide(views, bare);
   const across = eachSide(upright, (view) => ({ ...view, height: view.width, width: view.height }));
+  const [down, right] = [upright, across].map((each) => [...fallsDown(each, budget)]);
+  const fewest = Math.min(...[...down, ...right].map((pair) => overhangs(pair.output)));
+  const isSettled = (pair: Pair) => overhangs(pair.output) === fewest;
   const piles = [
-    ...fallsDown(upright, budget),
-    ...fallsDown(across, budget).map((pair) =>
-      eachSide(pair, (grid) => transform(grid, "transpose")),
-    ),
+    ...down.filter(isSettled),
+    ...right
+      .filter(isSettled)
+      .map((pair) => eachSide(pair, (grid) => transform(grid, "transpose"))),
   ];
   const turned = piles.flatMap((pair) =>
     (["identity", "rot180"] as const).map((turn) =>

@@ -14,9 +14,9 @@ type Die = (sides: number) => number;
 
 const SIZE = { height: 7, width: 7 };
 
-/** An uneven blob of one colour, clear of the edges. */
+/** An uneven blob of one colour. It is centred, so that its position tells nothing of a flip. */
 const blob = (roll: Die, color: number): Grid =>
-  makeGrid(SIZE, (y, x) => (y > 0 && y < 5 && x > 0 && x < 5 && roll(3) ? color : 0));
+  makeGrid(SIZE, (y, x) => (y > 0 && y < 6 && x > 0 && x < 6 && roll(3) ? color : 0));
 
 function ring(roll: Die, [wall, filling]: number[]): Pair {
   const [top, left] = [roll(3), roll(3)];
