@@ -22,8 +22,11 @@ export function arcRerun(
     : isListed
       ? ["--register", "split.csv"]
       : [];
+  const instead = command.includes("--tasks") ? " and leave out --tasks" : "";
   const notes = [
-    kind === "demo" && !isListed && "It repeats the demo: for the real puzzles, add --download.",
+    kind === "demo" &&
+      !isListed &&
+      `It repeats the demo: for the real puzzles, add --download${instead}.`,
     isOwn && "TASKS stands for your copy of the tasks.",
     isListed && "split.csv lists the tasks: copy it from beside this page.",
     data[0] === "--download" &&

@@ -52,8 +52,10 @@ function withOptions(text: string): Content {
 
 function again({ rerun, rerunNote }: Page): Html {
   const note = typeof rerunNote === "string" ? withOptions(rerunNote) : rerunNote;
-  // Each word is a box, so that a line breaks between words and not after a dash.
-  const words = rerun?.map((word, i) => html`${i > 0 && " "}<span>${shellCommand([word])}</span>`);
+  // Each option is a box with its value, so that a line breaks between them and not after a dash.
+  const words = shellCommand(rerun ?? [])
+    .split(/ (?=--)/)
+    .map((part, i) => html`${i > 0 && " "}<span>${part}</span>`);
   return html`<div class="again"><h2>Run it again</h2>
 ${rerun && html`<pre><code>${words}</code></pre>`}
 <p class="caption">${rerun && "Run this in a copy of the project. "}${note} <a href="commands.md">commands.md</a> has the commit, the exact options, and how to check this result.</p></div>`;
