@@ -16,7 +16,7 @@ import {
   withFeatures,
 } from "./gates/decide.ts";
 import { emptyReasons, emptyShare } from "./gates/empty.ts";
-import type { Judged } from "./gates/gate.ts";
+import type { JudgedGate } from "./gates/gate.ts";
 import { ablationChecks, keepsFeatureLoss } from "./outcomes/ablation.ts";
 import { readEvidence } from "./outcomes/evidence.ts";
 import {
@@ -68,7 +68,7 @@ export interface Found {
 }
 
 const GATE_STATUS = { pass: "met", fail: "missed", undecided: "open" } as const;
-const statusOfGate = (gate?: Judged | null): Status => GATE_STATUS[gate?.status ?? "undecided"];
+const statusOfGate = (gate?: JudgedGate | null): Status => GATE_STATUS[gate?.status ?? "undecided"];
 
 /** The joint status of what must hold before any fine-tuning. */
 export function premiseOf({ fit, G0, G1, G2 }: Gates): Status {

@@ -100,7 +100,7 @@ testWithChromium(
     expect(failed.slice(0, 2)).toEqual(["sham_other_y", "rdrop_removes_defect"]);
     const standing = { kind: "demo", reasons: ["it is a test"] };
     const { opening, page } = controlReport(concluded, evidence.audits, "smoke", standing);
-    expect(opening.lead).toContain("wrongly said yes to “The sham with it misplaced”.");
+    expect(opening.lead).toContain("wrongly said yes to the sham with a misplaced defect.");
     await using browser = await startBrowser();
     const files = { ...concluded.files, ...controlEvidenceFiles(evidence), "report.html": page };
     expect(

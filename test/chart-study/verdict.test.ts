@@ -6,6 +6,7 @@ import {
   undecidable,
   VERDICTS,
 } from "../../phases/chart/outcomes/verdict.ts";
+import { armsFinding } from "../../phases/chart/report/outcomes-opening.ts";
 import { studyOpening } from "../../phases/chart/report/study.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { choose } from "../../phases/chart/tuning.ts";
@@ -166,6 +167,13 @@ test("the opening blames the gates if they did not pass, and else the checks tha
   };
   expect(opening("fail")).toEqual([true, "origin_change_excess"]);
   expect(opening("pass")).toEqual([false, "event_nll_against_rdrop"]);
+});
+
+test("a control with nothing to remove is named as the cause, and the method is not", () => {
+  const { cause } = armsFinding(
+    checks({ seam_excess_8m: { control_low: -1, control_high: -0.1 } }),
+  );
+  expect(cause).toBe("Simpler training left it nothing to improve in the joins of long scenes.");
 });
 
 test("tuning takes the lowest JS among the candidates whose quality stands best", () => {

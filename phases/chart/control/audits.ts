@@ -14,7 +14,7 @@ import { batchingFor } from "../budget/memory.ts";
 import type { Tables } from "../gates/decide.ts";
 import { countColumns } from "../gates/empty.ts";
 import type { SceneRow } from "../gates/gate.ts";
-import { type Asking, measureScene } from "../gates/measure.ts";
+import { type ModelTasks, measureScene } from "../gates/measure.ts";
 import { surveyScene } from "../gates/stages.ts";
 import {
   generateAll,
@@ -65,7 +65,7 @@ const job = defineJob(import.meta.url, "audits", (context: Context) => {
     using _ = scope();
     const model = await loadCheckpoint(checkpoint);
     const { codebook } = model.config;
-    const each: Asking["each"] = (items, task) => decodeTogether(model, items, task);
+    const each: ModelTasks["each"] = (items, task) => decodeTogether(model, items, task);
     const seeds = indices.map((index) => sceneSeed(context, index));
     const scenes = [];
     for (const rollout of await generateAll(model, seeds, context)) {

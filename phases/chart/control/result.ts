@@ -10,7 +10,7 @@ import {
   withFeatures,
 } from "../gates/decide.ts";
 import { emptyReasons, emptyShare } from "../gates/empty.ts";
-import { type Judged, MIN_SCENES } from "../gates/gate.ts";
+import { type JudgedGate, MIN_SCENES } from "../gates/gate.ts";
 import { heldOutEstimates } from "../outcomes/ablation.ts";
 import { compare } from "../outcomes/compare.ts";
 import { bounds } from "../outcomes/estimate.ts";
@@ -39,7 +39,7 @@ export const measuredNames = ({ seeds }: ControlSize): string[] => [
 ];
 
 type Verdict = "plant_missed" | "sham_passed" | "undecided" | "controls_as_expected";
-type Control = { name: string; expected: "pass" | "fail"; g2: Judged["status"] };
+type Control = { name: string; expected: "pass" | "fail"; g2: JudgedGate["status"] };
 
 /** The first line that applies. The arms and the ladder decide nothing. */
 export function controlVerdict(controls: readonly Control[]): Verdict {
@@ -51,7 +51,7 @@ export function controlVerdict(controls: readonly Control[]): Verdict {
 }
 
 /** It passes if G2 says of the variant what it should. */
-function expectationGate(variant: Variant, { status, results }: Judged): Gate {
+function expectationGate(variant: Variant, { status, results }: JudgedGate): Gate {
   return gate({
     name: variant.name,
     group: "Does G2 tell the plant from the shams?",
@@ -114,7 +114,12 @@ export function concludeControl({ audits, measured }: ControlEvidence, size: Con
   const variants = variantsOf(size).map((variant) => {
     const audited = audits[variant.name];
     const gates = decideGates(withFeatures(audited.tables, true));
-    return { ...variant, gates, g2: gates.G2 as Judged, row: modelRow(variant, audited, gates) };
+    return {
+      ...variant,
+      gates,
+      g2: gates.G2 as JudgedGate,
+      row: modelRow(variant, audited, gates),
+    };
   });
   const controls = variants.flatMap(({ name, expected, g2 }) =>
     expected ? { name, expected, g2: g2.status } : [],

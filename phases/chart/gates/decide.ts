@@ -10,7 +10,7 @@ import { type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate } from "./g1-coverage.ts";
 import { effectGate, effectTests, replayNoise } from "./g2-effect.ts";
 import { type FeatureRow, featureGate, featureRows } from "./g3-features.ts";
-import { type Judged, recorded, type SceneRow } from "./gate.ts";
+import { type JudgedGate, recorded, type SceneRow } from "./gate.ts";
 import type { EffectRow } from "./measure.ts";
 
 /** A table is absent if the audit stopped before it. */
@@ -24,7 +24,7 @@ export interface Tables {
 }
 
 /** In running order. Null for one that was not run. */
-export type Gates = Record<"fit" | "G0" | "G1" | "G2" | "G3", Judged | null>;
+export type Gates = Record<"fit" | "G0" | "G1" | "G2" | "G3", JudgedGate | null>;
 
 export function decideGates(tables: Tables, rules?: Rules): Gates {
   const { fit, parser, states, effects, features } = tables;

@@ -16,7 +16,7 @@ import { defineJob, fraction, mean, type Run, total } from "../../run/mod.ts";
 import { sharing } from "../budget/memory.ts";
 import { type Corpus, openScene, type SceneSource } from "../training/corpus.ts";
 import { cropTokens, randomWindow, realWindowSeed } from "../training/crops.ts";
-import { type Judged, judge, must, type SceneRow, spread } from "./gate.ts";
+import { type JudgedGate, judge, must, type SceneRow, spread } from "./gate.ts";
 
 /** One training crop of a scene, and its mean cross-entropy in nats. */
 export type FitRow = SceneRow & { tokens: number; model_loss: number; context_free_loss: number };
@@ -91,7 +91,7 @@ export async function validationFit(run: Run, corpus: Corpus, checkpoint: Checkp
   return await runFit(run, model, corpus.validation.map(cropOf), counted);
 }
 
-export function fitGate(rows: readonly FitRow[]): Judged {
+export function fitGate(rows: readonly FitRow[]): JudgedGate {
   const tokens = total(rows.map((row) => row.tokens));
   const [model, baseline] = (["model_loss", "context_free_loss"] as const).map((name) =>
     fraction(total(rows.map((row) => row[name] * row.tokens)), tokens),

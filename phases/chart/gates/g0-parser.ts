@@ -20,7 +20,7 @@ import {
 import { total } from "../../run/mod.ts";
 import { pairFault } from "../pairs.ts";
 import type { SceneState } from "../states.ts";
-import { enough, type Judged, judge, must, spread } from "./gate.ts";
+import { enough, type JudgedGate, judge, must, spread } from "./gate.ts";
 
 /** Order and support are checked under every legal origin; single tokens under this many. */
 const ORIGINS_BY_TOKEN = 3;
@@ -74,7 +74,7 @@ export async function checkParser(state: SceneState, codebook: number, mapping =
   return row;
 }
 
-export function parserGate(rows: readonly ParserRow[]): Judged {
+export function parserGate(rows: readonly ParserRow[]): JudgedGate {
   const sum = (column: keyof ParserRow) => total(rows.map((row) => row[column]));
   const massError = rows.reduce((most, row) => Math.max(most, row.mass_error), 0);
   const none = (things: string, count: number) =>

@@ -8,7 +8,7 @@ import { type SceneState, type StepKind, stepKind } from "../states.ts";
 import {
   byFamily,
   enough,
-  type Judged,
+  type JudgedGate,
   judge,
   MIN_SCENES,
   meanOverScenes,
@@ -78,7 +78,7 @@ export function coverageRow(rollout: Rollout, state: SceneState): CoverageRow {
 
 const isPaired = (row: StateRow) => row.shift_x !== null;
 
-export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): Judged {
+export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): JudgedGate {
   const changes = rows.filter(({ kind }) => kind === "origin_change");
   const changesAlongX = rows.filter((row) => row.kind_along_x === "origin_change");
   const pairedShare = (some: CoverageRow[]) => fraction(some.filter(isPaired).length, some.length);

@@ -13,7 +13,7 @@ import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
 import {
   byFamily,
   enough,
-  type Judged,
+  type JudgedGate,
   judge,
   MIN_SCENES,
   meanOverScenes,
@@ -83,7 +83,7 @@ export function effectTests(
   rows: readonly Effect[],
   rules: Rules = USUAL_RULES,
   resampling: Resampling = OVER_SCENES,
-): Judged {
+): JudgedGate {
   const js = medianOf(rows, "js");
   const strata = strataOf(rows, "kind", "js");
   const means = matchedMeans(strata);
@@ -134,7 +134,7 @@ export function effectTests(
   );
 }
 
-export function effectGate(rows: readonly Effect[], rules?: Rules): Judged {
+export function effectGate(rows: readonly Effect[], rules?: Rules): JudgedGate {
   const judged = effectTests(rows, rules);
   const retried = rows.filter((row) => row.retried);
   const figures = {

@@ -5,7 +5,7 @@ import type { SeamScale } from "../seam.ts";
 import {
   byFamily,
   enough,
-  type Judged,
+  type JudgedGate,
   judge,
   MIN_SCENES,
   must,
@@ -26,7 +26,7 @@ export function featureRows(
   );
 }
 
-export function featureGate(rows: readonly FeatureRow[], noise: number): Judged {
+export function featureGate(rows: readonly FeatureRow[], noise: number): JudgedGate {
   const pairs = byFamily(rows).map((own) =>
     own.map((row) => [row.feature_js, row.seam_score] as const),
   );

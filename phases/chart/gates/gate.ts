@@ -22,9 +22,9 @@ export const MIN_SCENES = 10;
 export const OVER_SCENES = { seed: "bootstrap over scenes" };
 
 type Measure = Figure | Interval;
-type Question = Omit<Parameters<typeof gate>[0], "name">;
+type Test = Omit<Parameters<typeof gate>[0], "name">;
 
-export interface Judged {
+export interface JudgedGate {
   status: "pass" | "fail" | "undecided";
   /** Each figure taken alone, whatever the size of the sample. */
   checks: Record<string, { value: Measure; required: string; met: boolean | null }>;
@@ -33,12 +33,12 @@ export interface Judged {
   results: Gate[];
 }
 
-export function must(subject: string, figure: Measure, threshold: Threshold): Question {
+export function must(subject: string, figure: Measure, threshold: Threshold): Test {
   return { subject, figure, threshold };
 }
 
 /** A count that is too small says nothing against the premise, so it never fails. */
-export function enough(things: string, count: number, least: number): Question {
+export function enough(things: string, count: number, least: number): Test {
   const unless = count < least && `it takes ${least} to tell`;
   return { ...must(`The number of ${things}`, count, { at_least: least }), unless };
 }
@@ -52,12 +52,12 @@ function requiredOf({ below, ...bounds }: Threshold): string {
 /** Unless every one of `samples` is large enough, no test can fail the gate or pass it. */
 export function judge(
   title: string,
-  samples: Record<string, Question>,
-  tests: Record<string, Question>,
-  figures: Judged["figures"],
-): Judged {
+  samples: Record<string, Test>,
+  tests: Record<string, Test>,
+  figures: JudgedGate["figures"],
+): JudgedGate {
   const tooSmall = Object.values(samples).some(({ unless }) => unless) && "the sample is too small";
-  const checks: Judged["checks"] = {};
+  const checks: JudgedGate["checks"] = {};
   const results = Object.entries({ ...samples, ...tests }).map(([name, question]) => {
     const alone = gate({ name, ...question });
     const met = alone.status === NOT_APPLICABLE ? null : alone.status === "pass";
@@ -72,7 +72,7 @@ export function judge(
 
 /** A gate as the receipt holds it. Before the amendment, `met` took no notice of a small sample. */
 export function recorded(
-  { status, checks, figures, results }: Judged,
+  { status, checks, figures, results }: JudgedGate,
   { amendment } = USUAL_RULES,
 ) {
   const agreeing = results.map(({ name, status }) => {

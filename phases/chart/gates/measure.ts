@@ -59,7 +59,7 @@ interface PairedState extends SceneState {
 }
 
 /** Runs tasks that each ask a model: `decodeTogether`, or a stand-in with known answers. */
-export interface Asking {
+export interface ModelTasks {
   codebook: number;
   each<Item>(
     items: Item[],
@@ -68,7 +68,7 @@ export interface Asking {
 }
 
 export async function measureScene(
-  { codebook, each }: Asking,
+  { codebook, each }: ModelTasks,
   rollout: Rollout,
   progress?: (done: number) => void,
 ): Promise<Measurement[]> {

@@ -19,8 +19,8 @@ import { countColumns, emptyReasons } from "./empty.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { checkParser, type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate, coverageRow } from "./g1-coverage.ts";
-import type { Judged, SceneRow } from "./gate.ts";
-import { type Asking, type Measurement, measureScene } from "./measure.ts";
+import type { JudgedGate, SceneRow } from "./gate.ts";
+import { type Measurement, type ModelTasks, measureScene } from "./measure.ts";
 
 /** G0 checks one state in so many, token by token. A prime, so that it meets every kind of step. */
 const PARSER_CHECK_EVERY = 199;
@@ -69,7 +69,7 @@ const largest = <Item extends Measurement>(items: Item[]) =>
 
 const effectsJob = defineJob(import.meta.url, "effects", (context: Context, weights) => {
   const model = new GaussianGpt(context.config, weights);
-  const each: Asking["each"] = (items, task) =>
+  const each: ModelTasks["each"] = (items, task) =>
     decodeTogether(model, items, task, context.batching);
   return async (source: SceneSource, { progress }) => {
     const rollout = await rolloutOf(source, context);
@@ -94,7 +94,7 @@ export async function runAudit(
     byScene.flatMap((rows, i) =>
       rows.map((row) => ({ scene: scenes[i].id, family: scenes[i].family, ...row })),
     );
-  const stops = ({ status }: Judged) => status === "fail" && !pastGates;
+  const stops = ({ status }: JudgedGate) => status === "fail" && !pastGates;
 
   const tables: Tables = { fit };
   async function finish(jumps: Jump[] = []): Promise<Audit> {

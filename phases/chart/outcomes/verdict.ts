@@ -106,7 +106,7 @@ const intervalOf = (estimate: Figure, low: Figure, high: Figure): Interval | nul
   estimate === null || low === null || high === null ? null : { estimate, low, high };
 
 /** The figure that settles a requirement, and why it does not, if it does not. */
-function askOf(
+function decidingFigure(
   { question, share }: Requirement,
   found: Comparison,
   required: number,
@@ -115,37 +115,37 @@ function askOf(
   const gain = intervalOf(found.gain, found.gain_low, found.gain_high);
   const isStrict = share === 0 && question !== "quality";
   const threshold: Threshold = isStrict ? { interval_above: 0 } : { at_least: required };
-  const asking = (unless: string | false) => ({ figure: gain, threshold, unless });
-  if (found.scenes < MIN_SCENES) return asking(`it rests on fewer than ${MIN_SCENES} scenes`);
-  if (!gain || found.control === null) return asking("it has no interval");
+  const onGain = (unless: string | false) => ({ figure: gain, threshold, unless });
+  if (found.scenes < MIN_SCENES) return onGain(`it rests on fewer than ${MIN_SCENES} scenes`);
+  if (!gain || found.control === null) return onGain("it has no interval");
 
   if (share > 0 && !((found.control_low ?? 0) > 0)) {
     // A relative gain counts only where the control has something to remove.
     const control = intervalOf(found.control, found.control_low, found.control_high);
-    if (!control || control.high > 0) return asking("the control may have nothing to remove");
+    if (!control || control.high > 0) return onGain("the control may have nothing to remove");
     return { figure: control, threshold: { interval_above: 0 }, ofControl: true };
   }
   if (isStrict ? gain.low > 0 : gain.estimate >= required) {
-    return asking(holmP !== null && holmP >= ALPHA && `Holm's p is ${formatMeasure(holmP)}`);
+    return onGain(holmP !== null && holmP >= ALPHA && `Holm's p is ${formatMeasure(holmP)}`);
   }
   const bar = isStrict ? NEGLIGIBLE * Math.abs(found.control) : required;
-  return asking(
+  return onGain(
     gain.high >= bar && `a gain of ${formatMeasure(bar)} is neither shown nor ruled out`,
   );
 }
 
 /**
- * `holm_p` is given for a primary endpoint. `moot` says why a requirement does not apply, and
- * `cannot` why one that does apply has to stay open.
+ * `holm_p` is given for a primary endpoint. `whyNotApplicable` says why a requirement does not apply, and
+ * `whyOpen` why one that does apply has to stay open.
  */
 export function checkOf(
   requirement: Requirement,
   found: Comparison,
-  { holm_p = null as Figure, moot = "", cannot = "", latent = true } = {},
+  { holm_p = null as Figure, whyNotApplicable = "", whyOpen = "", latent = true } = {},
 ): Check {
   const { question, figure, against, share, points = 0 } = requirement;
   const required = found.control === null ? null : share * Math.abs(found.control) + points;
-  const asked = askOf(requirement, found, required ?? 0, holm_p);
+  const asked = decidingFigure(requirement, found, required ?? 0, holm_p);
   const [what, whose] = [figureTitle(figure, latent), CONTROL_NAMES[against]];
   const result = gate({
     name: nameOf(requirement),
@@ -155,11 +155,11 @@ export function checkOf(
         ? `The ${what} left to remove from ${whose}`
         : `The gain in ${what} over ${whose}`,
     ...asked,
-    ...((moot || cannot) && { unless: moot || cannot }),
+    ...((whyNotApplicable || whyOpen) && { unless: whyNotApplicable || whyOpen }),
   });
   const decided =
     result.status === NOT_APPLICABLE ? "open" : result.status === "pass" ? "met" : "missed";
-  const status = moot ? "not_applicable" : decided;
+  const status = whyNotApplicable ? "not_applicable" : decided;
   return { ...found, ...requirement, required, holm_p, status, result };
 }
 
@@ -195,9 +195,9 @@ export function checkAll(
     const found = comparisonFor(requirement);
     const holm_p = adjusted[[...endpoints.keys()].indexOf(requirement.endpoint)] ?? null;
     const applies = requirement.question !== "direction" || excludesZero(baseGap(found.figure));
-    const moot = applies ? "" : "the base model is not shown to have such a gap";
-    const cannot = (needsStableSteps(requirement) && whyNoStableSteps(rules)) || "";
-    return checkOf(requirement, found, { holm_p, moot, cannot, latent });
+    const whyNotApplicable = applies ? "" : "the base model is not shown to have such a gap";
+    const whyOpen = (needsStableSteps(requirement) && whyNoStableSteps(rules)) || "";
+    return checkOf(requirement, found, { holm_p, whyNotApplicable, whyOpen, latent });
   });
 }
 

@@ -2,7 +2,7 @@
 
 import type { Gate, Opening } from "../../run/mod.ts";
 import { branchOf, type Gates } from "../gates/decide.ts";
-import type { Judged } from "../gates/gate.ts";
+import type { JudgedGate } from "../gates/gate.ts";
 import { type Rules, whyNoStableSteps } from "../rules.ts";
 import { listed } from "./words.ts";
 
@@ -26,7 +26,7 @@ const FAILURES: Record<string, string> = {
 };
 const PARSER_FAILURE = "our reading of the model's output disagrees with the scene builder's own";
 
-export const failuresOf = ({ results }: Judged): Gate[] =>
+export const failuresOf = ({ results }: JudgedGate): Gate[] =>
   results.filter(({ status }) => status === "fail");
 
 export const failureWords = (failed: readonly Gate[]): string =>

@@ -8,7 +8,7 @@ import {
   type Figure,
   figure,
   type Gate,
-  type Html,
+  Html,
   heldIn,
   html,
   linePlot,
@@ -20,7 +20,7 @@ import {
   table,
 } from "../../run/mod.ts";
 import { branchOf, type Gates, MEANINGS, resultsOf } from "../gates/decide.ts";
-import type { Judged } from "../gates/gate.ts";
+import type { JudgedGate } from "../gates/gate.ts";
 import type { Audit, Jump } from "../gates/stages.ts";
 import type { Rules } from "../rules.ts";
 import { toTable } from "../tables.ts";
@@ -60,8 +60,9 @@ function checkPlots({ fit, G1, G2 }: Gates, audit?: Audit): Record<string, () =>
         ["By the model", fit.checks.cross_entropy.value],
         ["By a count of tokens", fit.figures.context_free_cross_entropy],
       ),
+    // The single-column sampler's G2 matches no steps, and so has no such comparison.
     origin_change_excess: () =>
-      G2 &&
+      G2?.checks.matched_origin_changes &&
       contrast(
         "How much the window's place changes a prediction",
         `mean ${DIFFERENCE}`,
@@ -116,14 +117,15 @@ function unpairedFigure({ shown: { id, rollout }, tables: { states = [] } }: Aud
   return figure(caption, unpairedMap(rollout, own));
 }
 
-/** The plot of the first deciding check that has one, or else G2's own. */
+/** The plot of the first deciding check that has one, or else the first of G2's. */
 export function auditPicture(gates: Gates, deciding: readonly Gate[], audit?: Audit): Content {
-  const plots = checkPlots(gates, audit);
-  const name = deciding.map(({ name }) => name).find((name) => name in plots);
-  if (name) return plots[name]();
-  if (audit && deciding.some(({ name }) => name.endsWith("_imbalance")))
+  const names = deciding.map(({ name }) => name);
+  if (audit && names.length > 0 && names.every((name) => name.endsWith("_imbalance"))) {
     return unpairedFigure(audit);
-  return plots.origin_change_excess();
+  }
+  const plots = checkPlots(gates, audit);
+  const drawn = [...names, ...G2_PLOTS].values().map((name) => plots[name]?.());
+  return drawn.find((plot) => plot instanceof Html && plot.source !== "");
 }
 
 function effectSection(gates: Gates, audit: Audit): Html {
@@ -245,7 +247,7 @@ function mapSection(audit: Audit): Html {
 }
 
 /** Almost any state has a second origin that fits, so G1 alone flatters the coverage. */
-function stricterCoverage({ figures }: Judged): Html {
+function stricterCoverage({ figures }: JudgedGate): Html {
   const rows = Object.entries({
     in_clamp_range: "lies where the sampler may put its window",
     hiding_no_row: "would show no voxel that the prompt leaves out",

@@ -24,7 +24,7 @@ import {
 import type { Audited } from "../control/audits.ts";
 import { ORIGIN_CHANGE_Y, PLANT } from "../control/design.ts";
 import type { ControlConclusion } from "../control/result.ts";
-import type { Judged } from "../gates/gate.ts";
+import type { JudgedGate } from "../gates/gate.ts";
 import { ARM_NAMES } from "../training/arms.ts";
 import { MAP_KEY, RECEIPT } from "./audit.ts";
 import { failuresOf, failureWords } from "./audit-opening.ts";
@@ -52,10 +52,12 @@ const SIZES = [
 ] as const;
 
 function controlOpening({ receipt: { branch }, found }: ControlConclusion): Opening {
-  const surprising = found.variants.filter(
-    ({ expected, g2 }) => expected && g2.status !== expected,
-  );
-  const passedShams = surprising.filter(({ g2 }) => g2.status === "pass").map(variantTitle);
+  const named = (status: string) => {
+    const own = found.variants.filter(
+      (one) => one.g2.status === status && one.expected && one.expected !== status,
+    );
+    return listed(own.map((one) => variantTitle(one).toLowerCase()));
+  };
   const [answer, cause] = {
     controls_as_expected: [
       "Yes. It found the planted defect, and was not fooled by three shams.",
@@ -67,9 +69,12 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
     ],
     sham_passed: [
       "It found the planted defect, but a sham fooled it too.",
-      `The test wrongly said yes to ${listed(passedShams.map((title) => `“${title}”`))}.`,
+      `The test wrongly said yes to ${named("pass")}.`,
     ],
-    undecided: ["This run cannot say.", "The test had too little to go on to say yes or no."],
+    undecided: [
+      "This run cannot say.",
+      `The test had too little to go on for ${named("undecided")}.`,
+    ],
   }[branch];
   const removed = found.removal.filter(({ status }) => status === "pass").length;
   const trained = found.removal.some(({ status }) => status === NOT_APPLICABLE)
@@ -112,7 +117,7 @@ function excessPlot(variants: Variants): Html {
 const gateBadge = (status: string) =>
   badge(status === "pass" || (status === "fail" ? false : null), status);
 
-function testCell({ results }: Judged, name: string): Html {
+function testCell({ results }: JudgedGate, name: string): Html {
   const [{ figure, status }] = results.filter((result) => result.name === name);
   const { estimate, low, high } = boundsOf(figure);
   return html`${gateBadge(status)}<br>${stacked(estimate, low, high)}`;

@@ -9,9 +9,9 @@ import { listed } from "./words.ts";
 /** What a figure is about, by the start of its name. Each follows "in". */
 const TOPICS = Object.entries({
   event_js_excess: "removing the difference where the window really moves",
-  event_js: "making the two answers agree",
+  event_js: "predicting the same under two windows",
   event_nll: "predicting scenes that it has not seen",
-  coupled_divergence: "drawing the same under both windows",
+  coupled_divergence: "drawing the same under two windows",
   seam_excess: "the joins of long scenes",
   kid_slope: "keeping quality far from the start",
   kid_gap: "evening out quality between the two directions",
@@ -36,6 +36,9 @@ export function armsFinding(checks: readonly Check[]) {
   const { verdict, deciding: decided } = judgeOutcomes(checks);
   const topics = listed([...new Set(decided.map(({ figure }) => topicOf(figure)))]);
   let cause = `Against simpler training, it fell short in ${topics}.`;
+  if (decided.every(({ share, control_high }) => share > 0 && (control_high ?? 1) <= 0)) {
+    cause = `Simpler training left it nothing to improve in ${topics}.`;
+  }
   if (verdict === "supported") cause = "It met every requirement.";
   if (verdict === "undecided") {
     cause = decided.every(({ scenes }) => scenes < MIN_SCENES)

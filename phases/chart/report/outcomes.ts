@@ -92,6 +92,27 @@ export function armsPlot(
   });
 }
 
+/** The deciding gains. They are paired by scene, so they show more than the arms' own intervals. */
+export function outcomePicture(findings: Findings, checks: readonly Check[]): Html {
+  const { figure: name } = armsFinding(checks);
+  const own = checks.filter(({ figure }) => figure === name);
+  if (own.some(({ gain_low }) => gain_low === null))
+    return armsPlot(findings, name, [findings.method]);
+  return barChart({
+    title: `The method's gain in ${topicOf(name)}`,
+    xLabel: `gain in ${figureTitle(name, findings.latent)}`,
+    places: placesFor(own.map(({ gain }) => gain)),
+    bars: own.map(({ against, gain, gain_low, gain_high }) => ({
+      label: `Over simpler training: ${ARM_TITLES[against]}`,
+      value: gain,
+      low: gain_low ?? undefined,
+      high: gain_high ?? undefined,
+    })),
+    caption: "A bar to the right of zero favours the method. The thin lines are 95% intervals.",
+    source: "comparisons.csv",
+  });
+}
+
 /** A figure that no arm has, such as one of a size that was not generated, is left out. */
 export function armsTable({ figures, latent }: FigureRows, shown: (name: string) => boolean) {
   const byFigure = [...Map.groupBy(figures, (row) => row.figure)].filter(
@@ -170,7 +191,7 @@ export function evaluationReport(
   about: Pick<Page, "standing" | "rerun" | "rerunNote">,
 ) {
   const { findings, checks, claims, evidence } = found;
-  const { answer, cause, deciding, figure: shown } = armsFinding(checks);
+  const { answer, cause, deciding } = armsFinding(checks);
   const opening: Opening = {
     question: "Does training a scene generator to ignore its window's place improve long scenes?",
     answer: capitalised(answer),
@@ -183,7 +204,7 @@ export function evaluationReport(
     title: "The chart study's evaluation of fine-tuned checkpoints",
     ...opening,
     ...about,
-    picture: armsPlot(findings, shown, [findings.method]),
+    picture: outcomePicture(findings, checks),
     verdict,
     wording: VERDICTS[verdict],
     terms: explain([...AUDIT_TERMS, ...ARM_TERMS]),

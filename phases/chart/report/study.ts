@@ -22,7 +22,6 @@ import {
 import { onlyTrue } from "../commands/inputs.ts";
 import { resultsOf } from "../gates/decide.ts";
 import { fitGate } from "../gates/fit.ts";
-import type { Findings } from "../outcomes/findings.ts";
 import { VERDICTS } from "../outcomes/verdict.ts";
 import { type conclude, premiseOf, rulesOf } from "../result.ts";
 import type { StudyRun } from "../study.ts";
@@ -33,7 +32,7 @@ import type { Terms } from "../training/loss.ts";
 import { type Candidate, choose } from "../tuning.ts";
 import { auditPicture, auditSections, jumpFiles, RECEIPT } from "./audit.ts";
 import { auditOpening } from "./audit-opening.ts";
-import { armsPlot, claimsSection, outcomeSections } from "./outcomes.ts";
+import { claimsSection, outcomePicture, outcomeSections } from "./outcomes.ts";
 import { armsFinding, armsTrust } from "./outcomes-opening.ts";
 import { BLOCK, blockPicture } from "./scenes.ts";
 import { ARM_TERMS, AUDIT_TERMS, explain } from "./terms.ts";
@@ -145,11 +144,19 @@ const QUESTION =
   "Do a scene generator's predictions jump where its window moves, and does training that away improve long scenes?";
 
 /** The gates decide the verdict unless they all passed, and the opening follows whichever did. */
-export function studyOpening({ receipt, judged, checks }: Concluded, findings?: Findings): Opening {
+export function studyOpening(
+  { receipt, judged, checks }: Concluded,
+  { findings, trained = [] }: Partial<StudyRun> = {},
+): Opening {
   const audit = auditOpening(judged, rulesOf(receipt));
   const arms = checks && armsFinding(checks);
+  const isStandIn = trained.some(({ recipe }) => recipe.name === "base");
   const trust = [
-    ...onlyTrue(receipt.profile !== "full" && "Only --profile full is large enough to decide."),
+    ...onlyTrue(
+      isStandIn &&
+        "The model is a small stand-in, and says nothing about the released GaussianGPT.",
+      receipt.profile !== "full" && "A run large enough to decide takes --profile full.",
+    ),
     ...audit.trust,
     ...(findings ? armsTrust(findings) : []),
   ];
@@ -176,7 +183,7 @@ export async function studyReport(
 ) {
   const { audit, candidates, ablation = [], findings, test, trained } = made;
   const { receipt, judged, checks, wording } = concluded;
-  const opening = studyOpening(concluded, findings);
+  const opening = studyOpening(concluded, made);
   const ofArms = [...ablation, ...(checks ?? [])].map(({ result }) => result);
   const open = ofArms.filter(({ status }) => status === NOT_APPLICABLE);
   const armsDecide = findings && checks && premiseOf(judged) === "met";
@@ -202,7 +209,7 @@ export async function studyReport(
     ...opening,
     ...about,
     picture: armsDecide
-      ? armsPlot(findings, armsFinding(checks).figure, [findings.method])
+      ? outcomePicture(findings, checks)
       : auditPicture(judged, opening.deciding ?? [], audit),
     verdict: receipt.branch,
     wording,

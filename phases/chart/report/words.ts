@@ -16,8 +16,8 @@ export const ARM_TITLES: Record<string, string> = {
   chart_event_feature: "Event and feature",
   plant: "The plant",
   sham_no_defect: "The sham with no defect",
-  sham_other_y: "The sham with it misplaced",
-  sham_every_y: "The sham with it everywhere",
+  sham_other_y: "The sham with a misplaced defect",
+  sham_every_y: "The sham with a defect everywhere",
 };
 
 export const variantTitle = ({ name, defect }: Variant): string =>
