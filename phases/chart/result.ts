@@ -7,6 +7,7 @@ import {
   branchOf,
   decideGates,
   type Gates,
+  gateRows,
   MEANINGS,
   readTables,
   recordedGates,
@@ -40,7 +41,7 @@ import {
 import { PROFILES, type ProfileName } from "./profiles.ts";
 import { curveFiles } from "./report/curves.ts";
 import { type Rules, samplerReasons, USUAL_RULES } from "./rules.ts";
-import { fromTable } from "./tables.ts";
+import { fromTable, toTable } from "./tables.ts";
 import { ARM_NAMES, type Arm, fineTuning, pretraining, type Recipe } from "./training/arms.ts";
 import { type Candidate, candidatesOf, choose } from "./tuning.ts";
 
@@ -137,6 +138,7 @@ export function conclude(found: Found, settings: Settings, inputs: Inputs) {
   const files = {
     ...tableFiles(tables),
     ...curveFiles(tables.effects),
+    "gates.csv": toTable(gateRows(judged)),
     ...(findings && findingFiles(findings)),
   };
   return { files, receipt, gates, judged, checks, wording };

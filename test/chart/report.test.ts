@@ -1,11 +1,12 @@
 // The audit's report under every verdict: what it blames, and how it reads in a browser.
 
 import { expect, test } from "bun:test";
-import { decideGates, tableFiles } from "../../phases/chart/gates/decide.ts";
+import { decideGates, gateRows, tableFiles } from "../../phases/chart/gates/decide.ts";
 import { auditReport } from "../../phases/chart/report/audit.ts";
 import { auditOpening } from "../../phases/chart/report/audit-opening.ts";
 import { curveFiles, curvesOf } from "../../phases/chart/report/curves.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
+import { toTable } from "../../phases/chart/tables.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { auditReport as faultsOf } from "../support/report.ts";
 import { CHANGES, fullScene, PASSING, planted, writeReport } from "./planted.ts";
@@ -64,7 +65,12 @@ testWithChromium("the page of a pass, and of each failed gate, reads on any scre
       about,
     );
     const folder = writeReport(
-      { ...tableFiles(tables), ...curveFiles(tables.effects), ...files },
+      {
+        ...tableFiles(tables),
+        ...curveFiles(tables.effects),
+        "gates.csv": toTable(gateRows(decideGates(tables))),
+        ...files,
+      },
       decideGates(tables),
     );
     expect(await faultsOf(browser, folder)).toEqual([]);

@@ -8,6 +8,7 @@ import { announceTime, auditWork } from "../budget/time.ts";
 import {
   branchOf,
   decideGates,
+  gateRows,
   readTables,
   recordedGates,
   resultsOf,
@@ -23,6 +24,7 @@ import { curveFiles } from "../report/curves.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
 import { AMENDED, type Rules, samplerReasons, whyNoStableSteps } from "../rules.ts";
+import { toTable } from "../tables.ts";
 import { longestWindow, withinContext } from "../training/corpus.ts";
 import { announcedSplit, copyNotices } from "../training/split.ts";
 import { COMMON, fileDigest, onlyTrue } from "./inputs.ts";
@@ -86,7 +88,11 @@ function concludeAudit(measured: Tables, settings: Settings) {
     empty_share: emptyShare(tables.scenes ?? []),
     gates: recordedGates(judged, rules),
   };
-  const files = { ...tableFiles(tables), ...curveFiles(tables.effects) };
+  const files = {
+    ...tableFiles(tables),
+    ...curveFiles(tables.effects),
+    "gates.csv": toTable(gateRows(judged)),
+  };
   return { files, receipt, gates: resultsOf(judged), judged };
 }
 

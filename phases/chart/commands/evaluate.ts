@@ -66,7 +66,8 @@ function checkComplete(systems: readonly GivenSystem[], method: Arm): void {
   if (missing.length > 0) throw new InputError(`--system is missing for ${missing.join(", ")}`);
 }
 
-const UNCHECKED = "it takes the gates as passed and the arms as matched in compute, unchecked";
+const UNCHECKED =
+  "it does not check that the base model passed its audit, or that the others had equal training";
 const FEATURES = "measurements/features.safetensors";
 
 /** All of the outcome that follows from the findings. The report needs their evidence too. */

@@ -4,6 +4,7 @@ import { combine, type Gate, gate, interval, type StoredResult, total } from "..
 import {
   decideGates,
   type Gates,
+  gateRows,
   readTables,
   recordedGates,
   tableFiles,
@@ -140,6 +141,11 @@ export function concludeControl({ audits, measured }: ControlEvidence, size: Con
   return {
     files: {
       "models.csv": toTable(variants.map(({ row }) => row)),
+      "gates.csv": toTable(
+        variants.flatMap(({ name, gates }) =>
+          gateRows(gates).map((row) => ({ model: name, ...row })),
+        ),
+      ),
       "power.csv": toTable(power),
       "figures.csv": toTable(figures),
     },

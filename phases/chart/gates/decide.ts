@@ -10,7 +10,7 @@ import { type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate } from "./g1-coverage.ts";
 import { effectGate, effectTests, replayNoise } from "./g2-effect.ts";
 import { type FeatureRow, featureGate, featureRows } from "./g3-features.ts";
-import { type JudgedGate, recorded, type SceneRow } from "./gate.ts";
+import { type JudgedGate, recorded, type SceneRow, withBounds } from "./gate.ts";
 import type { EffectRow } from "./measure.ts";
 
 /** A table is absent if the audit stopped before it. */
@@ -82,6 +82,19 @@ export const recordedGates = (gates: Gates, rules: Rules) =>
   Object.fromEntries(
     Object.entries(gates).map(([name, gate]) => [name, gate && recorded(gate, rules)]),
   );
+
+/** Every figure of every gate, as rows of gates.csv. One that decides nothing has no status. */
+export const gateRows = (gates: Gates) =>
+  Object.entries(gates).flatMap(([gate, judged]) => {
+    const further = Object.entries(judged?.figures ?? {}).map(([name, figure]) => ({
+      name,
+      figure,
+      status: null,
+    }));
+    return [...(judged?.results ?? []), ...further].map(({ name, figure, status }) => {
+      return { gate, figure: name, ...withBounds(figure), status };
+    });
+  });
 
 const FILES = [
   ["fit", "fit.csv"],

@@ -33,6 +33,10 @@ export interface JudgedGate {
   results: Gate[];
 }
 
+/** A figure without an interval has no ends. */
+export const withBounds = (value: Measure) =>
+  typeof value === "number" || !value ? { estimate: value, low: null, high: null } : value;
+
 export function must(subject: string, figure: Measure, threshold: Threshold): Test {
   return { subject, figure, threshold };
 }

@@ -31,8 +31,9 @@ import { AUDIT_TERMS, explain } from "./terms.ts";
 import { EVENT_NAMES, figureTitle, formatMeasure, placesFor } from "./words.ts";
 
 export const RECEIPT = "receipt.json";
+export const GATES = "gates.csv";
 
-/** Two figures from the receipt: one that was found, and the one that it is held against. */
+/** Two figures of a gate: one that was found, and the one that it is held against. */
 function contrast(title: string, xLabel: string, caption: string, ...bars: [string, unknown][]) {
   const values = bars.map(([, value]) => value as Figure);
   return barChart({
@@ -41,11 +42,11 @@ function contrast(title: string, xLabel: string, caption: string, ...bars: [stri
     caption,
     places: placesFor(values),
     bars: bars.map(([label], i) => ({ label, value: values[i], muted: i > 0 })),
-    source: RECEIPT,
+    source: GATES,
   });
 }
 
-const DIFFERENCE = "difference between the two answers (JS, in nats)";
+const DIFFERENCE = "difference between the two answers";
 
 /** The plot that shows each check best, by the check's name. */
 function checkPlots({ fit, G1, G2 }: Gates, audit?: Audit): Record<string, () => Content> {
@@ -68,7 +69,7 @@ function checkPlots({ fit, G1, G2 }: Gates, audit?: Audit): Record<string, () =>
         `mean ${DIFFERENCE}`,
         `The first bar must be clearly the longer, by a quarter or more.${G2.checks.scenes.met ? "" : " Here it rests on too few scenes to tell."}`,
         ["Where the window really moves", G2.figures.mean_js_at_origin_changes],
-        ["At like steps where it stays", G2.figures.mean_js_at_matched_stable_steps],
+        ["At similar steps where it stays", G2.figures.mean_js_at_matched_stable_steps],
       ),
     jump_over_dropout_noise: () =>
       G2 &&
@@ -100,7 +101,7 @@ function checkPlots({ fit, G1, G2 }: Gates, audit?: Audit): Record<string, () =>
         xLabel: "share",
         bars: [{ label: "Found", value: G1.checks.origin_changes_paired.value as Figure }],
         xMarks: [{ at: 0.2, label: "needed" }],
-        source: RECEIPT,
+        source: GATES,
       }),
   };
 }
@@ -128,13 +129,14 @@ export function auditPicture(gates: Gates, deciding: readonly Gate[], audit?: Au
   return drawn.find((plot) => plot instanceof Html && plot.source !== "");
 }
 
-function effectSection(gates: Gates, audit: Audit): Html {
+/** The plot that opens the page is not drawn again. */
+function effectSection(gates: Gates, audit: Audit, opening: Content): Html {
   const plots = checkPlots(gates, audit);
   const curves = curvesOf(audit.tables.effects ?? []);
   return section(
     "Origin changes against stable steps",
     sideBySide(
-      G2_PLOTS.map((name) => plots[name]()),
+      G2_PLOTS.map((name) => plots[name]()).filter((plot) => !Bun.deepEquals(plot, opening)),
       linePlot({
         title: "JS by kind of step, before matching",
         xLabel: "percentile",
@@ -254,7 +256,7 @@ function stricterCoverage({ figures }: JudgedGate): Html {
     meeting_both: "does both",
     with_other_y: "lies at another y",
   }).map(([name, words]) => [words, figures[`paired_${name}`] as Figure]);
-  return table(["A second origin that", "Share of origin changes"], rows, RECEIPT);
+  return table(["A second origin that", "Share of origin changes"], rows, GATES);
 }
 
 function furtherFigures(gates: Gates): Html {
@@ -272,12 +274,12 @@ function furtherFigures(gates: Gates): Html {
       ),
       stricterCoverage(gates.G1),
     ],
-    details("Every further figure of the gates", table(["Figure", "Found"], rows, RECEIPT)),
+    details("Every further figure of the gates", table(["Figure", "Found"], rows, GATES)),
   );
 }
 
-export const auditSections = (audit: Audit, gates: Gates): Content => [
-  effectSection(gates, audit),
+export const auditSections = (audit: Audit, gates: Gates, picture: Content): Content => [
+  effectSection(gates, audit, picture),
   jumpSection(audit),
   mapSection(audit),
   furtherFigures(gates),
@@ -291,17 +293,18 @@ export function auditReport(
   about: Pick<Page, "standing" | "rerun" | "rerunNote">,
 ) {
   const [opening, verdict] = [auditOpening(gates, rules), branchOf(gates)];
+  const picture = auditPicture(gates, opening.deciding, audit);
   const page = reportPage({
     title: "The chart audit of a GaussianGPT checkpoint",
     ...opening,
     ...about,
-    picture: auditPicture(gates, opening.deciding, audit),
+    picture,
     verdict,
     wording: MEANINGS[verdict],
     terms: explain(AUDIT_TERMS),
     gates: resultsOf(gates),
-    source: RECEIPT,
-    body: auditSections(audit, gates),
+    source: [GATES, RECEIPT],
+    body: auditSections(audit, gates, picture),
   });
   return { opening, files: { ...jumpFiles(audit), "report.html": page } };
 }

@@ -4,13 +4,11 @@ import type { Rollout } from "../../gaussiangpt/mod.ts";
 import {
   badge,
   barChart,
-  type Figure,
   figure,
   gateTable,
   type Html,
   heldIn,
   html,
-  type Interval,
   linePlot,
   NOT_APPLICABLE,
   type Opening,
@@ -24,9 +22,9 @@ import {
 import type { Audited } from "../control/audits.ts";
 import { ORIGIN_CHANGE_Y, PLANT } from "../control/design.ts";
 import type { ControlConclusion } from "../control/result.ts";
-import type { JudgedGate } from "../gates/gate.ts";
+import { type JudgedGate, withBounds } from "../gates/gate.ts";
 import { ARM_NAMES } from "../training/arms.ts";
-import { MAP_KEY, RECEIPT } from "./audit.ts";
+import { GATES, MAP_KEY, RECEIPT } from "./audit.ts";
 import { failuresOf, failureWords } from "./audit-opening.ts";
 import { armsPlot, armsTable, stacked } from "./outcomes.ts";
 import { divergenceMap, fullDotOf } from "./pictures.ts";
@@ -79,11 +77,11 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
   const removed = found.removal.filter(({ status }) => status === "pass").length;
   const trained = found.removal.some(({ status }) => status === NOT_APPLICABLE)
     ? "Too few scenes were measured to say whether training removes the defect."
-    : `Of the study's ${found.removal.length} ways of training, ${removed} then clearly removed most of the defect.`;
+    : `Of the study's ${found.removal.length} ways of training, ${removed || "none"} then clearly removed most of the defect.`;
   return {
     question: "If a model had the defect that the chart study looks for, would the study find it?",
     answer,
-    lead: `The study looks for predictions that jump where a scene generator's window moves. We taught one small model such a jump, and made three shams: one with no defect, one with it in the wrong place, and one with it everywhere.\n\n${cause} ${trained}`,
+    lead: `The study looks for predictions that jump where a scene generator's window moves. We taught one small model, the plant, such a jump, and made three shams: one with no defect, one with it in the wrong place, and one with it everywhere.\n\n${cause} ${trained}`,
     trust: [
       "Each model was trained once, on generated rooms.",
       "The defect was made to suit the test. A real one may be subtler.",
@@ -92,25 +90,22 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
   };
 }
 
-const boundsOf = (value: Figure | Interval) =>
-  typeof value === "number" || !value ? { estimate: value, low: null, high: null } : value;
-
 function excessPlot(variants: Variants): Html {
   const said = { pass: "found", fail: "not found", undecided: "undecided" };
   return barChart({
     title: "How much more a prediction changes where the window really moves",
-    xLabel: "excess over like steps, as a share (1 is 100%)",
+    xLabel: "excess over similar steps, as a share (1 is 100%)",
     places: 2,
     bars: variants.map((variant) => {
-      const { estimate, low, high } = boundsOf(variant.g2.checks.origin_change_excess.value);
+      const { estimate, low, high } = withBounds(variant.g2.checks.origin_change_excess.value);
       const label = `${variantTitle(variant)}: ${said[variant.g2.status]}`;
       const muted = variant.expected !== "pass";
       return { label, value: estimate, low: low ?? undefined, high: high ?? undefined, muted };
     }),
-    xMarks: [{ at: 0.25, label: "needed" }],
+    xMarks: [{ at: 0.25, label: "0.25 is needed" }],
     caption:
       "This is one of the five things that the test asks. After each name stands whether the whole test found the defect.",
-    source: RECEIPT,
+    source: GATES,
   });
 }
 
@@ -119,7 +114,7 @@ const gateBadge = (status: string) =>
 
 function testCell({ results }: JudgedGate, name: string): Html {
   const [{ figure, status }] = results.filter((result) => result.name === name);
-  const { estimate, low, high } = boundsOf(figure);
+  const { estimate, low, high } = withBounds(figure);
   return html`${gateBadge(status)}<br>${stacked(estimate, low, high)}`;
 }
 
@@ -143,7 +138,7 @@ function gatesSection(variants: Variants, audits: Audits): Html {
   return section(
     "What G2 saw in each model",
     paragraph(`G2 passes only if all five of its tests do. They require: ${required.join("; ")}.`),
-    table(["Model", "G2", ...Object.values(G2_TESTS)], tests, RECEIPT),
+    table(["Model", "G2", ...Object.values(G2_TESTS)], tests, GATES),
     paragraph(
       `Below is each model's first scene from above: ${MAP_KEY} A dot's area shows its column's JS, on one scale for all. The plant's dots should follow the lines.`,
     ),
@@ -211,7 +206,7 @@ function powerSection({ receipt: { power }, found: { variants } }: ControlConclu
     table(
       ["Defect rate", ...SIZES.map((name) => G2_TESTS[name]), "Scenes for four passes in five"],
       rows,
-      ["power.csv", RECEIPT],
+      ["power.csv", GATES],
     ),
   );
 }

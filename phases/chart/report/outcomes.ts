@@ -66,6 +66,13 @@ export function claimsSection(claims: readonly Status[], findings?: Findings): H
   );
 }
 
+const PLAIN_AXES: Record<string, string> = {
+  event_js: "difference between two windows (event JS)",
+  event_nll: "prediction error (event NLL)",
+};
+
+const axisTitle = (name: string, latent: boolean) => PLAIN_AXES[name] ?? figureTitle(name, latent);
+
 /** One figure of every arm, with those that are `stressed` in colour. */
 export function armsPlot(
   { figures, latent }: FigureRows,
@@ -77,7 +84,7 @@ export function armsPlot(
   const better = ["coverage", "diversity"].includes(name) ? "Higher" : "Lower";
   return barChart({
     title,
-    xLabel: figureTitle(name, latent),
+    xLabel: axisTitle(name, latent),
     places: placesFor(rows.map(({ estimate }) => estimate)),
     bars: rows.map(({ arm, estimate, low, high }) => ({
       label:
@@ -87,7 +94,7 @@ export function armsPlot(
       high: high ?? undefined,
       muted: !stressed.includes(arm),
     })),
-    caption: `${better} is better.${rows.some(({ low }) => low !== null) ? " The thin lines are 95% intervals." : ""}`,
+    caption: `${better} is better.${stressed.length === 1 ? " The other bars are other ways of training, and the model before any." : ""}${rows.some(({ low }) => low !== null) ? " The thin lines are 95% intervals." : ""}`,
     source: "figures.csv",
   });
 }
@@ -100,7 +107,7 @@ export function outcomePicture(findings: Findings, checks: readonly Check[]): Ht
     return armsPlot(findings, name, [findings.method]);
   return barChart({
     title: `The method's gain in ${topicOf(name)}`,
-    xLabel: `gain in ${figureTitle(name, findings.latent)}`,
+    xLabel: `gain in ${axisTitle(name, findings.latent)}`,
     places: placesFor(own.map(({ gain }) => gain)),
     bars: own.map(({ against, gain, gain_low, gain_high }) => ({
       label: `Over simpler training: ${ARM_TITLES[against]}`,

@@ -30,7 +30,7 @@ import { openScene } from "../training/corpus.ts";
 import { computeOf, type Trained } from "../training/loop.ts";
 import type { Terms } from "../training/loss.ts";
 import { type Candidate, choose } from "../tuning.ts";
-import { auditPicture, auditSections, jumpFiles, RECEIPT } from "./audit.ts";
+import { auditPicture, auditSections, GATES, jumpFiles, RECEIPT } from "./audit.ts";
 import { auditOpening } from "./audit-opening.ts";
 import { claimsSection, outcomePicture, outcomeSections } from "./outcomes.ts";
 import { armsFinding, armsTrust } from "./outcomes-opening.ts";
@@ -82,7 +82,7 @@ async function baseSection({ corpus, trained, tables, audit }: StudyRun): Promis
       `On validation scenes its cross-entropy is ${formatMeasure(checks.cross_entropy.value)} nats a token, `,
       `and that of a plain count of tokens is ${formatMeasure(baseline)}. In the scenes a block is a voxel, and its colour shows its feature.`,
     ),
-    heldIn(RECEIPT),
+    heldIn(GATES),
     sideBySide(
       pretrained &&
         linePlot({
@@ -154,7 +154,7 @@ export function studyOpening(
   const trust = [
     ...onlyTrue(
       isStandIn &&
-        "The model is a small stand-in, and says nothing about the released GaussianGPT.",
+        "The model is a small stand-in, and says nothing about the released GaussianGPT or its data set, 3D-FRONT.",
       receipt.profile !== "full" && "A run large enough to decide takes --profile full.",
     ),
     ...audit.trust,
@@ -197,7 +197,10 @@ export async function studyReport(
     open.length > 0 && details("The checks that could not be judged", gateTable(open)),
     heldIn([RECEIPT, "comparisons.csv"]),
   ];
-  const ofAudit = audit && auditSections(audit, judged);
+  const picture = armsDecide
+    ? outcomePicture(findings, checks)
+    : auditPicture(judged, opening.deciding ?? [], audit);
+  const ofAudit = audit && auditSections(audit, judged, picture);
   const ofTraining = [
     section("Past the gates", exploration),
     claimsSection(receipt.claims, findings),
@@ -208,14 +211,12 @@ export async function studyReport(
     title: "The chart study of GaussianGPT",
     ...opening,
     ...about,
-    picture: armsDecide
-      ? outcomePicture(findings, checks)
-      : auditPicture(judged, opening.deciding ?? [], audit),
+    picture,
     verdict: receipt.branch,
     wording,
     terms: explain([...AUDIT_TERMS, ...(armsDecide ? ARM_TERMS : [])]),
     gates: [...resultsOf(judged), ...(armsDecide ? ofArms : [])],
-    source: RECEIPT,
+    source: [GATES, RECEIPT],
     body: [
       BLOCK,
       armsDecide ? [ofTraining, ofAudit] : [ofAudit, ofTraining],

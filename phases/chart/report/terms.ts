@@ -24,6 +24,8 @@ const MEANINGS = {
     "The chance that one random number draws different events under the two origins.",
   Seam: "The join of two neighbouring columns. Its score is higher the more they differ in heights and features.",
   Feature: "The code that says what a voxel looks like.",
+  Undecided:
+    "A gate or claim is undecided if none of its checks fails, but some could not be judged. Those are marked “not applicable”.",
   Arm: "One way of fine-tuning the base model. The standard fine-tune only goes on training it.",
   "The method":
     "The arm on trial. It pulls the events under two origins toward each other, and in one form the features too.",
