@@ -74,11 +74,11 @@ test.each([
 });
 
 /** The misplaced sham looks like the plant, and R-Drop alone leaves the defect in. */
-async function fooled() {
+async function fooled(ofPlant = planted) {
   const size = { ...CONTROL_SIZES.smoke, lowerRates: [0.3] };
   const shown = await fullScene(24);
   const audits = variantsOf(size).map(({ name }) => {
-    const effects = [PLANT.name, "sham_other_y"].includes(name) ? planted : blind;
+    const effects = { [PLANT.name]: ofPlant, sham_other_y: planted }[name] ?? blind;
     return [name, { tables: { effects }, defects: [], shown }];
   });
   const measured = measuredNames(size).map((name) => {
@@ -108,6 +108,17 @@ testWithChromium(
     ).toEqual([]);
   },
 );
+
+test.each([
+  ["missed", blind, "No. It missed the planted defect."],
+  ["undecided", [], "A sham fooled it, and it could not judge the planted defect."],
+])("the opening names a sham that passes when the plant is %s", async (_, ofPlant, answer) => {
+  const { evidence, concluded } = await fooled(ofPlant);
+  const standing = { kind: "demo", reasons: ["it is a test"] };
+  const { opening } = controlReport(concluded, evidence.audits, "smoke", standing);
+  expect(opening.answer).toBe(answer);
+  expect(opening.lead).toContain("wrongly said yes to the sham with a misplaced defect.");
+});
 
 test("the command lists its controls, never binds, and verifies", async () => {
   const out = await resultOf("control");

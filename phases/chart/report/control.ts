@@ -56,6 +56,8 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
     );
     return listed(own.map((one) => variantTitle(one).toLowerCase()));
   };
+  const [plant] = found.variants;
+  const fooled = named("pass") && `The test wrongly said yes to ${named("pass")}.`;
   const [answer, cause] = {
     controls_as_expected: [
       "Yes. It found the planted defect, and was not fooled by three shams.",
@@ -63,11 +65,13 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
     ],
     plant_missed: [
       "No. It missed the planted defect.",
-      `The test said no to the first: it found that ${failureWords(failuresOf(found.variants[0].g2))}.`,
+      `The test said no to the first: it found that ${failureWords(failuresOf(plant.g2))}. ${fooled}`.trim(),
     ],
     sham_passed: [
-      "It found the planted defect, but a sham fooled it too.",
-      `The test wrongly said yes to ${named("pass")}.`,
+      plant.g2.status === "pass"
+        ? "It found the planted defect, but a sham fooled it too."
+        : "A sham fooled it, and it could not judge the planted defect.",
+      fooled,
     ],
     undecided: [
       "This run cannot say.",
