@@ -81,7 +81,11 @@ export const methodOf = ({ G3 }: Gates, ablation: readonly Check[] = []): Arm =>
   G3?.status === "pass" && keepsFeatureLoss(ablation) ? "chart_event_feature" : "chart_event";
 
 /** The arms, under every seed. The feature loss is tried only if G3 passed, or past the gates. */
-export function armRecipes(settings: Settings, method: Arm, { beta, lambda }: Candidate): Recipe[] {
+export function armRecipes(
+  settings: Settings,
+  method: Arm,
+  { beta, lambda }: Pick<Candidate, "beta" | "lambda">,
+): Recipe[] {
   const { seeds, updates } = PROFILES[settings.profile];
   const arms = ARM_NAMES.filter(
     (arm) => arm !== "chart_event_feature" || arm === method || settings.past_gates,

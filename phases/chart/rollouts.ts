@@ -42,8 +42,10 @@ export function usualRollouts(metres: number, count: number): RolloutSettings {
 }
 
 /** How many origins the sampler uses in a slice. Each one's prompt can grow into the next slice's. */
-export const promptsIn = ([, y]: SceneSize, { yRange } = DEFAULT_SAMPLER): number =>
-  1 + Math.ceil(Math.max(0, y - WINDOW) / yRange);
+export function promptsIn([, y]: SceneSize, { yOffset, yRange } = DEFAULT_SAMPLER): number {
+  const [first, last] = [yOffset + yRange, y - WINDOW];
+  return 1 + Math.ceil(Math.max(0, last - first) / yRange);
+}
 
 /** Generates a scene from each seed. `progress` hears of the batch as a whole. */
 export function generateAll(

@@ -8,7 +8,9 @@ import {
   loadCheckpoint,
 } from "../gaussiangpt/mod.ts";
 import { memoryBudget, nonEmpty, type Outcome, type Run, type Study } from "../run/mod.ts";
+import { printEstimate } from "./budget/estimate.ts";
 import { decodersThatFit } from "./budget/memory.ts";
+import { estimateStudy } from "./budget/studies.ts";
 import {
   addSceneOptions,
   COMMON,
@@ -215,6 +217,8 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
         ablation: ABLATED.length * profile.seeds.length,
         measure: (ARM_NAMES.length + 1) * profile.seeds.length,
       },
+      estimate: () =>
+        printEstimate(options, (estimate) => estimateStudy(estimate, settings, corpus, checkpoint)),
       execute: async (run) =>
         outcomeOf(
           await runStudy(run, settings, corpus, checkpoint),

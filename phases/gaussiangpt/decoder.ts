@@ -78,6 +78,15 @@ export class Decoder implements TokenModel {
     for (const cache of this.caches) cache.tokens.length = 0;
   }
 
+  /**
+   * For timing alone: takes `tokens` as read, without reading them, and leaves `room` for so many in
+   * all. What follows them then takes its usual time, but its logits mean nothing.
+   */
+  assume(tokens: readonly number[], room: number): void {
+    const held = this.cacheFor(tokens, room).tokens;
+    for (const token of tokens.slice(held.length)) held.push(token);
+  }
+
   /** A pass with dropout neither uses what is cached nor leaves anything to reuse. */
   async nextLogits(tokens: readonly number[], dropout?: Dropout): Promise<Float32Array> {
     const request = this.requestFor(tokens, dropout);

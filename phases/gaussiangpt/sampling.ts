@@ -95,6 +95,7 @@ export function pick(weights: ArrayLike<number>, uniform: number): number {
   return index;
 }
 
+/** Draws a token, and gives its place among the logits. */
 export async function drawIndex(
   logits: Float32Array,
   sampling: Sampling,

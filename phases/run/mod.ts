@@ -4,6 +4,7 @@ export { type Cost, defineJob, type Job, type UnitTools, type Weights } from "./
 export {
   backendOption,
   engineOptions,
+  estimateOption,
   nonEmpty,
   type SharedOptions,
   wholeNumber,
@@ -25,6 +26,7 @@ export type {
 export { InputError, messageOf, NumericalError } from "./errors.ts";
 export { writeWhole } from "./executing/disk.ts";
 export { type MemoryBudget, memoryBudget, workersThatFit } from "./executing/memory.ts";
+export { divideCores } from "./executing/pool.ts";
 export { formatDuration } from "./executing/progress.ts";
 export { parseJson, readJson, readText, validated } from "./json.ts";
 export { type Barrier, type Sealed, seal } from "./judging/barrier.ts";

@@ -36,15 +36,15 @@ test("spare memory goes to a cache for each prompt, and then to a batch", () => 
     batchingFor({ memory: budget(gib * availableParallelism()), onGpu }, RELEASED, prompts);
   expect([
     batching(3, 1),
+    batching(8, 5),
     batching(12, 5),
-    batching(20, 5),
     batching(400, 5),
     batching(400, 5, true),
   ]).toEqual([
     { batch: 1, caches: 1 },
     { batch: 3, caches: 1 },
     { batch: 1, caches: 5 },
-    { batch: 16, caches: 5 },
+    { batch: 16, caches: 6 },
     { batch: 1, caches: 1 },
   ]);
 });

@@ -192,8 +192,7 @@ test("audit stops before the gates if the model does not fit the scenes", async 
 
 test("audit --past-gates runs every gate, verifies, and gives the same bytes in shards", async () => {
   const args = ["--scenes", scenes, "--past-gates"];
-  const { out, receipt, stderr } = await result("audit", ...args, "--workers", "2");
-  expect(stderr).toContain("should take roughly");
+  const { out, receipt } = await result("audit", ...args, "--workers", "2");
   expect(receipt.non_binding_reasons.at(-1)).toContain("--past-gates");
   expect(receipt.gates).toMatchObject({
     G0: { status: "pass" },

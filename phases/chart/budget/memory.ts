@@ -42,14 +42,20 @@ const MOST_IN_BATCH = 16;
 
 /**
  * How each worker decodes when it goes back and forth between so many `prompts`. The workers take
- * up to half of the memory that is left once each has a cache. Reading a prompt again costs more
+ * up to three quarters of the memory that is left once each has a cache. Reading a prompt again costs more
  * than its steps do, so caches for all of the prompts come before a batch. No result depends on this.
  */
-export function batchingFor(run: Run, config: ModelConfig, prompts = 1, tokens = 0): Batching {
+export function batchingFor(
+  run: Pick<Run, "memory" | "onGpu">,
+  config: ModelConfig,
+  prompts = 1,
+  tokens = 0,
+): Batching {
   const { weights, cache } = modelBytes(config, tokens || USUAL_WINDOW_TOKENS);
   const spare = run.memory.bytes / availableParallelism() - weights - cache;
-  const room = run.onGpu ? 1 : 1 + Math.floor(Math.max(0, spare) / 2 / cache);
-  const caches = room >= prompts ? prompts : 1;
+  const room = run.onGpu ? 1 : 1 + Math.floor((0.75 * Math.max(0, spare)) / cache);
+  // Retries come under origins of their own, which one more cache takes.
+  const caches = prompts > 1 && room >= prompts ? Math.min(room, prompts + 1) : 1;
   return { batch: Math.min(MOST_IN_BATCH, Math.floor(room / caches)), caches };
 }
 

@@ -3,8 +3,8 @@
 import { Option } from "commander";
 import { findScenes, type ModelConfig, type SceneFile } from "../../gaussiangpt/mod.ts";
 import { InputError, memoryBudget, nonEmpty, type Plan, type Study } from "../../run/mod.ts";
+import { kindsOf, printEstimate } from "../budget/estimate.ts";
 import { decodersThatFit } from "../budget/memory.ts";
-import { announceTime, auditWork } from "../budget/time.ts";
 import {
   branchOf,
   decideGates,
@@ -150,9 +150,20 @@ export const auditCommand: Study<Options> = {
       bindingPath: "results/chart-audit",
       shards: { ...first, survey: 1, effects: shards },
 
+      estimate: () =>
+        printEstimate(options, async (estimate) => {
+          if (given) {
+            const model = await estimate.loading(load);
+            await estimate.fit(model, files);
+            return estimate.audit(model, await kindsOf(files, config.codebook), rollouts.sampler);
+          }
+          const subject = await estimate.trained(load, rollouts.sampling);
+          const scenes = await estimate.rollouts(subject, rollouts, options.batch);
+          await estimate.audit(subject.model, scenes, rollouts.sampler);
+        }),
+
       async execute(run) {
         const model = await load();
-        await announceTime(model, auditWork(files, rollouts), options);
         const scenes = given ? files : await runRollouts(run, model, rollouts, options.batch);
         const crops = files.map((file) => ({ ...file, seed: "fit check" }));
         const fit = given ? await runFit(run, model, crops) : undefined;

@@ -2,6 +2,8 @@
 
 import { Option } from "commander";
 import type { Outcome, Run, Study } from "../../run/mod.ts";
+import { printEstimate } from "../budget/estimate.ts";
+import { estimateControl } from "../budget/studies.ts";
 import { auditAll, SCENES_PER_UNIT } from "../control/audits.ts";
 import {
   ARM_WEIGHTS,
@@ -93,7 +95,8 @@ export const controlCommand: Study<Options> = {
     command.addOption(sizes.choices(Object.keys(CONTROL_SIZES)).default("full"));
   },
 
-  plan({ profile }) {
+  plan(options) {
+    const { profile } = options;
     const size: ControlSize = CONTROL_SIZES[profile];
     const variants = variantsOf(size).length;
     return {
@@ -109,6 +112,7 @@ export const controlCommand: Study<Options> = {
         arms: ARM_NAMES.length * size.seeds.length,
         measure: measuredNames(size).length,
       },
+      estimate: () => printEstimate(options, (estimate) => estimateControl(estimate, size)),
       execute: (run) => runControl(run, { profile }),
     };
   },

@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { Option } from "commander";
-import { checkpointConfig } from "../../gaussiangpt/mod.ts";
+import { checkpointConfig, loadCheckpoint } from "../../gaussiangpt/mod.ts";
 import {
   InputError,
   nonEmpty,
@@ -11,6 +11,7 @@ import {
   type Study,
   sha256,
 } from "../../run/mod.ts";
+import { printEstimate } from "../budget/estimate.ts";
 import { realScenes } from "../outcomes/chunks.ts";
 import { armCosts } from "../outcomes/costs.ts";
 import { type Evidence, evidenceFiles, readEvidence } from "../outcomes/evidence.ts";
@@ -127,19 +128,26 @@ export const evaluateCommand: Study<Options> = {
     const planned = await planInputs(corpus, files, [UNCHECKED]);
     const split = options.split && { split: true };
     const settings: Settings = { profile: options.profile, method, ...split, ...AMENDED };
+    const { stretches, scenes } = PROFILES[options.profile];
+    const measuring = { corpus, part: "test", stretches, scenes } as const;
     return {
       ...planned,
       settings,
       bindingPath: "results/chart-evaluation",
       shards: { measure: systems.length },
 
+      estimate: () =>
+        printEstimate(options, async (estimate) => {
+          const subject = await estimate.trained(() => loadCheckpoint(checkpoint));
+          await estimate.measuring("measure", subject, measuring, systems.length);
+          await estimate.findings("findings", measuring, systems.length);
+        }),
+
       async execute(run) {
         const real = await realScenes(corpus, "test");
         const embed = features ? await readFeatures(Bun.file(features), features) : undefined;
         // Features that lack a real chunk are refused now, before any scene is generated.
         if (embed) real.chunks.flat().forEach(embed);
-        const { stretches, scenes } = PROFILES[options.profile];
-        const measuring = { corpus, part: "test", stretches, scenes } as const;
         const evidence = { real, systems: await measureAll(run, "measure", measuring, systems) };
         const recorded = { inputs: planned.inputs, settings, standing: run.standing };
         const outcome = concludeEvaluation(findingsOf(evidence, method, embed), evidence, recorded);

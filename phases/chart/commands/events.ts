@@ -17,6 +17,7 @@ import {
 import {
   backendOption,
   engineOptions,
+  estimateOption,
   InputError,
   memoryBudget,
   messageOf,
@@ -27,6 +28,7 @@ import {
   toJson,
   workersOption,
 } from "../../run/mod.ts";
+import { printEstimate } from "../budget/estimate.ts";
 import { decodersThatFit } from "../budget/memory.ts";
 import { jensenShannon } from "../divergence.ts";
 import { EVENT_NAMES } from "../report/words.ts";
@@ -35,7 +37,7 @@ import { addModelOptions, addSamplingOptions, type ModelOptions, openModel } fro
 interface Options
   extends Sampling,
     ModelOptions,
-    Pick<SharedOptions, "backend" | "arithmetic" | "adapter" | "workers" | "json"> {
+    Pick<SharedOptions, "backend" | "arithmetic" | "adapter" | "workers" | "json" | "estimate"> {
   state: string;
   origin: Origin[];
 }
@@ -89,7 +91,7 @@ export const eventsCommand: Tool<Options> = {
       .requiredOption("--origin <x,y>", "the window's origin; give two to compare them", addOrigin);
     addSamplingOptions(command, { temperature: 1, topP: 1 });
     command.option("--json", "print JSON");
-    for (const option of [backendOption(), ...engineOptions(), workersOption()])
+    for (const option of [backendOption(), ...engineOptions(), workersOption(), estimateOption()])
       command.addOption(option);
   },
 
@@ -103,6 +105,12 @@ export const eventsCommand: Tool<Options> = {
       throw new InputError(`${options.state}: ${messageOf(misfit)}`);
     }
     decodersThatFit(await memoryBudget(options), config, charts[0].tokens.length);
+    if (options.estimate) {
+      return await printEstimate(options, async (estimate) => {
+        const model = await estimate.loading(load);
+        await estimate.reading("events", model, charts.length, charts[0].tokens.length, true);
+      });
+    }
 
     const { backend = "auto", workers: threads, arithmetic, adapter } = options;
     await useBackend(backend, { threads, arithmetic, adapter });

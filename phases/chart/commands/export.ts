@@ -1,8 +1,14 @@
 /** `export`: chart pairs for training elsewhere, and the chunks that `evaluate` scores. */
 
 import { encodeSafetensors, Generator, openSafetensors } from "../../../engine/mod.ts";
-import { checkpointConfig, positionToken, type Row } from "../../gaussiangpt/mod.ts";
+import {
+  checkpointConfig,
+  loadCheckpoint,
+  positionToken,
+  type Row,
+} from "../../gaussiangpt/mod.ts";
 import { fromCsv, InputError, type Study, toCsv, wholeNumber } from "../../run/mod.ts";
+import { printEstimate } from "../budget/estimate.ts";
 import { type Chunk, chunkOf, realScenes } from "../outcomes/chunks.ts";
 import { observe } from "../outcomes/figures.ts";
 import { measureAll, withBase } from "../outcomes/measure.ts";
@@ -109,17 +115,25 @@ export const exportCommand: Study<Options> = {
     const corpus = await openCorpus(options, config, pairs > 0 ? ["train", "test"] : ["test"]);
     const systems = withBase(checkpoint, given);
     const planned = await planInputs(corpus, { checkpoint, ...pathsOf(given) }, [NO_VERDICT]);
+    const { scenes } = PROFILES[options.profile];
+    const measuring = { corpus, part: "test", stretches: 0, scenes } as const;
     return {
       ...planned,
       settings: { profile: options.profile, pairs },
       bindingPath: "results/chart-export",
       shards: { measure: Math.max(1, systems.length) },
 
+      estimate: () =>
+        printEstimate(options, async (estimate) => {
+          await estimate.drawingPairs(corpus, pairs);
+          if (systems.length === 0) return;
+          const subject = await estimate.trained(() => loadCheckpoint(checkpoint));
+          await estimate.measuring("measure", subject, measuring, systems.length);
+        }),
+
       async execute(run) {
         const paired = await pairFiles(corpus, pairs);
         const real = await realScenes(corpus, "test");
-        const { scenes } = PROFILES[options.profile];
-        const measuring = { corpus, part: "test", stretches: 0, scenes } as const;
         const tiles = (await measureAll(run, "measure", measuring, systems)).flatMap((system) =>
           observe(system, real).generated.flatMap((scene) => scene.tiles),
         );

@@ -15,6 +15,8 @@ const STAND_IN = "the scenes are generated rooms, which stand in for 3D-FRONT";
 /** What every command here declares to `run`. */
 export const COMMON = {
   engine: true,
+  estimates: true,
+  keepsWorkers: true,
   specs: { spec_hash: "specs/chart-study.md", parent_spec_hash: "specs/chart-audit.md" },
 };
 

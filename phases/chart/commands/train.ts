@@ -1,16 +1,18 @@
 /** `pretrain` and `train`: one model each, saved as safetensors under the official key names. */
 
 import { Option } from "commander";
-import { checkpointConfig } from "../../gaussiangpt/mod.ts";
+import { checkpointConfig, loadCheckpoint, type ModelConfig } from "../../gaussiangpt/mod.ts";
 import {
   fromCsv,
   type Outcome,
   type Rebuilt,
   type Run,
+  type SharedOptions,
   type StoredResult,
   type Study,
   wholeNumber,
 } from "../../run/mod.ts";
+import { printEstimate } from "../budget/estimate.ts";
 import { readTables, tableFiles } from "../gates/decide.ts";
 import { type FitRow, fitGate, validationFit } from "../gates/fit.ts";
 import { recorded } from "../gates/gate.ts";
@@ -51,7 +53,13 @@ function concludeTraining(fit: FitRow[], recipe: Recipe, inputs: Inputs) {
   return { receipt, gates: judged.results };
 }
 
-async function planTraining(training: Training, recipe: Recipe, checkpoint?: string) {
+async function planTraining(
+  options: SharedOptions & { checkpoint?: string },
+  training: Training,
+  config: ModelConfig,
+  recipe: Recipe,
+) {
+  const { checkpoint } = options;
   const planned = await planInputs(training.corpus, { checkpoint }, [NO_VERDICT]);
   async function execute(run: Run): Promise<Outcome> {
     const [trained] = await trainAll(run, "train", training, [recipe]);
@@ -66,7 +74,16 @@ async function planTraining(training: Training, recipe: Recipe, checkpoint?: str
       summary: [`Trained ${recipe.name} for ${recipe.updates} updates, into model.safetensors.`],
     };
   }
-  return { ...planned, bindingPath: `results/chart-${recipe.name}`, execute };
+  const estimate = () =>
+    printEstimate(options, async (stages) => {
+      const { corpus } = training;
+      await stages.training("train", config, corpus, [recipe]);
+      const model = checkpoint
+        ? await stages.loading(() => loadCheckpoint(checkpoint))
+        : (await stages.untrained(config, corpus)).model;
+      await stages.fit(model, corpus.validation);
+    });
+  return { ...planned, bindingPath: `results/chart-${recipe.name}`, execute, estimate };
 }
 
 function rebuild(result: StoredResult): Rebuilt {
@@ -94,7 +111,10 @@ export const pretrainCommand: Study<SceneOptions & { updates?: number; codebook?
     const corpus = await openCorpus(options, config, ["train", "validation"]);
     const recipe = pretraining(options.updates ?? profile.pretrainUpdates);
     const settings = { profile: options.profile, config, recipe };
-    return { ...(await planTraining({ corpus, start: { config } }, recipe)), settings };
+    return {
+      ...(await planTraining(options, { corpus, start: { config } }, config, recipe)),
+      settings,
+    };
   },
   rebuild,
 };
@@ -124,13 +144,11 @@ export const trainCommand: Study<Options> = {
   },
   async plan(options) {
     const { checkpoint, arm, seed, rate, accumulation, beta, lambda } = options;
-    const corpus = await openCorpus(options, await checkpointConfig(checkpoint), [
-      "train",
-      "validation",
-    ]);
+    const config = await checkpointConfig(checkpoint);
+    const corpus = await openCorpus(options, config, ["train", "validation"]);
     const updates = options.updates ?? PROFILES[options.profile].updates;
     const recipe = fineTuning(arm, seed, { updates, rate, accumulation, beta, lambda });
-    const planned = await planTraining({ corpus, start: { checkpoint } }, recipe, checkpoint);
+    const planned = await planTraining(options, { corpus, start: { checkpoint } }, config, recipe);
     return { ...planned, settings: { profile: options.profile, recipe } };
   },
   rebuild,

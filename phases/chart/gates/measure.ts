@@ -24,7 +24,7 @@ import { type StateRow, stateRow } from "./g1-coverage.ts";
 
 const CONTROL_DROPOUT = 0.1;
 /** Each control reads whole prompts again, so only this many states of a scene get them. */
-const CONTROLS_PER_SCENE = 4;
+export const CONTROLS_PER_SCENE = 4;
 
 export type EffectRow = StateRow & {
   js: number;

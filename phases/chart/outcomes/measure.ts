@@ -25,7 +25,7 @@ import { scoreHeldOut } from "./held-out.ts";
 
 type Measured = System & { checkpoint: CheckpointSource };
 
-interface Measuring {
+export interface Measuring {
   corpus: Corpus;
   part: Part;
   /** Of each held-out scene. */

@@ -144,11 +144,14 @@ const job = defineJob(import.meta.url, "train", (training: Training) => {
   return (recipe: Recipe, tools) => train(training, batches, recipe, tools);
 });
 
+/** The longest window to expect. Flats are much alike, so the first stands for all. */
+export const trainingTokens = ({ train, codebook }: Corpus): number =>
+  longestWindow(train) || windowTokens(generateFlat(0, codebook));
+
 export async function trainAll(run: Run, name: string, training: Training, units: Recipe[]) {
   const { start, corpus } = training;
   const config = "config" in start ? start.config : await checkpointConfig(start.checkpoint);
-  // Flats are much alike, so the first stands for all.
-  const tokens = longestWindow(corpus.train) || windowTokens(generateFlat(0, corpus.codebook));
+  const tokens = trainingTokens(corpus);
   const maxWorkers = run.onGpu ? 1 : trainersThatFit(run.memory, config, tokens);
   const context = { ...training, recompute: mustRecompute(run.memory, config, tokens) };
   const results = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });

@@ -8,7 +8,13 @@ import { type Invocation, prepare } from "../executing/prepare.ts";
 import { Halt } from "../executing/stages.ts";
 import { toJson } from "../reporting/formats.ts";
 import { terminalText } from "../reporting/terminal.ts";
-import { addRunOptions, addShardOptions, backendOption, engineOptions } from "./options.ts";
+import {
+  addRunOptions,
+  addShardOptions,
+  backendOption,
+  engineOptions,
+  estimateOption,
+} from "./options.ts";
 import type { Study, Tool } from "./study.ts";
 
 type Action = (invocation: Invocation) => Promise<void>;
@@ -36,6 +42,7 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   for (const option of study.engine ? engineOptions() : []) command.addOption(option);
   const recorded = recordArguments(command);
   addRunOptions(command);
+  if (study.estimates) command.addOption(estimateOption());
   if (study.sharded) addShardOptions(command);
   for (const sub of study.subcommands ?? []) define(command.command(sub.name), script, sub, action);
   command.hook("preSubcommand", (_, sub) => {
@@ -78,6 +85,11 @@ function shortPath(path: string): string {
 async function runAndTell(invocation: Invocation): Promise<void> {
   const prepared = await prepare(invocation);
   const { options, out } = prepared;
+  if (prepared.study.estimates && options.estimate) {
+    if (!prepared.plan.estimate)
+      throw new Error(`the plan of ${prepared.study.name} has no estimate`);
+    return prepared.plan.estimate();
+  }
   const tell = options.json ? console.error : console.log;
   checkWritable(out);
   checkReplaceable(out, prepared.identity, options.force);

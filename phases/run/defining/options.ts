@@ -13,6 +13,7 @@ export interface SharedOptions {
   workers: number;
   json?: boolean;
   force?: boolean;
+  estimate?: boolean;
   backend?: BackendName;
   arithmetic?: Arithmetic;
   adapter?: string;
@@ -64,6 +65,12 @@ export function workersOption(): Option {
   return new Option("--workers <n>", "how many cores to use")
     .argParser((text) => Math.min(wholeNumber(1)(text), cores))
     .default(cores, "all");
+}
+
+/** `--estimate`, for a tool. A study gets it by setting `estimates`. */
+export function estimateOption(): Option {
+  const help = "print the time and memory that this would take, and run nothing";
+  return new Option("--estimate", help).conflicts(["shard", "merge", "slurm"]);
 }
 
 export function addRunOptions(command: Command): void {

@@ -22,6 +22,10 @@ export interface Study<Options = unknown> {
   engine?: boolean;
   /** Takes `--shard`, `--merge` and `--slurm`. Its plan then lists `shards`. */
   sharded?: boolean;
+  /** Its workers serve stage after stage, and start faster. No module may then keep a tensor. */
+  keepsWorkers?: boolean;
+  /** Takes `--estimate`. Its plan then has `estimate`. */
+  estimates?: boolean;
   /** Files and folders that are read and not imported. All that the script imports is implied. */
   code?: string[];
   /** Manifest field to frozen page, as in `{ spec_hash: "specs/mine.md" }`, from the project's root. */
@@ -63,6 +67,8 @@ export interface Plan {
   /** How many shards each long stage has, in running order. Whoever needs another stage runs it. */
   shards?: Record<string, number>;
   execute(run: Run): Promise<Outcome>;
+  /** Prints the time and memory that `execute` would take, and writes nothing. */
+  estimate?(): Promise<void>;
 }
 
 /** Whether a result counts as the pre-registered one, and if not, why not. */

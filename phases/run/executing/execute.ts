@@ -11,7 +11,7 @@ import { toJson } from "../reporting/formats.ts";
 import { openBackend } from "./backend.ts";
 import { checkReplaceable, writeFolder } from "./folder.ts";
 import { memoryBudget } from "./memory.ts";
-import type { Machine } from "./pool.ts";
+import { dismiss, type Machine } from "./pool.ts";
 import type { Prepared } from "./prepare.ts";
 import { Halt, type Route, StageRunner } from "./stages.ts";
 import { Store } from "./store.ts";
@@ -53,9 +53,11 @@ async function runStages(prepared: Prepared, route: Route) {
     arithmetic: backend?.arithmetic,
     memory: await memoryBudget(options),
     backend: study.engine ? (backend?.name as BackendName) : undefined,
+    // Only the end of a worker frees its WebAssembly memory at a known time.
+    idle: study.keepsWorkers && backend?.name === "native" ? [] : undefined,
   };
   const runner = new StageRunner(standing, storeOf(prepared), plan, route, machine);
-  return { end: await runner.follow(), runner, backend };
+  return { end: await runner.follow().finally(() => dismiss(machine)), runner, backend };
 }
 
 /** Returns the outcome as written, with its whole receipt, or else where the shard ended. */

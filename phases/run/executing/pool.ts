@@ -18,8 +18,16 @@ export interface Machine {
   /** The open back end, if the study has tensors. */
   backend?: BackendName;
   arithmetic?: Arithmetic;
+  /** Workers between stages. They keep their compiled code, which takes a second or two to make. */
+  idle?: Worker[];
 }
 
+/** Ends all of the idle workers but so many. */
+export function dismiss({ idle = [] }: Machine, kept = 0): void {
+  for (const worker of idle.splice(kept)) worker.terminate();
+}
+
+/** How many workers a stage of so many units gets, and how many threads each of them. */
 export function divideCores({ cores, backend }: Machine, units: number, maxWorkers = cores) {
   // A GPU is one device, which one thread keeps busy.
   const workers = backend === "gpu" ? 1 : Math.max(1, Math.min(cores, units, maxWorkers));
@@ -46,8 +54,13 @@ function ask(worker: Worker, request: Request, onProgress?: (done: number) => vo
 }
 
 /** After a failure no unit starts, but those under way finish and are kept. */
-async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): Promise<void> {
-  const worker = startWorker();
+async function runWorker(
+  setup: Setup,
+  queue: KeyedUnit[],
+  progress: Progress,
+  idle?: Worker[],
+): Promise<void> {
+  const worker = idle?.pop() ?? startWorker();
   try {
     await ask(worker, { type: "start", ...setup });
     for (let next = queue.shift(); next; next = queue.shift()) {
@@ -58,10 +71,11 @@ async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): 
     await ask(worker, { type: "stop" });
   } catch (error) {
     queue.length = 0;
-    throw error;
-  } finally {
     worker.terminate();
+    throw error;
   }
+  if (idle) idle.push(worker);
+  else worker.terminate();
 }
 
 export async function doUnits(
@@ -72,6 +86,7 @@ export async function doUnits(
 ): Promise<void> {
   if (units.length === 0) return;
   const { workers, threads } = divideCores(machine, units.length, stage.maxWorkers);
+  dismiss(machine, workers > 1 ? workers : 0);
   const progress = new Progress(stage.name, units.length);
   try {
     if (workers === 1) {
@@ -96,7 +111,9 @@ export async function doUnits(
         stage.weights && (await (await import("../../../engine/mod.ts")).share(stage.weights)),
     };
     const queue = [...units];
-    const running = Array.from({ length: workers }, () => runWorker(setup, queue, progress));
+    const running = Array.from({ length: workers }, () =>
+      runWorker(setup, queue, progress, machine.idle),
+    );
     const failure = (await Promise.allSettled(running)).find((end) => end.status === "rejected");
     if (failure) throw failure.reason;
   } finally {

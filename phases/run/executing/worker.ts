@@ -30,7 +30,7 @@ declare const self: Worker;
 const reply = (message: Reply) => self.postMessage(message);
 
 let engine: typeof import("../../../engine/mod.ts") | undefined;
-let doUnit: DoUnit<unknown, unknown>;
+let doUnit: DoUnit<unknown, unknown> | undefined;
 let setup: Setup;
 
 async function openEngine({ backend, arithmetic, threads, weights }: Setup): Promise<Weights> {
@@ -47,12 +47,13 @@ async function handle(request: Request): Promise<void> {
     const weights = await openEngine(setup);
     const job = await findJob(setup.job.module, setup.job.name);
     doUnit = await job.start(setup.context, weights);
-  } else if (request.type === "unit") {
+  } else if (request.type === "unit" && doUnit) {
     const store = new Store(setup.store.root, setup.store.identity);
     await doAndStore(doUnit, request, setup.stage, store, (done) =>
       reply({ type: "progress", done }),
     );
   } else {
+    doUnit = undefined; // With all that the job holds, while this waits for another stage.
     engine?.closeBackends();
   }
 }

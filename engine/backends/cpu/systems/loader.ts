@@ -13,10 +13,18 @@ export function connect(jump: number): Access {
   const WINDOW = 65536;
   const windows = new Map<number, ArrayBuffer>();
   const openWindow = (base: number): ArrayBuffer => toArrayBuffer(base as Pointer, 0, 2 * WINDOW);
+  // Each new large one brings a collection nearer, and decoding asks for one embedding at every step.
+  let large = { address: 0, floats: new Float32Array() };
   return {
     floats(address, count) {
       if (4 * count > WINDOW) {
-        return new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count));
+        if (large.address !== address || large.floats.length !== count) {
+          large = {
+            address,
+            floats: new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count)),
+          };
+        }
+        return large.floats;
       }
       if (windows.size > 32) windows.clear();
       const base = Math.floor(address / WINDOW) * WINDOW;
