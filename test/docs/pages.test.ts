@@ -119,7 +119,9 @@ for (const page of PAGES) {
       told += stdout;
     }
     if (page === "README.md") {
-      const [, ...figures] = /share (\S+) more .*?interval (\S+) to (\S+)\)/s.exec(readPage(page));
+      const [, ...figures] = /is (\S+) above chance .*?interval (\S+) to (\S+)\)/s.exec(
+        readPage(page),
+      );
       expect(told).toMatch(new RegExp(`mine .*${figures.join(".*")}`));
       expect(told).toMatch(/Differs: nothing\n.*Verified\./s);
     }
