@@ -24,8 +24,8 @@ export function report({ branch, accuracy, points, seed, standing }: Found) {
     xLabel: "x",
     yLabel: "y",
     series: [
-      { name: "inside, right", points: right.filter(({ label }) => label === "inside") },
-      { name: "outside, right", points: right.filter(({ label }) => label === "outside") },
+      { name: "inside, correct", points: right.filter(({ label }) => label === "inside") },
+      { name: "outside, correct", points: right.filter(({ label }) => label === "outside") },
       { name: "wrong", points: points.filter(({ isRight }) => !isRight) },
     ],
     source: ["labels.csv", "predictions.csv"],

@@ -115,7 +115,7 @@ test.each(
     ["Yes", { [PRIMARY]: 97 }, /^(signature_retention_low|beats)/, 6],
     ["Undecided: the scores", { [PRIMARY]: 90 }, /^signature_retention_low/, 2],
     ["Not as well", { [PRIMARY]: 80 }, /^signature_retention_high/, 2],
-    ["Undecided: the test", { [PRIMARY]: 80, shared_gauge_search: 89 }, /^shared_gauge/, 2],
+    ["Undecided: a control", { [PRIMARY]: 80, shared_gauge_search: 89 }, /^shared_gauge/, 2],
     ["Undecided: the solver", { [RAW]: 39 }, /^raw_tasks/, 2],
     ["Unknown", { [RAW]: 39 }, /^unfaithful_lifts/, 1, { faithful: false }],
   ].map(([answer, counts, name, count, options]) => ({ answer, counts, name, count, options })),
@@ -129,6 +129,19 @@ test.each(
     );
   },
 );
+
+test.each([
+  ["hides nothing", scores({ shared_gauge_search: 89 })],
+  ["colour counts alone should not", scores({ [CONTROLS[0]]: 51 })],
+  ["shuffled grids should not", scores({ [CONTROLS[1]]: 51 })],
+  ["guessed grids do not match", scores({}, { faithful: false })],
+  ["known verdict got another", [...scores({}), ...scores({}, { set: "flips" })]],
+])("a failed check of the study is named, in place of the scores: %s", (fault, scored) => {
+  const { lead } = openingOf(judge(scored, 40), { kind: "binding", reasons: [] });
+  expect(lead.split("\n\n").at(-1)).toMatch(
+    RegExp(`^[^.]*${fault}[^.]*. So the signatures are not`),
+  );
+});
 
 test("the six-task gate is reported, and decides nothing", () => {
   const gateWith = (solved) =>

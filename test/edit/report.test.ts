@@ -49,7 +49,7 @@ const CASES = {
   full_grid_edit_floor: [
     { raw_grid: wrongOnTest, signature_palette: right },
     /cannot tell: even a learner.*solved 1 of 1 .* left-out examples, and 0 of 1 .* test inputs/s,
-    /best edit of the test inputs is wrong.*struck out: 2</s,
+    /best attempt at the test inputs is wrong.*struck out: 2</s,
     /^pttest:.*not solved.*Whole grid/s,
   ],
   support: [

@@ -296,6 +296,7 @@ test("planted tasks: close tasks with one rule are locality-positive", async () 
   const { receipt, read } = await onTasks([0, 1, 2, 3].map(withMargin));
   expect(receipt.branch).toBe("phase3e_v2_fiber_locality_positive");
   expect(read("branch_adjudication.md")).toContain("This does not prove signature sufficiency.");
+  expect(read("report.html"), "a caveat about collisions").not.toContain("Each such pair");
 });
 
 function conflicting() {
@@ -363,6 +364,23 @@ testWithChromium("each verdict's page draws what decided it, and reads on any sc
     expect(page.split("</header>")[0]).toContain("hidden answer</small>");
     expect(await auditReport(browser, out)).toEqual([]);
   }
+});
+
+test("a category that is also a label fails the laundering gate, and the page draws a case", async () => {
+  const folder = folderOf({
+    ...taskFiles([mirror]),
+    r: "task_id,prior,split\nmirror,shape_preserved,test",
+  });
+  const { receipt, read } = await study(
+    "--data",
+    folder,
+    "--register",
+    join(folder, "r"),
+    "--oracle",
+    "strict",
+  );
+  expect(receipt.branch).toEndWith("prior_laundering");
+  expect(read("report.html")).toMatch(/<h3>One of its labels is the name of a category.*?<svg/s);
 });
 
 test("one task with one pair: figures that do not exist are not applicable", async () => {

@@ -17,7 +17,7 @@ const VERDICTS: Record<string, { answer: string; restsOn: RegExp }> = {
     restsOn: /^raw_tasks/,
   },
   branch_e_not_discriminating: {
-    answer: "Undecided: the test could not tell a loss of information from none.",
+    answer: "Undecided: a control showed that this test cannot tell.",
     restsOn: /_retention_(test_lodo|pttest)$/,
   },
   branch_e_support: {
@@ -51,10 +51,24 @@ function upperEnds(judgement: Judgement): Gate[] {
   );
 }
 
-function finding(judgement: Judgement): string {
+/** What it means that a check of the study failed, by the start of the gate's name. */
+const FAULTS = {
+  unfaithful_lifts: "Some of the guessed grids do not match what the solver was shown.",
+  planted_misses: "Puzzles that were made to have a known verdict got another.",
+  shared_gauge:
+    "Turning and recolouring a whole puzzle hides nothing, yet it cost the solver too much of its score.",
+  metadata_only:
+    "Sizes and colour counts alone should not be enough, yet with them it kept too much of its score.",
+  shuffled_signature:
+    "Signatures of shuffled grids should not be enough, yet with them it kept too much of its score.",
+};
+
+function finding(judgement: Judgement, deciding: readonly Gate[]): string {
   const lanes = lanesOf(judgement);
-  if (judgement.branch === "branch_e_invalid")
-    return "A check of the study's own workings failed, so the signatures are not judged.";
+  const faults = Object.entries(FAULTS)
+    .filter(([start]) => deciding.some(({ name }) => name.startsWith(start)))
+    .map(([, fault]) => fault);
+  if (faults.length > 0) return `${faults.join(" ")} So the signatures are not judged.`;
   if (!judgement.isCompared) {
     const counts = lanes.map(({ lane, solved }) => `${solved[RAW]} when asked about ${ASKS[lane]}`);
     return `From the whole grids it solved ${listed(counts)}. Each count had to reach ${lanes[0].arena.threshold.at_least}, so the signatures are not judged.`;
@@ -69,20 +83,21 @@ function finding(judgement: Judgement): string {
   const [first, ...rest] = erased
     .filter(({ feature }) => feature !== "none")
     .sort((a, b) => b.losses - a.losses);
-  const others = rest.map(({ feature, losses }) => `${feature} for ${losses}`);
+  const others = rest.map(({ feature, losses }) => `only ${feature} ${losses}`);
   const blame =
     all.losses > 0
-      ? `\n\nIn all it lost ${counted(all.losses, "answer")}. Erasing nothing but ${first.feature} is enough for ${first.losses} of those losses, ${others.join(", and ")}.`
+      ? `\n\nOver both questions it lost ${counted(all.losses, "answer")}. Hiding only ${first.feature} loses ${first.losses} of them, ${others.join(", and ")}.`
       : "";
-  return `${scores.join(" ")} A yes needs both intervals to start at ${percent(RETENTION)} or more.${blame}`;
+  return `${scores.join(" ")} A yes needs ${percent(RETENTION)} as many, even at each interval's low end.${blame}`;
 }
 
-function trust({ losses }: Judgement, { kind }: Standing): string[] {
+function trust({ branch, losses }: Judgement, { kind }: Standing): string[] {
   const { all } = blameRows(losses);
   return [
     kind === "demo" &&
       "The demo's puzzles were made to have known outcomes, so they only show that the study works.",
-    "It holds for this solver and its way of guessing the grids. Another might do better or worse. The input that it had to answer was always seen whole.",
+    branch !== "branch_e_invalid" &&
+      "It holds for this solver and its way of guessing the grids. Another might do better or worse. The input that it had to answer was always seen whole.",
     all.losses > 0 &&
       `In ${all.fibre_ambiguity} of the ${counted(all.losses, "loss", "losses")}, a program that is no longer than the one from the whole grids fits the signatures, and answers wrongly.` +
         (all.lift_or_search_failure > 0
@@ -98,19 +113,20 @@ export function openingOf(judgement: Judgement, standing: Standing): Opening {
   const { answer, restsOn } = VERDICTS[branch];
   const gates = [...judgement.gates, ...(isCompared ? upperEnds(judgement) : [])];
   const method =
-    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature} A solver that searches for short programs tried ` +
-    `${counted(lanesOf(judgement)[0].tasks, "puzzle")} twice: from the examples' whole grids, and from ` +
-    "only their signatures, sizes and colour counts, with which it had to guess the grids first.";
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature}\n\nA solver that searches for short programs tried ` +
+    `${counted(lanesOf(judgement)[0].tasks, "puzzle")} twice. First it saw the examples' whole grids. ` +
+    "Then it saw only their signatures, sizes and colour counts, and had to guess the grids.";
+  const deciding = gates.filter(
+    ({ name, status }) =>
+      restsOn.test(name) && (status === "fail" || branch === "branch_e_support"),
+  );
   return {
     question: "Can a solver still solve ARC puzzles if it sees only signatures of their examples?",
     answer,
-    lead: `${method}\n\n${finding(judgement)}`,
+    lead: `${method}\n\n${finding(judgement, deciding)}`,
     trust: trust(judgement, standing),
     gates,
-    deciding: gates.filter(
-      ({ name, status }) =>
-        restsOn.test(name) && (status === "fail" || branch === "branch_e_support"),
-    ),
+    deciding,
   };
 }
 

@@ -41,9 +41,14 @@ const rowsOn = ({ arms }: Judgement, lane: string) =>
     arms.filter((row) => row.lane === lane && row.arm === name),
   );
 
-/** The share that each arm kept, on the lane where the signature did worse. */
+/** The share that each arm kept, on the lane where a control failed or the signature did worse. */
 function keptPlot(judgement: Judgement): Content {
-  const [{ lane }] = lanesOf(judgement).sort((a, b) => (a.kept?.high ?? 0) - (b.kept?.high ?? 0));
+  const lanes = lanesOf(judgement).sort((a, b) => (a.kept?.high ?? 0) - (b.kept?.high ?? 0));
+  const failedOn = ({ checks }: (typeof lanes)[number]) =>
+    checks.find(({ status }) => status === "fail");
+  const shown = lanes.find(failedOn) ?? lanes[0];
+  const [{ lane }, failed] = [shown, failedOn(shown)];
+  const most = failed?.threshold.at_most;
   return barChart({
     title: "Share of its score kept, if the solver sees…",
     bars: rowsOn(judgement, lane)
@@ -53,11 +58,15 @@ function keptPlot(judgement: Judgement): Content {
         value: retention,
         low: retention_low ?? undefined,
         high: retention_high ?? undefined,
-        muted: arm !== PRIMARY,
+        muted: failed ? !failed.name.startsWith(arm.replace(/_search$/, "")) : arm !== PRIMARY,
       })),
     places: 2,
-    xMarks: [{ at: RETENTION, label: `${RETENTION} is enough` }],
-    caption: `Asked about ${ASKS[lane]}, with 90% intervals. The whole grids score 1.`,
+    xMarks: [
+      most === undefined
+        ? { at: RETENTION, label: `${RETENTION} is enough` }
+        : { at: most, label: `a control's limit is ${most}` },
+    ],
+    caption: `Asked about ${ASKS[lane]}, with 90% intervals. With the whole grids the share is 1.`,
     source: ARM_FILE,
   });
 }

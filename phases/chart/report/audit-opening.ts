@@ -90,7 +90,7 @@ export function auditOpening(gates: Gates, rules: Rules) {
     );
   } else if (gates.G2) {
     trust.push(
-      "A real move always falls at one place in the window, so the test cannot tell the move from the place.",
+      "The first piece after a move always lies at the same place in the window, so a jump could be due to that place and not to the move.",
     );
   }
   return {

@@ -67,7 +67,7 @@ function checkPlots({ fit, G1, G2 }: Gates, audit?: Audit): Record<string, () =>
       contrast(
         "How much the window's place changes a prediction",
         `mean ${DIFFERENCE}`,
-        `The first bar must be clearly the longer, by a quarter or more.${G2.checks.scenes.met ? "" : " Here it rests on too few scenes to tell."}`,
+        `For a yes, the first bar must be clearly the longer, by a quarter or more.${G2.checks.scenes.met ? "" : " Here it rests on too few scenes to tell."}`,
         ["Where the window really moves", G2.figures.mean_js_at_origin_changes],
         ["At similar steps where it stays", G2.figures.mean_js_at_matched_stable_steps],
       ),
@@ -76,7 +76,7 @@ function checkPlots({ fit, G1, G2 }: Gates, audit?: Audit): Record<string, () =>
       contrast(
         "The window's place against noise in the network",
         `median ${DIFFERENCE}`,
-        "Both are measured on a few of the window's real moves. The first bar must be clearly the longer.",
+        "Both are measured on a few of the window's real moves. For a yes, the first bar must be clearly the longer.",
         ["With the window placed differently", G2.figures.median_js_of_control_states],
         ["With the same window, under dropout", G2.figures.median_dropout_js],
       ),

@@ -85,7 +85,7 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
   return {
     question: "If a model had the defect that the chart study looks for, would the study find it?",
     answer,
-    lead: `The study looks for predictions that jump where a scene generator's window moves. We taught one small model, the plant, such a jump, and made three shams: one with no defect, one with it in the wrong place, and one with it everywhere.\n\n${cause} ${trained}`,
+    lead: `The study looks for predictions that jump where a scene generator's window moves. We planted such a jump in one small model, called the plant, and made three shams: a model with no defect, one with it in the wrong place, and one with it everywhere.\n\n${cause} ${trained}`,
     trust: [
       "Each model was trained once, on generated rooms.",
       "The defect was made to suit the test. A real one may be subtler.",
@@ -108,7 +108,7 @@ function excessPlot(variants: Variants): Html {
     }),
     xMarks: [{ at: 0.25, label: "0.25 is needed" }],
     caption:
-      "This is one of the five things that the test asks. After each name stands whether the whole test found the defect.",
+      "This is one of the five things that the test asks. The words after each name are the whole test's answer.",
     source: GATES,
   });
 }

@@ -42,7 +42,7 @@ export function armsFinding(checks: readonly Check[]) {
   if (verdict === "supported") cause = "It met every requirement.";
   if (verdict === "undecided") {
     cause = decided.every(({ scenes }) => scenes < MIN_SCENES)
-      ? `Too few scenes were measured to judge it: a comparison takes ${MIN_SCENES}.`
+      ? `Too few scenes were measured to judge it: that takes ${MIN_SCENES}.`
       : `Nothing rules it out, but it is not shown to be good enough in ${topics}.`;
   }
   const deciding: Gate[] = decided.map(({ result }) => result);

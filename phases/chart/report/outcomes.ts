@@ -67,8 +67,8 @@ export function claimsSection(claims: readonly Status[], findings?: Findings): H
 }
 
 const PLAIN_AXES: Record<string, string> = {
-  event_js: "difference between two windows (event JS)",
-  event_nll: "prediction error (event NLL)",
+  event_js: "Jensen–Shannon divergence between two windows",
+  event_nll: "negative log-likelihood",
 };
 
 const axisTitle = (name: string, latent: boolean) => PLAIN_AXES[name] ?? figureTitle(name, latent);
@@ -78,7 +78,7 @@ export function armsPlot(
   { figures, latent }: FigureRows,
   name: string,
   stressed: readonly string[],
-  title = `Each way of training, in ${topicOf(name)}`,
+  title = `How each way of training does in ${topicOf(name)}`,
 ): Html {
   const rows = figures.filter(({ figure }) => figure === name);
   const better = ["coverage", "diversity"].includes(name) ? "Higher" : "Lower";
@@ -107,7 +107,7 @@ export function outcomePicture(findings: Findings, checks: readonly Check[]): Ht
     return armsPlot(findings, name, [findings.method]);
   return barChart({
     title: `The method's gain in ${topicOf(name)}`,
-    xLabel: `gain in ${axisTitle(name, findings.latent)}`,
+    xLabel: `improvement in ${axisTitle(name, findings.latent)}`,
     places: placesFor(own.map(({ gain }) => gain)),
     bars: own.map(({ against, gain, gain_low, gain_high }) => ({
       label: `Over simpler training: ${ARM_TITLES[against]}`,

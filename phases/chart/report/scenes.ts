@@ -119,7 +119,7 @@ function scenesOpening(rollouts: readonly Rollout[], counts: Record<string, numb
   return {
     question: "What scenes does this model generate?",
     answer: `It generated ${rollouts.length} ${rollouts.length === 1 ? "scene" : "scenes"} of ${x} by ${y} floor squares${isSparse ? ", mostly empty" : ""}.`,
-    lead: `The model builds a scene from cubes of 20 cm, called voxels, through a window of 4 m that slides over the floor.\n\nIt placed ${counts.rows} of them, and left ${empty_columns} of the ${columns} squares empty.`,
+    lead: `The model builds a scene from cubes of 20 cm, called voxels, through a window of 4 m that slides over the floor.\n\nIt placed ${counts.rows} voxels, and left ${empty_columns} of the ${columns} squares empty.`,
     trust: [
       "These are the model's voxels. The official decoder would turn them into a finished 3D scene.",
     ],

@@ -155,7 +155,7 @@ export function studyOpening(
     ...onlyTrue(
       isStandIn &&
         "The model is a small stand-in, and says nothing about the released GaussianGPT or its data set, 3D-FRONT.",
-      receipt.profile !== "full" && "A run large enough to decide takes --profile full.",
+      receipt.profile !== "full" && "A run large enough to decide takes --profile=full.",
     ),
     ...audit.trust,
     ...(findings ? armsTrust(findings) : []),

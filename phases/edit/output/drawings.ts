@@ -1,5 +1,5 @@
 /** Predictions, drawn: the one that shows the verdict, those that decided it, and any other. */
-import { type Grid, gridSvg, sameShape, wrongCells } from "../../arc/mod.ts";
+import { type Grid, gridSvg, pairSvg, sameShape, wrongCells } from "../../arc/mod.ts";
 import {
   badge,
   card,
@@ -87,7 +87,7 @@ function headline({ outcome, protocol }: Result, { row }: Scored): string {
   const lane = laneWords(row.lane);
   if (!outcome) return `The best prediction for the ${lane}: ${armWords(protocol, row.arm)}`;
   return {
-    floor: `Even the whole-grid learner's best edit of the ${lane} ${row.grid_exact ? "changes nothing" : "is wrong"}`,
+    floor: `Even the whole-grid learner's best attempt at the ${lane} ${row.grid_exact ? "changes nothing" : "is wrong"}`,
     support: "A puzzle that the learner with the signature solved",
     bounded_failure: "Where the signature fell furthest behind",
   }[outcome];
@@ -98,7 +98,7 @@ export function picture(result: Result, scored: Scored): Html {
   const { context, target } = scored;
   const [example] = context.conditioning;
   return html`<p class="group">${headline(result, scored)}</p>
-${sideBySide(draw("An example's input", example.input), draw("Its output", example.output))}
+${pairSvg(["example", "its answer"], example, GRID_PIXELS)}
 ${sideBySide(draw("A new input", context.query), prediction(scored), draw("Right answer", target))}
 ${!scored.row.grid_exact && html`<p class="caption">${STRUCK}</p>`}${heldIn("residuals.jsonl")}`;
 }

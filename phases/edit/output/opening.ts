@@ -1,4 +1,5 @@
 /** The question and its plain answer, for the terminal and the top of the report. */
+import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
 import { counted, type Opening } from "../../run/mod.ts";
 import { shortArmName } from "../protocol.ts";
 import { metric } from "../score/summary.ts";
@@ -36,15 +37,16 @@ function method({ protocol: { mask, color } }: Result): string {
       ? `picks cells and repaints them with ${by(mask)}`
       : `picks cells with ${by(mask)}, and repaints them with ${by(color)}`;
   return (
-    `From a puzzle's few examples, a learner makes a first guess at the answer, then ${steps}. ` +
-    "One learner is given the whole grid. Another is given its size, colour counts and signature: " +
-    "its shapes, without their position, orientation or colour names."
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature}\n\n` +
+    `Each learner makes a first guess at the answer, then ${steps}. The first learner is given the ` +
+    "whole grid, and the second its signature, size and colour counts."
   );
 }
 
 function finding(result: Result): string {
   const control = `The first solved ${solvedBy(result, "raw_grid")}.`;
-  if (result.outcome === "floor") return `${control} A comparison needs at least one of each.`;
+  if (result.outcome === "floor")
+    return `${control} The learners are compared only if neither count is 0.`;
   return `${control} The second solved ${solvedBy(result, "signature_palette")}.`;
 }
 
@@ -52,7 +54,7 @@ export function opening(result: Result): Opening {
   const { outcome, lanes } = result;
   const limit =
     outcome === "floor"
-      ? "This is no evidence for or against the signature, and the learners may not be compared."
+      ? "This is no evidence for or against the signature, whatever the second learner scored."
       : "It holds only for the puzzles scored here, and for this way of editing grids.";
   const isDev = Bun.deepEquals(lanes.validation, lanes.heldOut);
   return {
@@ -63,7 +65,7 @@ export function opening(result: Result): Opening {
     lead: outcome ? `${method(result)}\n\n${finding(result)}` : method(result),
     trust: [
       ...(outcome ? [limit] : []),
-      "The learners differ only in their summary of the whole grid. All of them also see its cells up close.",
+      "Whatever it is given, a learner also sees its first guess around each cell that it judges.",
       ...(isDev
         ? ["Seeds were selected on the scored puzzles, so the figures are optimistic."]
         : []),

@@ -43,10 +43,10 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
 const KINDS = { binding: "Registered run", demo: "Demo run", exploratory: "Exploratory run" };
 
-/** Sets each `--option` as code, which also keeps a line from breaking after its dashes. */
+/** Sets each `--option`, `--option 3` or `--option=word` as code, so that no line breaks inside it. */
 function withOptions(text: string): Content {
   return text
-    .split(/(?<!\w)(--[a-z][a-z-]{0,24})/)
+    .split(/(?<!\w)(--[a-z][a-z-]{0,24}(?: \d{1,9}(?![.,]?\w)|=\w{1,12})?)/)
     .map((part, i) => (i % 2 === 1 ? html`<code class="option">${part}</code>` : part));
 }
 

@@ -80,15 +80,15 @@ function openingOf({ ranking, gates, tasks }: Shown): Opening {
     group: one.group?.replace("And more", "Are neighbours' rules more similar"),
   }));
   const method =
-    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature} Hiding one answer at a time turned ` +
-    `${tasks} puzzles into cases, and a program labelled each case's rule. Under several ways of ` +
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature}\n\nFrom ${tasks} puzzles we made cases, ` +
+    "each with one answer hidden, and a program labelled each case's rule. Under several ways of " +
     `describing grids, we found each case's ${NEIGHBORS} nearest neighbours in other puzzles.` +
     " The lift is the share of labels that neighbours have in common, " +
     "less the share that chance gives.";
   const finding =
     `Sizes and colours alone have a lift of ${formatFigure(named(ranking, "metadata_only").lift)}. ` +
     `${yours > 0 ? "Yours has" : "With the signature added, it is"} ${formatFigure(subject.lift)}. ` +
-    `The difference is ${signed(lift)}, with a 95% interval from ${signed(low)} to ${signed(high)}.`;
+    `The difference is ${signed(lift)}, ${besideMetadata(subject) === "like" ? "which may be chance: its 95% interval runs" : "with a 95% interval"} from ${signed(low)} to ${signed(high)}.`;
   return {
     question:
       yours > 0
@@ -102,11 +102,11 @@ function openingOf({ ranking, gates, tasks }: Shown): Opening {
     lead: `${method}\n\n${finding}`,
     trust: [
       tasks < ENOUGH_TASKS &&
-        `With only ${tasks} puzzles the intervals are rough. On real data, --register can choose more.`,
+        `With only ${tasks} puzzles the intervals are rough. On real data, --register=expanded takes more.`,
       yours > 1 &&
         `“${subject.name}” is the best of your ${yours} representations, and its interval does not allow for that choice.`,
       "The labels miss much of what a rule is, and many of them are about sizes and colours.",
-      "A very small lift may mean nothing: even random vectors recognise a grid that two puzzles share.",
+      "A very small lift may mean nothing: two puzzles that share a grid are close even under random vectors.",
     ].filter((point) => point !== false),
     gates: shown,
     deciding: shown.filter(({ name }) =>

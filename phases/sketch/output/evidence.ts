@@ -14,7 +14,7 @@ import type { Judgement } from "../judge/branches.ts";
 import type { JudgedLink } from "../judge/certificate.ts";
 import type { Labelled } from "../judge/evidence.ts";
 import { byPrior, isVacuous, launders, share } from "../judge/gates.ts";
-import { groupBySketch } from "../oracle/sketch.ts";
+import { FACET_NAMES, groupBySketch, informative } from "../oracle/sketch.ts";
 import { THRESHOLDS } from "../settings.ts";
 import {
   drawContexts,
@@ -53,7 +53,14 @@ function objections({ branch, evidence }: Judgement): [Labelled, string][] {
   }
   if (branch.restsOn === "anti_prior_laundering") {
     const thin = contexts.filter((one) => launders(oracle, one));
-    return all(thin, "Its sketch says little beyond its category");
+    const priors = new Set(contexts.map(({ prior }) => prior));
+    const naming = contexts.filter(({ sketch }) =>
+      FACET_NAMES.some((facet) => informative(sketch, facet).some((label) => priors.has(label))),
+    );
+    return [
+      ...all(naming, "One of its labels is the name of a category"),
+      ...all(thin, "Its sketch says little beyond its category"),
+    ];
   }
   if (branch.restsOn !== "anti_solver_leakage") return [];
   const byOthers = lookups.filter(({ solved, findsItself }) => solved && !findsItself);
@@ -78,7 +85,7 @@ function failedGate(judgement: Judgement, contexts: readonly SketchedContext[]):
   });
   return gallery(
     "Where the sketches failed",
-    "A context that counted against the deciding gate, over its sketch.",
+    "Here is a context that counted against the deciding gate, with its sketch.",
     cards,
   );
 }
@@ -103,9 +110,9 @@ export function evidenceOf(judgement: Judgement, contexts: readonly SketchedCont
       `Distance ${formatFigure(link.distance)}`,
       link.incompatible &&
         paragraph(
-          `Their sketches have ${apart}. `,
-          link.hardPairs.length > 0 &&
-            `The protocol counts this as a conflict by itself: ${link.hardPairs.map(spaced).join(", ")}.`,
+          link.hardPairs.length > 0
+            ? `The protocol sets their labels against each other: ${link.hardPairs.map(spaced).join(", ")}.`
+            : `Their sketches have ${apart}.`,
         ),
       drawContexts(ends),
       heldIn(source),

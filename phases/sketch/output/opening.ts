@@ -100,15 +100,15 @@ function finding(judgement: Judgement): string {
       : `Only ${share} of the contexts have enough such neighbours, and half must.`;
   const anyway =
     least !== null && least > RADIUS
-      ? ` Besides, no two of these puzzles look alike: the closest are ${formatFigure(least)} apart, and ${RADIUS} is the limit.`
+      ? ` Besides, no two of these puzzles look alike: the closest are ${formatFigure(least)} apart, and alike means within ${RADIUS}.`
       : "";
   return {
-    anti_solver_leakage: `Sketches must be too coarse to give a hidden answer away, and these failed the study's test of that.${anyway}`,
-    anti_prior_laundering: `Sketches must say more than the category under which a puzzle was filed, and too many of these do not.${anyway}`,
+    anti_solver_leakage: `A sketch must not give its hidden answer away, but by the study's test these do.${anyway}`,
+    anti_prior_laundering: `Each puzzle was filed beforehand under a category, such as counting. A sketch must say more than that, and must not name a category. Too many of these fail.${anyway}`,
     anti_vacuity: `The sketches of ${counted(found.vacuous_contexts, "context")}, from ${counted(found.tasks_with_vacuous_contexts, "puzzle")}, are nearly empty. That is more than the study allows, overall or in one category of puzzles.${anyway}`,
     collisions: `In ${counted(found.exact_collisions, "pair")} of contexts, every grid that is shown looks the same in that sense, but the hidden answers differ. Nothing that sees only those features can answer both.`,
     conflicts: `${alike} In ${counted(found.near_fiber_incompatibilities, "such pair")}, the sketches conflict.`,
-    agreement: `${alike} ${share} of the contexts have such neighbours in other puzzles, and no such pair has conflicting sketches.`,
+    agreement: `${alike} Of the contexts, ${share} have such neighbours in other puzzles, and no such pair has conflicting sketches.`,
     density: `${alike} ${sparse}`,
   }[judgement.branch.restsOn];
 }
@@ -122,7 +122,7 @@ function trust(findings: Findings, duplicates: readonly string[][]): string[] {
   const passed = noise.filter((status) => status === "pass").length;
   const found = { ...oracleFigures(primary), ...geometryFigures(primary) };
   const isDecidedBy = (name: string) => decidingGates(primary).some((one) => one.name === name);
-  const second = `A second labelling program, the ${other.evidence.oracle.name} oracle,`;
+  const second = `A second labelling program (--oracle=${other.evidence.oracle.name})`;
   const selves = found.contexts_solved_by_themselves;
   return [
     tasks < register.length &&
@@ -132,15 +132,15 @@ function trust(findings: Findings, duplicates: readonly string[][]): string[] {
     ),
     isDecidedBy("core_sketch_exact_lookup_fraction") &&
       selves > 0 &&
-      `The failed test is a poor one. It finds ${counted(found.contexts_solved_by_lookup, "answer")} by looking up the sketch, but in ${selves === found.contexts_solved_by_lookup ? "all" : selves} of those a context merely finds itself.`,
-    isDecidedBy("exact_collisions") &&
+      `The failed test is a poor one. It finds ${counted(found.contexts_solved_by_lookup, "answer")} by looking for a context with the same sketch, but in ${selves === found.contexts_solved_by_lookup ? "all" : selves} of those it finds the very one that it began with.`,
+    primary.branch.restsOn === "collisions" &&
       found.cross_task_exact_collisions === 0 &&
       "Each such pair comes from a single puzzle. No two different puzzles look exactly alike.",
     passed > 0 &&
       `The checks on the sketches are weak: random noise in place of every answer passes ${passed === noise.length ? "them all" : `${passed} of the ${noise.length}`}.`,
     other.branch === primary.branch
       ? `${second} gives the same verdict.`
-      : `${second} gives another verdict. ${other.branch.answer}`,
+      : `${second} ends differently: “${other.branch.answer}”`,
   ].filter((point) => point !== false);
 }
 
@@ -149,8 +149,8 @@ export function openingOf(findings: Findings, duplicates: readonly string[][]): 
   const { tasks, contexts } = counts(primary);
   const method =
     `${IN_PLAIN_WORDS.puzzle} Here, puzzles look alike if their grids have similar sizes, colours and ` +
-    `signatures. ${IN_PLAIN_WORDS.signature} Hiding one answer at a time made ` +
-    `${counted(contexts, "case")}, called contexts, from ${counted(tasks, "puzzle")}. A program ` +
+    `signatures. ${IN_PLAIN_WORDS.signature}\n\nFrom ${counted(tasks, "puzzle")} we made ` +
+    `${counted(contexts, "case")}, called contexts, each with one answer hidden. A program ` +
     "described each one's rule with a few labels, called a sketch.";
   return {
     question: "Do ARC puzzles that look alike need the same kind of rule?",

@@ -65,9 +65,9 @@ function failedGatePlot({ control }: Findings, deciding: readonly Gate[]): Conte
     title,
     bars: [
       { label: "This run", value: figure as Figure },
-      { label: "With noise for answers", value: gateFigures(control)[name], muted: true },
+      { label: "With random grids as the answers", value: gateFigures(control)[name], muted: true },
     ],
-    xMarks: [{ at: limit, label: `at most ${limit} passes` }],
+    xMarks: [{ at: limit, label: `the limit is ${limit}` }],
     source: FIGURE_FILE,
   });
 }
@@ -75,7 +75,7 @@ function failedGatePlot({ control }: Findings, deciding: readonly Gate[]): Conte
 function distancePlot({ evidence }: Judgement): Content {
   const radius = THRESHOLDS.epsilon_primary;
   return histogram({
-    title: `From each context to its ${THRESHOLDS.k} nearest in other puzzles`,
+    title: `How far are a context's ${THRESHOLDS.k} nearest in other puzzles?`,
     xLabel: "distance",
     yLabel: "pairs of contexts",
     values: evidence.neighbors.map(({ distance }) => distance),

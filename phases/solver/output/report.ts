@@ -31,8 +31,13 @@ const drawn = (caption: string, grid: Grid, struck?: number[]) =>
   figure(caption, gridSvg(grid, 150, struck));
 const verdict = (solved: boolean | null) =>
   badge(solved, solved === null ? "not scored" : solved ? "solved" : "not solved");
-const programList = (program: Program) =>
-  html`<ol>${describeProgram(program).map((line) => html`<li style="overflow-wrap:anywhere">${line}</li>`)}</ol>`;
+
+function programList(program: Program): Html {
+  const lines = describeProgram(program);
+  const hasHash = lines.some((line) => /\d{6}/.test(line));
+  return html`<ol>${lines.map((line) => html`<li style="overflow-wrap:anywhere">${line}</li>`)}</ol>
+${hasHash && html`<p class="caption">A long number is a hash, which stands for one shape or coloured pattern.</p>`}`;
+}
 
 function targetOf(scored: Scored, id: string, query: number): Grid | undefined {
   const rows = scored.tasks.get(id)?.inputs[query].target;
