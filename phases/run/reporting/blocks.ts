@@ -72,3 +72,11 @@ export function badge(passed: boolean | null, words?: string): Html {
   const [kind, sign] = passed ? ["pass", "✓"] : ["fail", "✗"];
   return html`<span class="badge ${kind}">${sign} ${words ?? kind}</span>`;
 }
+
+/** What every plot has around it. */
+export interface Titled {
+  title: string;
+  /** How to read it. It stands under the plot, and is left out with a plot that has no data. */
+  caption?: Content;
+  source?: Source;
+}

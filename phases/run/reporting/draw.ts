@@ -1,17 +1,12 @@
-/** Observable Plot, drawn without a browser. It is loaded by the first plot, and not before. */
+/**
+ * Observable Plot, drawn without a browser. It is loaded by the first plot, and not before.
+ * No public type may come from this file: Plot's own types fail under a user's strictest settings.
+ */
 import type * as Observable from "@observablehq/plot";
-import { heldIn, type Source } from "./blocks.ts";
+import { heldIn, type Titled } from "./blocks.ts";
 import { type Content, Html, html } from "./html.ts";
 
 export type Library = typeof Observable;
-
-/** What every plot has around it. */
-export interface Titled {
-  title: string;
-  /** How to read it. It stands under the plot, and is left out with a plot that has no data. */
-  caption?: Content;
-  source?: Source;
-}
 
 /** Narrow enough that its text is still readable when a phone scales it down. */
 const WIDTH = 420;

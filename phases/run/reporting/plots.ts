@@ -4,7 +4,8 @@
  */
 import type { Markish } from "@observablehq/plot";
 import { type Figure, finite, formatFigure } from "../judging/figures.ts";
-import { type Library, plotFigure, type Titled } from "./draw.ts";
+import type { Titled } from "./blocks.ts";
+import { type Library, plotFigure } from "./draw.ts";
 import { type Content, type Html, html, NOTHING } from "./html.ts";
 
 /** A labelled line across the plot, such as a threshold. */
