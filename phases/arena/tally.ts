@@ -2,6 +2,7 @@
  * How well some pairs hang together. Each model codes all their events with one table of counts, so
  * its code is short if each output follows from its input, and in the same way in every pair.
  */
+import { portable } from "../../engine/mod.ts";
 import { colorCounts, type Pair } from "../arc/mod.ts";
 import type { Budget } from "../solver/mod.ts";
 import { eventsOf, FIRST_INPUT_MODEL, MODELS } from "./events.ts";
@@ -16,7 +17,7 @@ const MOST_EVENTS = 1 << 15;
 /** The sums of log(prior + i) for i below each count. */
 function risingLogs(prior: number): Float64Array {
   const sums = new Float64Array(MOST_EVENTS);
-  for (let i = 1; i < MOST_EVENTS; i++) sums[i] = sums[i - 1] + Math.log(prior + i - 1);
+  for (let i = 1; i < MOST_EVENTS; i++) sums[i] = sums[i - 1] + portable.log(prior + i - 1);
   return sums;
 }
 
@@ -100,8 +101,9 @@ export class Tally {
     const strain = lengths.reduce(
       (sum, length, model) =>
         sum +
-        (model < FIRST_INPUT_MODEL ? 1 : this.weights.input) * Math.log(2 + Math.max(0, length)),
-      this.weights.changes * Math.log(2 + this.#changed + pair.changed),
+        (model < FIRST_INPUT_MODEL ? 1 : this.weights.input) *
+          portable.log(2 + Math.max(0, length)),
+      this.weights.changes * portable.log(2 + this.#changed + pair.changed),
     );
     // Rounded, so that the order of additions breaks no tie.
     return Math.round(1e6 * strain) / 1e6;

@@ -2,6 +2,8 @@
  * A lift is known only up to a turn of the whole, and a swap of colours that are always tied. So a
  * program is run on the query under each of these, which is then undone on the answer.
  */
+
+import { portable } from "../../engine/mod.ts";
 import {
   cellAt,
   colorCounts,
@@ -92,9 +94,9 @@ function leaning(pairs: readonly Pair[], turn: Symmetry): number {
   return mean(leans) ?? 0;
 }
 
-/** Rounded, so that no machine's logarithm shows in a prediction. */
+/** Rounded, so that the order of additions breaks no tie. */
 const bitsFor = (chance: number): number =>
-  Math.round(64 * Math.min(DOUBT.most, DOUBT.share * Math.log2(1 / chance))) / 64;
+  Math.round(64 * Math.min(DOUBT.most, DOUBT.share * portable.log(1 / chance) * Math.LOG2E)) / 64;
 
 /** A program's different answers to each query, each with the bits of the disguises that give it. */
 function disguisedAnswers(fitted: Fitted, queries: readonly Grid[], budget: Budget) {
@@ -124,7 +126,7 @@ function disguisedAnswers(fitted: Fitted, queries: readonly Grid[], budget: Budg
     );
     answers.sort((a, b) => a.bits - b.bits);
     const chance = (some: typeof answers) =>
-      total(some.map(({ bits }) => 2 ** (answers[0].bits - bits)));
+      total(some.map(({ bits }) => portable.exp(Math.LN2 * (answers[0].bits - bits))));
     return [...Map.groupBy(answers, ({ grid }) => gridKey(grid)).values()].map((same) => ({
       outputs: [same[0].grid],
       disguise: same[0].disguise,

@@ -45,7 +45,7 @@ import { PLAIN_WORK, Times } from "./times.ts";
 import * as work from "./work.ts";
 import { columnsOf, joined, type SceneKind, statesOf, windowTokensOf } from "./work.ts";
 
-const MIB = 2 ** 20;
+const MIB = 1024 * 1024;
 const inGib = (bytes: number) => `${(bytes / 1024 / MIB).toFixed(1)} GiB`;
 
 /** Memory besides tensors. Fitted to our own profiles. */
