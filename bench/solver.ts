@@ -75,6 +75,7 @@ function measure(id: string) {
   const problem = { demonstrations, queries: asked.map(({ input }) => input) };
 
   const start = cpuSeconds();
+  Bun.gc(true); // As `phases/solve.ts` does.
   const { candidates } = solve(problem, { budget: new Budget(EFFORTS[options.effort]) });
   const seconds = cpuSeconds() - start;
 

@@ -92,8 +92,10 @@ const answer = defineJob(
   import.meta.url,
   "answer",
   (effort: Effort) =>
-    ({ problem }: { id: string; problem: Problem }) =>
-      solve(problem, { budget: new Budget(EFFORTS[effort]) }).attempts,
+    ({ problem }: { id: string; problem: Problem }) => {
+      Bun.gc(true); // Left alone, the collector lets one task's garbage pile on the next one's.
+      return solve(problem, { budget: new Budget(EFFORTS[effort]) }).attempts;
+    },
 );
 
 const study: Study<Options> = {
