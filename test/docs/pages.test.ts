@@ -11,6 +11,7 @@ import { ARC_DATA, needs, ROOT, runScript, start, tempFolder } from "../support/
 /** Too long for a test, or in need of programs that are no dependency. Run these before a release. */
 const LONG = [
   /^bun bench\//,
+  /^bun phases\/verify\.ts rerun --against (branch-e|chart|phase3d)/, // Each needs a full-size run.
   /^(micromamba create .* pytorch|mkdir ~\/peers|export PYTHON=)/,
   /^python fixtures\/pytorch-values\.py$/,
 ];
