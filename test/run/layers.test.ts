@@ -16,7 +16,7 @@ const MAY_USE = {
   sketch: ["engine", "run", "arc"],
   edit: ["engine", "run", "arc"],
   solver: ["engine", "run", "arc"],
-  arena: ["run", "arc", "edit", "solver"],
+  arena: ["engine", "run", "arc", "edit", "solver"],
   chart: ["engine", "run", "gaussiangpt"],
   template: [],
 };
