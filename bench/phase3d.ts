@@ -27,7 +27,9 @@ const KINDS = Object.keys(OBJECTIVES) as ModelKind[];
 type Timing = { seconds: number; losses: number[] }[];
 
 async function timeOurs(problem: Problem, backend: "native" | "wasm"): Promise<Timing> {
-  await useBackend(backend, { threads: 1 });
+  // Where WebAssembly cannot fuse, anyone who wants speed from it rounds each product.
+  const arithmetic = backend === "native" ? "fused" : "separate";
+  await useBackend(backend, { threads: 1, arithmetic });
   const train = async (kind: ModelKind) => {
     const started = performance.now();
     const [objective, initial] = [OBJECTIVES[kind](problem.examples), new Initial(problem, kind)];
