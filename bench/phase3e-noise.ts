@@ -11,16 +11,16 @@ import {
   loadArc,
   queryPairOf,
 } from "../phases/arc/mod.ts";
-import { markdownTable, type Run, wholeNumber } from "../phases/run/mod.ts";
-import { shownGrids } from "../phases/sketch/locality/grids.ts";
-import { measureLifts, minus, withInterval } from "../phases/sketch/locality/lift.ts";
-import { nearestUnder } from "../phases/sketch/locality/nearest.ts";
+import { shownGrids } from "../phases/phase3e/locality/grids.ts";
+import { measureLifts, minus, withInterval } from "../phases/phase3e/locality/lift.ts";
+import { nearestUnder } from "../phases/phase3e/locality/nearest.ts";
 import {
   noise,
   VECTOR_METRICS,
   type VectorMetric,
-} from "../phases/sketch/locality/representations.ts";
-import { isPrimary, ORACLES } from "../phases/sketch/mod.ts";
+} from "../phases/phase3e/locality/representations.ts";
+import { isPrimary, ORACLES } from "../phases/phase3e/mod.ts";
+import { markdownTable, type Run, wholeNumber } from "../phases/run/mod.ts";
 
 /** Does a stage in this thread, and keeps nothing on disk. */
 export const inThisThread: Pick<Run, "stage"> = {

@@ -15,13 +15,13 @@ import {
   type Pair,
   type Task,
 } from "../phases/arc/mod.ts";
+import { fingerprint } from "../phases/phase3e/geometry/fingerprint.ts";
+import { metricOf } from "../phases/phase3e/geometry/metrics.ts";
+import { bruteForce } from "../phases/phase3e/geometry/neighbors.ts";
+import { neighborSearch } from "../phases/phase3e/geometry/search.ts";
+import { shownGrids } from "../phases/phase3e/locality/grids.ts";
+import { SEARCH } from "../phases/phase3e/mod.ts";
 import { markdownTable, wholeNumber } from "../phases/run/mod.ts";
-import { fingerprint } from "../phases/sketch/geometry/fingerprint.ts";
-import { metricOf } from "../phases/sketch/geometry/metrics.ts";
-import { bruteForce } from "../phases/sketch/geometry/neighbors.ts";
-import { neighborSearch } from "../phases/sketch/geometry/search.ts";
-import { shownGrids } from "../phases/sketch/locality/grids.ts";
-import { SEARCH } from "../phases/sketch/mod.ts";
 import { median } from "./timing.ts";
 
 const options = new Command("bench/phase3e.ts")

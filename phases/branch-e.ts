@@ -8,10 +8,10 @@ import {
   PROTOCOL_REGISTER,
   type RegisteredTask,
 } from "./arc/mod.ts";
-import { PROBES } from "./arena/arms.ts";
-import { casesOf } from "./arena/cases.ts";
-import { judge } from "./arena/judge.ts";
-import { plantedTasks, SUITE_SIZE, SUITES, type Suite } from "./arena/planted.ts";
+import { PROBES } from "./branch-e/arms.ts";
+import { casesOf } from "./branch-e/cases.ts";
+import { judge } from "./branch-e/judge.ts";
+import { plantedTasks, SUITE_SIZE, SUITES, type Suite } from "./branch-e/planted.ts";
 import {
   type Answerer,
   armsOn,
@@ -20,11 +20,11 @@ import {
   predict,
   type Question,
   questionsOf,
-} from "./arena/questions.ts";
-import { SEALED, TRAINING_HASH } from "./arena/register.ts";
-import { RECEIPT_FILE, reportOf } from "./arena/report/page.ts";
-import { reportTables } from "./arena/report/tables.ts";
-import { lossesOf, RAW, score, type Targets } from "./arena/score.ts";
+} from "./branch-e/questions.ts";
+import { SEALED, TRAINING_HASH } from "./branch-e/register.ts";
+import { RECEIPT_FILE, reportOf } from "./branch-e/report/page.ts";
+import { reportTables } from "./branch-e/report/tables.ts";
+import { lossesOf, RAW, score, type Targets } from "./branch-e/score.ts";
 import {
   commandFor,
   defineJob,

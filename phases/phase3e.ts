@@ -1,9 +1,8 @@
 /**
  * Phase 3E: do ARC contexts that look alike to the signature need the same kind of rule?
- * The protocol as we run it is in specs/phase3e.md, and the manual in sketch/README.md.
+ * The protocol as we run it is in specs/phase3e.md, and the manual in phase3e/README.md.
  */
 import { type ArcOptions, addArcOptions, splitCsv } from "./arc/mod.ts";
-import { main, type Study } from "./run/mod.ts";
 import {
   DIAGNOSTIC_FILE,
   diagnosticEvidence,
@@ -32,7 +31,8 @@ import {
   sketchContexts,
   THRESHOLDS,
   upgrade,
-} from "./sketch/mod.ts";
+} from "./phase3e/mod.ts";
+import { main, type Study } from "./run/mod.ts";
 
 const study: Study<ArcOptions & OracleOptions> = {
   name: "phase3e",

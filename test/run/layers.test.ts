@@ -13,10 +13,10 @@ const MAY_USE = {
   run: ["engine"],
   arc: ["engine", "run"],
   gaussiangpt: ["engine", "run"],
-  sketch: ["engine", "run", "arc"],
+  phase3e: ["engine", "run", "arc"],
   edit: ["engine", "run", "arc"],
   solver: ["engine", "run", "arc"],
-  arena: ["engine", "run", "arc", "edit", "solver"],
+  "branch-e": ["engine", "run", "arc", "edit", "solver"],
   chart: ["engine", "run", "gaussiangpt"],
   template: [],
 };
@@ -28,7 +28,7 @@ const COMMAND = /^phases\/(gaugelab|new|publish|verify)\.ts$/;
 /** These import next to nothing, so code without tensors takes them alone, and starts sooner. */
 const LEAVES = /^engine\/(held|portable|random|sparse|backends\/cpu\/wasm-encoding)\.ts$/;
 
-const folderOf = (file) => /^(?:phases\/)?(\w+)\//.exec(file)?.[1];
+const folderOf = (file) => /^(?:phases\/)?([\w-]+)\//.exec(file)?.[1];
 const isScript = (file) => folderOf(file) === "phases";
 
 /** Type-only imports count too, so this reads the text. */
@@ -52,7 +52,7 @@ test("the rules object to what they should", () => {
   expect(objection("phases/edit/a.ts", "phases/run/errors.ts")).toBe("past mod.ts");
   expect(objection("phases/chart.ts", "engine/ops/mod.ts")).toBe("past mod.ts");
   expect(objection("phases/run/a.ts", "phases/arc/mod.ts")).toBe("the wrong way");
-  expect(objection("phases/edit/a.ts", "phases/sketch/mod.ts")).toBe("the wrong way");
+  expect(objection("phases/edit/a.ts", "phases/phase3e/mod.ts")).toBe("the wrong way");
   expect(objection("phases/edit/a.ts", "phases/phase3d.ts")).toBe("the wrong way");
   expect(objection("phases/phase3d.ts", "fixtures/a.ts")).toBe("the wrong way");
 });

@@ -1,13 +1,13 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { contextsOf, featureDistance, loadArc } from "../../phases/arc/mod.ts";
-import { contextDistance } from "../../phases/sketch/geometry/distance.ts";
-import { fingerprint } from "../../phases/sketch/geometry/fingerprint.ts";
-import { cheapestMatching } from "../../phases/sketch/geometry/matching.ts";
-import { METRICS } from "../../phases/sketch/geometry/metrics.ts";
-import { bruteForce } from "../../phases/sketch/geometry/neighbors.ts";
-import { neighborSearch } from "../../phases/sketch/geometry/search.ts";
-import { SEARCH } from "../../phases/sketch/settings.ts";
+import { contextDistance } from "../../phases/phase3e/geometry/distance.ts";
+import { fingerprint } from "../../phases/phase3e/geometry/fingerprint.ts";
+import { cheapestMatching } from "../../phases/phase3e/geometry/matching.ts";
+import { METRICS } from "../../phases/phase3e/geometry/metrics.ts";
+import { bruteForce } from "../../phases/phase3e/geometry/neighbors.ts";
+import { neighborSearch } from "../../phases/phase3e/geometry/search.ts";
+import { SEARCH } from "../../phases/phase3e/settings.ts";
 import { anyGrid, SEEDED, testTasks, tinyGrid } from "../arc/arbitraries.ts";
 import { ARC_DATA, testWithArc } from "../support/mod.ts";
 

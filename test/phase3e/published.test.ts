@@ -2,13 +2,13 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { contextsOf, loadArc, queryPairOf } from "../../phases/arc/mod.ts";
-import { ORACLES } from "../../phases/sketch/oracle/mod.ts";
+import { ORACLES } from "../../phases/phase3e/oracle/mod.ts";
 import {
   FACET_NAMES,
   groupBySketch,
   informativeFacets,
   vocabulary,
-} from "../../phases/sketch/oracle/sketch.ts";
+} from "../../phases/phase3e/oracle/sketch.ts";
 import { anyPair, SEEDED } from "../arc/arbitraries.ts";
 import { ARC_DATA, testWithArc } from "../support/mod.ts";
 import { pairs } from "./planted.ts";

@@ -1,11 +1,11 @@
 /** Gates, incompatibility and branches, on planted sketches. */
 import { describe, expect, test } from "bun:test";
+import { BRANCHES, judge } from "../../phases/phase3e/judge/branches.ts";
+import { findCollisions } from "../../phases/phase3e/judge/collisions.ts";
+import { compareSketches } from "../../phases/phase3e/judge/incompatibility.ts";
+import { ORACLES } from "../../phases/phase3e/oracle/mod.ts";
+import { FACET_NAMES, vocabulary } from "../../phases/phase3e/oracle/sketch.ts";
 import { jointStatus } from "../../phases/run/mod.ts";
-import { BRANCHES, judge } from "../../phases/sketch/judge/branches.ts";
-import { findCollisions } from "../../phases/sketch/judge/collisions.ts";
-import { compareSketches } from "../../phases/sketch/judge/incompatibility.ts";
-import { ORACLES } from "../../phases/sketch/oracle/mod.ts";
-import { FACET_NAMES, vocabulary } from "../../phases/sketch/oracle/sketch.ts";
 import { grid } from "./planted.ts";
 
 const { published, strict } = ORACLES;

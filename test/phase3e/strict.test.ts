@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { demoTasks } from "../../phases/arc/mod.ts";
-import { ORACLES } from "../../phases/sketch/oracle/mod.ts";
-import { FACET_NAMES, vocabulary } from "../../phases/sketch/oracle/sketch.ts";
-import { FACETS, sketchAll } from "../../phases/sketch/oracle/strict/labels.ts";
+import { ORACLES } from "../../phases/phase3e/oracle/mod.ts";
+import { FACET_NAMES, vocabulary } from "../../phases/phase3e/oracle/sketch.ts";
+import { FACETS, sketchAll } from "../../phases/phase3e/oracle/strict/labels.ts";
 import { anyPair, SEEDED } from "../arc/arbitraries.ts";
 import { PLANTED, pairs } from "./planted.ts";
 
@@ -74,7 +74,7 @@ test("a sketch depends neither on the order of pairs nor on what was sketched be
 });
 
 test("no label test names a feature, an arm or a prior", async () => {
-  const folder = `${import.meta.dir}/../../phases/sketch/oracle`;
+  const folder = `${import.meta.dir}/../../phases/phase3e/oracle`;
   const files = [...new Bun.Glob("*/*.ts").scanSync({ cwd: folder, absolute: true })].filter(
     (file) => !file.endsWith("oracle.ts"),
   );

@@ -9,10 +9,10 @@ import {
   SYMMETRIES,
   transform,
 } from "../../phases/arc/mod.ts";
-import { ARMS } from "../../phases/arena/arms.ts";
-import { colorsOf, GAUGES, memberOf, posesOf, viewOf } from "../../phases/arena/fibre.ts";
-import { lift } from "../../phases/arena/lift.ts";
-import { predict } from "../../phases/arena/questions.ts";
+import { ARMS } from "../../phases/branch-e/arms.ts";
+import { colorsOf, GAUGES, memberOf, posesOf, viewOf } from "../../phases/branch-e/fibre.ts";
+import { lift } from "../../phases/branch-e/lift.ts";
+import { predict } from "../../phases/branch-e/questions.ts";
 import { Budget } from "../../phases/solver/mod.ts";
 
 const side = fc.integer({ min: 1, max: 6 });

@@ -1,11 +1,11 @@
 /** What the lift must be able to rebuild, so that a loss is not its own fault. */
 import { expect, test } from "bun:test";
 import { gridFromRows, gridKey, SYMMETRIES, transform } from "../../phases/arc/mod.ts";
-import { ARMS, runArm } from "../../phases/arena/arms.ts";
-import { hasView, viewOf } from "../../phases/arena/fibre.ts";
-import { lift } from "../../phases/arena/lift.ts";
-import { eachSide } from "../../phases/arena/moves.ts";
-import { solveLifts } from "../../phases/arena/search.ts";
+import { ARMS, runArm } from "../../phases/branch-e/arms.ts";
+import { hasView, viewOf } from "../../phases/branch-e/fibre.ts";
+import { lift } from "../../phases/branch-e/lift.ts";
+import { eachSide } from "../../phases/branch-e/moves.ts";
+import { solveLifts } from "../../phases/branch-e/search.ts";
 import { Budget } from "../../phases/solver/mod.ts";
 
 const WORK = 1e8;

@@ -13,13 +13,13 @@ import {
   gridLines,
   makeGrid,
 } from "../../phases/arc/mod.ts";
+import { bruteForce } from "../../phases/phase3e/geometry/neighbors.ts";
+import { readFeatures } from "../../phases/phase3e/locality/features.ts";
+import { gridId, shownGrids } from "../../phases/phase3e/locality/grids.ts";
+import { measureLifts, minus, withInterval } from "../../phases/phase3e/locality/lift.ts";
+import { nearestUnder } from "../../phases/phase3e/locality/nearest.ts";
+import { builtIn, noise } from "../../phases/phase3e/locality/representations.ts";
 import { fromCsv, toJsonLines } from "../../phases/run/mod.ts";
-import { bruteForce } from "../../phases/sketch/geometry/neighbors.ts";
-import { readFeatures } from "../../phases/sketch/locality/features.ts";
-import { gridId, shownGrids } from "../../phases/sketch/locality/grids.ts";
-import { measureLifts, minus, withInterval } from "../../phases/sketch/locality/lift.ts";
-import { nearestUnder } from "../../phases/sketch/locality/nearest.ts";
-import { builtIn, noise } from "../../phases/sketch/locality/representations.ts";
 import { anyGrid, SEEDED, testTasks, tinyGrid } from "../arc/arbitraries.ts";
 import { folderOf, taskFiles } from "../arc/files.ts";
 import {
