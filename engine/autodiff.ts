@@ -2,11 +2,11 @@
 
 import { IDENTITY, PLUS } from "./formula.ts";
 import { isGradEnabled, noGrad } from "./grad-mode.ts";
-import { watchForLeak } from "./leaks.ts";
 import { Slot, scope } from "./memory.ts";
-import { checkList } from "./options.ts";
+import { watchForLeak } from "./plumbing/leaks.ts";
+import { checkList } from "./plumbing/options.ts";
+import { checkFlows, checkResult, checkSeed } from "./plumbing/rule-checks.ts";
 import { fill, map, sumTo } from "./primitives.ts";
-import { checkFlows, checkResult, checkSeed } from "./rule-checks.ts";
 import { broadcastStrides, type Shape, sameShape } from "./shape.ts";
 import { type Backward, needsGrad, type Operand, type OpNotes, type Tensor } from "./tensor.ts";
 

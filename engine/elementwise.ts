@@ -1,7 +1,7 @@
 /** Turns a scalar formula and its derivatives into a differentiable op on tensors. */
 import { differentiable } from "./autodiff.ts";
-import { ruleOf } from "./derivative.ts";
 import { type Expr, type Formula, formula, type Term } from "./formula.ts";
+import { ruleOf } from "./gradients/derivative.ts";
 import { map } from "./primitives.ts";
 import { needsGrad, type Operand, type Tensor } from "./tensor.ts";
 

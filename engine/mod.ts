@@ -2,7 +2,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import { setDefaultBackend } from "./backend.ts";
 import { openFastest } from "./backends/choose.ts";
-import "./methods.ts";
+import "./plumbing/methods.ts";
 
 setDefaultBackend(openFastest);
 
@@ -17,7 +17,6 @@ export {
   useBackend,
 } from "./backends/choose.ts";
 export { attach, type SharedTensors, share } from "./backends/share.ts";
-export { arange, full, ones, rand, randn, tensor, zeros } from "./create.ts";
 export { elementwise } from "./elementwise.ts";
 export { FormatError, StoredTensor } from "./formats/elements.ts";
 export { PickledObject } from "./formats/pickle.ts";
@@ -26,21 +25,25 @@ export { loadTorch, readTorch } from "./formats/torch-load.ts";
 export { encodeTorch, type TorchArray, type TorchValue } from "./formats/torch-save.ts";
 export { updateTorch } from "./formats/torch-update.ts";
 export { constant, type Expr, type Formula, formula } from "./formula.ts";
-export { grad } from "./grad.ts";
 export { isGradEnabled, noGrad } from "./grad-mode.ts";
-export * from "./gradcheck.ts";
-export { type TensorNames, toDot, toMermaid } from "./graph.ts";
-export { assign } from "./inplace.ts";
+export { grad } from "./gradients/grad.ts";
+export * from "./gradients/gradcheck.ts";
+export { type TensorNames, toDot, toMermaid } from "./gradients/graph.ts";
+export { recompute } from "./gradients/recompute.ts";
 export * from "./layers/attention.ts";
 export { Bfloat16Linear } from "./layers/bfloat16.ts";
 export * from "./layers/convolution.ts";
 export * from "./layers/linear.ts";
+export { Module, type StateDict } from "./layers/module.ts";
 export * from "./layers/normalization.ts";
 export * from "./layers/sequential.ts";
 export * from "./layers/simple.ts";
 export { Slot, scope } from "./memory.ts";
-export { Module, type StateDict } from "./module.ts";
-export * from "./ndarray.ts";
+export * as portable from "./numbers/portable.ts";
+export { Generator } from "./numbers/random.ts";
+export * from "./numbers/sparse.ts";
+export { arange, full, ones, rand, randn, tensor, zeros } from "./ops/create.ts";
+export { assign } from "./ops/inplace.ts";
 export * from "./ops/mod.ts";
 export * from "./optim/adamw.ts";
 export * from "./optim/muon.ts";
@@ -48,12 +51,9 @@ export * from "./optim/optimizer.ts";
 export * from "./optim/schedules.ts";
 export * from "./optim/sgd.ts";
 export * from "./optim/train.ts";
-export * as portable from "./portable.ts";
+export * from "./plumbing/ndarray.ts";
+export { tidy } from "./plumbing/tidy.ts";
 export { sumTo } from "./primitives.ts";
-export { Generator } from "./random.ts";
-export { recompute } from "./recompute.ts";
 export type { Shape } from "./shape.ts";
-export * from "./sparse.ts";
 export * as special from "./special.ts";
 export { type Backward, type Operand, type OpNotes, type Origin, Tensor } from "./tensor.ts";
-export { tidy } from "./tidy.ts";

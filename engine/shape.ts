@@ -1,5 +1,5 @@
 /** Shapes and strides: the arithmetic that turns flat memory into an n-dimensional array. */
-import { checkList } from "./options.ts";
+import { checkList } from "./plumbing/options.ts";
 
 /** The length of each dim; `[]` is the shape of a single number. */
 export type Shape = readonly number[];

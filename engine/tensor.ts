@@ -1,8 +1,8 @@
 /** A tensor is a strided view of a back end's buffer, and remembers the op that made it. */
 import { type Backend, backend } from "./backend.ts";
-import { countBytes } from "./held.ts";
-import { leakAdvice } from "./leaks.ts";
 import { Resource, releasedError } from "./memory.ts";
+import { countBytes } from "./plumbing/held.ts";
+import { leakAdvice } from "./plumbing/leaks.ts";
 import { rowMajor, type Shape, type Strides, sizeOf } from "./shape.ts";
 
 /** From the gradient of an op's result to those of its inputs; false where none is needed. */

@@ -1,6 +1,6 @@
 /** Choosing a back end by name. Each opens on first use, and stays open with its tensors. */
 import { type Backend, setBackend } from "../backend.ts";
-import { warnOnce, withDefaults } from "../options.ts";
+import { warnOnce, withDefaults } from "../plumbing/options.ts";
 import { ARITHMETICS, type Arithmetic } from "./arithmetic.ts";
 import { CpuBackend } from "./cpu/backend.ts";
 import type { Lanes, Target } from "./cpu/machine.ts";

@@ -3,9 +3,10 @@
  * keys a block at a time, with a running softmax: when a higher score turns up, all that was
  * summed so far shrinks to match. ../ops/attention.ts has the simpler path that it is tested by.
  */
-import { SOFTMAX_GRADIENT, WEIGHT } from "../attention-formulas.ts";
+
 import type { FusedAttention, View } from "../backend.ts";
 import type { Formula } from "../formula.ts";
+import { SOFTMAX_GRADIENT, WEIGHT } from "../ops/attention-formulas.ts";
 import { KEY_BLOCK, LOWEST, QUERY_BLOCK, suitsCpu } from "./arithmetic.ts";
 import { forEachMatrix, type Matrix } from "./matrices.ts";
 

@@ -3,7 +3,7 @@ import ndarray, { type NdArray } from "ndarray";
 import ops from "ndarray-ops";
 import { type Backend, HALF, type Input, type View } from "../backend.ts";
 import type { Expr, Fold, Formula, Operator } from "../formula.ts";
-import { pow } from "../portable.ts";
+import { pow } from "../numbers/portable.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import {
   type Arithmetic,

@@ -1,8 +1,8 @@
 /** Handing weights to Workers. On `wasm` and `native` all threads then read the same memory. */
 import { backend, setBackend } from "../backend.ts";
-import { tensor } from "../create.ts";
+import { tensor } from "../ops/create.ts";
+import { data } from "../ops/read.ts";
 import { viewOf } from "../primitives.ts";
-import { data } from "../read.ts";
 import type { Shape } from "../shape.ts";
 import { Storage, Tensor } from "../tensor.ts";
 import type { Arithmetic } from "./arithmetic.ts";

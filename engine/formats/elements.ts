@@ -1,5 +1,5 @@
 /** What the file formats share: their kind of error, and how stored numbers become float32. */
-import { LARGEST_INDEX } from "../create.ts";
+import { LARGEST_INDEX } from "../ops/create.ts";
 import type { Shape } from "../shape.ts";
 
 /** A file that is damaged, of another format, or beyond what can be read. */

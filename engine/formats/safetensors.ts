@@ -1,8 +1,8 @@
 /** The safetensors format: a 64-bit header length, a JSON header, then little-endian values. */
 
-import { tensor } from "../create.ts";
-import { withDefaults } from "../options.ts";
-import { data } from "../read.ts";
+import { tensor } from "../ops/create.ts";
+import { data } from "../ops/read.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 import {

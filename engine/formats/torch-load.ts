@@ -1,7 +1,8 @@
 /** Reads what `torch.save` wrote: a zip of one pickle, and a file of numbers for each storage. */
-import { tensor } from "../create.ts";
-import { addField } from "../habits.ts";
-import type { StateDict } from "../module.ts";
+
+import type { StateDict } from "../layers/module.ts";
+import { tensor } from "../ops/create.ts";
+import { addField } from "../plumbing/habits.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { asBlob, ELEMENT_TYPES, FormatError, StoredTensor } from "./elements.ts";
 import { PERSISTENT_ID, PickledObject, unpickle } from "./pickle.ts";

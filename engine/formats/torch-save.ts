@@ -1,5 +1,5 @@
 /** Writes what `torch.load` opens, with `weights_only=True` too: dicts, lists, scalars, tensors. */
-import { data } from "../read.ts";
+import { data } from "../ops/read.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 import { bytesOf, FormatError, joinBytes } from "./elements.ts";

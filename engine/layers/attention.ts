@@ -1,6 +1,7 @@
 /** Attention with several heads, and the projections around it. */
-import { zeros } from "../create.ts";
-import { Module } from "../module.ts";
+
+import { checkGenerator, type Generator } from "../numbers/random.ts";
+import { zeros } from "../ops/create.ts";
 import {
   type AttentionOptions,
   flatten,
@@ -10,11 +11,11 @@ import {
   split,
   transpose,
 } from "../ops/mod.ts";
-import { withDefaults } from "../options.ts";
-import { checkGenerator, type Generator } from "../random.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { Tensor } from "../tensor.ts";
 import { uniform } from "./initial.ts";
 import { Linear } from "./linear.ts";
+import { Module } from "./module.ts";
 
 /** As PyTorch's with `batch_first=True`, but it gives only the result and not the weights. */
 export class MultiheadAttention extends Module {

@@ -1,12 +1,12 @@
 /** Weights in half the memory. Decoding waits on memory, so it gets faster too. */
 import { backend, HALF } from "../backend.ts";
-import { tensor } from "../create.ts";
 import { isGradEnabled } from "../grad-mode.ts";
-import { Module } from "../module.ts";
+import { tensor } from "../ops/create.ts";
 import { contiguous, reshape } from "../ops/views.ts";
 import { product } from "../primitives.ts";
 import { shapeError, sizeOf } from "../shape.ts";
 import { needsGrad, type Tensor } from "../tensor.ts";
+import { Module } from "./module.ts";
 
 /** The upper half of a float32's bits, rounded to the nearest; a tie goes to the even one. */
 function toBfloat16(bits: number): number {

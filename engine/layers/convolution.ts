@@ -1,13 +1,14 @@
 /** Layers for images [batch, channels, height, width]. */
-import { Module } from "../module.ts";
+
+import { checkGenerator, type Generator } from "../numbers/random.ts";
 import { CONV_DEFAULTS, type ConvOptions, conv2d } from "../ops/convolution.ts";
 import { avgPool2d, maxPool2d, type PoolOptions } from "../ops/pooling.ts";
 import { type Pair, pairOf } from "../ops/windows.ts";
-import { withDefaults } from "../options.ts";
-import { checkGenerator, type Generator } from "../random.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { uniform } from "./initial.ts";
+import { Module } from "./module.ts";
 
 /** `conv2d` with learned filters. */
 export class Conv2d extends Module {

@@ -1,14 +1,14 @@
 /** Layers that are one matrix. */
 
-import { randn } from "../create.ts";
-import { refuseExtra } from "../habits.ts";
-import { Module } from "../module.ts";
+import { checkGenerator, Generator } from "../numbers/random.ts";
+import { randn } from "../ops/create.ts";
 import { embedding, type Indices, linear } from "../ops/mod.ts";
-import { withDefaults } from "../options.ts";
-import { checkGenerator, Generator } from "../random.ts";
+import { refuseExtra } from "../plumbing/habits.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { uniform } from "./initial.ts";
+import { Module } from "./module.ts";
 
 /** For a layer of size 0, which draws nothing, and whose tensors are then replaced. */
 const UNUSED = new Generator(0);

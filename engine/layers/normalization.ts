@@ -1,12 +1,13 @@
 /** Layers that bring their input to a standard size, and then scale it by learned weights. */
-import { ones, zeros } from "../create.ts";
+
 import { noGrad } from "../grad-mode.ts";
-import { copy_ } from "../inplace.ts";
-import { Module } from "../module.ts";
+import { ones, zeros } from "../ops/create.ts";
+import { copy_ } from "../ops/inplace.ts";
 import { add, layerNorm, mean, mul, reshape, rmsNorm, rsqrt, square, sub } from "../ops/mod.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { shapeError } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
+import { Module } from "./module.ts";
 
 function initialWeight(layer: string, width: number): Tensor {
   if (typeof width === "number") return ones([width]).requiresGrad_();

@@ -1,6 +1,7 @@
 /** Layers one after another. */
-import { Module } from "../module.ts";
+
 import type { Tensor } from "../tensor.ts";
+import { Module } from "./module.ts";
 
 /** A module that takes one tensor to another. */
 export type Layer = Module & { forward(x: Tensor): Tensor };

@@ -1,9 +1,10 @@
 /** Layers without weights: each is one op, in a form that `Sequential` can hold. */
-import { refuseExtra } from "../habits.ts";
-import { Module } from "../module.ts";
+
+import type { Generator } from "../numbers/random.ts";
 import { dropout, flatten, gelu, relu, tanh } from "../ops/mod.ts";
-import type { Generator } from "../random.ts";
+import { refuseExtra } from "../plumbing/habits.ts";
 import type { Tensor } from "../tensor.ts";
+import { Module } from "./module.ts";
 
 /** `relu` as a layer. */
 export class ReLU extends Module {

@@ -2,16 +2,17 @@
  * Causal attention, softmax(q·kᵀ / √d)·v, a block of queries at a time. The table of all scores
  * never exists, so memory is linear in length; the backward pass computes each block again.
  */
-import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "../attention-formulas.ts";
+
 import { differentiable } from "../autodiff.ts";
 import { backend, type View } from "../backend.ts";
-import { arange, ones } from "../create.ts";
 import { IDENTITY, MAX, PLUS, SUM, TIMES } from "../formula.ts";
 import { noGrad } from "../grad-mode.ts";
 import { scope } from "../memory.ts";
 import { fill, map, mapInto, product, reduce, viewOf } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { empty, type Tensor } from "../tensor.ts";
+import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "./attention-formulas.ts";
+import { arange, ones } from "./create.ts";
 import { scaledDotProductAttention } from "./plain-attention.ts";
 import { tril } from "./selection.ts";
 import { narrow, reshape, transpose, unsqueeze } from "./views.ts";

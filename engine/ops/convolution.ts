@@ -2,7 +2,7 @@
  * Convolution as a matrix product: copy every window into a column, and multiply by the filters.
  * It is composed of other ops, so it needs no gradient rule.
  */
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";

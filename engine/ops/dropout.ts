@@ -1,9 +1,10 @@
 /** Dropout: a product with a random mask, which is therefore its own gradient rule. */
-import { tensor } from "../create.ts";
-import { log, log1p } from "../portable.ts";
-import { checkGenerator, type Generator } from "../random.ts";
+
+import { log, log1p } from "../numbers/portable.ts";
+import { checkGenerator, type Generator } from "../numbers/random.ts";
 import type { Tensor } from "../tensor.ts";
 import { mul } from "./arithmetic.ts";
+import { tensor } from "./create.ts";
 
 let spare = new Float32Array();
 

@@ -1,12 +1,12 @@
 /** Picking by index, and its mirror image, adding at an index. Each is the other's gradient. */
 
 import { differentiable } from "../autodiff.ts";
-import { type Nested, tensor } from "../create.ts";
 import { IDENTITY } from "../formula.ts";
-import { refuseExtra } from "../habits.ts";
+import { refuseExtra } from "../plumbing/habits.ts";
 import { fill, map, putInto, take } from "../primitives.ts";
 import { axisOf, type Shape, shapeError } from "../shape.ts";
 import { type Backward, Tensor } from "../tensor.ts";
+import { type Nested, tensor } from "./create.ts";
 import { expand, narrow, reshape, unsqueeze } from "./views.ts";
 
 /** Whole numbers from 0, in a tensor or in plain arrays. */

@@ -1,14 +1,14 @@
 /** Losses. In all of them an outcome of probability 0 costs nothing: 0 · ∞ counts as 0. */
 import { differentiable } from "../autodiff.ts";
-import { arange } from "../create.ts";
 import { elementwise } from "../elementwise.ts";
 import { constant, type Expr, formula } from "../formula.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { map, take } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { exp, log, sigmoid, softplus } from "../special.ts";
 import type { Operand, Tensor } from "../tensor.ts";
 import { div, mul, neg, square, sub } from "./arithmetic.ts";
+import { arange } from "./create.ts";
 import { embedding, gather, type Indices, toIndex } from "./indexing.ts";
 import { logSoftmax } from "./normalization.ts";
 import { fromOffset, logTotalOf, mean, sum } from "./reductions.ts";

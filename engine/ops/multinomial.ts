@@ -1,12 +1,13 @@
 /** Drawing indices at random, in proportion to weights. */
-import { arange, rand } from "../create.ts";
+
 import { formula, IDENTITY, MAX, SUM } from "../formula.ts";
-import { withDefaults } from "../options.ts";
+import { checkGenerator, type Generator } from "../numbers/random.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { map, reduce } from "../primitives.ts";
-import { checkGenerator, type Generator } from "../random.ts";
 import { axisOf } from "../shape.ts";
 import { log } from "../special.ts";
 import type { Tensor } from "../tensor.ts";
+import { arange, rand } from "./create.ts";
 import { cumsum } from "./cumsum.ts";
 import { MIN } from "./reductions.ts";
 import { topk } from "./sorting.ts";

@@ -2,7 +2,7 @@
 import { differentiable } from "../autodiff.ts";
 import { apply } from "../elementwise.ts";
 import { constant, type Expr, formula, IDENTITY, SQUARE, SUM, TIMES } from "../formula.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { map, reduce, sumTo } from "../primitives.ts";
 import { axisOf, sameShape, shapeError } from "../shape.ts";
 import * as special from "../special.ts";

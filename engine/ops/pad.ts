@@ -1,5 +1,5 @@
 /** Growing a tensor at its edges. */
-import { checkList, withDefaults } from "../options.ts";
+import { checkList, withDefaults } from "../plumbing/options.ts";
 import type { Tensor } from "../tensor.ts";
 import { indexSelect } from "./indexing.ts";
 import { inset, narrow } from "./views.ts";

@@ -1,10 +1,11 @@
 /** Attention as its formula reads. `causalAttention` is the same made fast, for one mask. */
-import { ones } from "../create.ts";
+
 import { elementwise } from "../elementwise.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { shapeError, stretchesTo } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { add, mul } from "./arithmetic.ts";
+import { ones } from "./create.ts";
 import { matmul } from "./matmul.ts";
 import { softmax } from "./normalization.ts";
 import { eq, maskedFill, tril } from "./selection.ts";

@@ -1,11 +1,11 @@
 /** Pooling: one number for each window, channel by channel. */
 import { differentiable } from "../autodiff.ts";
-import { arange } from "../create.ts";
 import { apply } from "../elementwise.ts";
 import { formula } from "../formula.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { axisOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
+import { arange } from "./create.ts";
 import { pad } from "./pad.ts";
 import { amax, argmax, mean } from "./reductions.ts";
 import { contiguous, flatten, reshape, squeeze, unsqueeze } from "./views.ts";

@@ -1,14 +1,14 @@
 /** Ops that fold dims away. With no `dim` they fold them all; `keepdim` leaves them at length 1. */
 import { differentiable } from "../autodiff.ts";
-import { arange } from "../create.ts";
 import { apply } from "../elementwise.ts";
 import { type Expr, type Fold, formula, IDENTITY, MAX, SUM } from "../formula.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { map, reduce } from "../primitives.ts";
 import { axisOf } from "../shape.ts";
 import { exp, log } from "../special.ts";
 import type { Tensor } from "../tensor.ts";
 import { add, div, neg } from "./arithmetic.ts";
+import { arange } from "./create.ts";
 import { axesOf, type Dims, expand, reshape } from "./views.ts";
 
 type Keepdim = boolean | { keepdim?: boolean };

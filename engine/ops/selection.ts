@@ -1,10 +1,11 @@
 /** Comparing and choosing. A mask is a tensor of 0 for false and anything else for true. */
-import { arange } from "../create.ts";
+
 import { elementwise } from "../elementwise.ts";
 import type { Expr } from "../formula.ts";
 import { axisOf } from "../shape.ts";
 import type { Operand, Tensor } from "../tensor.ts";
 import { sub } from "./arithmetic.ts";
+import { arange } from "./create.ts";
 import { unsqueeze } from "./views.ts";
 
 type Binary = (a: Operand, b: Operand) => Tensor;

@@ -2,13 +2,14 @@
  * Sorting with a bitonic network: a fixed list of rounds, in each of which every element meets
  * one partner. No step depends on the values, so it runs on a GPU without reading them back.
  */
-import { arange, tabulate } from "../create.ts";
+
 import { type Expr, formula } from "../formula.ts";
 import { Slot, scope } from "../memory.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
 import { axisOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
+import { arange, tabulate } from "./create.ts";
 import { gather, indexSelect } from "./indexing.ts";
 import { where } from "./selection.ts";
 import { contiguous, expand, narrow, reshape, transpose } from "./views.ts";

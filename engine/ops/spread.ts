@@ -1,7 +1,7 @@
 /** How far values lie from their mean. */
 
 import { elementwise } from "../elementwise.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import type { Tensor } from "../tensor.ts";
 import { div, square, sub } from "./arithmetic.ts";
 import { countAlong, mean, sum } from "./reductions.ts";

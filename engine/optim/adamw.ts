@@ -1,10 +1,10 @@
 /** Adam with decoupled weight decay, as `torch.optim.AdamW`. */
 
 import { formula } from "../formula.ts";
-import { assign } from "../inplace.ts";
-import type { StateDict } from "../module.ts";
-import { withDefaults } from "../options.ts";
-import { pow } from "../portable.ts";
+import type { StateDict } from "../layers/module.ts";
+import { pow } from "../numbers/portable.ts";
+import { assign } from "../ops/inplace.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
 import { pointToOptions } from "./spellings.ts";

@@ -1,10 +1,10 @@
 /** Momentum, made nearly orthogonal before it is applied: `torch.optim.Muon`, in float32. */
 
 import { formula } from "../formula.ts";
-import { assign } from "../inplace.ts";
-import type { StateDict } from "../module.ts";
+import type { StateDict } from "../layers/module.ts";
+import { assign } from "../ops/inplace.ts";
 import { matmul, square, sum, transpose } from "../ops/mod.ts";
-import { withDefaults } from "../options.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";

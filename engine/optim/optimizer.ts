@@ -1,10 +1,10 @@
 /** What optimisers share: parameters, some running averages for each, and a count of steps. */
 
-import { tensor, zeros } from "../create.ts";
 import { noGrad } from "../grad-mode.ts";
+import { copyState, type StateDict } from "../layers/module.ts";
 import { scope } from "../memory.ts";
-import { copyState, type StateDict } from "../module.ts";
-import { data } from "../read.ts";
+import { tensor, zeros } from "../ops/create.ts";
+import { data } from "../ops/read.ts";
 import type { Shape } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 

@@ -1,6 +1,7 @@
 /** Learning rates that change with time. Each schedule is one function of the step's number. */
-import { withDefaults } from "../options.ts";
-import { cos, pow } from "../portable.ts";
+
+import { cos, pow } from "../numbers/portable.ts";
+import { withDefaults } from "../plumbing/options.ts";
 
 /** Any optimiser that has a learning rate. */
 export interface HasRate {

@@ -1,9 +1,9 @@
 /** Gradient descent, with momentum if asked, as `torch.optim.SGD`. */
 
 import { formula } from "../formula.ts";
-import { assign } from "../inplace.ts";
-import type { StateDict } from "../module.ts";
-import { withDefaults } from "../options.ts";
+import type { StateDict } from "../layers/module.ts";
+import { assign } from "../ops/inplace.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";

@@ -2,14 +2,14 @@
 
 import { backward } from "../autodiff.ts";
 import { formula, IDENTITY, SQUARE, SUM } from "../formula.ts";
-import { refuseExtra } from "../habits.ts";
 import { scope } from "../memory.ts";
 import { narrow, reshape } from "../ops/mod.ts";
-import { withDefaults } from "../options.ts";
+import { item } from "../ops/read.ts";
+import { refuseExtra } from "../plumbing/habits.ts";
+import { withDefaults } from "../plumbing/options.ts";
+import { tidy } from "../plumbing/tidy.ts";
 import { map, mapInto, reduce } from "../primitives.ts";
-import { item } from "../read.ts";
 import { empty, Tensor } from "../tensor.ts";
-import { tidy } from "../tidy.ts";
 import type { Optimizer } from "./optimizer.ts";
 
 const ROOT = formula((x) => x.sqrt());

@@ -1,5 +1,10 @@
 /** The four representation arms: what a learner sees of a grid, and how far apart two grids are. */
-import { SparseMatrix, type SparseVector, sparseDot, sparseVector } from "../../engine/sparse.ts";
+import {
+  SparseMatrix,
+  type SparseVector,
+  sparseDot,
+  sparseVector,
+} from "../../engine/numbers/sparse.ts";
 import {
   type GridFeatures,
   gridFeatures,

@@ -1,5 +1,5 @@
 /** The feature schema `arc-p3-feature-v1`: what the studies may know about one grid. */
-import { type SparseVector, sparseVector } from "../../engine/sparse.ts";
+import { type SparseVector, sparseVector } from "../../engine/numbers/sparse.ts";
 import { components } from "./components.ts";
 import { COLOR_COUNT, colorCounts, type Grid, MAX_SIDE, palette } from "./grid.ts";
 import { EMPTY_SIGNATURE, objectSignature, stencilBag } from "./signature.ts";

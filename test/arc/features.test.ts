@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { createHash } from "node:crypto";
 import * as fc from "fast-check";
-import { SparseMatrix, sparseDot, sparseVector } from "../../engine/sparse.ts";
+import { SparseMatrix, sparseDot, sparseVector } from "../../engine/numbers/sparse.ts";
 import {
   ARMS,
   components,

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { heldBytes, watchPeakBytes } from "../../engine/held.ts";
 import { Generator, noGrad, randn, scope, tidy, useBackend } from "../../engine/mod.ts";
+import { heldBytes, watchPeakBytes } from "../../engine/plumbing/held.ts";
 import { jensenShannon } from "../../phases/chart/divergence.ts";
 import { scoreHeldOut } from "../../phases/chart/outcomes/held-out.ts";
 import { pairFault, secondOrigin } from "../../phases/chart/pairs.ts";

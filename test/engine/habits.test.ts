@@ -1,7 +1,7 @@
 // Habits from PyTorch that JavaScript itself would let pass in silence.
 import { afterEach, beforeEach, expect, mock, spyOn, test } from "bun:test";
-import { ARITY } from "../../engine/arity.ts";
 import * as e from "../../engine/mod.ts";
+import { ARITY } from "../../engine/plumbing/arity.ts";
 
 beforeEach(() => e.useBackend("auto"));
 afterEach(() => mock.restore());

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { heldBytes } from "../../engine/held.ts";
 import * as e from "../../engine/mod.ts";
+import { heldBytes } from "../../engine/plumbing/held.ts";
 
 /** Three noisy layers that share a weight, each run through `apply`. */
 async function train(apply) {

@@ -26,7 +26,7 @@ const LIBRARIES = ["engine", "run", "arc", "gaussiangpt"];
 const COMMAND = /^phases\/(gaugelab|new|publish|verify)\.ts$/;
 
 /** These import next to nothing, so code without tensors takes them alone, and starts sooner. */
-const LEAVES = /^engine\/(held|portable|random|sparse|backends\/cpu\/wasm-encoding)\.ts$/;
+const LEAVES = /^engine\/(plumbing\/held|numbers\/\w+|backends\/cpu\/wasm-encoding)\.ts$/;
 
 const folderOf = (file) => /^(?:phases\/)?([\w-]+)\//.exec(file)?.[1];
 const isScript = (file) => folderOf(file) === "phases";

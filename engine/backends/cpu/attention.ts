@@ -3,9 +3,10 @@
  * scores never leave the cache. They are held turned round, [keys, queries], so that a vector spans
  * queries: the softmax needs no sums across lanes, and keys and values are read where they lie.
  */
-import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "../../attention-formulas.ts";
+
 import type { FusedAttention, View } from "../../backend.ts";
 import { type Formula, IDENTITY, PLUS, TIMES } from "../../formula.ts";
+import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "../../ops/attention-formulas.ts";
 import { sizeOf } from "../../shape.ts";
 import { KEY_BLOCK, LOWEST, QUERY_BLOCK, suitsCpu, WIDEST_HEAD } from "../arithmetic.ts";
 import { axesOf, walk } from "../axes.ts";

@@ -1,5 +1,5 @@
 /** Doing one unit and storing its value: the same in the main thread and in a worker. */
-import { watchPeakBytes } from "../../../engine/held.ts";
+import { watchPeakBytes } from "../../../engine/plumbing/held.ts";
 import type { Cost, DoUnit } from "../defining/job.ts";
 import type { Store } from "./store.ts";
 

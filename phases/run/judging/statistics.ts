@@ -3,8 +3,8 @@
  * is seeded, so a figure has the same bits on every run and platform.
  */
 // Not from the engine's mod.ts, so that a study without tensors never waits for the rest to load.
-import { exp, log, log1p, pow } from "../../../engine/portable.ts";
-import { Generator } from "../../../engine/random.ts";
+import { exp, log, log1p, pow } from "../../../engine/numbers/portable.ts";
+import { Generator } from "../../../engine/numbers/random.ts";
 import { type Figure, finite, fraction } from "./figures.ts";
 
 /** The sum, taken in order. */

@@ -1,11 +1,11 @@
 /** A module is an object whose fields hold tensors and other modules, directly or in arrays. */
 
-import { noGrad } from "./grad-mode.ts";
-import { refuseExtra } from "./habits.ts";
-import { copy_ } from "./inplace.ts";
-import { warnOnce } from "./options.ts";
-import { sameShape, shapeError } from "./shape.ts";
-import { Tensor } from "./tensor.ts";
+import { noGrad } from "../grad-mode.ts";
+import { copy_ } from "../ops/inplace.ts";
+import { refuseExtra } from "../plumbing/habits.ts";
+import { warnOnce } from "../plumbing/options.ts";
+import { sameShape, shapeError } from "../shape.ts";
+import { Tensor } from "../tensor.ts";
 
 /** Tensors by name. */
 export type StateDict = Record<string, Tensor>;

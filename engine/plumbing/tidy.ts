@@ -1,5 +1,5 @@
 /** A scope that a function's result outlives. */
-import { Resource, scope } from "./memory.ts";
+import { Resource, scope } from "../memory.ts";
 
 class Bundle extends Resource {
   /** Holds every resource that can be reached from `value` through public fields, maps and sets. */

@@ -1,13 +1,13 @@
 /** Time for memory: forget the tensors inside a function, and make them again for its gradient. */
 
-import { differentiable } from "./autodiff.ts";
+import { differentiable } from "../autodiff.ts";
+import { isGradEnabled } from "../grad-mode.ts";
+import type { Generator } from "../numbers/random.ts";
+import { checkList } from "../plumbing/options.ts";
+import { tidy } from "../plumbing/tidy.ts";
+import type { Tensor } from "../tensor.ts";
 import { gradientsOf, whileRecording } from "./grad.ts";
-import { isGradEnabled } from "./grad-mode.ts";
 import { tensorsBehind } from "./graph.ts";
-import { checkList } from "./options.ts";
-import type { Generator } from "./random.ts";
-import type { Tensor } from "./tensor.ts";
-import { tidy } from "./tidy.ts";
 
 /**
  * `compute(inputs, generator)` as one op, which keeps only its inputs and runs again in the backward

@@ -1,6 +1,6 @@
 /** The mistakes in a rule, or in a call of `backward`, that would give a wrong gradient, or none. */
-import { sameShape, shapeError, stretchesTo } from "./shape.ts";
-import { type Backward, needsGrad, type Operand, type Origin, Tensor } from "./tensor.ts";
+import { sameShape, shapeError, stretchesTo } from "../shape.ts";
+import { type Backward, needsGrad, type Operand, type Origin, Tensor } from "../tensor.ts";
 
 export function checkSeed(root: Tensor, seed: Tensor | undefined): void {
   if (seed && !(seed instanceof Tensor)) {

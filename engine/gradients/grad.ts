@@ -3,14 +3,14 @@
  * since rules are made of ops, the gradient then has a graph of its own.
  */
 
-import { applyRule, differentiable, walkBack } from "./autodiff.ts";
-import { GradMode, isGradEnabled, noGrad } from "./grad-mode.ts";
+import { applyRule, differentiable, walkBack } from "../autodiff.ts";
+import { GradMode, isGradEnabled, noGrad } from "../grad-mode.ts";
+import { Slot } from "../memory.ts";
+import { refuseExtra } from "../plumbing/habits.ts";
+import { tidy } from "../plumbing/tidy.ts";
+import { fill } from "../primitives.ts";
+import { needsGrad, type Operand, Tensor } from "../tensor.ts";
 import { tensorsBehind } from "./graph.ts";
-import { refuseExtra } from "./habits.ts";
-import { Slot } from "./memory.ts";
-import { fill } from "./primitives.ts";
-import { needsGrad, type Operand, Tensor } from "./tensor.ts";
-import { tidy } from "./tidy.ts";
 
 /**
  * The derivative of `f`, whose result is one number, with respect to its first argument. It

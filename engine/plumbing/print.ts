@@ -1,5 +1,5 @@
 /** A tensor as text, laid out as PyTorch does it, with its shape at the end. */
-import type { Tensor } from "./tensor.ts";
+import type { Tensor } from "../tensor.ts";
 
 const OPENING = "tensor(";
 const LINE_WIDTH = 80;

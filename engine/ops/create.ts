@@ -1,8 +1,9 @@
 /** From JavaScript values to tensors. */
-import { fill } from "./primitives.ts";
-import { checkGenerator, type Generator } from "./random.ts";
-import { checkShape, type Shape, sizeOf } from "./shape.ts";
-import { empty, Tensor } from "./tensor.ts";
+
+import { checkGenerator, type Generator } from "../numbers/random.ts";
+import { fill } from "../primitives.ts";
+import { checkShape, type Shape, sizeOf } from "../shape.ts";
+import { empty, Tensor } from "../tensor.ts";
 
 /** A number, a typed array, or arrays of them to any depth. */
 export type Nested = number | ArrayLike<number> | readonly Nested[];

@@ -1,6 +1,6 @@
 /** The scalar steps of attention, for its plain path and for the CPU's fused one. */
-import { formula } from "./formula.ts";
-import { exp } from "./special.ts";
+import { formula } from "../formula.ts";
+import { exp } from "../special.ts";
 
 export const OVER = formula((a, b) => a.div(b));
 export const HIDE_FUTURE = formula((score, query, key) => query.ifLess(key, -Infinity, score));

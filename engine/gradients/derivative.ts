@@ -1,5 +1,5 @@
 /** The derivative of a formula, as another formula. Second derivatives come from here. */
-import { constant, type Expr, type Formula, formula } from "./formula.ts";
+import { constant, type Expr, type Formula, formula } from "../formula.ts";
 
 const [ZERO, ONE] = [constant(0), constant(1)];
 

@@ -1,5 +1,5 @@
 /** The graph behind a tensor, as text that Mermaid or Graphviz can draw. */
-import { Tensor } from "./tensor.ts";
+import { Tensor } from "../tensor.ts";
 
 /** `root` and all that it was computed from, each once, nearest first. */
 export function tensorsBehind(root: Tensor): Tensor[] {

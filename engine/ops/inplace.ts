@@ -1,10 +1,10 @@
 /** Writing into an existing tensor, as optimisers and caches do. No gradient passes through. */
 
-import { type Formula, IDENTITY } from "./formula.ts";
-import { isGradEnabled } from "./grad-mode.ts";
-import { commonShape, map, mapInto } from "./primitives.ts";
-import { sameShape, shapeError } from "./shape.ts";
-import { needsGrad, type Operand, type Tensor } from "./tensor.ts";
+import { type Formula, IDENTITY } from "../formula.ts";
+import { isGradEnabled } from "../grad-mode.ts";
+import { commonShape, map, mapInto } from "../primitives.ts";
+import { sameShape, shapeError } from "../shape.ts";
+import { needsGrad, type Operand, type Tensor } from "../tensor.ts";
 
 /** target = formula(...operands), in one pass. The target may be one of the operands. */
 export function assign(target: Tensor, formula: Formula, operands: readonly Operand[]): Tensor {

@@ -1,11 +1,12 @@
 /** Checking gradients against the definition: nudge an input, and see how far the result moves. */
-import { tensor } from "./create.ts";
+
+import { noGrad } from "../grad-mode.ts";
+import { scope } from "../memory.ts";
+import { tensor } from "../ops/create.ts";
+import { data } from "../ops/read.ts";
+import { withDefaults } from "../plumbing/options.ts";
+import { Tensor } from "../tensor.ts";
 import { gradientsOf, whileRecording } from "./grad.ts";
-import { noGrad } from "./grad-mode.ts";
-import { scope } from "./memory.ts";
-import { withDefaults } from "./options.ts";
-import { data } from "./read.ts";
-import { Tensor } from "./tensor.ts";
 
 /** The defaults are looser than PyTorch's, which checks in float64. */
 export interface GradcheckOptions {

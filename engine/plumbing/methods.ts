@@ -1,14 +1,15 @@
 /** Makes `f(x, y)` available as `x.f(y)`, so that an op is written once. */
+
+import { backward } from "../autodiff.ts";
+import { Expr } from "../formula.ts";
+import { copy_ } from "../ops/inplace.ts";
+import * as ops from "../ops/mod.ts";
+import { data, item, tolist } from "../ops/read.ts";
+import { Tensor } from "../tensor.ts";
 import { ARITY } from "./arity.ts";
-import { backward } from "./autodiff.ts";
-import { Expr } from "./formula.ts";
 import { addField, refuseExtra, refuseNames } from "./habits.ts";
-import { copy_ } from "./inplace.ts";
-import * as ops from "./ops/mod.ts";
 import { warnOnce } from "./options.ts";
 import { describe } from "./print.ts";
-import { data, item, tolist } from "./read.ts";
-import { Tensor } from "./tensor.ts";
 
 // These do not take the tensor that they work on first.
 const { cat: _cat, stack: _stack, where: _where, embedding: _embedding, ...chainable } = ops;
@@ -23,7 +24,7 @@ type Methods = {
     : never;
 };
 
-declare module "./tensor.ts" {
+declare module "../tensor.ts" {
   interface Tensor extends Methods {
     /** The shape and values, as PyTorch prints them. */
     toString(): string;

@@ -1,9 +1,9 @@
 /** From tensors to JavaScript values. A device may still be at work, so each is a promise. */
-import { IDENTITY } from "./formula.ts";
-import { releasedError, scope } from "./memory.ts";
-import { map } from "./primitives.ts";
-import { type Shape, sizeOf } from "./shape.ts";
-import type { Tensor } from "./tensor.ts";
+import { IDENTITY } from "../formula.ts";
+import { releasedError, scope } from "../memory.ts";
+import { map } from "../primitives.ts";
+import { type Shape, sizeOf } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
 
 /** A number, or arrays of them to any depth. */
 export type NestedList = number | NestedList[];

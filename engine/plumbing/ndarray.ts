@@ -1,9 +1,9 @@
 /** To and from the arrays of the `ndarray` packages. Both directions copy. */
 import ndarray, { type NdArray } from "ndarray";
 import ops from "ndarray-ops";
-import { tensor } from "./create.ts";
-import { data } from "./read.ts";
-import type { Tensor } from "./tensor.ts";
+import { tensor } from "../ops/create.ts";
+import { data } from "../ops/read.ts";
+import type { Tensor } from "../tensor.ts";
 
 /** The values of `x` as a row-major float32 ndarray. */
 export async function toNdarray(x: Tensor): Promise<NdArray<Float32Array>> {
