@@ -1,7 +1,7 @@
 #!/usr/bin/env bun
 /** The `gaugelab` command: `gaugelab phase3e …` is `bun phases/phase3e.ts …`. */
 import { version } from "../package.json";
-import { main, newProgram, runProgram } from "./run/defining/cli.ts";
+import { main, newProgram, runProgram } from "./run/cli.ts";
 import { loadStudy, STUDIES, scriptOf } from "./studies.ts";
 
 const TOOLS = new Map([

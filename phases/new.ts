@@ -8,7 +8,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { newProgram } from "./run/defining/cli.ts";
+import { newProgram } from "./run/cli.ts";
 import { commandFor, InputError } from "./run/mod.ts";
 import { Project } from "./run/provenance/project.ts";
 import { shellCommand } from "./run/reporting/formats.ts";

@@ -1,5 +1,5 @@
 /** Writes what a reader needs to confirm a rerun: `bun phases/publish.ts RESULT FOLDER`. */
-import { newProgram, runProgram } from "./run/defining/cli.ts";
+import { newProgram, runProgram } from "./run/cli.ts";
 import { commandFor } from "./run/mod.ts";
 import { publish } from "./run/verifying/published.ts";
 

@@ -1,7 +1,7 @@
 /** Checks the result folder of any study: `bun phases/verify.ts DIR [--data PATH] [--rerun]`. */
 import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { newProgram, runProgram } from "./run/defining/cli.ts";
+import { newProgram, runProgram } from "./run/cli.ts";
 import { InputError, nonEmpty, toJson, wholeNumber, workersOption } from "./run/mod.ts";
 import { hashCode } from "./run/provenance/code.ts";
 import { isTracked } from "./run/provenance/git.ts";

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { existsSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gridToRows } from "../../phases/arc/mod.ts";
-import { studyProgram } from "../../phases/run/defining/cli.ts";
+import { studyProgram } from "../../phases/run/cli.ts";
 import { planted } from "../solver/puzzles.ts";
 import { commandsIn, PAGES, readPage, WALK } from "../support/docs.ts";
 import { ARC_DATA, needs, ROOT, runScript, start, tempFolder } from "../support/mod.ts";

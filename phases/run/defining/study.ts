@@ -7,6 +7,7 @@ import type { Command } from "commander";
 import type { MemoryBudget } from "../executing/memory.ts";
 import type { Barrier } from "../judging/barrier.ts";
 import type { Gate } from "../judging/gate.ts";
+import type { Standing } from "../judging/standing.ts";
 import type { Opening } from "../reporting/opening.ts";
 import type { Cost, Job, Weights } from "./job.ts";
 import type { SharedOptions } from "./options.ts";
@@ -30,6 +31,8 @@ export interface Study<Options = unknown> {
   code?: string[];
   /** Manifest field to frozen page, as in `{ spec_hash: "specs/mine.md" }`, from the project's root. */
   specs: Record<string, string>;
+  /** What changed in the method after a first result was seen: a sentence each, oldest first. */
+  amendments?: readonly string[];
   plan(options: Options & SharedOptions): Plan | Promise<Plan>;
   /**
    * For `verify`: makes again all of the outcome that follows from a stored result's evidence.
@@ -69,12 +72,6 @@ export interface Plan {
   execute(run: Run): Promise<Outcome>;
   /** Prints the time and memory that `execute` would take, and writes nothing. */
   estimate?(): Promise<void>;
-}
-
-/** Whether a result counts as the pre-registered one, and if not, why not. */
-export interface Standing {
-  kind: "binding" | "demo" | "exploratory";
-  reasons: string[];
 }
 
 /** Units of work that do not depend on each other, and the job that does one. */

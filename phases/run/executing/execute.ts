@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import type { BackendName } from "../../../engine/mod.ts";
-import type { Outcome, Standing } from "../defining/study.ts";
+import type { Outcome } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
+import type { Standing } from "../judging/standing.ts";
 import { commandsPage } from "../provenance/commands.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
 import { makeManifest } from "../provenance/manifest.ts";

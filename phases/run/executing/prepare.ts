@@ -2,8 +2,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { SharedOptions } from "../defining/options.ts";
-import type { Plan, Standing, Study } from "../defining/study.ts";
+import type { Plan, Study } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
+import type { Standing } from "../judging/standing.ts";
 import { type Code, hashCode } from "../provenance/code.ts";
 import { doubtAbout, findCommit } from "../provenance/git.ts";
 import { type Identity, identityOf, standingOf } from "../provenance/identity.ts";

@@ -1,9 +1,10 @@
 /** The `Run` that a study executes on. Its route decides which units this process does. */
 import { join, parse } from "node:path";
 import type { Cost } from "../defining/job.ts";
-import type { Outcome, Plan, Run, Stage, Standing } from "../defining/study.ts";
+import type { Outcome, Plan, Run, Stage } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import { type Barrier, issueBarrier } from "../judging/barrier.ts";
+import type { Standing } from "../judging/standing.ts";
 import { standingOf } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
 import type { MemoryBudget } from "./memory.ts";

@@ -1,5 +1,6 @@
 /** What makes two runs the same run, and whether a run binds. */
-import type { Plan, Standing, Study } from "../defining/study.ts";
+import type { Plan, Study } from "../defining/study.ts";
+import type { Standing } from "../judging/standing.ts";
 import { sha256 } from "../reporting/formats.ts";
 import type { Code } from "./code.ts";
 

@@ -1,6 +1,7 @@
 /** How a result opens, on its page and in the terminal alike: the question, then the plain answer. */
-import type { Standing } from "../defining/study.ts";
+
 import type { Gate } from "../judging/gate.ts";
+import type { Standing } from "../judging/standing.ts";
 
 /** What a reader who has not read the protocol needs first. Give it to the page and the outcome. */
 export interface Opening {

@@ -3,9 +3,9 @@
  * verdict and what decided it, then the evidence. It is one file, with no script and no request.
  */
 import { readFileSync } from "node:fs";
-import type { Standing } from "../defining/study.ts";
 import { counted } from "../judging/figures.ts";
 import type { Gate } from "../judging/gate.ts";
+import type { Standing } from "../judging/standing.ts";
 import { breakable, bullets, details, heldIn, paragraph, type Source, section } from "./blocks.ts";
 import { shellCommand } from "./formats.ts";
 import { gateTable } from "./gates.ts";

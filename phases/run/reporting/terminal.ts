@@ -1,6 +1,7 @@
 /** A result in the terminal, in the order of its page. */
-import type { Outcome, Standing } from "../defining/study.ts";
+import type { Outcome } from "../defining/study.ts";
 import type { Gate } from "../judging/gate.ts";
+import type { Standing } from "../judging/standing.ts";
 import { gateLines } from "./gates.ts";
 import { formalStanding, plainStanding, splitGates } from "./opening.ts";
 

@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { studyProgram } from "../defining/cli.ts";
+import { studyProgram } from "../cli.ts";
 import type { Outcome, Study } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import { execute, routeOf } from "../executing/execute.ts";

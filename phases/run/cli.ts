@@ -1,21 +1,21 @@
 /** A study's command line: parsing it, and what the terminal shows. */
 import { join, relative } from "node:path";
 import { Command, CommanderError } from "commander";
-import { reportError } from "../errors.ts";
-import { execute, routeOf, storeOf } from "../executing/execute.ts";
-import { checkReplaceable, checkWritable } from "../executing/folder.ts";
-import { type Invocation, prepare } from "../executing/prepare.ts";
-import { Halt } from "../executing/stages.ts";
-import { toJson } from "../reporting/formats.ts";
-import { terminalText } from "../reporting/terminal.ts";
 import {
   addRunOptions,
   addShardOptions,
   backendOption,
   engineOptions,
   estimateOption,
-} from "./options.ts";
-import type { Study, Tool } from "./study.ts";
+} from "./defining/options.ts";
+import type { Study, Tool } from "./defining/study.ts";
+import { reportError } from "./errors.ts";
+import { execute, routeOf, storeOf } from "./executing/execute.ts";
+import { checkReplaceable, checkWritable } from "./executing/folder.ts";
+import { type Invocation, prepare } from "./executing/prepare.ts";
+import { Halt } from "./executing/stages.ts";
+import { toJson } from "./reporting/formats.ts";
+import { terminalText } from "./reporting/terminal.ts";
 
 type Action = (invocation: Invocation) => Promise<void>;
 
@@ -93,7 +93,7 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   const tell = options.json ? console.error : console.log;
   checkWritable(out);
   checkReplaceable(out, prepared.identity, options.force);
-  if (options.slurm) return (await import("../executing/slurm.ts")).submitToSlurm(prepared, tell);
+  if (options.slurm) return (await import("./executing/slurm.ts")).submitToSlurm(prepared, tell);
   const store = storeOf(prepared);
   const route = routeOf(prepared);
   if (route.kind === "all" && store.others().length > 0) {

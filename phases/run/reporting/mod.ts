@@ -1,0 +1,29 @@
+/** Tables, plots and reports, as `gaugelab/study` offers them. */
+export {
+  badge,
+  bullets,
+  card,
+  details,
+  figure,
+  heldIn,
+  paragraph,
+  section,
+  sideBySide,
+  terms,
+} from "./blocks.ts";
+export {
+  type Cell,
+  escapeMarkdown,
+  fromCsv,
+  markdownTable,
+  sha256,
+  toCsv,
+  toJson,
+  toJsonLines,
+} from "./formats.ts";
+export { gateMarkdown, gateTable } from "./gates.ts";
+export { type Content, Html, html } from "./html.ts";
+export type { Opening } from "./opening.ts";
+export { type Page, reportPage } from "./page.ts";
+export { barChart, dotPlot, histogram, linePlot, type Series } from "./plots.ts";
+export { table } from "./table.ts";
