@@ -1,5 +1,5 @@
 /** The parts of which a report's body is built. A part with nothing in it shows nothing. */
-import { type Content, Html, html, isBlank, NOTHING } from "./html.ts";
+import { asBlock, type Content, Html, html, isBlank, NOTHING } from "./html.ts";
 
 /** Files of the result folder, by name: the tables that hold what is shown. */
 export type Source = string | readonly string[];
@@ -11,20 +11,27 @@ export function breakable(name: string): Html {
 
 /** A part of a report, under a heading. */
 export function section(heading: string, ...contents: Content[]): Html {
-  return isBlank(contents) ? NOTHING : html`<section><h2>${heading}</h2>\n${contents}</section>\n`;
+  const title = asBlock({ kind: "heading", text: heading }, html`<h2>${heading}</h2>`);
+  return isBlank(contents) ? NOTHING : html`<section>${title}\n${contents}</section>\n`;
+}
+
+/** A heading inside a section. */
+export function subheading(...text: Content[]): Html {
+  return asBlock({ kind: "subheading", text }, html`<h3>${text}</h3>\n`);
 }
 
 /** A paragraph of text or markup. */
 export function paragraph(...contents: Content[]): Html {
-  return html`<p>${contents}</p>\n`;
+  if (isBlank(contents)) return NOTHING;
+  return asBlock({ kind: "paragraph", text: contents }, html`<p>${contents}</p>\n`);
 }
 
 /** A list with a bullet for each item that is not blank. */
 export function bullets(items: readonly Content[]): Html {
   const shown = items.filter((item) => !isBlank(item));
-  return shown.length > 0
-    ? html`<ul>${shown.map((item) => html`<li>${item}</li>`)}</ul>\n`
-    : NOTHING;
+  if (shown.length === 0) return NOTHING;
+  const list = html`<ul>${shown.map((item) => html`<li>${item}</li>`)}</ul>\n`;
+  return asBlock({ kind: "list", items: shown }, list);
 }
 
 /** Terms of art with their meanings. Put it just before the part that first uses them. */
@@ -32,7 +39,8 @@ export function terms(meanings: Record<string, Content>): Html {
   const entries = Object.entries(meanings).map(
     ([term, meaning]) => html`<div><dt>${breakable(term)}</dt><dd>${meaning}</dd></div>\n`,
   );
-  return html`<dl class="terms">${entries}</dl>\n`;
+  const items = Object.entries(meanings).map(([term, meaning]) => [term, ": ", meaning]);
+  return asBlock({ kind: "list", items }, html`<dl class="terms">${entries}</dl>\n`);
 }
 
 /** Links to the tables that hold the figures above it. Plots and tables take a `source` instead. */
@@ -63,7 +71,8 @@ export function card(heading: Content, ...contents: Content[]): Html {
 /** A part that opens on a click, and in print. */
 export function details(summary: Content, ...contents: Content[]): Html {
   if (isBlank(contents)) return NOTHING;
-  return html`<details><summary>${summary}</summary>${contents}</details>\n`;
+  const title = asBlock({ kind: "subheading", text: summary }, html`<summary>${summary}</summary>`);
+  return html`<details>${title}${contents}</details>\n`;
 }
 
 /** A gate's state, in a sign and a word as well as a colour. `null` is neither pass nor fail. */

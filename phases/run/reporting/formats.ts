@@ -1,6 +1,9 @@
-/** JSON, CSV, Markdown and shell text. Users' text stays text, and numbers must be finite. */
+/** JSON, CSV and Markdown. Users' text stays text, and numbers must be finite. */
 import Papa from "papaparse";
-import { finite, NOT_APPLICABLE } from "../judging/figures.ts";
+import { NOT_APPLICABLE } from "../judging/figures.ts";
+import { checkJson, checkRows } from "./finite.ts";
+
+export { shellCommand } from "./shell.ts";
 
 /** What a table can hold. `null` is written as "not applicable". */
 export type Cell = string | number | boolean | null;
@@ -10,25 +13,19 @@ export function sha256(content: string | Uint8Array): string {
   return new Bun.CryptoHasher("sha256").update(content).digest("hex");
 }
 
-/** `JSON.stringify` would turn NaN into null, which our files use for "not applicable". */
-function refuseNonFinite(key: string, value: unknown): unknown {
-  return typeof value === "number" ? finite(value, `"${key}"`) : value;
-}
-
 /** Indented JSON with a final line end. A number that is not finite is refused. */
 export function toJson(value: unknown): string {
-  return `${JSON.stringify(value, refuseNonFinite, 2)}\n`;
+  checkJson(value);
+  return `${JSON.stringify(value, null, 2)}\n`;
 }
 
 /** One line of JSON for each value. A number that is not finite is refused. */
 export function toJsonLines(values: readonly unknown[]): string {
-  return values.map((value) => `${JSON.stringify(value, refuseNonFinite)}\n`).join("");
+  for (const [i, value] of values.entries()) checkJson(value, `line ${i + 1}`);
+  return values.map((value) => `${JSON.stringify(value)}\n`).join("");
 }
 
-function cellText(cell: Cell, column: string): string {
-  if (cell === null) return NOT_APPLICABLE;
-  return String(typeof cell === "number" ? finite(cell, `"${column}"`) : cell);
-}
+const cellText = (cell: Cell) => (cell === null ? NOT_APPLICABLE : String(cell));
 
 /** What a spreadsheet would run, or the apostrophe that guards it. A negative number is safe. */
 const NEEDS_GUARD = /^(?!-\d+(\.\d+)?(e[+-]?\d+)?$)[=+\-@\t\r']/;
@@ -38,9 +35,10 @@ export function toCsv<Column extends string>(
   columns: readonly Column[],
   rows: readonly Record<NoInfer<Column>, Cell>[],
 ): string {
-  const cells = rows.map((row) => columns.map((column) => cellText(row[column], column)));
+  const cells = rows.map((row) => columns.map((column) => row[column]));
+  checkRows(columns, cells);
   const settings = { newline: "\n", escapeFormulae: NEEDS_GUARD };
-  return `${Papa.unparse([[...columns], ...cells], settings)}\n`;
+  return `${Papa.unparse([[...columns], ...cells.map((row) => row.map(cellText))], settings)}\n`;
 }
 
 /** Reads back what `toCsv` wrote, every cell as text. */
@@ -62,19 +60,13 @@ export function escapeMarkdown(text: string): string {
 
 /** A Markdown table, in which every cell stays text. */
 export function markdownTable(header: readonly string[], rows: readonly Cell[][]): string {
+  checkRows(header, rows);
   const line = (cells: readonly Cell[]) =>
-    `| ${cells.map((cell, i) => escapeMarkdown(cellText(cell, header[i]))).join(" | ")} |\n`;
+    `| ${cells.map((cell) => escapeMarkdown(cellText(cell))).join(" | ")} |\n`;
   return [header, header.map(() => "---"), ...rows].map(line).join("");
 }
 
 /** An indented block: unlike a fence, nothing inside it can end it. */
 export function markdownCode(text: string): string {
   return `${text.replace(/^/gm, "    ")}\n`;
-}
-
-/** A command line that a POSIX shell splits into exactly these words. */
-export function shellCommand(words: readonly string[]): string {
-  const quote = (word: string) =>
-    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  return words.map(quote).join(" ");
 }

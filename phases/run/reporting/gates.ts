@@ -3,7 +3,7 @@ import { NOT_APPLICABLE } from "../judging/figures.ts";
 import type { Gate } from "../judging/gate.ts";
 import { badge } from "./blocks.ts";
 import { markdownTable } from "./formats.ts";
-import { type Html, html } from "./html.ts";
+import { asBlock, type Html, html } from "./html.ts";
 
 const byGroup = (gates: readonly Gate[]) => [...Map.groupBy(gates, ({ group }) => group)];
 
@@ -30,12 +30,19 @@ export function gateMarkdown(gates: readonly Gate[]): string {
   return markdownTable(["gate", "status", "finding"], rows);
 }
 
-/** Gates for a report, group by group. `reportPage` does this for the `gates` that it is given. */
+/** Gates for a report, group by group. The gates of the verdict are shown for you. */
 export function gateTable(gates: readonly Gate[]): Html {
   const row = ({ status, sentence }: Gate) =>
     html`<li>${badge(status === NOT_APPLICABLE ? null : status === "pass")} <span>${sentence}</span></li>\n`;
-  return html`${byGroup(gates).map(([group, members]) => [
-    group && html`<p class="group">${group}</p>`,
-    html`<ul class="gates">${members.map(row)}</ul>\n`,
-  ])}`;
+  const groups = byGroup(gates).map(([group, members]) => {
+    const rows = members.map(({ name, status, sentence }) => [name, status, sentence]);
+    return [
+      group && asBlock({ kind: "paragraph", text: group }, html`<p class="group">${group}</p>`),
+      asBlock(
+        { kind: "table", header: ["Gate", "Status", "Finding"], rows },
+        html`<ul class="gates">${members.map(row)}</ul>\n`,
+      ),
+    ];
+  });
+  return html`${groups}`;
 }

@@ -9,8 +9,10 @@ export {
   paragraph,
   section,
   sideBySide,
+  subheading,
   terms,
 } from "./blocks.ts";
+export { type RerunCommand, yourCopy } from "./command.ts";
 export {
   type Cell,
   escapeMarkdown,
@@ -23,7 +25,7 @@ export {
 } from "./formats.ts";
 export { gateMarkdown, gateTable } from "./gates.ts";
 export { type Content, Html, html } from "./html.ts";
-export type { Opening } from "./opening.ts";
-export { type Page, reportPage } from "./page.ts";
+export { reportPage } from "./page.ts";
 export { barChart, dotPlot, histogram, linePlot, type Series } from "./plots.ts";
+export type { Opening, Page, Report } from "./report.ts";
 export { table } from "./table.ts";

@@ -1,7 +1,8 @@
 /** Tables. Where the screen is too narrow for one, each row becomes a block of labelled cells. */
 import { type Figure, formatFigure } from "../judging/figures.ts";
 import { heldIn, type Source } from "./blocks.ts";
-import { Html, html } from "./html.ts";
+import { checkRows } from "./finite.ts";
+import { asBlock, Html, html } from "./html.ts";
 
 export type TableCell = Html | string | Figure;
 
@@ -35,6 +36,7 @@ export function table(
   rows: readonly (readonly TableCell[])[],
   source?: Source,
 ): Html {
+  checkRows(header, rows);
   const columns = header.map((name, i) => {
     const numbers = rows.map((row) => row[i]).filter((x) => typeof x === "number");
     const places = numbers.every(Number.isInteger) ? 0 : 3;
@@ -58,8 +60,10 @@ export function table(
     );
     return html`<tr>${cells}</tr>\n`;
   });
-  return html`<div class="scroll"><table${isWide && html` class="wide"`}>
+  const markup = html`<div class="scroll"><table${isWide && html` class="wide"`}>
 <thead><tr>${head}</tr></thead>
 <tbody>${body}</tbody>
 </table></div>\n${heldIn(source)}`;
+  const shown = rows.map((_, row) => columns.map(({ cells }) => cells[row]));
+  return asBlock({ kind: "table", header, rows: shown }, markup);
 }

@@ -1,44 +1,71 @@
 /** A result in the terminal, in the order of its page. */
-import type { Outcome } from "../defining/study.ts";
 import type { Gate } from "../judging/gate.ts";
 import type { Standing } from "../judging/standing.ts";
 import { gateLines } from "./gates.ts";
-import { formalStanding, plainStanding, splitGates } from "./opening.ts";
+import { type Block, blocksOf, plainText } from "./html.ts";
+import { cautionsOf, type Opening, type Report } from "./report.ts";
+import { formalStanding, splitGates } from "./verdict.ts";
+
+/** What is needed of an outcome. */
+interface Told {
+  report?: Report;
+  opening?: Opening;
+  gates?: readonly Gate[];
+  summary?: readonly string[];
+  receipt: Record<string, unknown>;
+  files: object;
+}
 
 const COLUMNS = Math.min(100, process.stdout.columns || Infinity);
 
-const bullet = (text: string) => `- ${Bun.wrapAnsi(text, COLUMNS - 2).replaceAll("\n", "\n  ")}`;
-
-/** More than this many would push the answer off the screen. */
+/** More gates than this would push the answer off the screen. */
 const FEW = 5;
 
-function otherLines(gates: readonly Gate[], hasReport: boolean): string[] {
-  const failed = gates.filter(({ status }) => status === "fail");
-  const rest = gates.length - failed.length;
-  return hasReport && rest > FEW
-    ? [...gateLines(failed, null), `  ${rest} pass or do not apply. The report lists them.`]
-    : gateLines(gates, null);
+const wrapped = (text: string) => Bun.wrapAnsi(text, COLUMNS);
+const bullet = (text: string) => `- ${Bun.wrapAnsi(text, COLUMNS - 2).replaceAll("\n", "\n  ")}`;
+const titled = (title: string, lines: string[]) =>
+  lines.length > 0 ? [`${title}:`, ...lines] : [];
+
+function aligned(rows: readonly (readonly string[])[]): string[] {
+  const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => Bun.stringWidth(row[i]))));
+  const pad = (cell: string, i: number) => cell + " ".repeat(widths[i] - Bun.stringWidth(cell));
+  return rows.map((row) => row.map(pad).join("  ").trimEnd());
 }
 
-/** Blocks of lines. An outcome with no opening has only its gates and summary. */
-function blocksOf({ opening, gates = [], summary, receipt, files }: Outcome, standing: Standing) {
-  if (!opening) return [gateLines(gates), summary];
-  const { question, answer, lead, trust = [] } = opening;
-  const { deciding, others } = splitGates(opening.gates ?? gates, opening.deciding);
-  const titled = (title: string, lines: string[]) => (lines.length > 0 ? [title, ...lines] : []);
+function linesOf(block: Block): string[] {
+  if (block.kind === "list") return block.items.map(plainText).map(bullet);
+  if (block.kind === "table") {
+    return aligned([block.header, ...block.rows.map((row) => row.map(plainText))]);
+  }
+  return [wrapped(plainText(block.text)) + (block.kind.endsWith("heading") ? ":" : "")];
+}
+
+/** Paragraphs, each a list of lines. An outcome with no opening has only its gates. */
+function paragraphsOf(outcome: Told, standing: Standing): string[][] {
+  const { report, opening = report, gates = [], receipt, files } = outcome;
+  if (!opening)
+    return [gateLines(gates), (standing.amendments ?? []).map((one) => `Amended: ${one}`)];
+  const { deciding, others, failed, rest } = splitGates(opening.gates ?? gates, opening.deciding);
+  const otherLines =
+    "report.html" in files && rest.length > FEW
+      ? [
+          ...gateLines(failed, null),
+          `  ${rest.length} pass or do not apply. The report lists them.`,
+        ]
+      : gateLines(others, null);
   return [
-    [question, answer].map((text) => Bun.wrapAnsi(text, COLUMNS)),
-    [Bun.wrapAnsi(lead, COLUMNS)],
-    titled("How far to trust it:", [plainStanding(standing), ...trust].map(bullet)),
+    [opening.question, opening.answer].map(wrapped),
+    [wrapped(opening.lead)],
+    ...cautionsOf(opening, standing).map(([title, points]) => titled(title, points.map(bullet))),
     [`Verdict: ${receipt.branch}`],
-    titled("What decided it:", gateLines(deciding, null)),
-    titled("The other checks:", otherLines(others, "report.html" in files)),
-    summary,
+    titled("What decided it", gateLines(deciding, null)),
+    titled("The other checks", otherLines),
+    ...blocksOf(report?.figures).map(linesOf),
   ];
 }
 
-export function terminalText(outcome: Outcome, standing: Standing): string {
-  return [...blocksOf(outcome, standing), [formalStanding(standing)]]
+export function terminalText(outcome: Told, standing: Standing): string {
+  return [...paragraphsOf(outcome, standing), outcome.summary ?? [], [formalStanding(standing)]]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
     .join("\n\n");
