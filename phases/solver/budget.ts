@@ -11,12 +11,23 @@ export type Effort = keyof typeof EFFORTS;
  * searches can share one, each through a `part` of its own.
  */
 export class Budget {
+  /** The units of work allowed. */
+  readonly limit: number;
   #spent = 0;
 
+  /** `work` is a number of units, or the name of an effort. */
   constructor(
-    readonly limit: number,
+    work: number | Effort,
     private readonly whole?: Budget,
-  ) {}
+  ) {
+    this.limit =
+      typeof work === "string" && Object.hasOwn(EFFORTS, work) ? EFFORTS[work] : (work as number);
+    if (!(Number.isFinite(this.limit) && this.limit >= 0)) {
+      throw new RangeError(
+        `The solver's work must be a finite number of at least 0, or one of ${Object.keys(EFFORTS).join(", ")}. It was ${Bun.inspect(work)}.`,
+      );
+    }
+  }
 
   get spent(): number {
     return this.#spent;

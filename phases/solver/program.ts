@@ -11,8 +11,13 @@ import { tables } from "./families/tables.ts";
 import { tiles } from "./families/tiles.ts";
 import type { Family, Step } from "./family.ts";
 import { fits } from "./pictures/picture.ts";
+import {
+  describeSimplification,
+  type Simplification,
+  type Simplified,
+  simplify,
+} from "./simplifications.ts";
 import { named } from "./tools.ts";
-import { describeView, type FittedView, fitView, type View } from "./views.ts";
 
 /** The built-in families, in the order in which they are searched: the quickest first. */
 export const FAMILIES: readonly Family[] = [
@@ -27,9 +32,10 @@ export const FAMILIES: readonly Family[] = [
   stacks,
 ];
 
-/** One rule, applied through some views. */
+/** One rule, applied to a simplified grid. */
 export interface Pass {
-  readonly views: readonly View[];
+  /** The simplifications, from first to last. Stored programs fix this field's name. */
+  readonly views: readonly Simplification[];
   readonly family: string;
   readonly rule: unknown;
 }
@@ -40,14 +46,14 @@ export type Program = readonly Pass[];
 const familyOf = ({ family }: Pass, families: readonly Family[]): Family =>
   named(Object.fromEntries(families.map((each) => [each.name, each])), family);
 
-/** Views fitted one after another, as one. */
-export function fitViews(
-  views: readonly View[],
+/** Several simplifications, one after another. */
+export function simplifyAll(
+  simplifications: readonly Simplification[],
   input: Grid,
-): Omit<FittedView, "into"> | undefined {
-  if (views.length === 0) return { input, back: (output) => output };
-  const outer = fitView(views[0], input);
-  const inner = outer && fitViews(views.slice(1), outer.input);
+): Omit<Simplified, "into"> | undefined {
+  if (simplifications.length === 0) return { input, back: (output) => output };
+  const outer = simplify(simplifications[0], input);
+  const inner = outer && simplifyAll(simplifications.slice(1), outer.input);
   return (
     inner && {
       input: inner.input,
@@ -60,7 +66,7 @@ export function fitViews(
 }
 
 function runPass(pass: Pass, input: Grid, families: readonly Family[]): Grid | undefined {
-  const fitted = fitViews(pass.views, input);
+  const fitted = simplifyAll(pass.views, input);
   const result = fitted && familyOf(pass, families).apply(pass.rule, fitted.input);
   return result && fits(result) ? fitted.back(result) : undefined;
 }
@@ -78,7 +84,7 @@ export function describeProgram(program: Program, families = FAMILIES): string[]
   if (program.length === 0) return ["copy the input"];
   return program.flatMap((pass, i) => [
     ...(i ? ["then, with that result as the input:"] : []),
-    ...pass.views.map(describeView),
+    ...pass.views.map(describeSimplification),
     ...familyOf(pass, families).describe(pass.rule),
   ]);
 }
@@ -87,11 +93,11 @@ export function describeProgram(program: Program, families = FAMILIES): string[]
 export function traceProgram(program: Program, input: Grid, families = FAMILIES): Step[] {
   return program.flatMap((pass, i) => {
     const grid = runProgram(program.slice(0, i), input, families);
-    const fitted = grid && fitViews(pass.views, grid);
+    const fitted = grid && simplifyAll(pass.views, grid);
     if (!grid || !fitted) return [];
     return [
       ...(i ? [{ label: `after pass ${i}`, grid }] : []),
-      ...(pass.views.length ? [{ label: "as viewed", grid: fitted.input }] : []),
+      ...(pass.views.length ? [{ label: "simplified", grid: fitted.input }] : []),
       ...(familyOf(pass, families).steps?.(pass.rule, fitted.input) ?? []),
     ];
   });

@@ -1,7 +1,7 @@
 /** Ranks programs by description length: their own bits, plus bits for their mistakes. */
 import { cellsWhere, type Grid, gridKey, type Pair, sameShape } from "../arc/mod.ts";
 import type { Problem } from "./family.ts";
-import { surpriseAfter } from "./habits.ts";
+import { surpriseAfter } from "./invariants.ts";
 import type { Program } from "./program.ts";
 import { distinct, sum } from "./tools.ts";
 

@@ -1,30 +1,50 @@
-/** Chooses the views through which a problem is searched. */
+/** Chooses the simplified forms in which a problem is searched. */
 import { cellsWhere, type Grid, type Pair, palette, sameShape, transform } from "../arc/mod.ts";
 import type { Budget } from "./budget.ts";
 import { inputsOf, keepsSize, type Problem } from "./family.ts";
 import { gridOf } from "./pictures/picture.ts";
 import { contextOf, visitPieces } from "./pictures/pieces.ts";
+import {
+  ROLE_MEASURES,
+  restate,
+  type Simplification,
+  scaled,
+  UPRIGHT_MEASURES,
+} from "./simplifications.ts";
 import { BUNDLES, backgroundOf, COLORS, inside, least, Shortlist, sum } from "./tools.ts";
-import { ROLE_MEASURES, restate, scaled, UPRIGHT_MEASURES, type View } from "./views.ts";
 
-/** A problem as seen through some views. */
+/** A problem after some simplifications. */
 export interface Restatement {
   readonly problem: Problem;
-  readonly views: readonly View[];
-  /** What naming the views costs. */
+  readonly simplifications: readonly Simplification[];
+  /** What naming the simplifications costs. */
   readonly bits: number;
   /** How much of the budget it deserves, beside the others. */
   readonly weight: number;
 }
 
-function through(base: Restatement, view: View, bits: number, weight: number): Restatement[] {
-  const problem = restate(base.problem, view);
-  return problem ? [{ problem, views: [...base.views, view], bits: base.bits + bits, weight }] : [];
+function through(
+  base: Restatement,
+  simplification: Simplification,
+  bits: number,
+  weight: number,
+): Restatement[] {
+  const problem = restate(base.problem, simplification);
+  return problem
+    ? [
+        {
+          problem,
+          simplifications: [...base.simplifications, simplification],
+          bits: base.bits + bits,
+          weight,
+        },
+      ]
+    : [];
 }
 
 /** The problem with its background as 0 and as it is, the likelier first. */
 function backgrounds(problem: Problem): Restatement[] {
-  const plain = { problem, views: [], bits: 0, weight: 1 };
+  const plain = { problem, simplifications: [], bits: 0, weight: 1 };
   const inputs = inputsOf(problem);
   const used = new Set(
     [...inputs, ...problem.demonstrations.map(({ output }) => output)].flatMap(palette),

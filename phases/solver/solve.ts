@@ -1,17 +1,19 @@
-/** The search as a whole: every family, through every promising view, within one budget. */
+/** The search as a whole: every family, on every promising restatement, within one budget. */
 import { edenGC, fullGC } from "bun:jsc";
 import { type Grid, sameShape } from "../arc/mod.ts";
-import { Budget, EFFORTS } from "./budget.ts";
+import { Budget, type Effort } from "./budget.ts";
 import { type Family, inputsOf, type Problem } from "./family.ts";
 import { fits } from "./pictures/picture.ts";
-import { FAMILIES, fitViews, type Program } from "./program.ts";
+import { FAMILIES, type Program, simplifyAll } from "./program.ts";
 import { type Attempt, type Candidate, chooseAttempts, mistakeBits } from "./ranking.ts";
 import { type Restatement, restatementsOf } from "./restatements.ts";
 import { distinct, least, sum } from "./tools.ts";
 
 /** How to search. */
 export interface SolveOptions {
-  /** The work allowed. By default, that of the effort `quick`. */
+  /** How hard to search. By default, `quick`. */
+  readonly effort?: Effort;
+  /** The work allowed, in place of `effort`. Several searches can share one budget. */
   readonly budget?: Budget;
   /** By default, `FAMILIES`. */
   readonly families?: readonly Family[];
@@ -57,24 +59,46 @@ function isConvincing(candidates: readonly Candidate[], demonstrations: number):
   return best.cost <= (fitting.some(agrees) ? 32 : 10);
 }
 
+/** The options with their defaults. One that would be ignored is an error. */
+function settingsOf(options: SolveOptions): { budget: Budget; families: readonly Family[] } {
+  if (typeof options !== "object" || options instanceof Budget)
+    throw new TypeError(
+      'solve takes its options in an object, such as { effort: "deep" } or { budget }.',
+    );
+  const {
+    effort,
+    budget = new Budget(effort ?? "quick"),
+    families = FAMILIES,
+    ...others
+  } = options;
+  const [unknown] = Object.keys(others);
+  if (unknown !== undefined)
+    throw new TypeError(`solve has no option "${unknown}". It has effort, budget and families.`);
+  if (effort !== undefined && options.budget !== undefined)
+    throw new TypeError("solve takes an effort or a budget, but not both.");
+  if (!(budget instanceof Budget))
+    throw new TypeError(`solve's budget must be a Budget, but was ${Bun.inspect(budget)}.`);
+  return { budget, families };
+}
+
 /**
  * Searches for programs that turn each demonstration's input into its output, and answers the
  * queries with the best. The same problem and budget always give the same solution.
  */
 export function solve(problem: Problem, options: SolveOptions = {}): Solution {
-  const { budget = new Budget(EFFORTS.quick), families = FAMILIES } = options;
+  const { budget, families } = settingsOf(options);
   const { demonstrations } = problem;
   const checked: Checked[] = [];
   const isSettled = () => isConvincing(checked, demonstrations.length);
 
   /** Searches one restatement of `inputs`, which `prefix` made from the problem's own. */
   function searchOne(
-    { problem: seen, views, bits: viewBits }: Restatement,
+    { problem: seen, simplifications, bits: restatingBits }: Restatement,
     inputs: readonly Grid[],
     prefix: Program,
     part: Budget,
   ): void {
-    const fittedViews = inputs.map((input) => fitViews(views, input));
+    const simplified = inputs.map((input) => simplifyAll(simplifications, input));
     const seenInputs = [
       ...seen.demonstrations.slice(0, demonstrations.length).map(({ input }) => input),
       ...seen.queries,
@@ -89,12 +113,12 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
         const all = seenInputs.map((input, i) => {
           const result = family.apply(rule, input);
           part.spend(3e4 + 400 * input.cells.length);
-          return result && fits(result) ? fittedViews[i]?.back(result) : undefined;
+          return result && fits(result) ? simplified[i]?.back(result) : undefined;
         });
         const mistakes = demonstrations.map((pair, i) => mistakeBits(pair, all[i]));
-        const bits = viewBits + ruleBits;
+        const bits = restatingBits + ruleBits;
         checked.push({
-          program: [...prefix, { views, family: family.name, rule }],
+          program: [...prefix, { views: simplifications, family: family.name, rule }],
           bits,
           cost: bits + sum(mistakes, (each) => each),
           matched: sum(mistakes, (each) => +(each === 0)),

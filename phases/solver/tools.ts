@@ -156,4 +156,4 @@ export function rowsFor<Variant, Row>(
 }
 
 /** The colours 1 to 9 by name, as variants for `rowsFor`. */
-export const INKS = Object.fromEntries(COLORS.slice(1).map((color) => [color, color]));
+export const VISIBLE_COLORS = Object.fromEntries(COLORS.slice(1).map((color) => [color, color]));

@@ -1,4 +1,4 @@
-/** Puzzles with planted rules, at least one for each family and each view. */
+/** Puzzles with planted rules, at least one for each family and each simplification. */
 import seedrandom from "seedrandom";
 import { cellAt, crop, makeGrid, transform } from "../../phases/arc/mod.ts";
 

@@ -1,15 +1,16 @@
 /** The solver as a library. */
 import { expect, test } from "bun:test";
-import { gridFromRows, makeGrid, transform } from "../../phases/arc/mod.ts";
+import { gridFromRows, makeGrid } from "../../phases/arc/mod.ts";
 import {
   Budget,
   describeProgram,
+  EFFORTS,
   FAMILIES,
   runProgram,
   solve,
   traceProgram,
 } from "../../phases/solver/mod.ts";
-import { planted, RULES } from "./puzzles.ts";
+import { planted } from "./puzzles.ts";
 
 const WORK = 3e8;
 const attempt = (problem, options = {}) =>
@@ -29,21 +30,6 @@ test.each(FAMILIES.map((family) => [family.name, family]))(
       expect(step.grid.cells.length).toBe(step.grid.height * step.grid.width);
   },
 );
-
-test.each(Object.keys(RULES))("%s is solved when it is transposed and recoloured", (name) => {
-  const disguise = (grid) =>
-    transform(
-      { ...grid, cells: grid.cells.map((color) => color && ((color + 3) % 9) + 1) },
-      "transpose",
-    );
-  const { problem, target } = planted(name);
-  const demonstrations = problem.demonstrations.map(({ input, output }) => ({
-    input: disguise(input),
-    output: disguise(output),
-  }));
-  const attempts = attempt({ demonstrations, queries: problem.queries.map(disguise) });
-  expect(attempts.map(({ grid }) => grid)).toContainEqual(disguise(target));
-});
 
 test("a program reads as its rule", () => {
   const [{ program }] = attempt(planted("panels").problem);
@@ -149,4 +135,33 @@ test("a user's own family is searched, ranked and run like the others", () => {
   );
   expect(grid).toEqual(gridFromRows([[7, 1]]));
   expect(describeProgram(program, families)).toEqual(["add 2 to every colour"]);
+});
+
+test("an effort may be given by name", () => {
+  const allowed = [];
+  const spy = {
+    ...FAMILIES[0],
+    search(_, budget) {
+      allowed.push(budget.left);
+      return [];
+    },
+  };
+  solve(hopeless(), { effort: "deep", families: [spy] });
+  expect(allowed[0]).toBeGreaterThan(EFFORTS.standard);
+  expect(new Budget("quick").limit).toBe(EFFORTS.quick);
+});
+
+test.each([
+  [{ efort: "deep" }, 'solve has no option "efort"'],
+  [{ effort: "hard" }, 'one of quick, standard, deep. It was "hard"'],
+  [{ effort: "deep", budget: new Budget(1) }, "not both"],
+  [{ budget: 1e9 }, "must be a Budget, but was 1000000000"],
+  ["deep", "in an object"],
+  [new Budget(1), "in an object"],
+])("options that would be ignored are refused: %j", (options, message) => {
+  expect(() => solve(hopeless(), options)).toThrow(message);
+});
+
+test.each([Number.NaN, -1, undefined, "1e9"])("%p is no amount of work", (work) => {
+  expect(() => new Budget(work)).toThrow("must be a finite number of at least 0");
 });

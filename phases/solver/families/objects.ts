@@ -5,15 +5,15 @@
 import type { Grid } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
+import { describeTable } from "../layers/layer.ts";
 import { bitsWhere } from "../lists/bits.ts";
 import type { Signed } from "../lists/conditions.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
-import { describeTable } from "../lists/layers.ts";
 import { ACTIONS } from "../scenes/actions/table.ts";
 import { ATTRIBUTES } from "../scenes/attributes.ts";
 import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";
 import { type Ink, ObjectChoices, type ObjectRule } from "../scenes/object-choices.ts";
-import { NOTIONS, type Scene, sceneOf } from "../scenes/scene.ts";
+import { type Scene, SEGMENTATIONS, sceneOf } from "../scenes/scene.ts";
 import { describeStamp, stampOf } from "../scenes/stamps.ts";
 import { distinct, hashOf, NONE, named } from "../tools.ts";
 
@@ -24,8 +24,8 @@ interface ObjectRules {
   readonly onBlank: boolean;
 }
 
-/** A notion that finds more objects than this in one grid is not how the task is meant. */
-const MOST_THINGS = 100;
+/** A segmentation that finds more objects than this in one grid is not how the task is meant. */
+const MOST_OBJECTS = 100;
 const BLANK_BITS = 4;
 
 function search(problem: Problem, budget: Budget): Proposal<ObjectRules>[] {
@@ -33,21 +33,21 @@ function search(problem: Problem, budget: Budget): Proposal<ObjectRules>[] {
   const inputs = problem.demonstrations.map(({ input }) => input);
   const targets = targetsOf(problem.demonstrations);
   const before = joinCells(inputs);
-  const ownersOf = (notion: string) =>
-    inputs.map((input) => hashOf(sceneOf(input, notion).owners)).join();
-  const notions = distinct(Object.keys(NOTIONS), ownersOf).filter((notion) =>
-    inputs.every((input) => sceneOf(input, notion).things.length <= MOST_THINGS),
+  const ownersOf = (segmentation: string) =>
+    inputs.map((input) => hashOf(sceneOf(input, segmentation).owners)).join();
+  const segmentations = distinct(Object.keys(SEGMENTATIONS), ownersOf).filter((segmentation) =>
+    inputs.every((input) => sceneOf(input, segmentation).objects.length <= MOST_OBJECTS),
   );
 
-  using casts = new DisposableStack();
+  using disposables = new DisposableStack();
   const preparing = budget.part(0.7);
-  const all = notions.map((notion, i) =>
-    casts.use(
+  const all = segmentations.map((segmentation, i) =>
+    disposables.use(
       new ObjectChoices(
-        notion,
+        segmentation,
         problem.demonstrations,
         targets,
-        preparing.part(1 / Math.min(3, notions.length - i)),
+        preparing.part(1 / Math.min(3, segmentations.length - i)),
       ),
     ),
   );
@@ -57,7 +57,7 @@ function search(problem: Problem, budget: Budget): Proposal<ObjectRules>[] {
     const part = budget.part(isErased && !onBlank ? 0.6 : 1);
     const wanted = bitsWhere(targets.size, (i) => targets.colors[i] !== (onBlank ? 0 : before[i]));
     const choices = (position: Parameters<ObjectChoices["choices"]>[0]) =>
-      all.flatMap((ofNotion) => ofNotion.choices(position, part));
+      all.flatMap((ofSegmentation) => ofSegmentation.choices(position, part));
     return growLists({ targets, cells: targets.all, wanted, choices, widths: [1, 3, 9] }, part).map(
       ({ rule, bits }) => ({
         rule: { layers: rule, onBlank },
@@ -75,23 +75,23 @@ function inkOf(ink: Ink, scene: Scene, index: number): number | undefined {
 }
 
 function drawLayer(
-  { notion, where, action, ink, behind }: ObjectRule,
+  { notion: segmentation, where, action, ink, behind }: ObjectRule,
   input: Grid,
   canvas: Grid,
 ): Grid {
-  const scene = sceneOf(input, notion);
+  const scene = sceneOf(input, segmentation);
   const cells = canvas.cells.slice();
   const isMet = (test: Signed<Comparison>, index: number) =>
     passes(test, named(ATTRIBUTES, test.name).of(scene)[index]);
-  for (const thing of scene.things.filter(({ index }) =>
+  for (const object of scene.objects.filter(({ index }) =>
     where.every((test) => isMet(test, index)),
   )) {
-    const color = inkOf(ink, scene, thing.index);
+    const color = inkOf(ink, scene, object.index);
     if (color === NONE) continue;
     const stroke =
       typeof action === "string"
-        ? named(ACTIONS, action).draw(thing, scene)
-        : stampOf(action, thing, scene);
+        ? named(ACTIONS, action).draw(object, scene)
+        : stampOf(action, object, scene);
     for (const mark of stroke ?? [])
       if (!behind || !input.cells[mark >> 4]) cells[mark >> 4] = color ?? mark & 15;
   }
@@ -106,8 +106,8 @@ function buildUp({ layers, onBlank }: ObjectRules, input: Grid): Grid[] {
   return stages;
 }
 
-function describeRule({ notion, where, action, ink, behind }: ObjectRule): string {
-  const who = `each ${notion}${where.length ? ` with ${where.map(describeComparison).join(" and ")}` : ""}`;
+function describeRule({ notion: segmentation, where, action, ink, behind }: ObjectRule): string {
+  const who = `each ${segmentation}${where.length ? ` with ${where.map(describeComparison).join(" and ")}` : ""}`;
   const what = typeof action === "string" ? action : describeStamp(action);
   const how =
     typeof ink !== "object"

@@ -109,7 +109,7 @@ export const rewrites: Family<Rewrites> = {
               .sort()[0],
         ).values(),
       ];
-      // A rewrite that is seen once is only a memory. Larger patterns go first, as they are more special.
+      // A rewrite that occurs once would only memorise its example. Larger patterns go first.
       const repeated = kinds
         .filter(({ length }) => length > 1)
         .map(([first]) => first)

@@ -5,10 +5,10 @@
 import { type Grid, type Shape, sameShape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
+import { LayerChoices } from "../layers/choices.ts";
+import { describeLayer, groundOf, type Layer, paintedOver, painterOf } from "../layers/layer.ts";
 import { bitsWhere, both } from "../lists/bits.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
-import { LayerChoices } from "../lists/layer-choices.ts";
-import { describeLayer, groundOf, type Layer, paintedOver, painterOf } from "../lists/layers.ts";
 import {
   type Chain,
   type Context,
@@ -88,7 +88,7 @@ const chainsOf = (layers: readonly Layer[]): Chain[] =>
     .flatMap(({ paint, where }) => [paint, ...where])
     .flatMap((part) => ("chain" in part ? [part.chain] : []));
 
-/** A chain of the layers that has the output's size gives it for nothing. */
+/** If one of the layers' chains has the output's size, it serves as the size rule at no cost. */
 function ownSize(layers: readonly Layer[], contexts: readonly Context[]): Proposal<SizeRule>[] {
   const found = chainsOf(layers).find(
     (chain) =>

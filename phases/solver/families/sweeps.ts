@@ -5,10 +5,10 @@
 import { cellAt, type Grid, sameGrid } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
+import { LayerChoices } from "../layers/choices.ts";
+import { describeLayer, type Layer, paintedOver, painterOf } from "../layers/layer.ts";
 import { bitsWhere } from "../lists/bits.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
-import { LayerChoices } from "../lists/layer-choices.ts";
-import { describeLayer, type Layer, paintedOver, painterOf } from "../lists/layers.ts";
 import { columnsOf } from "../scenes/columns.ts";
 import { type Feature, NEIGHBORHOOD } from "../scenes/features.ts";
 import { DIRECTIONS, NONE, named, rowsFor, STRAIGHT, type Vector } from "../tools.ts";

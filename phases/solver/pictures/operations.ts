@@ -5,11 +5,11 @@ import {
   commonest,
   DIAGONAL,
   DIRECTIONS,
-  INKS,
   named,
   rarest,
   rowsFor,
   STRAIGHT,
+  VISIBLE_COLORS,
 } from "../tools.ts";
 import * as drawing from "./drawing.ts";
 import * as geometry from "./geometry.ts";
@@ -103,7 +103,7 @@ const LINES = {
 const { flipColumns, flipRows, TURNS } = geometry;
 
 const COLOR = {
-  ...rowsFor(INKS, (name, color) => ({
+  ...rowsFor(VISIBLE_COLORS, (name, color) => ({
     [`keep colour ${name}`]: each(5, (picture) => drawing.keep(picture, color)),
     [`drop colour ${name}`]: each(6, (picture) => drawing.drop(picture, color)),
   })),

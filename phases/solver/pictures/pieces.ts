@@ -43,7 +43,7 @@ function workOn(values: readonly Value[]): number {
 }
 
 const ROWS = Object.entries(OPERATIONS).sort(([, a], [, b]) => a.bits - b.bits);
-/** A list is only a means to a picture, so it is given a head start. */
+/** A list cannot be compared with an output yet, so it gets this many bits of promise on trust. */
 const LIST_PROMISE = 5;
 
 /**

@@ -25,12 +25,12 @@ import {
 import { GENERAL_RELATIONS, holds } from "./relations.ts";
 import {
   cellsIn,
+  type GridObject,
   imageOf,
-  type PerThing,
-  perThing,
+  type PerObject,
+  perObject,
   type Scene,
   sceneOf,
-  type Thing,
 } from "./scene.ts";
 
 /** A colour can be painted, an amount can be compared by size, and a label only for equality. */
@@ -40,21 +40,25 @@ export type Kind = "colour" | "amount" | "label";
 export interface Attribute {
   readonly kind: Kind;
   readonly bits: number;
-  readonly of: PerThing<number>;
+  readonly of: PerObject<number>;
 }
 
 const attribute =
   (kind: Kind) =>
-  (bits: number, of: PerThing<number>): Attribute => ({ kind, bits, of });
+  (bits: number, of: PerObject<number>): Attribute => ({ kind, bits, of });
 const [colour, amount, label] = [attribute("colour"), attribute("amount"), attribute("label")];
 
-const size = perThing(({ cells }) => cells.length);
-const color = perThing((thing) => thing.color);
-const shape = perThing((thing) => thing.shape);
-const filledCells = perThing(({ cells, counts }) => cells.length - counts[0]);
+const size = perObject(({ cells }) => cells.length);
+const color = perObject((object) => object.color);
+const shape = perObject((object) => object.shape);
+const filledCells = perObject(({ cells, counts }) => cells.length - counts[0]);
 
 /** How many distinct values lie above (sign 1) or below (sign −1) each object's, in its group. */
-function rank(values: PerThing<number>, sign: number, groups?: PerThing<number>): PerThing<number> {
+function rank(
+  values: PerObject<number>,
+  sign: number,
+  groups?: PerObject<number>,
+): PerObject<number> {
   return remembered((scene: Scene) => {
     const group = (i: number) => groups?.(scene)[i];
     const members = Map.groupBy(values(scene), (_, i) => group(i));
@@ -66,7 +70,7 @@ function rank(values: PerThing<number>, sign: number, groups?: PerThing<number>)
 }
 
 /** How many objects share each object's value. */
-function frequency(values: PerThing<number>): PerThing<number> {
+function frequency(values: PerObject<number>): PerObject<number> {
   return remembered((scene: Scene) => {
     const groups = Map.groupBy(values(scene), (value) => value);
     return values(scene).map((value) => groups.get(value)?.length ?? 0);
@@ -75,7 +79,7 @@ function frequency(values: PerThing<number>): PerThing<number> {
 
 /** How many cells of each colour touch an object: [10]. */
 const contacts = (steps: Vector[]) =>
-  perThing(({ cells, index }, { grid, owners }) => {
+  perObject(({ cells, index }, { grid, owners }) => {
     const counts = COLORS.map(() => 0);
     for (const cell of cells) {
       for (const step of steps) {
@@ -94,69 +98,70 @@ const allContacts = contacts(Object.values(DIRECTIONS));
 const colorSet = (counts: readonly number[]): number =>
   sum(counts, (count, color) => (count && color ? 1 << color : 0));
 
-const holeCount = perThing((thing, scene) => {
-  if (thing.height < 3 || thing.width < 3) return 0;
-  const padded = crop(imageOf(scene, thing, 1), {
+const holeCount = perObject((object, scene) => {
+  if (object.height < 3 || object.width < 3) return 0;
+  const padded = crop(imageOf(scene, object, 1), {
     top: -1,
     left: -1,
-    height: thing.height + 2,
-    width: thing.width + 2,
+    height: object.height + 2,
+    width: object.width + 2,
   });
   return components(padded, { background: 1 }).length - 1;
 });
 
-const isSolid = ({ cells, height, width }: Thing) => cells.length === height * width;
+const isSolid = ({ cells, height, width }: GridObject) => cells.length === height * width;
 
 /** The same for two objects if one is a turn or flip of the other. */
-const freeShape = perThing((thing, scene) => {
-  if (isSolid(thing))
-    return 32 * Math.min(thing.height, thing.width) + Math.max(thing.height, thing.width);
-  const image = imageOf(scene, thing, 1);
+const freeShape = perObject((object, scene) => {
+  if (isSolid(object))
+    return 32 * Math.min(object.height, object.width) + Math.max(object.height, object.width);
+  const image = imageOf(scene, object, 1);
   return (
     hashOf(Buffer.from(SYMMETRIES.map((each) => gridKey(transform(image, each))).sort()[0])) >>> 2
   );
 });
 
 /** The colour of another object that shares a value with this one. */
-const colorOfMatch = (values: PerThing<number>) =>
-  perThing((own, scene) => {
+const colorOfMatch = (values: PerObject<number>) =>
+  perObject((own, scene) => {
     const all = values(scene);
     return (
-      scene.things.find((other) => all[other.index] === all[own.index] && other.color !== own.color)
-        ?.color ?? NONE
+      scene.objects.find(
+        (other) => all[other.index] === all[own.index] && other.color !== own.color,
+      )?.color ?? NONE
     );
   });
 
-const boxContents = perThing((thing, { grid, owners }) => {
+const boxContents = perObject((object, { grid, owners }) => {
   const counts = COLORS.map(() => 0);
-  for (const cell of cellsIn(grid, thing))
-    if (owners[cell] !== thing.index) counts[grid.cells[cell]]++;
+  for (const cell of cellsIn(grid, object))
+    if (owners[cell] !== object.index) counts[grid.cells[cell]]++;
   return counts;
 });
 
-const oddCells = perThing(
-  (thing, scene) =>
-    filledCells(scene)[thing.index] -
-    (thing.color && thing.counts[thing.color]) +
-    sum(boxContents(scene)[thing.index], (count, color) => color && count),
+const oddCells = perObject(
+  (object, scene) =>
+    filledCells(scene)[object.index] -
+    (object.color && object.counts[object.color]) +
+    sum(boxContents(scene)[object.index], (count, color) => color && count),
 );
 
 /** A key is a small clump of several colours. It pairs each of them with the next in a direction. */
-const keyedColor = ([dy, dx]: Vector): PerThing<number> =>
-  remembered(({ grid, things }: Scene) => {
+const keyedColor = ([dy, dx]: Vector): PerObject<number> =>
+  remembered(({ grid, objects }: Scene) => {
     const pairs = COLORS.map(() => NONE);
-    for (const { cells, counts } of sceneOf(grid, "side-joined clump").things) {
+    for (const { cells, counts } of sceneOf(grid, "side-joined clump").objects) {
       if (2 * sum(counts, Math.sign) <= cells.length) continue;
       for (const cell of cells) {
         const next = cellAt(grid, Math.floor(cell / grid.width) + dy, (cell % grid.width) + dx);
         if (next && next !== grid.cells[cell]) pairs[grid.cells[cell]] = next;
       }
     }
-    return things.map((thing) => pairs[thing.color]);
+    return objects.map((object) => pairs[object.color]);
   });
 
 /** How many of an object's cells have neighbours in it both across and along. */
-const bends = perThing(({ cells, index }, { grid: { width }, owners }) => {
+const bends = perObject(({ cells, index }, { grid: { width }, owners }) => {
   const isOwn = (cell: number) => owners[cell] === index;
   return sum(
     cells,
@@ -173,19 +178,19 @@ export const ATTRIBUTES: Record<string, Attribute> = {
   colour: colour(1, color),
   "rarest colour": colour(
     3,
-    perThing(({ accent }) => accent),
+    perObject(({ accent }) => accent),
   ),
   "touching colour": colour(
     3,
-    perThing(({ index }, scene) => commonest(allContacts(scene)[index]) || NONE),
+    perObject(({ index }, scene) => commonest(allContacts(scene)[index]) || NONE),
   ),
   "rarest touching colour": colour(
     4,
-    perThing(({ index }, scene) => rarest(allContacts(scene)[index]) || NONE),
+    perObject(({ index }, scene) => rarest(allContacts(scene)[index]) || NONE),
   ),
   "colour in its box": colour(
     4,
-    perThing(({ index }, scene) => commonest(boxContents(scene)[index]) || NONE),
+    perObject(({ index }, scene) => commonest(boxContents(scene)[index]) || NONE),
   ),
   "colour of a turned twin": colour(5, colorOfMatch(freeShape)),
   "colour of one as large": colour(5, colorOfMatch(size)),
@@ -193,7 +198,7 @@ export const ATTRIBUTES: Record<string, Attribute> = {
   ...rowsFor(GENERAL_RELATIONS, (name, { bits, of }) => ({
     [`colour of ${name}`]: colour(
       bits + 2,
-      perThing(({ index }, scene) => of(scene)[index]?.color ?? NONE),
+      perObject(({ index }, scene) => of(scene)[index]?.color ?? NONE),
     ),
   })),
   ...rowsFor(STRAIGHT, (name, step) => ({
@@ -201,8 +206,8 @@ export const ATTRIBUTES: Record<string, Attribute> = {
   })),
   "colour paired with its own": colour(
     5,
-    perThing((own, { grid }) => {
-      const pair = sceneOf(grid, "clump").things.find(
+    perObject((own, { grid }) => {
+      const pair = sceneOf(grid, "clump").objects.find(
         ({ color, accent }) => accent !== NONE && (color === own.color || accent === own.color),
       );
       return pair ? pair.color + pair.accent - own.color : NONE;
@@ -214,7 +219,7 @@ export const ATTRIBUTES: Record<string, Attribute> = {
   "rank by area": amount(
     4,
     rank(
-      perThing(({ height, width }) => height * width),
+      perObject(({ height, width }) => height * width),
       1,
     ),
   ),
@@ -222,29 +227,29 @@ export const ATTRIBUTES: Record<string, Attribute> = {
   "cells of other colours": amount(4, oddCells),
   height: amount(
     4,
-    perThing(({ height }) => height),
+    perObject(({ height }) => height),
   ),
   width: amount(
     4,
-    perThing(({ width }) => width),
+    perObject(({ width }) => width),
   ),
   "longer side": amount(
     4,
-    perThing(({ height, width }) => Math.max(height, width)),
+    perObject(({ height, width }) => Math.max(height, width)),
   ),
   "shorter side": amount(
     4,
-    perThing(({ height, width }) => Math.min(height, width)),
+    perObject(({ height, width }) => Math.min(height, width)),
   ),
   "number of colours": amount(
     3,
-    perThing(({ counts }) => sum(counts, Math.sign)),
+    perObject(({ counts }) => sum(counts, Math.sign)),
   ),
   holes: amount(3, holeCount),
   "objects in its box": amount(
     4,
-    perThing((own, { things }) =>
-      own.cells.length < 4 ? 0 : sum(things, (other) => +holds(own, other)) - 1,
+    perObject((own, { objects }) =>
+      own.cells.length < 4 ? 0 : sum(objects, (other) => +holds(own, other)) - 1,
     ),
   ),
   "rank from the largest": amount(2, rank(size, 1)),
@@ -255,44 +260,44 @@ export const ATTRIBUTES: Record<string, Attribute> = {
   "rank from the top": amount(
     5,
     rank(
-      perThing(({ top }) => top),
+      perObject(({ top }) => top),
       -1,
     ),
   ),
   "rank from the bottom": amount(
     5,
     rank(
-      perThing(({ top, height }) => top + height),
+      perObject(({ top, height }) => top + height),
       1,
     ),
   ),
   "rank from the left": amount(
     5,
     rank(
-      perThing(({ left }) => left),
+      perObject(({ left }) => left),
       -1,
     ),
   ),
   "rank from the right": amount(
     5,
     rank(
-      perThing(({ left, width }) => left + width),
+      perObject(({ left, width }) => left + width),
       1,
     ),
   ),
   "objects of its shape": amount(4, frequency(shape)),
   "objects of its colour": amount(4, frequency(color)),
-  "objects of its pattern": amount(4, frequency(perThing(({ pattern }) => pattern))),
+  "objects of its pattern": amount(4, frequency(perObject(({ pattern }) => pattern))),
   "rank of its shape by frequency": amount(5, rank(frequency(shape), 1)),
   "touching colours": amount(
     4,
-    perThing(({ index }, scene) =>
+    perObject(({ index }, scene) =>
       sum(sideContacts(scene)[index], (count, color) => +(color * count > 0)),
     ),
   ),
   "edges touched": amount(
     3,
-    perThing(
+    perObject(
       ({ top, left, height, width }, { grid }) =>
         +!top + +!left + +(top + height === grid.height) + +(left + width === grid.width),
     ),
@@ -301,43 +306,43 @@ export const ATTRIBUTES: Record<string, Attribute> = {
   "shape up to turns": label(4, freeShape),
   pattern: label(
     4,
-    perThing(({ pattern }) => pattern),
+    perObject(({ pattern }) => pattern),
   ),
   "set of colours": label(
     4,
-    perThing(({ counts }) => colorSet(counts)),
+    perObject(({ counts }) => colorSet(counts)),
   ),
   "set of touching colours": label(
     4,
-    perThing(({ index }, scene) => colorSet(sideContacts(scene)[index])),
+    perObject(({ index }, scene) => colorSet(sideContacts(scene)[index])),
   ),
   "shape of the nearest object": label(
     5,
-    perThing(
+    perObject(
       ({ index }, scene) => GENERAL_RELATIONS["the nearest object"].of(scene)[index]?.shape ?? NONE,
     ),
   ),
   solidity: label(
     3,
-    perThing((thing) => +isSolid(thing)),
+    perObject((object) => +isSolid(object)),
   ),
   squareness: label(
     4,
-    perThing((thing) => +(isSolid(thing) && thing.height === thing.width)),
+    perObject((object) => +(isSolid(object) && object.height === object.width)),
   ),
   uprightness: label(
     4,
-    perThing(({ height, width }) => Math.sign(height - width)),
+    perObject(({ height, width }) => Math.sign(height - width)),
   ),
   "parity of its size": label(
     5,
-    perThing(({ cells }) => cells.length % 2),
+    perObject(({ cells }) => cells.length % 2),
   ),
   symmetry: label(
     4,
-    perThing((thing, scene) => {
-      if (thing.cells.length === 1) return 1;
-      const image = imageOf(scene, thing);
+    perObject((object, scene) => {
+      if (object.cells.length === 1) return 1;
+      const image = imageOf(scene, object);
       return +(
         sameGrid(image, transform(image, "reflect_h")) ||
         sameGrid(image, transform(image, "reflect_v"))

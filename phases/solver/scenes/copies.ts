@@ -9,11 +9,11 @@ import {
   transform,
 } from "../../arc/mod.ts";
 import { distinct, inside, NONE, range, remembered } from "../tools.ts";
-import { imageOf, type Scene, type Thing } from "./scene.ts";
+import { type GridObject, imageOf, type Scene } from "./scene.ts";
 import { columnOf, paste, rowOf, type Stroke } from "./stroke.ts";
 
 /** In a scene with more objects than this, parts recur by chance. */
-const MOST_THINGS = 40;
+const MOST_OBJECTS = 40;
 const LARGEST_MODEL = 120;
 
 const enlarged = (image: Grid, scale: number): Grid =>
@@ -21,10 +21,10 @@ const enlarged = (image: Grid, scale: number): Grid =>
     cellAt(image, Math.floor(y / scale), Math.floor(x / scale)),
   );
 
-const imagesOf = remembered((_: Thing) => new Map<number, Grid[]>());
+const imagesOf = remembered((_: GridObject) => new Map<number, Grid[]>());
 
 /** An object's different turns and flips at a scale, the unturned one first. */
-function poses(model: Thing, scene: Scene, scale: number): Grid[] {
+function poses(model: GridObject, scene: Scene, scale: number): Grid[] {
   return imagesOf(model).getOrInsertComputed(scale, () => {
     const image = enlarged(imageOf(scene, model), scale);
     return distinct(
@@ -51,38 +51,42 @@ function agreement(grid: Grid, image: Grid, top: number, left: number): number {
  * `anyColor`, the fragment may stand for one colour of the larger object without having it.
  */
 export function completeFragment(
-  thing: Thing,
+  object: GridObject,
   scene: Scene,
   anyColor: boolean,
 ): Stroke | undefined {
-  const { grid, things } = scene;
-  if (things.length > MOST_THINGS || thing.cells.length > LARGEST_MODEL) return undefined;
-  const [first] = thing.cells;
+  const { grid, objects } = scene;
+  if (objects.length > MOST_OBJECTS || object.cells.length > LARGEST_MODEL) return undefined;
+  const [first] = object.cells;
   let best = { score: 0, stroke: undefined as Stroke | undefined };
-  for (const model of distinct(things, ({ pattern }) => pattern)) {
-    if (model.cells.length > LARGEST_MODEL || model.cells.length < 3 || model.shape === thing.shape)
+  for (const model of distinct(objects, ({ pattern }) => pattern)) {
+    if (
+      model.cells.length > LARGEST_MODEL ||
+      model.cells.length < 3 ||
+      model.shape === object.shape
+    )
       continue;
-    const standIn = anyColor && !model.counts[thing.color] ? model.color : thing.color;
-    for (const scale of model.accent === NONE || thing.cells.length < 4 ? [1] : [1, 2, 3]) {
+    const standIn = anyColor && !model.counts[object.color] ? model.color : object.color;
+    for (const scale of model.accent === NONE || object.cells.length < 4 ? [1] : [1, 2, 3]) {
       const area = scale * scale;
       if (
-        model.cells.length * area <= thing.cells.length ||
-        (scale > 1 && thing.cells.length % area)
+        model.cells.length * area <= object.cells.length ||
+        (scale > 1 && object.cells.length % area)
       )
         continue;
       if (
-        thing.counts.some(
-          (count, color) => count > area * model.counts[color === thing.color ? standIn : color],
+        object.counts.some(
+          (count, color) => count > area * model.counts[color === object.color ? standIn : color],
         )
       )
         continue;
       for (const [turn, pose] of poses(model, scene, scale).entries()) {
         const image =
-          standIn === thing.color
+          standIn === object.color
             ? pose
             : {
                 ...pose,
-                cells: pose.cells.map((color) => (color === standIn ? thing.color : color)),
+                cells: pose.cells.map((color) => (color === standIn ? object.color : color)),
               };
         for (const anchor of cellsWhere(image, (color) => color === grid.cells[first])) {
           const [top, left] = [
@@ -90,7 +94,7 @@ export function completeFragment(
             columnOf(grid, first) - columnOf(image, anchor),
           ];
           if (
-            !thing.cells.every(
+            !object.cells.every(
               (cell) =>
                 cellAt(image, rowOf(grid, cell) - top, columnOf(grid, cell) - left) ===
                 grid.cells[cell],
@@ -98,7 +102,7 @@ export function completeFragment(
           )
             continue;
           // A fragment that is all of its colour in the model is the surest match.
-          const isWhole = area * model.counts[standIn] === thing.counts[thing.color];
+          const isWhole = area * model.counts[standIn] === object.counts[object.color];
           const agreed = agreement(grid, image, top, left);
           const score =
             agreed +
@@ -116,11 +120,11 @@ export function completeFragment(
 }
 
 /** Copies of an object at each other place where its cells of one colour recur in the same layout. */
-export function completeCopies(model: Thing, scene: Scene, key: number): Stroke | undefined {
-  const { grid, things, owners } = scene;
+export function completeCopies(model: GridObject, scene: Scene, key: number): Stroke | undefined {
+  const { grid, objects, owners } = scene;
   if (
     model.accent === NONE ||
-    things.length > 4 * MOST_THINGS ||
+    objects.length > 4 * MOST_OBJECTS ||
     model.cells.length > LARGEST_MODEL
   )
     return undefined;

@@ -17,7 +17,7 @@ import {
   type Vector,
 } from "../tools.ts";
 import { ATTRIBUTES, type Kind } from "./attributes.ts";
-import { cellsIn, sceneOf, type Thing } from "./scene.ts";
+import { cellsIn, type GridObject, sceneOf } from "./scene.ts";
 
 /** A number for each cell of a grid, in row-major order. */
 type Field = (grid: Grid) => Int32Array;
@@ -177,17 +177,17 @@ const ofNearest = (read: (dy: number, dx: number, color: number) => number) =>
   });
 
 /** Something read from where a cell lies in the smallest box of an object that covers it. */
-const inBox = (notion: string, read: (y: number, x: number, thing: Thing) => number) =>
+const inBox = (segmentation: string, read: (y: number, x: number, object: GridObject) => number) =>
   field((grid) => {
-    const holders = new Array<Thing | undefined>(grid.cells.length);
-    for (const thing of sceneOf(grid, notion).things.toSorted(
+    const holders = new Array<GridObject | undefined>(grid.cells.length);
+    for (const object of sceneOf(grid, segmentation).objects.toSorted(
       (a, b) => b.height * b.width - a.height * a.width,
     )) {
-      for (const cell of cellsIn(grid, thing)) holders[cell] = thing;
+      for (const cell of cellsIn(grid, object)) holders[cell] = object;
     }
     return (y, x, cell) => {
-      const thing = holders[cell];
-      return thing ? read(y - thing.top, x - thing.left, thing) : NONE;
+      const object = holders[cell];
+      return object ? read(y - object.top, x - object.left, object) : NONE;
     };
   });
 
@@ -418,15 +418,15 @@ const WHOLE_GRID = {
   "colour in any panel": colour(7, acrossPanels(false)),
 };
 
-/** The notions whose objects lend their attributes to their cells, and what naming each costs. */
-const LENDERS = { region: 3, patch: 3.5, clump: 3.5, panel: 4 };
+/** A cell has its object's attributes as features, under these segmentations and at this extra cost. */
+const SEGMENTATION_BITS = { region: 3, patch: 3.5, clump: 3.5, panel: 4 };
 
-const OBJECTS = rowsFor(LENDERS, (notion, cost) => ({
+const OBJECTS = rowsFor(SEGMENTATION_BITS, (segmentation, cost) => ({
   ...rowsFor(ATTRIBUTES, (name, { kind, bits, of }) => ({
-    [`its ${notion}'s ${name}`]: feature(kind)(
+    [`its ${segmentation}'s ${name}`]: feature(kind)(
       cost + bits,
       remembered((grid: Grid) => {
-        const scene = sceneOf(grid, notion);
+        const scene = sceneOf(grid, segmentation);
         const values = of(scene);
         const result = new Int32Array(grid.cells.length);
         for (let i = 0; i < result.length; i++)
@@ -435,26 +435,26 @@ const OBJECTS = rowsFor(LENDERS, (notion, cost) => ({
       }),
     ),
   })),
-  [`colour of the ${notion} whose box it is in`]: colour(
+  [`colour of the ${segmentation} whose box it is in`]: colour(
     cost + 3,
-    inBox(notion, (_y, _x, { color }) => color),
+    inBox(segmentation, (_y, _x, { color }) => color),
   ),
-  [`depth in a ${notion}'s box`]: amount(cost + 3, inBox(notion, depth)),
-  [`row in a ${notion}'s box`]: amount(
+  [`depth in a ${segmentation}'s box`]: amount(cost + 3, inBox(segmentation, depth)),
+  [`row in a ${segmentation}'s box`]: amount(
     cost + 4,
-    inBox(notion, (y) => y),
+    inBox(segmentation, (y) => y),
   ),
-  [`column in a ${notion}'s box`]: amount(
+  [`column in a ${segmentation}'s box`]: amount(
     cost + 4,
-    inBox(notion, (_, x) => x),
+    inBox(segmentation, (_, x) => x),
   ),
-  [`quarter of a ${notion}'s box`]: label(
+  [`quarter of a ${segmentation}'s box`]: label(
     cost + 4,
-    inBox(notion, (y, x, box) => 3 * side(y, box.height) + side(x, box.width)),
+    inBox(segmentation, (y, x, box) => 3 * side(y, box.height) + side(x, box.width)),
   ),
-  [`chequer in a ${notion}'s box`]: label(
+  [`chequer in a ${segmentation}'s box`]: label(
     cost + 5,
-    inBox(notion, (y, x) => (y + x) % 2),
+    inBox(segmentation, (y, x) => (y + x) % 2),
   ),
 }));
 

@@ -1,4 +1,4 @@
-/** The demonstrations' objects under one notion: what they could draw, and which of them should. */
+/** The demonstrations' objects under one segmentation: what they could draw, and which of them should. */
 import type { Pair } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import type { Proposal } from "../family.ts";
@@ -20,6 +20,7 @@ export type Ink =
 
 /** Each object that passes every test draws something. */
 export interface ObjectRule {
+  /** The segmentation. Stored programs fix this field's name. */
   readonly notion: string;
   readonly where: readonly Signed<Comparison>[];
   readonly action: string | Stamp;
@@ -78,16 +79,16 @@ export class ObjectChoices implements Disposable {
   readonly #drawingOf = new Map<number, Drawing>();
 
   constructor(
-    private readonly notion: string,
+    private readonly segmentation: string,
     pairs: readonly Pair[],
     private readonly targets: Targets,
     budget: Budget,
   ) {
     const inputs = pairs.map(({ input }) => input);
-    const scenes = inputs.map((input) => sceneOf(input, notion));
+    const scenes = inputs.map((input) => sceneOf(input, segmentation));
     this.#objects = scenes.flatMap((scene, d) =>
-      scene.things.map((thing) => ({
-        thing,
+      scene.objects.map((object) => ({
+        object,
         scene,
         output: pairs[d].output,
         start: targets.starts[d],
@@ -102,7 +103,7 @@ export class ObjectChoices implements Disposable {
       this.#tryAction(
         rule,
         bits,
-        this.#objects.map(({ thing, scene }) => stampOf(rule, thing, scene)),
+        this.#objects.map(({ object, scene }) => stampOf(rule, object, scene)),
         budget,
       );
     }
@@ -111,7 +112,7 @@ export class ObjectChoices implements Disposable {
         this.#tryAction(
           name,
           bits,
-          this.#objects.map(({ thing, scene }) => draw(thing, scene)),
+          this.#objects.map(({ object, scene }) => draw(object, scene)),
           budget,
         );
     }
@@ -237,7 +238,7 @@ export class ObjectChoices implements Disposable {
           if (has(undecided, cell))
             open &= (1 << colors[cell]) | (+(colors[cell] === (marks[n] & 15)) << AS_DRAWN);
         }
-        // Where strokes overlap, the first object has the credit, and the others a token.
+        // A cell that several objects paint counts for the first. Each of the others gains at least 1.
         let [fresh, any] = [0, 0];
         for (let n = ends[i]; n < ends[i + 1] && open; n++) {
           const cell = marks[n] >> 4;
@@ -293,7 +294,7 @@ export class ObjectChoices implements Disposable {
             for (let n = ends[i]; n < ends[i + 1]; n++) put(paints, marks[n] >> 4);
         }
         budget.spend(3000 + 2 * marks.length);
-        const layer = { notion: this.notion, where: found.tests, action, ink, behind };
+        const layer = { notion: this.segmentation, where: found.tests, action, ink, behind };
         const rivals = [
           ...found.rivals.map(({ rule: where, bits }) => ({ rule: { ...layer, where }, bits })),
           ...drawing.rivals

@@ -1,7 +1,7 @@
 /** For each object, one other that a rule may take a colour, a direction or a pattern from. */
 import type { Box } from "../../arc/mod.ts";
-import { INKS, least, rowsFor, sum } from "../tools.ts";
-import { type PerThing, perThing, type Thing } from "./scene.ts";
+import { least, rowsFor, sum, VISIBLE_COLORS } from "../tools.ts";
+import { type GridObject, type PerObject, perObject } from "./scene.ts";
 
 /** A scene with more objects than this is noise, and its objects have no relations. */
 const MOST_RELATED = 64;
@@ -30,14 +30,14 @@ export function holds(a: Box, b: Box): boolean {
 }
 
 /** The other object of lowest cost. An infinite cost rules one out. */
-const best = (cost: (own: Thing, other: Thing, all: readonly Thing[]) => number) =>
-  perThing((own, { things }) =>
-    things.length > MOST_RELATED
+const best = (cost: (own: GridObject, other: GridObject, all: readonly GridObject[]) => number) =>
+  perObject((own, { objects }) =>
+    objects.length > MOST_RELATED
       ? undefined
-      : least(things, (other) => (other === own ? Infinity : cost(own, other, things))),
+      : least(objects, (other) => (other === own ? Infinity : cost(own, other, objects))),
   );
 
-const nearest = (test: (own: Thing, other: Thing) => boolean) =>
+const nearest = (test: (own: GridObject, other: GridObject) => boolean) =>
   best((own, other) => (test(own, other) ? distance(own, other) : Infinity));
 
 const inLine = (a: Box, b: Box) => gapBetween(a, b).includes(0);
@@ -45,7 +45,7 @@ const inLine = (a: Box, b: Box) => gapBetween(a, b).includes(0);
 /** A relation, and what naming it costs. */
 export interface Relation {
   readonly bits: number;
-  readonly of: PerThing<Thing | undefined>;
+  readonly of: PerObject<GridObject | undefined>;
 }
 
 /** Relations that name no colour. */
@@ -94,7 +94,7 @@ export const GENERAL_RELATIONS: Record<string, Relation> = {
 /** Every relation, by the name that programs call it. */
 export const RELATIONS: Record<string, Relation> = {
   ...GENERAL_RELATIONS,
-  ...rowsFor(INKS, (name, color) => ({
+  ...rowsFor(VISIBLE_COLORS, (name, color) => ({
     [`the nearest of colour ${name}`]: {
       bits: 4,
       of: nearest((_, other) => other.color === color),

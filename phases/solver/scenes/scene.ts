@@ -1,4 +1,4 @@
-/** A grid seen as objects. There are several notions of an object, and a task picks its own. */
+/** A grid seen as objects. It can be segmented in several ways, and each task has its own. */
 import {
   type Box,
   boxAround,
@@ -13,7 +13,7 @@ import { pictureOf } from "../pictures/picture.ts";
 import { COLORS, commonest, hashOf, NONE, named, range, rarest, remembered } from "../tools.ts";
 
 /** An object. Its place and size are those of its box. */
-export interface Thing extends Box {
+export interface GridObject extends Box {
   readonly index: number;
   /** Row-major indices into the grid, in increasing order. */
   readonly cells: readonly number[];
@@ -29,10 +29,10 @@ export interface Thing extends Box {
   readonly pattern: number;
 }
 
-/** A grid's objects under one notion. */
+/** A grid's objects under one segmentation. */
 export interface Scene {
   readonly grid: Grid;
-  readonly things: readonly Thing[];
+  readonly objects: readonly GridObject[];
   /** For each cell, the index of its object, or NONE. */
   readonly owners: Int16Array;
 }
@@ -50,7 +50,7 @@ export function cellsIn(grid: Grid, { top, left, height, width }: Box): number[]
 }
 
 /** Ways to group a grid's cells into objects. Colour 0 is the background. */
-export const NOTIONS: Record<string, (grid: Grid) => number[][]> = {
+export const SEGMENTATIONS: Record<string, (grid: Grid) => number[][]> = {
   patch: connected({ byColor: true, diagonal: true }),
   clump: connected({ diagonal: true }),
   "side-joined patch": connected({ byColor: true }),
@@ -64,7 +64,7 @@ export const NOTIONS: Record<string, (grid: Grid) => number[][]> = {
   panel: (grid) => (panelBoxes(pictureOf(grid)) ?? []).map((box) => cellsIn(grid, box)),
 };
 
-function thingOf(grid: Grid, cells: number[], index: number): Thing {
+function objectOf(grid: Grid, cells: number[], index: number): GridObject {
   const { top, left, height, width } = boxAround(cells, grid);
   const counts = COLORS.map(() => 0);
   for (const cell of cells) counts[grid.cells[cell]]++;
@@ -84,30 +84,33 @@ function thingOf(grid: Grid, cells: number[], index: number): Thing {
 
 const scenesOf = remembered((_: Grid) => new Map<string, Scene>());
 
-/** The grid's objects under a notion. */
-export function sceneOf(grid: Grid, notion: string): Scene {
-  return scenesOf(grid).getOrInsertComputed(notion, () => {
-    const things = named(NOTIONS, notion)(grid).map((cells, index) => thingOf(grid, cells, index));
+/** The grid's objects under a segmentation. */
+export function sceneOf(grid: Grid, segmentation: string): Scene {
+  return scenesOf(grid).getOrInsertComputed(segmentation, () => {
+    const objects = named(
+      SEGMENTATIONS,
+      segmentation,
+    )(grid).map((cells, index) => objectOf(grid, cells, index));
     const owners = new Int16Array(grid.cells.length).fill(NONE);
-    for (const { cells, index } of things) for (const cell of cells) owners[cell] = index;
-    return { grid, things, owners };
+    for (const { cells, index } of objects) for (const cell of cells) owners[cell] = index;
+    return { grid, objects, owners };
   });
 }
 
 /** An object alone in its box. Its cells are `ink`, or keep their colours. */
-export function imageOf({ grid, owners }: Scene, thing: Thing, ink?: number): Grid {
-  return makeGrid(thing, (y, x) => {
-    const cell = (thing.top + y) * grid.width + thing.left + x;
-    return owners[cell] === thing.index ? (ink ?? grid.cells[cell]) : 0;
+export function imageOf({ grid, owners }: Scene, object: GridObject, ink?: number): Grid {
+  return makeGrid(object, (y, x) => {
+    const cell = (object.top + y) * grid.width + object.left + x;
+    return owners[cell] === object.index ? (ink ?? grid.cells[cell]) : 0;
   });
 }
 
 /** Something known of each object of a scene, worked out once for the scene. */
-export type PerThing<T> = (scene: Scene) => readonly T[];
+export type PerObject<T> = (scene: Scene) => readonly T[];
 
-/** Makes a `PerThing` from a function of one object. */
-export function perThing<T>(compute: (thing: Thing, scene: Scene) => T): PerThing<T> {
+/** Makes a `PerObject` from a function of one object. */
+export function perObject<T>(compute: (object: GridObject, scene: Scene) => T): PerObject<T> {
   return remembered((scene: Scene) =>
-    range(scene.things.length).map((i) => compute(scene.things[i], scene)),
+    range(scene.objects.length).map((i) => compute(scene.objects[i], scene)),
   );
 }

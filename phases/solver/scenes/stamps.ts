@@ -3,8 +3,8 @@ import { cellAt, type Grid } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import type { Proposal } from "../family.ts";
 import { distinct, inside, range, sum, type Vector } from "../tools.ts";
-import { imageOf, perThing, type Scene, type Thing } from "./scene.ts";
-import { dab, type Stroke } from "./stroke.ts";
+import { type GridObject, imageOf, perObject, type Scene } from "./scene.ts";
+import { addCell, type Stroke } from "./stroke.ts";
 
 /** Cells counted from the corner of an object's box. */
 export interface Stamp {
@@ -15,7 +15,7 @@ export interface Stamp {
 
 /** An object in a demonstration. */
 export interface Example {
-  readonly thing: Thing;
+  readonly object: GridObject;
   readonly scene: Scene;
   readonly output: Grid;
 }
@@ -23,37 +23,38 @@ export interface Example {
 const REACH = 12;
 
 /** Where an offset lands in a box under one of the eight poses. Pose 0 leaves it alone. */
-function posed({ height, width }: Thing, pose: number, dy: number, dx: number): Vector {
+function posed({ height, width }: GridObject, pose: number, dy: number, dx: number): Vector {
   const y = pose & 4 ? dx : dy;
   const x = pose & 4 ? dy : dx;
   return [pose & 2 ? height - 1 - y : y, pose & 1 ? width - 1 - x : x];
 }
 
-/** The pose in which each object reads first as text, and that text. Turned twins share it. */
-const standardPose = perThing((thing, scene) => {
-  const image = imageOf(scene, thing);
+/** Each object's canonical pose: the one whose cells, written as text, sort first. */
+const standardPose = perObject((object, scene) => {
+  const image = imageOf(scene, object);
   const texts = range(8).map((pose) => {
-    const [height, width] = pose & 4 ? [thing.width, thing.height] : [thing.height, thing.width];
+    const [height, width] =
+      pose & 4 ? [object.width, object.height] : [object.height, object.width];
     const colors = range(height * width).map((i) =>
-      cellAt(image, ...posed(thing, pose, Math.floor(i / width), i % width)),
+      cellAt(image, ...posed(object, pose, Math.floor(i / width), i % width)),
     );
-    return `${width}:${colors.map((color) => (color === thing.color ? 1 : color && 2)).join("")}`;
+    return `${width}:${colors.map((color) => (color === object.color ? 1 : color && 2)).join("")}`;
   });
   const [text] = texts.toSorted();
   return { pose: texts.indexOf(text), text };
 });
 
-const poseOf = (turning: boolean, thing: Thing, scene: Scene): number =>
-  turning ? standardPose(scene)[thing.index].pose : 0;
+const poseOf = (turning: boolean, object: GridObject, scene: Scene): number =>
+  turning ? standardPose(scene)[object.index].pose : 0;
 
 /** A stamp, put at an object. */
-export function stampOf({ turning, marks }: Stamp, thing: Thing, scene: Scene): Stroke {
+export function stampOf({ turning, marks }: Stamp, object: GridObject, scene: Scene): Stroke {
   const stroke: Stroke = [];
-  const pose = poseOf(turning, thing, scene);
+  const pose = poseOf(turning, object, scene);
   for (const [dy, dx, ink] of marks) {
-    const [y, x] = posed(thing, pose, dy, dx);
-    const color = typeof ink === "number" ? ink : thing[ink];
-    if (color >= 0) dab(stroke, scene.grid, thing.top + y, thing.left + x, color);
+    const [y, x] = posed(object, pose, dy, dx);
+    const color = typeof ink === "number" ? ink : object[ink];
+    if (color >= 0) addCell(stroke, scene.grid, object.top + y, object.left + x, color);
   }
   return stroke;
 }
@@ -72,9 +73,9 @@ function learnStamp(
   turning: boolean,
   budget: Budget,
 ): Proposal<Stamp>[] {
-  const poses = examples.map(({ thing, scene }) => poseOf(turning, thing, scene));
+  const poses = examples.map(({ object, scene }) => poseOf(turning, object, scene));
   if (turning && poses.every((pose) => pose === poses[0])) return [];
-  const side = Math.max(examples[0].thing.height, examples[0].thing.width);
+  const side = Math.max(examples[0].object.height, examples[0].object.width);
   const marks: Stamp["marks"][0][] = [];
   budget.spend(200 * (side + 2 * REACH) * (side + 2 * REACH));
   for (let dy = -REACH; dy < side + REACH; dy++) {
@@ -83,12 +84,13 @@ function learnStamp(
       let inks = 0xfff;
       let changes = 0;
       for (let i = 0; i < examples.length && inks; i++) {
-        const { thing, scene, output } = examples[i];
-        const [y, x] = posed(thing, poses[i], dy, dx);
-        if (!inside(output, thing.top + y, thing.left + x)) continue;
-        const color = cellAt(output, thing.top + y, thing.left + x);
-        inks &= (1 << color) | (+(color === thing.color) << 10) | (+(color === thing.accent) << 11);
-        changes += +(color !== cellAt(scene.grid, thing.top + y, thing.left + x));
+        const { object, scene, output } = examples[i];
+        const [y, x] = posed(object, poses[i], dy, dx);
+        if (!inside(output, object.top + y, object.left + x)) continue;
+        const color = cellAt(output, object.top + y, object.left + x);
+        inks &=
+          (1 << color) | (+(color === object.color) << 10) | (+(color === object.accent) << 11);
+        changes += +(color !== cellAt(scene.grid, object.top + y, object.left + x));
       }
       if (inks && changes > 1)
         marks.push([
@@ -115,13 +117,13 @@ export function learnStamps(examples: readonly Example[], budget: Budget): Propo
     [...Map.groupBy(examples, key).values()]
       .filter(({ length }) => length > 1)
       .flatMap((kind) => learnStamp(kind, turning, budget));
-  const isSmall = ({ thing }: Example) => thing.height * thing.width <= 36;
-  budget.spend(1500 * sum(examples.filter(isSmall), ({ thing }) => thing.height * thing.width));
+  const isSmall = ({ object }: Example) => object.height * object.width <= 36;
+  budget.spend(1500 * sum(examples.filter(isSmall), ({ object }) => object.height * object.width));
   return [
-    ...kinds(false, ({ thing }) => thing.shape),
-    ...kinds(false, ({ thing }) => thing.pattern),
+    ...kinds(false, ({ object }) => object.shape),
+    ...kinds(false, ({ object }) => object.pattern),
     ...kinds(true, (example) =>
-      isSmall(example) ? standardPose(example.scene)[example.thing.index].text : example,
+      isSmall(example) ? standardPose(example.scene)[example.object.index].text : example,
     ),
   ];
 }

@@ -12,14 +12,14 @@ export const rowOf = ({ width }: Grid, cell: number): number => (cell / width) |
 export const columnOf = ({ width }: Grid, cell: number): number => cell % width;
 
 /** Adds a cell to a stroke, unless it lies off the grid. */
-export function dab(stroke: Stroke, grid: Grid, y: number, x: number, color: number): void {
+export function addCell(stroke: Stroke, grid: Grid, y: number, x: number, color: number): void {
   if (inside(grid, y, x)) stroke.push(16 * (y * grid.width + x) + color);
 }
 
 /** Adds an image's filled cells to a stroke, with its corner at (top, left). */
 export function paste(stroke: Stroke, grid: Grid, image: Grid, top: number, left: number): Stroke {
   image.cells.forEach((color, cell) => {
-    if (color) dab(stroke, grid, top + rowOf(image, cell), left + columnOf(image, cell), color);
+    if (color) addCell(stroke, grid, top + rowOf(image, cell), left + columnOf(image, cell), color);
   });
   return stroke;
 }

@@ -1,11 +1,11 @@
 /** What several kinds of action share: their type, and ways to copy an object elsewhere. */
 import { type Box, type Symmetry, transform } from "../../../arc/mod.ts";
 import type { Vector } from "../../tools.ts";
-import { imageOf, type Scene, type Thing } from "../scene.ts";
-import { columnOf, dab, paste, rowOf, type Stroke } from "../stroke.ts";
+import { type GridObject, imageOf, type Scene } from "../scene.ts";
+import { addCell, columnOf, paste, rowOf, type Stroke } from "../stroke.ts";
 
 /** What an object draws, or undefined if it cannot. */
-export type Draw = (thing: Thing, scene: Scene) => Stroke | undefined;
+export type Draw = (object: GridObject, scene: Scene) => Stroke | undefined;
 
 /** An action, and what naming it costs. It gives undefined where it does not apply. */
 export interface Action {
@@ -21,21 +21,27 @@ export const middle = ({ top, left, height, width }: Box): Vector => [
 
 /** Copies of an object's cells, each taken to a new place. */
 export function mapped(
-  { cells }: Thing,
+  { cells }: GridObject,
   { grid }: Scene,
   toY: (y: number) => number,
   toX: (x: number) => number,
   stroke: Stroke = [],
 ): Stroke {
   for (const cell of cells)
-    dab(stroke, grid, toY(rowOf(grid, cell)), toX(columnOf(grid, cell)), grid.cells[cell]);
+    addCell(stroke, grid, toY(rowOf(grid, cell)), toX(columnOf(grid, cell)), grid.cells[cell]);
   return stroke;
 }
 
 /** An object moved by a step. */
-export const shifted = (thing: Thing, scene: Scene, dy: number, dx: number, stroke?: Stroke) =>
+export const shifted = (
+  object: GridObject,
+  scene: Scene,
+  dy: number,
+  dx: number,
+  stroke?: Stroke,
+) =>
   mapped(
-    thing,
+    object,
     scene,
     (y) => y + dy,
     (x) => x + dx,
@@ -44,7 +50,7 @@ export const shifted = (thing: Thing, scene: Scene, dy: number, dx: number, stro
 
 /** An object's image, turned, with its centre on a box's. */
 export function centered(
-  source: Thing,
+  source: GridObject,
   scene: Scene,
   on: Box,
   turn: Symmetry = "identity",

@@ -1,7 +1,7 @@
 /** What an object can do with another. */
 import { gapBetween } from "../relations.ts";
-import { cellsIn, type Scene, type Thing } from "../scene.ts";
-import { dab, type Stroke } from "../stroke.ts";
+import { cellsIn, type GridObject, type Scene } from "../scene.ts";
+import { addCell, type Stroke } from "../stroke.ts";
 import { toward } from "./headings.ts";
 import { repeat, series } from "./motions.ts";
 import { centered, type Draw, mapped, middle, shifted } from "./moves.ts";
@@ -9,7 +9,7 @@ import { centered, type Draw, mapped, middle, shifted } from "./moves.ts";
 /** A straight or diagonal line from one centre to another, or one with a corner. */
 const line =
   (corner?: "row" | "column") =>
-  (own: Thing, other: Thing, { grid }: Scene): Stroke | undefined => {
+  (own: GridObject, other: GridObject, { grid }: Scene): Stroke | undefined => {
     let [y, x] = middle(own).map((twice) => twice >> 1);
     const [endY, endX] = middle(other).map((twice) => twice >> 1);
     const stroke: Stroke = [];
@@ -17,7 +17,7 @@ const line =
       const [dy, dx] = [Math.sign(endY - y), Math.sign(endX - x)];
       y += corner === "row" && dx ? 0 : dy;
       x += corner === "column" && dy ? 0 : dx;
-      dab(stroke, grid, y, x, own.color);
+      addCell(stroke, grid, y, x, own.color);
     }
     return stroke.slice(0, -1);
   };
@@ -25,7 +25,7 @@ const line =
 /** The cells between two boxes that face each other, less a margin on either side. */
 const bridge =
   (margin: number) =>
-  (own: Thing, other: Thing, { grid }: Scene): Stroke | undefined => {
+  (own: GridObject, other: GridObject, { grid }: Scene): Stroke | undefined => {
     const [rows, columns] = gapBetween(own, other);
     if (!rows === !columns) return undefined;
     const span = (a: number, aLength: number, b: number, bLength: number, isGap: number) => {
@@ -40,7 +40,7 @@ const bridge =
   };
 
 /** An object moved straight towards another until their boxes touch, whatever lies between. */
-function movedUpTo(own: Thing, other: Thing, scene: Scene): Stroke {
+function movedUpTo(own: GridObject, other: GridObject, scene: Scene): Stroke {
   const [[dy, dx] = [0, 0]] = toward(own, other);
   const [rows, columns] = gapBetween(own, other);
   return shifted(own, scene, dy * Math.max(0, rows - 1), dx * Math.max(0, columns - 1));
@@ -49,7 +49,7 @@ function movedUpTo(own: Thing, other: Thing, scene: Scene): Stroke {
 /** Copies of another object, in a row that starts from it and leads through this one. */
 const copiesThrough =
   (gap: number) =>
-  (own: Thing, other: Thing, scene: Scene): Stroke => {
+  (own: GridObject, other: GridObject, scene: Scene): Stroke => {
     const stroke: Stroke = [];
     for (const step of toward(other, own)) repeat(gap)(stroke, other, scene, step);
     return stroke;
@@ -58,7 +58,7 @@ const copiesThrough =
 /** Every action with another object, with what naming it costs. */
 export const WITH_ANOTHER: Record<
   string,
-  [bits: number, (own: Thing, other: Thing, scene: Scene) => Stroke | undefined]
+  [bits: number, (own: GridObject, other: GridObject, scene: Scene) => Stroke | undefined]
 > = {
   "on it a copy of": [3, (own, other, scene) => centered(other, scene, own)],
   "itself centred on": [4, (own, other, scene) => centered(own, scene, other)],
@@ -115,9 +115,9 @@ export const WITH_ANOTHER: Record<
 export const bridges =
   (margin: number): Draw =>
   (own, scene) =>
-    scene.things.length > 30
+    scene.objects.length > 30
       ? undefined
-      : scene.things.flatMap((other) => {
+      : scene.objects.flatMap((other) => {
           const stroke = bridge(margin)(own, other, scene) ?? [];
           return stroke.some((mark) => scene.grid.cells[mark >> 4]) ? [] : stroke;
         });

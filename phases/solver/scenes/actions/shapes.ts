@@ -2,24 +2,27 @@
 import { type Box, cellAt, components, crop, SYMMETRIES } from "../../../arc/mod.ts";
 import { BUNDLES, DIRECTIONS, inside, NONE, rowsFor, type Vector } from "../../tools.ts";
 import { completeCopies, completeFragment } from "../copies.ts";
-import { imageOf, type Scene, sceneOf, type Thing } from "../scene.ts";
-import { columnOf, dab, rowOf, type Stroke } from "../stroke.ts";
+import { type GridObject, imageOf, type Scene, sceneOf } from "../scene.ts";
+import { addCell, columnOf, rowOf, type Stroke } from "../stroke.ts";
 import { type Action, centered, type Draw, middle, shifted } from "./moves.ts";
 
 /** The cells of an object's box, widened by a margin, that pass a test. In the object's colour. */
 const around =
-  (margin: number, test: (y: number, x: number, thing: Thing, scene: Scene) => boolean): Draw =>
-  (thing, scene) => {
+  (
+    margin: number,
+    test: (y: number, x: number, object: GridObject, scene: Scene) => boolean,
+  ): Draw =>
+  (object, scene) => {
     const stroke: Stroke = [];
-    for (let y = thing.top - margin; y < thing.top + thing.height + margin; y++) {
-      for (let x = thing.left - margin; x < thing.left + thing.width + margin; x++) {
-        if (test(y, x, thing, scene)) dab(stroke, scene.grid, y, x, thing.color);
+    for (let y = object.top - margin; y < object.top + object.height + margin; y++) {
+      for (let x = object.left - margin; x < object.left + object.width + margin; x++) {
+        if (test(y, x, object, scene)) addCell(stroke, scene.grid, y, x, object.color);
       }
     }
     return stroke;
   };
 
-const owns = (y: number, x: number, { index }: Thing, { grid, owners }: Scene) =>
+const owns = (y: number, x: number, { index }: GridObject, { grid, owners }: Scene) =>
   inside(grid, y, x) && owners[y * grid.width + x] === index;
 const depthIn = (y: number, x: number, { top, left, height, width }: Box) =>
   Math.min(y - top, x - left, top + height - 1 - y, left + width - 1 - x);
@@ -32,15 +35,15 @@ const ALL = Object.values(DIRECTIONS);
 const halo = (steps: Vector[]) =>
   around(
     1,
-    (y, x, thing, scene) =>
-      !owns(y, x, thing, scene) &&
-      steps.some((step) => owns(y + step[0], x + step[1], thing, scene)),
+    (y, x, object, scene) =>
+      !owns(y, x, object, scene) &&
+      steps.some((step) => owns(y + step[0], x + step[1], object, scene)),
   );
 
 const frame = (thickness: number) => around(thickness, (y, x, box) => depthIn(y, x, box) < 0);
 
 const flood: Draw = ({ cells, color }, { grid }) => {
-  const { things, owners } = sceneOf(grid, "region");
+  const { objects, owners } = sceneOf(grid, "region");
   const touched = cells.flatMap((cell) =>
     BUNDLES.straight.flatMap(([dy, dx]) =>
       cellAt(grid, rowOf(grid, cell) + dy, columnOf(grid, cell) + dx, NONE)
@@ -49,28 +52,28 @@ const flood: Draw = ({ cells, color }, { grid }) => {
     ),
   );
   return [...new Set(touched)].flatMap((index) =>
-    things[index].cells.map((cell) => 16 * cell + color),
+    objects[index].cells.map((cell) => 16 * cell + color),
   );
 };
 
-const holes: Draw = (thing, scene) => {
-  if (thing.height < 3 || thing.width < 3) return undefined;
-  const padded = crop(imageOf(scene, thing, 1), {
+const holes: Draw = (object, scene) => {
+  if (object.height < 3 || object.width < 3) return undefined;
+  const padded = crop(imageOf(scene, object, 1), {
     top: -1,
     left: -1,
-    height: thing.height + 2,
-    width: thing.width + 2,
+    height: object.height + 2,
+    width: object.width + 2,
   });
   const stroke: Stroke = [];
   for (const cell of components(padded, { background: 1 })
     .slice(1)
     .flatMap(({ cells }) => cells)) {
-    dab(
+    addCell(
       stroke,
       scene.grid,
-      thing.top - 1 + rowOf(padded, cell),
-      thing.left - 1 + columnOf(padded, cell),
-      thing.color,
+      object.top - 1 + rowOf(padded, cell),
+      object.left - 1 + columnOf(padded, cell),
+      object.color,
     );
   }
   return stroke;
@@ -78,7 +81,7 @@ const holes: Draw = (thing, scene) => {
 
 /** Actions that need no direction and no other object. */
 export const SHAPES: Record<string, Action> = {
-  "its cells": { bits: 0, draw: (thing, scene) => shifted(thing, scene, 0, 0) },
+  "its cells": { bits: 0, draw: (object, scene) => shifted(object, scene, 0, 0) },
   "its box": { bits: 3, draw: around(0, () => true) },
   "the inside of its box": { bits: 4, draw: around(0, (y, x, box) => depthIn(y, x, box) > 0) },
   "the rim of its box": { bits: 5, draw: around(0, (y, x, box) => depthIn(y, x, box) === 0) },
@@ -103,17 +106,17 @@ export const SHAPES: Record<string, Action> = {
   "its holes": { bits: 4, draw: holes },
   "its interior": {
     bits: 5,
-    draw: around(0, (y, x, thing, scene) =>
-      ALL.every((step) => owns(y + step[0], x + step[1], thing, scene)),
+    draw: around(0, (y, x, object, scene) =>
+      ALL.every((step) => owns(y + step[0], x + step[1], object, scene)),
     ),
   },
   "a frame as thick as itself": {
     bits: 6,
-    draw: (thing, scene) => frame(Math.min(thing.height, thing.width))(thing, scene),
+    draw: (object, scene) => frame(Math.min(object.height, object.width))(object, scene),
   },
   "a frame half as thick as itself": {
     bits: 6,
-    draw: (thing, scene) => frame(Math.min(thing.height, thing.width) >> 1)(thing, scene),
+    draw: (object, scene) => frame(Math.min(object.height, object.width) >> 1)(object, scene),
   },
   "the empty area that it touches": { bits: 5, draw: flood },
   "its halo": { bits: 4, draw: halo(ALL) },
@@ -122,7 +125,7 @@ export const SHAPES: Record<string, Action> = {
   ...Object.fromEntries(
     SYMMETRIES.slice(1).map((turn) => [
       `itself after ${turn}`,
-      { bits: 6, draw: (thing, scene) => centered(thing, scene, thing, turn) } as Action,
+      { bits: 6, draw: (object, scene) => centered(object, scene, object, turn) } as Action,
     ]),
   ),
   "itself with its two colours swapped": {
@@ -134,16 +137,16 @@ export const SHAPES: Record<string, Action> = {
   },
   "what it lacks of a larger object": {
     bits: 5,
-    draw: (thing, scene) => completeFragment(thing, scene, false),
+    draw: (object, scene) => completeFragment(object, scene, false),
   },
   "what it lacks of a larger object, in any colours": {
     bits: 7,
-    draw: (thing, scene) => completeFragment(thing, scene, true),
+    draw: (object, scene) => completeFragment(object, scene, true),
   },
   ...rowsFor({ rarest: "accent", commonest: "color" } as const, (name, key) => ({
     [`itself wherever its ${name} colour recurs`]: {
       bits: 6,
-      draw: (thing, scene) => completeCopies(thing, scene, thing[key]),
+      draw: (object, scene) => completeCopies(object, scene, object[key]),
     },
   })),
 };

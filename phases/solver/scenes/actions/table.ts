@@ -1,7 +1,7 @@
 /** What an object can do: the table of actions. To add one, write a function and a row. */
 import { rowsFor, STRAIGHT } from "../../tools.ts";
 import { RELATIONS } from "../relations.ts";
-import { perThing } from "../scene.ts";
+import { perObject } from "../scene.ts";
 import type { Stroke } from "../stroke.ts";
 import { HEADINGS } from "./headings.ts";
 import { MOTIONS } from "./motions.ts";
@@ -15,17 +15,17 @@ export const ACTIONS: Record<string, Action> = {
   "bridges to all that it faces": { bits: 6, draw: bridges(0) },
   "narrow bridges to all that it faces": { bits: 7, draw: bridges(1) },
   ...rowsFor(HEADINGS, (heading, { bits, of }) => {
-    const stepsIn = perThing(of);
+    const stepsIn = perObject(of);
     return rowsFor(
       MOTIONS,
       (motion, [cost, move]): Record<string, Action> => ({
         [`${motion} ${heading}`]: {
           bits: bits + cost,
-          draw(thing, scene) {
-            const steps = stepsIn(scene)[thing.index];
+          draw(object, scene) {
+            const steps = stepsIn(scene)[object.index];
             if (steps.length === 0) return undefined;
             const stroke: Stroke = [];
-            for (const step of steps) move(stroke, thing, scene, step);
+            for (const step of steps) move(stroke, object, scene, step);
             return stroke;
           },
         },
@@ -38,7 +38,7 @@ export const ACTIONS: Record<string, Action> = {
       (count, steps): Record<string, Action> => ({
         [`itself moved ${count} steps ${name}`]: {
           bits: 6 + steps,
-          draw: (thing, scene) => shifted(thing, scene, steps * dy, steps * dx),
+          draw: (object, scene) => shifted(object, scene, steps * dy, steps * dx),
         },
       }),
     ),
@@ -49,9 +49,9 @@ export const ACTIONS: Record<string, Action> = {
       (name, [cost, draw]): Record<string, Action> => ({
         [`${name} ${relation}`]: {
           bits: bits + cost,
-          draw(thing, scene) {
-            const other = of(scene)[thing.index];
-            return other && draw(thing, other, scene);
+          draw(object, scene) {
+            const other = of(scene)[object.index];
+            return other && draw(object, other, scene);
           },
         },
       }),

@@ -1,14 +1,14 @@
 /** All that a stack can be made from: tests and paints, as bit strings over the target cells. */
 import { type Pair, sameShape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
+import { type Bits, BitTable, both, noBits, put, shared } from "../lists/bits.ts";
+import { type Breadth, Tests } from "../lists/conditions.ts";
+import type { Choice, Position, Targets } from "../lists/decision-list.ts";
 import { countBits, fullRow, type Picture, pictureOf, shiftRow } from "../pictures/picture.ts";
 import type { Piece } from "../pictures/pieces.ts";
 import { addComparisons, type Column, codesOf } from "../scenes/columns.ts";
 import { COLORS, hashOf, NONE, range, Shortlist } from "../tools.ts";
-import { type Bits, BitTable, both, noBits, put, shared } from "./bits.ts";
-import { type Breadth, Tests } from "./conditions.ts";
-import type { Choice, Position, Targets } from "./decision-list.ts";
-import type { CellTest, Layer, Paint } from "./layers.ts";
+import type { CellTest, Layer, Paint } from "./layer.ts";
 
 const LAYER_BITS = 3;
 const BREADTH: Breadth = [

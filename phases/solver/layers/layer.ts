@@ -1,12 +1,12 @@
 /** Layers of a stack: what they paint, where, and how they read. */
 import { type Grid, makeGrid, type Shape, sameShape } from "../../arc/mod.ts";
+import type { Signed } from "../lists/conditions.ts";
 import { type Chain, chainPicture, describeChain } from "../pictures/operations.ts";
 import { atCorner, framed, gridOf } from "../pictures/picture.ts";
 import { contextOf } from "../pictures/pieces.ts";
 import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";
 import { FEATURES } from "../scenes/features.ts";
 import { NONE, named } from "../tools.ts";
-import type { Signed } from "./conditions.ts";
 
 /** A test of a cell: one of its features, or whether a chain's picture covers it. */
 export type CellTest = Comparison | { readonly chain: Chain };

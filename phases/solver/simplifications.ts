@@ -1,4 +1,4 @@
-/** Views: ways to restate a task so that its demonstrations look more alike, undone on the answer. */
+/** Simplifications: ways to restate a task so that its demonstrations look more alike, undone on the answer. */
 import {
   boundingBox,
   boxAround,
@@ -20,8 +20,8 @@ import { fits, gridOf } from "./pictures/picture.ts";
 import { contextOf } from "./pictures/pieces.ts";
 import { backgroundOf, COLORS, least, named, range, sum } from "./tools.ts";
 
-/** A view, as a program holds it. What it does to a pair depends on the input alone. */
-export type View =
+/** A simplification, as a program holds it. What it does to a pair depends on the input alone. */
+export type Simplification =
   /** The commonest colour becomes 0, and 0 becomes a colour that the task does not use. */
   | { readonly kind: "background"; readonly spare: number }
   /** Colours that play no fixed part are renamed in the order of a measure. */
@@ -35,14 +35,14 @@ export type View =
   /** The input is replaced by what a chain makes of it, given the input's size times `scale`. */
   | { readonly kind: "start"; readonly chain: Chain; readonly scale: Shape };
 
-/** A view fitted to one input. */
-export interface FittedView {
+/** A simplified input, with the ways to take an output into its terms and back. */
+export interface Simplified {
   readonly input: Grid;
   into(output: Grid): Grid | undefined;
   back(output: Grid): Grid | undefined;
 }
 
-function recoloring(input: Grid, names: readonly number[]): FittedView {
+function recoloring(input: Grid, names: readonly number[]): Simplified {
   const by = (table: readonly number[]) => (grid: Grid) => ({
     ...grid,
     cells: grid.cells.map((color) => table[color]),
@@ -54,7 +54,7 @@ function recoloring(input: Grid, names: readonly number[]): FittedView {
   };
 }
 
-function background(input: Grid, spare: number): FittedView {
+function background(input: Grid, spare: number): Simplified {
   const color = backgroundOf(input);
   return recoloring(
     input,
@@ -77,7 +77,7 @@ export const ROLE_MEASURES: Record<string, (grid: Grid, color: number) => number
   position: (grid, color) => grid.cells.indexOf(color),
 };
 
-function roles(input: Grid, fixed: readonly number[], by: string): FittedView {
+function roles(input: Grid, fixed: readonly number[], by: string): Simplified {
   const counts = colorCounts(input);
   const free = COLORS.filter((color) => !fixed.includes(color));
   const measures = COLORS.map((color) =>
@@ -124,15 +124,15 @@ export const UPRIGHT_MEASURES: Record<string, (grid: Grid) => number> = {
 /** Each of these is its own inverse. Between them they bring any side to the bottom. */
 const FLIPS: Symmetry[] = ["identity", "transpose", "reflect_v", "anti_transpose"];
 
-function upright(input: Grid, by: string): FittedView {
+function upright(input: Grid, by: string): Simplified {
   const flip =
     least(FLIPS, (each) => -named(UPRIGHT_MEASURES, by)(transform(input, each))) ?? "identity";
   const turn = (grid: Grid) => transform(grid, flip);
   return { input: turn(input), into: turn, back: turn };
 }
 
-/** A view that keeps some rows and columns. `rows[y]` is where row y goes, or −1 if it is dropped. */
-function sampling(input: Grid, rows: number[], columns: number[]): FittedView | undefined {
+/** A simplification that keeps some rows and columns. `rows[y]` is where row y goes, or −1 if it is dropped. */
+function sampling(input: Grid, rows: number[], columns: number[]): Simplified | undefined {
   const size = { height: Math.max(...rows) + 1, width: Math.max(...columns) + 1 };
   if (!size.height || !size.width) return undefined;
   const sample = (grid: Grid) =>
@@ -147,7 +147,7 @@ function sampling(input: Grid, rows: number[], columns: number[]): FittedView | 
   };
 }
 
-function coarse(input: Grid, lines: boolean): FittedView | undefined {
+function coarse(input: Grid, lines: boolean): Simplified | undefined {
   const [rows, columns] = [input, transform(input, "transpose")].map(({ cells, height, width }) => {
     const texts = range(height).map((y) => cells.subarray(y * width, (y + 1) * width).join(""));
     let count = 0;
@@ -159,7 +159,7 @@ function coarse(input: Grid, lines: boolean): FittedView | undefined {
   return sampling(input, rows, columns);
 }
 
-function content(input: Grid): FittedView | undefined {
+function content(input: Grid): Simplified | undefined {
   const box = boundingBox(input);
   const lane = (length: number, start: number, kept: number) =>
     range(length).map((i) => (i >= start && i < start + kept ? i - start : -1));
@@ -178,59 +178,62 @@ export const scaled = (grid: Shape, scale: Shape): Shape => ({
   width: grid.width * scale.width,
 });
 
-function start(input: Grid, chain: Chain, scale: Shape): FittedView | undefined {
+function start(input: Grid, chain: Chain, scale: Shape): Simplified | undefined {
   const size = scaled(input, scale);
   const picture = fits(size) ? chainPicture(chain, contextOf(input, size)) : undefined;
   return picture && { input: gridOf(picture), into: (output) => output, back: (output) => output };
 }
 
-/** A view, fitted to an input, or undefined if it does not apply. */
-export function fitView(view: View, input: Grid): FittedView | undefined {
-  switch (view.kind) {
+/** An input after a simplification, or undefined if that does not apply. */
+export function simplify(simplification: Simplification, input: Grid): Simplified | undefined {
+  switch (simplification.kind) {
     case "background":
-      return background(input, view.spare);
+      return background(input, simplification.spare);
     case "roles":
-      return roles(input, view.fixed, view.by);
+      return roles(input, simplification.fixed, simplification.by);
     case "upright":
-      return upright(input, view.by);
+      return upright(input, simplification.by);
     case "coarse":
-      return coarse(input, view.lines);
+      return coarse(input, simplification.lines);
     case "content":
       return content(input);
     case "start":
-      return start(input, view.chain, view.scale);
+      return start(input, simplification.chain, simplification.scale);
   }
 }
 
-/** A view in words. */
-export function describeView(view: View): string {
-  switch (view.kind) {
+/** A simplification in words. */
+export function describeSimplification(simplification: Simplification): string {
+  switch (simplification.kind) {
     case "background":
       return "treat the commonest colour as 0";
     case "roles":
-      return `rename the colours by ${view.by}, except ${view.fixed.join(", ")}`;
+      return `rename the colours by ${simplification.by}, except ${simplification.fixed.join(", ")}`;
     case "upright":
-      return `turn the grid so that it ${view.by}`;
+      return `turn the grid so that it ${simplification.by}`;
     case "coarse":
-      return `merge equal neighbouring lines${view.lines ? ", and leave out those of one colour" : ""}`;
+      return `merge equal neighbouring lines${simplification.lines ? ", and leave out those of one colour" : ""}`;
     case "content":
       return "work within the box around the content";
     case "start":
-      return `take (${describeChain(view.chain)}) as the input`;
+      return `take (${describeChain(simplification.chain)}) as the input`;
   }
 }
 
-/** A problem through a view, or undefined if that changes nothing or loses part of an output. */
-export function restate({ demonstrations, queries }: Problem, view: View): Problem | undefined {
+/** A simplified problem, or undefined if that changes nothing or loses part of an output. */
+export function restate(
+  { demonstrations, queries }: Problem,
+  simplification: Simplification,
+): Problem | undefined {
   const pairs = demonstrations.flatMap(({ input, output }) => {
-    const fitted = fitView(view, input);
+    const fitted = simplify(simplification, input);
     const seen = fitted?.into(output);
     const restored = seen && fitted?.back(seen);
     return fitted && seen && restored && sameGrid(restored, output)
       ? [{ input: fitted.input, output: seen }]
       : [];
   });
-  const inputs = queries.flatMap((query) => fitView(view, query)?.input ?? []);
+  const inputs = queries.flatMap((query) => simplify(simplification, query)?.input ?? []);
   if (pairs.length < demonstrations.length || inputs.length < queries.length) return undefined;
   const isSame =
     pairs.every(({ input }, i) => sameGrid(input, demonstrations[i].input)) &&

@@ -1,4 +1,4 @@
-/** Things that hold of every demonstration should hold of an answer too. */
+/** Invariants: properties that hold of every demonstration should hold of an answer too. */
 import {
   boundingBox,
   colorCounts,
@@ -13,10 +13,10 @@ import {
 } from "../arc/mod.ts";
 import { backgroundOf, COLORS, sum } from "./tools.ts";
 
-type Habit = (pair: Pair) => boolean;
+type Invariant = (pair: Pair) => boolean;
 
 const everyCell =
-  (test: (before: number, after: number, background: number) => boolean): Habit =>
+  (test: (before: number, after: number, background: number) => boolean): Invariant =>
   ({ input, output }) => {
     const background = backgroundOf(input);
     return (
@@ -26,7 +26,7 @@ const everyCell =
   };
 
 const symmetric =
-  (turn: Symmetry): Habit =>
+  (turn: Symmetry): Invariant =>
   ({ output }) => {
     const box = boundingBox(output, backgroundOf(output));
     const content = box ? crop(output, box) : output;
@@ -37,8 +37,8 @@ const count = (grid: Grid, color: number) => colorCounts(grid)[color];
 const lost = ({ input, output }: Pair) =>
   palette(input).filter((color) => !output.cells.includes(color)).length;
 
-/** Each habit, with what breaking it costs in bits. */
-const HABITS: [number, Habit][] = [
+/** Each invariant, with what breaking it costs in bits. */
+const INVARIANTS: [number, Invariant][] = [
   [30, ({ input, output }) => !sameGrid(input, output)],
   [20, ({ output }) => palette(output).length > 1],
   [10, ({ input, output }) => palette(output).every((color) => input.cells.includes(color))],
@@ -48,29 +48,28 @@ const HABITS: [number, Habit][] = [
   [8, everyCell((before, after, background) => before === background || before === after)],
   [8, everyCell((before, after, background) => (before === background) === (after === background))],
   [4, ({ output }) => output.height === output.width],
-  ...(["reflect_h", "reflect_v", "rot180", "transpose"] as const).map((turn): [number, Habit] => [
-    4,
-    symmetric(turn),
-  ]),
-  ...COLORS.flatMap((color): [number, Habit][] => [
+  ...(["reflect_h", "reflect_v", "rot180", "transpose"] as const).map(
+    (turn): [number, Invariant] => [4, symmetric(turn)],
+  ),
+  ...COLORS.flatMap((color): [number, Invariant][] => [
     [5, ({ output }) => output.cells.includes(color)],
     [5, ({ input, output }) => count(output, color) > count(input, color)],
   ]),
 ];
 
-/** Gives a function from an answer to the cost, in bits, of the habits that it breaks. */
+/** Gives a function from an answer to the cost, in bits, of the invariants that it breaks. */
 export function surpriseAfter(demonstrations: readonly Pair[]): (answer: Pair) => number {
   const gone = COLORS.filter((color) =>
     demonstrations.every(
       ({ input, output }) => input.cells.includes(color) && !output.cells.includes(color),
     ),
   );
-  const habits = [
-    ...HABITS,
-    ...gone.map((color): [number, Habit] => [8, ({ output }) => !output.cells.includes(color)]),
+  const invariants = [
+    ...INVARIANTS,
+    ...gone.map((color): [number, Invariant] => [8, ({ output }) => !output.cells.includes(color)]),
   ];
-  const kept = habits.filter(([, habit]) => demonstrations.every(habit));
-  // A habit of one or two demonstrations may be chance.
+  const kept = invariants.filter(([, invariant]) => demonstrations.every(invariant));
+  // An invariant of one or two demonstrations may be chance.
   const trust = Math.min(1, demonstrations.length / 3);
-  return (answer) => trust * sum(kept, ([bits, habit]) => (habit(answer) ? 0 : bits));
+  return (answer) => trust * sum(kept, ([bits, invariant]) => (invariant(answer) ? 0 : bits));
 }
