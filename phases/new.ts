@@ -11,7 +11,7 @@ import { basename, join, relative } from "node:path";
 import { newProgram } from "./run/cli.ts";
 import { commandFor, InputError } from "./run/mod.ts";
 import { Project } from "./run/provenance/project.ts";
-import { shellCommand } from "./run/reporting/formats.ts";
+import { typedCommand } from "./run/reporting/shell.ts";
 
 const TEMPLATE = join(import.meta.dir, "template");
 
@@ -46,7 +46,8 @@ function create(given: string): void {
   console.log(`Wrote a small study to ${folder}/. Start with spec.md, then study.ts.
 
   bun test ./${folder}
-  ${shellCommand(["git", "add", folder, ...kept])} && git commit -m "Register ${basename(folder)}"
+  ${typedCommand(["git", "add", folder, ...kept])}
+  git commit -m "Register ${basename(folder)}"
   bun ${folder}/study.ts
   ${verify}`);
 }

@@ -12,6 +12,7 @@ export {
 } from "./defining/options.ts";
 export type {
   FileContent,
+  MemoryBudget,
   Outcome,
   Plan,
   Rebuilt,
@@ -23,11 +24,11 @@ export type {
   Tool,
 } from "./defining/study.ts";
 export { InputError, messageOf, NumericalError } from "./errors.ts";
-export { writeWhole } from "./executing/disk.ts";
-export { type MemoryBudget, memoryBudget, workersThatFit } from "./executing/memory.ts";
+export { rename, writeWhole } from "./executing/disk.ts";
+export { memoryBudget, workersThatFit } from "./executing/memory.ts";
 export { divideCores } from "./executing/pool.ts";
 export { formatDuration } from "./executing/progress.ts";
 export { parseJson, readJson, readText, validated } from "./json.ts";
 export * from "./judging/mod.ts";
-export { commandFor } from "./provenance/project.ts";
+export { commandFor } from "./provenance/commands.ts";
 export * from "./reporting/mod.ts";

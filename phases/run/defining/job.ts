@@ -17,6 +17,8 @@ export interface UnitTools {
    * value or state, at its top level. Later stages and the result's files can take it from there.
    */
   keep(pieces: AsyncIterable<Uint8Array>): Promise<Blob>;
+  /** Present only under `--estimate`, where a unit may leave work out if it says what that would take. */
+  skip?(work: { seconds: number; bytes?: number; assuming?: string }): void;
 }
 
 /** What a unit took. It differs from run to run, so it belongs in the manifest alone. */
@@ -34,7 +36,11 @@ export interface Job<Context, Unit, Value> {
   module: string;
   name: string;
   /** Called once by each worker. A value must not depend on the clock or on earlier units. */
-  start(context: Context, weights: Weights): DoUnit<Unit, Value> | Promise<DoUnit<Unit, Value>>;
+  start(
+    context: Context,
+    weights: Weights,
+    tuning: unknown,
+  ): DoUnit<Unit, Value> | Promise<DoUnit<Unit, Value>>;
 }
 
 export type AnyJob = Job<unknown, unknown, unknown>;

@@ -4,11 +4,11 @@
  * units a process does, so every route gives the same bytes.
  */
 import type { Command } from "commander";
-import type { MemoryBudget } from "../executing/memory.ts";
 import type { Barrier } from "../judging/barrier.ts";
 import type { Gate } from "../judging/gate.ts";
 import type { Standing } from "../judging/standing.ts";
-import type { Opening } from "../reporting/opening.ts";
+import type { RebuiltReport } from "../reporting/files.ts";
+import type { Opening, Report } from "../reporting/report.ts";
 import type { Cost, Job, Weights } from "./job.ts";
 import type { SharedOptions } from "./options.ts";
 
@@ -39,6 +39,11 @@ export interface Study<Options = unknown> {
    * Whatever it returns is compared, and whatever it leaves out is named as not checked.
    */
   rebuild?(result: StoredResult): Rebuilt | Promise<Rebuilt>;
+  /**
+   * For `verify`: the receipt's fields (`meaning`, `arms.*.note`), columns (`notes.csv.note`) and
+   * files that hold only wording, which later code may change. Pages and gates' sentences are implied.
+   */
+  prose?: readonly string[];
   /** A `rebuild` that gives only receipt fields. */
   rederive?(read: (file: string) => string): Record<string, unknown>;
   /** For `verify`, after a default has changed: how an older run's command reads today. */
@@ -87,8 +92,18 @@ export interface Stage<Context, Unit, Value> {
   shard?(unit: Unit): number;
   /** Tensors that all workers read, without a copy. */
   weights?: Weights;
+  /** Fits the work to this machine, as a batch size does. The job gets it, but no value may change. */
+  tuning?: unknown;
   /** At most this many workers; spare cores become threads. With 1, no worker is started. */
   maxWorkers?: number;
+}
+
+/** The memory that a run may use. */
+export interface MemoryBudget {
+  /** `Infinity` when a job is submitted with no `--mem`: only its node can tell. */
+  bytes: number;
+  /** What sets the limit, in words. */
+  source: string;
 }
 
 /** What a plan executes on. */
@@ -129,10 +144,12 @@ export interface Outcome {
   gates?: readonly Gate[];
   /** The protocol's own manifest fields. A rerun must give the same for those that end in `_hash`. */
   manifest?: Record<string, unknown>;
-  /** The terminal prints this first, and then the verdict. Give the same to `reportPage`. */
+  /** The library writes this as report.html, as Markdown and for the terminal. */
+  report?: Report;
+  /** What the terminal prints first, if the study makes its own page with `reportPage`. */
   opening?: Opening;
-  /** Lines for the terminal. They follow the gates, and precede the standing and the report's path. */
-  summary: string[];
+  /** Lines for the terminal alone. They precede the standing and the report's path. */
+  summary?: string[];
 }
 
 /** The options and settings of a run, as its manifest records them. */
@@ -154,7 +171,9 @@ export interface StoredResult extends Pick<Plan, "inputs" | "settings"> {
 
 /** The part of an outcome that `rebuild` derived. To report a contradiction in the evidence, throw. */
 export interface Rebuilt
-  extends Partial<Pick<Outcome, "files" | "receipt" | "gates" | "manifest">> {
+  extends Partial<Pick<Outcome, "files" | "receipt" | "receiptFile" | "gates" | "manifest">> {
+  /** Without a `body`, only its Markdown is compared. */
+  report?: RebuiltReport;
   /** Reasons not to bind that the recorded inputs and settings show. */
   reasons?: string[];
 }

@@ -1,7 +1,13 @@
 /** Writes that happen whole or not at all, even while another run uses the same folders. */
-import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import stubborn from "stubborn-fs";
 import { messageOf } from "../errors.ts";
+
+/** Renames a file or folder. On Windows that fails for as long as a scanner holds it, so this waits. */
+export function rename(from: string, to: string): void {
+  stubborn.retry.renameSync({ timeout: 10_000 })(from, to);
+}
 
 /** A name beside `path` that no other process, on this machine or another, will choose. */
 export function temporaryName(path: string): string {
@@ -27,7 +33,7 @@ export function redoIfRaced<Value>(step: () => Value, triesLeft = 20): Value {
 /** Renames it first, so that a run that still uses the folder finds all of it or none. */
 export function removeFolder(path: string, stem = path): void {
   const doomed = temporaryName(stem);
-  redoIfRaced(() => existsSync(path) && renameSync(path, doomed));
+  redoIfRaced(() => existsSync(path) && rename(path, doomed));
   redoIfRaced(() => rmSync(doomed, { recursive: true, force: true }));
 }
 
@@ -48,7 +54,7 @@ export function writeWhole(
   const temporary = temporaryName(path);
   try {
     writeFileSync(temporary, content, { flush });
-    renameSync(temporary, path);
+    rename(temporary, path);
   } catch (cause) {
     rmSync(temporary, { force: true });
     throw new Error(`cannot write ${path}: ${messageOf(cause)}`, { cause });

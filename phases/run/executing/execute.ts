@@ -7,10 +7,11 @@ import { InputError } from "../errors.ts";
 import type { Standing } from "../judging/standing.ts";
 import { commandsPage } from "../provenance/commands.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
-import { makeManifest } from "../provenance/manifest.ts";
+import { reportFiles } from "../reporting/files.ts";
 import { toJson } from "../reporting/formats.ts";
 import { openBackend } from "./backend.ts";
 import { checkReplaceable, writeFolder } from "./folder.ts";
+import { makeManifest } from "./manifest.ts";
 import { memoryBudget } from "./memory.ts";
 import { dismiss, type Machine } from "./pool.ts";
 import type { Prepared } from "./prepare.ts";
@@ -82,11 +83,13 @@ export async function execute(
   };
   const files: Outcome["files"] = {
     ...end.files,
+    ...reportFiles(end, standing),
     ...runner.files,
     [end.receiptFile]: toJson(receipt),
-    "manifest.json": toJson(makeManifest(prepared, end, runner, backend)),
     "commands.md": commandsPage(prepared),
   };
+  const manifest = makeManifest(prepared, end, runner, Object.keys(files), backend);
+  files["manifest.json"] = toJson(manifest);
   writeFolder(out, files, () => checkReplaceable(out, identity, options.force));
   // What was read from the work folder, which may now go, is in the result.
   for (const name in files)

@@ -4,11 +4,11 @@ import { basename, dirname, join } from "node:path";
 import type { FileContent, Outcome } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { describeDifference, type Identity } from "../provenance/identity.ts";
-import type { Manifest } from "../provenance/manifest.ts";
 import { isInside } from "../provenance/project.ts";
 import { toJson } from "../reporting/formats.ts";
-import { redoIfRaced, removeLeftovers, temporaryName } from "./disk.ts";
+import { redoIfRaced, removeLeftovers, rename, temporaryName } from "./disk.ts";
 import { readPieces } from "./kept.ts";
+import type { Manifest } from "./manifest.ts";
 
 /** Files that a desktop leaves in any folder that it shows. */
 const DESKTOP_LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
@@ -115,10 +115,10 @@ export function writeFolder(out: string, files: Outcome["files"], checkPlace: ()
       // A run that has just finished may have taken the first of them for leftovers.
       for (const name of names) fs.accessSync(join(fresh, name));
       checkPlace();
-      if (fs.existsSync(out)) fs.renameSync(out, old);
-      fs.renameSync(fresh, out);
+      if (fs.existsSync(out)) rename(out, old);
+      rename(fresh, out);
     } catch (cause) {
-      if (fs.existsSync(old) && !fs.existsSync(out)) fs.renameSync(old, out);
+      if (fs.existsSync(old) && !fs.existsSync(out)) rename(old, out);
       fs.rmSync(fresh, { recursive: true, force: true });
       if (!(cause as NodeJS.ErrnoException).syscall) throw cause;
       throw new Error(`cannot write ${out}: ${messageOf(cause)}`, { cause });

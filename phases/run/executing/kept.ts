@@ -2,18 +2,10 @@
  * Files that a unit keeps beside its value, because they are too large to hold in memory. A value
  * has each as a `Blob` that reads from the disk. Its name ends in its SHA-256.
  */
-import {
-  closeSync,
-  existsSync,
-  openSync,
-  readSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, existsSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { messageOf } from "../errors.ts";
-import { temporaryName } from "./disk.ts";
+import { rename, temporaryName } from "./disk.ts";
 
 const PIECE_BYTES = 1 << 22;
 
@@ -30,7 +22,7 @@ export async function keepFile(stem: string, pieces: AsyncIterable<Uint8Array>):
       hasher.update(piece);
     }
     const path = `${stem}.${hasher.digest("hex")}`;
-    renameSync(temporary, path);
+    rename(temporary, path);
     return Bun.file(path);
   } catch (cause) {
     rmSync(temporary, { force: true });

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import type { SharedOptions } from "../defining/options.ts";
+import type { MemoryBudget } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import { openBackend } from "./backend.ts";
 
@@ -11,14 +12,6 @@ const UNITS: Record<string, number> = { K: KIB, M: MIB, G: GIB, T: KIB * GIB };
 
 /** What a worker takes before it has done anything. */
 const WORKER_BYTES = 128 * MIB;
-
-/** The memory that a run may use. */
-export interface MemoryBudget {
-  /** `Infinity` when a job is submitted with no `--mem`: only its node can tell. */
-  bytes: number;
-  /** What sets the limit, in words. */
-  source: string;
-}
 
 /** A limit holds for every group below its own, so each ancestor's counts too. */
 export function cgroupBytes(root = "/"): number {

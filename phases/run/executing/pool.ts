@@ -1,10 +1,9 @@
 /** Does a stage's units on worker threads, or in this thread when one worker is enough. */
 
 import type { Arithmetic, BackendName } from "../../../engine/mod.ts";
-import type { Stage } from "../defining/study.ts";
+import type { MemoryBudget, Stage } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { hasNodeModules } from "../provenance/project.ts";
-import type { MemoryBudget } from "./memory.ts";
 import { Progress } from "./progress.ts";
 import type { Store } from "./store.ts";
 import { doAndStore, type KeyedUnit } from "./unit.ts";
@@ -34,9 +33,10 @@ export function divideCores({ cores, backend }: Machine, units: number, maxWorke
   return { workers, threads: Math.floor(cores / workers) };
 }
 
-function startWorker(): Worker {
-  const preload = hasNodeModules() ? [] : [`${import.meta.dir}/worker-packages.ts`];
-  return new Worker(new URL("./worker.ts", import.meta.url), { preload } as WorkerOptions);
+export function startWorker(script = new URL("./worker.ts", import.meta.url)): Worker {
+  const finder = Bun.fileURLToPath(new URL("./worker-packages.ts", import.meta.url));
+  const preload = hasNodeModules() ? [] : [finder];
+  return new Worker(script, { preload } as WorkerOptions);
 }
 
 function ask(worker: Worker, request: Request, onProgress?: (done: number) => void): Promise<void> {
@@ -90,7 +90,7 @@ export async function doUnits(
   const progress = new Progress(stage.name, units.length);
   try {
     if (workers === 1) {
-      const doUnit = await stage.job.start(stage.context, stage.weights ?? {});
+      const doUnit = await stage.job.start(stage.context, stage.weights ?? {}, stage.tuning);
       for (const next of units) {
         await doAndStore(doUnit, next, stage.name, store, (done) =>
           progress.advance(next.key, done),
@@ -102,6 +102,7 @@ export async function doUnits(
     const setup: Setup = {
       job: { module: stage.job.module, name: stage.job.name },
       context: stage.context,
+      tuning: stage.tuning,
       stage: stage.name,
       store: { root: store.root, identity: store.identity },
       backend: machine.backend,

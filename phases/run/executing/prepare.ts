@@ -49,7 +49,8 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
   const code = hashCode(script, study);
   const plan = await study.plan(options);
   const commit = findCommit(code.project);
-  const standing = standingOf(plan, () => doubtAbout(code, commit));
+  const { amendments = [] } = study;
+  const standing = { ...standingOf(plan, () => doubtAbout(code, commit)), amendments };
   const identity = identityOf(study, plan, code, backend);
   const out = outFolder(plan, standing, options.out);
   return { ...invocation, plan, code, commit, identity, standing, out };

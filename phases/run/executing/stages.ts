@@ -1,13 +1,12 @@
 /** The `Run` that a study executes on. Its route decides which units this process does. */
 import { join, parse } from "node:path";
 import type { Cost } from "../defining/job.ts";
-import type { Outcome, Plan, Run, Stage } from "../defining/study.ts";
+import type { MemoryBudget, Outcome, Plan, Run, Stage } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import { type Barrier, issueBarrier } from "../judging/barrier.ts";
 import type { Standing } from "../judging/standing.ts";
 import { standingOf } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
-import type { MemoryBudget } from "./memory.ts";
 import { type AnyStage, doUnits, type Machine } from "./pool.ts";
 import { dealUnits, describeFaults, digestValue, markShard, type ShardedUnit } from "./shards.ts";
 import type { Store } from "./store.ts";
@@ -96,7 +95,7 @@ export class StageRunner implements Run {
   doesNotBind(reason: string): void {
     this.reasonsFound.push(reason);
     const reasons = [...this.plan.reasons, ...this.reasonsFound];
-    this.standing = standingOf({ ...this.plan, reasons }, () => undefined);
+    this.standing = { ...this.standing, ...standingOf({ ...this.plan, reasons }, () => undefined) };
   }
 
   barrier(file: string, content: string, covers: Iterable<string> = []): Barrier {

@@ -10,6 +10,7 @@ import { doAndStore, type KeyedUnit } from "./unit.ts";
 export interface Setup {
   job: { module: string; name: string };
   context: unknown;
+  tuning: unknown;
   stage: string;
   store: { root: string; identity: Identity };
   backend?: BackendName;
@@ -46,7 +47,7 @@ async function handle(request: Request): Promise<void> {
     setup = request;
     const weights = await openEngine(setup);
     const job = await findJob(setup.job.module, setup.job.name);
-    doUnit = await job.start(setup.context, weights);
+    doUnit = await job.start(setup.context, weights, setup.tuning);
   } else if (request.type === "unit" && doUnit) {
     const store = new Store(setup.store.root, setup.store.identity);
     await doAndStore(doUnit, request, setup.stage, store, (done) =>

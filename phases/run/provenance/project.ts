@@ -2,7 +2,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { InputError } from "../errors.ts";
-import { shellCommand } from "../reporting/formats.ts";
 
 export const PACKAGE_ROOT = resolve(import.meta.dir, "../../..");
 
@@ -56,12 +55,4 @@ export class Project {
       isInside(PACKAGE_ROOT, file) && (!isInside(this.root, file) || isInstalled(own));
     return (isForeign ? DEPENDENCY + relative(PACKAGE_ROOT, file) : own).replaceAll(sep, "/");
   }
-}
-
-/** What to type in a folder to run a script of ours, as in `phases/phase3e.ts`, or any by its full path. */
-export function commandFor(script: string, args: readonly string[] = [], folder = "."): string {
-  const path = resolve(PACKAGE_ROOT, script);
-  const ours = /^phases[\\/]([\w-]+)\.ts$/.exec(relative(PACKAGE_ROOT, path));
-  const viaBin = ours && isInstalled(PACKAGE_ROOT) && ["run", "gaugelab", ours[1]];
-  return shellCommand(["bun", ...(viaBin || [relative(folder, path)]), ...args]);
 }

@@ -1,9 +1,9 @@
 /** manifest.json: the only file that may tell when, where and how a run was made. */
 import { version } from "../../../package.json";
 import type { Outcome } from "../defining/study.ts";
-import type { Prepared } from "../executing/prepare.ts";
-import type { StageRunner } from "../executing/stages.ts";
-import { FORMAT_VERSION } from "./identity.ts";
+import { FORMAT_VERSION } from "../provenance/identity.ts";
+import type { Prepared } from "./prepare.ts";
+import type { StageRunner } from "./stages.ts";
 
 export type Manifest = ReturnType<typeof makeManifest>;
 
@@ -11,6 +11,7 @@ export function makeManifest(
   prepared: Prepared,
   outcome: Outcome,
   runner: StageRunner,
+  files: string[],
   backend: { name: string; description: string } | null,
 ) {
   const { plan, code } = prepared;
@@ -25,6 +26,8 @@ export function makeManifest(
     standing: standing.kind,
     non_binding_reasons: standing.reasons,
     ...(reasonsFound.length > 0 && { reasons_found: reasonsFound }),
+    amendments: standing.amendments ?? [],
+    files: files.toSorted(),
     receipt_file: outcome.receiptFile,
     barriers: runner.barriers,
     script: code.script,

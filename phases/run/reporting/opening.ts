@@ -1,1 +1,0 @@
-export type { Opening } from "./report.ts";
