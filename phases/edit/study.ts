@@ -129,7 +129,7 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
             },
             manifest: { ...data.manifest, ...outcome.manifest },
             summary: [
-              ...outcome.summary,
+              ...(outcome.summary ?? []),
               ...(data.notices.length > 0 ? ["", ...data.notices] : []),
             ],
           };

@@ -39,7 +39,7 @@ export interface Job<Context, Unit, Value> {
   start(
     context: Context,
     weights: Weights,
-    tuning: unknown,
+    tuning?: unknown,
   ): DoUnit<Unit, Value> | Promise<DoUnit<Unit, Value>>;
 }
 

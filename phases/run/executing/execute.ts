@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { BackendName } from "../../../engine/mod.ts";
-import type { Outcome } from "../defining/study.ts";
+import type { Outcome, Rebuilt } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import type { Standing } from "../judging/standing.ts";
 import { commandsPage } from "../provenance/commands.ts";
@@ -42,7 +42,7 @@ export function routeOf({ options, plan }: Prepared): Route {
 }
 
 /** The study's own part of the receipt. */
-export function receiptOf({ receipt, gates }: Partial<Outcome>) {
+export function receiptOf({ receipt, gates }: Rebuilt) {
   return { ...receipt, ...(gates && { gate_results: gates }) };
 }
 
