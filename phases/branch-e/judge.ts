@@ -4,8 +4,8 @@ import {
   fraction,
   type Gate,
   gate,
-  interval,
   jointStatus,
+  percentileInterval,
   signTest,
   toCsv,
   total,
@@ -35,7 +35,7 @@ const wins = (rows: readonly Scored[], arm: Answerer): number =>
 const retention = (rows: readonly Scored[], arm: ArmName) =>
   fraction(wins(rows, arm), wins(rows, RAW));
 
-/** An arm's retention, with its 90% interval. */
+/** An arm's retention, with the 90% percentile interval that the study registered. */
 function keptBy(rows: readonly Scored[], arm: ArmName) {
   const marks = rows.map((row) => ({ own: wins([row], arm), raw: wins([row], RAW) }));
   const share = (sample: typeof marks) =>
@@ -43,7 +43,7 @@ function keptBy(rows: readonly Scored[], arm: ArmName) {
       sample.reduce((sum, { own }) => sum + own, 0),
       sample.reduce((sum, { raw }) => sum + raw, 0),
     );
-  return interval(bootstrap(marks, share, RESAMPLING), 90);
+  return percentileInterval(bootstrap(marks, share, RESAMPLING), 90);
 }
 
 /** How many questions `a` solves and `b` does not. */

@@ -117,16 +117,24 @@ describe("intervals", () => {
   test("cover a mean about 95% of the time, although a scene's states are dependent", () => {
     const random = new Generator(5);
     const scene = () => [50 * (3 + random.normal()) + Math.sqrt(50) * random.normal(), 50];
-    const covered = sum(list(300, () => covers(pooled(list(40, scene)), 3))) / 300;
-    expect(covered).toBeGreaterThan(0.9);
+    const covered = sum(list(200, () => covers(pooled(list(10, scene)), 3))) / 200;
+    expect(covered).toBeGreaterThan(0.92);
     expect(covered).toBeLessThan(0.98);
+  });
+
+  test.each([true, false])("cover a mean over three seeds (scenes shared: %p)", (shareScenes) => {
+    const random = new Generator(8);
+    const seedOf = (shift) => list(6, () => [shift + random.normal(), 1]);
+    const draw = () => pooled(list(3, () => seedOf(random.normal())).flat());
+    const seeds = { count: 3, shareScenes };
+    expect(sum(list(100, () => covers({ ...draw(), seeds }, 0)))).toBeWithin(92, 100);
   });
 
   test("cover a KID about 95% of the time", () => {
     const random = new Generator(6);
     // Against real chunks that are all 0, the KID of ±1 plus 1 is E(xy + 1)³ − 1 = 3·1 + 3·4 + 16.
     const kid = kidAgainst([[[0]], [[0]]]);
-    const draw = () => alone(list(40, () => [2 * random.integer(2)]));
+    const draw = () => alone(list(20, () => [2 * random.integer(2)]));
     const covered = sum(list(60, () => covers(kid(draw()), 31))) / 60;
     expect(covered).toBeGreaterThan(0.86);
   });
@@ -141,8 +149,9 @@ describe("intervals", () => {
     });
     const found = compare("event_js", ours, "rdrop", theirs);
     expect(found.control_high - found.control_low).toBeGreaterThan(4);
-    expect([found.gain_low, found.gain_high]).toEqual([expect.closeTo(0.1), expect.closeTo(0.1)]);
-    expect(found.p).toBe(2 / 2001);
+    expect(found.gain_low).toBeWithin(0.08, 0.1);
+    expect(found.gain_high).toBeWithin(0.1, 0.12);
+    expect(found.p).toBeLessThan(1e-6);
     expect(compare("coverage", ours, "standard", theirs).gain).toBeCloseTo(-0.1);
   });
 

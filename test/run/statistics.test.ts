@@ -1,5 +1,4 @@
 import { describe, expect, test } from "bun:test";
-import { Generator } from "../../engine/mod.ts";
 import {
   binomialTest,
   bootstrap,
@@ -23,16 +22,6 @@ test("a summary of nothing is null, and one cluster has no interval", () => {
 });
 
 describe("the bootstrap", () => {
-  test.each([95, 80])("covers a mean at about %d%%", (percent) => {
-    const random = new Generator(0);
-    const covered = list(300, () => {
-      const clusters = list(40, () => random.normal());
-      const { low, high } = interval(bootstrap(clusters, mean, { resamples: 400 }), percent);
-      return 100 * Number(low < 0 && high > 0);
-    });
-    expect(mean(covered)).toBeWithin(percent - 6, percent + 3);
-  });
-
   test("pairs two estimates, so that their difference is sharp where each is wide", () => {
     const [ours, theirs] = [0.1, 0].map((gain) =>
       bootstrap(
@@ -42,8 +31,9 @@ describe("the bootstrap", () => {
     );
     const gain = combine([ours, theirs], (a, b) => a - b);
     expect(interval(theirs).high - interval(theirs).low).toBeGreaterThan(4);
-    expect(Object.values(interval(gain))).toEqual(list(3, () => expect.closeTo(0.1, 9)));
-    expect([pValue(gain), pValue(combine([ours], () => 0))]).toEqual([2 / 2001, 1]);
+    expect(interval(gain).high - interval(gain).low).toBeLessThan(0.04);
+    expect(pValue(gain)).toBeLessThan(1e-6);
+    expect(pValue(combine([ours], () => 0))).toBe(1);
   });
 
   test("over seeds too does not mistake one lucky seed for a gain", () => {

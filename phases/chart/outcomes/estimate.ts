@@ -1,6 +1,14 @@
 /** Figures of a set of scenes. Resamples depend only on their number, so arms are paired by scene. */
 
-import { bootstrap, type Estimate, type Figure, fraction, interval, total } from "../../run/mod.ts";
+import {
+  bootstrap,
+  type Estimate,
+  type Figure,
+  fraction,
+  interval,
+  intervalRule,
+  total,
+} from "../../run/mod.ts";
 
 export interface SceneStatistic {
   scenes: number;
@@ -28,10 +36,13 @@ export function estimate({ scenes, of, recentre, seeds }: SceneStatistic): Estim
   const { count, shareScenes } = seeds ?? { count: 1, shareScenes: true };
   const each = scenes / count;
   const clusters = everyScene(shareScenes ? each : scenes);
+  // A seed that is drawn twice brings the same scenes twice. Under the percentile rule it did not.
+  const isByPlace = intervalRule() === "percentile";
   const ofDraw = (sample: number[], drawn: number[]) =>
     of(
       drawn.flatMap((seed, place) => {
-        const own = shareScenes ? sample : sample.slice(place * each, (place + 1) * each);
+        const start = (isByPlace ? place : seed) * each;
+        const own = shareScenes ? sample : sample.slice(start, start + each);
         return own.map((scene) => seed * each + (scene % each));
       }),
     );

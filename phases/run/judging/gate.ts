@@ -1,6 +1,6 @@
 /** A gate holds one figure to a threshold that was fixed before the run. */
 import { type Figure, finite, NOT_APPLICABLE } from "./figures.ts";
-import type { Interval } from "./statistics.ts";
+import type { Interval } from "./intervals.ts";
 
 /** What a figure must be. Every bound that is given must hold. */
 export interface Threshold {
@@ -35,6 +35,8 @@ export interface GateQuestion extends Pick<Gate, "name" | "group" | "figure" | "
   /** Why the figure cannot be judged, if it cannot: "there are only 3 scenes". */
   unless?: string | false | null;
 }
+
+const NO_INTERVAL = "the data are too few, or too much alike, to give it an interval";
 
 const BOUNDS: Record<keyof Threshold, { words: string; holds(x: Interval, to: number): boolean }> =
   {
@@ -89,22 +91,25 @@ function demand(threshold: Threshold): string {
  *     // status "fail", sentence "The error rate is 0.3. To pass, it must be at most 0.2."
  */
 export function gate({ name, group, subject, figure, threshold, unless }: GateQuestion): Gate {
+  const needsInterval = (threshold.interval_above ?? threshold.interval_below) !== undefined;
   const judged = (status: GateStatus, sentence: string): Gate => {
     return { name, ...(group && { group }), figure, threshold, status, sentence };
   };
   if (figure === null) {
-    const reason = unless || "there is nothing to measure it on";
+    const reason = unless || (needsInterval ? NO_INTERVAL : "there is nothing to measure it on");
     return judged(NOT_APPLICABLE, `${subject} is not judged, because ${reason}.`);
   }
   const isPoint = typeof figure === "number";
-  if (isPoint && (threshold.interval_above ?? threshold.interval_below) !== undefined) {
+  if (isPoint && needsInterval) {
     throw new RangeError(`the threshold of ${name} needs a figure with an interval`);
   }
   const { estimate, low, high } = isPoint
     ? { estimate: figure, low: figure, high: figure }
     : figure;
   const [shown, bounds] = shorten({ estimate, low, high }, threshold);
-  const range = isPoint ? "" : ` (interval ${shown.low} to ${shown.high})`;
+  const why =
+    !isPoint && figure.few ? `, which is wide because it rests on only ${figure.few}` : "";
+  const range = isPoint ? "" : ` (interval ${shown.low} to ${shown.high}${why})`;
   const found = `${subject} is ${shown.estimate}${range}`;
   if (unless) return judged(NOT_APPLICABLE, `${found}, but it is not judged, because ${unless}.`);
   return judged(meets(shown, bounds) ? "pass" : "fail", `${found}. ${demand(bounds)}`);

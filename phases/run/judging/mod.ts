@@ -1,6 +1,14 @@
 /** Figures, gates, statistics and the barrier, as `gaugelab/study` offers them. */
 export { type Barrier, type Sealed, seal } from "./barrier.ts";
 export {
+  bootstrap,
+  combine,
+  type Estimate,
+  type Resampling,
+  rankCorrelation,
+} from "./bootstrap.ts";
+export { studentMultiplier } from "./distributions.ts";
+export {
   counted,
   type Figure,
   finite,
@@ -9,23 +17,24 @@ export {
   NOT_APPLICABLE,
 } from "./figures.ts";
 export { type Gate, type GateStatus, gate, jointStatus, type Threshold } from "./gate.ts";
+export {
+  equivalenceTest,
+  type Interval,
+  interval,
+  percentileInterval,
+  pValue,
+} from "./intervals.ts";
+export { intervalRule } from "./rule.ts";
 export type { Standing } from "./standing.ts";
 export {
   type Alternative,
   binomialTest,
-  bootstrap,
-  combine,
-  type Estimate,
   holm,
-  type Interval,
-  interval,
   mean,
   median,
   permutationTest,
-  pValue,
+  power,
   quantile,
-  type Resampling,
-  rankCorrelation,
   signTest,
   standardDeviation,
   total,
