@@ -1,6 +1,6 @@
 /**
  * Do GaussianGPT's predictions change when only the window's origin does, and does training that away
- * improve long scenes? With no command, this runs the whole study: read chart/study.ts, beside
+ * improve long scenes? With no command, this runs the whole study: read chart/commands/study.ts, beside
  * specs/chart-audit.md and specs/chart-study.md.
  */
 
@@ -11,8 +11,8 @@ import { eventsCommand } from "./chart/commands/events.ts";
 import { exportCommand } from "./chart/commands/export.ts";
 import { forDecoderCommand } from "./chart/commands/for-decoder.ts";
 import { generateCommand } from "./chart/commands/generate.ts";
+import { wholeStudy } from "./chart/commands/study.ts";
 import { pretrainCommand, trainCommand } from "./chart/commands/train.ts";
-import { wholeStudy } from "./chart/study.ts";
 import { main, type Study } from "./run/mod.ts";
 
 const study: Study = {

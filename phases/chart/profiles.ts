@@ -1,12 +1,11 @@
 /** The sizes at which the study runs. `full` is frozen in specs/chart-study.md. */
 
 import type { ModelConfig } from "../gaussiangpt/mod.ts";
-import type { Part } from "./training/split.ts";
 
 export interface Profile {
   /** Of the base model, unless the user brings one. */
   model: ModelConfig;
-  flats: Record<Part, number>;
+  flats: { train: number; validation: number; test: number };
   pretrainUpdates: number;
   /** The base model's rollouts on which the gates run. */
   gateScenes: { count: number; metres: number };

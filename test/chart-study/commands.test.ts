@@ -10,11 +10,11 @@ import {
   tensor,
   useBackend,
 } from "../../engine/mod.ts";
+import { wholeStudy } from "../../phases/chart/commands/study.ts";
+import { premiseOf } from "../../phases/chart/conclusions/study.ts";
 import { pack, unpack } from "../../phases/chart/outcomes/evidence.ts";
 import { pairFault } from "../../phases/chart/pairs.ts";
 import { PROFILES } from "../../phases/chart/profiles.ts";
-import { premiseOf } from "../../phases/chart/result.ts";
-import { wholeStudy } from "../../phases/chart/study.ts";
 import { ARM_NAMES } from "../../phases/chart/training/arms.ts";
 import { givenCorpus, openScene } from "../../phases/chart/training/corpus.ts";
 import { generateFlat } from "../../phases/chart/training/rooms.ts";

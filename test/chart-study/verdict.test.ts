@@ -1,4 +1,6 @@
 import { expect, test } from "bun:test";
+import { rulesOf } from "../../phases/chart/conclusions/earlier.ts";
+import { choose } from "../../phases/chart/outcomes/tuning.ts";
 import {
   checkAll,
   REQUIREMENTS,
@@ -9,7 +11,6 @@ import {
 import { armsFinding } from "../../phases/chart/report/outcomes-opening.ts";
 import { studyOpening } from "../../phases/chart/report/study.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
-import { choose } from "../../phases/chart/tuning.ts";
 
 /** Every control is 1, and the method gains 0.5 on it, but for the `changes` by figure. */
 function checks(changes = {}, baseGap = { low: 0.1, high: 0.2 }, rules = USUAL_RULES) {
@@ -137,7 +138,7 @@ test("the direction gap counts only if the base model has one", () => {
 
 test("a result from before the amendment is held to the requirements of its day", () => {
   const changes = { coupled_divergence: gain(-1, 0.1), event_js_excess: gain(-1, 0.1) };
-  expect(studyVerdict("met", checks(changes, undefined, { yRange: 5 }))).toBe("supported");
+  expect(studyVerdict("met", checks(changes, undefined, rulesOf({})))).toBe("supported");
 });
 
 test("the single-column sampler leaves open just the checks that it names", () => {
@@ -161,6 +162,7 @@ test("the opening blames the gates if they did not pass, and else the checks tha
       receipt: { profile: "full" },
       judged,
       checks: missed,
+      rules: USUAL_RULES,
     });
     expect(lead).toEndWith("it fell short in predicting scenes that it has not seen.");
     return [lead.includes("the study ends there"), ...deciding.map(({ name }) => name)];

@@ -1,6 +1,7 @@
 /** The gates go both ways, on scripted models whose answers are known. */
 
 import { expect, test } from "bun:test";
+import { recorderOf, rulesOf } from "../../phases/chart/conclusions/earlier.ts";
 import {
   branchOf,
   decideGates,
@@ -13,7 +14,7 @@ import { checkParser, parserGate } from "../../phases/chart/gates/g0-parser.ts";
 import { coverageGate } from "../../phases/chart/gates/g1-coverage.ts";
 import { effectGate } from "../../phases/chart/gates/g2-effect.ts";
 import { featureGate, featureRows } from "../../phases/chart/gates/g3-features.ts";
-import { recorded } from "../../phases/chart/gates/gate.ts";
+import { measureScene } from "../../phases/chart/gates/measure.ts";
 import { runAudit, surveyScene } from "../../phases/chart/gates/stages.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { sceneStates } from "../../phases/chart/states.ts";
@@ -67,13 +68,14 @@ for (const [side, yRange, changes, shares] of [
 test("a gate with too small a sample shows no figure as passed or failed", () => {
   const judged = coverageGate(inScene(0, survey.states));
   const { results, checks } = judged;
-  expect(recorded(judged).checks.origin_changes_paired.met).toBeNull();
   expect(new Set(results.map(({ status }) => status))).toEqual(new Set(["not applicable"]));
   expect(checks.origin_changes_paired).toEqual({
     value: 0.975,
     required: "at least 0.2",
-    met: true,
+    met: null,
   });
+  const atFirst = recorderOf({})(judged).checks;
+  expect([atFirst.origin_changes_paired.met, atFirst.scenes.met]).toEqual([true, null]);
 });
 
 test("G1 passes with enough pairs, and is undecided with too few states or scenes", () => {
@@ -129,7 +131,7 @@ test("G2 fails if a replay is as noisy as a change of origin", () => {
 });
 
 const failing = ({ results }) => results.filter((r) => r.status === "fail").map(({ name }) => name);
-const FIRST_RULES = { yRange: 5 };
+const FIRST_RULES = rulesOf({});
 
 test("G2 fails if dropout moves the events as much as the origin does", () => {
   const controls = planted.filter((row) => row.dropout_js !== null);
@@ -139,6 +141,24 @@ test("G2 fails if dropout moves the events as much as the origin does", () => {
   expect(failing(effectGate(under(0.9)))).toEqual([]);
   expect(failing(effectGate(under(1.1)))).toEqual(["jump_over_dropout_noise"]);
   expect(effectGate(under(1.1), FIRST_RULES).status).toBe("pass");
+});
+
+test("a scene whose origin changes were all retried is replayed, but not read under dropout", async () => {
+  const each = (items, task) =>
+    Promise.all(
+      items.map((item) =>
+        task(
+          item,
+          scripted((x) => x),
+        ),
+      ),
+    );
+  const rollout = await fullScene(22);
+  for (const step of rollout.steps) step.retried = true;
+  const rows = (await measureScene({ codebook: CODEBOOK, each }, rollout)).map(({ row }) => row);
+  const { checks, figures } = effectGate(copies(10, rows));
+  expect([checks.jump_over_dropout_noise.value, figures.median_dropout_js]).toEqual([null, null]);
+  expect([figures.median_js_of_control_states, figures.median_replay_js]).toEqual([null, 0]);
 });
 
 test("G2 fails if the samples that change are not those with seams", () => {

@@ -1,10 +1,10 @@
 // The audit's report under every verdict: what it blames, and how it reads in a browser.
 
 import { expect, test } from "bun:test";
+import { curveFiles, curvesOf } from "../../phases/chart/gates/curves.ts";
 import { decideGates, gateRows, tableFiles } from "../../phases/chart/gates/decide.ts";
 import { auditReport } from "../../phases/chart/report/audit.ts";
 import { auditOpening } from "../../phases/chart/report/audit-opening.ts";
-import { curveFiles, curvesOf } from "../../phases/chart/report/curves.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { toTable } from "../../phases/chart/tables.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";

@@ -2,17 +2,17 @@
 
 import { loadCheckpoint } from "../../gaussiangpt/mod.ts";
 import { total } from "../../run/mod.ts";
+import { armRecipes, type Settings } from "../conclusions/study.ts";
 import { SCENES_PER_UNIT } from "../control/audits.ts";
 import { ARM_WEIGHTS, type ControlSize, PLANT, variantsOf } from "../control/design.ts";
 import { measuredNames } from "../control/result.ts";
 import { ABLATED } from "../outcomes/ablation.ts";
 import { CHUNK_METRES } from "../outcomes/figures.ts";
+import { tuningRecipes } from "../outcomes/tuning.ts";
 import { PROFILES, type Profile } from "../profiles.ts";
-import { armRecipes, type Settings } from "../result.ts";
 import { usualRollouts } from "../rollouts.ts";
 import { ARM_NAMES, fineTuning, pretraining } from "../training/arms.ts";
 import { type Corpus, generatedCorpus } from "../training/corpus.ts";
-import { tuningRecipes } from "../tuning.ts";
 import type { Estimate } from "./estimate.ts";
 
 /** `runStudy`, if every gate passes. */

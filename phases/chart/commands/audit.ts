@@ -5,6 +5,8 @@ import { findScenes, type ModelConfig, type SceneFile } from "../../gaussiangpt/
 import { InputError, memoryBudget, nonEmpty, type Plan, type Study } from "../../run/mod.ts";
 import { kindsOf, printEstimate } from "../budget/estimate.ts";
 import { decodersThatFit } from "../budget/memory.ts";
+import { type Dated, recorderOf, rulesOf } from "../conclusions/earlier.ts";
+import { curveFiles } from "../gates/curves.ts";
 import {
   branchOf,
   decideGates,
@@ -20,14 +22,14 @@ import { emptyReasons, emptyShare } from "../gates/empty.ts";
 import { runFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
 import { auditReport } from "../report/audit.ts";
-import { curveFiles } from "../report/curves.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
-import { AMENDED, type Rules, samplerReasons, whyNoStableSteps } from "../rules.ts";
+import { AMENDED, samplerReasons, whyNoStableSteps } from "../rules.ts";
 import { toTable } from "../tables.ts";
 import { longestWindow, withinContext } from "../training/corpus.ts";
 import { announcedSplit, copyNotices } from "../training/split.ts";
-import { COMMON, fileDigest, onlyTrue } from "./inputs.ts";
+import { onlyTrue } from "../words.ts";
+import { COMMON, fileDigest } from "./inputs.ts";
 import {
   addModelOptions,
   addRolloutOptions,
@@ -51,23 +53,18 @@ interface Options extends RolloutOptions, ModelOptions {
 }
 
 /** Given scenes need only the sampler's `yRange`, to say how it would have come to them. */
-type Settings = (RolloutSettings | { yRange: number }) & {
-  pastGates: boolean;
-  weights?: string;
-  amendment?: string;
-};
+type Settings = (RolloutSettings | { yRange: number }) &
+  Dated & { pastGates: boolean; weights?: string };
 
-const rulesOf = (settings: Settings): Rules => ({
-  amendment: settings.amendment,
-  yRange: ("sampler" in settings ? settings.sampler : settings).yRange,
-});
+const yRangeOf = (settings: Settings) =>
+  ("sampler" in settings ? settings.sampler : settings).yRange;
 
 function reasonsOf(settings: Settings): string[] {
   const { sampler: _, ...frozen } = usualRollouts(DEFAULT_METRES, DEFAULT_COUNT);
   const differs = "size" in settings && !Bun.deepEquals(settings, { ...settings, ...frozen });
   return onlyTrue(
     differs && "the size, count, seed or sampling is not the frozen one",
-    ...samplerReasons(rulesOf(settings)),
+    ...samplerReasons(yRangeOf(settings)),
     settings.weights && `the weights are rounded to ${settings.weights}`,
     settings.pastGates && "--past-gates lifts the protocol's stopping rules",
   );
@@ -75,25 +72,25 @@ function reasonsOf(settings: Settings): string[] {
 
 /** All of the outcome that follows from the measured tables. */
 function concludeAudit(measured: Tables, settings: Settings) {
-  const rules = rulesOf(settings);
+  const rules = rulesOf(settings, yRangeOf(settings));
   const tables = withFeatures(measured, settings.pastGates, rules);
   const judged = decideGates(tables, rules);
   const receipt = {
     branch: branchOf(judged),
     source: "size" in settings ? "rollouts" : "given_scenes",
-    amendment: rules.amendment,
-    y_range: rules.yRange,
+    amendment: settings.amendment,
+    y_range: yRangeOf(settings),
     cannot_decide: whyNoStableSteps(rules) ? ["origin_change_excess"] : [],
     past_gates: settings.pastGates,
     empty_share: emptyShare(tables.scenes ?? []),
-    gates: recordedGates(judged, rules),
+    gates: recordedGates(judged, recorderOf(settings)),
   };
   const files = {
     ...tableFiles(tables),
     ...curveFiles(tables.effects),
     "gates.csv": toTable(gateRows(judged)),
   };
-  return { files, receipt, gates: resultsOf(judged), judged };
+  return { files, receipt, gates: resultsOf(judged), judged, rules };
 }
 
 /** With a split, its validation and test scenes. None, if the model is to make its own. */
@@ -168,7 +165,13 @@ export const auditCommand: Study<Options> = {
         const crops = files.map((file) => ({ ...file, seed: "fit check" }));
         const fit = given ? await runFit(run, model, crops) : undefined;
         const audit = await runAudit(run, model, scenes, { ...rollouts, pastGates, fit });
-        const { files: tables, receipt, gates, judged } = concludeAudit(audit.tables, settings);
+        const {
+          files: tables,
+          receipt,
+          gates,
+          judged,
+          rules,
+        } = concludeAudit(audit.tables, settings);
         const rerun = rerunOf(["audit"], inputs, {
           ...(given
             ? { split: options.split && "SPLIT", "y-range": yRange }
@@ -176,7 +179,7 @@ export const auditCommand: Study<Options> = {
           ...stored,
           "past-gates": pastGates,
         });
-        const report = auditReport(audit, judged, rulesOf(settings), {
+        const report = auditReport(audit, judged, rules, {
           ...rerun,
           standing: run.standing,
         });

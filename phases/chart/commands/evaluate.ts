@@ -12,6 +12,8 @@ import {
   sha256,
 } from "../../run/mod.ts";
 import { printEstimate } from "../budget/estimate.ts";
+import { type Dated, isJudgedFromTables, readFindings, rulesOf } from "../conclusions/earlier.ts";
+import { claimsOf } from "../conclusions/study.ts";
 import { realScenes } from "../outcomes/chunks.ts";
 import { armCosts } from "../outcomes/costs.ts";
 import { type Evidence, evidenceFiles, readEvidence } from "../outcomes/evidence.ts";
@@ -21,16 +23,15 @@ import {
   type Findings,
   findingFiles,
   findingsOf,
-  readFindings,
   recordedChecks,
 } from "../outcomes/findings.ts";
 import { measureAll, withBase } from "../outcomes/measure.ts";
 import { CONTROLS, outcomeVerdict } from "../outcomes/verdict.ts";
 import { PROFILES } from "../profiles.ts";
 import { evaluationReport } from "../report/outcomes.ts";
-import { claimsOf } from "../result.ts";
-import { AMENDED, USUAL_RULES } from "../rules.ts";
+import { AMENDED } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
+import { scenesNote, standInReasons } from "../training/corpus.ts";
 import {
   addSceneOptions,
   COMMON,
@@ -41,8 +42,6 @@ import {
   peakMemory,
   planInputs,
   type SceneOptions,
-  scenesNote,
-  standInReasons,
   systemOption,
 } from "./inputs.ts";
 import { checkpointOption } from "./options.ts";
@@ -55,7 +54,7 @@ interface Options extends SceneOptions {
   features?: string;
 }
 
-type Settings = Pick<Options, "profile" | "method"> & { split?: boolean; amendment?: string };
+type Settings = Pick<Options, "profile" | "method"> & Dated & { split?: boolean };
 
 /** Scenes are paired across arms by seed, so every arm needs every seed. */
 function checkComplete(systems: readonly GivenSystem[], method: Arm): void {
@@ -77,7 +76,7 @@ function concludeEvaluation(
   evidence: Evidence | undefined,
   { inputs, settings, standing }: Pick<StoredResult, "inputs" | "settings" | "standing">,
 ): Outcome {
-  const checks = checksOf(findings, { ...USUAL_RULES, amendment: settings.amendment as string });
+  const checks = checksOf(findings, rulesOf(settings));
   const [verdict, claims] = [outcomeVerdict(checks), claimsOf(null, checks)];
   const { profile, method, split } = settings as Settings;
   const rerun = rerunOf(["evaluate"], inputs, { split: split && "SPLIT", profile, method });
@@ -161,7 +160,7 @@ export const evaluateCommand: Study<Options> = {
 
   async rebuild(result) {
     const method = result.settings.method as Arm;
-    const evidence = result.settings.amendment ? readEvidence(result, "test") : undefined;
+    const evidence = isJudgedFromTables(result.settings) ? undefined : readEvidence(result, "test");
     const features = evidence && "features" in result.inputs ? result.bytes(FEATURES) : undefined;
     if (features && sha256(features) !== result.inputs.features) {
       throw new Error(`${FEATURES} is not the file that the run was given`);

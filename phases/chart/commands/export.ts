@@ -7,6 +7,7 @@ import {
   positionToken,
   type Row,
 } from "../../gaussiangpt/mod.ts";
+import type { Plan } from "../../run/mod.ts";
 import { fromCsv, InputError, type Study, toCsv, wholeNumber } from "../../run/mod.ts";
 import { printEstimate } from "../budget/estimate.ts";
 import { type Chunk, chunkOf, realScenes } from "../outcomes/chunks.ts";
@@ -16,18 +17,16 @@ import { PROFILES } from "../profiles.ts";
 import { toTable } from "../tables.ts";
 import { Batches } from "../training/batches.ts";
 import type { Corpus } from "../training/corpus.ts";
+import { scenesNote, standInReasons } from "../training/corpus.ts";
 import {
   addSceneOptions,
   COMMON,
   checkedSystems,
   type GivenSystem,
-  type Inputs,
   openCorpus,
   pathsOf,
   planInputs,
   type SceneOptions,
-  scenesNote,
-  standInReasons,
   systemOption,
 } from "./inputs.ts";
 import { checkpointOption } from "./options.ts";
@@ -81,7 +80,7 @@ async function pairFiles(corpus: Corpus, count: number) {
 
 const NO_VERDICT = "an export decides nothing";
 
-async function outcomeOf(chunks: readonly Chunk[], pairs: number, inputs: Inputs) {
+async function outcomeOf(chunks: readonly Chunk[], pairs: number, inputs: Plan["inputs"]) {
   const tensors = Object.fromEntries(chunks.map(({ id, rows }) => [id, integers(rows.flat(), 4)]));
   const files = {
     "chunks.safetensors": await encodeSafetensors(tensors, FORMAT),

@@ -6,11 +6,9 @@ import { InputError, nonEmpty, type Plan, wholeNumber } from "../../run/mod.ts";
 import type { System } from "../outcomes/evidence.ts";
 import { PROFILES, type ProfileName } from "../profiles.ts";
 import { ARM_NAMES, type Arm, systemName } from "../training/arms.ts";
-import { type Corpus, generatedCorpus, givenCorpus } from "../training/corpus.ts";
+import { type Corpus, generatedCorpus, givenCorpus, standInReasons } from "../training/corpus.ts";
 import { PARTS, type Part } from "../training/split.ts";
 import { splitOption } from "./options.ts";
-
-const STAND_IN = "the scenes are generated rooms, which stand in for 3D-FRONT";
 
 /** What every command here declares to `run`. */
 export const COMMON = {
@@ -46,24 +44,11 @@ export async function openCorpus(
   return generatedCorpus(PROFILES[profile].flats, config);
 }
 
-export type Inputs = Plan["inputs"];
-
 export async function fileDigest(path: string): Promise<string> {
   const hasher = new Bun.CryptoHasher("sha256");
   for await (const piece of Bun.file(path).stream()) hasher.update(piece);
   return hasher.digest("hex");
 }
-
-/** The lines among these whose conditions held. */
-export const onlyTrue = (...lines: (string | false | undefined)[]): string[] =>
-  lines.filter((line): line is string => Boolean(line));
-
-/** Generated flats are code, and are hashed as code. A user's scenes are inputs, named by part. */
-export const standInReasons = (inputs: Inputs): string[] =>
-  Object.keys(inputs).some((name) => /^(train|validation|test) /.test(name)) ? [] : [STAND_IN];
-
-export const scenesNote = (inputs: Inputs) =>
-  standInReasons(inputs)[0] ?? "the scenes are the user's";
 
 /** The parts of a plan that follow from the scenes and other files. `reasons` come after theirs. */
 export async function planInputs(
@@ -71,7 +56,7 @@ export async function planInputs(
   files: Record<string, string | undefined>,
   reasons: string[],
 ): Promise<Pick<Plan, "inputs" | "demo" | "reasons">> {
-  const inputs: Inputs = {};
+  const inputs: Plan["inputs"] = {};
   for (const part of PARTS) {
     for (const scene of corpus[part])
       if ("path" in scene) inputs[`${part} ${scene.id}`] = scene.digest;

@@ -1,9 +1,8 @@
 /** The command that a report gives to make it again. The user's files stand as names in capitals. */
 
 import { COLUMNS_PER_METRE } from "../../gaussiangpt/mod.ts";
-import type { Page } from "../../run/mod.ts";
+import type { Page, Plan } from "../../run/mod.ts";
 import { type RolloutSettings, usualRollouts } from "../rollouts.ts";
-import type { Inputs } from "./inputs.ts";
 import { DEFAULT_METRES } from "./options.ts";
 
 /** By option name. `true` is a flag, and `false` or `undefined` is left out. */
@@ -38,7 +37,7 @@ function optionFor(input: string): string {
 
 export function rerunOf(
   subcommand: string[],
-  inputs: Inputs,
+  inputs: Plan["inputs"],
   values: Values,
 ): Pick<Page, "rerun" | "rerunNote"> {
   const files = [...new Set(Object.keys(inputs).map(optionFor))].flatMap((one) => one.split(" "));

@@ -2,6 +2,7 @@
 
 import { Option } from "commander";
 import { checkpointConfig, loadCheckpoint, type ModelConfig } from "../../gaussiangpt/mod.ts";
+import type { Plan } from "../../run/mod.ts";
 import {
   fromCsv,
   type Outcome,
@@ -24,17 +25,15 @@ import {
   pretraining,
   type Recipe,
 } from "../training/arms.ts";
+import { scenesNote, standInReasons } from "../training/corpus.ts";
 import { computeOf, lossTable, type Training, trainAll } from "../training/loop.ts";
 import {
   addSceneOptions,
   COMMON,
   codebookOption,
-  type Inputs,
   openCorpus,
   planInputs,
   type SceneOptions,
-  scenesNote,
-  standInReasons,
 } from "./inputs.ts";
 import { checkpointOption, decimal } from "./options.ts";
 
@@ -42,7 +41,7 @@ const NO_VERDICT = "a trained model decides nothing";
 const MOST_UPDATES = 10_000_000;
 
 /** All of the outcome that follows from the fit. */
-function concludeTraining(fit: FitRow[], recipe: Recipe, inputs: Inputs) {
+function concludeTraining(fit: FitRow[], recipe: Recipe, inputs: Plan["inputs"]) {
   const judged = fitGate(fit);
   const receipt = {
     branch: "trained",

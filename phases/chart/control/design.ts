@@ -1,6 +1,7 @@
 /** The control's models and sizes, which are frozen in specs/chart-control.md. */
 
 import { PROFILES, type Profile } from "../profiles.ts";
+import { ARM_TITLES } from "../words.ts";
 
 /** A voxel at z = 0 under the columns at even local x. The flats have none, so the truth is known. */
 export interface Defect {
@@ -94,3 +95,6 @@ export const variantsOf = ({ lowerRates }: ControlSize): Variant[] => [
   ...SHAMS,
   ...lowerRates.map((rate) => ({ name: `rate_${rate}`, defect: { ...PLANT.defect, rate } })),
 ];
+
+export const variantTitle = ({ name, defect }: Variant): string =>
+  ARM_TITLES[name] ?? `The defect at a rate of ${defect.rate}`;

@@ -17,12 +17,18 @@ import { compare } from "../outcomes/compare.ts";
 import { bounds } from "../outcomes/estimate.ts";
 import { recordedChecks } from "../outcomes/findings.ts";
 import { checkOf, REQUIREMENTS } from "../outcomes/verdict.ts";
-import { ARM_TITLES, variantTitle } from "../report/words.ts";
-import { USUAL_RULES } from "../rules.ts";
 import { fromTable, toTable } from "../tables.ts";
 import { ARM_NAMES, systemName } from "../training/arms.ts";
+import { ARM_TITLES } from "../words.ts";
 import type { Audited, DefectCount } from "./audits.ts";
-import { type ControlSize, NO_DEFECT, PLANT, type Variant, variantsOf } from "./design.ts";
+import {
+  type ControlSize,
+  NO_DEFECT,
+  PLANT,
+  type Variant,
+  variantsOf,
+  variantTitle,
+} from "./design.ts";
 import { powerOf } from "./power.ts";
 
 export interface ControlEvidence {
@@ -137,7 +143,7 @@ export function concludeControl({ audits, measured }: ControlEvidence, size: Con
   const expectations = variants.flatMap((one) =>
     one.expected ? expectationGate(one, one.g2) : [],
   );
-  const recorded = variants.map(({ name, gates }) => [name, recordedGates(gates, USUAL_RULES)]);
+  const recorded = variants.map(({ name, gates }) => [name, recordedGates(gates)]);
   return {
     files: {
       "models.csv": toTable(variants.map(({ row }) => row)),

@@ -78,10 +78,8 @@ export function branchOf({ fit, G0, G1, G2, G3 }: Gates): keyof typeof MEANINGS 
 export const resultsOf = (gates: Gates): Gate[] =>
   Object.values(gates).flatMap((gate) => gate?.results ?? []);
 
-export const recordedGates = (gates: Gates, rules: Rules) =>
-  Object.fromEntries(
-    Object.entries(gates).map(([name, gate]) => [name, gate && recorded(gate, rules)]),
-  );
+export const recordedGates = (gates: Gates, record = recorded) =>
+  Object.fromEntries(Object.entries(gates).map(([name, gate]) => [name, gate && record(gate)]));
 
 /** Every figure of every gate, as rows of gates.csv. One that decides nothing has no status. */
 export const gateRows = (gates: Gates) =>

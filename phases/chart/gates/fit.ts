@@ -16,7 +16,7 @@ import { defineJob, fraction, mean, type Run, total } from "../../run/mod.ts";
 import { sharing } from "../budget/memory.ts";
 import { type Corpus, openScene, type SceneSource } from "../training/corpus.ts";
 import { cropTokens, randomWindow, realWindowSeed } from "../training/crops.ts";
-import { type JudgedGate, judge, must, type SceneRow, spread } from "./gate.ts";
+import { type JudgedGate, jointGate, type SceneRow, spread } from "./gate.ts";
 
 /** One training crop of a scene, and its mean cross-entropy in nats. */
 export type FitRow = SceneRow & { tokens: number; model_loss: number; context_free_loss: number };
@@ -97,7 +97,8 @@ export function fitGate(rows: readonly FitRow[]): JudgedGate {
     fraction(total(rows.map((row) => row[name] * row.tokens)), tokens),
   );
   const subject = "The model's cross-entropy, which must beat that of token frequencies,";
-  const tests = { cross_entropy: must(subject, model, { below: baseline ?? 0 }) };
-  const figures = { context_free_cross_entropy: baseline, tokens };
-  return judge("The model's fit to the scenes", {}, tests, figures);
+  return jointGate("The model's fit to the scenes", {
+    tests: [{ name: "cross_entropy", subject, figure: model, threshold: { below: baseline ?? 0 } }],
+    figures: { context_free_cross_entropy: baseline, tokens },
+  });
 }

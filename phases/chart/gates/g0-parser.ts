@@ -20,7 +20,7 @@ import {
 import { total } from "../../run/mod.ts";
 import { pairFault } from "../pairs.ts";
 import type { SceneState } from "../states.ts";
-import { enough, type JudgedGate, judge, must, spread } from "./gate.ts";
+import { enough, type JudgedGate, jointGate, spread } from "./gate.ts";
 
 /** Order and support are checked under every legal origin; single tokens under this many. */
 const ORIGINS_BY_TOKEN = 3;
@@ -76,17 +76,21 @@ export async function checkParser(state: SceneState, codebook: number, mapping =
 
 export function parserGate(rows: readonly ParserRow[]): JudgedGate {
   const sum = (column: keyof ParserRow) => total(rows.map((row) => row[column]));
-  const massError = rows.reduce((most, row) => Math.max(most, row.mass_error), 0);
-  const none = (things: string, count: number) =>
-    must(`The number of ${things}`, count, { at_most: 0 });
-  return judge(
-    "G0, the events' agreement with the sampler's parser",
-    { states_checked: enough("states checked", rows.length, 1) },
-    {
-      parser_disagreements: none("tokens whose event is not the parser's", sum("disagreements")),
-      broken_shifts: none("shifts of origin that change the evidence", sum("broken_shifts")),
-      mass_error: must("The largest error in an event's probability", massError, { at_most: 1e-9 }),
-    },
-    { tokens_checked: sum("tokens"), shifts_checked: sum("shifts") },
-  );
+  const none = (name: string, things: string, figure: number) => {
+    return { name, subject: `The number of ${things}`, figure, threshold: { at_most: 0 } };
+  };
+  return jointGate("G0, the events' agreement with the sampler's parser", {
+    samples: [enough("states_checked", rows.length, 1)],
+    tests: [
+      none("parser_disagreements", "tokens whose event is not the parser's", sum("disagreements")),
+      none("broken_shifts", "shifts of origin that change the evidence", sum("broken_shifts")),
+      {
+        name: "mass_error",
+        subject: "The largest error in an event's probability",
+        figure: rows.reduce((most, row) => Math.max(most, row.mass_error), 0),
+        threshold: { at_most: 1e-9 },
+      },
+    ],
+    figures: { tokens_checked: sum("tokens"), shifts_checked: sum("shifts") },
+  });
 }

@@ -9,10 +9,9 @@ import {
   byFamily,
   enough,
   type JudgedGate,
-  judge,
+  jointGate,
   MIN_SCENES,
   meanOverScenes,
-  must,
   type SceneRow,
 } from "./gate.ts";
 
@@ -88,27 +87,32 @@ export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): JudgedG
   ]);
   const unpaired = rows.filter((row) => !isPaired(row)).length;
   const balance = unpaired < MIN_UNPAIRED_STATES ? null : imbalance(rows);
-  const balanced = (name: string, gap: number) =>
-    must(`The gap in ${name} between paired and other states, in deviations,`, gap, {
-      at_most: 0.25,
-    });
-  const paired = "The share of origin changes that have a second origin";
+  const balanced = (covariate: keyof Point, words: string, gaps: Point) => ({
+    name: `${covariate}_imbalance`,
+    subject: `The gap in ${words} between paired and other states, in deviations,`,
+    figure: gaps[covariate],
+    threshold: { at_most: 0.25 },
+  });
+  const gaps = balance?.reweighted;
 
-  return judge(
-    "G1, the states that have a second origin",
-    {
-      scenes: enough("scenes", byFamily(rows).length, MIN_SCENES),
-      states: enough("states", rows.length, MIN_PAIRED_STATES),
-    },
-    {
-      paired_states: enough("paired states", rows.length - unpaired, MIN_PAIRED_STATES),
-      origin_changes_paired: must(paired, pairedShare(changes), { at_least: 0.2 }),
-      ...(balance && {
-        context_imbalance: balanced("prompt length", balance.reweighted.context),
-        occupancy_imbalance: balanced("occupancy", balance.reweighted.occupancy),
-      }),
-    },
-    {
+  return jointGate("G1, the states that have a second origin", {
+    samples: [
+      enough("scenes", byFamily(rows).length, MIN_SCENES),
+      enough("states", rows.length, MIN_PAIRED_STATES),
+    ],
+    tests: [
+      enough("paired_states", rows.length - unpaired, MIN_PAIRED_STATES),
+      {
+        name: "origin_changes_paired",
+        subject: "The share of origin changes that have a second origin",
+        figure: pairedShare(changes),
+        threshold: { at_least: 0.2 },
+      },
+      ...(gaps
+        ? [balanced("context", "prompt length", gaps), balanced("occupancy", "occupancy", gaps)]
+        : []),
+    ],
+    figures: {
       origin_changes: changes.length,
       origin_changes_paired_by_scene: meanOverScenes(changes, (row) => Number(isPaired(row))),
       ...Object.fromEntries(stricter),
@@ -120,7 +124,7 @@ export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): JudgedG
       context_imbalance_before_reweighting: balance?.raw.context ?? null,
       occupancy_imbalance_before_reweighting: balance?.raw.occupancy ?? null,
     },
-  );
+  });
 }
 
 type Point = { context: number; occupancy: number };

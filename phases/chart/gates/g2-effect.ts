@@ -14,10 +14,9 @@ import {
   byFamily,
   enough,
   type JudgedGate,
-  judge,
+  jointGate,
   MIN_SCENES,
   meanOverScenes,
-  must,
   OVER_SCENES,
   type SceneRow,
 } from "./gate.ts";
@@ -88,50 +87,49 @@ export function effectTests(
   const strata = strataOf(rows, "kind", "js");
   const means = matchedMeans(strata);
   const unless = whyNoStableSteps(rules);
-  const matched = enough("matched origin changes", means?.matched ?? 0, 30);
-  return judge(
-    "G2, the origin's effect on the frozen model's events",
+  const matched = enough("matched_origin_changes", means?.matched ?? 0, 30);
+  const tests = [
     {
-      scenes: enough("scenes", strata.length, MIN_SCENES),
-      ...(!unless && { matched_origin_changes: matched }),
+      name: "median_js_over_noise",
+      subject: "The median divergence (JS) between two origins, in units of the noise of a replay,",
+      figure: js === null ? null : js / replayNoise(rows),
+      threshold: { at_least: 5 },
     },
     {
-      median_js_over_noise: must(
-        "The median divergence (JS) between two origins, in units of the noise of a replay,",
-        js === null ? null : js / replayNoise(rows),
-        { at_least: 5 },
-      ),
-      origin_change_excess: {
-        ...must(
-          "The share by which JS at origin changes exceeds that at matched stable steps",
-          excess(strata, resampling),
-          { at_least: 0.25, interval_above: 0 },
-        ),
-        unless,
-      },
-      coupled_divergence: must(
-        "The share of samples that change with the origin",
-        meanOverScenes(rows, (row) => row.coupled_divergence, resampling),
-        { interval_above: 0.01 },
-      ),
-      ...(rules.amendment && {
-        jump_over_dropout_noise: must(
-          "The median JS at origin changes, in units of the JS that dropout causes there,",
-          overDropout(rows, resampling),
-          { interval_above: 1 },
-        ),
-        coupled_divergence_with_seam: must(
-          "The rank correlation of a sample's chance to change with how badly its column joins the last",
-          linkToSeams(rows, resampling),
-          { interval_above: 0 },
-        ),
-      }),
+      name: "origin_change_excess",
+      subject: "The share by which JS at origin changes exceeds that at matched stable steps",
+      figure: excess(strata, resampling),
+      threshold: { at_least: 0.25, interval_above: 0 },
+      unless,
     },
     {
+      name: "coupled_divergence",
+      subject: "The share of samples that change with the origin",
+      figure: meanOverScenes(rows, (row) => row.coupled_divergence, resampling),
+      threshold: { interval_above: 0.01 },
+    },
+    {
+      name: "jump_over_dropout_noise",
+      subject: "The median JS at origin changes, in units of the JS that dropout causes there,",
+      figure: overDropout(rows, resampling),
+      threshold: { interval_above: 1 },
+    },
+    {
+      name: "coupled_divergence_with_seam",
+      subject:
+        "The rank correlation of a sample's chance to change with how badly its column joins the last",
+      figure: linkToSeams(rows, resampling),
+      threshold: { interval_above: 0 },
+    },
+  ];
+  return jointGate("G2, the origin's effect on the frozen model's events", {
+    samples: [enough("scenes", strata.length, MIN_SCENES), ...(unless ? [] : [matched])],
+    tests: tests.filter(({ name }) => !rules.omitted.includes(name)),
+    figures: {
       mean_js_at_origin_changes: means?.originChange ?? null,
       mean_js_at_matched_stable_steps: means?.stable ?? null,
     },
-  );
+  });
 }
 
 export function effectGate(rows: readonly Effect[], rules?: Rules): JudgedGate {

@@ -6,9 +6,8 @@ import {
   byFamily,
   enough,
   type JudgedGate,
-  judge,
+  jointGate,
   MIN_SCENES,
-  must,
   OVER_SCENES,
   type SceneRow,
 } from "./gate.ts";
@@ -31,24 +30,23 @@ export function featureGate(rows: readonly FeatureRow[], noise: number): JudgedG
     own.map((row) => [row.feature_js, row.seam_score] as const),
   );
   const js = median(rows.map((row) => row.feature_js));
-  return judge(
-    "G3, the origin's effect on the features",
-    {
-      scenes: enough("scenes", pairs.length, MIN_SCENES),
-      states: enough("states", rows.length, 30),
-    },
-    {
-      median_feature_js_over_noise: must(
-        "The median JS between features under two origins, in units of the noise of a replay,",
-        js === null ? null : js / noise,
-        { at_least: 2 },
-      ),
-      rank_correlation_with_seam: must(
-        "The rank correlation of that JS with how badly a column joins its neighbour",
-        interval(rankCorrelation(pairs, OVER_SCENES)),
-        { interval_above: 0 },
-      ),
-    },
-    { median_feature_js: js },
-  );
+  return jointGate("G3, the origin's effect on the features", {
+    samples: [enough("scenes", pairs.length, MIN_SCENES), enough("states", rows.length, 30)],
+    tests: [
+      {
+        name: "median_feature_js_over_noise",
+        subject:
+          "The median JS between features under two origins, in units of the noise of a replay,",
+        figure: js === null ? null : js / noise,
+        threshold: { at_least: 2 },
+      },
+      {
+        name: "rank_correlation_with_seam",
+        subject: "The rank correlation of that JS with how badly a column joins its neighbour",
+        figure: interval(rankCorrelation(pairs, OVER_SCENES)),
+        threshold: { interval_above: 0 },
+      },
+    ],
+    figures: { median_feature_js: js },
+  });
 }

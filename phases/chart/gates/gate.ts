@@ -3,18 +3,16 @@
 import {
   bootstrap,
   type Figure,
+  fraction,
   type Gate,
   gate,
   type Interval,
   interval,
-  jointStatus,
   NOT_APPLICABLE,
   type Resampling,
   type Threshold,
   total,
 } from "../../run/mod.ts";
-import { everyScene, pooled } from "../outcomes/estimate.ts";
-import { USUAL_RULES } from "../rules.ts";
 
 /** With fewer, a bootstrap over scenes misleads, and G1 to G3 are undecided. */
 export const MIN_SCENES = 10;
@@ -22,30 +20,29 @@ export const MIN_SCENES = 10;
 export const OVER_SCENES = { seed: "bootstrap over scenes" };
 
 type Measure = Figure | Interval;
-type Test = Omit<Parameters<typeof gate>[0], "name">;
+type Question = Parameters<typeof gate>[0];
 
 export interface JudgedGate {
   status: "pass" | "fail" | "undecided";
-  /** Each figure taken alone, whatever the size of the sample. */
+  results: Gate[];
+  /** The results by name, as the receipt holds them. */
   checks: Record<string, { value: Measure; required: string; met: boolean | null }>;
   /** Reported beside the gate; they decide nothing. */
   figures: Record<string, Measure>;
-  results: Gate[];
 }
 
 /** A figure without an interval has no ends. */
 export const withBounds = (value: Measure) =>
   typeof value === "number" || !value ? { estimate: value, low: null, high: null } : value;
 
-export function must(subject: string, figure: Measure, threshold: Threshold): Test {
-  return { subject, figure, threshold };
-}
-
 /** A count that is too small says nothing against the premise, so it never fails. */
-export function enough(things: string, count: number, least: number): Test {
-  const unless = count < least && `it takes ${least} to tell`;
-  return { ...must(`The number of ${things}`, count, { at_least: least }), unless };
-}
+export const enough = (name: string, count: number, least: number): Question => ({
+  name,
+  subject: `The number of ${name.replaceAll("_", " ")}`,
+  figure: count,
+  threshold: { at_least: least },
+  unless: count < least && `it takes ${least} to tell`,
+});
 
 function requiredOf({ below, ...bounds }: Threshold): string {
   if (below !== undefined) return `below the context-free ${below.toFixed(3)}`;
@@ -54,36 +51,34 @@ function requiredOf({ below, ...bounds }: Threshold): string {
 }
 
 /** Unless every one of `samples` is large enough, no test can fail the gate or pass it. */
-export function judge(
+export function jointGate(
   title: string,
-  samples: Record<string, Test>,
-  tests: Record<string, Test>,
-  figures: JudgedGate["figures"],
+  parts: { samples?: Question[]; tests: Question[]; figures: JudgedGate["figures"] },
 ): JudgedGate {
-  const tooSmall = Object.values(samples).some(({ unless }) => unless) && "the sample is too small";
-  const checks: JudgedGate["checks"] = {};
-  const results = Object.entries({ ...samples, ...tests }).map(([name, question]) => {
-    const alone = gate({ name, ...question });
-    const met = alone.status === NOT_APPLICABLE ? null : alone.status === "pass";
-    checks[name] = { value: alone.figure, required: requiredOf(alone.threshold), met };
-    return met !== null && name in tests ? gate({ name, ...question, unless: tooSmall }) : alone;
+  const { samples = [], tests, figures } = parts;
+  const tooSmall = samples.some(({ unless }) => unless) && "the sample is too small";
+  const results = [
+    ...samples.map(gate),
+    ...tests.map((test) =>
+      gate({ ...test, unless: test.unless || (test.figure !== null && tooSmall) }),
+    ),
+  ];
+  const any = (status: Gate["status"]) => results.some((result) => result.status === status);
+  const status = any("fail") ? "fail" : any(NOT_APPLICABLE) ? "undecided" : "pass";
+  const checks = results.map(({ name, figure, threshold, status }) => {
+    const met = status === NOT_APPLICABLE ? null : status === "pass";
+    return [name, { value: figure, required: requiredOf(threshold), met }];
   });
-  const allPass = results.every(({ status }) => status === "pass");
-  const status = jointStatus(results) === "fail" ? "fail" : allPass ? "pass" : "undecided";
-  const group = `${title}: ${status}`;
-  return { status, checks, figures, results: results.map((result) => ({ ...result, group })) };
+  return {
+    status,
+    checks: Object.fromEntries(checks),
+    figures,
+    results: results.map((result) => ({ ...result, group: `${title}: ${status}` })),
+  };
 }
 
-/** A gate as the receipt holds it. Before the amendment, `met` took no notice of a small sample. */
-export function recorded(
-  { status, checks, figures, results }: JudgedGate,
-  { amendment } = USUAL_RULES,
-) {
-  const agreeing = results.map(({ name, status }) => {
-    return [name, { ...checks[name], ...(status === NOT_APPLICABLE && { met: null }) }];
-  });
-  return { status, checks: amendment ? Object.fromEntries(agreeing) : checks, figures };
-}
+/** A gate as the receipt holds it. */
+export const recorded = ({ status, checks, figures }: JudgedGate) => ({ status, checks, figures });
 
 /** A row of one of the audit's tables. Augmented copies of a scene share a `family`. */
 export type SceneRow = { scene: string; family: string };
@@ -98,8 +93,10 @@ export function meanOverScenes<Row extends SceneRow>(
   value: (row: Row) => number,
   resampling: Resampling = OVER_SCENES,
 ) {
-  const { scenes, of } = pooled(byFamily(rows).map((own) => [total(own.map(value)), own.length]));
-  return interval(bootstrap(everyScene(scenes), of, resampling));
+  const scenes = byFamily(rows).map((own) => ({ sum: total(own.map(value)), count: own.length }));
+  const pooled = (sample: typeof scenes) =>
+    fraction(total(sample.map(({ sum }) => sum)), total(sample.map(({ count }) => count)));
+  return interval(bootstrap(scenes, pooled, resampling));
 }
 
 /** At most `count` of the items, evenly spread. */

@@ -103,9 +103,14 @@ export async function measureScene(
   return measured;
 }
 
-/** Origin changes, where the jump is claimed to be. Evenly spaced ones would all share one y. */
+const isRealMove = ({ kind, retried }: StateRow) => kind === "origin_change" && !retried;
+
+/**
+ * Origin changes, where the jump is claimed to be. Evenly spaced ones would all share one y. A scene
+ * that has none still has other states replayed.
+ */
 function controlStates(measured: Measurement[]): Measurement[] {
-  const changes = measured.filter(({ row }) => row.kind === "origin_change" && !row.retried);
+  const changes = measured.filter(({ row }) => isRealMove(row));
   const pool = changes.length > 0 ? changes : measured;
   const generator = new Generator(`control states ${total(pool.map(({ row }) => row.context))}`);
   return Array.from(
@@ -151,7 +156,7 @@ function compare(rollout: Rollout, state: PairedState, [a, b]: Reading[], codebo
   return { row, events: [a.events, b.events] };
 }
 
-/** The same chart again: from an emptied cache, and twice under dropout. */
+/** The same chart again: from an emptied cache and, at an origin change, twice under dropout. */
 async function addControls(model: TokenModel, rollout: Rollout, { row, events }: Measurement) {
   const [target, origin] = [[row.x, row.y] as const, [row.origin_x, row.origin_y] as const];
   const rows = windowRows(rollout, origin, target);
@@ -160,6 +165,7 @@ async function addControls(model: TokenModel, rollout: Rollout, { row, events }:
     eventsFromLogits(await model.nextLogits(chart.tokens, dropout), chart);
   await model.nextLogits([eosToken(model.codebook)]);
   row.replay_js = jensenShannon(events[0], await again());
+  if (!isRealMove(row)) return;
   const dropout = { rate: CONTROL_DROPOUT, generator: new Generator(`dropout control ${target}`) };
   row.dropout_js = jensenShannon(await again(dropout), await again(dropout));
 }

@@ -1,8 +1,8 @@
-/** From the evidence to figures, comparisons and checks; to tables; and back from the tables. */
+/** From the evidence to figures, comparisons and checks, and to their tables. */
 
-import type { Figure, StoredResult } from "../../run/mod.ts";
+import type { Figure } from "../../run/mod.ts";
 import type { Rules } from "../rules.ts";
-import { fromTable, toTable } from "../tables.ts";
+import { toTable } from "../tables.ts";
 import type { Arm } from "../training/arms.ts";
 import {
   type Comparison,
@@ -82,10 +82,3 @@ export const findingFiles = (found: Findings): Record<string, string> =>
   Object.fromEntries(
     TABLES.map((name) => [`${name}.csv`, toTable(publish(found[name], found.latent))]),
   );
-
-/** For a result from before the amendment, whose tables are taken as they are. */
-export function readFindings({ read }: StoredResult, method: Arm): Findings {
-  const rows = (name: string) => fromTable(read(`${name}.csv`).replaceAll("latent_", ""));
-  const tables = Object.fromEntries(TABLES.map((name) => [name, rows(name)]));
-  return { method, latent: read("comparisons.csv").includes("latent_"), ...tables } as Findings;
-}

@@ -10,9 +10,9 @@ import {
   type Threshold,
 } from "../../run/mod.ts";
 import { MIN_SCENES } from "../gates/gate.ts";
-import { figureTitle, formatMeasure } from "../report/words.ts";
 import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
+import { figureTitle, formatMeasure } from "../words.ts";
 import type { Comparison } from "./compare.ts";
 import type { Bounds } from "./estimate.ts";
 import { LONG_METRES } from "./figures.ts";
@@ -64,8 +64,6 @@ export const REQUIREMENTS: Requirement[] = [
   ...atLongSizes("direction", "kid_gap", 0.2),
   ...againstControls({ question: "localisation", figure: "event_js_excess", share: 0 }),
 ];
-
-const ADDED_BY_AMENDMENT = ["coupled_divergence", "event_js_excess"];
 
 const nameOf = ({ figure, against }: Requirement) => `${figure}_against_${against}`;
 const needsStableSteps = ({ figure }: Requirement) => figure.includes("_excess");
@@ -172,9 +170,7 @@ export function checkAll(
   latent = true,
   rules: Rules = USUAL_RULES,
 ): Check[] {
-  const required = REQUIREMENTS.filter(
-    ({ figure }) => rules.amendment || !ADDED_BY_AMENDMENT.includes(figure),
-  );
+  const required = REQUIREMENTS.filter((need) => !rules.omitted.includes(nameOf(need)));
   const comparisonFor = ({ figure, against }: Requirement) => {
     const found = comparisons.find((row) => row.figure === figure && row.against === against);
     if (!found) throw new Error(`no comparison of ${figure} against ${against}`);

@@ -19,13 +19,13 @@ import {
   sideBySide,
   table,
 } from "../../run/mod.ts";
+import { curvesOf } from "../gates/curves.ts";
 import { branchOf, type Gates, MEANINGS, resultsOf } from "../gates/decide.ts";
 import type { JudgedGate } from "../gates/gate.ts";
 import type { Audit, Jump } from "../gates/stages.ts";
 import type { Rules } from "../rules.ts";
 import { toTable } from "../tables.ts";
 import { auditOpening } from "./audit-opening.ts";
-import { curvesOf } from "./curves.ts";
 import { divergenceMap, fullDotOf, pairMap, unpairedMap } from "./pictures.ts";
 import { AUDIT_TERMS, explain } from "./terms.ts";
 import { EVENT_NAMES, figureTitle, formatMeasure, placesFor } from "./words.ts";

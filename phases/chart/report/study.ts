@@ -19,17 +19,16 @@ import {
   sideBySide,
   table,
 } from "../../run/mod.ts";
-import { onlyTrue } from "../commands/inputs.ts";
+import { type conclude, premiseOf, type StudyRun } from "../conclusions/study.ts";
 import { resultsOf } from "../gates/decide.ts";
 import { fitGate } from "../gates/fit.ts";
+import { type Candidate, choose } from "../outcomes/tuning.ts";
 import { VERDICTS } from "../outcomes/verdict.ts";
-import { type conclude, premiseOf, rulesOf } from "../result.ts";
-import type { StudyRun } from "../study.ts";
 import { toTable } from "../tables.ts";
 import { openScene } from "../training/corpus.ts";
 import { computeOf, type Trained } from "../training/loop.ts";
 import type { Terms } from "../training/loss.ts";
-import { type Candidate, choose } from "../tuning.ts";
+import { onlyTrue } from "../words.ts";
 import { auditPicture, auditSections, GATES, jumpFiles, RECEIPT } from "./audit.ts";
 import { auditOpening } from "./audit-opening.ts";
 import { claimsSection, outcomePicture, outcomeSections } from "./outcomes.ts";
@@ -145,10 +144,10 @@ const QUESTION =
 
 /** The gates decide the verdict unless they all passed, and the opening follows whichever did. */
 export function studyOpening(
-  { receipt, judged, checks }: Concluded,
+  { receipt, judged, checks, rules }: Concluded,
   { findings, trained = [] }: Partial<StudyRun> = {},
 ): Opening {
-  const audit = auditOpening(judged, rulesOf(receipt));
+  const audit = auditOpening(judged, rules);
   const arms = checks && armsFinding(checks);
   const isStandIn = trained.some(({ recipe }) => recipe.name === "base");
   const trust = [

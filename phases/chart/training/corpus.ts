@@ -10,7 +10,7 @@ import {
   type SceneFile,
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
-import { InputError } from "../../run/mod.ts";
+import { InputError, type Plan } from "../../run/mod.ts";
 import { generateFlat } from "./rooms.ts";
 import { announcedSplit, LEAST_HELD_OUT, PARTS, type Part, splitByName } from "./split.ts";
 
@@ -77,3 +77,12 @@ export async function openScene(source: SceneSource, codebook: number): Promise<
 /** In tokens, among the scenes that are files; 0 if none is. */
 export const longestWindow = (scenes: readonly SceneSource[]): number =>
   scenes.reduce((most, scene) => Math.max(most, "path" in scene ? scene.windowTokens : 0), 0);
+
+const STAND_IN = "the scenes are generated rooms, which stand in for 3D-FRONT";
+
+/** Generated flats are code, and are hashed as code. A user's scenes are inputs, named by part. */
+export const standInReasons = (inputs: Plan["inputs"]): string[] =>
+  Object.keys(inputs).some((name) => /^(train|validation|test) /.test(name)) ? [] : [STAND_IN];
+
+export const scenesNote = (inputs: Plan["inputs"]) =>
+  standInReasons(inputs)[0] ?? "the scenes are the user's";

@@ -1,9 +1,9 @@
 /** The audit's curves. They are summaries of effects.csv, and are written to a table of their own. */
 
 import { mean, quantile } from "../../run/mod.ts";
-import { type EffectRow, seamScores } from "../gates/measure.ts";
 import type { StepKind } from "../states.ts";
 import { toTable } from "../tables.ts";
+import { type EffectRow, seamScores } from "./measure.ts";
 
 const PERCENTILES = Array.from({ length: 19 }, (_, i) => 5 * (i + 1));
 

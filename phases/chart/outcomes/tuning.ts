@@ -1,12 +1,12 @@
 /** The choice of β and λe, on validation scenes alone. */
 
-import type { Figure } from "../run/mod.ts";
-import { compare, estimateAll } from "./outcomes/compare.ts";
-import type { Evidence } from "./outcomes/evidence.ts";
-import { armStatistics, observe, Reference } from "./outcomes/figures.ts";
-import { checkOf, QUALITY, type Requirement, type Status, together } from "./outcomes/verdict.ts";
-import { type Profile, TUNING_SEED } from "./profiles.ts";
-import { type Arm, fineTuning, type Recipe } from "./training/arms.ts";
+import type { Figure } from "../../run/mod.ts";
+import { type Profile, TUNING_SEED } from "../profiles.ts";
+import { type Arm, fineTuning, type Recipe } from "../training/arms.ts";
+import { compare, estimateAll } from "./compare.ts";
+import type { Evidence } from "./evidence.ts";
+import { armStatistics, observe, Reference } from "./figures.ts";
+import { checkOf, QUALITY, type Requirement, type Status, together } from "./verdict.ts";
 
 export type Candidate = { beta: number; lambda: number; event_js: Figure; quality: Status };
 

@@ -1,60 +1,60 @@
 /** The whole chart study: base model, gates, the choice of β and λe, every arm, and the verdict. */
 
-import { scope } from "../../engine/mod.ts";
+import { scope } from "../../../engine/mod.ts";
 import {
   type CheckpointSource,
   checkpointConfig,
   DEFAULT_SAMPLER,
   loadCheckpoint,
-} from "../gaussiangpt/mod.ts";
-import { memoryBudget, nonEmpty, type Outcome, type Run, type Study } from "../run/mod.ts";
-import { printEstimate } from "./budget/estimate.ts";
-import { decodersThatFit } from "./budget/memory.ts";
-import { estimateStudy } from "./budget/studies.ts";
-import {
-  addSceneOptions,
-  COMMON,
-  codebookOption,
-  type Inputs,
-  onlyTrue,
-  openCorpus,
-  peakMemory,
-  planInputs,
-  type SceneOptions,
-} from "./commands/inputs.ts";
-import { yRangeOption } from "./commands/options.ts";
-import { rerunOf } from "./commands/rerun.ts";
-import { decideGates, withFeatures } from "./gates/decide.ts";
-import { type FitRow, fitGate, validationFit } from "./gates/fit.ts";
-import { type Audit, runAudit } from "./gates/stages.ts";
-import { ABLATED, ablationChecks } from "./outcomes/ablation.ts";
-import { realScenes } from "./outcomes/chunks.ts";
-import { armCosts } from "./outcomes/costs.ts";
-import { type Evidence, evidenceFiles } from "./outcomes/evidence.ts";
-import { CHUNK_METRES } from "./outcomes/figures.ts";
-import { findingsOf } from "./outcomes/findings.ts";
-import { asSystem, measureAll, withBase } from "./outcomes/measure.ts";
-import { PROFILES, type Profile } from "./profiles.ts";
-import { studyReport } from "./report/study.ts";
-import { PAST_GATES_HINT } from "./report/words.ts";
+} from "../../gaussiangpt/mod.ts";
+import type { Plan } from "../../run/mod.ts";
+import { memoryBudget, nonEmpty, type Outcome, type Run, type Study } from "../../run/mod.ts";
+import { printEstimate } from "../budget/estimate.ts";
+import { decodersThatFit } from "../budget/memory.ts";
+import { estimateStudy } from "../budget/studies.ts";
+import { rulesOf } from "../conclusions/earlier.ts";
 import {
   armRecipes,
   conclude,
-  type Found,
   methodOf,
   premiseOf,
   reasonsOf,
   rebuildStudy,
-  rulesOf,
   type Settings,
-} from "./result.ts";
-import { runRollouts, usualRollouts } from "./rollouts.ts";
-import { AMENDED, USUAL_RULES } from "./rules.ts";
-import { ARM_NAMES, pretraining } from "./training/arms.ts";
-import type { Corpus } from "./training/corpus.ts";
-import { computeOf, lossTable, type Trained, trainAll } from "./training/loop.ts";
-import { PARTS } from "./training/split.ts";
-import { candidatesOf, choose, tuningRecipes } from "./tuning.ts";
+  type StudyRun,
+} from "../conclusions/study.ts";
+import { decideGates, withFeatures } from "../gates/decide.ts";
+import { type FitRow, fitGate, validationFit } from "../gates/fit.ts";
+import { runAudit } from "../gates/stages.ts";
+import { ABLATED, ablationChecks } from "../outcomes/ablation.ts";
+import { realScenes } from "../outcomes/chunks.ts";
+import { armCosts } from "../outcomes/costs.ts";
+import { type Evidence, evidenceFiles } from "../outcomes/evidence.ts";
+import { CHUNK_METRES } from "../outcomes/figures.ts";
+import { findingsOf } from "../outcomes/findings.ts";
+import { asSystem, measureAll, withBase } from "../outcomes/measure.ts";
+import { candidatesOf, choose, tuningRecipes } from "../outcomes/tuning.ts";
+import { PROFILES, type Profile } from "../profiles.ts";
+import { studyReport } from "../report/study.ts";
+import { PAST_GATES_HINT } from "../report/words.ts";
+import { runRollouts, usualRollouts } from "../rollouts.ts";
+import { AMENDED, USUAL_RULES } from "../rules.ts";
+import { ARM_NAMES, pretraining } from "../training/arms.ts";
+import type { Corpus } from "../training/corpus.ts";
+import { computeOf, lossTable, trainAll } from "../training/loop.ts";
+import { PARTS } from "../training/split.ts";
+import { onlyTrue } from "../words.ts";
+import {
+  addSceneOptions,
+  COMMON,
+  codebookOption,
+  openCorpus,
+  peakMemory,
+  planInputs,
+  type SceneOptions,
+} from "./inputs.ts";
+import { yRangeOption } from "./options.ts";
+import { rerunOf } from "./rerun.ts";
 
 interface Options extends SceneOptions {
   checkpoint?: string;
@@ -63,21 +63,9 @@ interface Options extends SceneOptions {
   yRange?: number;
 }
 
-/** All that a run made. As in `Found`, the later parts may be absent. */
-export interface StudyRun extends Found {
-  corpus: Corpus;
-  /** The base model first, unless the user brought it, and then the arms. */
-  trained: Trained[];
-  audit?: Audit;
-  validation?: Evidence;
-  /** The two arms that `ablation` compares. */
-  ablated?: Evidence;
-  test?: Evidence;
-}
-
-const samplerOf = (settings: Settings) => ({
+const samplerOf = ({ y_range: yRange = DEFAULT_SAMPLER.yRange }: Settings) => ({
   ...DEFAULT_SAMPLER,
-  yRange: rulesOf(settings).yRange,
+  yRange,
 });
 
 /** G0 to G2, on the base model's own rollouts. */
@@ -93,7 +81,7 @@ async function auditBase(run: Run, settings: Settings, base: CheckpointSource, f
 async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: string) {
   const profile: Profile = PROFILES[settings.profile];
   const { stretches, scenes } = profile;
-  const [pastGates, rules] = [settings.past_gates, rulesOf(settings)];
+  const [pastGates, rules] = [settings.past_gates, rulesOf(settings, settings.y_range)];
 
   const fresh = { corpus, start: { config: settings.model } };
   const baseRecipes = [pretraining(profile.pretrainUpdates)];
@@ -137,7 +125,7 @@ async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: str
 async function outcomeOf(
   made: StudyRun,
   settings: Settings,
-  inputs: Inputs,
+  inputs: Plan["inputs"],
   run: Run,
   options: Options,
 ) {

@@ -1,8 +1,8 @@
 /** What the whole study concludes from its evidence. A run and `verify` both come through here. */
 
-import type { ModelConfig } from "../gaussiangpt/mod.ts";
-import type { Rebuilt, StoredResult } from "../run/mod.ts";
-import { type Inputs, onlyTrue, scenesNote, standInReasons } from "./commands/inputs.ts";
+import type { ModelConfig } from "../../gaussiangpt/mod.ts";
+import type { Plan, Rebuilt, StoredResult } from "../../run/mod.ts";
+import { curveFiles } from "../gates/curves.ts";
 import {
   branchOf,
   decideGates,
@@ -15,19 +15,20 @@ import {
   type Tables,
   tableFiles,
   withFeatures,
-} from "./gates/decide.ts";
-import { emptyReasons, emptyShare } from "./gates/empty.ts";
-import type { JudgedGate } from "./gates/gate.ts";
-import { ablationChecks, keepsFeatureLoss } from "./outcomes/ablation.ts";
-import { readEvidence } from "./outcomes/evidence.ts";
+} from "../gates/decide.ts";
+import { emptyReasons, emptyShare } from "../gates/empty.ts";
+import type { JudgedGate } from "../gates/gate.ts";
+import type { Audit } from "../gates/stages.ts";
+import { ablationChecks, keepsFeatureLoss } from "../outcomes/ablation.ts";
+import { type Evidence, readEvidence } from "../outcomes/evidence.ts";
 import {
   checksOf,
   type Findings,
   findingFiles,
   findingsOf,
-  readFindings,
   recordedChecks,
-} from "./outcomes/findings.ts";
+} from "../outcomes/findings.ts";
+import { type Candidate, candidatesOf, choose } from "../outcomes/tuning.ts";
 import {
   type Check,
   outcomeVerdict,
@@ -37,35 +38,42 @@ import {
   together,
   undecidable,
   VERDICTS,
-} from "./outcomes/verdict.ts";
-import { PROFILES, type ProfileName } from "./profiles.ts";
-import { curveFiles } from "./report/curves.ts";
-import { type Rules, samplerReasons, USUAL_RULES } from "./rules.ts";
-import { fromTable, toTable } from "./tables.ts";
-import { ARM_NAMES, type Arm, fineTuning, pretraining, type Recipe } from "./training/arms.ts";
-import { type Candidate, candidatesOf, choose } from "./tuning.ts";
+} from "../outcomes/verdict.ts";
+import { PROFILES, type ProfileName } from "../profiles.ts";
+import { samplerReasons } from "../rules.ts";
+import { fromTable, toTable } from "../tables.ts";
+import { ARM_NAMES, type Arm, fineTuning, pretraining, type Recipe } from "../training/arms.ts";
+import { type Corpus, scenesNote, standInReasons } from "../training/corpus.ts";
+import type { Trained } from "../training/loop.ts";
+import { onlyTrue } from "../words.ts";
+import { type Dated, isJudgedFromTables, readFindings, recorderOf, rulesOf } from "./earlier.ts";
 
-export type Settings = {
+export type Settings = Dated & {
   profile: ProfileName;
   model: ModelConfig;
   past_gates: boolean;
-  /** Results from before the amendment have neither of these. */
-  amendment?: string;
   y_range?: number;
 };
 
-export const rulesOf = ({ amendment, y_range = USUAL_RULES.yRange }: Settings): Rules => ({
-  amendment,
-  yRange: y_range,
-});
-
 /** The later parts are absent if the study stopped before them. */
-export interface Found {
+interface Found {
   tables: Tables;
   candidates?: Candidate[];
   /** The feature loss against the event loss alone, if G3 passed. */
   ablation?: Check[];
   findings?: Findings;
+}
+
+/** All that a run made. As in `Found`, the later parts may be absent. */
+export interface StudyRun extends Found {
+  corpus: Corpus;
+  /** The base model first, unless the user brought it, and then the arms. */
+  trained: Trained[];
+  audit?: Audit;
+  validation?: Evidence;
+  /** The two arms that `ablation` compares. */
+  ablated?: Evidence;
+  test?: Evidence;
 }
 
 const GATE_STATUS = { pass: "met", fail: "missed", undecided: "open" } as const;
@@ -107,12 +115,12 @@ export function reasonsOf(settings: Settings): string[] {
   const { profile, past_gates } = settings;
   const tooSmall = profile !== "full" && `the ${profile} profile is too small to decide anything`;
   const goesOn = past_gates && "it goes past the gates, whatever they find";
-  return onlyTrue(tooSmall, ...samplerReasons(rulesOf(settings)), goesOn);
+  return onlyTrue(tooSmall, ...samplerReasons(settings.y_range), goesOn);
 }
 
-export function conclude(found: Found, settings: Settings, inputs: Inputs) {
+export function conclude(found: Found, settings: Settings, inputs: Plan["inputs"]) {
   const { tables, candidates, ablation, findings } = found;
-  const rules = rulesOf(settings);
+  const rules = rulesOf(settings, settings.y_range);
   const judged = decideGates(tables, rules);
   const premise = premiseOf(judged);
   const checks = findings ? checksOf(findings, rules) : null;
@@ -123,7 +131,7 @@ export function conclude(found: Found, settings: Settings, inputs: Inputs) {
     claims: claimsOf(judged, checks),
     cannot_decide: undecidable(rules),
     empty_share: emptyShare(tables.scenes ?? []),
-    gates: recordedGates(judged, rules),
+    gates: recordedGates(judged, recorderOf(settings)),
     checks: checks && findings ? recordedChecks(checks, findings) : null,
     ...settings,
     scenes: scenesNote(inputs),
@@ -145,16 +153,15 @@ export function conclude(found: Found, settings: Settings, inputs: Inputs) {
     "gates.csv": toTable(gateRows(judged)),
     ...(findings && findingFiles(findings)),
   };
-  return { files, receipt, gates, judged, checks, wording };
+  return { files, receipt, gates, judged, checks, wording, rules };
 }
 
-/** A result from before the amendment is judged from its tables, which stand in for measurements. */
 export function rebuildStudy(result: StoredResult): Rebuilt {
   const settings = result.settings as Settings;
   const profile = PROFILES[settings.profile];
-  const rules = rulesOf(settings);
+  const rules = rulesOf(settings, settings.y_range);
   const [validation, ablation, test] = (["validation", "ablation", "test"] as const).map((part) =>
-    rules.amendment ? readEvidence(result, part) : undefined,
+    isJudgedFromTables(settings) ? undefined : readEvidence(result, part),
   );
   const found: Found = { tables: readTables(result) };
   if (validation) {
