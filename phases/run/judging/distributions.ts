@@ -1,11 +1,11 @@
 /** Student's distribution and the binomial, both from the incomplete beta function. */
 import { exp, log, log1p } from "../../../engine/numbers/portable.ts";
 
-/** By Stirling's series, which is good to 12 digits from 20 up. */
-function logGamma(x: number): number {
-  if (x < 20) return logGamma(x + 1) - log(x);
+/** log(Γ(x) / divisor), by Stirling's series, which is good to 12 digits from 20 up. */
+function logGamma(x: number, divisor = 1): number {
+  if (x < 20) return logGamma(x + 1, divisor * x);
   const series = (1 / 12 - (1 / 360 - 1 / (1260 * x * x)) / (x * x)) / x;
-  return (x - 0.5) * log(x) - x + log(2 * Math.PI) / 2 + series;
+  return (x - 0.5) * log(x) - x + series + log(Math.sqrt(2 * Math.PI) / divisor);
 }
 
 /** The chance that a Beta(a, b) variable is below x, by its continued fraction. */
@@ -16,7 +16,7 @@ function betaBelow(x: number, a: number, b: number): number {
   const odd = (m: number) => (-(a + m) * (a + b + m) * x) / ((a + 2 * m) * (a + 2 * m + 1));
   const even = (m: number) => (m * (b - m) * x) / ((a + 2 * m - 1) * (a + 2 * m));
   let rest = 0;
-  for (let m = Math.ceil(60 + Math.sqrt(a + b)); m > 0; m--) {
+  for (let m = Math.ceil(20 + Math.sqrt(a + b)); m > 0; m--) {
     rest = even(m) / (1 + odd(m) / (1 + rest));
   }
   const logBeta = logGamma(a) + logGamma(b) - logGamma(a + b);
