@@ -2,7 +2,7 @@
 
 import type { StateDict } from "../layers/module.ts";
 import { tensor } from "../ops/create.ts";
-import { addField } from "../plumbing/habits.ts";
+import { addField } from "../plumbing/refusals.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { asBlob, ELEMENT_TYPES, FormatError, StoredTensor } from "./elements.ts";
 import { PERSISTENT_ID, PickledObject, unpickle } from "./pickle.ts";

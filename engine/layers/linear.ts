@@ -3,8 +3,8 @@
 import { checkGenerator, Generator } from "../numbers/random.ts";
 import { randn } from "../ops/create.ts";
 import { embedding, type Indices, linear } from "../ops/mod.ts";
-import { refuseExtra } from "../plumbing/habits.ts";
 import { withDefaults } from "../plumbing/options.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { uniform } from "./initial.ts";

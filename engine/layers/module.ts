@@ -2,8 +2,8 @@
 
 import { noGrad } from "../grad-mode.ts";
 import { copy_ } from "../ops/inplace.ts";
-import { refuseExtra } from "../plumbing/habits.ts";
 import { warnOnce } from "../plumbing/options.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 

@@ -2,7 +2,7 @@
 
 import type { Generator } from "../numbers/random.ts";
 import { dropout, flatten, gelu, relu, tanh } from "../ops/mod.ts";
-import { refuseExtra } from "../plumbing/habits.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 import type { Tensor } from "../tensor.ts";
 import { Module } from "./module.ts";
 

@@ -3,7 +3,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import seedrandom from "seedrandom";
-import { refuseExtra } from "../plumbing/habits.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 import { log } from "./portable.ts";
 
 /** A stream of random numbers that its seed fixes, on every platform. */

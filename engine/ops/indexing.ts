@@ -2,7 +2,7 @@
 
 import { differentiable } from "../autodiff.ts";
 import { IDENTITY } from "../formula.ts";
-import { refuseExtra } from "../plumbing/habits.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 import { fill, map, putInto, take } from "../primitives.ts";
 import { axisOf, type Shape, shapeError } from "../shape.ts";
 import { type Backward, Tensor } from "../tensor.ts";

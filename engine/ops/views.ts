@@ -2,8 +2,8 @@
 
 import { broadcast, differentiable } from "../autodiff.ts";
 import { IDENTITY } from "../formula.ts";
-import { refuseExtra } from "../plumbing/habits.ts";
 import { checkList } from "../plumbing/options.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 import { fill, map, mapInto } from "../primitives.ts";
 import {
   axisOf,

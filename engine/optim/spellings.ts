@@ -1,5 +1,5 @@
 /** `optimizer.lr = 0.1` would make a new field, which no step reads. */
-import { refuseNames } from "../plumbing/habits.ts";
+import { refuseNames } from "../plumbing/refusals.ts";
 
 /** Points from each option's bare name, and from PyTorch's groups, to `options`. */
 export function pointToOptions(kind: { prototype: object }, defaults: object): void {

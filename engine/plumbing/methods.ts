@@ -7,9 +7,9 @@ import * as ops from "../ops/mod.ts";
 import { data, item, tolist } from "../ops/read.ts";
 import { Tensor } from "../tensor.ts";
 import { ARITY } from "./arity.ts";
-import { addField, refuseExtra, refuseNames } from "./habits.ts";
 import { warnOnce } from "./options.ts";
 import { describe } from "./print.ts";
+import { addField, refuseExtra, refuseNames } from "./refusals.ts";
 
 // These do not take the tensor that they work on first.
 const { cat: _cat, stack: _stack, where: _where, embedding: _embedding, ...chainable } = ops;

@@ -1,4 +1,4 @@
-/** PyTorch's habits that JavaScript would let pass in silence: a name that we lack, and extras. */
+/** Slips that JavaScript would let pass in silence: a name that we lack, and extra arguments. */
 
 /**
  * Makes each name throw with our spelling, where JavaScript would give undefined or set a new
