@@ -32,7 +32,7 @@ export class LayerNorm extends Module {
 
   /** Works on the last dim of [..., width]. */
   forward(x: Tensor): Tensor {
-    return layerNorm(x, this);
+    return layerNorm(x, { weight: this.weight, bias: this.bias, eps: this.eps });
   }
 }
 
@@ -54,7 +54,7 @@ export class RMSNorm extends Module {
     if (x.shape.at(-1) !== this.weight.numel()) {
       throw shapeError("RMSNorm", x.shape, this.weight.shape, "are not [..., width] and [width]");
     }
-    return mul(rmsNorm(x, this), this.weight);
+    return mul(rmsNorm(x, { eps: this.eps }), this.weight);
   }
 }
 

@@ -1,6 +1,7 @@
 /** Elementwise ops, each as its value and then its gradient; `g` is the result's gradient. */
 import { elementwise } from "../elementwise.ts";
-import { constant } from "../formula.ts";
+import { constant, type Expr } from "../formula.ts";
+import { checkChoice, withDefaults } from "../plumbing/options.ts";
 import * as special from "../special.ts";
 import type { Operand, Tensor } from "../tensor.ts";
 
@@ -103,12 +104,80 @@ export const silu: Unary = elementwise(
   },
 );
 
-/** x·Φ(x), the exact (erf) form. */
-export const gelu: Unary = elementwise(
+const exactGelu = elementwise(
   "gelu",
   (x) => x.mul(special.normal(x).cumulative),
   (g, x) => {
     const { cumulative, density } = special.normal(x);
     return [g.mul(cumulative.add(x.mul(density)))];
   },
+);
+
+/** Φ(x) is nearly (1 + tanh u) / 2, which is sigmoid(2u), for 2u = x·(LINEAR + CUBIC·x²). */
+const LINEAR = 2 * Math.sqrt(2 / Math.PI);
+const CUBIC = 0.044715 * LINEAR;
+const nearlyNormal = (x: Expr): Expr => special.sigmoid(x.mul(x.square().mul(CUBIC).add(LINEAR)));
+
+const tanhGelu = elementwise(
+  "gelu",
+  (x) => x.mul(nearlyNormal(x)),
+  (g, x) => {
+    const s = nearlyNormal(x);
+    const slope = x
+      .square()
+      .mul(3 * CUBIC)
+      .add(LINEAR);
+    return [g.mul(s.add(x.mul(s).mul(constant(1).sub(s)).mul(slope)))];
+  },
+);
+
+/** For `gelu`. */
+export interface GeluOptions {
+  /** "tanh" is the approximation that GPT-2 uses. The default is "none", the exact form. */
+  approximate?: "none" | "tanh";
+}
+
+/** x·Φ(x), where Φ is the standard normal distribution. */
+export function gelu(x: Tensor, options: GeluOptions = {}): Tensor {
+  const { approximate } = withDefaults("gelu", options, { approximate: "none" });
+  checkChoice("gelu", "approximate", approximate, ["none", "tanh"]);
+  return approximate === "tanh" ? tanhGelu(x) : exactGelu(x);
+}
+
+const smoothRamp = elementwise(
+  "softplus",
+  (x, beta, threshold) => threshold.ifLess(x.mul(beta), x, special.softplus(x.mul(beta)).div(beta)),
+  (g, x, beta, threshold) => [
+    threshold.ifLess(x.mul(beta), g, g.mul(special.sigmoid(x.mul(beta)))),
+    0,
+    0,
+  ],
+);
+
+/** For `softplus`. */
+export interface SoftplusOptions {
+  /** The larger it is, the sharper the bend. The default is 1. */
+  beta?: number;
+  /** Where beta·x is above this, the result is x itself. The default is 20. */
+  threshold?: number;
+}
+
+/** ln(1 + exp(beta·x)) / beta: a smooth `relu`. */
+export function softplus(x: Tensor, options: SoftplusOptions = {}): Tensor {
+  const { beta, threshold } = withDefaults("softplus", options, { beta: 1, threshold: 20 });
+  return smoothRamp(x, beta, threshold);
+}
+
+/** The largest whole number that is not above x. Its gradient is 0. */
+export const floor: Unary = elementwise(
+  "floor",
+  (x) => x.ifLess(x.round(), x.round().sub(1), x.round()),
+  () => [0],
+);
+
+/** start + weight·(end - start). It measures from the nearer end, so both ends are exact. */
+export const lerp: (start: Operand, end: Operand, weight: Operand) => Tensor = elementwise(
+  "lerp",
+  (a, b, w) => w.ifLess(0.5, a.add(b.sub(a).mul(w)), b.add(b.sub(a).mul(w.sub(1)))),
+  (g, a, b, w) => [g.mul(constant(1).sub(w)), g.mul(w), g.mul(b.sub(a))],
 );

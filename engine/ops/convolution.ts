@@ -2,7 +2,7 @@
  * Convolution as a matrix product: copy every window into a column, and multiply by the filters.
  * It is composed of other ops, so it needs no gradient rule.
  */
-import { withDefaults } from "../plumbing/options.ts";
+import { checkChoice, withDefaults } from "../plumbing/options.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";
@@ -13,17 +13,38 @@ import { type Pair, pairOf, windows } from "./windows.ts";
 
 /** How the filters slide. For `conv2d`, a size is one number or [down, across]. */
 export interface ConvOptions<Size = Pair> {
-  /** The distance from one window to the next: 1. */
+  /** The distance from one window to the next. The default is 1. */
   stride?: Size;
-  /** Zeros on each side: 0. "same" keeps the size, and "valid" is 0. */
+  /** Added on each side. "same" keeps the size, and "valid" is 0, which is the default. */
   padding?: Size | "same" | "valid";
-  /** The distance between a window's elements: 1. */
+  /** What the padding holds; the other modes are those of `pad`. The default is "zeros". */
+  paddingMode?: "zeros" | "reflect" | "replicate" | "circular";
+  /** The distance between a window's elements. The default is 1. */
   dilation?: Size;
-  /** Cuts the input and output channels into this many separate convolutions: 1. */
+  /** Cuts the channels into this many separate convolutions. The default is 1. */
   groups?: number;
 }
 
-export const CONV_DEFAULTS = { stride: 1, padding: 0, dilation: 1, groups: 1 };
+export const CONV_DEFAULTS = {
+  stride: 1,
+  padding: 0,
+  paddingMode: "zeros",
+  dilation: 1,
+  groups: 1,
+} as const;
+
+export function checkPaddingMode(op: string, mode: string): void {
+  checkChoice(op, "paddingMode", mode, ["zeros", "reflect", "replicate", "circular"]);
+}
+
+export function checkBias(op: string, bias: Tensor | undefined, outputs: number): void {
+  if (bias && !bias.shape) {
+    throw new TypeError(`${op}: the bias comes before the options; pass undefined for none`);
+  }
+  if (bias && !sameShape(bias.shape, [outputs])) {
+    throw shapeError(op, bias.shape, [outputs], "differ: the bias and the output channels");
+  }
+}
 
 function checkShapes(
   op: string,
@@ -40,12 +61,7 @@ function checkShapes(
     const cause = `are not [batch, in, ${image}] and [out, in / groups, ${filter}]`;
     throw shapeError(op, x.shape, weight.shape, `${cause}, with groups = ${groups}`);
   }
-  if (bias && !bias.shape) {
-    throw new TypeError(`${op}: the bias comes before the options; pass undefined for none`);
-  }
-  if (bias && !sameShape(bias.shape, [outputs])) {
-    throw shapeError(op, weight.shape, bias.shape, "are not [out, ...] and [out]");
-  }
+  checkBias(op, bias, outputs);
 }
 
 function convolve(
@@ -55,7 +71,8 @@ function convolve(
   bias: Tensor | undefined,
   options: Required<ConvOptions>,
 ): Tensor {
-  const { groups, padding } = options;
+  const { groups, padding, paddingMode } = options;
+  checkPaddingMode(op, paddingMode);
   const [outputs, inputs, ...size] = weight.shape;
   const stride = pairOf(op, "stride", options.stride);
   const dilation = pairOf(op, "dilation", options.dilation);
@@ -66,10 +83,8 @@ function convolve(
     padding === "same"
       ? size.map((length, i) => ((length - 1) * dilation[i]) / 2)
       : pairOf(op, "padding", padding === "valid" ? 0 : padding, 0);
-  const padded = pad(
-    x,
-    [across, down].flatMap((n) => [Math.floor(n), Math.ceil(n)]),
-  );
+  const amounts = [across, down].flatMap((n) => [Math.floor(n), Math.ceil(n)]);
+  const padded = pad(x, amounts, { mode: paddingMode === "zeros" ? "constant" : paddingMode });
 
   const images = x.ndim === 3 ? unsqueeze(padded, 0) : padded;
   const patches = permute(windows(op, images, { size, stride, dilation }), [2, 3, 0, 1, 4, 5]);
@@ -103,13 +118,14 @@ export function conv1d(
   bias?: Tensor,
   options: ConvOptions<number> = {},
 ): Tensor {
-  const { stride, padding, dilation, groups } = withDefaults("conv1d", options, CONV_DEFAULTS);
+  const settings = withDefaults("conv1d", options, CONV_DEFAULTS);
+  const { stride, padding, dilation, groups } = settings;
   checkShapes("conv1d", 1, x, weight, bias, groups);
   const asImage = convolve("conv1d", unsqueeze(x, -2), unsqueeze(weight, -2), bias, {
+    ...settings,
     stride: [1, stride],
     padding: typeof padding === "string" ? padding : [0, padding],
     dilation: [1, dilation],
-    groups,
   });
   return squeeze(asImage, -2);
 }

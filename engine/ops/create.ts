@@ -86,6 +86,12 @@ export function tabulate(shape: Shape, valueAt: (index: number) => number): Tens
   return tensor(values, shape);
 }
 
+/** 0, 1, 2, … along `axis`, in a tensor that broadcasts to `shape`. */
+export function indicesAlong(shape: Shape, axis: number): Tensor {
+  const alongAxis = shape.map((length, each) => (each === axis ? length : 1));
+  return tabulate(alongAxis, (index) => index);
+}
+
 /** `arange(end)` is 0, 1, …, end - 1, and `arange(start, end, step)` stops short of `end` too. */
 export const arange = creator("arange", (first: number, second?: number, step: number = 1) => {
   const [start, end] = second === undefined ? [0, first] : [first, second];

@@ -1,12 +1,14 @@
 /** Picking by index, and its mirror image, adding at an index. Each is the other's gradient. */
 
 import { differentiable } from "../autodiff.ts";
-import { IDENTITY } from "../formula.ts";
+import { formula, IDENTITY } from "../formula.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { fill, map, putInto, take } from "../primitives.ts";
 import { axisOf, type Shape, shapeError } from "../shape.ts";
-import { type Backward, Tensor } from "../tensor.ts";
-import { type Nested, tensor } from "./create.ts";
+import { type Backward, type Operand, Tensor } from "../tensor.ts";
+import { indicesAlong, type Nested, tensor } from "./create.ts";
+import { eq, where } from "./selection.ts";
 import { expand, narrow, reshape, unsqueeze } from "./views.ts";
 
 /** Whole numbers from 0, in a tensor or in plain arrays. */
@@ -59,6 +61,47 @@ export function scatterAdd(x: Tensor, dim: number, indices: Indices, source: Ten
   return differentiable(result, [x, added, index], backward, { name: "scatterAdd" });
 }
 
+const IF_BIT_IS_SET = formula((alive, position, bit) => {
+  const pairs = position.add(0.5).div(bit.mul(2));
+  return pairs.ifLess(pairs.round(), alive, 0);
+});
+
+/**
+ * 1 for each entry of `index` that is the last to name its place in `shape`. Rivals compare their
+ * positions bit by bit, from the highest, and one that lacks a bit which another has drops out.
+ */
+function lastToName(shape: Shape, axis: number, index: Tensor): Tensor {
+  const positions = indicesAlong(index.shape, axis);
+  let alive = fill(index.shape, 1);
+  for (let power = 31 - Math.clz32(Math.max(0, index.shape[axis] - 1)); power >= 0; power--) {
+    const ahead = map(IF_BIT_IS_SET, [alive, positions, 1 << power]);
+    alive = where(pick(place(ahead, axis, index, shape), axis, index), ahead, alive);
+  }
+  return alive;
+}
+
+/**
+ * A copy of `x` in which, for dim 1, result[i][index[i][j]] = source[i][j]. Of several values for
+ * one place the last stays, and it alone gets a gradient.
+ */
+export function scatter(
+  x: Tensor,
+  dim: number,
+  indices: Indices,
+  source: Operand,
+  ...extra: []
+): Tensor {
+  refuseExtra("scatter", extra, "to add up, write scatterAdd");
+  const axis = axisOf("scatter", x.shape, dim);
+  const index = toIndex(indices);
+  const { shape } = corner("scatter", x.detach(), index, axis);
+  const placed = (values: Tensor): Tensor => scatterAdd(fill(x.shape, 0), axis, index, values);
+  const isWritten = placed(fill(index.shape, 1));
+  if (typeof source === "number") return where(isWritten, source, x);
+  const values = where(lastToName(shape, axis, index), corner("scatter", source, index), 0);
+  return where(isWritten, placed(values), x);
+}
+
 /** The slices of `x` along `dim` that a flat list of indices names. */
 export function indexSelect(x: Tensor, dim: number, indices: Indices): Tensor {
   const axis = axisOf("indexSelect", x.shape, dim);
@@ -68,11 +111,32 @@ export function indexSelect(x: Tensor, dim: number, indices: Indices): Tensor {
   return gather(x, axis, expand(reshape(index, alongAxis), x.shape.with(axis, index.numel())));
 }
 
+/** For `embedding`. */
+export interface EmbeddingOptions {
+  /** The id whose row gets no gradient. A negative one counts from the end. By default there is none. */
+  paddingIdx?: number;
+}
+
+/** The row, of `count`, that `options` names as padding. */
+export function paddingRow(
+  op: string,
+  count: number,
+  options: EmbeddingOptions,
+): number | undefined {
+  const { paddingIdx } = withDefaults(op, options, { paddingIdx: undefined });
+  if (paddingIdx === undefined) return undefined;
+  const row = paddingIdx < 0 ? paddingIdx + count : paddingIdx;
+  if (Number.isInteger(row) && row >= 0 && row < count) return row;
+  throw new RangeError(`${op}: paddingIdx ${paddingIdx} names none of ${count} rows`);
+}
+
 /** The rows of `weight` [count, width] for ids [...], as [..., width]. */
-export function embedding(ids: Indices, weight: Tensor, ...extra: []): Tensor {
-  refuseExtra("embedding", extra, "it has no padding index, so mask its result");
+export function embedding(ids: Indices, weight: Tensor, options: EmbeddingOptions = {}): Tensor {
+  const padding = paddingRow("embedding", weight.shape[0], options);
   const index = toIndex(ids);
-  const rows = indexSelect(weight, 0, reshape(index, [index.numel()]));
+  const flat = reshape(index, [index.numel()]);
+  let rows = indexSelect(weight, 0, flat);
+  if (padding !== undefined) rows = where(unsqueeze(eq(flat, padding), 1), rows.detach(), rows);
   return reshape(rows, [...index.shape, ...weight.shape.slice(1)]);
 }
 

@@ -2,14 +2,14 @@
 import { differentiable } from "../autodiff.ts";
 import { elementwise } from "../elementwise.ts";
 import { constant, type Expr, formula } from "../formula.ts";
-import { withDefaults } from "../plumbing/options.ts";
+import { checkNumber, withDefaults } from "../plumbing/options.ts";
 import { map, take } from "../primitives.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { exp, log, sigmoid, softplus } from "../special.ts";
-import type { Operand, Tensor } from "../tensor.ts";
-import { div, mul, neg, square, sub } from "./arithmetic.ts";
-import { arange } from "./create.ts";
-import { embedding, gather, type Indices, toIndex } from "./indexing.ts";
+import { type Operand, Tensor } from "../tensor.ts";
+import { add, div, lerp, mul, neg, square, sub } from "./arithmetic.ts";
+import { arange, tensor } from "./create.ts";
+import { embedding, gather, type Indices } from "./indexing.ts";
 import { logSoftmax } from "./normalization.ts";
 import { fromOffset, logTotalOf, mean, sum } from "./reductions.ts";
 import { where } from "./selection.ts";
@@ -54,36 +54,75 @@ const SOFTMAX_LESS_ONE_HOT = formula((g, weight, logit, top, logTotal, column, t
 export interface CrossEntropyOptions {
   /** One weight per class. The mean is then weighted too. */
   weight?: Tensor;
-  /** A target that counts for nothing: -100. */
+  /** A target that counts for nothing. The default is -100. */
   ignoreIndex?: number;
-  /** By default "mean". */
+  /** The share of each target that is spread evenly over all classes. The default is 0. */
+  labelSmoothing?: number;
+  /** The default is "mean". */
   reduction?: Reduction;
 }
 
-/** -ln softmax(logits)[target], for logits [..., classes] and targets [...]. */
+const weighted = elementwise("mul", weigh, (g, weight, cost) => [weigh(g, cost), weigh(weight, g)]);
+
+/** -Σ share·ln softmax(logits) over the classes, whose dim stays. */
+function expectedSurprise(logits: Tensor, shares: Operand): Tensor {
+  return sum(weighted(shares, neg(logSoftmax(logits))), -1, true);
+}
+
+/**
+ * -ln softmax(logits)[target], for logits [..., classes]. The targets are classes [...], or
+ * probabilities [..., classes].
+ */
 export function crossEntropy(
   logits: Tensor,
   targets: Indices,
   options: CrossEntropyOptions = {},
 ): Tensor {
-  const defaults = { weight: undefined, ignoreIndex: -100, reduction: "mean" as const };
-  const { weight, ignoreIndex, reduction } = withDefaults("crossEntropy", options, defaults);
-  const given = toIndex(targets);
+  const op = "crossEntropy";
+  const { weight, ignoreIndex, labelSmoothing, reduction } = withDefaults(op, options, {
+    weight: undefined,
+    ignoreIndex: -100,
+    labelSmoothing: 0,
+    reduction: "mean" as const,
+  });
+  checkNumber(op, "labelSmoothing", labelSmoothing, { least: 0, most: 1 });
+  const given = targets instanceof Tensor ? targets : tensor(targets);
   const classes = logits.shape[logits.ndim - 1];
-  if (!sameShape(logits.shape, [...given.shape, classes])) {
-    throw shapeError("crossEntropy", logits.shape, given.shape, "are not [..., classes] and [...]");
-  }
   if (weight && !sameShape(weight.shape, [classes])) {
-    throw shapeError("crossEntropy", logits.shape, weight.shape, "differ in their classes");
+    throw shapeError(op, logits.shape, weight.shape, "differ in their classes");
   }
-  const marked = unsqueeze(given, -1);
+  const classWeights = weight?.detach() ?? 1;
+
+  if (sameShape(logits.shape, given.shape)) {
+    if (ignoreIndex >= 0) throw new RangeError(`${op}: probabilities have no index to ignore`);
+    const shares = mul(lerp(given, 1 / classes, labelSmoothing), classWeights);
+    return reduced(squeeze(expectedSurprise(logits, shares), -1), reduction);
+  }
+  if (!sameShape(logits.shape, [...given.shape, classes])) {
+    throw shapeError(op, logits.shape, given.shape, "are not [..., classes] and [...]");
+  }
+  const marked = unsqueeze(given.detach(), -1);
   const target = map(CLASS, [marked, ignoreIndex]);
   const counted = map(COUNTS, [marked, ignoreIndex]);
   const weights = weight ? mul(counted, embedding(target, weight.detach())) : counted;
+  let losses = surprise(logits, target, weights);
+  if (labelSmoothing > 0) {
+    const spread = expectedSurprise(
+      logits,
+      mul(counted, mul(classWeights, labelSmoothing / classes)),
+    );
+    losses = add(weighted(1 - labelSmoothing, losses), spread);
+  }
+  if (reduction === "mean") return div(sum(losses), sum(weights));
+  return reduced(squeeze(losses, -1), reduction);
+}
 
+/** The loss for one class a row, fused: it never stores the softmax. `target` and `weights` are [..., 1]. */
+function surprise(logits: Tensor, target: Tensor, weights: Tensor): Tensor {
+  const classes = logits.shape[logits.ndim - 1];
   const last = logits.ndim - 1;
   const { top, logTotal } = logTotalOf(logits.detach(), [last]);
-  const losses = differentiable(
+  return differentiable(
     map(SURPRISE, [weights, logTotal, take(logits, last, target), top]),
     [logits],
     (g) => [
@@ -96,8 +135,6 @@ export function crossEntropy(
         where(weights, mul(neg(gather(logSoftmax(x), last, target)), weights), 0),
     },
   );
-  if (reduction === "mean") return div(sum(losses), sum(weights));
-  return reduced(squeeze(losses, -1), reduction);
 }
 
 /** -ln σ(x) is softplus(-x), and -ln(1 - σ(x)) is softplus(x). */
@@ -119,11 +156,11 @@ const binarySurprise = elementwise(
 
 /** For `binaryCrossEntropyWithLogits`. */
 export interface BinaryCrossEntropyOptions {
-  /** Scales each element's loss. */
+  /** Scales each element's loss. The default is 1. */
   weight?: Operand;
-  /** Scales the loss of positive targets. */
+  /** Scales the loss of positive targets. The default is 1. */
   posWeight?: Operand;
-  /** By default "mean". */
+  /** The default is "mean". */
   reduction?: Reduction;
 }
 
@@ -157,9 +194,9 @@ const divergenceOfLogs = elementwise(
 
 /** For `klDiv`. */
 export interface KlDivOptions {
-  /** Whether `target` holds log-probabilities too. */
+  /** Whether `target` holds log-probabilities too. The default is false. */
   logTarget?: boolean;
-  /** "batchmean" is the divergence per row; "mean" divides by the classes as well. */
+  /** "batchmean" is the divergence per row; "mean", the default, divides by the classes as well. */
   reduction?: Reduction | "batchmean";
 }
 

@@ -8,7 +8,7 @@ import { axisOf } from "../shape.ts";
 import { log } from "../special.ts";
 import type { Tensor } from "../tensor.ts";
 import { arange, rand } from "./create.ts";
-import { cumsum } from "./cumsum.ts";
+import { cumsum } from "./cumulative.ts";
 import { MIN } from "./reductions.ts";
 import { topk } from "./sorting.ts";
 import { squeeze, unsqueeze } from "./views.ts";

@@ -4,12 +4,12 @@ import { apply } from "../elementwise.ts";
 import { constant, type Expr, formula, IDENTITY, SQUARE, SUM, TIMES } from "../formula.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import { map, reduce, sumTo } from "../primitives.ts";
-import { axisOf, sameShape, shapeError } from "../shape.ts";
+import { axisOf, sameShape, shapeError, sizeOf } from "../shape.ts";
 import * as special from "../special.ts";
 import { needsGrad, type Operand, type Tensor } from "../tensor.ts";
 import { add, exp, mul, rsqrt, square, sub } from "./arithmetic.ts";
 import { amax, logTotalOf, mean, sum } from "./reductions.ts";
-import { contiguous } from "./views.ts";
+import { contiguous, reshape } from "./views.ts";
 
 /** In a row that is all -∞, y is NaN, and the gradient is 0 all the same. */
 const LOG_SOFTMAX_GRADIENT = formula((g, total, x, y) => {
@@ -45,18 +45,44 @@ const RMS_NORM_GRADIENT = formula((g, y, scale, along, width) =>
   g.sub(y.mul(along.div(width))).mul(scale),
 );
 
+/** Checks that there is one weight, and one bias, for each entry along `axis`. */
+function checkWeights(op: string, x: Tensor, axis: number, all: (Tensor | undefined)[]): void {
+  for (const given of all) {
+    if (!given || sameShape(given.shape, [x.shape[axis]])) continue;
+    throw shapeError(
+      op,
+      x.shape,
+      given.shape,
+      `do not fit: a weight or bias is [${x.shape[axis]}]`,
+    );
+  }
+}
+
+/** For `rmsNorm`. */
+export interface RmsNormOptions {
+  /** [width], which multiplies the result. */
+  weight?: Tensor;
+  /** Added to the mean square. The default is float32's precision, 2⁻²³. */
+  eps?: number;
+}
+
 /** y = x / √(mean(x²) + eps) over the last dim, and dx = (g - y·mean(g·y)) / √(…). */
-export function rmsNorm(x: Tensor, options: { eps?: number } = {}): Tensor {
-  const { eps } = withDefaults("rmsNorm", options, { eps: 1.1920929e-7 });
+export function rmsNorm(x: Tensor, options: RmsNormOptions = {}): Tensor {
+  const { weight, eps } = withDefaults("rmsNorm", options, {
+    weight: undefined,
+    eps: 1.1920929e-7,
+  });
   const last = [axisOf("rmsNorm", x.shape, -1)];
   const width = x.shape[last[0]];
+  checkWeights("rmsNorm", x, last[0], [weight]);
   const scale = map(INVERSE_RMS, [reduce(SUM, SQUARE, [x], last), width, eps]);
   const y = map(TIMES, [x, scale]);
   const backward = (g: Tensor): Tensor[] => [
     map(RMS_NORM_GRADIENT, [g, y, scale, reduce(SUM, TIMES, [g, y], last), width]),
   ];
   const plain = (x: Tensor): Tensor => toUnitSize(x, eps);
-  return differentiable(y, [x], backward, { name: "rmsNorm", saved: [scale], plain });
+  const unit = differentiable(y, [x], backward, { name: "rmsNorm", saved: [scale], plain });
+  return weight ? mul(unit, weight) : unit;
 }
 
 const centre = (x: Tensor): Tensor => sub(x, mean(x, -1, true));
@@ -71,27 +97,24 @@ const LAYER_NORM_GRADIENT = formula((g, w, x, mean, scale, total, along, width) 
   return centred.sub(standard(x, mean, scale).mul(along.div(width))).mul(scale);
 });
 
-/** For `layerNorm`. */
+/** For `layerNorm` and `groupNorm`. */
 export interface LayerNormOptions {
-  /** [width] */
+  /** One factor for each feature or channel. */
   weight?: Tensor;
-  /** [width] */
+  /** One term for each feature or channel. */
   bias?: Tensor;
-  /** Added to the variance: 1e-5. */
+  /** Added to the variance. The default is 1e-5. */
   eps?: number;
 }
 
+const NORM_DEFAULTS = { weight: undefined, bias: undefined, eps: 1e-5 };
+
 /** `rmsNorm` of x less its mean, over the last dim, then times `weight` and plus `bias`. */
 export function layerNorm(x: Tensor, options: LayerNormOptions = {}): Tensor {
-  const defaults = { weight: undefined, bias: undefined, eps: 1e-5 };
-  const { weight, bias, eps } = withDefaults("layerNorm", options, defaults);
+  const { weight, bias, eps } = withDefaults("layerNorm", options, NORM_DEFAULTS);
   const last = [axisOf("layerNorm", x.shape, -1)];
   const width = x.shape[last[0]];
-  for (const given of [weight, bias]) {
-    if (given && !sameShape(given.shape, [width])) {
-      throw shapeError("layerNorm", x.shape, given.shape, "are not [..., width] and [width]");
-    }
-  }
+  checkWeights("layerNorm", x, last[0], [weight, bias]);
   const [w, b]: Operand[] = [weight ?? 1, bias ?? 0];
   const mean = map(MEAN, [reduce(SUM, IDENTITY, [x], last), width]);
   const scale = map(INVERSE_RMS, [reduce(SUM, DEVIATION_SQUARED, [x, mean], last), width, eps]);
@@ -110,4 +133,19 @@ export function layerNorm(x: Tensor, options: LayerNormOptions = {}): Tensor {
     add(mul(toUnitSize(centre(x), eps), w), b);
   const y = map(AFFINE, [x, mean, scale, w, b]);
   return differentiable(y, [x, w, b], backward, { name: "layerNorm", saved: [mean, scale], plain });
+}
+
+/** `layerNorm` of [batch, channels, ...] over each of `groups` runs of channels, with all their pixels. */
+export function groupNorm(x: Tensor, groups: number, options: LayerNormOptions = {}): Tensor {
+  const { weight, bias, eps } = withDefaults("groupNorm", options, NORM_DEFAULTS);
+  const [batch, channels, ...pixels] = x.shape;
+  if (!(Number.isInteger(groups) && groups > 0 && channels % groups === 0)) {
+    throw new RangeError(`groupNorm: the channels of [${x.shape}] do not make ${groups} groups`);
+  }
+  checkWeights("groupNorm", x, 1, [weight, bias]);
+  const rows = reshape(x, [batch, groups, (channels / groups) * sizeOf(pixels)]);
+  const perChannel = [channels, ...pixels.map(() => 1)];
+  const y = reshape(layerNorm(rows, { eps }), x.shape);
+  const scaled = weight ? mul(y, reshape(weight, perChannel)) : y;
+  return bias ? add(scaled, reshape(bias, perChannel)) : scaled;
 }

@@ -7,11 +7,12 @@ import { map, reduce } from "../primitives.ts";
 import { axisOf } from "../shape.ts";
 import { exp, log } from "../special.ts";
 import type { Tensor } from "../tensor.ts";
-import { add, div, neg } from "./arithmetic.ts";
-import { arange } from "./create.ts";
-import { axesOf, type Dims, expand, reshape } from "./views.ts";
+import { add, div, mul, neg } from "./arithmetic.ts";
+import { indicesAlong } from "./create.ts";
+import { eq, ne } from "./selection.ts";
+import { axesOf, clone, type Dims, expand, inset, reshape, split } from "./views.ts";
 
-type Keepdim = boolean | { keepdim?: boolean };
+export type Keepdim = boolean | { keepdim?: boolean };
 type Reduction = (x: Tensor, dim?: Dims, keepdim?: Keepdim) => Tensor;
 
 export function countAlong(x: Tensor, axes: readonly number[]): number {
@@ -52,7 +53,25 @@ export function mean(x: Tensor, dim?: Dims, keepdim: Keepdim = false): Tensor {
   return div(sum(x, axes, keeps("mean", keepdim)), countAlong(x, axes));
 }
 
-const MAX_OR_NAN: Fold = {
+/** Multiplies one half of the axis by the other until one entry is left. Zeros need no care. */
+function productAlong(x: Tensor, axis: number): Tensor {
+  if (x.shape[axis] === 1) return x;
+  const half = Math.max(1, Math.ceil(x.shape[axis] / 2));
+  const corner = x.shape.map(() => 0);
+  const [front, back] = split(inset(x, x.shape.with(axis, 2 * half), corner, 1), half, axis);
+  return productAlong(mul(front, back), axis);
+}
+
+/** The product along `dim`, or of everything. */
+export const prod: Reduction = reduction("prod", (x, axes) => axes.reduce(productAlong, clone(x)));
+
+/** 1 if any entry along `dim`, or any at all, is not 0. Else 0. */
+export const any: Reduction = reduction("any", (x, axes) => ne(sum(ne(x, 0), axes, true), 0));
+
+/** 1 if no entry along `dim`, or none at all, is 0. Else 0. */
+export const all: Reduction = reduction("all", (x, axes) => eq(sum(eq(x, 0), axes, true), 0));
+
+export const MAX_OR_NAN: Fold = {
   start: -Infinity,
   combine: formula((top, x) => x.ifEqual(x, top.max(x), x)),
 };
@@ -83,8 +102,7 @@ function firstMaximum(op: string, x: Tensor, dim: number | undefined, keepdim: K
   }
   const axis = axisOf(op, x.shape, dim);
   if (x.shape[axis] === 0) throw new RangeError(`${op}: an empty dim has no index to give`);
-  const alongAxis = x.shape.map((length, each) => (each === axis ? length : 1));
-  const index = reshape(arange(x.shape[axis]), alongAxis);
+  const index = indicesAlong(x.shape, axis);
   const first = reduce(MIN, INDEX_IF_TOP, [x, amax(x, axis, true), index], [axis]);
   return finish(op, first, [axis], keepdim);
 }

@@ -16,6 +16,12 @@ export const eq: Binary = elementwise("eq", (a, b) => a.ifEqual(b, 1, 0));
 export const lt: Binary = elementwise("lt", (a, b) => a.ifLess(b, 1, 0));
 /** 1 where a is greater than b, and else 0. */
 export const gt: Binary = elementwise("gt", (a, b) => b.ifLess(a, 1, 0));
+/** 1 where a differs from b, and else 0. */
+export const ne: Binary = elementwise("ne", (a, b) => a.ifEqual(b, 0, 1));
+/** 1 where a is at most b, and else 0. */
+export const le: Binary = elementwise("le", (a, b) => a.ifLess(b, 1, a.ifEqual(b, 1, 0)));
+/** 1 where a is at least b, and else 0. */
+export const ge: Binary = elementwise("ge", (a, b) => b.ifLess(a, 1, a.ifEqual(b, 1, 0)));
 
 /** `then` where the mask is not 0, and `otherwise` where it is. */
 export const where: (mask: Tensor, then: Operand, otherwise: Operand) => Tensor = elementwise(
@@ -25,7 +31,7 @@ export const where: (mask: Tensor, then: Operand, otherwise: Operand) => Tensor 
 );
 
 /** `value` where the mask is not 0, and `x` where it is. */
-export function maskedFill(x: Tensor, mask: Tensor, value: number): Tensor {
+export function maskedFill(x: Tensor, mask: Tensor, value: Operand): Tensor {
   return where(mask, value, x);
 }
 
@@ -68,10 +74,14 @@ export const minimum: Binary = elementwise(
 const clampBetween = elementwise(
   "clamp",
   (x, min, max) => x.max(min).min(max),
-  (g, x, _min, _max, y) => [x.ifEqual(y, g, 0), 0, 0],
+  (g, x, min, max, y) => [
+    x.ifEqual(y, g, 0),
+    x.ifEqual(y, 0, max.ifEqual(y, 0, min.ifEqual(y, g, 0))),
+    x.ifEqual(y, 0, max.ifEqual(y, g, 0)),
+  ],
 );
 
 /** `x`, held between `min` and `max`. Either may be null, or left out. */
-export function clamp(x: Tensor, min?: number | null, max?: number | null): Tensor {
+export function clamp(x: Tensor, min?: Operand | null, max?: Operand | null): Tensor {
   return clampBetween(x, min ?? -Infinity, max ?? Infinity);
 }

@@ -14,7 +14,7 @@ import { gather, indexSelect } from "./indexing.ts";
 import { where } from "./selection.ts";
 import { contiguous, expand, narrow, reshape, transpose } from "./views.ts";
 
-/** Values in order, and where along the dim each came from. */
+/** Values chosen along a dim, and where each came from. */
 export interface Sorted {
   /** They pass the gradient on. */
   values: Tensor;
@@ -96,8 +96,13 @@ export function sort(
 }
 
 /** The `k` largest along `dim`, largest first; or the smallest, with `{ largest: false }`. */
-export function topk(x: Tensor, k: number, dim = -1, options: { largest?: boolean } = {}): Sorted {
-  const { largest } = withDefaults("topk", options, { largest: true });
+export function topk(
+  x: Tensor,
+  k: number,
+  dim = -1,
+  options: { largest?: boolean; sorted?: boolean } = {},
+): Sorted {
+  const { largest } = withDefaults("topk", options, { largest: true, sorted: true });
   if (!(Number.isInteger(k) && k >= 0 && k <= x.shape[axisOf("topk", x.shape, dim)])) {
     throw new RangeError(`topk: dim ${dim} of [${x.shape.join(", ")}] has no ${k} entries`);
   }

@@ -1,19 +1,21 @@
-/** How far values lie from their mean. */
+/** How far values lie from their mean, or from 0. */
 
 import { elementwise } from "../elementwise.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import type { Tensor } from "../tensor.ts";
-import { div, square, sub } from "./arithmetic.ts";
-import { countAlong, mean, sum } from "./reductions.ts";
+import { abs, div, square, sub } from "./arithmetic.ts";
+import { pow } from "./pow.ts";
+import { amax, amin, countAlong, type Keepdim, mean, sum } from "./reductions.ts";
+import { ne, where } from "./selection.ts";
 import { axesOf, type Dims } from "./views.ts";
 
 /** For `var` and `std`. */
 export interface SpreadOptions {
-  /** The divisor is the count less this: 1. Use 0 for a whole population. */
+  /** The divisor is the count less this. The default is 1; use 0 for a whole population. */
   correction?: number;
   /** PyTorch's older name for a correction of 1 or 0. */
   unbiased?: boolean;
-  /** Leaves the folded dims in the shape, with length 1. */
+  /** Leaves the folded dims in the shape, with length 1. The default is false. */
   keepdim?: boolean;
 }
 
@@ -32,9 +34,9 @@ function variance(x: Tensor, dim?: Dims, options: SpreadOptions = {}): Tensor {
 
 export { variance as var };
 
-/** Equal values have gradient 0, where `sqrt` would give 0 / 0. */
+/** A spread of 0 has gradient 0, where `sqrt` would give 0 / 0. */
 const root = elementwise(
-  "std",
+  "sqrt",
   (x) => x.sqrt(),
   (g, _x, y) => [y.ifEqual(0, 0, g.div(y.add(y)))],
 );
@@ -42,4 +44,23 @@ const root = elementwise(
 /** The standard deviation. */
 export function std(x: Tensor, dim?: Dims, options: SpreadOptions = {}): Tensor {
   return root(meanSquare("std", x, dim, options));
+}
+
+/** (Σ |x|ᵖ)^(1/p) along `dim`, or of everything. `p` may be infinite, and "fro" is 2. */
+export function norm(
+  x: Tensor,
+  p: number | "fro" = 2,
+  dim?: Dims,
+  keepdim: Keepdim = false,
+): Tensor {
+  const axes = axesOf("norm", x, dim);
+  if (p === 2 || p === "fro") return root(sum(square(x), axes, keepdim));
+  if (typeof p !== "number")
+    throw new TypeError("norm takes p and then the dim, as in norm(2, -1)");
+  if (p === 0) return sum(ne(x, 0), axes, keepdim);
+  if (p === 1) return sum(abs(x), axes, keepdim);
+  if (Math.abs(p) === Infinity) return (p > 0 ? amax : amin)(abs(x), axes, keepdim);
+  const total = sum(pow(abs(x), p), axes, keepdim);
+  // The root is infinitely steep at 0, so it is shown a 1 there.
+  return where(total, pow(where(total, total, 1), 1 / p), 0);
 }

@@ -157,6 +157,15 @@ export function split(x: Tensor, lengths: number | readonly number[], dim = 0): 
   });
 }
 
+/** Views of at most `chunks` pieces along `dim`, all of one length but perhaps the last. */
+export function chunk(x: Tensor, chunks: number, dim = 0): Tensor[] {
+  if (!(Number.isInteger(chunks) && chunks > 0)) {
+    throw new RangeError(`chunk: ${chunks} is not a number of pieces`);
+  }
+  const whole = x.shape[axisOf("chunk", x.shape, dim)];
+  return split(x, whole === 0 ? Array(chunks).fill(0) : Math.ceil(whole / chunks), dim);
+}
+
 /** Joins tensors end to end along `dim`. */
 export function cat(parts: readonly Tensor[], dim = 0): Tensor {
   if (checkList("cat", parts, "[a, b]").length === 0)

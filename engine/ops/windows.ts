@@ -44,7 +44,7 @@ export function windows(op: string, x: Tensor, sliding: Sliding): Tensor {
 }
 
 /** The mirror image: each pixel gets the sum over the windows that it lies in. */
-function overlap(op: string, parts: Tensor, shape: Shape, sliding: Sliding): Tensor {
+export function overlap(op: string, parts: Tensor, shape: Shape, sliding: Sliding): Tensor {
   const total = fill(shape, 0);
   const targets = view(op, total, sliding);
   // No two places share a pixel for one (i, j), so each of these is a plain pass.

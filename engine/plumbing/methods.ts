@@ -12,7 +12,14 @@ import { describe } from "./print.ts";
 import { addField, refuseExtra, refuseNames } from "./refusals.ts";
 
 // These do not take the tensor that they work on first.
-const { cat: _cat, stack: _stack, where: _where, embedding: _embedding, ...chainable } = ops;
+const {
+  cat: _cat,
+  stack: _stack,
+  where: _where,
+  embedding: _embedding,
+  einsum: _einsum,
+  ...chainable
+} = ops;
 const functions = { ...chainable, backward, copy_, data, item, tolist };
 
 type Methods = {
@@ -32,7 +39,7 @@ declare module "../tensor.ts" {
 }
 
 const arity: { [Name in keyof Methods]: Required<Parameters<Methods[Name]>>["length"] } = ARITY;
-const TAKE_A_LIST = ["expand", "permute", "reshape", "squeeze"];
+const TAKE_A_LIST = ["expand", "flip", "permute", "repeat", "reshape", "squeeze"];
 
 for (const [name, f] of Object.entries(functions)) {
   const most = arity[name as keyof Methods];

@@ -27,31 +27,53 @@ function meantBy(key: string, names: string[]): string | undefined {
   return names.find((name) => OTHER_NAMES.get(plain) === name || isNear(name.toLowerCase()));
 }
 
-/** `given`, filled in from `defaults`, which must name every option, if only as undefined. */
+/**
+ * `given`, filled in from `defaults`, which must name every option, if only as undefined. Any other
+ * option is refused. Null, like PyTorch's None, asks for the default.
+ */
 export function withDefaults<Given extends object, Defaults extends Record<keyof Given, unknown>>(
   op: string,
   given: Given,
   defaults: Defaults,
-): { [Name in keyof Given]-?: Exclude<Given[Name], undefined> | Defaults[Name] } {
+): { [Name in keyof Given]-?: NonNullable<Given[Name]> | Defaults[Name] } {
   if (typeof given !== "object" || !given || Array.isArray(given) || "storage" in given) {
     throw new TypeError(`${op}: options go in an object, as in { ${Object.keys(defaults)[0]}: … }`);
   }
   const options: Record<string, unknown> = { ...defaults };
-  for (const name in options) {
-    const value = given[name as keyof Given];
-    if (value !== undefined) options[name] = value;
-  }
-  // An instance of a class, such as a layer, may stand in for options and hold much else.
-  for (const key of given.constructor === Object ? Object.keys(given) : []) {
-    if (Object.hasOwn(defaults, key)) continue;
-    const names = Object.keys(defaults);
-    const meant = meantBy(key, names);
-    if (meant && !(meant in given)) {
-      throw new TypeError(`${op}: there is no option "${key}"; write "${meant}"`);
-    }
-    warnOnce(`${op} ${key}`, `${op} ignores "${key}". Its options are ${names.join(", ")}.`);
-  }
-  return options as never;
+  for (const name in options) options[name] = given[name as keyof Given] ?? options[name];
+  const unknown = Object.keys(given).find((key) => !Object.hasOwn(defaults, key));
+  if (unknown === undefined) return options as never;
+  const names = Object.keys(defaults);
+  const meant = meantBy(unknown, names);
+  const advice = meant ? `write "${meant}"` : `the options are ${names.join(", ")}`;
+  throw new TypeError(`${op}: there is no option "${unknown}"; ${advice}`);
+}
+
+interface Bounds {
+  least?: number;
+  above?: number;
+  most?: number;
+  below?: number;
+}
+
+const BOUND_WORDS = { least: "at least", above: "above", most: "at most", below: "below" };
+
+/** Refuses anything but a finite number within `bounds`. */
+export function checkNumber(op: string, name: string, value: number, bounds: Bounds): number {
+  const { least = -Infinity, above = -Infinity, most = Infinity, below = Infinity } = bounds;
+  const fits = value >= least && value > above && value <= most && value < below;
+  if (typeof value === "number" && fits) return value;
+  const limits = Object.entries(bounds).map(
+    ([key, n]) => `${BOUND_WORDS[key as keyof Bounds]} ${n}`,
+  );
+  const found = typeof value === "number" ? value : JSON.stringify(value);
+  throw new RangeError(`${op}: ${name} must be a number ${limits.join(" and ")}, not ${found}`);
+}
+
+/** Refuses anything but one of `choices`. */
+export function checkChoice(op: string, name: string, value: string, choices: string[]): void {
+  if (choices.includes(value)) return;
+  throw new RangeError(`${op}: ${name} must be one of "${choices.join('", "')}", not "${value}"`);
 }
 
 /** PyTorch also takes a list's items one by one. Here all but the first would be lost. */

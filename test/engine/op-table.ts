@@ -53,6 +53,7 @@ const reducing = (kind) =>
       keepdim: fc.boolean(),
     }),
   );
+const oneWith = (kind, args) => (n) => shapeOf(n).chain((shape) => withArgs([kind(shape)], args));
 const nonEmpty = (cases) => (n) => cases(some(n));
 const reduction = fc.constantFrom("mean", "sum", "none");
 
@@ -140,22 +141,92 @@ const convolution = (dims) => ({
   torch: `F.conv${dims}d(a, b, c, stride, padding, dilation, groups)`,
 });
 
+const transposedConvolution = (dims) => ({
+  largest: 60,
+  cases: (n) =>
+    fc
+      .tuple(within([2]), perDim(3, oneOrTwo), perDim(dims, small), perDim(dims, small), some(n))
+      .chain(([batch, [groups, inputs, outputs], size, stride, length]) =>
+        withArgs(
+          [
+            [...batch, groups * inputs, ...[3, 2 + Math.min(length, 130)].slice(-dims)],
+            [groups * inputs, outputs, ...size],
+            [groups * outputs],
+          ].map(real),
+          {
+            stride: fc.constant(sized(stride)),
+            padding: perDim(dims, fc.nat(1)).map(sized),
+            outputPadding: fc.tuple(...stride.map((step) => fc.nat(step - 1))).map(sized),
+            groups: fc.constant(groups),
+            dilation: perDim(dims, oneOrTwo).map(sized),
+          },
+        ),
+      ),
+  run: (a, b, c, args) => a[`convTranspose${dims}d`](b, c, args),
+  torch: `F.conv_transpose${dims}d(a, b, c, stride, padding, outputPadding, groups, dilation)`,
+});
+
 const pooling = (kind, dims) => ({
   largest: 100,
   cases: (n) =>
     fc
-      .tuple(within([2]), perDim(dims, small), perDim(dims, small), fc.boolean(), fc.nat(3), n)
-      .map(([batch, size, stride, pads, ...room]) => ({
-        inputs: [real([...batch, 2, ...size.map((k, i) => k + room.at(i - dims))])],
-        args: {
-          size: sized(size),
-          stride: sized(stride),
-          padding: sized(size.map((k) => (pads ? k >> 1 : 0))),
-        },
-      })),
+      .tuple(
+        within([2]),
+        perDim(dims, small),
+        perDim(dims, small),
+        perDim(3, fc.boolean()),
+        fc.nat(3),
+        n,
+      )
+      .map(([batch, size, stride, [pads, ceilMode, other], ...room]) => {
+        const dilation = kind === "max" && other ? 2 : 1;
+        return {
+          inputs: [
+            real([...batch, 2, ...size.map((k, i) => (k - 1) * dilation + 1 + room.at(i - dims))]),
+          ],
+          args: {
+            size: sized(size),
+            stride: sized(stride),
+            padding: sized(size.map((k) => (pads ? k >> 1 : 0))),
+            ceilMode,
+            ...(kind === "max" ? { dilation } : { countIncludePad: other }),
+          },
+        };
+      }),
   run: (a, { size, ...args }) => a[`${kind}Pool${dims}d`](size, args),
-  torch: `F.${kind}_pool${dims}d(a, size, stride, padding)`,
+  torch: `F.${kind}_pool${dims}d(a, size, stride, padding, ${kind === "max" ? "dilation, ceilMode" : "ceilMode, countIncludePad"})`,
 });
+
+/** With the shapes of the three operands, in which n is the arbitrary length. */
+const EQUATIONS = [
+  [
+    "ij,jk,kl->il",
+    (n) => [
+      [2, n],
+      [n, 3],
+      [3, 2],
+    ],
+  ],
+  [
+    "bqd,bkd,bkv->vbq",
+    (n) => [
+      [2, n, 2],
+      [2, 3, 2],
+      [1, 3, 2],
+    ],
+  ],
+  ["...ij,...j,k", (n) => [[2, 1, 3, n], [2, n], [2]]],
+  ["iij,j,->i", (n) => [[2, 2, n], [n], []]],
+  [
+    "ab, ab, Ac",
+    (n) => [
+      [n, 2],
+      [n, 1],
+      [2, 3],
+    ],
+  ],
+  ["i...,j,ji->...", (n) => [[2, n], [3], [3, 2]]],
+];
 
 const ordering = nonEmpty(
   alongDim((shape, dim) =>
@@ -182,7 +253,22 @@ export const OPS = {
   tanh: pointwise("tanh", masked),
   sigmoid: pointwise("sigmoid", masked),
   relu: pointwise("relu", masked),
-  gelu: { ...pointwise("gelu", real), torch: "F.gelu(a)" },
+  gelu: {
+    cases: oneWith(real, { approximate: fc.constantFrom("none", "tanh") }),
+    run: (a, args) => a.gelu(args),
+    torch: "F.gelu(a, approximate=approximate)",
+  },
+  softplus: {
+    cases: oneWith(real, { beta: fc.constantFrom(1, 3), threshold: fc.constantFrom(20, 5.2) }),
+    run: (a, args) => a.softplus(args),
+    torch: "F.softplus(a, beta, threshold)",
+  },
+  floor: pointwise("floor", masked),
+  lerp: {
+    cases: broadcast(real, real, real),
+    run: (a, b, c) => a.lerp(b, c),
+    torch: "a.lerp(b, c)",
+  },
   silu: { ...pointwise("silu", real), torch: "F.silu(a)" },
   sin: pointwise("sin", real),
   cos: pointwise("cos", real),
@@ -197,9 +283,16 @@ export const OPS = {
   eq: pointwise("eq", masked, masked),
   lt: pointwise("lt", masked, masked),
   gt: pointwise("gt", masked, masked),
+  ne: pointwise("ne", masked, masked),
+  le: pointwise("le", masked, masked),
+  ge: pointwise("ge", masked, masked),
   maximum: pointwise("maximum", real, real),
   minimum: pointwise("minimum", real, real),
-  clamp: { cases: broadcast(masked), run: (a) => a.clamp(-0.8, 1.1), torch: "a.clamp(-0.8, 1.1)" },
+  clamp: {
+    cases: alongDim((shape) => withArgs([masked(shape), real(shape), real(shape)])),
+    run: (a, b, c) => a.clamp(-0.8, 1.1).add(a.clamp(b, c.add(0.25))),
+    torch: "a.clamp(-0.8, 1.1) + a.clamp(b, c + 0.25)",
+  },
   where: {
     cases: broadcast(mask, real, masked),
     run: (a, b, c) => e.where(a, b, c),
@@ -215,10 +308,31 @@ export const OPS = {
   mean: fold("mean", nonEmpty(reducing(real))),
   amax: fold("amax", nonEmpty(reducing(real))),
   amin: fold("amin", nonEmpty(reducing(real))),
+  any: fold("any", reducing(mask)),
+  all: fold("all", reducing(mask)),
+  prod: {
+    cases: (n) => dimOf(real)(n.map((length) => Math.min(length, 9))),
+    run: (a, { dim }) => a.prod(dim),
+    torch: "a.prod(dim)",
+  },
+  norm: {
+    cases: (n) =>
+      fc
+        .tuple(reducing(real)(some(n)), fc.constantFrom(1, 2, 2, 3, "Infinity"))
+        .map(([{ inputs, args }, p]) => ({ inputs, args: { ...args, p } })),
+    // Shifted, as there is no second derivative at 0 to agree on.
+    run: (a, { p, dim, keepdim }) => a.add(0.25).norm(Number(p), dim, keepdim),
+    torch: "(a + 0.25).norm(float(p), dim, keepdim)",
+  },
   argmin: onDim("argmin", nonEmpty(dimOf(masked))),
   var: spread("var", real),
   std: spread("std", positive),
   cumsum: onDim("cumsum", dimOf(real)),
+  cummax: {
+    cases: dimOf(real),
+    run: (a, { dim }) => e.stack(Object.values(a.cummax(dim))),
+    torch: "torch.stack(a.cummax(dim))",
+  },
   sort: {
     cases: ordering,
     run: (a, { dim, down }) => e.stack(Object.values(a.sort(dim, { descending: down }))),
@@ -244,9 +358,19 @@ export const OPS = {
   softmax: onDim("softmax", dimOf(real)),
   logSoftmax: onDim("logSoftmax", dimOf(real), "log_softmax"),
   rmsNorm: {
-    cases: dimOf(positive),
-    run: (a) => a.rmsNorm({ eps: 1e-6 }),
-    torch: "F.rms_norm(a, a.shape[-1:], eps=1e-6)",
+    cases: alongDim((shape) => withArgs([positive(shape), real(shape.slice(-1))])),
+    run: (a, weight) => a.rmsNorm({ weight, eps: 1e-6 }),
+    torch: "F.rms_norm(a, a.shape[-1:], b, eps=1e-6)",
+  },
+  groupNorm: {
+    largest: 60,
+    cases: (n) =>
+      fc.tuple(oneOrTwo, oneOrTwo, shapeOf(some(n))).map(([groups, each, pixels]) => ({
+        inputs: [[2, groups * each, ...pixels], [groups * each], [groups * each]].map(real),
+        args: { groups },
+      })),
+    run: (a, weight, bias, { groups }) => a.groupNorm(groups, { weight, bias, eps: 0.1 }),
+    torch: "F.group_norm(a, groups, b, c, eps=0.1)",
   },
   layerNorm: {
     cases: alongDim((shape) => withArgs([shape, shape.slice(-1), shape.slice(-1)].map(real))),
@@ -263,6 +387,76 @@ export const OPS = {
     run: (a, { dim }) => e.cat(a.split(2, dim).reverse(), dim),
     torch: "torch.cat(a.split(2, dim)[::-1], dim)",
   },
+  chunk: {
+    cases: alongDim((shape, dim) =>
+      withArgs([real(shape)], { dim: fc.constant(dim), count: small }),
+    ),
+    run: (a, { count, dim }) => e.cat(a.chunk(count, dim).reverse(), dim),
+    torch: "torch.cat(a.chunk(count, dim)[::-1], dim)",
+  },
+  flip: {
+    cases: alongDim((shape) => withArgs([real(shape)], { dims: fc.subarray([...shape.keys()]) })),
+    run: (a, { dims }) => a.flip(dims),
+    torch: "a.flip(dims)",
+  },
+  roll: {
+    cases: alongDim((shape, dim) =>
+      withArgs([real(shape)], {
+        by: fc.constantFrom(
+          [1],
+          [-7, dim],
+          [2, dim],
+          [
+            [1, -2],
+            [0, dim],
+          ],
+        ),
+      }),
+    ),
+    run: (a, { by }) => a.roll(...by),
+    torch: "a.roll(*by)",
+  },
+  rot90: {
+    cases: alongDim((shape) =>
+      withArgs([real([2, ...shape])], {
+        k: fc.integer({ min: -3, max: 5 }),
+        dims: fc.constantFrom([0, 1], [-1, 0]),
+      }),
+    ),
+    run: (a, { k, dims }) => a.rot90(k, dims),
+    torch: "a.rot90(k, dims)",
+  },
+  repeat: {
+    cases: alongDim((shape) =>
+      withArgs([real(shape)], {
+        counts: fc.array(oneOrTwo, { minLength: shape.length, maxLength: shape.length + 1 }),
+      }),
+    ),
+    run: (a, { counts }) => a.repeat(counts),
+    torch: "a.repeat(counts)",
+  },
+  interpolate: {
+    cases: (n) =>
+      fc.tuple(oneOrTwo, some(n)).chain(([dims, length]) =>
+        withArgs([real([1, 2, ...[2, length].slice(-dims)])], {
+          to: fc.oneof(
+            fc.record({ size: perDim(dims, fc.integer({ min: 1, max: 7 })) }),
+            fc.record({ scaleFactor: fc.constantFrom(1.5, 2, 2.25) }),
+          ),
+          mode: fc.constantFrom(
+            "nearest",
+            "nearest-exact",
+            ...Array(2).fill(dims === 1 ? "linear" : "bilinear"),
+          ),
+          aligns: fc.boolean(),
+        }),
+      ),
+    run: (a, { to, mode, aligns }) =>
+      a.interpolate({ ...to, mode, alignCorners: aligns && mode.endsWith("linear") }),
+    torch:
+      "F.interpolate(a, to.get('size'), to.get('scaleFactor'), mode," +
+      " aligns if mode.endswith('linear') else None)",
+  },
   pad: {
     largest: 100,
     cases: (n) =>
@@ -270,9 +464,9 @@ export const OPS = {
         withArgs([real([channels, height + 2, width + 3])], {
           amounts: perDim(4, fc.integer({ min: -1, max: 2 })),
           mode: fc.constantFrom("constant", "reflect", "replicate", "circular"),
-        }).filter(({ args }) => args.mode !== "circular" || args.amounts.every((k) => k >= 0)),
+        }),
       ),
-    run: (a, { amounts, mode }) => a.pad(amounts, { mode, value: 7 }),
+    run: (a, { amounts, mode }) => a.pad(amounts, { mode, value: mode === "constant" ? 7 : 0 }),
     torch: "F.pad(a, amounts, mode, 7 if mode == 'constant' else None)",
   },
   squeeze: onDim("squeeze", dimOf(real)),
@@ -356,6 +550,24 @@ export const OPS = {
     run: (a, b, c, { dim }) => a.scatterAdd(dim, b, c),
     torch: "a.scatter_add(dim, b, c)",
   },
+  scatter: {
+    // No place is named twice, where PyTorch's gradient is wrong.
+    cases: nonEmpty(
+      alongDim((shape, dim) =>
+        withArgs([real(shape), mask(shape), real(shape)], {
+          dim: fc.constant(dim),
+          count: fc.integer({ min: 1, max: shape.at(dim) }),
+        }),
+      ),
+    ),
+    run: (a, b, c, { dim, count }) => {
+      const places = b.sort(dim).indices.narrow(dim, 0, count);
+      return a.scatter(dim, places, c.narrow(dim, 0, count)).add(e.scatter(a, dim, places, 7));
+    },
+    torch:
+      "a.scatter(dim, i := b.argsort(dim=dim, stable=True).narrow(dim, 0, count)," +
+      " c.narrow(dim, 0, count)) + a.scatter(dim, i, 7)",
+  },
   indexSelect: {
     cases: nonEmpty(
       alongDim((shape, dim) =>
@@ -384,6 +596,8 @@ export const OPS = {
 
   conv1d: convolution(1),
   conv2d: convolution(2),
+  convTranspose1d: transposedConvolution(1),
+  convTranspose2d: transposedConvolution(2),
   maxPool1d: pooling("max", 1),
   maxPool2d: pooling("max", 2),
   avgPool1d: pooling("avg", 1),
@@ -401,6 +615,15 @@ export const OPS = {
         })),
     run: (a, b) => a.matmul(b),
     torch: "a @ b",
+  },
+  einsum: {
+    cases: (n) =>
+      fc.tuple(fc.constantFrom(...EQUATIONS), n).map(([[equation, shapes], length]) => ({
+        inputs: shapes(length).map(real),
+        args: { equation },
+      })),
+    run: (a, b, c, { equation }) => e.einsum(equation, a, b, c),
+    torch: "torch.einsum(equation, a, b, c)",
   },
   linear: {
     cases: (n) =>
@@ -474,11 +697,14 @@ export const OPS = {
           {
             reduction,
             ignoreIndex: fc.constantFrom(-100, 1),
+            labelSmoothing: fc.constantFrom(0, 0, 0.2),
           },
         ),
       ),
     run: (a, b, weight, args) => a.crossEntropy(b, { weight, ...args }),
-    torch: "F.cross_entropy(a, b, c, reduction=reduction, ignore_index=ignoreIndex)",
+    torch:
+      "F.cross_entropy(a, b, c, reduction=reduction, ignore_index=ignoreIndex," +
+      " label_smoothing=labelSmoothing)",
   },
   binaryCrossEntropyWithLogits: {
     cases: nonEmpty(

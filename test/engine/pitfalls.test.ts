@@ -1,5 +1,5 @@
 // What a newcomer, or someone used to PyTorch, gets wrong: each must work, or be refused helpfully.
-import { afterEach, beforeEach, describe, expect, mock, spyOn, test } from "bun:test";
+import { beforeEach, describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import * as e from "../../engine/mod.ts";
 import { ROOT, start } from "../support/mod.ts";
@@ -7,7 +7,6 @@ import { expectClose } from "./check-ops.ts";
 import { opaque } from "./opaque.ts";
 
 beforeEach(() => e.useBackend("auto"));
-afterEach(() => mock.restore());
 
 const leaf = (values) => e.tensor(values).requiresGrad_();
 const random = new e.Generator(1);
@@ -183,18 +182,20 @@ test.each([
   [(o) => new e.Muon([], o), "steps", undefined],
   [(o) => x().layerNorm(o), "weights", "weight"],
   [(o) => x().crossEntropy([0, 1], o), "ignore_index", "ignoreIndex"],
-  [(o) => x().crossEntropy([0, 1], o), "labelSmoothing", undefined],
+  [(o) => x().crossEntropy([0, 1], o), "sizeAverage", undefined],
   [(o) => x().binaryCrossEntropyWithLogits(x(), o), "pos_weight", "posWeight"],
   [(o) => x().klDiv(x(), o), "log_target", "logTarget"],
   [(o) => image().conv2d(image(), undefined, o), "strides", "stride"],
   [(o) => e.trainStep([], () => leaf(1), o), "max_grad_norm", "maxGradNorm"],
   [(o) => e.useBackend("auto", o), "thread", "threads"],
-])("misspelt option %# is refused, or else warned of once", async (call, key, meant) => {
-  const warn = spyOn(console, "warn").mockImplementation(() => {});
-  const attempt = async () => call({ [key]: 1 });
-  if (meant) await expect(attempt()).rejects.toThrow(`no option "${key}"; write "${meant}"`);
-  else await attempt().then(attempt);
-  expect(warn.mock.calls).toEqual(meant ? [] : [[expect.stringContaining(`ignores "${key}"`)]]);
+])("unknown option %# is refused, with the one that was meant", async (call, key, meant) => {
+  class Settings {
+    [key] = 1;
+  }
+  const advice = meant ? `write "${meant}"` : "the options are";
+  for (const options of [{ [key]: 1 }, new Settings()]) {
+    await expect((async () => call(options))()).rejects.toThrow(`no option "${key}"; ${advice}`);
+  }
 });
 
 test("gradients are back once every noGrad has ended, in any order", async () => {

@@ -49,7 +49,7 @@ test.each([
   [() => e.squeeze(x(), 0, 1), "as in [0, 1]"],
   [() => x().squeeze([0, -3]), "twice"],
   [() => e.transpose(x(), 0, 2, 1), "write permute"],
-  [() => e.embedding([0], e.ones([2, 2]), 0), "no padding index"],
+  [() => e.embedding([0], e.ones([2, 2]), 0), "{ paddingIdx: … }"],
   [() => new e.Embedding(2, 2, random, { paddingIdx: 0 }), "no padding index"],
   [() => new e.GELU({ approximate: "tanh" }), "exact form"],
   [() => e.grad(e.mul, 1), "first argument"],
