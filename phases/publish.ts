@@ -11,10 +11,12 @@ export const program = newProgram("publish")
   .argument("<folder>", "where to write receipt.json and digests.json")
   .option("--force", "replace those of another run")
   .action(async (result: string, folder: string, { force }) => {
-    const { digests } = await publish(result, folder, force);
+    const { digests, obstacles } = await publish(result, folder, force);
     console.log(`The receipt and digests are in ${folder}. To confirm them, a reader runs:`);
     console.log(`  ${digests.command} --out rerun`);
     console.log(`  ${commandFor("phases/verify.ts", ["rerun", "--against", folder])}`);
+    if (obstacles.length > 0) console.log("\nA reader could not install the study yet:");
+    for (const obstacle of obstacles) console.log(`- ${obstacle}`);
   });
 
 if (import.meta.main) await runProgram(program);

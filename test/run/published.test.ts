@@ -1,10 +1,8 @@
 /** Publishing a receipt, and confirming a rerun against it. */
 import { beforeAll, expect, test } from "bun:test";
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { agreementWith } from "../../phases/run/verifying/agreement.ts";
 import { publish, readPublished } from "../../phases/run/verifying/published.ts";
-import { ResultFolder } from "../../phases/run/verifying/result.ts";
 import {
   ARC_DATA,
   ROOT,
@@ -13,39 +11,33 @@ import {
   runScript,
   tempFolder,
   testWithArc,
+  testWithPrograms,
 } from "../support/mod.ts";
 import { TOY, toyLab } from "./helpers.ts";
+import { alteredCopy as altered, clonedWith, commitAll, verified } from "./verifying.ts";
 
 const [author, reader] = [toyLab(), toyLab()];
 const published = join(tempFolder(), "toy");
 
 beforeAll(async () => {
-  await author.run(["--data", join(author.cwd, author.write("secret.json", [1, 2, 3, 4]))]);
+  await author.run([
+    "--data",
+    join(author.cwd, author.write("secret.json", [1, 2, 3, 4])),
+    "--workers",
+    "2",
+  ]);
   await reader.run(["--data", reader.write("copy.json", [1, 2, 3, 4]), "--workers", "1"]);
   expect((await runScript("phases/publish.ts", [author.out, published])).code).toBe(0);
 });
 
-/** A copy of a result with `[file, from, to]` edits, and hashes that agree with them. */
-function altered(result, ...edits) {
-  const folder = tempFolder();
-  cpSync(result, folder, { recursive: true });
-  for (const [file, from, to] of edits) {
-    const old = existsSync(join(folder, file)) ? readFileSync(join(folder, file), "utf8") : "";
-    expect(old.replace(from, to)).not.toBe(old);
-    writeFileSync(join(folder, file), old.replace(from, to));
-  }
-  rehash(folder);
-  return folder;
-}
-
-function compare(...edits) {
-  const folder = new ResultFolder(altered(reader.out, ...edits));
-  return agreementWith(readPublished(published), folder, folder.manifest());
-}
-
 const OTHER_CODE = ["manifest.json", /"code": "/, '"code": "0'];
-const verify = (folder) =>
-  runScript("phases/verify.ts", [folder, "--script", TOY, "--against", published]);
+const listed = (file) => ["manifest.json", '"files": [', `"files": ["${file}",`];
+
+async function agreement(result, receipt = readPublished(published), change = {}) {
+  return (await verified(result, { script: TOY, published: receipt, change })).agreement;
+}
+
+const compare = (...edits) => agreement(altered(reader.out, ...edits));
 
 test("what is published is the receipt, and digests with no path", () => {
   expect(readdirSync(published).sort()).toEqual(["digests.json", "receipt.json"]);
@@ -56,19 +48,26 @@ test("what is published is the receipt, and digests with no path", () => {
 });
 
 test("a rerun elsewhere is confirmed, and a table that differs is named by its column", async () => {
-  const same = await verify(reader.out);
+  const same = await runScript("phases/verify.ts", [
+    reader.out,
+    "--script",
+    TOY,
+    "--against",
+    published,
+  ]);
   expect(same.stdout).toMatch(/the verdict, small\n.*squares.csv.*Differs: nothing\n/s);
-  expect(same.stdout).toMatch(/pages and pictures: .*report.html/);
+  expect(same.stdout).toMatch(/pages: .*report.html/);
   expect(same.code).toBe(0);
 
   // This result agrees with itself, so only the published digests can show the change.
-  const other = await verify(
+  const other = await verified(
     altered(reader.out, ["squares.csv", "3,9", "3,10"], ["receipt.json", "30", "31"]),
+    { script: TOY, published: readPublished(published) },
   );
-  expect(other.stdout).toContain("total is 31 here, but 30 in the published run");
-  expect(other.stdout).toContain("the column square of squares.csv differs");
-  expect(other.stdout).not.toContain("the column n ");
-  expect(other.code).toBe(1);
+  expect(other.text).toContain("total is 31 here, but 30 in the published run");
+  expect(other.text).toContain("the column square of squares.csv differs");
+  expect(other.text).not.toContain("the column n ");
+  expect(other.passed).toBe(false);
 });
 
 test("later code may reword, and add fields, columns and files, but the same code may not add", async () => {
@@ -88,18 +87,121 @@ test("later code may reword, and add fields, columns and files, but the same cod
   expect((await compare(...additions)).differs).toHaveLength(3);
 });
 
-test("a table's sentences may be reworded only by other code", async () => {
-  const folder = (sentence) =>
-    altered(reader.out, ["notes.csv", "", `note\nThe sum is ${sentence}\n`]);
-  const place = join(tempFolder(), "notes");
-  const first = await publish(folder("small"), place);
-  const differs = async (result) => {
-    const opened = new ResultFolder(result);
-    return (await agreementWith(first, opened, opened.manifest())).differs;
-  };
-  expect(await differs(folder("low"))).toHaveLength(1);
-  expect(await differs(altered(folder("low"), OTHER_CODE))).toEqual([]);
+test("text is compared however it looks, unless the study declares it to be prose", async () => {
+  const saying = (words, ...edits) =>
+    altered(
+      reader.out,
+      [
+        "receipt.json",
+        '"small"',
+        `"${words}", "remark": "It ${words} here.", "size": ${words.length}`,
+      ],
+      ["notes.csv", "", `note\nThe claim ${words} here.\n`],
+      ["scene.png", "", words],
+      listed("notes.csv"),
+      listed("scene.png"),
+      ...edits,
+    );
+  const first = await publish(saying("is supported"), join(tempFolder(), "first"));
+  const differing = async (result, prose) =>
+    (await agreement(result, first, { prose })).differs.map((one) => one.split(/ is | diff/)[0]);
+  const all = ["branch", "remark", "size", "the column note of notes.csv", "scene.png"];
+  const later = saying("not supported", OTHER_CODE);
+  expect(await differing(later, [])).toEqual(all);
+  expect(await differing(later, ["remark", "notes.csv.note"])).toEqual([
+    "branch",
+    "size",
+    "scene.png",
+  ]);
+  // A verdict or a number is never prose, and the same code has no reason to reword.
+  expect(await differing(later, ["*"])).toEqual(["branch", "size"]);
+  expect(await differing(saying("not supported"), ["*"])).toEqual(all);
 });
+
+test("another rule for intervals is named beside a difference, but is none itself", async () => {
+  const rule = ["manifest.json", '"student"', '"percentile"'];
+  expect((await compare(OTHER_CODE, rule)).differs).toEqual([]);
+  expect((await compare(OTHER_CODE, rule, ["receipt.json", "30", "31"])).differs).toEqual([
+    "intervals follow the percentile rule here, but the student rule in the published run",
+    "total is 31 here, but 30 in the published run",
+  ]);
+});
+
+test("later code may not drop the verdict or a gate", async () => {
+  const { differs } = await compare(
+    OTHER_CODE,
+    ["receipt.json", '"branch"', '"verdict"'],
+    ["receipt.json", '"gate_results"', '"gate_results": [], "were"'],
+  );
+  expect(differs).toEqual([
+    'branch is absent here, but "small" in the published run',
+    expect.stringContaining("gate_results is [] here"),
+  ]);
+});
+
+testWithPrograms("git")(
+  "a receipt and a result agree when git has changed their line ends",
+  async () => {
+    const [receipt, result] = [
+      await clonedWith(published, "true"),
+      await clonedWith(reader.out, "true"),
+    ];
+    expect(await Bun.file(join(receipt, "digests.json")).text()).toContain("\r\n");
+    expect((await agreement(result, readPublished(receipt))).differs).toEqual([]);
+    await publish(await clonedWith(author.out, "true"), receipt);
+    expect(readPublished(receipt)).toEqual(readPublished(published));
+  },
+);
+
+testWithPrograms("git")(
+  "a study that a reader could not install is published, with how to mend that",
+  async () => {
+    const root = tempFolder();
+    mkdirSync(join(root, "vendor"));
+    for (const file of ["study.ts", "bun.lock", "vendor/kept.tgz"])
+      writeFileSync(join(root, file), "");
+    const result = altered(
+      author.out,
+      ["manifest.json", "test/run/toy.ts", "study.ts"],
+      ["manifest.json", /"directory": .*/, `"directory": ${JSON.stringify(root)},`],
+    );
+    const dependOn = (gaugelab) =>
+      writeFileSync(join(root, "package.json"), JSON.stringify({ dependencies: { gaugelab } }));
+    const obstacles = async (source) => {
+      dependOn(source);
+      return (await publish(result, tempFolder())).obstacles.join("\n");
+    };
+    expect(await obstacles("0.2.0")).toContain("The study is in no git commit");
+    await commitAll(root);
+    for (const source of [
+      "^0.2.0",
+      "./vendor/kept.tgz",
+      "file:vendor/kept.tgz",
+      "github:a/b#c",
+      "https://example.org/a.tgz",
+    ]) {
+      expect(await obstacles(source)).toBe("");
+    }
+    for (const source of [
+      "../a.tgz",
+      "file:../a",
+      "vendor/other.tgz",
+      "git+file:///a",
+      "link:gaugelab",
+      "C:\\a.tgz",
+    ]) {
+      expect(await obstacles(source)).toContain(`gaugelab is installed from ${source}, which only`);
+    }
+
+    dependOn("/downloads/gaugelab-0.2.0.tgz");
+    const out = tempFolder();
+    const { code, stdout } = await runScript("phases/publish.ts", [result, out]);
+    expect(stdout).toMatch(/could not install.*bun add \.\/vendor\/gaugelab-0.2.0.tgz/s);
+    expect([code, readdirSync(out).length]).toEqual([0, 2]);
+    rmSync(join(root, "bun.lock"));
+    expect(await obstacles("0.2.0")).toContain("No lock file");
+  },
+);
 
 test("later code may not change a verdict, a status or a barrier, or empty a table", async () => {
   const { differs, agrees } = await compare(
@@ -136,7 +238,11 @@ test("publishing refuses a damaged result, a path, and another run's folder", as
   const damaged = altered(author.out);
   writeFileSync(join(damaged, "squares.csv"), "");
   const leaky = altered(author.out, ["receipt.json", "{", `{"from": "${author.cwd}",`]);
+  const partial = altered(author.out);
+  rmSync(join(partial, "squares.csv"));
+  rehash(partial);
   const fresh = join(tempFolder(), "new");
+  await expect(publish(partial, fresh)).rejects.toThrow("squares.csv was written by the run");
   await expect(publish(damaged, fresh)).rejects.toThrow("squares.csv does not match its hash");
   await expect(publish(leaky, fresh)).rejects.toThrow("receipt.json would hold the path");
   await expect(publish(author.out, join(author.out, "in"))).rejects.toThrow("inside the result");
@@ -170,7 +276,7 @@ for (const name of ["phase3e", "phase3e-strict"]) {
     const { cwd } = await runScript(script, [...args, "--out", "rerun"]);
     const told = await runScript("phases/verify.ts", ["rerun", "--against", name], { cwd });
     expect(told.stdout).toMatch(/these files: .*program_sketch_v2.jsonl.*Differs: nothing\n/s);
-    expect(told.stdout).toMatch(/pages and pictures: .*report-data/s);
+    expect(told.stdout).toMatch(/pages: .*report-data/s);
     expect(told.code).toBe(0);
   });
 }

@@ -241,9 +241,9 @@ const study: Study<{ data?: string; scale: number }> = {
     };
   },
 
-  rederive(read) {
+  rebuild({ read }) {
     const total = fromCsv(read("squares.csv")).reduce((sum, row) => sum + Number(row.square), 0);
-    return { branch: verdictOf(total), total };
+    return { receipt: { branch: verdictOf(total), total } };
   },
 };
 

@@ -44,8 +44,6 @@ export interface Study<Options = unknown> {
    * files that hold only wording, which later code may change. Pages and gates' sentences are implied.
    */
   prose?: readonly string[];
-  /** A `rebuild` that gives only receipt fields. */
-  rederive?(read: (file: string) => string): Record<string, unknown>;
   /** For `verify`, after a default has changed: how an older run's command reads today. */
   upgrade?(recorded: RecordedCommand): RecordedCommand;
   subcommands?: (Study | Tool)[];

@@ -1,6 +1,7 @@
 /** manifest.json: the only file that may tell when, where and how a run was made. */
 import { version } from "../../../package.json";
 import type { Outcome } from "../defining/study.ts";
+import { intervalRule } from "../judging/rule.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
 import type { Prepared } from "./prepare.ts";
 import type { StageRunner } from "./stages.ts";
@@ -35,6 +36,7 @@ export function makeManifest(
     directory: process.cwd(),
     identity: prepared.identity,
     settings: plan.settings,
+    interval_rule: intervalRule(),
     tool_version: version,
     git_commit: prepared.commit,
     runtime: `Bun ${Bun.version} on ${process.platform} ${process.arch}`,

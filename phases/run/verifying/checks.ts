@@ -6,9 +6,11 @@ import { type Gate, gate } from "../judging/gate.ts";
 import type { Code } from "../provenance/code.ts";
 import { filesNotIn } from "../provenance/git.ts";
 import { FORMAT_VERSION, identityOf } from "../provenance/identity.ts";
-import { digestDifferences } from "./differences.ts";
+import { reportFiles } from "../reporting/files.ts";
+import { digestDifferences } from "./compare.ts";
 import type { Ledger } from "./ledger.ts";
-import { DIGESTS, type RecordedManifest, type ResultFolder } from "./result.ts";
+import { DIGESTS, type RecordedManifest, type ResultFolder, recordedStanding } from "./result.ts";
+import { filesImplied } from "./unlisted.ts";
 
 /** Tables hold figures rounded to six places or more. */
 const TABLE_ROUNDING = 1e-6;
@@ -21,6 +23,17 @@ export async function checkFiles(folder: ResultFolder): Promise<string[]> {
     changed: "does not match its hash",
     missing: "is missing",
     added: "was added",
+  });
+}
+
+/** Finds a file that was deleted or added along with its line in hashes.json. */
+export function checkContents(folder: ResultFolder, manifest: RecordedManifest): string[] {
+  const named = (files: string[]) =>
+    Object.fromEntries([...files, "manifest.json", "hashes.json"].map((file) => [file, true]));
+  const written = manifest.files ?? filesImplied(folder, manifest);
+  return digestDifferences(named(written), named(folder.files), {
+    missing: "was written by the run, but is missing",
+    added: manifest.files && "was not written by the run",
   });
 }
 
@@ -40,8 +53,11 @@ export function checkManifest(ledger: Ledger, written: RecordedManifest, study: 
   const head = { ...format, tool: "gaugelab", study: study.name, identity, barriers: {} };
   ledger.compare("manifest", head, "by its other fields");
   ledger.compare("receipt", format, "by the manifest");
-  const ofCode = { script: code.script, source_hashes: code.sourceHashes, ...code.specHashes };
-  if (ledger.isSameCode) ledger.compare("manifest", ofCode, "by the code");
+  if (ledger.leeway.isSameCode) {
+    const ofCode = { script: code.script, source_hashes: code.sourceHashes, ...code.specHashes };
+    const amendments = study.amendments ?? (written.amendments && []);
+    ledger.compare("manifest", { ...ofCode, amendments }, "by the code");
+  }
 
   const binding = written.standing === "binding";
   ledger.crossCheck("manifest", { binding }, "by its standing");
@@ -76,7 +92,10 @@ export function checkGates(ledger: Ledger, gates: readonly Gate[]): void {
 }
 
 /** Asks the study for all that follows from the result's evidence, and compares it. */
-export async function checkRebuilt(ledger: Ledger, study: Study): Promise<Rebuilt> {
+export async function checkRebuilt(
+  ledger: Ledger,
+  rebuild: NonNullable<Study["rebuild"]>,
+): Promise<Rebuilt> {
   const { folder, manifest } = ledger;
   const evidence = new Set<string>();
   const bytes = (file: string) => {
@@ -84,7 +103,7 @@ export async function checkRebuilt(ledger: Ledger, study: Study): Promise<Rebuil
     return folder.bytes(file);
   };
   const stored: StoredResult = {
-    standing: { kind: manifest.standing, reasons: manifest.non_binding_reasons },
+    standing: recordedStanding(manifest),
     inputs: manifest.inputs,
     settings: manifest.settings,
     has: folder.has,
@@ -95,13 +114,12 @@ export async function checkRebuilt(ledger: Ledger, study: Study): Promise<Rebuil
       throw new Error(`the manifest lists no barrier ${file}`);
     },
   };
-  const rebuilt: Rebuilt = (await study.rebuild?.(stored)) ?? {
-    receipt: study.rederive?.(stored.read),
-  };
+  const rebuilt = await rebuild(stored);
   const fields = { branch: rebuilt.receipt?.branch, ...rebuilt.manifest };
   ledger.compare("receipt", receiptOf(rebuilt), "by the tables", TABLE_ROUNDING);
   ledger.compare("manifest", fields, "by the tables", TABLE_ROUNDING);
-  await ledger.compareFiles(rebuilt.files ?? {}, "what the evidence gives", evidence);
+  const pages = reportFiles({ ...rebuilt, receiptFile: manifest.receipt_file }, stored.standing);
+  await ledger.compareFiles({ ...rebuilt.files, ...pages }, "what the evidence gives", evidence);
   refuteBinding(ledger, rebuilt.reasons);
   return rebuilt;
 }

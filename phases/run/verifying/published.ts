@@ -2,17 +2,28 @@
  * A published receipt: a result's receipt, and digests of its inputs and tables. It is small enough
  * to commit, holds none of the data and no path, and lets a reader confirm a rerun.
  */
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.ts";
 import { writeWhole } from "../executing/disk.ts";
-import { readJson } from "../json.ts";
+import { readJson, readText } from "../json.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
 import { isInside, PACKAGE_ROOT } from "../provenance/project.ts";
-import { fromCsv, sha256, shellCommand, toJson } from "../reporting/formats.ts";
-import { checkFiles } from "./checks.ts";
-import { DIGESTS, FIELDS, type RecordedManifest, ResultFolder } from "./result.ts";
+import { toJson } from "../reporting/formats.ts";
+import { shellCommand } from "../reporting/shell.ts";
+import { checkContents, checkFiles } from "./checks.ts";
+import { obstaclesToInstalling } from "./installable.ts";
+import {
+  DIGESTS,
+  digestColumns,
+  digestOf,
+  FIELDS,
+  INTERVAL_RULE,
+  isPage,
+  type RecordedManifest,
+  ResultFolder,
+} from "./result.ts";
 
 const OURS = join(PACKAGE_ROOT, "specs/results/receipts");
 
@@ -25,9 +36,11 @@ const RUN_DIGESTS = z.object({
   code: z.string(),
   device: z.string(),
   arithmetic: z.string().nullable(),
+  interval_rule: INTERVAL_RULE,
+  amendments: z.array(z.string()).optional(),
   settings: FIELDS,
   inputs: DIGESTS,
-  /** A CSV table has a digest for each column, so that a later one can be added. */
+  /** A CSV table has a digest for each column. */
   files: z.record(z.string(), z.union([z.string(), DIGESTS])),
 });
 
@@ -38,36 +51,10 @@ export interface Published {
   digests: RunDigests;
 }
 
-/** Pages, pictures, and the tables that serve only a page. A later design may change them. */
-const PRESENTATION = /^report-data\/|\.(md|html|svg|png)$/;
-
-/** The files whose bytes follow from the inputs and settings. */
-export function evidenceFiles({ files }: ResultFolder, manifest: RecordedManifest): string[] {
-  const records = ["manifest.json", "hashes.json", manifest.receipt_file];
-  return files.filter((file) => !records.includes(file) && !PRESENTATION.test(file));
-}
-
-/** A table's cells, by column. */
-export function columnsOf(csv: string): Record<string, string[]> {
-  // The header is read twice, so that a table without rows still has its columns.
-  const [header = {}, ...rows] = fromCsv(`${csv.split("\n", 1)[0]}\n${csv}`);
-  return Object.fromEntries(
-    Object.keys(header).map((column) => [column, rows.map((row) => row[column])]),
-  );
-}
-
-const digestOf = (value: unknown) => sha256(JSON.stringify(value));
-
 /** Inputs whose names share a first word, as `task 007bbfb7` and a thousand more, share a digest. */
 function digestInputs(inputs: Record<string, string>): Record<string, string> {
   const kinds = Map.groupBy(Object.entries(inputs).sort(), ([name]) => name.split(" ")[0]);
   return Object.fromEntries([...kinds].map(([kind, entries]) => [kind, digestOf(entries)]));
-}
-
-async function digestFile(folder: ResultFolder, file: string) {
-  if (!file.endsWith(".csv")) return folder.hash(file);
-  const columns = Object.entries(columnsOf(folder.text(file)));
-  return Object.fromEntries(columns.map(([name, cells]) => [name, digestOf(cells)]));
 }
 
 /** The command, with PATH for each file that it named. A value may be `name=file`. */
@@ -87,7 +74,13 @@ export async function publishable(
   manifest: RecordedManifest,
 ): Promise<Published> {
   const files: RunDigests["files"] = {};
-  for (const file of evidenceFiles(folder, manifest)) files[file] = await digestFile(folder, file);
+  const records = ["manifest.json", "hashes.json", manifest.receipt_file];
+  for (const file of folder.files) {
+    if (records.includes(file) || isPage(file, manifest)) continue;
+    files[file] = file.endsWith(".csv")
+      ? digestColumns(folder.text(file))
+      : await folder.hash(file);
+  }
   const { code, device, arithmetic } = manifest.identity;
   const digests = RUN_DIGESTS.parse({
     format_version: FORMAT_VERSION,
@@ -97,6 +90,8 @@ export async function publishable(
     code,
     device,
     arithmetic: arithmetic ?? null,
+    interval_rule: manifest.interval_rule,
+    amendments: manifest.amendments,
     settings: manifest.settings,
     inputs: digestInputs(manifest.inputs),
     files,
@@ -114,7 +109,11 @@ function refusePaths(texts: Record<string, string>, manifest: RecordedManifest):
 }
 
 /** Writes receipt.json and digests.json. It runs none of the study's code, so any commit will do. */
-export async function publish(result: string, out: string, force = false): Promise<Published> {
+export async function publish(
+  result: string,
+  out: string,
+  force = false,
+): Promise<Published & { obstacles: string[] }> {
   const folder = new ResultFolder(result);
   folder.refuseLaterFormat();
   if (isInside(folder.path, resolve(out))) {
@@ -123,7 +122,8 @@ export async function publish(result: string, out: string, force = false): Promi
   if (statSync(out, { throwIfNoEntry: false })?.isFile()) {
     throw new InputError(`${out} is a file, not a folder`);
   }
-  const [fault] = await checkFiles(folder);
+  const [damage] = await checkFiles(folder);
+  const fault = damage ?? checkContents(folder, folder.manifest())[0];
   if (fault) throw new InputError(`${result} is not as its run left it: ${fault}`);
 
   const manifest = folder.manifest();
@@ -135,13 +135,14 @@ export async function publish(result: string, out: string, force = false): Promi
   refusePaths(texts, manifest);
   for (const [file, text] of Object.entries(texts)) {
     const path = join(out, file);
-    if (!force && existsSync(path) && readFileSync(path, "utf8") !== text) {
+    if (!force && existsSync(path) && readText(path).replaceAll("\r\n", "\n") !== text) {
       throw new InputError(`${path} is of another run; replace it with --force`);
     }
   }
+  const obstacles = obstaclesToInstalling(folder.path, manifest);
   mkdirSync(out, { recursive: true });
   for (const [file, text] of Object.entries(texts)) writeWhole(join(out, file), text);
-  return published;
+  return { ...published, obstacles };
 }
 
 /** `place` is a folder that `publish` wrote, or the name of one of ours. */

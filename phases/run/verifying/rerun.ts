@@ -10,9 +10,9 @@ import { type Invocation, type Prepared, prepare } from "../executing/prepare.ts
 import { Halt, type Route } from "../executing/stages.ts";
 import { standingOf } from "../provenance/identity.ts";
 import { refuteBinding } from "./checks.ts";
-import { digestDifferences } from "./differences.ts";
+import { digestDifferences } from "./compare.ts";
 import type { Ledger } from "./ledger.ts";
-import { type RecordedManifest, ResultFolder } from "./result.ts";
+import { type RecordedManifest, ResultFolder, recordedStanding } from "./result.ts";
 
 const flagOf = (word: string) => word.split("=")[0];
 
@@ -60,10 +60,7 @@ export async function replan(
     throw new InputError(`${error.message}\n${advice}`);
   });
   // Whether the result bound is a fact about that run, not about this checkout.
-  return {
-    ...prepared,
-    standing: { kind: manifest.standing, reasons: manifest.non_binding_reasons },
-  };
+  return { ...prepared, standing: recordedStanding(manifest) };
 }
 
 /** `isCommitted` is git's word on the code, on which the standing rests if the plan gives no reason. */
@@ -83,18 +80,18 @@ export function checkInputs(ledger: Ledger, { plan }: Prepared, isCommitted: boo
   if (kind === "binding" && !isCommitted) return;
   const fields = {
     binding: kind === "binding",
-    non_binding_reasons: ledger.isSameCode ? reasons : undefined,
+    non_binding_reasons: ledger.leeway.isSameCode ? reasons : undefined,
   };
   ledger.compare("manifest", { standing: kind, ...fields }, "by its inputs");
   ledger.compare("receipt", fields, "by its inputs");
 }
 
 async function compareRuns(ledger: Ledger, outcome: Outcome, rerun: ResultFolder): Promise<void> {
-  const { folder, isSameCode } = ledger;
+  const { folder, leeway } = ledger;
   const { branch, receipt_file, stages, unit_digests } = rerun.manifest();
   const files = { ...outcome.files };
   for (const file of ["manifest.json", "commands.md"]) delete files[file];
-  if (isSameCode) {
+  if (leeway.isSameCode) {
     const added = folder.files.filter((file) => !rerun.has(file));
     ledger.faults.push(...added.map((file) => `${file} is not made by the rerun`));
     // Other code may cut the same work into other units.
@@ -113,13 +110,15 @@ async function compareRuns(ledger: Ledger, outcome: Outcome, rerun: ResultFolder
 }
 
 function compareUnits(ledger: Ledger, { stage, digests }: Halt): void {
-  const units = Object.entries(digests);
-  if (units.length === 0) throw new InputError(`that shard of ${stage} has no units to compare`);
-  for (const [key, digest] of units) {
-    if (ledger.manifest.unit_digests[stage]?.[key] !== digest) {
-      ledger.faults.push(`the unit ${key} of ${stage} differs from the rerun's`);
-    } else ledger.compare("manifest", { unit_digests: { [stage]: { [key]: digest } } }, "now");
+  if (Object.keys(digests).length === 0) {
+    throw new InputError(`that shard of ${stage} has no units to compare`);
   }
+  const recorded = ledger.manifest.unit_digests[stage] ?? {};
+  const phrase = `of ${stage} differs from the rerun's`;
+  const faults = digestDifferences(recorded, digests, { changed: phrase, added: phrase });
+  ledger.faults.push(...faults.map((fault) => `the unit ${fault}`));
+  if (faults.length === 0)
+    ledger.compare("manifest", { unit_digests: { [stage]: digests } }, "now");
 }
 
 /** Runs in a new folder, so that no finished work can be reused. */

@@ -3,6 +3,7 @@ import type { Study } from "../defining/study.ts";
 import { messageOf } from "../errors.ts";
 import type { Prepared } from "../executing/prepare.ts";
 import type { Gate } from "../judging/gate.ts";
+import { underIntervalRule } from "../judging/rule.ts";
 import type { Code } from "../provenance/code.ts";
 import { findCommit } from "../provenance/git.ts";
 import { type Agreement, agreementWith } from "./agreement.ts";
@@ -10,13 +11,14 @@ import {
   barriersOf,
   checkBarrier,
   checkCommit,
+  checkContents,
   checkFiles,
   checkGates,
   checkManifest,
   checkRebuilt,
 } from "./checks.ts";
-import { digestDifferences } from "./differences.ts";
-import { Ledger, type Unchecked } from "./ledger.ts";
+import { compareTrees, digestDifferences } from "./compare.ts";
+import { Ledger, type Leeway, type Unchecked } from "./ledger.ts";
 import type { Published } from "./published.ts";
 import { checkInputs, checkRerun, replan } from "./rerun.ts";
 import { type RecordedManifest, ResultFolder } from "./result.ts";
@@ -75,6 +77,16 @@ async function checkRecord(
     return record(result, name, claim, ledger.faults.splice(0));
   }
 
+  const whole = written.files
+    ? "just the files that the run wrote"
+    : "each file that its record implies";
+  await check("contents", `it holds ${whole}`, () => {
+    ledger.faults.push(...checkContents(ledger.folder, written));
+    ledger.compare("manifest", { files: written.files }, "in the folder");
+  });
+  if (!written.files) {
+    result.notes.push("Not checked: whether any other file was deleted. This result lists none.");
+  }
   await check("manifest", "it agrees with itself and with the receipt", () =>
     checkManifest(ledger, written, study, code),
   );
@@ -84,9 +96,10 @@ async function checkRecord(
   const gates = ledger.receipt.gate_results as Gate[] | undefined;
   const claim = "each status follows from its figure and threshold";
   if (gates && (await check("gates", claim, () => checkGates(ledger, gates)))) result.gates = gates;
-  if (study.rebuild || study.rederive) {
+  const rebuild = study.rebuild?.bind(study);
+  if (rebuild) {
     await check("verdict", "what follows from the evidence is as recorded", async () => {
-      result.gates = (await checkRebuilt(ledger, study)).gates ?? result.gates;
+      result.gates = (await checkRebuilt(ledger, rebuild)).gates ?? result.gates;
     });
   }
   if (written.standing !== "binding" || !written.git_commit) return false;
@@ -109,17 +122,16 @@ async function checkAfresh(
     result.notes.push("There was no rerun, since other inputs could only give another result.");
     return;
   }
-  const excuse = otherBits(ledger.manifest, planned);
-  if (excuse) console.error(excuse); // Before what may be hours of work.
+  const warning = whyRerunMayDiffer(ledger.manifest, planned);
+  if (warning) console.error(warning); // Before what may be hours of work.
   await checkRerun(ledger, planned, options);
-  const whole = ledger.isSameCode ? "the same bytes" : "the same tables and figures";
+  const whole = ledger.leeway.isSameCode ? "the same bytes" : "the same tables and figures";
   const claim = `a fresh run gives ${options.shard === undefined ? whole : "that shard's recorded digests"}`;
   if (!record(result, "rerun", claim, ledger.faults))
-    result.notes.push(excuse ?? explainDifference(ledger));
+    result.notes.push(warning ?? explainDifference(ledger));
 }
 
-/** Why a rerun is not expected to agree, if it is not. */
-function otherBits({ identity, git_commit }: RecordedManifest, planned: Prepared) {
+function whyRerunMayDiffer({ identity, git_commit }: RecordedManifest, planned: Prepared) {
   if (identity.device === "gpu") {
     return "The result was computed on a GPU, so a rerun need not agree with it to the bit.";
   }
@@ -130,10 +142,31 @@ function otherBits({ identity, git_commit }: RecordedManifest, planned: Prepared
   );
 }
 
-function explainDifference({ isSameCode }: Ledger): string {
-  return isSameCode
-    ? "The code and the inputs are the same, so the result is not what they give."
-    : "The code has changed, which may explain the difference: verify again at the manifest's git_commit.";
+function explainDifference({ leeway, manifest }: Ledger): string {
+  if (leeway.isSameCode) {
+    return "The code and the inputs are the same, so the result is not what they give.";
+  }
+  const advice = manifest.git_commit
+    ? `The result was made at commit ${manifest.git_commit}: check that out, and verify again.`
+    : `The result names no commit, but it was made with gaugelab ${manifest.tool_version}.`;
+  return `The code has changed, which may explain the difference. ${advice}`;
+}
+
+/** The wording that the library itself puts in a receipt. */
+const GATE_PROSE = ["gate_results.*.sentence", "gate_results.*.group"];
+
+/** The installed library and engine, and the lock file. They do not choose what a study writes. */
+const BENEATH_A_STUDY = /^gaugelab:(phases\/run\/|engine\/|package\.json)|lock(b|\.json|\.yaml)?$/;
+
+function leewayFor({ source_hashes }: RecordedManifest, { study, code }: LoadedStudy): Leeway {
+  const changed = compareTrees(source_hashes, code.sourceHashes).filter(
+    ({ outcome }) => outcome !== "same",
+  );
+  return {
+    isSameCode: changed.length === 0,
+    isSameStudy: changed.every(({ name }) => BENEATH_A_STUDY.test(name)),
+    prose: [...GATE_PROSE, ...(study.prose ?? [])],
+  };
 }
 
 export async function verify(path: string, options: VerifyOptions): Promise<Verification> {
@@ -153,23 +186,27 @@ export async function verify(path: string, options: VerifyOptions): Promise<Veri
   const phrases = { changed: "has changed", missing: "is gone", added: "is new" };
   result.code_changes = digestDifferences(written.source_hashes, loaded.code.sourceHashes, phrases);
   const manifest = { ...written, ...loaded.study.upgrade?.(structuredClone(written)) };
-  const isSameCode = result.code_changes.length === 0;
-  const ledger = await read("receipt", () => new Ledger(folder, manifest, isSameCode));
+  const ledger = await read(
+    "receipt",
+    () => new Ledger(folder, manifest, leewayFor(written, loaded)),
+  );
   if (!ledger) return result;
 
-  const isCommitted = await checkRecord(result, ledger, written, loaded);
+  await underIntervalRule(written.interval_rule, async () => {
+    const isCommitted = await checkRecord(result, ledger, written, loaded);
+    if (options.inputs || options.rerun || options.overrides.length > 0) {
+      const planned = await replan(manifest, loaded.script, loaded.study, options.overrides);
+      checkInputs(ledger, planned, isCommitted);
+      const claim = "their digests and the settings are the recorded ones";
+      record(result, "inputs", claim, ledger.faults.splice(0));
+      if (options.rerun) await checkAfresh(result, ledger, planned, options);
+    } else if (!options.published) {
+      result.notes.push("No input was read and nothing was recomputed: see --data and --rerun.");
+    }
+  });
   if (options.published) {
-    result.agreement = await agreementWith(options.published, folder, manifest);
+    result.agreement = await agreementWith(options.published, ledger);
     result.passed &&= result.agreement.differs.length === 0;
-  }
-  if (options.inputs || options.rerun || options.overrides.length > 0) {
-    const planned = await replan(manifest, loaded.script, loaded.study, options.overrides);
-    checkInputs(ledger, planned, isCommitted);
-    const claim = "their digests and the settings are the recorded ones";
-    record(result, "inputs", claim, ledger.faults.splice(0));
-    if (options.rerun) await checkAfresh(result, ledger, planned, options);
-  } else if (!options.published) {
-    result.notes.push("No input was read and nothing was recomputed: see --data and --rerun.");
   }
   if (ledger.lacking.size > 0) {
     result.notes.push(

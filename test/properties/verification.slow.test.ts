@@ -115,7 +115,7 @@ test("after a rerun, all that is left unchecked is how, when and where the run w
   );
   expect(missed).toEqual([]);
   const circumstances =
-    "arguments directory git_commit backend tool_version runtime workers started_at seconds";
+    "arguments directory git_commit interval_rule backend tool_version runtime workers started_at seconds";
   const timings = [0, 1].flatMap((stage) => [
     `stages.${stage}.computed`,
     `stages.${stage}.seconds`,
