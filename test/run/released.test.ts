@@ -1,93 +1,67 @@
-/** What users kept of the first release still opens. fixtures/released.ts made these files with it. */
-import { beforeAll, expect, test } from "bun:test";
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+/** What users kept of a release still opens. The slow tier also reads the inputs, and runs again. */
+import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { Store } from "../../phases/run/executing/store.ts";
-import { ROOT, readJson, rehash, runScript, stableHashes, tempFolder } from "../support/mod.ts";
+import { gridFromRows, gridToRows } from "../../phases/arc/mod.ts";
+import { readPublished } from "../../phases/run/verifying/published.ts";
+import { describeProgram, runProgram } from "../../phases/solver/mod.ts";
+import { readJson, rehash, testWithPrograms } from "../support/mod.ts";
+import { EACH_STORED, storedFaults, unpacked } from "./released.ts";
+import { alteredCopy, clonedWith, faultsOf, verified } from "./verifying.ts";
 
-const cwd = tempFolder();
-const gaugelab = (command) => runScript("phases/gaugelab.ts", command.split(" "), { cwd });
+const kept = { "71a4e10": await unpacked("71a4e10"), fa5a25a: await unpacked("fa5a25a") };
+const resultOf = (name, commit = "fa5a25a") => join(kept[commit], "results", name);
+const scriptOf = (name) => (name === "mine" ? join(kept.fa5a25a, "mine/study.ts") : undefined);
 
-beforeAll(() => {
-  const packed = readFileSync(join(ROOT, "fixtures/released.tar.zst"));
-  return new Bun.Archive(Bun.zstdDecompressSync(packed)).extract(cwd);
+test.each(EACH_STORED)("a result of %s from %s verifies", async (name, commit) => {
+  const verification = await verified(resultOf(name, commit), { script: scriptOf(name) });
+  expect(storedFaults(verification)).toEqual([]);
+  expect(verification.checks.map((check) => check.name)).toContain("verdict");
+  expect(verification.text).toContain("Not checked: whether any other file was deleted");
 });
 
-async function verified(command) {
-  const { stdout, stderr } = await gaugelab(`verify ${command} --json`);
-  expect(stderr).not.toContain("error");
-  const result = JSON.parse(stdout);
-  return { ...result, faults: result.checks.flatMap(({ faults }) => faults) };
-}
-
-test.each(["phase3d", "phase3d-color-rule", "phase3d-mask-target", "chart", "audit", "generate"])(
-  "a result of %s verifies, with its inputs",
+test.each(["phase3e", "phase3d", "mine"])(
+  "a stored receipt of %s confirms its result",
   async (name) => {
-    const { faults, checks } = await verified(`results/${name} --inputs`);
-    expect([faults, checks.at(-1).name]).toEqual([[], "inputs"]);
+    const published = readPublished(join(kept.fa5a25a, "published", name));
+    const { agreement } = await verified(resultOf(name), { script: scriptOf(name), published });
+    expect(agreement.differs).toEqual([]);
+    expect(agreement.not_compared.join()).not.toContain("only in");
   },
 );
 
-test("a result without tensors is given again, every table to the byte", async () => {
-  const { faults, unchecked } = await verified("results/phase3e --rerun");
-  expect(faults).toEqual([]);
-  expect(unchecked.files.filter((file) => !/\.(md|html)$/.test(file))).toEqual([]);
+test("stored programs give the answers that they gave", () => {
+  const stored = readJson(kept.fa5a25a, "programs.json");
+  expect(new Set(stored.flatMap(({ program }) => program.map((pass) => pass.family))).size).toBe(9);
+  for (const { program, input, answer } of stored) {
+    expect(gridToRows(runProgram(program, gridFromRows(input)))).toEqual(answer);
+    expect(describeProgram(program).join()).not.toMatch(/undefined|NaN|\[object/);
+  }
 });
 
-test("a rerun of one with tensors names the commit that gives its bytes", async () => {
-  const { faults, notes } = await verified("results/phase3d --rerun");
-  expect(faults.join()).toContain("learning_curves.csv differs");
-  expect(notes.join()).toContain("this code cannot give. gaugelab at commit 71a4e10 can");
+test.each([
+  ["solve", "programs.jsonl", {}],
+  ["solve", "report.html", {}],
+  ["audit", "largest_jumps.csv", {}],
+  ["mine", "report.html", {}],
+  ["mine", "labels.csv", { rebuild: undefined }],
+  ["mine", "commands.md", { rebuild: undefined }],
+])("a stored result of %s lists no files, yet cannot lose %s", async (name, file, change) => {
+  const folder = alteredCopy(resultOf(name));
+  rmSync(join(folder, file));
+  rehash(folder);
+  const faults = faultsOf(await verified(folder, { script: scriptOf(name), change }));
+  expect(faults).toContainEqual(expect.stringMatching(`^${file} .*is missing`));
 });
 
-test("a checkpoint gives the scenes that it gave", async () => {
-  await gaugelab("chart generate --checkpoint base.safetensors --size 1 --out again");
-  const states = (folder) => readFileSync(join(cwd, folder, "states.csv"), "utf8");
-  expect(states("again")).toBe(states("results/generate"));
+testWithPrograms("git")("a stored result verifies in a clone with Windows line ends", async () => {
+  const clone = await clonedWith(resultOf("phase3e"), "true");
+  expect(await Bun.file(join(clone, "split.csv")).text()).toContain("\r\n");
+  expect(faultsOf(await verified(clone))).toEqual([]);
 });
 
 test("a page of older wording is let pass only while it names the verdict", async () => {
-  cpSync(join(cwd, "results/phase3d"), join(cwd, "forged"), { recursive: true });
-  const page = join(cwd, "forged/branch_adjudication.md");
-  writeFileSync(page, readFileSync(page, "utf8").replace(/branch_d_\w+/, "branch_d_wished"));
-  rehash(join(cwd, "forged"));
-  expect((await gaugelab("verify forged")).stdout).toContain("branch_adjudication.md differs");
-});
-
-test("unfinished shards are recognised and kept, and never mixed with new ones", async () => {
-  const work = join(cwd, "unfinished.work");
-  const before = stableHashes(work);
-  const slate = readJson(cwd, "results/phase3d/manifest.json").arguments.join(" ");
-  const run = (...more) => gaugelab([`phase3d ${slate} --out unfinished`, ...more].join(" "));
-  expect((await run("--merge")).stderr).toContain("shard 0: made with other code");
-  expect((await run()).stderr).toContain("it is kept, but not used");
-  expect(readJson(cwd, "unfinished/manifest.json").stages).toMatchObject([
-    { units: 8, computed: 8 },
-  ]);
-  expect(stableHashes(work)).toMatchObject(before);
-
-  const today = new Store(work, readJson(cwd, "unfinished/manifest.json").identity);
-  const read = (store) => store.read("predict", "raw_grid:1:pttest:paint-top-row:0");
-  expect(read(today).state).toBe("done");
-  const { baseline, contextId } = read(today).value;
-  expect(today.others().map(read)).toMatchObject([{ value: { baseline, contextId } }]);
-});
-
-test("every name that was exported still is", async () => {
-  for (const [folder, names] of Object.entries(readJson(cwd, "exports.json"))) {
-    const today = await import(join(ROOT, folder, "mod.ts"));
-    expect(names.filter((name) => !(name in today))).toEqual([]);
-  }
-});
-
-test("a copy of the example script still runs, on workers", async () => {
-  mkdirSync(join(cwd, "phases"));
-  for (const part of ["engine", "phases/arc", "phases/edit", "phases/run"]) {
-    symlinkSync(join(ROOT, part), join(cwd, part));
-  }
-  cpSync(join(cwd, "phase3d-example.ts"), join(cwd, "phases/mine.ts"));
-  const args = "--dev --arms color_shares --seeds 1 --max-steps 1".split(" ");
-  const { code, stdout, stderr } = await runScript(join(cwd, "phases/mine.ts"), args, { cwd });
-  expect(code, stderr).toBe(0);
-  expect(stdout).toContain("color_shares, test inputs");
+  const wish = ["branch_adjudication.md", /branch_d_\w+/, "branch_d_wished"];
+  const { text } = await verified(alteredCopy(resultOf("phase3d", "71a4e10"), wish));
+  expect(text).toContain("branch_adjudication.md differs");
 });
