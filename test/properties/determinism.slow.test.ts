@@ -1,4 +1,4 @@
-/** Determinism: on a CPU, the same inputs, settings and code give the same bytes. */
+/** Determinism, for every command that writes a result: a new process gives the same bytes. */
 import { expect, test } from "bun:test";
 import { loadStudy, STUDIES, scriptOf } from "../../phases/studies.ts";
 import { COMMANDS, gaugelab, resultOf } from "../support/studies.ts";
