@@ -22,8 +22,8 @@ import {
   questionsOf,
 } from "./branch-e/questions.ts";
 import { SEALED, TRAINING_HASH } from "./branch-e/register.ts";
-import { RECEIPT_FILE, reportOf } from "./branch-e/report/page.ts";
-import { reportTables } from "./branch-e/report/tables.ts";
+import { reportOf } from "./branch-e/report/report.ts";
+import { RECEIPT_FILE, reportTables } from "./branch-e/report/tables.ts";
 import { lossesOf, RAW, score, type Targets } from "./branch-e/score.ts";
 import {
   commandFor,
@@ -35,6 +35,7 @@ import {
   seal,
   toJsonLines,
   workersThatFit,
+  yourCopy,
 } from "./run/mod.ts";
 import { EFFORTS } from "./solver/mod.ts";
 
@@ -99,21 +100,17 @@ async function load({ suite, ...options }: Options) {
 /** The report's command, which names no path of the user's. */
 function rerunOf({ suite, register }: Options, { demo }: { demo: boolean }) {
   const isListed = register !== undefined && !["all", "expanded"].includes(register);
-  const data = demo ? [] : register ? ["--data", "TASKS"] : ["--download"];
-  const notes = [
-    demo && "It repeats the demo. The real study is run with --download alone.",
-    data.includes("TASKS") && "TASKS stands for your copy of the tasks.",
-    isListed && "LIST is a register of the tasks that scores.csv names.",
-    data.includes("--download") &&
-      "It fetches ARC-AGI-2. If you have a copy, give --data PATH instead.",
-  ];
-  const choice = [
-    ...(suite ? ["--suite", suite] : []),
-    ...(register ? ["--register", isListed ? "LIST" : register] : []),
-  ];
+  const options = {
+    data: !demo && register !== undefined && yourCopy("tasks"),
+    download: !demo && register === undefined,
+    suite,
+    register: isListed ? yourCopy("register.csv") : register,
+  };
   return {
-    rerun: ["bun", "phases/branch-e.ts", ...data, ...choice],
-    rerunNote: notes.filter(Boolean).join(" "),
+    rerun: ["bun", "phases/branch-e.ts", options],
+    rerunNote: demo
+      ? "It repeats the demo. The real study is run with --download alone."
+      : options.download && "It fetches ARC-AGI-2. If you have a copy, give --data PATH instead.",
   };
 }
 
@@ -194,7 +191,6 @@ const study: Study<Options> = {
         const scored = score([...first.predictions, ...second.predictions], targets);
         const judgement = judge(scored, plan.settings.floor);
         const caseOf = (one: Label) => casesOf([one], questions, first.answers, targets)[0];
-        const told = reportOf(judgement, { scored, caseOf }, run.standing, rerunOf(options, plan));
         return {
           files: {
             ...judgement.files,
@@ -202,12 +198,15 @@ const study: Study<Options> = {
               casesOf(judgement.losses, questions, first.answers, targets),
             ),
             "targets.json": `${JSON.stringify(targets)}\n`,
-            ...told.files,
+            ...reportTables(judgement),
           },
           receiptFile: RECEIPT_FILE,
           receipt: judgement.receipt,
           gates: judgement.gates,
-          opening: told.opening,
+          report: {
+            ...reportOf(judgement, { scored, caseOf }, run.standing),
+            ...rerunOf(options, plan),
+          },
           summary: plan.demo
             ? [`For the real study: ${commandFor("phases/branch-e.ts", ["--download"])}`]
             : [],

@@ -6,6 +6,7 @@ import { type ArcOptions, addArcOptions, splitCsv } from "./arc/mod.ts";
 import {
   DIAGNOSTIC_FILE,
   diagnosticEvidence,
+  evidenceOf,
   FINGERPRINT_FILE,
   findNeighbors,
   fingerprintAll,
@@ -25,7 +26,6 @@ import {
   outcomeOf,
   RECEIPT_FILE,
   rebuild,
-  report,
   SEARCH,
   SPECS,
   sketchContexts,
@@ -75,22 +75,22 @@ const study: Study<ArcOptions & OracleOptions> = {
         };
         const evidence = { register, ...gather(oracle, prints, { primary, all }, sketched) };
         const findings = judgeAll(evidence);
-        const { files, receipt, gates } = outcomeOf(findings, run.standing);
-        const told = report(findings, sketched.all, run.standing, duplicates);
+        const { files, receipt, gates, report } = outcomeOf(findings, duplicates);
+        const { drawn, files: explained } = evidenceOf(findings, sketched.all, run.standing);
 
         return {
           files: {
             ...files,
             "split.csv": splitCsv(register),
             [DIAGNOSTIC_FILE]: `${JSON.stringify(diagnosticEvidence(evidence))}\n`,
-            ...told.files,
+            ...explained,
           },
           receiptFile: RECEIPT_FILE,
           receipt: { ...receipt, duplicate_tasks: duplicates },
           gates,
           manifest: { ...manifest, ...manifestFields(barrier.sha256) },
-          opening: told.opening,
-          summary: [told.otherVerdict, ...(notices.length > 0 ? ["", ...notices] : [])],
+          report: { ...report, ...drawn },
+          summary: [...notices],
         };
       },
     };

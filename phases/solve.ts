@@ -21,8 +21,7 @@ import {
   workersThatFit,
 } from "./run/mod.ts";
 import { Budget, EFFORTS, type Effort, type Problem, solve } from "./solver/mod.ts";
-import { opening, rerun } from "./solver/output/opening.ts";
-import { reportFiles } from "./solver/output/report.ts";
+import { report } from "./solver/output/report.ts";
 import { type Answered, programRows, score, submissionOf } from "./solver/output/result.ts";
 
 interface Options {
@@ -162,19 +161,16 @@ const study: Study<Options> = {
         );
         const known = `${JSON.stringify(Object.fromEntries(units.map(({ id }) => [id, targets.open(barrier, id)])))}\n`;
         const scored = score(submission, known);
-        const told = opening(scored, run.standing);
-        const chosen = demo && options.tasks ? units.map(({ id }) => id) : undefined;
-        const page = { ...told, standing: run.standing, ...rerun(demo, effort, chosen) };
+        const demoTasks = demo && options.tasks ? units.map(({ id }) => id) : undefined;
         return {
           files: {
             ...scored.files,
             "targets.json": known,
             "programs.jsonl": toJsonLines(answered.flatMap(programRows)),
-            ...reportFiles(answered, scored, page),
           },
           receiptFile: "solve_receipt.json",
           receipt: scored.receipt,
-          opening: told,
+          report: report(answered, scored, { demo, effort, demoTasks }),
           summary: [
             ...(options.download && options.data
               ? [`--download was given, so ${options.data} was not read.`]

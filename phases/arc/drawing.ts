@@ -1,6 +1,14 @@
 /** Grids as inline SVG for reports, and as lines for a terminal. */
-import { Html, html } from "../run/mod.ts";
-import { type Grid, gridToRows, palette } from "./grid.ts";
+import { counted, figure, Html, html } from "../run/mod.ts";
+import {
+  colorCounts,
+  type Grid,
+  gridToRows,
+  makeGrid,
+  palette,
+  sameShape,
+  wrongCells,
+} from "./grid.ts";
 import type { Pair } from "./task.ts";
 
 /** Fills close to those of ARC's own viewer, by colour number. */
@@ -17,69 +25,84 @@ const FILLS = [
   "#921231",
 ];
 const DARK_FILLS = new Set([9]);
+/** For right cells and wrong ones. No grid has these colours, so a map cannot pass for one. */
+const MAP_INKS = ["#fff", "#5b2a86"];
 const LARGEST_CELL = 18;
+/** In a smaller cell a number cannot be read, and only greys the picture. */
+const SMALLEST_NUMBERED = 10;
 
-/** One path for all the cells of a colour, a run of cells at a time. */
-function fill({ height, width, cells }: Grid, color: number): string {
-  let path = "";
-  for (let y = 0; y < height; y++) {
-    for (let x = 0; x < width; x++) {
-      if (cells[y * width + x] !== color) continue;
-      let run = 1;
-      while (x + run < width && cells[y * width + x + run] === color) run++;
-      path += `M${x} ${y}h${run}v1h-${run}z`;
-      x += run;
-    }
-  }
-  return `<path fill="${FILLS[color]}" d="${path}"/>`;
+/** The cells of one colour, as a thick line along each of their runs. */
+function runs(rows: readonly number[][], color: number, ink: string): string {
+  const lines = rows.map((row, y) => {
+    const text = row
+      .map((cell) => (cell === color ? "#" : " "))
+      .join("")
+      .trimEnd();
+    return text.replace(/( *)(#+)/g, (_, gap: string, run: string, at: number) =>
+      at === 0 ? `M${gap.length} ${y}.5h${run.length}` : `m${gap.length} 0h${run.length}`,
+    );
+  });
+  return `<path stroke="${ink}" d="${lines.join("")}"/>`;
 }
 
 /** The numbers of the cells that one ink suits, so that colour is never the only signal. */
-function digits(grid: Grid, ink: string, suits: (color: number) => boolean): string {
-  const rows = gridToRows(grid).map((row, y) => {
-    const xs = row.flatMap((color, x) => (suits(color) ? [`${x}.3`] : []));
+function digits(rows: readonly number[][], ink: string, suits: (color: number) => boolean): string {
+  const lines = rows.map((row, y) => {
+    const xs = row.flatMap((color, x) => (suits(color) ? [x] : []));
     return xs.length > 0
-      ? `<text x="${xs.join(" ")}" y="${y}.75">${row.filter(suits).join("")}</text>`
+      ? `<text x="${xs.join(" ")}" y="${y}">${row.filter(suits).join("")}</text>`
       : "";
   });
-  return rows.some(Boolean) ? `<g fill="${ink}">${rows.join("")}</g>` : "";
+  return lines.some(Boolean)
+    ? `<g fill="${ink}" transform="translate(.3 .75)">${lines.join("")}</g>`
+    : "";
 }
 
-/** A white frame and slash, edged in black, which shows on every fill. */
-function strikes({ width }: Grid, cells: readonly number[]): string {
-  const path = cells
-    .map((cell) => `M${cell % width}.1 ${Math.floor(cell / width)}.9v-.8h.8v.8zl.8 -.8`)
-    .join("");
-  const stroke = (color: string, weight: number) =>
-    `<path fill="none" stroke="${color}" stroke-width="${weight}" stroke-linejoin="round" d="${path}"/>`;
-  return cells.length > 0 ? stroke("#000", 0.2) + stroke("#fff", 0.1) : "";
+/** The commonest colour fills the picture, and the others and the lines between cells lie over it. */
+function picture(grid: Grid, cell: number, title: string, inks: string[], numbers = ""): Html {
+  const { height, width } = grid;
+  const [rows, counts] = [gridToRows(grid), colorCounts(grid)];
+  const ground = counts.indexOf(Math.max(...counts));
+  const markup = [
+    `<svg role="img" viewBox="0 0 ${width} ${height}" width="${width * cell}" height="${height * cell}"`,
+    ` style="max-width:100%;height:auto;font:.7px sans-serif"><title>${title}</title>`,
+    `<rect width="${width}" height="${height}" fill="${inks[ground]}" stroke="#777" stroke-width=".2"/>`,
+    ...palette(grid).map((color) => (color === ground ? "" : runs(rows, color, inks[color]))),
+    // A line as wide as the grid, in thin dashes, rules all of its rows or columns.
+    `<g stroke="#777" stroke-opacity=".6" stroke-dasharray=".06 .94" stroke-dashoffset=".03">`,
+    `<path stroke-width="${2 * height}" d="M0 0h${width}"/><path stroke-width="${2 * width}" d="M0 0v${height}"/></g>`,
+    `${numbers}</svg>`,
+  ];
+  return new Html(markup.join(""));
 }
 
 /**
- * A self-contained picture, `side` pixels at most along its longer edge. Every cell but a 0 shows
- * its number. The `struck` cells, given as `y * width + x`, are struck out. Holds no user's text.
+ * A self-contained picture, `side` pixels at most along its longer edge. Where there is room, every
+ * cell but a 0 shows its number. `wrong` cells, given as `y * width + x`, get a map beside the grid.
  */
-export function gridSvg(grid: Grid, side = 270, struck: readonly number[] = []): Html {
+export function gridSvg(grid: Grid, side = 270, wrong: readonly number[] = []): Html {
   const { height, width } = grid;
   const cell = Math.min(LARGEST_CELL, Math.floor(side / Math.max(height, width)));
-  const colors = palette(grid);
-  const lines = [
-    ...Array.from({ length: height + 1 }, (_, y) => `M0 ${y}h${width}`),
-    ...Array.from({ length: width + 1 }, (_, x) => `M${x} 0v${height}`),
-  ];
-  const marked = struck.length > 0 ? `; cells struck out: ${struck.length}` : "";
-  const markup = [
-    `<svg role="img" viewBox="0 0 ${width} ${height}" width="${width * cell}"`,
-    ` height="${height * cell}" style="max-width:100%;height:auto;font:.7px sans-serif">`,
-    `<title>${height} by ${width} grid, colours ${colors.join(" ")}${marked}</title>`,
-    ...colors.map((color) => fill(grid, color)),
-    `<path stroke="#555" stroke-width=".06" d="${lines.join("")}"/>`,
-    digits(grid, "#000", (color) => color !== 0 && !DARK_FILLS.has(color)),
-    digits(grid, "#fff", (color) => DARK_FILLS.has(color)),
-    strikes(grid, struck),
-    "</svg>",
-  ];
-  return new Html(markup.join(""));
+  const rows = cell >= SMALLEST_NUMBERED ? gridToRows(grid) : [];
+  const numbers =
+    digits(rows, "#000", (color) => color !== 0 && !DARK_FILLS.has(color)) +
+    digits(rows, "#fff", (color) => DARK_FILLS.has(color));
+  const title = `${height} by ${width} grid, colours ${palette(grid).join(" ")}`;
+  const drawn = picture(grid, cell, title, FILLS, numbers);
+  if (wrong.length === 0) return drawn;
+  const marked = new Set(wrong);
+  const map = makeGrid(grid, (y, x) => Number(marked.has(y * width + x)));
+  const beside = picture(map, cell, `Map of ${counted(marked.size, "wrong cell")}`, MAP_INKS);
+  return html`<div class="marked">${drawn}${beside}</div>`;
+}
+
+/** An attempt at a target, under its name and whether it is right, beside a map of its wrong cells. */
+export function attemptFigure(name: string, attempt: Grid, target: Grid, side?: number): Html {
+  const wrong = wrongCells(attempt, target);
+  const state = sameShape(attempt, target) ? ": right" : ": wrong size";
+  const told =
+    wrong.length > 0 ? `, and a map of its ${counted(wrong.length, "wrong cell")}` : state;
+  return figure(name + told, gridSvg(attempt, side, wrong));
 }
 
 /** An input, an arrow and its output, each grid under its name. */

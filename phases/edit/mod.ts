@@ -1,6 +1,6 @@
 /** The Phase 3D pipeline, and what it takes to try an arm or a family of one's own. */
 export { selectBaseline } from "./baseline.ts";
-export { gridOf, type Mask, maskOf, perCell } from "./cells.ts";
+export { gridFromKey, gridOf, type Mask, maskOf, perCell } from "./cells.ts";
 export { colorBank } from "./color/bank.ts";
 export { COLOR_FAMILIES, type ColorFamily } from "./color/families.ts";
 export { maskBank } from "./mask/bank.ts";

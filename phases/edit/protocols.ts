@@ -94,3 +94,7 @@ export const MASK_TARGET: Protocol = {
 };
 
 export const PROTOCOLS = [STRUCTURED_EDIT, COLOR_RULE, MASK_TARGET];
+
+export const AMENDMENTS = [
+  "After the first verdicts, the engine began to fuse multiplications with additions, which changes rounding; no setting, seed or threshold changed.",
+];

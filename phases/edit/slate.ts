@@ -13,18 +13,6 @@ export interface SlateOptions {
   maxSteps?: number;
 }
 
-export interface Slate {
-  /** Short names. */
-  arms: string[];
-  seeds: number[];
-  tasks: RegisteredTask[];
-  maxSteps: number;
-  /** How it departs from the protocol. */
-  reasons: string[];
-  /** The options that choose it, in one spelling and order however they were given. */
-  args: string[];
-}
-
 /** Reads a comma-separated list, and adds to it when the option is given again. */
 function listOf<T>(parse: (text: string) => T) {
   return (text: string, earlier: T[] = []) => {
@@ -79,11 +67,12 @@ function chooseTasks(register: readonly RegisteredTask[], { dev, tasks: wanted }
   return tasks;
 }
 
+/** The arms (by short name), seeds and tasks of a run, and the reasons why it is not the protocol's. */
 export function chooseSlate(
   protocol: Protocol,
   register: readonly RegisteredTask[],
   options: SlateOptions,
-): Slate {
+) {
   const reasons: string[] = [];
   if (options.dev) reasons.push("it scores the train tasks");
   for (const name of ["arms", "seeds", "tasks"] as const) {
@@ -93,14 +82,15 @@ export function chooseSlate(
   const arms = chooseArms(protocol, options.arms);
   const seeds = (options.seeds ?? SEEDS).toSorted((a, b) => a - b);
   const tasks = chooseTasks(register, options);
-  const args = [
-    ...(options.dev ? ["--dev"] : []),
-    ...(options.arms ? ["--arms", arms.join()] : []),
-    ...(options.seeds ? ["--seeds", seeds.join()] : []),
-    ...(options.tasks ? ["--tasks", tasks.map(({ taskId }) => taskId).join()] : []),
-    ...(options.maxSteps ? ["--max-steps", `${options.maxSteps}`] : []),
-  ];
-  return { arms, seeds, tasks, maxSteps: options.maxSteps ?? MAX_STEPS, reasons, args };
+  // In one spelling and order, however they were given.
+  const again = {
+    dev: options.dev,
+    arms: options.arms && arms.join(),
+    seeds: options.seeds && seeds.join(),
+    tasks: options.tasks && tasks.map(({ taskId }) => taskId).join(),
+    "max-steps": options.maxSteps,
+  };
+  return { arms, seeds, tasks, maxSteps: options.maxSteps ?? MAX_STEPS, reasons, options: again };
 }
 
 /** What a stored result's settings show against its binding. */

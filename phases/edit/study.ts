@@ -13,12 +13,14 @@ import {
 import { defineJob, InputError, type Study, seal } from "../run/mod.ts";
 import { editDemoTasks } from "./demo-tasks.ts";
 import { choiceTables } from "./output/choices.ts";
+import { training } from "./output/curves.ts";
+import { drawings } from "./output/drawings.ts";
 import { outcomeOfRows } from "./output/outcome.ts";
 import { rebuild } from "./output/rebuild.ts";
-import { reportFiles } from "./output/report.ts";
+import { reportOfRows } from "./output/report.ts";
 import { predict } from "./predict.ts";
 import type { Protocol } from "./protocol.ts";
-import { PROTOCOLS } from "./protocols.ts";
+import { AMENDMENTS, PROTOCOLS } from "./protocols.ts";
 import { adjudicate } from "./score/adjudicate.ts";
 import { scoreAll } from "./score/scored.ts";
 import { addSlateOptions, chooseSlate, type SlateOptions } from "./slate.ts";
@@ -68,6 +70,8 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
     engine: true,
     sharded: true,
     specs: protocol.specs,
+    amendments: PROTOCOLS.includes(protocol) ? AMENDMENTS : [],
+    prose: ["meaning"],
     options(command) {
       addArcOptions(command, { offerAll: false });
       addSlateOptions(command, protocol);
@@ -81,12 +85,8 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
       const { arms, seeds, maxSteps, reasons } = slate;
       const isRegistered = PROTOCOLS.includes(protocol);
       if (!isRegistered) reasons.push("the protocol is not a registered one");
-      const command = [
-        "bun",
-        isRegistered ? `phases/${protocol.name}.ts` : `path/to/${protocol.name}.ts`,
-        ...slate.args,
-        ...(options.arithmetic === "separate" ? ["--arithmetic", "separate"] : []),
-      ];
+      const script = `${isRegistered ? "phases" : "path/to"}/${protocol.name}.ts`;
+      const arithmetic = options.arithmetic === "separate" && "separate";
       const shards = arms.flatMap((arm) => seeds.map((seed) => ({ arm, seed })));
       // By context, so that a worker can reuse what its arms and seeds share.
       const units = contexts.flatMap((context) =>
@@ -116,22 +116,30 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
           const rows = scored.map(({ row }) => row);
           const result = { protocol, rows, ...adjudicate(protocol, rows) };
           const outcome = outcomeOfRows(result, run.standing);
+          const shown = scored.filter(
+            ({ row }) => result.isSelected(row) && result.lanes.heldOut.includes(row.lane),
+          );
+          const [drawn, curves] = [drawings(result, shown), training(protocol, shown)];
           return {
             ...outcome,
             files: {
               ...outcome.files,
               ...choiceTables(scored),
+              ...curves.files,
               "split.csv": splitCsv(register),
-              ...reportFiles(result, scored, {
-                standing: run.standing,
-                ...arcRerun(command, register, run.standing),
-              }),
             },
             manifest: { ...data.manifest, ...outcome.manifest },
-            summary: [
-              ...(outcome.summary ?? []),
-              ...(data.notices.length > 0 ? ["", ...data.notices] : []),
-            ],
+            report: {
+              ...reportOfRows(result),
+              ...drawn,
+              body: [drawn.body, curves.section],
+              ...arcRerun(
+                ["bun", script, { ...slate.options, arithmetic }],
+                register,
+                run.standing,
+              ),
+            },
+            summary: [...data.notices],
           };
         },
       };

@@ -15,7 +15,7 @@ import {
   type RegisteredTask,
   stencilBag,
 } from "../arc/mod.ts";
-import { formatFigure, InputError, type Tool } from "../run/mod.ts";
+import { aligned, formatFigure, InputError, type Tool } from "../run/mod.ts";
 import type { OpenContext } from "./contexts.ts";
 import { contextDistance } from "./geometry/distance.ts";
 import { bruteForce } from "./geometry/neighbors.ts";
@@ -23,7 +23,6 @@ import { distanceTerms } from "./geometry/terms.ts";
 import { ORACLES } from "./oracle/mod.ts";
 import type { Oracle } from "./oracle/oracle.ts";
 import { FACET_NAMES, jaccardDistance } from "./oracle/sketch.ts";
-import { aligned } from "./output/terminal.ts";
 
 const NEAREST = 5;
 const oracles = Object.values(ORACLES);

@@ -8,7 +8,7 @@ function verdictOn(predict: (point: Labelled) => string) {
   const points = drawPoints(99, 100);
   const predicted = points.map((point) => ({ id: point.id, label: predict(point) }));
   const tables = [toCsv(["id", "label"], predicted), toCsv(["id", "x", "y", "label"], points)];
-  return judge(tables[0], tables[1], 99, { kind: "demo", reasons: [] }).receipt.branch;
+  return judge(tables[0], tables[1], 99).receipt.branch;
 }
 
 test("a planted pass: predictions that know the answer", () => {

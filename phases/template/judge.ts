@@ -1,21 +1,8 @@
 /** From the two tables to the verdict. `verify` calls this too, on the tables of a stored result. */
-import {
-  bootstrap,
-  fromCsv,
-  gate,
-  interval,
-  mean,
-  type Outcome,
-  type Standing,
-} from "gaugelab/study";
+import { bootstrap, fromCsv, gate, interval, mean, type Outcome } from "gaugelab/study";
 import { report } from "./report.ts";
 
-export function judge(
-  predictions: string,
-  labels: string,
-  seed: number,
-  standing: Standing,
-): Outcome {
+export function judge(predictions: string, labels: string, seed: number): Outcome {
   const predicted = new Map(fromCsv(predictions).map(({ id, label }) => [id, label]));
   const points = fromCsv(labels).map(({ id, x, y, label }) => {
     return { id, x: Number(x), y: Number(y), label, isRight: predicted.get(id) === label };
@@ -28,13 +15,11 @@ export function judge(
     threshold: { at_least: 0.8, interval_above: 0.5 },
   });
   const branch = accuracy.status === "pass" ? "supported" : "not_supported";
-  const { opening, page } = report({ branch, accuracy, points, seed, standing });
   return {
-    files: { "labels.csv": labels, "report.html": page },
+    files: { "labels.csv": labels },
     receiptFile: "receipt.json",
     receipt: { branch, questions: points.length },
     gates: [accuracy],
-    opening,
-    summary: [],
+    report: report(branch === "supported", points, seed),
   };
 }

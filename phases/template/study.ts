@@ -66,14 +66,14 @@ const study: Study<{ seed: number }> = {
         const predictions = toCsv(["id", "label"], rows);
         const barrier = run.barrier("predictions.csv", predictions, ids);
         const opened = questions.map((one) => ({ ...one, label: labels.open(barrier, one.id) }));
-        return judge(predictions, toCsv(["id", "x", "y", "label"], opened), seed, run.standing);
+        return judge(predictions, toCsv(["id", "x", "y", "label"], opened), seed);
       },
     };
   },
 
-  rebuild({ barrier, read, settings, standing }) {
+  rebuild({ barrier, read, settings }) {
     barrier("predictions.csv");
-    return judge(read("predictions.csv"), read("labels.csv"), Number(settings.seed), standing);
+    return judge(read("predictions.csv"), read("labels.csv"), Number(settings.seed));
   },
 };
 

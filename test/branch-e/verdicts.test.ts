@@ -8,7 +8,7 @@ import { judge } from "../../phases/branch-e/judge.ts";
 import { plantedTasks, SUITES } from "../../phases/branch-e/planted.ts";
 import { LANES, questionsOf } from "../../phases/branch-e/questions.ts";
 import { SEALED, TRAINING_HASH } from "../../phases/branch-e/register.ts";
-import { openingOf } from "../../phases/branch-e/report/opening.ts";
+import { reportOf } from "../../phases/branch-e/report/report.ts";
 import { CONTROLS, PRIMARY, RAW, score } from "../../phases/branch-e/score.ts";
 import { fromCsv } from "../../phases/run/mod.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
@@ -55,7 +55,7 @@ testWithChromium(
       expect(await auditReport(browser, out)).toEqual([]);
       pages[suite] = readFileSync(join(out, "report.html"), "utf8");
     }
-    expect(pages.shifts).toMatch(/<h2>Lost for want of position<.*cells struck out: \d/s);
+    expect(pages.shifts).toMatch(/<h2>Lost for want of position<.*Map of \d+ wrong cell/s);
     expect(pages.shifts).not.toContain("want of colour");
     expect(pages.noise).not.toMatch(/What was lost|Share of its score| grid, colours /);
   },
@@ -110,6 +110,9 @@ test("the receipt sets each arm beside the raw arm, and says what the losses are
   });
 });
 
+const reportOn = (scored) =>
+  reportOf(judge(scored, 40), { scored, caseOf() {} }, { kind: "binding", reasons: [] });
+
 test.each(
   [
     ["Yes", { [PRIMARY]: 97 }, /^(signature_retention_low|beats)/, 6],
@@ -122,7 +125,7 @@ test.each(
 )(
   "the answer $answer names the gates that decided it",
   ({ answer, counts, name, count, options }) => {
-    const opening = openingOf(judge(scores(counts, options), 40), { kind: "binding", reasons: [] });
+    const opening = reportOn(scores(counts, options));
     expect(opening.answer).toStartWith(answer);
     expect(opening.deciding.map((one) => one.name)).toEqual(
       Array(count).fill(expect.stringMatching(name)),
@@ -137,7 +140,7 @@ test.each([
   ["guessed grids do not match", scores({}, { faithful: false })],
   ["known verdict got another", [...scores({}), ...scores({}, { set: "flips" })]],
 ])("a failed check of the study is named, in place of the scores: %s", (fault, scored) => {
-  const { lead } = openingOf(judge(scored, 40), { kind: "binding", reasons: [] });
+  const { lead } = reportOn(scored);
   expect(lead.split("\n\n").at(-1)).toMatch(
     RegExp(`^[^.]*${fault}[^.]*. So the signatures are not`),
   );

@@ -5,11 +5,13 @@ import { join } from "node:path";
 import { contextsOf, gridKey, targetOf } from "../../phases/arc/mod.ts";
 import { difference } from "../../phases/edit/cells.ts";
 import { editDemoTasks } from "../../phases/edit/demo-tasks.ts";
-import { reportFiles } from "../../phases/edit/output/report.ts";
+import { drawings } from "../../phases/edit/output/drawings.ts";
+import { reportOfRows } from "../../phases/edit/output/report.ts";
 import { LABEL_WORDS } from "../../phases/edit/output/words.ts";
 import { PROTOCOLS, STRUCTURED_EDIT as protocol } from "../../phases/edit/protocols.ts";
 import { adjudicate } from "../../phases/edit/score/adjudicate.ts";
 import { scoreInstance } from "../../phases/edit/score/instance.ts";
+import { reportFiles } from "../../phases/run/reporting/files.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { runScript, stableHashes, tempFolder } from "../support/mod.ts";
 import { commandIn } from "../support/report.ts";
@@ -38,7 +40,9 @@ function pageOf(arms) {
   );
   const rows = scored.map(({ row }) => row);
   const result = { protocol, rows, ...adjudicate(protocol, rows) };
-  return reportFiles(result, scored, { standing: { kind: "binding", reasons: [] } })["report.html"];
+  const report = { ...reportOfRows(result), ...drawings(result, scored) };
+  const outcome = { report, receipt: result.verdict, gates: result.gates };
+  return reportFiles(outcome, { kind: "binding", reasons: [] })["report.html"];
 }
 
 const right = () => 0;
@@ -49,20 +53,20 @@ const CASES = {
   full_grid_edit_floor: [
     { raw_grid: wrongOnTest, signature_palette: right },
     /cannot tell: even a learner.*solved 1 of 1 .* left-out examples, and 0 of 1 .* test inputs/s,
-    /best attempt at the test inputs is wrong.*struck out: 2</s,
+    /best attempt at the test inputs is wrong.*Map of 2 wrong cells</s,
     /^pttest:.*not solved.*Whole grid/s,
   ],
   support: [
     { raw_grid: right, signature_palette: right },
     /On these puzzles, yes/,
-    /with the signature solved(?!.*struck out)/s,
+    /with the signature solved(?!.*Map of)/s,
     /✓ solved.*Signature \+ palette/s,
   ],
   bounded_failure: [
     { raw_grid: right, signature_palette: wrongOnTest },
     /Not on these puzzles.*The second solved 1 of 1 .*, and 0 of 1/s,
-    /furthest behind.*struck out: 2</s,
-    /^pttest:.*not solved.*Signature \+ palette.*The control solved it/s,
+    /furthest behind.*Map of 2 wrong cells</s,
+    /^pttest:.*not solved.*Signature \+ palette.*2 cells needed repainting and did not get it.*information_gap/s,
   ],
   not_adjudicated: [
     { signature_only: right },
@@ -80,8 +84,14 @@ test.each(Object.entries(CASES))("%s is told, and shown", (verdict, [arms, told,
   expect(picture).toMatch(shown);
   const [, first] = page.split("<article><h3>");
   expect(first).toMatch(card);
-  expect(first).toMatch(/Predicted mask.*True mask.*Prediction.*Right answer/s);
+  expect(first).toMatch(/Prediction.*Right answer.*Predicted mask.*True mask/s);
   expect(page).not.toContain("How the networks trained");
+});
+
+test("support is no yes where sizes and colour counts alone solve as many", () => {
+  const arms = { raw_grid: right, signature_palette: right };
+  expect(pageOf({ ...arms, metadata_only: right })).toContain("These puzzles do not show it");
+  expect(pageOf({ ...arms, metadata_only: wrongOnTest })).toContain("On these puzzles, yes");
 });
 
 test("every reason for a failure has its words", () => {

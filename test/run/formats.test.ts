@@ -22,7 +22,8 @@ import {
   toJson,
   toJsonLines,
 } from "../../phases/run/mod.ts";
-import { markdownCode, shellCommand } from "../../phases/run/reporting/formats.ts";
+import { markdownCode } from "../../phases/run/reporting/formats.ts";
+import { shellCommand, spellings, typedCommand } from "../../phases/run/reporting/shell.ts";
 
 const seeded = { seed: 1, numRuns: 200 };
 const awkward = fc.string({ unit: fc.constantFrom(..."a1 _é'\"\\`$*=+-@,;|<>&#[]()!~\n\t") });
@@ -47,6 +48,33 @@ test("a shell splits a command into exactly its words", async () => {
   const words = await fc.sample(awkward, seeded);
   const shell = Bun.spawnSync(["sh", "-c", shellCommand(["printf", "%s\\0", ...words])]);
   expect(shell.stdout.toString().split("\0").slice(0, -1)).toEqual(words);
+});
+
+test("a command has one spelling for every shell, unless a word rules that out", () => {
+  const usual = ["bun", "C:\\My data\\a.ts", "--arms", "a,b", "@x", "it's", "--n=1.5", "-a.b"];
+  const line = `bun "C:\\My data\\a.ts" --arms "a,b" "@x" "it's" --n=1.5 "-a.b"`;
+  expect(spellings(usual)).toEqual([["any shell", line]]);
+  expect(typedCommand(usual, "win32")).toBe(line);
+
+  const hard = ["bun", "it's $5", "50%", 'a"&b\\'];
+  const shells = Object.fromEntries(spellings(hard));
+  expect(shells.PowerShell).toBe(`bun 'it''s $5' '50%' 'a"&b\\'`);
+  expect(shells.cmd).toBe(String.raw`bun ^"it's $5^" ^"50^%^" ^"a\^"^&b\\^"`);
+  expect(typedCommand(hard, "linux")).toBe(shells.sh);
+  expect(typedCommand(hard, "win32")).toBe(
+    `in PowerShell: ${shells.PowerShell}\n  in cmd: ${shells.cmd}`,
+  );
+});
+
+test("a figure that is not finite names its row, and its column or path", () => {
+  const rows = [0.5, Number.NaN].map((loss, i) => ({ arm: "wide", seed: i + 7, rate: 0.1, loss }));
+  const columns = Object.keys(rows[0]);
+  const where = '(arm "wide", seed 8) is NaN';
+  expect(() => toCsv(columns, rows)).toThrow(`"loss" in row 2 ${where}`);
+  expect(() => table(columns, rows.map(Object.values))).toThrow(`"loss" in row 2 ${where}`);
+  expect(() => toJsonLines(rows)).toThrow(`"loss" in line 2 ${where}`);
+  expect(() => toJson({ runs: rows })).toThrow(`"runs[1].loss" ${where}`);
+  expect(() => toJson({ curve: Float32Array.of(1, Infinity) })).toThrow('"curve[1]" is Infinity');
 });
 
 test("Markdown shows users' text as text", async () => {
@@ -134,6 +162,18 @@ test("a histogram counts every value once", async () => {
     }),
     { ...seeded, numRuns: 30 },
   );
+});
+
+test("a mark's label stands clear of the tallest bar", () => {
+  const { source } = histogram({
+    ...labels,
+    values: [0, 0, 1],
+    xMarks: [{ at: 0, label: "edge" }],
+  });
+  const tops = [...source.matchAll(/<rect [^>]*\by="([\d.]+)"/g)].map(([, y]) => Number(y));
+  const [, labelTop] = /translate\([\d.]+,([\d.]+)\)"[^>]*>edge/.exec(source);
+  expect(tops).toHaveLength(2);
+  expect(Math.min(...tops)).toBeGreaterThan(Number(labelTop) + 14);
 });
 
 test("workers times threads never exceeds the cores", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { issueBarrier } from "../../phases/run/judging/barrier.ts";
-import { gate, gateMarkdown, gateTable, jointStatus, seal } from "../../phases/run/mod.ts";
+import { gate, gateTable, jointStatus, seal } from "../../phases/run/mod.ts";
 import { gateLines } from "../../phases/run/reporting/gates.ts";
 
 const judged = (figure, threshold, unless) =>
@@ -52,7 +52,7 @@ test("a gate that could not mean what it says is refused", () => {
 
 test("the terminal, Markdown and the report show the same status and sentence", () => {
   const gates = [judged(3, { at_most: 2 })];
-  for (const shown of [gateLines(gates).join(), gateMarkdown(gates), gateTable(gates).source]) {
+  for (const shown of [gateLines(gates).join(), gateTable(gates).source]) {
     expect(shown).toContain("fail");
     expect(shown).toContain("The x is 3. To pass, it must be at most 2.");
   }

@@ -104,7 +104,7 @@ testWithChromium(
     const task = taskOf("tiles", ["right", "wrong", "unknown"]);
     task.test[0].output[0][0] = (task.test[0].output[0][0] + 1) % 10;
     const { out, read } = await run("one.json", task);
-    expect(read("report.html")).toMatch(/cells struck out: 1<.*Attempt 1: wrong size/s);
+    expect(read("report.html")).toMatch(/Map of 1 wrong cell<.*Attempt 1: wrong size/s);
     await using browser = await startBrowser();
     expect(await auditReport(browser, out)).toEqual([]);
   },

@@ -44,10 +44,10 @@ export async function auditReport(browser, folder: string): Promise<string[]> {
   ];
 }
 
-/** The words of the command that a page gives, none of which may need quoting. */
+/** The words of the command that a page gives, none of which may hold a space. */
 export function commandIn(page: string): string[] {
   return /<pre><code>(.*?)<\/code>/
     .exec(page)[1]
-    .replace(/<[^>]*>/g, "")
+    .replace(/<[^>]*>|&quot;/g, "")
     .split(" ");
 }

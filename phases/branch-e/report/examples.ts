@@ -1,24 +1,14 @@
 /** Questions, drawn: the true examples beside the guessed ones, both answers, and both programs. */
-import {
-  type Grid,
-  gridFromRows,
-  gridKey,
-  gridSvg,
-  makeGrid,
-  pairSvg,
-  sameShape,
-  wrongCells,
-} from "../../arc/mod.ts";
+import { attemptFigure, gridFromRows, gridKey, gridSvg, pairSvg } from "../../arc/mod.ts";
+import { gridFromKey } from "../../edit/mod.ts";
 import {
   type Content,
   card,
-  counted,
-  details,
   figure,
+  gallery,
   heldIn,
   html,
   paragraph,
-  section,
   sideBySide,
 } from "../../run/mod.ts";
 import type { casesOf } from "../cases.ts";
@@ -37,12 +27,6 @@ export interface Evidence {
 
 const EXAMPLES = 3;
 const SIDE = 240;
-
-/** The reverse of `gridKey`, in which predictions are written. */
-function gridFromKey(key: string): Grid {
-  const [height, width, digits] = key.split(/[x:]/);
-  return makeGrid({ height: +height, width: +width }, (y, x) => +digits[y * +width + x]);
-}
 
 function examples(heading: string, pairs: Case["demonstrations"], truth = pairs): Content {
   const drawn = pairs.map(({ input, output }, i) => {
@@ -78,12 +62,6 @@ function drawCase(one: Case, { predictions }: Scored, ...story: Content[]): Cont
     Math.max(0, attemptsOf(arm)[q].indexOf(keys[q])),
   );
   const [target, answer] = [keys[q], attemptsOf(PRIMARY)[q][primary]].map(gridFromKey);
-  const wrong = wrongCells(answer, target);
-  const verdict = !sameShape(answer, target)
-    ? "the wrong size"
-    : wrong.length > 0
-      ? "wrong cells struck out"
-      : "right";
   return card(
     `Puzzle ${one.task}`,
     paragraph(
@@ -97,8 +75,9 @@ ${program("The program from signatures", one.programs[PRIMARY][q][primary])}</di
     sideBySide(
       figure("The query", gridSvg(gridFromRows(one.queries[q]), SIDE)),
       figure("From the whole grids: right", gridSvg(target, SIDE)),
-      figure(`From signatures: ${verdict}`, gridSvg(answer, SIDE, wrong)),
+      attemptFigure("From signatures", answer, target, SIDE),
     ),
+    heldIn(["losses.csv", "cases.jsonl", "predictions.jsonl"]),
   );
 }
 
@@ -118,21 +97,13 @@ function storyOf({ lostBy, wonBackBy, cause }: Loss): Content {
 const cellsIn = ({ demonstrations }: Case) =>
   demonstrations.flatMap(({ input, output }) => [input, output]).flat(2).length;
 
-/** The first is in view, and the rest are folded away. */
-function gallery(heading: string, [first, ...rest]: Content[], source?: string[]): Content {
-  return (
-    first &&
-    section(heading, first, details(counted(rest.length, "more puzzle"), rest), heldIn(source))
-  );
-}
-
 /** For each kind of loss, the plainest cases of different puzzles: one thing to blame, and small grids. */
 export function lostExamples(losses: readonly Loss[], { scored, caseOf }: Evidence): Content {
   const rows = new Map(scored.map((row) => [row.id, row]));
   const doubt = ({ lostBy, wonBackBy, cause }: Loss) =>
     4 * lostBy.length + 2 * Number(cause !== "fibre_ambiguity") + Number(wonBackBy.length === 0);
   const cases = losses
-    .map((loss) => ({ loss, one: caseOf(loss) as Case }))
+    .flatMap((loss) => [caseOf(loss) ?? []].flat().map((one) => ({ loss, one })))
     .sort((a, b) => doubt(a.loss) - doubt(b.loss) || cellsIn(a.one) - cellsIn(b.one));
   // A loss can be of several kinds, so puzzles that are already drawn come last.
   const drawn = new Set<string>();
@@ -148,7 +119,7 @@ export function lostExamples(losses: readonly Loss[], { scored, caseOf }: Eviden
     const cards = chosen.map(([, [{ loss, one }]]) =>
       drawCase(one, rows.get(loss.id) as Scored, storyOf(loss)),
     );
-    return gallery(heading, cards, ["losses.csv", "cases.jsonl", "predictions.jsonl"]);
+    return gallery(heading, null, cards);
   };
   return [
     GAUGES.map((gauge) =>
@@ -168,5 +139,5 @@ export function keptExample({ scored, caseOf }: Evidence): Content {
     .sort((a, b) => cellsIn(a.one) - cellsIn(b.one))
     .slice(0, 1)
     .map(({ row, one }) => drawCase(one, row, "Both arms solved it."));
-  return gallery("A puzzle that signatures were enough for", cards, ["predictions.jsonl"]);
+  return gallery("A puzzle that signatures were enough for", null, cards);
 }

@@ -4,6 +4,7 @@ import { GAUGES } from "../fibre.ts";
 import type { Judgement } from "../judge.ts";
 import type { Loss } from "../score.ts";
 
+export const RECEIPT_FILE = "branch_e_receipt.json";
 export const ARM_FILE = "arms.csv";
 export const BLAME_FILE = "blame.csv";
 

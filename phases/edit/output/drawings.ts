@@ -1,59 +1,78 @@
 /** Predictions, drawn: the one that shows the verdict, those that decided it, and any other. */
-import { type Grid, gridSvg, pairSvg, sameShape, wrongCells } from "../../arc/mod.ts";
+import { attemptFigure, type Grid, gridSvg, pairSvg, sameShape } from "../../arc/mod.ts";
 import {
   badge,
   card,
+  counted,
   details,
   figure,
-  formatFigure,
   type Html,
   heldIn,
   html,
   paragraph,
+  type Report,
   section,
   sideBySide,
 } from "../../run/mod.ts";
-import { difference } from "../cells.ts";
+import { countCells, difference } from "../cells.ts";
 import { shortArmName } from "../protocol.ts";
 import { rankBy } from "../ranking.ts";
 import type { Scored } from "../score/scored.ts";
 import { predictedGrids } from "./choices.ts";
 import type { Result } from "./result.ts";
-import { armWords, labelWords, laneWords } from "./words.ts";
+import { armWords, laneWords } from "./words.ts";
 
-const GRID_PIXELS = 135;
+const [SMALL, LARGE] = [150, 240];
 const SOURCE = ["per_instance.csv", "residuals.jsonl"];
 
-const draw = (caption: string, grid: Grid, struck?: number[]) =>
-  figure(caption, gridSvg(grid, GRID_PIXELS, struck));
+const draw = (caption: string, grid: Grid, side = SMALL) => figure(caption, gridSvg(grid, side));
 
-const STRUCK = "A prediction's wrong cells are struck out, if it has the right size.";
+function attempt(scored: Scored, side = LARGE): Html {
+  const { context, target } = scored;
+  return sideBySide(
+    draw("Input", context.query, side),
+    attemptFigure("Prediction", predictedGrids(scored).predicted, target, side),
+    draw("Right answer", target, side),
+  );
+}
 
-function prediction(scored: Scored): Html {
-  const { predicted } = predictedGrids(scored);
-  return draw("Prediction", predicted, wrongCells(predicted, scored.target));
+/** Why each wrong cell is wrong, counted on the very grids that are drawn. */
+function mistakes(scored: Scored): string {
+  const { target } = scored;
+  const { baseline, mask, predicted } = predictedGrids(scored);
+  if (!sameShape(baseline, target)) return "Its first guess has the wrong size.";
+  const wrong = (isPicked: number, needsPaint: boolean) =>
+    countCells(
+      target,
+      (cell) =>
+        predicted.cells[cell] !== target.cells[cell] &&
+        mask.cells[cell] === isPicked &&
+        (baseline.cells[cell] !== target.cells[cell]) === needsPaint,
+    );
+  const kinds = {
+    "needed repainting and did not get it": wrong(0, true),
+    "needed repainting and got the wrong colour": wrong(1, true),
+    "needed no repainting and got it": wrong(1, false),
+  };
+  const found = Object.entries(kinds).filter(([, count]) => count > 0);
+  return found.map(([kind, count]) => `${counted(count, "cell")} ${kind}.`).join(" ");
 }
 
 function predictionCard(result: Result, scored: Scored, more?: Html): Html {
-  const { row, context, target } = scored;
+  const { row, target } = scored;
   const { baseline, mask } = predictedGrids(scored);
   const state = row.baseline_exact ? "exact, but so was the first guess" : "solved";
-  const labels = result.failures.find((failure) => failure.row === row)?.labels ?? [];
+  const labels = result.failures.find((failure) => failure.row === row)?.labels;
   return card(
     html`${row.instance_id} ${badge(row.grid_exact, row.grid_exact ? state : "not solved")}`,
-    paragraph(
-      `${armWords(result.protocol, row.arm)}. Share of cells right: ${formatFigure(row.pixel_accuracy)}. `,
-      `Mask F1: ${formatFigure(row.edit_mask_f1)}.`,
-      labels.map((label) => ` ${labelWords(label)}.`),
-    ),
+    paragraph(`${armWords(result.protocol, row.arm)}. `, mistakes(scored)),
+    attempt(scored),
     sideBySide(
-      draw("Input", context.query),
       draw("First guess", baseline),
       draw("Predicted mask", mask),
       sameShape(baseline, target) && draw("True mask", difference(baseline, target)),
-      prediction(scored),
-      draw("Right answer", target),
     ),
+    labels && html`<p class="caption">The protocol's labels: ${labels.join(", ")}.</p>`,
     more,
   );
 }
@@ -63,7 +82,7 @@ const bestFirst = (some: Scored[]) =>
   rankBy(some, ({ row }) => [Number(row.baseline_exact), -row.pixel_accuracy]);
 
 /** For each kind of question, the prediction on which the verdict turned. The most telling is first. */
-export function decidingPredictions(result: Result, shown: Scored[]): Scored[] {
+function decidingPredictions(result: Result, shown: Scored[]): Scored[] {
   const { protocol, outcome } = result;
   const of = (arm: string) => shown.filter(({ row }) => shortArmName(protocol, row.arm) === arm);
   const [control, signature] = [of("raw_grid"), of("signature_palette")];
@@ -94,13 +113,10 @@ function headline({ outcome, protocol }: Result, { row }: Scored): string {
 }
 
 /** The picture at the top of the page. */
-export function picture(result: Result, scored: Scored): Html {
-  const { context, target } = scored;
-  const [example] = context.conditioning;
+function picture(result: Result, scored: Scored): Html {
   return html`<p class="group">${headline(result, scored)}</p>
-${pairSvg(["example", "its answer"], example, GRID_PIXELS)}
-${sideBySide(draw("A new input", context.query), prediction(scored), draw("Right answer", target))}
-${!scored.row.grid_exact && html`<p class="caption">${STRUCK}</p>`}${heldIn("residuals.jsonl")}`;
+${pairSvg(["example", "its answer"], scored.context.conditioning[0], SMALL)}
+${attempt(scored, 210)}${heldIn("residuals.jsonl")}`;
 }
 
 const CHOSEN = {
@@ -109,13 +125,15 @@ const CHOSEN = {
   bounded_failure: "the prediction in which the signature + palette arm fell furthest behind",
 };
 
-export function decidingSection(result: Result, deciding: Scored[]): Html {
+function decidingSection(result: Result, deciding: Scored[]): Html {
   const { outcome } = result;
   const examples = ({ context }: Scored) =>
     details(
       "The examples that it learnt from",
-      context.conditioning.map(({ input, output }, i) =>
-        sideBySide(draw(`Input ${i + 1}`, input), draw(`Output ${i + 1}`, output)),
+      sideBySide(
+        context.conditioning.map((pair, i) =>
+          pairSvg([`example ${i + 1}`, "its answer"], pair, SMALL),
+        ),
       ),
     );
   return section(
@@ -125,24 +143,30 @@ export function decidingSection(result: Result, deciding: Scored[]): Html {
       "Each is named by its lane, its puzzle, and the number of its example or test input.",
     ),
     paragraph(
-      html`A <dfn>mask</dfn> shows the cells of the first guess that are repainted, as blue cells marked 1. `,
-      "The true mask shows those that needed it, if the first guess has the right size. ",
-      STRUCK,
+      html`A <dfn>mask</dfn> shows the cells of the first guess that are repainted, in blue. `,
+      "The true mask shows those that needed it, if the first guess has the right size.",
     ),
     deciding.map((scored) => predictionCard(result, scored, examples(scored))),
     heldIn(SOURCE),
   );
 }
 
-export function everyPrediction(result: Result, shown: Scored[]): Html {
-  return section(
-    "Every held-out prediction",
-    [...Map.groupBy(shown, ({ row }) => row.arm)].map(([arm, ofArm]) =>
-      details(
-        armWords(result.protocol, arm),
-        ofArm.map((scored) => predictionCard(result, scored)),
-      ),
+/** `shown` are the held-out predictions of the selected seeds. */
+export function drawings(
+  result: Result,
+  shown: Scored[],
+): Pick<Report, "picture" | "body" | "catalogue"> {
+  if (shown.length === 0) return { body: null };
+  const deciding = decidingPredictions(result, shown);
+  const cards = [...Map.groupBy(shown, ({ row }) => row.instance_id)].map(([id, arms]) =>
+    details(
+      id,
+      arms.map((scored) => predictionCard(result, scored)),
     ),
-    heldIn(SOURCE),
   );
+  return {
+    picture: deciding.length > 0 && picture(result, deciding[0]),
+    body: decidingSection(result, deciding),
+    catalogue: { heading: "Every held-out prediction", cards, source: SOURCE },
+  };
 }

@@ -1,22 +1,26 @@
 /** All of an outcome that follows from the rows of `per_instance.csv`, and so can be derived again. */
-import { formatFigure, type Outcome, type Standing } from "../../run/mod.ts";
+import type { Outcome, Standing } from "../../run/mod.ts";
 import { BASELINE_CANDIDATES } from "../baseline.ts";
 import { LEARNER_VERSION } from "../learner/train.ts";
 import { FRAMING_VERSION } from "../protocol.ts";
 import type { Instance } from "../score/instance.ts";
 import { UNCLASSIFIED } from "../score/labels.ts";
-import { metric, summarize } from "../score/summary.ts";
-import { opening } from "./opening.ts";
+import { summarize } from "../score/summary.ts";
 import { heldOutGroups, labelCounts, type Result } from "./result.ts";
 import { pick, scoreTables } from "./tables.ts";
-import { adjudicationPage, meaning, quarantineNote } from "./verdict.ts";
-import { armWords, laneWords } from "./words.ts";
+import { MEANINGS } from "./words.ts";
 
 /** How often each family was selected; undefined if no bank made these rows. */
 function selections(rows: Instance[], column: "mask_candidate_family" | "color_rule_family") {
   if (rows[0][column] === undefined) return undefined;
   const groups = Map.groupBy(rows, (row) => row[column]);
   return Object.fromEntries([...groups].map(([family, group]) => [family, group.length]));
+}
+
+function meaning({ outcome }: Result, standing: Standing): string {
+  if (!outcome) return "This run lacks an arm or a lane that the verdict needs.";
+  const caveat = " As the run does not bind, it admits no claim about sufficiency.";
+  return MEANINGS[outcome] + (standing.kind === "binding" ? "" : caveat);
 }
 
 function receipt(result: Result, standing: Standing) {
@@ -58,29 +62,12 @@ function manifest({ protocol, verdict }: Result) {
   };
 }
 
-function summary(result: Result): string[] {
-  const groups = heldOutGroups(result);
-  const names = groups.map(
-    ([row]) => `${armWords(result.protocol, row.arm)}, ${laneWords(row.lane)}`,
-  );
-  const width = Math.max(...names.map((name) => name.length));
-  const scores = groups.map((group, i) => {
-    const f1 = formatFigure(metric("edit_mask_f1", group));
-    const pixels = formatFigure(metric("pixel_accuracy", group));
-    return `  ${names[i].padEnd(width)}  ${f1}  ${pixels}`;
-  });
-  const heading = "How well each learner picked the cells (F1), and its share of cells right:";
-  return [...quarantineNote(result), ...(scores.length > 0 ? [heading, ...scores] : [])];
-}
-
 export function outcomeOfRows(result: Result, standing: Standing): Outcome {
   return {
-    files: { ...scoreTables(result), "branch_adjudication.md": adjudicationPage(result, standing) },
+    files: scoreTables(result),
     receiptFile: result.protocol.receiptFile,
     receipt: receipt(result, standing),
     gates: result.gates,
     manifest: manifest(result),
-    opening: opening(result),
-    summary: summary(result),
   };
 }

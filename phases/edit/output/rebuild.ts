@@ -7,6 +7,7 @@ import { contradictedColumn, type Instance } from "../score/instance.ts";
 import { BARRIER_FILE } from "../score/scored.ts";
 import { departures } from "../slate.ts";
 import { outcomeOfRows } from "./outcome.ts";
+import { reportOfRows } from "./report.ts";
 
 const TEXT_COLUMN = /^(instance_id|lane|task_id|prior|arm|.*_family)$/;
 
@@ -49,10 +50,12 @@ function checkRows(rows: Instance[], { read, barrier }: StoredResult): void {
 export function rebuild(protocol: Protocol, stored: StoredResult): Rebuilt {
   const rows = readInstances(stored.read("per_instance.csv"));
   checkRows(rows, stored);
-  const outcome = outcomeOfRows({ protocol, rows, ...adjudicate(protocol, rows) }, stored.standing);
+  const result = { protocol, rows, ...adjudicate(protocol, rows) };
+  const outcome = outcomeOfRows(result, stored.standing);
   const arc = rebuildArc(stored);
   return {
     ...outcome,
+    report: reportOfRows(result),
     manifest: { ...arc.manifest, ...outcome.manifest },
     reasons: [...arc.reasons, ...departures(protocol, stored.settings)],
   };

@@ -1,30 +1,82 @@
-/** report.html: the answer, the predictions behind it, the arms, why they failed, and how they trained. */
+/** The report's words and tables, which all follow from the rows of `per_instance.csv`. */
+import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
 import {
   barChart,
-  type Html,
-  html,
-  linePlot,
-  type Page,
+  type Content,
+  counted,
+  formatFigure,
   paragraph,
-  reportPage,
-  type Standing,
+  type Report,
   section,
-  sideBySide,
+  subheading,
   table,
   terms,
-  toCsv,
-  total,
 } from "../../run/mod.ts";
-import type { Curve } from "../learner/train.ts";
-import type { Scored } from "../score/scored.ts";
+import { shortArmName } from "../protocol.ts";
 import { type MetricName, metric } from "../score/summary.ts";
-import { decidingPredictions, decidingSection, everyPrediction, picture } from "./drawings.ts";
-import { opening } from "./opening.ts";
 import { heldOutGroups, labelCounts, type Result } from "./result.ts";
-import { MEANINGS, quarantineNote } from "./verdict.ts";
-import { armWords, labelWords, laneWords, VERDICT_TERMS } from "./words.ts";
+import { armWords, labelWords, laneWords, MEANINGS, VERDICT_TERMS } from "./words.ts";
 
-const MEAN_CURVES_FILE = "report-data/mean_learning_curves.csv";
+const ANSWERS = {
+  floor: "This run cannot tell: even a learner that sees the whole grid solves too little.",
+  support:
+    "On these puzzles, yes: a learner with the signature kept up with one that sees the whole grid.",
+  bounded_failure:
+    "Not on these puzzles: a learner with the signature fell behind one that sees the whole grid.",
+};
+
+/** The tasks that an arm solved, with each kind of question. */
+function solvedBy(result: Result, arm: string) {
+  const lanes = heldOutGroups(result)
+    .filter(([row]) => shortArmName(result.protocol, row.arm) === arm)
+    .map((rows) => ({
+      solved: metric("nonbaseline_exact_task_count", rows) ?? 0,
+      asked: `${counted(metric("task_count", rows) ?? 0, "puzzle")} when asked about ${laneWords(rows[0].lane)}`,
+    }));
+  const words = lanes.map(({ solved, asked }) => `${solved} of ${asked}`).join(", and ");
+  return { counts: lanes.map(({ solved }) => solved), words };
+}
+
+function method({ protocol: { mask, color } }: Result): string {
+  const by = ({ families }: { families: string[] }) =>
+    families.length > 0 ? "the best of a fixed set of rules" : "a small neural network";
+  const steps =
+    by(mask) === by(color)
+      ? `picks cells and repaints them with ${by(mask)}`
+      : `picks cells with ${by(mask)}, and repaints them with ${by(color)}`;
+  return (
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature}\n\n` +
+    `Each learner makes a first guess at the answer, then ${steps}. The first learner is given the ` +
+    "whole grid, and the second its signature, size and colour counts."
+  );
+}
+
+function finding(result: Result): { answer: string; found: string } {
+  const { outcome } = result;
+  if (!outcome) {
+    return {
+      answer: "This run cannot tell: it leaves out learners or puzzles that the verdict needs.",
+      found: "",
+    };
+  }
+  const [control, signature, palette] = ["raw_grid", "signature_palette", "metadata_only"].map(
+    (arm) => solvedBy(result, arm),
+  );
+  const second =
+    outcome === "floor"
+      ? "The learners are compared only if neither count is 0."
+      : `The second solved ${signature.words}.`;
+  const found = `The first solved ${control.words}. ${second}`;
+  // The protocol's support does not ask whether the signature was needed, but the reader does.
+  if (outcome === "support" && signature.counts.every((count, i) => palette.counts[i] >= count)) {
+    return {
+      answer:
+        "These puzzles do not show it: the signature kept up with the whole grid, but sizes and colour counts alone solved as many.",
+      found: `${found} A learner with only the size and colour counts solved ${palette.words}.`,
+    };
+  }
+  return { answer: ANSWERS[outcome], found };
+}
 
 const COLUMNS: Record<string, MetricName> = {
   "Tasks solved": "nonbaseline_exact_task_count",
@@ -34,7 +86,7 @@ const COLUMNS: Record<string, MetricName> = {
   "Cells right": "pixel_accuracy",
 };
 
-function arms(result: Result): Html {
+function arms(result: Result): Content {
   const lanes = Map.groupBy(heldOutGroups(result), (group) => group[0].lane);
   const tables = [...lanes].map(([lane, groups]) => {
     const rows = groups.map((group) => [
@@ -43,130 +95,88 @@ function arms(result: Result): Html {
       String(group[0].seed),
     ]);
     return [
-      html`<h3>Asked about ${laneWords(lane)} (${lane})</h3>`,
+      subheading(`Asked about ${laneWords(lane)} (${lane})`),
       table(["Arm", ...Object.keys(COLUMNS), "Seed"], rows, "scores.csv"),
     ];
   });
-  return section(
-    "How each arm did",
-    paragraph(
-      "Each arm is shown under the random seed that did best on the validation puzzles. ",
-      !result.verdict.support &&
-        "The protocol does not allow these arms to be compared in this run.",
-    ),
-    terms({
-      "Over-edit rate": "The share of the cells that needed no repainting, but were repainted.",
-      "Colour accuracy":
-        "The share of the cells that needed repainting for which the right colour was predicted.",
-      "Cells right": "The share of all cells that match the right answer (pixel accuracy).",
-    }),
-    tables,
+  return (
+    tables.length > 0 &&
+    section(
+      "How each arm did",
+      paragraph(
+        "Each arm is shown under the random seed that did best on the validation puzzles. ",
+        !result.verdict.support &&
+          "The protocol does not allow these arms to be compared in this run.",
+      ),
+      terms({
+        "Over-edit rate": "The share of the cells that needed no repainting, but were repainted.",
+        "Colour accuracy":
+          "The share of the cells that needed repainting for which the right colour was predicted.",
+        "Cells right": "The share of all cells that match the right answer (pixel accuracy).",
+      }),
+      tables,
+    )
   );
 }
 
-function failures(result: Result): Html {
+function quarantine({ verdict: { named_quarantine: found } }: Result): Content {
+  if (!found) return null;
+  return paragraph(
+    "A named quarantine would mean that such labels explain why the signature fell behind. ",
+    `Named quarantine: ${found.sub_verdict ?? "none"}. Instances that only the control solves: `,
+    `${found.gap_instances}; share of them with a label: ${formatFigure(found.allocated_share)}; the other `,
+    `instances ${found.slice_meets_support ? "meet" : "do not meet"} the support criteria.`,
+  );
+}
+
+function failures(result: Result): Content {
   const counts = labelCounts(result).filter(({ any }) => any > 0);
-  const source = [result.protocol.receiptFile, "quarantine_log.csv"];
-  if (counts.length === 0) return section("Why predictions failed", paragraph("None failed."));
+  if (counts.length === 0) return null;
   return section(
-    "Why predictions failed",
+    "The protocol's labels for failures",
     paragraph(
-      "The protocol lists reasons for a wrong prediction, which it calls quarantine labels. A ",
-      "prediction gets every label that applies, and the earliest in that list is its first.",
+      "A wrong prediction gets every quarantine label whose test it meets, and the earliest in the ",
+      "protocol's list is its first. A label need not be the cause, and the tests of colour also ",
+      "count colours that the mask left unused.",
     ),
-    quarantineNote(result).map((note) =>
-      paragraph(
-        "A named quarantine would mean that such labels explain why the signature fell behind. ",
-        note,
-      ),
-    ),
+    quarantine(result),
     barChart({
-      title: "Wrong predictions of all arms, by their first reason",
+      title: "Wrong predictions of all arms, by their first label",
       bars: counts
         .filter(({ primary }) => primary > 0)
         .map(({ label, primary }) => ({ label: labelWords(label), value: primary })),
     }),
     table(
-      ["Reason", "Label", "As the first", "In all"],
+      ["Meaning", "Label", "As the first", "In all"],
       counts.map(({ label, primary, any }) => [labelWords(label), label, primary, any]),
-      source,
+      [result.protocol.receiptFile, "quarantine_log.csv"],
     ),
   );
 }
 
-/** A fit that stopped early keeps its last loss, so that the mean is always over the same fits. */
-function meanCurve(curves: Curve[]) {
-  const longest = curves.reduce((a, b) => (b.points.length > a.points.length ? b : a));
-  return longest.points.map(({ step }, i) => {
-    const losses = curves.map(({ points }) => points[Math.min(i, points.length - 1)].loss);
-    return { step, loss: total(losses) / losses.length };
-  });
-}
-
-/** A row for each arm, network and step. */
-function meanCurves(shown: Scored[]) {
-  return [...Map.groupBy(shown, ({ row }) => row.arm)].flatMap(([arm, ofArm]) => {
-    const curves = ofArm.flatMap(({ prediction }) => prediction.curves);
-    const whole = curves.filter(({ leftOut }) => leftOut === null);
-    return [...Map.groupBy(whole, ({ model }) => model)].flatMap(([model, fits]) =>
-      meanCurve(fits).map((point) => ({ arm, model, ...point })),
-    );
-  });
-}
-
-function training({ protocol }: Result, means: ReturnType<typeof meanCurves>): Html {
-  const titles = { mask: "The network that picks cells", color: "The network that colours them" };
-  const plots = Object.entries(titles).map(([model, title]) => {
-    const byArm = Map.groupBy(
-      means.filter((point) => point.model === model),
-      ({ arm }) => armWords(protocol, arm),
-    );
-    return linePlot({
-      title,
-      xLabel: "Step",
-      yLabel: "Loss",
-      series: [...byArm].map(([name, points]) => ({
-        name,
-        points: points.map(({ step, loss }) => ({ x: step, y: loss })),
-      })),
-      caption:
-        "A network is trained afresh for each question. This is its mean loss on the examples.",
-      source: [MEAN_CURVES_FILE, "learning_curves.csv"],
-    });
-  });
-  return section("How the networks trained", sideBySide(plots));
-}
-
-/** The page, and the one table that only the page needs. */
-export function reportFiles(
-  result: Result,
-  scored: Scored[],
-  page: Pick<Page, "rerun" | "rerunNote"> & { standing: Standing },
-): Record<string, string> {
-  const { protocol, verdict, outcome, gates, lanes, isSelected } = result;
-  const shown = scored.filter(({ row }) => isSelected(row) && lanes.heldOut.includes(row.lane));
-  const deciding = decidingPredictions(result, shown);
-  const means = meanCurves(shown);
-  const report = reportPage({
-    ...page,
-    ...opening(result),
+/** All of the report but its drawings. */
+export function reportOfRows(result: Result): Omit<Report, "body"> {
+  const { protocol, outcome, lanes } = result;
+  const { answer, found } = finding(result);
+  return {
     title: protocol.title,
-    picture: deciding.length > 0 && picture(result, deciding[0]),
-    verdict: verdict.branch,
+    question: "Is a grid's signature enough to learn which cells an ARC puzzle repaints?",
+    answer,
+    lead: `${method(result)}\n\n${found}`.trim(),
+    trust: [
+      outcome === "floor"
+        ? "This is no evidence for or against the signature, whatever the second learner scored."
+        : outcome !== null &&
+          "It holds only for the puzzles scored here, and for this way of editing grids.",
+      "Whatever it is given, a learner also sees its first guess around each cell that it judges.",
+      Bun.deepEquals(lanes.validation, lanes.heldOut) &&
+        "Seeds were selected on the scored puzzles, so the figures are optimistic.",
+    ],
     wording: outcome ? MEANINGS[outcome] : undefined,
     terms: terms(VERDICT_TERMS),
-    gates,
     source: [protocol.receiptFile, "scores.csv"],
-    body: shown.length > 0 && [
-      decidingSection(result, deciding),
-      arms(result),
-      failures(result),
-      training(result, means),
-      everyPrediction(result, shown),
-    ],
-  });
-  return {
-    "report.html": report,
-    [MEAN_CURVES_FILE]: toCsv(["arm", "model", "step", "loss"], means),
+    figures: arms(result),
+    appendix: failures(result),
+    markdownFile: "branch_adjudication.md",
   };
 }

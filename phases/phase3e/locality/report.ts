@@ -1,5 +1,5 @@
-/** The ranking, for the terminal and as `report.html`. */
-import { arcRerun, IN_PLAIN_WORDS, type RegisterEntry } from "../../arc/mod.ts";
+/** The report of the ranking. */
+import { arcRerun, IN_PLAIN_WORDS, nameOfRegister, type RegisterEntry } from "../../arc/mod.ts";
 import {
   barChart,
   type Content,
@@ -8,18 +8,18 @@ import {
   formatFigure,
   type Gate,
   heldIn,
-  type Opening,
   paragraph,
-  reportPage,
+  type Report,
   type Standing,
   section,
   table,
   terms,
+  yourCopy,
 } from "../../run/mod.ts";
 import type { Oracle } from "../oracle/oracle.ts";
 import { drawContexts, endsOf, type SketchedContext, sketchTable } from "../output/drawings.ts";
-import { oracleWords } from "../output/report.ts";
-import { aligned, wrapped } from "../output/terminal.ts";
+import { oracleChoice } from "../output/evidence.ts";
+import { oracleCaveat } from "../output/report.ts";
 import {
   besideMetadata,
   isUsers,
@@ -30,13 +30,12 @@ import {
   RECEIPT_FILE,
   SKETCH_FILE,
   SOURCE,
-  verdictOf,
 } from "./findings.ts";
 import type { ScoredLink } from "./lift.ts";
 import { NEIGHBORS } from "./nearest.ts";
 import type { BUILT_IN, VectorMetric } from "./representations.ts";
 
-/** What both the terminal and the page show. */
+/** What the report is made from. */
 interface Shown {
   readonly oracle: Oracle;
   readonly metric: VectorMetric;
@@ -58,87 +57,31 @@ const COMPARES: Record<(typeof BUILT_IN)[number], string> = {
 const compares = (one: Ranked) =>
   isUsers(one) ? "your vectors" : COMPARES[one.name as keyof typeof COMPARES];
 
-/** Below this many tasks, noise's intervals hold 0 less often than they should. */
-const ENOUGH_TASKS = 30;
-
 const signed = (x: number) => `${x < 0 ? "" : "+"}${formatFigure(x)}`;
 const withRange = ({ lift, low, high }: Ranked["over_metadata"]) =>
   `${signed(lift)} (${signed(low)}, ${signed(high)})`;
 
-/** A user who brings representations asks about the best of them. Otherwise it is the signature. */
-function subjectOf(ranking: readonly Ranked[]): Ranked {
-  return ranking.find(isUsers) ?? named(ranking, "signature_palette");
-}
-
-function openingOf({ ranking, gates, tasks }: Shown): Opening {
-  const subject = subjectOf(ranking);
-  const yours = ranking.filter(isUsers).length;
-  const { lift, low, high } = subject.over_metadata;
-  // The receipt's second heading leans on its first, but here it comes first.
-  const shown = gates.map((one) => ({
-    ...one,
-    group: one.group?.replace("And more", "Are neighbours' rules more similar"),
-  }));
-  const method =
-    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature}\n\nFrom ${tasks} puzzles we made cases, ` +
-    "each with one answer hidden, and a program labelled each case's rule. Under several ways of " +
-    `describing grids, we found each case's ${NEIGHBORS} nearest neighbours in other puzzles.` +
-    " The lift is the share of labels that neighbours have in common, " +
-    "less the share that chance gives.";
-  const finding =
-    `Sizes and colours alone have a lift of ${formatFigure(named(ranking, "metadata_only").lift)}. ` +
-    `${yours > 0 ? "Yours has" : "With the signature added, it is"} ${formatFigure(subject.lift)}. ` +
-    `The difference is ${signed(lift)}, ${besideMetadata(subject) === "like" ? "which may be chance: its 95% interval runs" : "with a 95% interval"} from ${signed(low)} to ${signed(high)}.`;
-  return {
-    question:
-      yours > 0
-        ? `Does the representation “${subject.name}” tell more about an ARC puzzle's rule than grid sizes and colours do?`
-        : "Does the signature add to what grid sizes and colours tell about an ARC puzzle's rule?",
-    answer: {
-      above: "Yes: the puzzles that it puts close together have more similar rules.",
-      like: "Not measurably, on these puzzles.",
-      below: "No: sizes and colours alone do better.",
-    }[besideMetadata(subject)],
-    lead: `${method}\n\n${finding}`,
-    trust: [
-      tasks < ENOUGH_TASKS &&
-        `With only ${tasks} puzzles the intervals are rough. On real data, --register=expanded takes more.`,
-      yours > 1 &&
-        `“${subject.name}” is the best of your ${yours} representations, and its interval does not allow for that choice.`,
-      "The labels miss much of what a rule is, and many of them are about sizes and colours.",
-      "A very small lift may mean nothing: two puzzles that share a grid are close even under random vectors.",
-    ].filter((point) => point !== false),
-    gates: shown,
-    deciding: shown.filter(({ name }) =>
-      [subject.name, "signature_palette"].some((asked) => name === `${asked}.over_metadata`),
-    ),
-  };
-}
-
-const HEADER = [
-  "Representation",
-  "Lift (95% interval)",
-  "Less metadata_only",
-  "Similarity",
-  "Source",
-];
-
-function rowsOf(ranking: readonly Ranked[]): string[][] {
-  return ranking.map((one) => [
+function rankingSection({ oracle, metric, ranking }: Shown): Content {
+  const rows = ranking.map((one) => [
     one.name,
     withRange(one),
     one.name === "metadata_only" ? "" : withRange(one.over_metadata),
     formatFigure(one.similarity),
     SOURCE.get(one.name)?.toFixed(3) ?? "",
   ]);
-}
-
-function keyToTable({ oracle, metric }: Shown): string {
-  return (
-    `Similarity is the share of labels, by the ${oracle.name} oracle, that neighbours have in common. ` +
-    "Source is the same figure from the study whose protocol this extends, on 108 tasks with the " +
-    "published oracle; its details differ, so it is not a figure to match. " +
-    `Vectors are compared by ${metric} distance.`
+  return section(
+    "The ranking",
+    table(
+      ["Representation", "Lift (95% interval)", "Less metadata_only", "Similarity", "Source"],
+      rows,
+      RANKING_FILE,
+    ),
+    paragraph(
+      `Similarity is the share of labels, by the ${oracle.name} oracle, that neighbours have in common. `,
+      "Source is the same figure from the study whose protocol this extends, on 108 tasks with the ",
+      "published oracle; its details differ, so it is not a figure to match. ",
+      `Vectors are compared by ${metric} distance.`,
+    ),
   );
 }
 
@@ -174,68 +117,89 @@ function extremes(one: Ranked, contexts: readonly SketchedContext[]): Content {
   return [draw("Best neighbours", 1), draw("Worst neighbours", -1)];
 }
 
-function rerunOf({ oracle, metric, ranking, register }: Shown, standing: Standing) {
-  const files = ranking.filter(isUsers).map(({ name }) => `features/${name}.npy`);
-  const command = [
-    ...["bun", "phases/phase3e.ts", "locality", ...oracleWords(oracle)],
-    ...(metric === "cosine" ? [] : ["--metric", metric]),
-    ...(files.length > 0 ? ["--features", ...files] : []),
-  ];
-  const { rerun, rerunNote } = arcRerun(command, register, standing);
-  const note =
-    files.length > 0 ? "Put your own files of vectors in place of those in features/. " : "";
-  return { rerun, rerunNote: note + rerunNote };
+/** Figures differ from one list of puzzles to another, so the report says which it used. */
+function registerWords(register: readonly RegisterEntry[], { kind }: Standing): string {
+  if (kind === "demo") return "the demo's register";
+  const names = {
+    protocol: "the protocol's register",
+    expanded: "the expanded register",
+    own: "a register",
+  };
+  return `${names[nameOfRegister(register) ?? "own"]} of ${register.length}`;
 }
 
-export function report(shown: Shown, contexts: readonly SketchedContext[], standing: Standing) {
-  const { ranking } = shown;
-  const subject = subjectOf(ranking);
-  const opening = openingOf(shown);
-  const picture = barChart({
-    title: "How alike are neighbours' rules, beyond chance?",
-    bars: ranking.map((one) => ({
-      ...one,
-      label: isUsers(one) ? `${one.name} (yours)` : compares(one),
-      value: one.lift,
-      muted: one !== subject && !isUsers(one),
-    })),
-    xLabel: "lift, with its 95% interval",
-    source: RANKING_FILE,
-  });
-  const page = reportPage({
-    title: "Locality by rank",
-    ...opening,
-    standing,
-    picture,
-    verdict: verdictOf(ranking),
+export function report(
+  shown: Shown,
+  contexts: readonly SketchedContext[],
+  standing: Standing,
+): Report {
+  const { oracle, metric, ranking, register, tasks } = shown;
+  const yours = ranking.filter(isUsers);
+  // A user who brings representations asks about the best of them.
+  const subject = yours.at(0) ?? named(ranking, "signature_palette");
+  const { lift, low, high } = subject.over_metadata;
+  const list = registerWords(register, standing);
+  // The receipt's second heading leans on its first, but here it comes first.
+  const gates = shown.gates.map((one) => ({
+    ...one,
+    group: one.group?.replace("And more", "Are neighbours' rules more similar"),
+  }));
+  const method =
+    `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature}\n\nFrom the ${tasks} test puzzles in ${list} we made cases, ` +
+    "each with one answer hidden, and a program labelled each case's rule. Under several ways of " +
+    `describing grids, we found each case's ${NEIGHBORS} nearest neighbours in other puzzles.` +
+    " The lift is the share of labels that neighbours have in common, " +
+    "less the share that chance gives.";
+  const finding =
+    `Sizes and colours alone have a lift of ${formatFigure(named(ranking, "metadata_only").lift)}. ` +
+    `${yours.length > 0 ? "Yours has" : "With the signature added, it is"} ${formatFigure(subject.lift)}. ` +
+    `The difference is ${signed(lift)}, ${besideMetadata(subject) === "like" ? "which may be chance: its 95% interval runs" : "with a 95% interval"} from ${signed(low)} to ${signed(high)}.`;
+  const features = yours.map(({ name }) => yourCopy(`${name}.npy`));
+  const options = { ...oracleChoice(oracle), metric: metric !== "cosine" && metric, features };
+  return {
+    title: `Locality by rank, on ${list}`,
+    question:
+      yours.length > 0
+        ? `Does the representation “${subject.name}” tell more about an ARC puzzle's rule than grid sizes and colours do?`
+        : "Does the signature add to what grid sizes and colours tell about an ARC puzzle's rule?",
+    answer: {
+      above: "Yes: the puzzles that it puts close together have more similar rules.",
+      like: "Not measurably, on these puzzles.",
+      below: "No: sizes and colours alone do better.",
+    }[besideMetadata(subject)],
+    lead: `${method}\n\n${finding}`,
+    trust: [
+      yours.length > 1 &&
+        `“${subject.name}” is the best of your ${yours.length} representations, and its interval does not allow for that choice.`,
+      "The labels miss much of what a rule is, and many of them are about sizes and colours.",
+      oracleCaveat(oracle),
+    ],
+    gates,
+    deciding: gates.filter(({ name }) =>
+      [subject.name, "signature_palette"].some((asked) => name === `${asked}.over_metadata`),
+    ),
+    picture: barChart({
+      title: "How alike are neighbours' rules, beyond chance?",
+      bars: ranking.map((one) => ({
+        ...one,
+        label: isUsers(one) ? `${one.name} (yours)` : `${compares(one)} (${one.name})`,
+        value: one.lift,
+        muted: one !== subject && !isUsers(one),
+      })),
+      xLabel: "lift, with its 95% interval",
+      source: RANKING_FILE,
+    }),
+    ...arcRerun(["bun", "phases/phase3e.ts", "locality", options], register, standing),
     terms: TERMS,
     source: [RANKING_FILE, RECEIPT_FILE],
-    body: [
-      section(
-        "The ranking",
-        paragraph(keyToTable(shown)),
-        table(
-          HEADER.toSpliced(1, 0, "Compares"),
-          rowsOf(ranking).map((row, i) => row.toSpliced(1, 0, compares(ranking[i]))),
-          RANKING_FILE,
-        ),
-      ),
-      section(
-        "Neighbours, at their best and worst",
-        extremes(subject, contexts),
-        ranking
-          .filter((one) => one !== subject)
-          .map((one) => details(`Neighbours under ${one.name}`, extremes(one, contexts))),
-      ),
-      section(
-        "What this does not show",
-        paragraph(
-          "Shared labels are not a solution, so no lift shows that a puzzle can be solved.",
-        ),
-      ),
-    ],
-    ...rerunOf(shown, standing),
-  });
-  const lines = [...aligned([HEADER, ...rowsOf(ranking)]), "", wrapped(keyToTable(shown))];
-  return { opening, page, lines };
+    figures: rankingSection(shown),
+    body: section(
+      "Neighbours, at their best and worst",
+      extremes(subject, contexts),
+      ranking
+        .filter((one) => one !== subject)
+        .map((one) => details(`Neighbours under ${one.name}`, extremes(one, contexts))),
+    ),
+    limits: "Shared labels are not a solution, so no lift shows that a puzzle can be solved.",
+  };
 }

@@ -96,19 +96,14 @@ export const locality: Study<Options> = {
         const sketched = await sketchContexts(run, oracle, open(barrier, primary));
         const { files, receipt, gates, ranking } = outcomeOf(oracle, rows, sketched);
         const shown = { oracle, metric, ranking, gates, register, tasks: receipt.tasks };
-        const { opening, page, lines } = report(shown, sketched, run.standing);
         return {
-          files: {
-            ...files,
-            "split.csv": splitCsv(register),
-            "report.html": page,
-          },
+          files: { ...files, "split.csv": splitCsv(register) },
           receiptFile: RECEIPT_FILE,
           receipt,
           gates,
           manifest: { ...manifest, target_barrier_hash: barrier.sha256 },
-          opening,
-          summary: [...lines, ...(notices.length > 0 ? ["", ...notices] : [])],
+          report: report(shown, sketched, run.standing),
+          summary: [...notices],
         };
       },
     };

@@ -1,23 +1,29 @@
 /** The part of the report that draws whichever contexts decided the verdict. */
+import { arcRerun } from "../../arc/mod.ts";
 import {
   type Content,
   card,
   counted,
   details,
   formatFigure,
+  gallery,
   heldIn,
   paragraph,
+  type Standing,
   section,
 } from "../../run/mod.ts";
+import type { Findings } from "../findings.ts";
 import { nearestFirst } from "../geometry/neighbors.ts";
 import type { Judgement } from "../judge/branches.ts";
 import type { JudgedLink } from "../judge/certificate.ts";
 import type { Labelled } from "../judge/evidence.ts";
 import { byPrior, isVacuous, launders, share } from "../judge/gates.ts";
+import { ORACLES } from "../oracle/mod.ts";
 import { FACET_NAMES, groupBySketch, informative } from "../oracle/sketch.ts";
 import { THRESHOLDS } from "../settings.ts";
 import {
   drawContexts,
+  drawQueries,
   type Ends,
   endsOf,
   type SketchedContext,
@@ -25,17 +31,13 @@ import {
   spaced,
 } from "./drawings.ts";
 import { COLLISION_FILE, NEAR_PAIR_FILE, NEIGHBOR_FILE } from "./fiber-tables.ts";
+import { shownGates } from "./grounds.ts";
 import { explainNearness, type Nearness, nearness, nearnessTables } from "./nearness.ts";
 import { LAUNDERING_FILE, LEAKAGE_FILE, SUMMARY_FILE } from "./oracle-tables.ts";
+import { distancePlot, failedGatePlot } from "./plots.ts";
 
 /** How many cases a section draws. Each is of other tasks than the last. */
 const DRAWN = 3;
-
-/** The first case is in view, and the rest are folded away. Without a case there is no section. */
-function gallery(heading: string, intro: string, [first, ...rest]: Content[]): Content {
-  const more = details(counted(rest.length, "more case"), rest);
-  return first && section(heading, paragraph(intro), first, more);
-}
 
 /** The contexts on which the deciding gate failed, the worst first, each with what is wrong. */
 function objections({ branch, evidence }: Judgement): [Labelled, string][] {
@@ -90,8 +92,48 @@ function failedGate(judgement: Judgement, contexts: readonly SketchedContext[]):
   );
 }
 
-/** The sections, the tables that hold their figures, and the pair that the page opens with. */
-export function evidenceOf(judgement: Judgement, contexts: readonly SketchedContext[]) {
+/** The picture at the top of the page, of what the verdict rests on. */
+function picture(
+  findings: Findings,
+  contexts: readonly SketchedContext[],
+  closest?: JudgedLink,
+): Content {
+  const { branch, certificate } = findings.primary;
+  const queries = (title: string, link: Ends | undefined, side = 210) =>
+    link && drawQueries(title, endsOf(link, contexts), side);
+  if (branch.restsOn === "collisions") {
+    const title =
+      "To the signature these two queries are the same, as are the examples that come with them. Their answers are not.";
+    return queries(title, certificate.collisions[0]);
+  }
+  if (branch.restsOn === "conflicts") {
+    const [nearest] = certificate.incompatiblePairs.toSorted(nearestFirst);
+    return queries("These look alike, but their rules get conflicting labels", nearest);
+  }
+  const apart = formatFigure(closest?.distance ?? null);
+  return [
+    isAboutDistances(findings)
+      ? distancePlot(findings)
+      : failedGatePlot(findings, shownGates(findings.primary).deciding),
+    queries(`The two puzzles that look most alike, ${apart} apart`, closest, 120),
+  ];
+}
+
+const isAboutDistances = ({ primary }: Findings) =>
+  ["density", "agreement"].includes(primary.branch.restsOn);
+
+/** The option that chooses an oracle, unless it is the default. */
+export const oracleChoice = ({ name }: { name: string }) => ({
+  oracle: name !== ORACLES.published.name && name,
+});
+
+/** The parts of the report that only a run can make, and the tables that hold their figures. */
+export function evidenceOf(
+  findings: Findings,
+  contexts: readonly SketchedContext[],
+  standing: Standing,
+) {
+  const judgement = findings.primary;
   const { collisions, incompatiblePairs, locality } = judgement.certificate;
   const taskOf = new Map(contexts.map(({ id, taskId }) => [id, taskId]));
   const tasksOf = ({ from, to }: Ends) => JSON.stringify([taskOf.get(from), taskOf.get(to)].sort());
@@ -124,7 +166,7 @@ export function evidenceOf(judgement: Judgement, contexts: readonly SketchedCont
   const conflicts = firstFew(incompatiblePairs.toSorted(nearestFirst));
   const closest = firstFew(locality.flatMap(({ neighbors }) => neighbors).sort(nearestFirst));
   const isClose = closest.length > 0 && closest[0].distance <= THRESHOLDS.epsilon_primary;
-  const sections = [
+  const body = [
     failedGate(judgement, contexts),
     gallery(
       "Exactly alike, with different answers",
@@ -153,10 +195,15 @@ export function evidenceOf(judgement: Judgement, contexts: readonly SketchedCont
         : `The two closest contexts from different puzzles. Even they are further apart than ${THRESHOLDS.epsilon_primary}.`,
       closest.map((link) => nearPair(link, NEIGHBOR_FILE)),
     ),
+    !isAboutDistances(findings) && section("The distances", distancePlot(findings)),
   ];
+  const command = ["bun", "phases/phase3e.ts", oracleChoice(judgement.evidence.oracle)];
   return {
-    sections,
+    drawn: {
+      picture: picture(findings, contexts, closest.at(0)),
+      body,
+      ...arcRerun(command, findings.register, standing),
+    },
     files: nearnessTables([...explained.values()]),
-    first: { collision: collisions.at(0), conflict: conflicts.at(0), closest: closest.at(0) },
   };
 }

@@ -1,5 +1,4 @@
 /** All of the result that follows from the evidence. A run and `verify` both get it here. */
-import type { Standing } from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import type { Judgement } from "../judge/branches.ts";
 import type { Labelled } from "../judge/evidence.ts";
@@ -9,9 +8,7 @@ import { fiberTables } from "./fiber-tables.ts";
 import { FIGURE_FILE, figureTable } from "./figure-table.ts";
 import { oracleTables } from "./oracle-tables.ts";
 import { diagnosticFields, verdictFields } from "./receipt.ts";
-import { adjudication } from "./text.ts";
-
-export const ADJUDICATION_FILE = "branch_adjudication.md";
+import { reportOf } from "./report.ts";
 
 export function manifestFields(barrierHash: string) {
   return { target_barrier_hash: barrierHash, oracle_facets: FACET_NAMES, thresholds: THRESHOLDS };
@@ -26,18 +23,14 @@ export function verdictOutcome(primary: Judgement, all: readonly Labelled[]) {
   };
 }
 
-export function outcomeOf(findings: Findings, standing: Standing) {
-  const { files, receipt, gates } = verdictOutcome(
-    findings.primary,
-    findings.all.evidence.contexts,
-  );
+/** `duplicates` are groups of tasks that are one and the same. */
+export function outcomeOf(findings: Findings, duplicates: readonly string[][]) {
+  const { primary, all } = findings;
+  const { files, receipt, gates } = verdictOutcome(primary, all.evidence.contexts);
   return {
-    files: {
-      ...files,
-      [FIGURE_FILE]: figureTable(findings),
-      [ADJUDICATION_FILE]: adjudication(findings, standing),
-    },
+    files: { ...files, [FIGURE_FILE]: figureTable(findings) },
     receipt: { ...receipt, ...diagnosticFields(findings) },
     gates,
+    report: reportOf(findings, duplicates),
   };
 }

@@ -12,8 +12,9 @@ import { ORACLES, otherThan } from "../oracle/mod.ts";
 import type { Oracle } from "../oracle/oracle.ts";
 import { COLLISION_FILE, NEAR_PAIR_FILE, NEIGHBOR_FILE } from "./fiber-tables.ts";
 import { LEAKAGE_FILE, SKETCH_FILE } from "./oracle-tables.ts";
-import { ADJUDICATION_FILE, manifestFields, outcomeOf, verdictOutcome } from "./outcome.ts";
-import { gateFields, gateFigures } from "./receipt.ts";
+import { manifestFields, outcomeOf, verdictOutcome } from "./outcome.ts";
+import { gateFields, gateFigures, RECEIPT_FILE } from "./receipt.ts";
+import { ADJUDICATION_FILE } from "./report.ts";
 
 export const DIAGNOSTIC_FILE = "diagnostic_evidence.json";
 
@@ -141,5 +142,7 @@ export function rebuild(result: StoredResult): Rebuilt {
     control: relabelled(oracle, stored.control),
     other: relabelled(otherThan(oracle), stored.other),
   });
-  return { ...standing, ...outcomeOf(findings, result.standing) };
+  // A result holds no grid, so which tasks are the same is taken as recorded.
+  const { duplicate_tasks = [] } = JSON.parse(result.read(RECEIPT_FILE));
+  return { ...standing, ...outcomeOf(findings, duplicate_tasks) };
 }

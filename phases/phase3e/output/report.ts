@@ -1,34 +1,18 @@
-/** `report.html`, and what the terminal says. */
-import { arcRerun } from "../../arc/mod.ts";
-import {
-  barChart,
-  bullets,
-  type Content,
-  details,
-  type Figure,
-  formatFigure,
-  type Gate,
-  histogram,
-  html,
-  paragraph,
-  reportPage,
-  type Standing,
-  section,
-  table,
-  terms,
-} from "../../run/mod.ts";
+/** The report's words, for a reader who has met neither ARC nor the protocol. */
+import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
+import { counted, formatFigure, type Gate, type Report, terms } from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import type { Judgement } from "../judge/branches.ts";
 import { ORACLES } from "../oracle/mod.ts";
 import { THRESHOLDS } from "../settings.ts";
-import { drawQueries, type Ends, endsOf, type SketchedContext, spaced } from "./drawings.ts";
-import { evidenceOf } from "./evidence.ts";
-import { NEIGHBOR_FILE } from "./fiber-tables.ts";
-import { FIGURE_FILE } from "./figure-table.ts";
-import { openingOf } from "./opening.ts";
-import { COVERAGE_FILE, coverage, LAUNDERING_FILE, labelUse } from "./oracle-tables.ts";
-import { gateFigures, RECEIPT_FILE } from "./receipt.ts";
-import { caveats, comparison, GEOMETRY_HEADER, geometryRows, LIMITS_OF_CLAIM } from "./text.ts";
+import { appendix, noisePasses } from "./appendix.ts";
+import { counts, FIGURE_FILE } from "./figure-table.ts";
+import { shownGates } from "./grounds.ts";
+import { geometryFigures, oracleFigures, RECEIPT_FILE } from "./receipt.ts";
+
+export const ADJUDICATION_FILE = "branch_adjudication.md";
+
+const RADIUS = THRESHOLDS.epsilon_primary;
 
 const TERMS = terms({
   Task: "The protocol's word for a puzzle. The register is the list of tasks that a run uses.",
@@ -39,175 +23,97 @@ const TERMS = terms({
   Facet:
     "One of the 9 respects in which a sketch labels a rule, such as shape, colour or symmetry.",
   Category:
-    "The kind of task, such as counting, under which it was listed before the run. The protocol says prior.",
+    "The kind of task, such as counting, under which the register lists it. The protocol says prior.",
 });
 
-/** Each gate's figure in common words. Of several that fail, the first here is plotted. */
-const PLOTTED = {
-  core_sketch_exact_lookup_fraction: "Share of answers found from the sketch alone",
-  unique_core_sketch_fraction: "Different sketches per context",
-  syntactic_leaks: "Sketches with text that could spell out an answer",
-  prior_laundering_violation_fraction: "Share of sketches that only repeat the category",
-  sketches_naming_a_prior: "Sketches that name a category",
-  sketch_v2_vacuous_fraction: "Share of sketches that are nearly empty",
-  worst_prior_vacuous_fraction: "Share of sketches that are nearly empty, in the worst category",
-  wholly_vacuous_prior_lanes: "Groups of contexts whose sketches are all nearly empty",
-};
-
-function failedGatePlot({ control }: Findings, deciding: readonly Gate[]): Content {
-  const plots = Object.entries(PLOTTED).flatMap(([name, title]) =>
-    deciding.filter((one) => one.name === name).map((one) => ({ ...one, title })),
-  );
-  if (plots.length === 0) return null;
-  const [{ name, title, figure, threshold }] = plots;
-  const limit = threshold.at_most ?? 0;
-  return barChart({
-    title,
-    bars: [
-      { label: "This run", value: figure as Figure },
-      { label: "With random grids as the answers", value: gateFigures(control)[name], muted: true },
-    ],
-    xMarks: [{ at: limit, label: `the limit is ${limit}` }],
-    source: FIGURE_FILE,
-  });
+function finding(judgement: Judgement): string {
+  const found = { ...counts(judgement), ...geometryFigures(judgement) };
+  const least = found.min_cross_task_distance;
+  const alike = `Two contexts count as alike within a distance of ${RADIUS}, on a scale from 0 to 1.`;
+  const closest =
+    least === null
+      ? "There is no second puzzle to compare with."
+      : `The closest two from different puzzles are ${formatFigure(least)} apart.`;
+  const share = `${formatFigure(100 * (found.fidelity_pass_fraction ?? 0), 1).replace(".0", "")}%`;
+  const sparse =
+    found.near_pairs[RADIUS] === 0
+      ? closest
+      : `Only ${share} of the contexts have enough such neighbours, and half must.`;
+  const anyway =
+    least !== null && least > RADIUS
+      ? ` Besides, no two of these puzzles look alike: the closest are ${formatFigure(least)} apart, and alike means within ${RADIUS}.`
+      : "";
+  return {
+    anti_solver_leakage: `A sketch must not give its hidden answer away, but by the study's test these do.${anyway}`,
+    anti_prior_laundering: `The register files each puzzle under a category, such as counting. A sketch must say more than that, and must not name a category. Too many of these fail.${anyway}`,
+    anti_vacuity: `The sketches of ${counted(found.vacuous_contexts, "context")}, from ${counted(found.tasks_with_vacuous_contexts, "puzzle")}, are nearly empty. That is more than the study allows, overall or in one category of puzzles.${anyway}`,
+    collisions: `In ${counted(found.exact_collisions, "pair")} of contexts, every grid that is shown looks the same in that sense, but the hidden answers differ. Nothing that sees only those features can answer both.`,
+    conflicts: `${alike} In ${counted(found.near_fiber_incompatibilities, "such pair")}, the sketches conflict.`,
+    agreement: `${alike} Of the contexts, ${share} have such neighbours in other puzzles, and no such pair has conflicting sketches.`,
+    density: `${alike} ${sparse}`,
+  }[judgement.branch.restsOn];
 }
 
-function distancePlot({ evidence }: Judgement): Content {
-  const radius = THRESHOLDS.epsilon_primary;
-  return histogram({
-    title: `How far are a context's ${THRESHOLDS.k} nearest in other puzzles?`,
-    xLabel: "distance",
-    yLabel: "pairs of contexts",
-    values: evidence.neighbors.map(({ distance }) => distance),
-    xMarks: [{ at: radius, label: `alike up to ${radius}` }],
-    source: NEIGHBOR_FILE,
-  });
-}
+export const oracleCaveat = ({ name }: { name: string }) =>
+  name === ORACLES.published.name &&
+  "We wrote the default labelling program to reproduce the labels of the study's authors, with those labels in view, so it is a replication and no independent test.";
 
-function geometrySection(findings: Findings, plot: Content): Content {
-  const hasValidation = findings.all !== findings.primary;
-  const [header, ...rows] = [GEOMETRY_HEADER, ...geometryRows(findings)].map((row) =>
-    hasValidation ? row : row.slice(0, -1),
-  );
-  return section(
-    "How close do the contexts lie?",
-    paragraph(
-      "A distance compares the grids that two contexts show, and never their hidden answers. ",
-      hasValidation &&
-        "Only the test tasks decide the verdict. The validation tasks are a second group, shown as a check.",
-    ),
-    plot,
-    table(header, rows, FIGURE_FILE),
-  );
-}
-
-function oracleSection(findings: Findings): Content {
-  const { primary, other } = findings;
-  const { contexts } = primary.evidence;
-  return section(
-    "What the sketches and their gates are worth",
-    paragraph(
-      "As a control, the sketches were written again with random colours in place of every answer. ",
-      "A gate that noise passes too says little about the sketches.",
-    ),
-    table(...comparison(findings), FIGURE_FILE),
-    bullets(caveats(findings)),
-    paragraph(
-      "The protocol leaves the oracle's tests open, so there are two. The source study is the one ",
-      "whose protocol this reruns.",
-    ),
-    [primary, other].map(({ evidence: { oracle }, branch }, i) => [
-      html`<h3>The ${oracle.name} oracle${i === 0 && " (this run)"}</h3>`,
-      paragraph(html`Its verdict is <code>${branch.name}</code>. `, branch.meaning),
-      paragraph(`Its labels come from ${oracle.description}. ${oracle.weaknesses}`),
-    ]),
-    details(
-      "How much the sketches say, by category",
-      table(
-        ["Category", "Contexts", "Share that say too little", "Mean facets with a label"],
-        coverage("u_primary", contexts).map((row) => [
-          row.prior,
-          row.contexts,
-          row.vacuous_fraction,
-          row.mean_informative_facets,
-        ]),
-        COVERAGE_FILE,
-      ),
-    ),
-    details(
-      "How often each label was given",
-      table(
-        ["Facet", "Label", "Contexts"],
-        labelUse(contexts).map(({ facet, label, users }) => [
-          spaced(facet),
-          spaced(label),
-          users.length,
-        ]),
-        LAUNDERING_FILE,
-      ),
-    ),
-  );
-}
-
-/** The option that chooses an oracle, unless it is the default. */
-export function oracleWords({ name }: Judgement["evidence"]["oracle"]): string[] {
-  return name === ORACLES.published.name ? [] : ["--oracle", name];
-}
-
-export function report(
-  findings: Findings,
-  contexts: readonly SketchedContext[],
-  standing: Standing,
-  duplicates: readonly string[][],
-) {
+function trust(findings: Findings, deciding: Gate[], duplicates: readonly string[][]) {
   const { primary, other, register } = findings;
-  const { branch } = primary;
-  const opening = openingOf(findings, duplicates);
-  const { sections, files, first } = evidenceOf(primary, contexts);
-
-  const queries = (title: string, link: Ends | undefined, side: number) =>
-    link && drawQueries(title, endsOf(link, contexts), side);
-  const distances = distancePlot(primary);
-  const isAboutDistances = branch.restsOn === "density" || branch.restsOn === "agreement";
-  const witness =
-    branch.restsOn === "collisions"
-      ? queries(
-          "To the signature these two queries are the same, as are the examples that come with them. Their answers are not.",
-          first.collision,
-          210,
-        )
-      : branch.restsOn === "conflicts" &&
-        queries("These look alike, but their rules get conflicting labels", first.conflict, 210);
-  const closest = `The two puzzles that look most alike, ${formatFigure(first.closest?.distance ?? null)} apart`;
-  const picture = witness || [
-    isAboutDistances ? distances : failedGatePlot(findings, opening.deciding ?? []),
-    queries(closest, first.closest, 120),
+  const { tasks } = counts(primary);
+  const { passed, of } = noisePasses(findings);
+  const found = { ...oracleFigures(primary), ...geometryFigures(primary) };
+  const second = `A second labelling program (--oracle=${other.evidence.oracle.name})`;
+  const selves = found.contexts_solved_by_themselves;
+  return [
+    tasks < register.length &&
+      `It rests on the ${counted(tasks, "test puzzle")} in a list of ${register.length}. The rest are for development and validation.`,
+    ...duplicates.map(
+      (ids) => `${ids.join(" and ")} are the same puzzle, and pass for a close pair.`,
+    ),
+    deciding.some(({ name }) => name === "core_sketch_exact_lookup_fraction") &&
+      selves > 0 &&
+      `The failed test is a poor one. It finds ${counted(found.contexts_solved_by_lookup, "answer")} by looking for a context with the same sketch, but in ${selves === found.contexts_solved_by_lookup ? "all" : selves} of those it finds the very one that it began with.`,
+    primary.branch.restsOn === "collisions" &&
+      found.cross_task_exact_collisions === 0 &&
+      "Each such pair comes from a single puzzle. No two different puzzles look exactly alike.",
+    passed > 0 &&
+      `The checks on the sketches are weak: random noise in place of every answer passes ${passed === of ? "them all" : `${passed} of the ${of}`}.`,
+    oracleCaveat(primary.evidence.oracle),
+    other.branch === primary.branch
+      ? `${second} gives the same verdict.`
+      : `${second} ends differently: “${other.branch.answer}”`,
   ];
+}
 
-  const page = reportPage({
+/** All of the report but its drawings. */
+export function reportOf(
+  findings: Findings,
+  duplicates: readonly string[][],
+): Omit<Report, "body"> {
+  const { primary } = findings;
+  const { tasks, contexts } = counts(primary);
+  const { gates, deciding } = shownGates(primary);
+  const method =
+    `${IN_PLAIN_WORDS.puzzle} Here, puzzles look alike if their grids have similar sizes, colours and ` +
+    `signatures. ${IN_PLAIN_WORDS.signature}\n\nFrom ${counted(tasks, "puzzle")} we made ` +
+    `${counted(contexts, "case")}, called contexts, each with one answer hidden. A program ` +
+    "described each one's rule with a few labels, called a sketch.";
+  return {
     title: "Phase 3E",
-    ...opening,
-    standing,
-    picture,
-    verdict: branch.name,
-    wording: branch.wording,
+    question: "Do ARC puzzles that look alike need the same kind of rule?",
+    answer: primary.branch.answer,
+    lead: `${method}\n\n${finding(primary)}`,
+    trust: trust(findings, deciding, duplicates),
+    gates,
+    deciding,
+    wording: primary.branch.wording,
     terms: TERMS,
     source: [FIGURE_FILE, RECEIPT_FILE, "split.csv"],
-    body: [
-      sections,
-      geometrySection(findings, !isAboutDistances && distances),
-      oracleSection(findings),
-      section("What this does not show", paragraph(LIMITS_OF_CLAIM)),
-    ],
-    ...arcRerun(
-      ["bun", "phases/phase3e.ts", ...oracleWords(primary.evidence.oracle)],
-      register,
-      standing,
-    ),
-  });
-  return {
-    opening,
-    files: { ...files, "report.html": page },
-    otherVerdict: `With --oracle ${other.evidence.oracle.name} the verdict is ${other.branch.name}.`,
+    appendix: appendix(findings),
+    limits:
+      "No result here solves ARC, says anything of its evaluation sets or of Kaggle, or proves that " +
+      "the signature is sufficient. The labels may not be used to train or select a solver.",
+    markdownFile: ADJUDICATION_FILE,
   };
 }

@@ -1,4 +1,5 @@
 /** The parts of which a report's body is built. A part with nothing in it shows nothing. */
+import { counted } from "../judging/figures.ts";
 import { asBlock, type Content, Html, html, isBlank, NOTHING } from "./html.ts";
 
 /** Files of the result folder, by name: the tables that hold what is shown. */
@@ -73,6 +74,12 @@ export function details(summary: Content, ...contents: Content[]): Html {
   if (isBlank(contents)) return NOTHING;
   const title = asBlock({ kind: "subheading", text: summary }, html`<summary>${summary}</summary>`);
   return html`<details>${title}${contents}</details>\n`;
+}
+
+/** A section of cards, of which all but the first are folded away. Without a card there is none. */
+export function gallery(heading: string, intro: Content, [first, ...rest]: Content[]): Html {
+  const more = details(counted(rest.length, "more case"), rest);
+  return section(heading, first && [paragraph(intro), first, more]);
 }
 
 /** A gate's state, in a sign and a word as well as a colour. `null` is neither pass nor fail. */

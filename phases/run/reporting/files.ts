@@ -2,7 +2,7 @@
 import type { Gate } from "../judging/gate.ts";
 import type { Standing } from "../judging/standing.ts";
 import { reportMarkdown } from "./markdown.ts";
-import { reportPage } from "./page.ts";
+import { pagesOf } from "./pages.ts";
 import type { Report } from "./report.ts";
 
 /** A report that may lack what is drawn, since a result need not store all of that. */
@@ -16,7 +16,7 @@ interface Reported {
   gates?: readonly Gate[];
 }
 
-/** `report.html`, if the report has a body, and the Markdown, if it asks for that. */
+/** The pages, if the report has a body, and the Markdown, if it asks for that. */
 export function reportFiles(outcome: Reported, standing: Standing): Record<string, string> {
   const { report, receipt, receiptFile, gates } = outcome;
   if (!report) return {};
@@ -28,7 +28,7 @@ export function reportFiles(outcome: Reported, standing: Standing): Record<strin
     standing,
   };
   return {
-    ...("body" in report && { "report.html": reportPage(page) }),
+    ...("body" in report && pagesOf(page, report.catalogue)),
     ...(report.markdownFile && { [report.markdownFile]: reportMarkdown(page) }),
   };
 }

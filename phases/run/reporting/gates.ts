@@ -2,7 +2,6 @@
 import { NOT_APPLICABLE } from "../judging/figures.ts";
 import type { Gate } from "../judging/gate.ts";
 import { badge } from "./blocks.ts";
-import { markdownTable } from "./formats.ts";
 import { asBlock, type Html, html } from "./html.ts";
 
 const byGroup = (gates: readonly Gate[]) => [...Map.groupBy(gates, ({ group }) => group)];
@@ -18,16 +17,6 @@ export function gateLines(gates: readonly Gate[], heading: string | null = "Gate
     ...[group ?? heading ?? []].flat(),
     ...members.map(({ status, sentence }) => `  ${status.padEnd(width)}  ${fitted(sentence)}`),
   ]);
-}
-
-/** Gates as a Markdown table. */
-export function gateMarkdown(gates: readonly Gate[]): string {
-  const rows = gates.map(({ group, name, status, sentence }) => [
-    group ? `${group}: ${name}` : name,
-    status,
-    sentence,
-  ]);
-  return markdownTable(["gate", "status", "finding"], rows);
 }
 
 /** Gates for a report, group by group. The gates of the verdict are shown for you. */

@@ -3,7 +3,7 @@ import { finite } from "../judging/figures.ts";
 
 /** A part of a report that can do without pictures, and so can be written as Markdown or text. */
 export type Block =
-  | { kind: "heading" | "subheading" | "paragraph" | "quotation"; text: Content }
+  | { kind: "heading" | "subheading" | "verdict" | "paragraph" | "quotation"; text: Content }
   | { kind: "list"; items: readonly Content[] }
   | { kind: "table"; header: readonly string[]; rows: readonly (readonly Content[])[] };
 

@@ -2,7 +2,7 @@
 import { bullets, paragraph, section } from "./blocks.ts";
 import { escapeMarkdown, markdownTable } from "./formats.ts";
 import { type Block, blocksOf, type Content, plainText } from "./html.ts";
-import { cautionsOf, type Page } from "./report.ts";
+import { cautionsOf, closingOf, type Page } from "./report.ts";
 import { verdictSection } from "./verdict.ts";
 
 const MARKS = { heading: "## ", subheading: "### ", paragraph: "", quotation: "> " };
@@ -15,6 +15,7 @@ function line(mark: string, text: Content): string {
 
 function written(block: Block): string {
   if (block.kind === "list") return block.items.map((item) => line("- ", item)).join("");
+  if (block.kind === "verdict") return `**${escapeMarkdown(plainText(block.text))}**\n`;
   if (block.kind !== "table") return line(MARKS[block.kind], block.text);
   const rows = block.rows.map((row) => row.map(plainText));
   return markdownTable(block.header, rows);
@@ -27,7 +28,7 @@ export function reportMarkdown(page: Page): string {
     cautionsOf(page, standing).map(([heading, points]) => section(heading, bullets(points))),
     verdictSection(page),
     page.figures,
-    page.appendix,
+    closingOf(page),
   ]);
   return [line("# ", [title, question && `: ${question}`]), ...blocks.map(written)].join("\n");
 }

@@ -5,6 +5,7 @@ export {
   card,
   details,
   figure,
+  gallery,
   heldIn,
   paragraph,
   section,
@@ -23,9 +24,10 @@ export {
   toJson,
   toJsonLines,
 } from "./formats.ts";
-export { gateMarkdown, gateTable } from "./gates.ts";
+export { gateTable } from "./gates.ts";
 export { type Content, Html, html } from "./html.ts";
 export { reportPage } from "./page.ts";
 export { barChart, dotPlot, histogram, linePlot, type Series } from "./plots.ts";
 export type { Opening, Page, Report } from "./report.ts";
 export { table } from "./table.ts";
+export { aligned } from "./terminal.ts";

@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 import { bullets, paragraph } from "./blocks.ts";
 import { commandWords, inputsNote } from "./command.ts";
 import { type Content, Html, html, isBlank } from "./html.ts";
-import { cautionsOf, type Page } from "./report.ts";
+import { cautionsOf, closingOf, type Page } from "./report.ts";
 import { spellings } from "./shell.ts";
 import { verdictSection } from "./verdict.ts";
 
@@ -83,7 +83,7 @@ export function reportPage(page: Page): string {
 <style>${new Html(style.replaceAll("\r\n", "\n"))}</style>
 </head>
 <body>
-${opening(page)}${withContents(html`${verdictSection(page)}${page.figures}${page.body}${page.appendix}`)}
+${opening(page)}${withContents(html`${verdictSection(page)}${page.figures}${page.body}${closingOf(page)}`)}
 </body>
 </html>
 `.source;

@@ -95,7 +95,8 @@ function framed(
     marginTop: 20,
     marginBottom: 44,
     x,
-    y: { ...y, grid: true },
+    // The labels of the upright marks get a strip of their own, where they hide no data.
+    y: { ...y, grid: true, insetTop: (LINE_HEIGHT + 4) * xMarks.length },
     marks: [
       draw(Plot),
       uprightMarks(Plot, xMarks, x.domain),

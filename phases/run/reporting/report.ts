@@ -4,9 +4,9 @@
  */
 import type { Gate } from "../judging/gate.ts";
 import type { Standing } from "../judging/standing.ts";
-import type { Source } from "./blocks.ts";
+import { paragraph, type Source, section } from "./blocks.ts";
 import type { RerunCommand } from "./command.ts";
-import type { Content } from "./html.ts";
+import type { Content, Html } from "./html.ts";
 
 /** What a reader who has not read the protocol needs first. */
 export interface Opening {
@@ -44,14 +44,18 @@ export interface Report extends Opening {
   figures?: Content;
   /** Sections with the evidence, drawn. Only the page shows them. */
   body: Content;
+  /** One more such section, of any number of cards. Those that do not fit go on further pages. */
+  catalogue?: { heading: string; cards: readonly Html[]; source?: Source };
   /** Further sections. The Markdown shows their text and tables too. */
   appendix?: Content;
+  /** What the result does not show. */
+  limits?: string;
   /** Also writes the report as Markdown, under this name. */
   markdownFile?: string;
 }
 
 /** A report, with what the library adds to it. A page of one's own may do without a question. */
-export interface Page extends Partial<Omit<Report, "lead">> {
+export interface Page extends Partial<Omit<Report, "lead" | "catalogue" | "markdownFile">> {
   title: string;
   lead: Content;
   standing: Standing;
@@ -75,4 +79,8 @@ export function cautionsOf({ trust = [] }: Pick<Opening, "trust">, standing: Sta
     "Amended after a first result was seen": standing.amendments ?? [],
   };
   return Object.entries(lists).filter(([, points]) => points.length > 0);
+}
+
+export function closingOf({ appendix, limits }: Page): Content {
+  return [appendix, section("What this does not show", paragraph(limits))];
 }

@@ -26,7 +26,8 @@ const bullet = (text: string) => `- ${Bun.wrapAnsi(text, COLUMNS - 2).replaceAll
 const titled = (title: string, lines: string[]) =>
   lines.length > 0 ? [`${title}:`, ...lines] : [];
 
-function aligned(rows: readonly (readonly string[])[]): string[] {
+/** The lines of a table in a terminal. */
+export function aligned(rows: readonly (readonly string[])[]): string[] {
   const widths = rows[0].map((_, i) => Math.max(...rows.map((row) => Bun.stringWidth(row[i]))));
   const pad = (cell: string, i: number) => cell + " ".repeat(widths[i] - Bun.stringWidth(cell));
   return rows.map((row) => row.map(pad).join("  ").trimEnd());

@@ -44,7 +44,7 @@ export function verdictSection(page: Page): Html {
   const name = html`<p class="verdict">${breakable(verdict)}</p>\n`;
   return section(
     "The formal verdict",
-    asBlock({ kind: "paragraph", text: verdict }, name),
+    asBlock({ kind: "verdict", text: verdict }, name),
     paragraph(
       html`That is this outcome's name in the result's files. A result is <dfn>binding</dfn> only if `,
       "it has the study's own inputs and settings, and its code was committed before the run. ",

@@ -1,34 +1,37 @@
 /** The report: each task's examples, both attempts, their programs, and the steps in between. */
-import { type Grid, gridFromRows, gridSvg, pairSvg, sameGrid, wrongCells } from "../../arc/mod.ts";
+import {
+  attemptFigure,
+  type Grid,
+  gridFromRows,
+  gridSvg,
+  pairSvg,
+  sameGrid,
+} from "../../arc/mod.ts";
 import {
   badge,
   card,
+  counted,
   details,
-  type FileContent,
   figure,
   type Html,
   heldIn,
   html,
-  type Page,
   paragraph,
-  reportPage,
+  type Report,
   section,
   sideBySide,
   table,
   terms,
+  yourCopy,
 } from "../../run/mod.ts";
+import type { Effort } from "../budget.ts";
 import { describeProgram, type Program, traceProgram } from "../program.ts";
 import type { Attempt } from "../ranking.ts";
-import { range } from "../tools.ts";
 import type { Answered, Scored } from "./result.ts";
 
-/** A browser is slow to open a page with the pictures of many more. */
-const TASKS_PER_PAGE = 40;
+const SIDE = 240;
 
-const pageOf = (task: number): string =>
-  task < TASKS_PER_PAGE ? "report.html" : `report-${Math.floor(task / TASKS_PER_PAGE) + 1}.html`;
-const drawn = (caption: string, grid: Grid, struck?: number[]) =>
-  figure(caption, gridSvg(grid, 150, struck));
+const drawn = (caption: string, grid: Grid, side = SIDE) => figure(caption, gridSvg(grid, side));
 const verdict = (solved: boolean | null) =>
   badge(solved, solved === null ? "not scored" : solved ? "solved" : "not solved");
 
@@ -44,27 +47,21 @@ function targetOf(scored: Scored, id: string, query: number): Grid | undefined {
   return rows ? gridFromRows(rows) : undefined;
 }
 
-function judged(name: string, grid: Grid, target?: Grid): Html {
-  if (!target) return drawn(name, grid);
-  if (sameGrid(grid, target)) return drawn(`${name}: right`, grid);
-  const struck = wrongCells(grid, target);
-  return drawn(`${name}: ${struck.length ? "wrong cells struck out" : "wrong size"}`, grid, struck);
-}
-
 function attemptPart(
   { program, matched, cost, grid }: Attempt,
   number: number,
   input: Grid,
   examples: number,
 ) {
-  const steps = traceProgram(program, input).map(({ label, grid }) => drawn(label, grid));
+  const steps = traceProgram(program, input);
+  const trail = [{ label: "input", grid: input }, ...steps, { label: "answer", grid }];
   return [
     paragraph(
       `The program of attempt ${number} reproduces ${matched} of ${examples} examples, and costs ${Math.round(cost)} bits:`,
     ),
     programList(program),
     steps.length > 0 &&
-      details("Its steps", sideBySide(drawn("input", input), steps, drawn("answer", grid))),
+      details("Its steps", sideBySide(trail.map(({ label, grid }) => drawn(label, grid, 150)))),
   ];
 }
 
@@ -77,7 +74,11 @@ function taskCard({ id, problem, attempts }: Answered, index: number, scored: Sc
       html`<h4>Test input ${q + 1}</h4>`,
       sideBySide(
         drawn("Input", input),
-        attempts[q].map(({ grid }, i) => judged(`Attempt ${i + 1}`, grid, target)),
+        attempts[q].map(({ grid }, i) =>
+          target
+            ? attemptFigure(`Attempt ${i + 1}`, grid, target, SIDE)
+            : drawn(`Attempt ${i + 1}`, grid),
+        ),
         target && drawn("Right answer", target),
       ),
       attemptPart(first, 1, input, demonstrations.length),
@@ -125,7 +126,7 @@ function overview(tasks: readonly Answered[], scored: Scored): Html {
     table(
       ["Puzzle", "Result", "Family", "Cost"],
       tasks.map(({ id, attempts: [[{ program, cost }]] }, i) => [
-        html`<a href="${pageOf(i)}#task-${i}">${id}</a>`,
+        html`<a href="#task-${i}">${id}</a>`,
         verdict(scored.tasks.get(id)?.solved ?? null),
         program.map(({ family }) => family).join(", then ") || "none",
         Math.round(cost),
@@ -135,35 +136,48 @@ function overview(tasks: readonly Answered[], scored: Scored): Html {
   );
 }
 
-/** report.html, which lists every task and draws the first, and further pages for the rest. */
-export function reportFiles(
-  tasks: readonly Answered[],
-  scored: Scored,
-  told: Omit<Page, "title" | "verdict" | "body">,
-): Record<string, FileContent> {
-  const pages = range(Math.ceil(tasks.length / TASKS_PER_PAGE)).map((page) => {
-    const first = page * TASKS_PER_PAGE;
-    function* content() {
-      const own = tasks.slice(first, first + TASKS_PER_PAGE);
-      yield reportPage({
-        ...told,
-        title: "The ARC solver",
-        picture: !page && picture(tasks, scored),
-        verdict: scored.receipt.branch,
-        source: ["solve_receipt.json", "scores.csv"],
-        body: [
-          !page && overview(tasks, scored),
-          section(
-            "The programs and their answers",
-            page > 0 &&
-              paragraph(html`<a href="report.html">The first page</a> lists every puzzle.`),
-            own.map((task, i) => taskCard(task, first + i, scored)),
-            heldIn(["programs.jsonl", "submission.json"]),
-          ),
-        ],
-      });
-    }
-    return [pageOf(first), content];
-  });
-  return Object.fromEntries(pages);
+const puzzles = (count: number) => counted(count, "puzzle");
+
+const METHOD =
+  "An ARC puzzle shows a few examples of a rule that changes a grid. The solver searches for a " +
+  "short program that reproduces them, and gives two attempts at each test input.";
+
+/** `demoTasks` are those that a demo was narrowed to. */
+type Chosen = { demo: boolean; effort: Effort; demoTasks?: string[] };
+
+export function report(answered: readonly Answered[], scored: Scored, chosen: Chosen): Report {
+  const { tasks, tasks_scored, tasks_solved, inputs_scored, inputs_solved } = scored.receipt;
+  const { demo, effort, demoTasks } = chosen;
+  const unscored = tasks - tasks_scored;
+  const inputs = `Of the test inputs with a known answer, it got ${inputs_solved} of ${inputs_scored} right, and ${scored.receipt.inputs_solved_at_first_attempt} at the first attempt.`;
+  return {
+    title: "The ARC solver",
+    question: "Can a search for short programs solve these ARC puzzles?",
+    answer:
+      tasks_scored > 0
+        ? `It solved ${tasks_solved} of ${puzzles(tasks_scored)}.`
+        : `It answered ${puzzles(tasks)}, but ${inputs_scored > 0 ? "some" : "the"} right answers were not given, so ${inputs_scored > 0 ? "no puzzle" : "nothing"} is scored.`,
+    lead: inputs_scored > 0 ? `${METHOD} ${inputs}` : METHOD,
+    trust: [
+      tasks_scored > 0 &&
+        unscored > 0 &&
+        `The score leaves out ${puzzles(unscored)} whose right answers were not all given.`,
+      "A program that reproduces every example can still be wrong on the test input.",
+      !demo &&
+        "The solver was developed on ARC-AGI-2's public training puzzles, so a score on those may flatter it.",
+    ],
+    picture: picture(answered, scored),
+    rerun: [
+      "bun",
+      "phases/solve.ts",
+      { data: !demo && yourCopy("tasks"), tasks: demoTasks?.join(), effort },
+    ],
+    source: ["solve_receipt.json", "scores.csv"],
+    body: overview(answered, scored),
+    catalogue: {
+      heading: "The programs and their answers",
+      cards: answered.map((task, i) => taskCard(task, i, scored)),
+      source: ["programs.jsonl", "submission.json"],
+    },
+  };
 }

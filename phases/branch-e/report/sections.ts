@@ -1,40 +1,24 @@
-/** Branch E's report: what share of its score the solver kept, what it lost, and what was to blame. */
+/** The report's plots and tables: what share of its score the solver kept, and what was to blame. */
 import {
   barChart,
   type Content,
   counted,
   formatFigure,
-  html,
-  type Page,
   paragraph,
-  reportPage,
-  type Standing,
   section,
   sideBySide,
+  subheading,
   table,
-  terms,
 } from "../../run/mod.ts";
 import type { ArmName } from "../arms.ts";
 import { type Judgement, RETENTION } from "../judge.ts";
 import { PRIMARY, RAW } from "../score.ts";
-import { type Evidence, keptExample, lostExamples } from "./examples.ts";
-import { lanesOf, openingOf, wordingOf } from "./opening.ts";
-import { ARM_FILE, BLAME_FILE, blameRows, reportTables } from "./tables.ts";
+import { ARM_FILE, BLAME_FILE, blameRows, RECEIPT_FILE } from "./tables.ts";
 import { ASKS, SEES } from "./words.ts";
 
-export const RECEIPT_FILE = "branch_e_receipt.json";
-
-const TERMS = terms({
-  Task: "A puzzle. It gives two questions: one about its test inputs, and one about an example that is left out. The input that is asked about, the query, is always seen whole.",
-  Arm: "The solver, given one view of the examples. The raw arm sees the whole grids. The signature arm sees signatures, sizes and colour counts.",
-  "Share kept":
-    "The number of questions that an arm solves, over the number that the raw arm solves. The files call it retention.",
-  Lift: "An arm's guess at the grids behind what it sees. The gates call it the rebuilt task.",
-  "Planted suite":
-    "Generated puzzles whose verdict is known beforehand. They check the study itself.",
-  "Arena and floor":
-    "The arena is open if the raw arm solves enough to compare with. If it does not, the study is at its floor.",
-});
+/** The puzzles' own test inputs come first. */
+export const lanesOf = ({ lanes }: Judgement) =>
+  lanes.toSorted((a, b) => Number(b.lane === "pttest") - Number(a.lane === "pttest"));
 
 const rowsOn = ({ arms }: Judgement, lane: string) =>
   (Object.keys(SEES) as ArmName[]).flatMap((name) =>
@@ -42,7 +26,7 @@ const rowsOn = ({ arms }: Judgement, lane: string) =>
   );
 
 /** The share that each arm kept, on the lane where a control failed or the signature did worse. */
-function keptPlot(judgement: Judgement): Content {
+export function keptPlot(judgement: Judgement): Content {
   const lanes = lanesOf(judgement).sort((a, b) => (a.kept?.high ?? 0) - (b.kept?.high ?? 0));
   const failedOn = ({ checks }: (typeof lanes)[number]) =>
     checks.find(({ status }) => status === "fail");
@@ -71,7 +55,7 @@ function keptPlot(judgement: Judgement): Content {
   });
 }
 
-function floorPlot(judgement: Judgement): Content {
+export function floorPlot(judgement: Judgement): Content {
   const lanes = lanesOf(judgement);
   const floor = lanes[0].arena.threshold.at_least ?? 0;
   return barChart({
@@ -82,7 +66,7 @@ function floorPlot(judgement: Judgement): Content {
   });
 }
 
-function blameSection({ losses }: Judgement): Content {
+export function blameSection({ losses }: Judgement): Content {
   const { all, erased, restored } = blameRows(losses);
   const plot = (title: string, rows: typeof erased) =>
     barChart({
@@ -127,10 +111,10 @@ function blameSection({ losses }: Judgement): Content {
   );
 }
 
-function armSection(judgement: Judgement): Content {
+export function armSection(judgement: Judgement): Content {
   const two = (figure: number | null) => formatFigure(figure, 2);
   const tables = lanesOf(judgement).map(({ lane, tasks, solved }) => [
-    html`<h3>Asked about ${ASKS[lane]}</h3>`,
+    subheading(`Asked about ${ASKS[lane]}`),
     paragraph(`Of ${counted(tasks, "puzzle")}, the baseline solved ${solved.baseline}.`),
     table(
       ["The solver sees", "Arm", "Solved", "Lost", "Gained", "Share kept (90% interval)"],
@@ -156,47 +140,10 @@ function armSection(judgement: Judgement): Content {
   );
 }
 
-function plantedSection({ receipt: { planted_suites } }: Judgement): Content {
+export function plantedSection({ receipt: { planted_suites } }: Judgement): Content {
   const rows = planted_suites.map(({ suite, expected, found }) => [suite, expected, found]);
   return section(
     "The planted suites",
     rows.length > 0 && table(["Suite", "Known verdict", "Verdict in this run"], rows, RECEIPT_FILE),
   );
-}
-
-/** What the terminal opens with, and `report.html` with its tables. */
-export function reportOf(
-  judgement: Judgement,
-  evidence: Evidence,
-  standing: Standing,
-  again: Pick<Page, "rerun" | "rerunNote">,
-) {
-  const { branch, isCompared, losses } = judgement;
-  const opening = openingOf(judgement, standing);
-  const page = reportPage({
-    title: "Branch E",
-    ...opening,
-    standing,
-    picture: isCompared
-      ? keptPlot(judgement)
-      : branch !== "branch_e_invalid" && floorPlot(judgement),
-    verdict: branch,
-    wording: wordingOf(judgement, standing),
-    terms: TERMS,
-    source: isCompared ? [ARM_FILE, RECEIPT_FILE] : RECEIPT_FILE,
-    body: [
-      losses.length > 0 && [blameSection(judgement), lostExamples(losses, evidence)],
-      isCompared && [keptExample(evidence), armSection(judgement)],
-      plantedSection(judgement),
-      section(
-        "What this does not show",
-        paragraph(
-          "It says nothing of ARC's evaluation sets or of Kaggle. It neither proves that the signature ",
-          "is sufficient, nor disproves that for every solver.",
-        ),
-      ),
-    ],
-    ...again,
-  });
-  return { opening, files: { ...reportTables(judgement), "report.html": page } };
 }

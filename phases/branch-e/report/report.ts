@@ -1,10 +1,31 @@
-/** The question and its answer, for a reader who has met neither ARC nor the spec. */
+/** Branch E's report, for a reader who has met neither ARC nor the spec. */
 import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
-import { counted, type Gate, gate, type Opening, type Standing } from "../../run/mod.ts";
+import { counted, type Gate, gate, type Report, type Standing, terms } from "../../run/mod.ts";
 import { type Judgement, RETENTION } from "../judge.ts";
 import { PRIMARY, RAW } from "../score.ts";
-import { blameRows } from "./tables.ts";
+import { type Evidence, keptExample, lostExamples } from "./examples.ts";
+import {
+  armSection,
+  blameSection,
+  floorPlot,
+  keptPlot,
+  lanesOf,
+  plantedSection,
+} from "./sections.ts";
+import { ARM_FILE, blameRows, RECEIPT_FILE } from "./tables.ts";
 import { ASKS, listed, percent } from "./words.ts";
+
+const TERMS = terms({
+  Task: "A puzzle. It gives two questions: one about its test inputs, and one about an example that is left out. The input that is asked about, the query, is always seen whole.",
+  Arm: "The solver, given one view of the examples. The raw arm sees the whole grids. The signature arm sees signatures, sizes and colour counts.",
+  "Share kept":
+    "The number of questions that an arm solves, over the number that the raw arm solves. The files call it retention.",
+  "Rebuilt task": "An arm's guess at the grids behind what it sees. The spec calls it a lift.",
+  "Planted suite":
+    "Generated puzzles that were made to have a known verdict. They check the study itself.",
+  "Arena and floor":
+    "The arena is open if the raw arm solves enough to compare with. If it does not, the study is at its floor.",
+});
 
 /** Each verdict in common words, and the names of the gates that can decide it. */
 const VERDICTS: Record<string, { answer: string; restsOn: RegExp }> = {
@@ -33,10 +54,6 @@ const VERDICTS: Record<string, { answer: string; restsOn: RegExp }> = {
     restsOn: /^(signature_retention_low|beats_)/,
   },
 };
-
-/** The puzzles' own test inputs come first. */
-export const lanesOf = ({ lanes }: Judgement) =>
-  lanes.toSorted((a, b) => Number(b.lane === "pttest") - Number(a.lane === "pttest"));
 
 /** A failure is decided by the interval's upper end, which is no gate of the receipt. */
 function upperEnds(judgement: Judgement): Gate[] {
@@ -91,7 +108,7 @@ function finding(judgement: Judgement, deciding: readonly Gate[]): string {
   return `${scores.join(" ")} A yes needs ${percent(RETENTION)} as many, even at each interval's low end.${blame}`;
 }
 
-function trust({ branch, losses }: Judgement, { kind }: Standing): string[] {
+function trust({ branch, losses }: Judgement, { kind }: Standing) {
   const { all } = blameRows(losses);
   return [
     kind === "demo" &&
@@ -105,11 +122,18 @@ function trust({ branch, losses }: Judgement, { kind }: Standing): string[] {
           : ""),
     kind === "binding" &&
       "The solver was developed on other puzzles, but its design follows prototypes that were scored on these too.",
-  ].filter((point) => point !== false);
+  ];
 }
 
-export function openingOf(judgement: Judgement, standing: Standing): Opening {
-  const { branch, isCompared } = judgement;
+/** The finding in the words that the spec permits, where there is one. */
+function wordingOf(judgement: Judgement, { kind }: Standing): string | undefined {
+  const [{ kept }] = lanesOf(judgement);
+  if (!judgement.isCompared || !kept || kind !== "binding") return undefined;
+  return `On the registered ARC-AGI-2 public-training tasks, with this solver and lift, the signature arm kept ${percent(kept.estimate)} (${percent(kept.low)} to ${percent(kept.high)}) of what the raw-grid arm solved.`;
+}
+
+export function reportOf(judgement: Judgement, evidence: Evidence, standing: Standing): Report {
+  const { branch, isCompared, losses } = judgement;
   const { answer, restsOn } = VERDICTS[branch];
   const gates = [...judgement.gates, ...(isCompared ? upperEnds(judgement) : [])];
   const method =
@@ -121,18 +145,26 @@ export function openingOf(judgement: Judgement, standing: Standing): Opening {
       restsOn.test(name) && (status === "fail" || branch === "branch_e_support"),
   );
   return {
+    title: "Branch E",
     question: "Can a solver still solve ARC puzzles if it sees only signatures of their examples?",
     answer,
     lead: `${method}\n\n${finding(judgement, deciding)}`,
     trust: trust(judgement, standing),
     gates,
     deciding,
+    picture: isCompared
+      ? keptPlot(judgement)
+      : branch !== "branch_e_invalid" && floorPlot(judgement),
+    wording: wordingOf(judgement, standing),
+    terms: TERMS,
+    source: isCompared ? [ARM_FILE, RECEIPT_FILE] : RECEIPT_FILE,
+    body: [
+      losses.length > 0 && [blameSection(judgement), lostExamples(losses, evidence)],
+      isCompared && [keptExample(evidence), armSection(judgement)],
+      plantedSection(judgement),
+    ],
+    limits:
+      "It says nothing of ARC's evaluation sets or of Kaggle. It neither proves that the signature " +
+      "is sufficient, nor disproves that for every solver.",
   };
-}
-
-/** The finding in the words that the spec permits, where there is one. */
-export function wordingOf(judgement: Judgement, { kind }: Standing): string | undefined {
-  const [{ kept }] = lanesOf(judgement);
-  if (!judgement.isCompared || !kept || kind !== "binding") return undefined;
-  return `On the registered ARC-AGI-2 public-training tasks, with this solver and lift, the signature arm kept ${percent(kept.estimate)} (${percent(kept.low)} to ${percent(kept.high)}) of what the raw-grid arm solved.`;
 }
