@@ -3,7 +3,6 @@
 import { IDENTITY, PLUS } from "./formula.ts";
 import { isGradEnabled, noGrad } from "./grad-mode.ts";
 import { Slot, scope } from "./memory.ts";
-import { watchForLeak } from "./plumbing/leaks.ts";
 import { checkList } from "./plumbing/options.ts";
 import { checkFlows, checkResult, checkSeed } from "./plumbing/rule-checks.ts";
 import { fill, map, sumTo } from "./primitives.ts";
@@ -37,7 +36,6 @@ export function backward(root: Tensor, seed?: Tensor): void {
     throw new Error(`backward: this tensor does not require a gradient; ${cure}`);
   }
   checkSeed(root, seed);
-  watchForLeak();
   using _mode = noGrad();
   using _walk = scope();
   walkBack(root, seed?.detach() ?? fill(root.shape, 1), (tensor, grad) => {

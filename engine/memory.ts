@@ -1,61 +1,49 @@
 /**
- * Who frees a tensor. The garbage collector cannot see a back end's memory, so everything is
- * held by the scope it was made in, and by whatever else needs it: a view holds its storage, a
- * result holds the inputs that its gradient will read. When the last holder goes, so does it.
+ * Who frees a tensor. Everything is held by the scope it was made in, and by whatever else needs
+ * it: a view holds its storage, and a result holds the inputs that its gradient will read. It goes
+ * when its last holder does, or sooner if plumbing/collector.ts finds that nothing refers to it.
  */
 
+import { makeRoom } from "./plumbing/collector.ts";
+import { Entry, scopes } from "./plumbing/ledger.ts";
 import type { Tensor } from "./tensor.ts";
-
-const openScopes: Scope[] = [];
 
 /** Something that lives for as long as it has a holder. */
 export class Resource {
-  #holders = 1;
-  readonly #held: Resource[] = [];
+  readonly #entry: Entry;
 
-  /** With no scope open, the first hold is never given up. */
-  constructor(owner: Resource | null = openScopes.at(-1) ?? null) {
-    if (owner) owner.#held.push(this);
+  constructor(free?: () => void) {
+    makeRoom(0);
+    this.#entry = new Entry(this, free);
+    scopes[scopes.length - 1].held.push(this.#entry);
   }
 
   /** Whether it has been freed. Any use then throws. */
   get released(): boolean {
-    return this.#holders === 0;
+    return this.#entry.holders === 0;
   }
 
   /** Whether it has several holders. */
   get shared(): boolean {
-    return this.#holders > 1;
+    return this.#entry.holders > 1;
   }
 
-  /** Keeps `other` alive for at least as long as this. */
+  /** Keeps `other` from being freed with its scope, for at least as long as this lives. */
   protected hold(other: Resource): void {
     if (this.released || other.released) throw releasedError();
-    other.#holders++;
-    this.#held.push(other);
+    other.#entry.holders++;
+    this.#entry.held.push(other.#entry);
   }
 
   /** Holds `next` in place of `previous`. */
   protected exchange(previous: Resource | undefined, next: Resource | undefined): void {
     if (next) this.hold(next);
     if (previous && !this.released) {
-      this.#held.splice(this.#held.lastIndexOf(previous), 1);
-      previous.release();
+      const { held } = this.#entry;
+      held.splice(held.lastIndexOf(previous.#entry), 1);
+      previous.#entry.release();
     }
   }
-
-  /** Gives up one hold. A work list stands in for recursion, as graphs can be very deep. */
-  protected release(): void {
-    const pending: Resource[] = [this];
-    for (let next = pending.pop(); next; next = pending.pop()) {
-      if (--next.#holders > 0) continue;
-      for (const held of next.#held) pending.push(held);
-      next.#held.length = 0;
-      next.free();
-    }
-  }
-
-  protected free(): void {}
 }
 
 export function releasedError(): Error {
@@ -64,17 +52,18 @@ export function releasedError(): Error {
   );
 }
 
-class Scope extends Resource implements Disposable {
+class Scope implements Disposable {
+  readonly #entry = new Entry(this);
+
   constructor() {
-    super(null);
-    openScopes.push(this);
+    scopes.push(this.#entry);
   }
 
   [Symbol.dispose](): void {
-    if (this.released) return;
-    const innermost = openScopes.at(-1) === this;
-    openScopes.splice(openScopes.lastIndexOf(this), 1);
-    this.release();
+    if (this.#entry.holders === 0) return;
+    const innermost = scopes.at(-1) === this.#entry;
+    scopes.splice(scopes.lastIndexOf(this.#entry), 1);
+    this.#entry.release();
     if (!innermost) {
       throw new Error("Scopes closed out of order: two async tasks had one open at the same time");
     }

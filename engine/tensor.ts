@@ -1,8 +1,7 @@
 /** A tensor is a strided view of a back end's buffer, and remembers the op that made it. */
 import { type Backend, backend } from "./backend.ts";
 import { Resource, releasedError } from "./memory.ts";
-import { countBytes } from "./plumbing/held.ts";
-import { leakAdvice } from "./plumbing/leaks.ts";
+import { allocate } from "./plumbing/allocate.ts";
 import { rowMajor, type Shape, type Strides, sizeOf } from "./shape.ts";
 
 /** From the gradient of an op's result to those of its inputs; false where none is needed. */
@@ -94,11 +93,11 @@ export class Tensor extends Resource {
   }
 
   /** Joins the graph, and keeps alive what the rule will read. `differentiable` calls it. */
-  link(origin: Origin, saved = origin.saved): void {
+  link(origin: Origin): void {
     this.#origin = origin;
     this.requiresGrad = true;
     for (const input of origin.inputs) if (input instanceof Tensor) this.hold(input);
-    for (const tensor of saved) this.hold(tensor);
+    for (const tensor of origin.saved) this.hold(tensor);
   }
 
   /** The same memory under another layout, outside the graph. */
@@ -121,27 +120,16 @@ export class Storage extends Resource {
   constructor(
     readonly backend: Backend,
     readonly buffer: unknown,
-    readonly bytes = 0,
+    free?: () => void,
   ) {
-    super();
-    countBytes(bytes);
-  }
-
-  protected override free(): void {
-    countBytes(-this.bytes);
-    this.backend.free(this.buffer);
+    super(free);
   }
 }
 
 /** A tensor with arbitrary contents, for a primitive to fill. */
 export function empty(shape: Shape, device: Backend = backend()): Tensor {
-  const size = sizeOf(shape);
-  try {
-    return new Tensor(new Storage(device, device.allocate(size), 4 * size), shape);
-  } catch (cause) {
-    if (!(cause instanceof RangeError)) throw cause;
-    throw new RangeError(`${cause.message}\n${leakAdvice()}`, { cause });
-  }
+  const { buffer, free } = allocate(device, sizeOf(shape));
+  return new Tensor(new Storage(device, buffer, free), shape);
 }
 
 export function shapeOf(op: string, operand: Operand): Shape {

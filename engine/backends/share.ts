@@ -18,12 +18,16 @@ export type SharedTensors = { arithmetic?: Arithmetic } & (
   | { backend: BackendName; copies: [string, Copy][] }
 );
 
-/** The tensors must stay alive and unchanged for as long as a Worker uses them. */
+/** The collector cannot see that a Worker uses these, so only their scopes may free them. */
+let lent = new Set<Tensor>();
+
+/** The tensors must stay unchanged, and their scope open, for as long as a Worker uses them. */
 export async function share(tensors: Record<string, Tensor>): Promise<SharedTensors> {
   const device = backend();
   const { arithmetic } = device;
   const entries = Object.entries(tensors);
   if (device instanceof CpuBackend) {
+    lent = new Set([...lent, ...Object.values(tensors)].filter((x) => !x.released));
     return {
       arithmetic,
       target: device.machine.target,
@@ -34,10 +38,6 @@ export async function share(tensors: Record<string, Tensor>): Promise<SharedTens
     async ([name, x]): Promise<[string, Copy]> => [name, { shape: x.shape, values: await data(x) }],
   );
   return { arithmetic, backend: device.name as BackendName, copies: await Promise.all(copies) };
-}
-
-class BorrowedStorage extends Storage {
-  protected override free(): void {}
 }
 
 /** Switches this thread to the back end and arithmetic that the tensors came from, and gives them. */
@@ -55,7 +55,7 @@ export async function attach(
   return Object.fromEntries(
     shared.views.map(([name, { buffer, shape, stride, offset }]) => [
       name,
-      new Tensor(new BorrowedStorage(device, buffer), shape, stride, offset),
+      new Tensor(new Storage(device, buffer), shape, stride, offset),
     ]),
   );
 }

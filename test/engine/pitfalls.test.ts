@@ -2,7 +2,6 @@
 import { beforeEach, describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import * as e from "../../engine/mod.ts";
-import { ROOT, start } from "../support/mod.ts";
 import { expectClose } from "./check-ops.ts";
 import { opaque } from "./opaque.ts";
 
@@ -226,33 +225,4 @@ test("tidy keeps the tensors in any object, and nothing else", async () => {
     await e.trainStep(kept.optimizer, () => kept.model.forward(input));
   });
   expect(device.liveBuffers).toBe(0);
-});
-
-describe("a training loop", () => {
-  const train = (body, steps = 60) => {
-    const script = `import * as e from "gaugelab/engine";
-      await e.useBackend("wasm", { threads: 1, arithmetic: "separate" });
-      const w = e.ones([1e6]).requiresGrad_();
-      const optimizer = new e.SGD([w]);
-      for (let step = 0; step < ${steps}; step++) { ${body} }`;
-    return start([process.execPath, "-e", script], { cwd: ROOT }).finished;
-  };
-  const STEP = "optimizer.zeroGrad(); w.square().mean().backward(); optimizer.step();";
-
-  test.each([
-    STEP,
-    "const x = w.detach().neg(); await e.trainStep(optimizer, () => w.mseLoss(x));",
-  ])("with no scope warns once: %#", async (body) => {
-    const { stderr, code } = await train(body);
-    expect([code, stderr.match(/using _ = scope\(\)/g).length]).toEqual([0, 1]);
-  });
-
-  test("with a scope says nothing", async () => {
-    expect(await train(`using _ = e.scope(); ${STEP}`)).toMatchObject({ code: 0, stderr: "" });
-  });
-
-  test("that runs out of memory shows the same fix", async () => {
-    const { stderr } = await train("e.zeros([2e9]);", 1);
-    expect(stderr).toMatch(/wasm holds 4 GiB at most\n.*using _ = scope\(\)/);
-  });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import * as e from "../../engine/mod.ts";
+import { collectGarbage } from "../../engine/plumbing/collector.ts";
 import { heldBytes } from "../../engine/plumbing/held.ts";
 
 /** Three noisy layers that share a weight, each run through `apply`. */
@@ -10,6 +11,7 @@ async function train(apply) {
   const layer = ([y], draws) => e.dropout(y.linear(weight).tanh(), 0.3, draws).add(y);
   let y = x.requiresGrad_();
   weight.requiresGrad_();
+  collectGarbage();
   const before = heldBytes();
   for (let i = 0; i < 3; i++) y = apply(layer, [y], random);
   const kept = (heldBytes() - before) / (4 * x.numel());

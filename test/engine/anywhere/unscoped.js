@@ -1,0 +1,35 @@
+// Loops that free nothing themselves. Each drops about 400 MB, and must go on using the same memory.
+import * as e from "gaugelab/engine";
+
+const random = new e.Generator(1);
+const layer = new e.Linear(2, 512, random);
+const optimizer = new e.AdamW(layer.parameters());
+const x = e.randn([512, 2], random);
+
+const predict = () => e.noGrad(() => layer.forward(x));
+
+function train() {
+  optimizer.zeroGrad();
+  const y = layer.forward(x);
+  y.square().mean().backward();
+  optimizer.step();
+  return y;
+}
+
+/** Over how many megabytes the results were spread. `pause` runs between steps. */
+async function spreadOf(step, steps, pause) {
+  const addresses = [];
+  for (let i = 0; i < steps; i++) {
+    addresses.push(step().storage.buffer.address);
+    if (pause) await pause();
+  }
+  return (Math.max(...addresses) - Math.min(...addresses)) / 1e6;
+}
+
+export async function spreads(pause) {
+  return {
+    predicting: await spreadOf(predict, 200, pause),
+    training: await spreadOf(train, 100, pause),
+    inOneScope: await e.scope(() => spreadOf(predict, 200, pause)),
+  };
+}
