@@ -84,7 +84,7 @@ export const ARITY = {
   prod: 2,
   roll: 2,
   rot90: 2,
-  rotary: 2,
+  rotary: 3,
   select: 2,
   sort: 2,
   split: 2,

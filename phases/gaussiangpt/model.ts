@@ -100,9 +100,12 @@ class Attention extends Module {
   /** For the last `wanted` slots. A layer with a gate adds its `valueEmbedding` to the values. */
   forward(x: Tensor, wanted: number, pass: Pass, valueEmbedding?: Embedding): Tensor {
     const { cos, sin } = pass.angles;
-    const heads = (y: Tensor) => y.reshape([y.shape[0], y.shape[1], -1, cos.shape[3]]);
-    const turned = (y: Tensor) =>
-      rmsNorm(rotary(heads(y), lastSlots(cos, y.shape[1]), lastSlots(sin, y.shape[1])));
+    const heads = (y: Tensor) => y.reshape([y.shape[0], y.shape[1], -1, 2 * cos.shape[3]]);
+    const turned = (y: Tensor): Tensor => {
+      const slots = y.shape[1];
+      const options = { pairing: "adjacent" } as const;
+      return rmsNorm(rotary(heads(y), lastSlots(cos, slots), lastSlots(sin, slots), options));
+    };
 
     // [batch, heads, slots, headSize]
     const q = turned(this.c_q.forward(lastSlots(x, wanted))).transpose(1, 2);

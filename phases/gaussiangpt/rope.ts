@@ -12,9 +12,9 @@ export interface Angles {
 }
 
 export class Rope {
-  /** The channels of a head that each axis turns. */
-  private readonly channels: number;
-  /** `[coordinate + 1, channel]`, for the coordinates −1 to 19. Adjacent channels share an angle. */
+  /** The pairs of adjacent channels, in a head, that each axis turns. */
+  private readonly pairs: number;
+  /** `[coordinate + 1, pair]`, for the coordinates −1 to 19. */
   private readonly cos: Float32Array;
   private readonly sin: Float32Array;
 
@@ -22,30 +22,32 @@ export class Rope {
     headSize: number,
     private readonly codebook: number,
   ) {
-    const channels = headSize / AXES;
-    const angles = Array.from({ length: (WINDOW + 1) * channels }, (_, index) => {
-      const coordinate = Math.floor(index / channels) - 1;
-      const pair = (index % channels) >> 1;
-      return coordinate * portable.pow(BASE, (-2 * pair) / channels);
+    const pairs = headSize / AXES / 2;
+    if (!Number.isInteger(pairs)) {
+      throw new RangeError(`A head's size must be a multiple of ${2 * AXES}, and not ${headSize}`);
+    }
+    const angles = Array.from({ length: (WINDOW + 1) * pairs }, (_, index) => {
+      const coordinate = Math.floor(index / pairs) - 1;
+      return coordinate * portable.pow(BASE, -(index % pairs) / pairs);
     });
-    this.channels = channels;
+    this.pairs = pairs;
     this.cos = Float32Array.from(angles, (angle) => portable.cos(angle));
     this.sin = Float32Array.from(angles, (angle) => portable.sin(angle));
   }
 
-  /** `[batch, slots, 1, headSize]`, for each sequence from its own start. All heads turn alike. */
+  /** `[batch, slots, 1, headSize / 2]`, for each sequence from its own start. All heads turn alike. */
   angles(batch: readonly (readonly number[])[], starts: number[], slots: number): Angles {
-    const { channels } = this;
-    const shape = [batch.length, slots, 1, AXES * channels];
+    const { pairs } = this;
+    const shape = [batch.length, slots, 1, AXES * pairs];
     const cos = new Float32Array(shape[0] * shape[1] * shape[3]);
     const sin = new Float32Array(cos.length);
     let at = 0;
     for (const [i, tokens] of batch.entries()) {
       for (let index = starts[i]; index < starts[i] + slots; index++) {
         for (const coordinate of this.coordinates(tokens, index)) {
-          for (let channel = 0; channel < channels; channel++, at++) {
-            cos[at] = this.cos[(coordinate + 1) * channels + channel];
-            sin[at] = this.sin[(coordinate + 1) * channels + channel];
+          for (let pair = 0; pair < pairs; pair++, at++) {
+            cos[at] = this.cos[(coordinate + 1) * pairs + pair];
+            sin[at] = this.sin[(coordinate + 1) * pairs + pair];
           }
         }
       }

@@ -635,12 +635,17 @@ export const OPS = {
   },
   rotary: {
     cases: (n) =>
-      fc.tuple(small, n, small).map(([heads, length, pairs]) => ({
-        inputs: [real([heads, length, 2 * pairs]), real([length, pairs]), real([length, pairs])],
-      })),
-    run: (a, cos, sin) => a.rotary(cos, sin),
+      fc.tuple(small, n, small).chain(([heads, length, pairs]) => {
+        const table = real([length, pairs]);
+        return withArgs([real([heads, length, 2 * pairs]), table, table], {
+          pairing: fc.constantFrom("adjacent", "halves"),
+        });
+      }),
+    run: (a, cos, sin, { pairing }) => a.rotary(cos, sin, { pairing }),
     torch:
-      "torch.view_as_real(torch.complex(a[..., ::2], a[..., 1::2]) * (b + 1j * c)).flatten(-2)",
+      "torch.view_as_real(torch.complex(a[..., ::2], a[..., 1::2]) * (b + 1j * c)).flatten(-2)" +
+      " if pairing == 'adjacent' else a * torch.cat([b, b], -1) + torch.cat([c, c], -1)" +
+      " * torch.cat([-a[..., b.shape[-1]:], a[..., :b.shape[-1]]], -1)",
   },
   causalAttention: {
     cases: (n) =>

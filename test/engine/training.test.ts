@@ -32,7 +32,7 @@ class SmallGpt extends e.Module {
     const x = this.embed.forward(text.slice(0, -1));
     const heads = this.qkv.forward(x.rmsNorm()).reshape([TOKENS, 8, 24]).transpose(0, 1);
     const [q, k] = [heads.narrow(0, 0, 4), heads.narrow(0, 4, 2)].map((h) =>
-      h.rotary(this.cos, this.sin),
+      h.rotary(this.cos, this.sin, { pairing: "adjacent" }),
     );
     const mixed = e.causalAttention(q, k, heads.narrow(0, 6, 2)).transpose(0, 1);
     const h = x.add(mixed.reshape([TOKENS, WIDTH]).dropout(0.1, random));
