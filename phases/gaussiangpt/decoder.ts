@@ -80,11 +80,14 @@ export class Decoder implements TokenModel {
 
   /**
    * For timing alone: takes `tokens` as read, without reading them, and leaves `room` for so many in
-   * all. What follows them then takes its usual time, but its logits mean nothing.
+   * all. What follows them then takes its usual time, but its logits mean nothing. Gives how many
+   * of the tokens were cached already.
    */
-  assume(tokens: readonly number[], room: number): void {
+  assume(tokens: readonly number[], room: number): number {
     const held = this.cacheFor(tokens, room).tokens;
-    for (const token of tokens.slice(held.length)) held.push(token);
+    const cached = held.length;
+    for (const token of tokens.slice(cached)) held.push(token);
+    return cached;
   }
 
   /** A pass with dropout neither uses what is cached nor leaves anything to reuse. */

@@ -9,7 +9,7 @@ import {
   StoredTensor,
   type TorchValue,
 } from "../../../engine/mod.ts";
-import { InputError } from "../../run/mod.ts";
+import { InputError, rename } from "../../run/mod.ts";
 import { checkpointConfig, isSafetensors, saveLightning } from "./checkpoint.ts";
 import { int64Tensor, naming, reading } from "./input.ts";
 import { findScenes } from "./scenes.ts";
@@ -79,6 +79,6 @@ export async function prepareForDecoder(folder: DecoderFolder): Promise<string> 
     if (index === null) await Bun.write(join(fresh, `${id}.pt`), Bun.file(path));
   }
   if (base) await saveLightning(checkpoint, base, join(fresh, "model.ckpt"));
-  fs.renameSync(fresh, out);
+  rename(fresh, out);
   return model;
 }
