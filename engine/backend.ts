@@ -12,10 +12,11 @@ export interface View<Buffer = unknown> {
 }
 
 /**
- * A step of half a float, between bfloat16s that lie two to a float, the first in its low bits.
+ * A stride of half a float, between bfloat16s that lie two to a float, the first in its low bits.
  * Only `matmul` takes one, down the columns of `b`, and only where `readsHalves`.
  */
-export const HALF = 0.5;
+export const BFLOAT16_STRIDE = 0.5;
+export { BFLOAT16_STRIDE as HALF };
 
 /** A formula's input: a view, or one number for every element. */
 export type Input<Buffer = unknown> = View<Buffer> | number;
@@ -64,14 +65,26 @@ export interface Backend<Buffer = unknown> {
   readonly attention?: FusedAttention<Buffer>;
 }
 
-/** See ops/attention.ts, whose plain path says what each name holds. All share their batch axes. */
+/** Query i sees the keys up to i + `diagonal`, and `scale` multiplies its scores. */
+export interface AttentionRule {
+  readonly scale: number;
+  readonly diagonal: number;
+}
+
+/** ops/attention-blocks.ts says what each name holds. All share their batch axes. */
+export type AttentionViews<Buffer, Name extends string> = Record<
+  Name | "q" | "k" | "v" | "shift",
+  View<Buffer>
+> & { bias?: View<Buffer>; mask?: View<Buffer> };
+
 export interface FusedAttention<Buffer = unknown> {
   suits(queries: number, width: number): boolean;
   /** Fills `result`, `shift` and `total`. */
-  forward(views: Record<"q" | "k" | "v" | "result" | "shift" | "total", View<Buffer>>): void;
+  forward(views: AttentionViews<Buffer, "result" | "total">, rule: AttentionRule): void;
   /** Fills `dq`, `dk` and `dv`, of which the last two arrive as zeros. */
   backward(
-    views: Record<"q" | "k" | "v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv", View<Buffer>>,
+    views: AttentionViews<Buffer, "grad" | "along" | "dq" | "dk" | "dv">,
+    rule: AttentionRule,
   ): void;
 }
 
@@ -84,9 +97,11 @@ export function backend(): Backend {
   return current;
 }
 
-/** Undefined goes back to the default, which opens when it is next needed. */
-export function setBackend(next: Backend | undefined): void {
+/** Gives the one before. Undefined is the default, which opens when it is next needed. */
+export function setBackend(next: Backend | undefined): Backend | undefined {
+  const before = current;
   current = next;
+  return before;
 }
 
 export function setDefaultBackend(open: () => Backend): void {

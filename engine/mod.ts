@@ -16,6 +16,7 @@ export {
   closeBackends,
   useBackend,
 } from "./backends/choose.ts";
+export { computeNow } from "./backends/compute-now.ts";
 export { attach, type SharedTensors, share } from "./backends/share.ts";
 export { elementwise } from "./elementwise.ts";
 export { FormatError, StoredTensor } from "./formats/elements.ts";

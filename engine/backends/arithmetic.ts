@@ -2,8 +2,8 @@
  * What fixes the bits of a result on a CPU, beyond IEEE 754 itself: whether a product is rounded
  * before it is added, and the order of a long sum. `reference.ts` spells it all out as loops.
  */
-import type { Input } from "../backend.ts";
 import type { Expr, Formula, Operator } from "../formula.ts";
+import type { Strides } from "../shape.ts";
 
 /** `fused` rounds a·b + c once, and `separate` rounds the product first. */
 export const ARITHMETICS = ["fused", "separate"] as const;
@@ -21,7 +21,11 @@ export const PRODUCT_RUN = 256;
 export const PARTIALS = 16;
 
 /** Whether all that the formula reads lies side by side along `axis`, or stands still. */
-export function foldsAdjacent({ steps }: Formula, inputs: readonly Input[], axis: number): boolean {
+export function foldsAdjacent(
+  { steps }: Formula,
+  inputs: readonly (number | { stride: Strides })[],
+  axis: number,
+): boolean {
   return steps.every(({ op, value }) => {
     const input = op === "input" ? inputs[value] : 0;
     return typeof input === "number" || input.stride[axis] <= 1;
@@ -33,9 +37,6 @@ export const QUERY_BLOCK = 64;
 export const KEY_BLOCK = PRODUCT_RUN;
 export const WIDEST_HEAD = 256;
 export const suitsCpu = (_queries: number, width: number): boolean => width <= WIDEST_HEAD;
-
-/** Where a running maximum starts. From -∞, a first block of -∞ would give ∞ - ∞. */
-export const LOWEST = Math.fround(-3.4e38);
 
 const double = new Float64Array(1);
 const doubleBits = new BigInt64Array(double.buffer);

@@ -1,6 +1,5 @@
 /** The last two axes of a view, as a matrix. */
 import type { View } from "../backend.ts";
-import { axesOf, walk } from "./axes.ts";
 
 /** Element (i, j) is the float at `position + i·rowStep + j·columnStep`. */
 export interface Matrix {
@@ -23,17 +22,4 @@ export function from({ position, rowStep, columnStep }: Matrix, row: number, col
 
 export function transposed({ position, rowStep, columnStep }: Matrix): Matrix {
   return { position, rowStep: columnStep, columnStep: rowStep };
-}
-
-/** Calls `visit` with one matrix from each view, for each place in the batch that they share. */
-export function forEachMatrix(views: View[], visit: (matrices: Matrix[]) => void): void {
-  const batch = axesOf(
-    views[0].shape.slice(0, -2),
-    views.map((view) => view.stride),
-  );
-  walk(
-    batch,
-    views.map((view) => view.offset),
-    (positions) => visit(views.map((view, i) => matrixOf(view, positions[i]))),
-  );
 }

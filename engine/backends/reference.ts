@@ -1,7 +1,7 @@
 /** The back end to read: plain loops, which define the bits that every CPU back end must give. */
 import ndarray, { type NdArray } from "ndarray";
 import ops from "ndarray-ops";
-import { type Backend, HALF, type Input, type View } from "../backend.ts";
+import { type Backend, BFLOAT16_STRIDE, type Input, type View } from "../backend.ts";
 import type { Expr, Fold, Formula, Operator } from "../formula.ts";
 import { pow } from "../numbers/portable.ts";
 import { type Shape, sizeOf } from "../shape.ts";
@@ -69,14 +69,14 @@ function inRuns<T>(terms: T[], run: number, fold: (run: T[]) => T): T {
   return totals.length === 1 ? totals[0] : inRuns(totals, run, fold);
 }
 
-/** Σ left(k)·right(k). A run adds its products in order of k. */
-function dot(length: number, left: (k: number) => number, right: (k: number) => number): number {
+/** The sum of the products of two vectors' elements. A run adds its products in order. */
+function dot(left: NdArray<Floats>, right: NdArray<Floats>): number {
   const mulAdd = MUL_ADD[reference.arithmetic];
   const totals: number[] = [];
-  for (let start = 0; start < length; start += PRODUCT_RUN) {
+  for (let start = 0; start < left.size; start += PRODUCT_RUN) {
     let sum = 0;
-    for (let k = start; k < Math.min(length, start + PRODUCT_RUN); k++)
-      sum = mulAdd(left(k), right(k), sum);
+    for (let k = start; k < Math.min(left.size, start + PRODUCT_RUN); k++)
+      sum = mulAdd(left.get(k), right.get(k), sum);
     totals.push(sum);
   }
   return inRuns(totals, PRODUCT_RUN, (run) => run.reduce((a, b) => Math.fround(a + b), 0));
@@ -93,32 +93,26 @@ function foldRun({ start, combine }: Fold, terms: Floats[], count: number): Floa
   return partials[0];
 }
 
+/** ndarray-ops needs at least one axis, so a single number gets one. */
 function asNdarray({ buffer, shape, stride, offset }: View<Floats>): NdArray<Floats> {
-  // ndarray-ops needs at least one axis.
-  if (shape.length === 0) return ndarray(buffer, [1], [1], offset);
-  return ndarray(buffer, [...shape], [...stride], offset);
+  return ndarray(buffer, [1, ...shape], [0, ...stride], offset);
 }
 
-/** An input's values in row-major order. */
-function load(input: View<Floats>): Floats {
-  const values = new Float32Array(sizeOf(input.shape));
-  const source = asNdarray(input);
+/** The values in row-major order. */
+function packed(source: NdArray<Floats>): Floats {
+  const values = new Float32Array(source.size);
   ops.assign(ndarray(values, source.shape), source);
   return values;
 }
 
+const load = (view: View<Floats>): Floats => packed(asNdarray(view));
+
 /** A bfloat16 is the upper half of a float32. */
-function loadHalves({ buffer, shape, stride, offset }: View<Floats>): Floats {
-  const halves = new Uint16Array(buffer.buffer, buffer.byteOffset);
-  const source = ndarray(
-    halves,
-    [...shape],
-    stride.map((step) => 2 * step),
-    2 * offset,
-  );
-  const words = new Uint32Array(sizeOf(shape));
-  ops.lshifts(ndarray(words, source.shape), source, 16);
-  return new Float32Array(words.buffer);
+function loadBfloat16({ buffer, shape, stride, offset }: View<Floats>): Floats {
+  const [halves, steps] = [new Uint16Array(buffer.buffer), stride.map((step) => 2 * step)];
+  const words = ndarray(new Uint32Array(sizeOf(shape)), [...shape]);
+  ops.lshifts(words, ndarray(halves, [...shape], steps, 2 * offset), 16);
+  return new Float32Array(words.data.buffer);
 }
 
 function store(out: View<Floats>, values: Floats): void {
@@ -150,39 +144,28 @@ export const reference: Backend<Floats> & {
 
   reduce(fold, formula, inputs, axis, out) {
     const { shape } = inputs.find((input) => typeof input !== "number") as View<Floats>;
-    const values = evaluateOver(shape, formula, inputs); // [outer, length, inner]
-    const [length, inner, size] = [shape[axis], sizeOf(shape.slice(axis + 1)), sizeOf(out.shape)];
-    const terms = Array.from(
-      { length },
-      (_, j): Floats =>
-        Float32Array.from(
-          { length: size },
-          (_, i) => values[(Math.floor(i / inner) * length + j) * inner + (i % inner)],
-        ),
-    );
+    const [outer, inner] = [sizeOf(shape.slice(0, axis)), sizeOf(shape.slice(axis + 1))];
+    const values = ndarray(evaluateOver(shape, formula, inputs), [outer, shape[axis], inner]);
+    const terms = Array.from({ length: shape[axis] }, (_, j) => packed(values.pick(null, j, null)));
     const count = foldsAdjacent(formula, inputs, axis) ? PARTIALS : 1;
-    store(
-      out,
-      inRuns(terms, count * FOLD_RUN, (run) => foldRun(fold, run, count)),
-    );
+    const totals = inRuns(terms, count * FOLD_RUN, (run) => foldRun(fold, run, count));
+    store(out, totals);
   },
 
   matmul(a, b, out) {
-    const [left, right] = [load(a), b.stride.includes(HALF) ? loadHalves(b) : load(b)];
-    const [rows, depth] = a.shape.slice(-2);
-    const columns = out.shape[out.shape.length - 1];
-    const result = new Float32Array(sizeOf(out.shape));
-    for (let row = 0; row < result.length / columns; row++) {
-      const matrix = Math.floor(row / rows) * depth * columns;
-      for (let column = 0; column < columns; column++) {
-        result[row * columns + column] = dot(
-          depth,
-          (k) => left[row * depth + k],
-          (k) => right[matrix + k * columns + column],
-        );
+    const [matrices, [rows, depth]] = [sizeOf(a.shape.slice(0, -2)), a.shape.slice(-2)];
+    const [columns] = b.shape.slice(-1);
+    const floatsOfB = b.stride.includes(BFLOAT16_STRIDE) ? loadBfloat16(b) : load(b);
+    const left = ndarray(load(a), [matrices, rows, depth]);
+    const right = ndarray(floatsOfB, [matrices, depth, columns]);
+    const result = ndarray(new Float32Array(sizeOf(out.shape)), [matrices, rows, columns]);
+    for (let m = 0; m < matrices; m++) {
+      for (let i = 0; i < rows; i++) {
+        for (let j = 0; j < columns; j++)
+          result.set(m, i, j, dot(left.pick(m, i, null), right.pick(m, null, j)));
       }
     }
-    store(out, result);
+    store(out, result.data);
   },
 
   gather,

@@ -1,27 +1,92 @@
+/** Attention, softmax(q·kᵀ / √d)·v. attention-table.ts is that formula, and attention-blocks.ts is fast. */
+
+import { isGradEnabled } from "../grad-mode.ts";
+import { withDefaults } from "../plumbing/options.ts";
+import { broadcastShapes, sameShape, shapeError, stretchesTo } from "../shape.ts";
+import type { Tensor } from "../tensor.ts";
+import { mul } from "./arithmetic.ts";
+import { attendInBlocks } from "./attention-blocks.ts";
+import { attendByTable, type Tables } from "./attention-table.ts";
+import { expand, reshape, unsqueeze } from "./views.ts";
+
+/** Which keys a query may see. PyTorch's `attn_mask` is `mask` if boolean, and else `bias`. */
+export interface AttentionOptions {
+  /** Broadcasts to [..., queries, keys]: 1 where a query may look, and 0 where it may not. */
+  mask?: Tensor;
+  /** Broadcasts to [..., queries, keys], and is added to the scores. */
+  bias?: Tensor;
+  /** Lets query i see only keys 0 to i, however many keys there are. The default is false. */
+  isCausal?: boolean;
+  /** Multiplies the scores. The default is 1 / √d. */
+  scale?: number;
+}
+
 /**
- * Causal attention, softmax(q·kᵀ / √d)·v, a block of queries at a time. The table of all scores
- * never exists, so memory is linear in length; the backward pass computes each block again.
+ * softmax(q·kᵀ / √d)·v, for q [..., queries, d], k [..., keys, d] and v [..., keys, width]. A
+ * query that may see no key gives zeros. Memory is linear in length, unless a bias needs a gradient.
+ *
+ * @example
+ * const [x, values] = [zeros([2, 4]), tensor([[1], [3]])];
+ * scaledDotProductAttention(x, x, values); // [[2], [2]]
+ * scaledDotProductAttention(x, x, values, { isCausal: true }); // [[1], [2]]
  */
+export function scaledDotProductAttention(
+  q: Tensor,
+  k: Tensor,
+  v: Tensor,
+  options: AttentionOptions = {},
+): Tensor {
+  const op = "scaledDotProductAttention";
+  if (Object.keys(options).some((key) => /.mask$/i.test(key))) {
+    throw new TypeError(
+      `${op}: write "mask" for 1s where a query may look, or "bias" to add to scores`,
+    );
+  }
+  const [queries, width] = q.shape.slice(-2);
+  const defaults = {
+    mask: undefined,
+    bias: undefined,
+    isCausal: false,
+    scale: 1 / Math.sqrt(width),
+  };
+  const { mask, bias, isCausal, scale } = withDefaults(op, options, defaults);
+  if (q.ndim < 2 || k.ndim < 2 || k.shape.at(-1) !== width) {
+    throw shapeError(op, q.shape, k.shape, "are not [..., queries, d] and [..., keys, d]");
+  }
+  const keys = k.shape[k.ndim - 2];
+  if (v.shape.at(-2) !== keys) throw shapeError(op, k.shape, v.shape, "differ in their keys");
+  const batch = [q, k, v]
+    .map(({ shape }) => shape.slice(0, -2))
+    .reduce((a, b) => [...broadcastShapes(op, a, b)]);
 
-import { differentiable } from "../autodiff.ts";
-import { backend, type View } from "../backend.ts";
-import { IDENTITY, MAX, PLUS, SUM, TIMES } from "../formula.ts";
-import { noGrad } from "../grad-mode.ts";
-import { scope } from "../memory.ts";
-import { fill, map, mapInto, product, reduce, viewOf } from "../primitives.ts";
-import { sameShape, shapeError } from "../shape.ts";
-import { empty, type Tensor } from "../tensor.ts";
-import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "./attention-formulas.ts";
-import { arange, ones } from "./create.ts";
-import { scaledDotProductAttention } from "./plain-attention.ts";
-import { tril } from "./selection.ts";
-import { narrow, reshape, transpose, unsqueeze } from "./views.ts";
+  const scores = [...batch, queries, keys];
+  const stretched = (table: Tensor): Tensor => {
+    if (stretchesTo(table.shape, scores)) return expand(table, scores);
+    throw shapeError(op, table.shape, scores, "do not fit as mask and scores");
+  };
+  const tables: Tables = {};
+  if (bias) tables.bias = stretched(bias);
+  if (mask) tables.mask = stretched(mask.detach());
 
-const QUERIES_PER_BLOCK = 64;
+  const everyQuery = expand(q, [...batch, queries, width]);
+  const diagonal = isCausal ? 0 : keys;
+  if (bias?.requiresGrad && isGradEnabled()) {
+    return attendByTable(everyQuery, k, v, { scale, diagonal }, tables);
+  }
+  return scale > 0 && !bias
+    ? attendInBlocks(everyQuery, k, v, { scale, diagonal }, tables)
+    : attendInBlocks(mul(everyQuery, scale), k, v, { scale: 1, diagonal }, tables);
+}
 
 /**
- * q is [..., heads, queries, d], and k and v are [..., kvHeads, keys, d]. Consecutive query heads
- * share a key head. The queries are the last positions, so earlier keys can come from a cache.
+ * Attention for a decoder: q is [..., heads, queries, d], and k and v are [..., kvHeads, keys, d].
+ * Consecutive query heads share a key head. The queries are the *last* positions, so earlier keys
+ * can come from a cache. That is PyTorch's `causal_lower_right`; under `isCausal` they are the first.
+ *
+ * @example
+ * const [query, keys, values] = [zeros([1, 1, 1]), zeros([1, 2, 1]), tensor([[[1], [3]]])];
+ * causalAttention(query, keys, values); // [[[2]]]
+ * scaledDotProductAttention(query, keys, values, { isCausal: true }); // [[[1]]]
  */
 export function causalAttention(q: Tensor, k: Tensor, v: Tensor): Tensor {
   const batch = q.shape.slice(0, -3);
@@ -32,105 +97,8 @@ export function causalAttention(q: Tensor, k: Tensor, v: Tensor): Tensor {
     throw shapeError("causalAttention", q.shape, k.shape, "do not fit as queries and keys");
   }
   if (!sameShape(k.shape, v.shape)) throw shapeError("causalAttention", k.shape, v.shape, "differ");
-  if (heads === kvHeads) return attend(q, k, v);
+  const rule = { scale: 1 / Math.sqrt(width), diagonal: keys - queries };
+  if (heads === kvHeads) return attendInBlocks(q, k, v, rule);
   const groups = reshape(q, [...batch, kvHeads, heads / kvHeads, queries, width]);
-  return reshape(attend(groups, unsqueeze(k, -3), unsqueeze(v, -3)), q.shape);
-}
-
-const scaleOf = (q: Tensor): number => 1 / Math.sqrt(q.shape[q.ndim - 1]);
-
-interface Block {
-  /** This block's part of a tensor with a row per query. */
-  rows(x: Tensor): Tensor;
-  /** The part of a tensor with a row per key that this block can see. */
-  seen(x: Tensor): Tensor;
-  /** q·kᵀ as [..., rows, seen], with -∞ for a key that comes after its query. */
-  scores: Tensor;
-}
-
-function forEachBlock(q: Tensor, k: Tensor, visit: (block: Block) => void): void {
-  using _ = noGrad();
-  const [queries, keys] = [q.shape[q.ndim - 2], k.shape[k.ndim - 2]];
-  for (let start = 0; start < queries; start += QUERIES_PER_BLOCK) {
-    using _block = scope();
-    const count = Math.min(QUERIES_PER_BLOCK, queries - start);
-    const rows = (x: Tensor): Tensor => narrow(x, -2, start, count);
-    const seen = (x: Tensor): Tensor => narrow(x, -2, 0, keys - queries + start + count);
-    const scores = product(rows(q), transpose(seen(k)));
-    if (count > 1) {
-      const [diagonal, positions] = [narrow(scores, -1, -count, count), arange(count)];
-      mapInto(diagonal, HIDE_FUTURE, [diagonal, unsqueeze(positions, 1), positions]);
-    }
-    visit({ rows, seen, scores });
-  }
-}
-
-type Named<Name extends string> = Record<Name, Tensor>;
-
-function forwardByBlocks(tensors: Named<"q" | "k" | "v" | "result" | "shift" | "total">): void {
-  const { q, k, v, result, shift, total } = tensors;
-  const [last, scale] = [[q.ndim - 1], scaleOf(q)];
-  forEachBlock(q, k, ({ rows, seen, scores }) => {
-    const top = mapInto(rows(shift), IDENTITY, [reduce(MAX, IDENTITY, [scores], last)]);
-    const weights = mapInto(scores, WEIGHT, [scores, scale, top]);
-    const sum = mapInto(rows(total), IDENTITY, [reduce(SUM, IDENTITY, [weights], last)]);
-    mapInto(rows(result), OVER, [product(weights, seen(v)), sum]);
-  });
-}
-
-function backwardByBlocks(
-  tensors: Named<"q" | "k" | "v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv">,
-): void {
-  const { q, k, v, grad, shift, along, dq, dk, dv } = tensors;
-  const scale = scaleOf(q);
-  const addTo = (total: Tensor, part: Tensor): Tensor => mapInto(total, PLUS, [total, part]);
-  forEachBlock(q, k, ({ rows, seen, scores }) => {
-    const p = mapInto(scores, WEIGHT, [scores, scale, rows(shift)]);
-    addTo(seen(dv), product(transpose(p), rows(grad)));
-    const dp = product(rows(grad), transpose(seen(v)));
-    const dScores = mapInto(dp, SOFTMAX_GRADIENT, [p, dp, rows(along), scale]);
-    mapInto(rows(dq), IDENTITY, [product(dScores, seen(k))]);
-    addTo(seen(dk), product(transpose(dScores), rows(q)));
-  });
-}
-
-/** What a back end's own attention sees: every tensor stretched to the batch axes of q. */
-function viewsOf<Name extends string>(q: Tensor, tensors: Named<Name>): Record<Name, View> {
-  const stretched = (x: Tensor): View => viewOf(x, [...q.shape.slice(0, -2), ...x.shape.slice(-2)]);
-  const entries = Object.entries<Tensor>(tensors).map(([name, x]) => [name, stretched(x)]);
-  return Object.fromEntries(entries);
-}
-
-function attend(q: Tensor, k: Tensor, v: Tensor): Tensor {
-  const [queries, width] = q.shape.slice(-2);
-  const { attention } = backend();
-  const fused = q.numel() > 0 && attention?.suits(queries, width) ? attention : undefined;
-  const result = empty(q.shape);
-  // Each query's highest score, and the total of its weights: all that the backward pass keeps.
-  const [shift, total] = [empty(q.shape.with(-1, 1)), empty(q.shape.with(-1, 1))];
-  if (fused) fused.forward(viewsOf(q, { q, k, v, result, shift, total }));
-  else forwardByBlocks({ q, k, v, result, shift, total });
-
-  const backward = (g: Tensor): Tensor[] => {
-    // Dividing the gradient by the total, once, stands for dividing every weight by it.
-    const grad = map(OVER, [g, total]);
-    const perKey = q.shape.with(-2, k.shape[k.ndim - 2]);
-    const [dq, dk, dv] = [empty(q.shape), fill(perKey, 0), fill(perKey, 0)];
-    const along = reduce(SUM, TIMES, [grad, result], [q.ndim - 1]);
-    const tensors = { q, k, v, grad, shift, along, dq, dk, dv };
-    if (fused) fused.backward(viewsOf(q, tensors));
-    else backwardByBlocks(tensors);
-    return [dq, dk, dv];
-  };
-  return differentiable(result, [q, k, v], backward, {
-    name: "causalAttention",
-    saved: [shift, total],
-    plain,
-  });
-}
-
-/** The same with the table of all scores, for second derivatives. */
-function plain(q: Tensor, k: Tensor, v: Tensor): Tensor {
-  const [queries, keys] = [q.shape[q.ndim - 2], k.shape[k.ndim - 2]];
-  return scaledDotProductAttention(q, k, v, { mask: tril(ones([queries, keys]), keys - queries) });
+  return reshape(attendInBlocks(groups, unsqueeze(k, -3), unsqueeze(v, -3), rule), q.shape);
 }

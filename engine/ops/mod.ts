@@ -21,7 +21,6 @@ export * from "./matmul.ts";
 export * from "./multinomial.ts";
 export * from "./normalization.ts";
 export * from "./pad.ts";
-export * from "./plain-attention.ts";
 export {
   type AvgPoolOptions,
   avgPool1d,

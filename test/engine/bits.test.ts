@@ -6,6 +6,7 @@ import { reference } from "../../engine/backends/reference.ts";
 import * as e from "../../engine/mod.ts";
 import { fastBackends } from "./backends.ts";
 import { expectClose } from "./check-ops.ts";
+import { opaque } from "./opaque.ts";
 
 afterAll(() => e.useBackend("auto"));
 
@@ -86,6 +87,62 @@ test.each([
   await e.useBackend({ ...reference, attention: undefined });
   const plain = await valuesOf(attention(sizes));
   for (const [i, values] of fused.entries()) expectClose(values, plain[i], 1e-5);
+});
+
+/** Some queries may see no key, and one has the lowest float as its bias for every key. */
+function restricted([heads, queries, keys, width], kinds, attend = e.scaledDotProductAttention) {
+  return (random) => {
+    const leaves = [queries, keys, keys].map((n) => e.randn([heads, n, width], random));
+    const some = (shape, share) => e.rand(shape, random).lt(share);
+    const all = {
+      mask: { mask: some([queries, keys], 0.7).mul(some([queries, 1], 0.9)) },
+      padding: { mask: some([heads, 1, keys], 0.5) },
+      bias: { bias: e.randn([keys, queries], random).transpose() },
+      lowest: { bias: e.arange(queries).eq(0).mul(-3.4028234e38).unsqueeze(1) },
+      causal: { isCausal: true },
+      backwards: { scale: -0.5 },
+    };
+    const options = Object.assign({}, ...kinds.map((kind) => all[kind]));
+    const result = attend(...leaves.map((x) => x.requiresGrad_()), options);
+    result.backward(e.randn(result.shape, random));
+    return [result, ...leaves.map((x) => x.grad)];
+  };
+}
+
+/** A bias that needs a gradient takes the whole table of scores. */
+const byTable = (q, k, v, { bias = e.zeros([]), ...options }) =>
+  e.scaledDotProductAttention(q, k, v, { ...options, bias: bias.detach().requiresGrad_() });
+
+test.each([
+  [[1, 70, 270, 3], []],
+  [
+    [1, 70, 270, 3],
+    ["mask", "bias"],
+  ],
+  [
+    [2, 1, 300, 5],
+    ["mask", "bias"],
+  ],
+  [
+    [2, 20, 40, 5],
+    ["padding", "backwards"],
+  ],
+  [[2, 3, 20, 5], ["lowest"]],
+  [[1, 135, 70, 3], ["causal"]],
+  [
+    [1, 70, 300, 3],
+    ["causal", "mask"],
+  ],
+])("attention of %j with %j has the reference's bits, and is the formula", async (sizes, kinds) => {
+  await expectReferenceBits(restricted(sizes, kinds));
+  const fused = await valuesOf(restricted(sizes, kinds));
+  const table = await valuesOf(restricted(sizes, kinds, byTable));
+  await e.useBackend(opaque({ fusesAttention: false }));
+  const blocks = await valuesOf(restricted(sizes, kinds));
+  for (const [i, values] of table.entries()) {
+    expectClose(fused[i], values, 1e-5);
+    expectClose(blocks[i], values, 1e-5);
+  }
 });
 
 test("a row has the same bits alone as among others, in a product and in attention", async () => {
@@ -230,4 +287,15 @@ test("the two arithmetics differ, and a tensor outlives a change between them", 
   expect((await e.useBackend("auto", { arithmetic: "separate" })).arithmetic).toBe("separate");
   expect(await left.matmul(right).item()).toBe(0);
   await expect(e.useBackend("auto", { arithmetic: "fast" })).rejects.toThrow(/fused or separate/);
+});
+
+test("computeNow fuses whatever the arithmetic, and leaves the back end as it was", async () => {
+  const factors = () => [e.tensor([1, 1 + 2 ** -12]), e.tensor([-1 - 2 ** -11, 1 + 2 ** -12])];
+  for (const name of ["auto", "reference"]) {
+    await e.useBackend(name, { arithmetic: "separate" });
+    const own = factors();
+    expect(e.computeNow(() => e.matmul(...factors()))).toEqual(Float32Array.of(2 ** -24));
+    expect(() => e.computeNow(() => e.ones([2]).add(e.ones([3])))).toThrow("do not broadcast");
+    expect(await e.matmul(...own).item()).toBe(0);
+  }
 });

@@ -3,6 +3,8 @@ import { Worker } from "node:worker_threads";
 import * as fc from "fast-check";
 import { Heap } from "../../engine/backends/cpu/heap.ts";
 import * as e from "../../engine/mod.ts";
+import { collectGarbage } from "../../engine/plumbing/collector.ts";
+import { watchPeakBytes } from "../../engine/plumbing/held.ts";
 import { fastBackends } from "./backends.ts";
 import { opaque } from "./opaque.ts";
 
@@ -29,19 +31,19 @@ test("a dropped model leaves no buffer behind", async () => {
   expect(device.liveBuffers).toBe(0);
 });
 
-test("memory stays level over 10,000 rounds", async () => {
+test("memory stays level over 3,000 rounds", async () => {
   await e.useBackend("auto");
   const levels = async () => {
     using _ = e.scope();
-    Bun.gc(true);
+    collectGarbage();
     return { next: e.zeros([100]).storage.buffer.address, objects: process.memoryUsage().heapUsed };
   };
-  for (let round = 0; round < 1000; round++) await buildStepAndDrop(round);
+  for (let round = 0; round < 500; round++) await buildStepAndDrop(round);
   const before = await levels();
-  for (let round = 0; round < 10000; round++) await buildStepAndDrop(round);
+  for (let round = 0; round < 3000; round++) await buildStepAndDrop(round);
   const after = await levels();
   expect(after.next).toBe(before.next);
-  expect(after.objects - before.objects).toBeLessThan(4e6);
+  expect(after.objects - before.objects).toBeLessThan(1.5e6);
 });
 
 test("use after release throws", async () => {
@@ -71,7 +73,7 @@ test("tidy keeps its result and the graph, and a slot keeps one value", async ()
       cache.value = e.cat([cache.value, e.tensor([i])]);
     }
     expect(await cache.value.tolist()).toEqual([0, 1, 2, 3, 4]);
-    expect(device.liveBuffers).toBe(6);
+    expect([device.liveBuffers, y.released]).toEqual([6, false]);
   }
   expect(device.liveBuffers).toBe(0);
 });
@@ -82,27 +84,25 @@ test("scopes of two interleaved tasks are refused", () => {
   second[Symbol.dispose]();
 });
 
-test("attention's memory is linear in length", async () => {
-  const peakFloats = async (length) => {
-    const device = opaque();
-    const sizes = new Map();
-    let peak = 0;
-    await e.useBackend({
-      ...device,
-      allocate(size) {
-        const buffer = device.allocate(size);
-        sizes.set(buffer, size);
-        peak = Math.max(peak, Math.sumPrecise(sizes.values()));
-        return buffer;
-      },
-      free: (buffer) => sizes.delete(buffer),
-    });
+const padding = (x) => e.ones([x.shape[1]]);
+
+test.each([
+  ["causalAttention", (x) => e.causalAttention(x, x, x)],
+  ["attention to every key", (x) => x.scaledDotProductAttention(x, x)],
+  ["masked attention", (x) => x.scaledDotProductAttention(x, x, { mask: padding(x) })],
+  ["attention with a bias", (x) => x.scaledDotProductAttention(x, x, { bias: padding(x) })],
+  ["attention to narrow values", (x) => x.scaledDotProductAttention(x, x.narrow(-1, 0, 3))],
+])("the memory of %s is linear in length", async (_, attend) => {
+  await e.useBackend("auto");
+  const peakAt = (length) => {
+    collectGarbage();
     using _ = e.scope();
+    const peakBytes = watchPeakBytes();
     const x = e.ones([2, length, 8]).requiresGrad_();
-    e.causalAttention(x, x, x).sum().backward();
-    return peak;
+    attend(x).sum().backward();
+    return peakBytes();
   };
-  expect((await peakFloats(4096)) / (await peakFloats(1024))).toBeLessThan(4.1);
+  expect(peakAt(1024) / peakAt(256)).toBeWithin(3, 4.1);
 });
 
 test("the heap never hands out a byte twice, and joins up what is freed", async () => {

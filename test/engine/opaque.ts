@@ -68,8 +68,9 @@ export function opaque({ fusesAttention = true } = {}) {
     attention: fusesAttention
       ? {
           suits: inner.attention.suits,
-          forward: (views) => queue.push(() => inner.attention.forward(openAll(views))),
-          backward: (views) => queue.push(() => inner.attention.backward(openAll(views))),
+          forward: (views, rule) => queue.push(() => inner.attention.forward(openAll(views), rule)),
+          backward: (views, rule) =>
+            queue.push(() => inner.attention.backward(openAll(views), rule)),
         }
       : undefined,
   };

@@ -4,11 +4,18 @@
  * queries: the softmax needs no sums across lanes, and keys and values are read where they lie.
  */
 
-import type { FusedAttention, View } from "../../backend.ts";
+import type { AttentionRule, AttentionViews, FusedAttention, View } from "../../backend.ts";
 import { type Formula, IDENTITY, PLUS, TIMES } from "../../formula.ts";
-import { HIDE_FUTURE, OVER, SOFTMAX_GRADIENT, WEIGHT } from "../../ops/attention-formulas.ts";
+import {
+  HIDE,
+  HIDE_FUTURE,
+  LOWEST,
+  OVER,
+  SOFTMAX_GRADIENT,
+  WEIGHT,
+} from "../../ops/attention-formulas.ts";
 import { sizeOf } from "../../shape.ts";
-import { KEY_BLOCK, LOWEST, QUERY_BLOCK, suitsCpu, WIDEST_HEAD } from "../arithmetic.ts";
+import { KEY_BLOCK, QUERY_BLOCK, suitsCpu, WIDEST_HEAD } from "../arithmetic.ts";
 import { axesOf, walk } from "../axes.ts";
 import { from, type Matrix, matrixOf, rowsAt, transposed } from "../matrices.ts";
 import { type Blocks, inPlace, spreadOut } from "./blocks.ts";
@@ -16,12 +23,17 @@ import { positionOf } from "./formulas.ts";
 import type { Span } from "./machine.ts";
 import type { Program } from "./program.ts";
 
-type Views<Name extends string> = Record<Name | "q" | "k", View<Span>>;
+type Views<Name extends string> = AttentionViews<Span, Name>;
+/** One head's part of each view. */
+type Matrices<All> = { [Name in keyof All]: Matrix };
+type Scratch = ReturnType<typeof scratchAt>;
 
 /** One head's part in one block of queries. */
 interface Block {
   first: number;
   count: number;
+  /** The last key that the block's first query sees. Each later query sees one more. */
+  diagonal: number;
   /** The keys before this one are seen by the block's last query. */
   end: number;
   width: number;
@@ -84,22 +96,24 @@ export class Attention implements FusedAttention<Span> {
     this.#counting = rowsAt(address / 4, 0);
   }
 
-  forward(views: Views<"v" | "result" | "shift" | "total">): void {
+  forward(views: Views<"result" | "total">, rule: AttentionRule): void {
+    const { scale } = rule;
     const { blocks } = this;
     const crew = this.#crewFor(views);
-    this.#forEachBlock(views, ({ q, k, v, result, shift, total: totals }, block, member) => {
+    this.#forEachBlock(views, rule, (matrices, block, member) => {
+      const { q, v, result, shift, total: totals } = matrices;
       const { first, count, end, width, lanes } = block;
       if ((first / QUERY_BLOCK) % crew !== member) return;
-      const { scores, queries, sums, rows, turned } = scratchAt(blocks.team.scratch(), block);
+      const scratch = scratchAt(blocks.team.scratch(), block);
+      const { scores, queries, sums, rows, turned } = scratch;
       const [top, total, shrink] = rows;
-      const scale = 1 / Math.sqrt(width);
       const map = this.#mapper(lanes);
 
       blocks.copy(transposed(from(q, first)), queries, width, count);
       map(top, IDENTITY, [LOWEST]);
       map(total, IDENTITY, [0]);
       for (let key = 0; key < end; key += KEY_BLOCK) {
-        const keys = this.#score(k, queries, scores, key, block);
+        const keys = this.#score(matrices, scratch, key, block);
         map(shrink, IDENTITY, [top]);
         this.#raise(top, scores, keys, lanes);
         map(shrink, WEIGHT, [shrink, scale, top]);
@@ -123,7 +137,8 @@ export class Attention implements FusedAttention<Span> {
    * A crew deals out the blocks of keys, so that each row of dk and dv has one writer. What a block
    * of keys adds to dq is set aside, and added in the order that one thread would have followed.
    */
-  backward(views: Views<"v" | "grad" | "shift" | "along" | "dq" | "dk" | "dv">): void {
+  backward(views: Views<"grad" | "along" | "dq" | "dk" | "dv">, rule: AttentionRule): void {
+    const { scale } = rule;
     const { blocks } = this;
     const crew = this.#crewFor(views);
     const [keys, width] = views.k.shape.slice(-2);
@@ -145,13 +160,12 @@ export class Attention implements FusedAttention<Span> {
       }
     }
 
-    const visit = (matrices: Record<keyof typeof views, Matrix>, block: Block, member: number) => {
+    const visit = (matrices: Matrices<typeof views>, block: Block, member: number) => {
       const { q, k, v, grad, shift, along, dq, dk, dv } = matrices;
       const { first, count, end, lanes } = block;
       if (member * KEY_BLOCK >= end) return;
       const scratch = scratchAt(blocks.team.scratch(), block);
       const { scores, slopes, queries, grads, sums, rows, turned } = scratch;
-      const scale = 1 / Math.sqrt(width);
       const map = this.#mapper(lanes);
 
       blocks.copy(transposed(from(q, first)), queries, width, count);
@@ -161,7 +175,7 @@ export class Attention implements FusedAttention<Span> {
       const queryRows = blocks.pack(from(q, first), scratch.packedQueries, count, width);
       const gradRows = blocks.pack(from(grad, first), scratch.packedGrads, count, width);
       for (let key = member * KEY_BLOCK; key < end; key += crew * KEY_BLOCK) {
-        const keys = this.#score(k, queries, scores, key, block);
+        const keys = this.#score(matrices, scratch, key, block);
         map(scores, WEIGHT, [scores, scale, shifts], keys);
         blocks.multiply(scores, gradRows, from(dv, key), keys, count, width, true);
 
@@ -182,25 +196,31 @@ export class Attention implements FusedAttention<Span> {
       }
       if (crew === 1) blocks.copy(transposed(sums), from(dq, first), count, width);
     };
-    this.#forEachBlock(views, visit, crew > 1 ? addTerms : undefined);
+    this.#forEachBlock(views, rule, visit, crew > 1 ? addTerms : undefined);
     blocks.team.heap.free(aside);
   }
 
-  /** Fills `scores` for the keys from `key` on, with -∞ for the future. Gives how many keys. */
-  #score(k: Matrix, queries: Matrix, scores: Matrix, key: number, block: Block): number {
+  /** Fills `scores` for the keys from `key` on, with -∞ for those hidden. Gives how many keys. */
+  #score(matrices: Matrices<Views<never>>, scratch: Scratch, key: number, block: Block): number {
     const { blocks } = this;
-    const { count, end, width, lanes } = block;
+    const { k, bias, mask } = matrices;
+    const { queries, scores, slopes: spare } = scratch;
+    const { first, count, end, width, lanes } = block;
+    const map = this.#mapper(lanes);
     const keys = Math.min(KEY_BLOCK, end - key);
     blocks.multiply(from(k, key), inPlace(queries, true), scores, keys, width, lanes, false);
-    // The block's first query stands at this row, and each later one a row further down.
-    const diagonal = end - count - key;
+    const partOf = (table: Matrix): Matrix =>
+      blocks.copy(transposed(from(table, first, key)), spare, keys, count);
+    if (bias) map(scores, PLUS, [scores, partOf(bias)], keys);
+    if (mask) map(scores, HIDE, [scores, partOf(mask)], keys);
+    const diagonal = block.diagonal - key;
     const hidden = Math.max(0, diagonal + 1);
     if (hidden < keys) {
       const [part, keyPlaces] = [
         from(scores, hidden),
         transposed(from(this.#counting, 0, hidden - diagonal)),
       ];
-      this.#mapper(lanes)(part, HIDE_FUTURE, [part, this.#counting, keyPlaces], keys - hidden);
+      map(part, HIDE_FUTURE, [part, this.#counting, keyPlaces], keys - hidden);
     }
     return keys;
   }
@@ -241,9 +261,10 @@ export class Attention implements FusedAttention<Span> {
   }
 
   /** Each `member` of a head's crew visits every block. `gather` follows once all of them have. */
-  #forEachBlock<Name extends string>(
-    views: Views<Name>,
-    visit: (matrices: Record<keyof Views<Name>, Matrix>, block: Block, member: number) => void,
+  #forEachBlock<All extends Views<never>>(
+    views: All,
+    rule: AttentionRule,
+    visit: (matrices: Matrices<All>, block: Block, member: number) => void,
     gather?: (block: Block) => void,
   ): void {
     const { team } = this.blocks;
@@ -266,7 +287,9 @@ export class Attention implements FusedAttention<Span> {
       for (let first = start; first < last; first += QUERY_BLOCK) {
         const count = Math.min(QUERY_BLOCK, queries - first);
         const rounded = count === 1 ? 1 : Math.ceil(count / lanes) * lanes;
-        round.push({ first, count, end: keys - queries + first + count, width, lanes: rounded });
+        const diagonal = first + rule.diagonal;
+        const end = Math.min(keys, diagonal + count);
+        round.push({ first, count, diagonal, end, width, lanes: rounded });
       }
       team.divide(
         cycles,

@@ -1,5 +1,5 @@
 /** Copying and multiplying blocks that fit in the cache, on one thread, as calls of kernels. */
-import { HALF } from "../../backend.ts";
+import { BFLOAT16_STRIDE } from "../../backend.ts";
 import { IDENTITY } from "../../formula.ts";
 import { PRODUCT_RUN } from "../arithmetic.ts";
 import { from, type Matrix, rowsAt, transposed } from "../matrices.ts";
@@ -120,7 +120,7 @@ export class Blocks {
       return;
     }
     const whole = { a, b, c, rows, depth, columns, adds };
-    const halves = a.columnStep === HALF;
+    const halves = a.columnStep === BFLOAT16_STRIDE;
     const isVector = columns === 1 && rows > 1 && c.rowStep === 1;
     if (isVector && a.rowStep === 1 && !halves) {
       const row = transposed(rowsAt(b.position, b.rowStep));
@@ -153,7 +153,7 @@ export class Blocks {
     const height = 2 * team.machine.lanes;
     const [strips, runDepth] = [Math.floor(rows / height), Math.min(depth, PRODUCT_RUN)];
     const floats = runDepth * a.columnStep;
-    const [tail, halves] = [floats % 16, a.columnStep === HALF];
+    const [tail, halves] = [floats % 16, a.columnStep === BFLOAT16_STRIDE];
     const key = 2 * tail + Number(halves);
     this.#vectorKernels[key] ??= team.compile((program) => vectorKernel(program, tail, halves));
     // biome-ignore format: a line for each operand
@@ -174,7 +174,8 @@ export class Blocks {
     const vectors = Math.ceil(Math.min(width, columns) / lanes);
     const tallest = Math.min(MOST_ROWS, Math.floor((tile.rows * tile.vectors) / vectors));
     // JavaScriptCore makes slow code of an address that has both an index and an offset.
-    const knowsA = a.columnStep === HALF || (a.columnStep === 1 && target.name === "native");
+    const knowsA =
+      a.columnStep === BFLOAT16_STRIDE || (a.columnStep === 1 && target.name === "native");
     const aStep = knowsA ? 4 * a.columnStep : 0;
     const bStep = b.ours ? 4 * b.rowStep : 0;
     const runDepth = Math.min(depth, PRODUCT_RUN);

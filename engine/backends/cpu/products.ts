@@ -1,5 +1,5 @@
 /** `matmul` on a CPU: copy a block of B into the cache, and run all of A's rows past it. */
-import { HALF, type View } from "../../backend.ts";
+import { BFLOAT16_STRIDE, type View } from "../../backend.ts";
 import { PLUS } from "../../formula.ts";
 import { rowMajor, sizeOf } from "../../shape.ts";
 import { PRODUCT_RUN } from "../arithmetic.ts";
@@ -56,7 +56,7 @@ export class Products {
   #product(a: Matrix, b: Matrix, c: Matrix, rows: number, depth: number, columns: number): void {
     // A few rows times a weight, as in decoding. And only a left operand can hold bfloat16s.
     const fewRows = b.columnStep !== 1 && rows <= FEW_ROWS && rows < columns && rows <= depth;
-    if (fewRows || b.rowStep === HALF) {
+    if (fewRows || b.rowStep === BFLOAT16_STRIDE) {
       for (let m = 0; m < rows; m += FEW_ROWS) {
         this.#turned(from(a, m), b, from(c, m), Math.min(FEW_ROWS, rows - m), depth, columns);
       }
