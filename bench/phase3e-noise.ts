@@ -11,7 +11,7 @@ import {
   loadArc,
   queryPairOf,
 } from "../phases/arc/mod.ts";
-import { shownGrids } from "../phases/phase3e/locality/grids.ts";
+import { shownGrids, withRelated } from "../phases/phase3e/locality/grids.ts";
 import { measureLifts, minus, withInterval } from "../phases/phase3e/locality/lift.ts";
 import { nearestUnder } from "../phases/phase3e/locality/nearest.ts";
 import {
@@ -35,7 +35,7 @@ export async function coverage(options: ArcOptions, metric: VectorMetric, count:
   const byTask = (await loadArc(options, "phase3e")).tasks
     .filter(isPrimary)
     .map((task) => contextsOf(task).map((one) => ({ ...one, answer: queryPairOf(task, one) })));
-  const contexts = byTask.flat();
+  const contexts = withRelated(byTask.flat());
   const ids = [...shownGrids(contexts).keys()];
   const neighbors = await Array.fromAsync({ length: count }, (_, n) =>
     nearestUnder(inThisThread, "", noise(`noise ${n}`, metric, ids), contexts),

@@ -39,6 +39,9 @@ const study: Study<ArcOptions & OracleOptions> = {
   description: "Phase 3E: do ARC contexts with close signatures need the same kind of rule?",
   options: (command) => addArcOptions(command.addOption(oracleOption())),
   specs: SPECS,
+  amendments: [
+    "After our own oracle had given its verdict, we wrote a second to reproduce the labels that the protocol's authors published, with those in view, and made it the default.",
+  ],
   subcommands: [gridsTool, locality, inspect],
   rebuild,
   upgrade,

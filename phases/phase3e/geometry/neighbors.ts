@@ -7,6 +7,8 @@ import type { Layout } from "./fingerprint.ts";
 export interface Point<Item> extends Layout<Item> {
   readonly id: string;
   readonly taskId: string;
+  /** Other tasks whose contexts cannot be its neighbours. They are the same for all of its task. */
+  readonly related?: readonly string[];
 }
 
 /** Two contexts of different tasks, by id. */
@@ -58,7 +60,7 @@ export function bruteForce<Item>(
   wanted: Wanted,
 ): Neighborhood {
   const links = universe
-    .filter((other) => other.taskId !== context.taskId)
+    .filter(({ taskId }) => taskId !== context.taskId && !context.related?.includes(taskId))
     .map((other) => ({
       from: context.id,
       to: other.id,

@@ -62,6 +62,7 @@ function indexTask(points: readonly Point<Row>[]) {
     members: conditioning.map((pair) => keys.indexOf(keyOf(pair))),
   }));
   return {
+    related: new Set(points[0].related),
     contexts,
     pairs,
     queries: contexts.map(({ query }) => query),
@@ -177,7 +178,9 @@ export function neighborSearch(
       members,
       shortlist: new Shortlist(wanted),
     }));
-    for (const other of tasks.values()) if (other !== own) visit(sources, pairs, other);
+    for (const [otherId, other] of tasks) {
+      if (other !== own && !own.related.has(otherId)) visit(sources, pairs, other);
+    }
     return sources.map(({ shortlist }) => neighborhoodOf(shortlist.links, wanted));
   };
 }

@@ -1,9 +1,10 @@
-/** From the neighbours and sketches on disk to the ranking. A run and `verify` both take this road. */
+/** From the neighbours and sketches on disk to the ranking. A run and `verify` both call this. */
 import { type Context, compareText } from "../../arc/mod.ts";
 import { type Gate, gate, toCsv, toJsonLines, total } from "../../run/mod.ts";
 import { formatDistance } from "../geometry/distance.ts";
 import { type Link, nearestFirst } from "../geometry/neighbors.ts";
 import type { Oracle, Sketched } from "../oracle/oracle.ts";
+import type { Related } from "./grids.ts";
 import { measureLifts, minus, withInterval } from "./lift.ts";
 import { BUILT_IN } from "./representations.ts";
 
@@ -24,13 +25,14 @@ export const SOURCE = new Map([
 type NeighborRow = ReturnType<typeof neighborRows>[number];
 
 export function neighborRows(
-  contexts: readonly Context[],
+  contexts: readonly Related<Context>[],
   found: readonly { name: string; neighbors: readonly Link[] }[],
 ) {
   const linksFrom = found.map(({ neighbors }) => Map.groupBy(neighbors, ({ from }) => from));
-  return contexts.map(({ id, taskId, conditioning }) => ({
+  return contexts.map(({ id, taskId, related, conditioning }) => ({
     context_id: id,
     task_id: taskId,
+    related,
     demonstrations: conditioning.length,
     nearest: found.map(({ name }, i) => ({
       representation: name,
@@ -45,9 +47,10 @@ export type Ranked = ReturnType<typeof rank>[number];
 function rank(oracle: Oracle, rows: readonly NeighborRow[], sketched: readonly Sketched[]) {
   const names = rows[0].nearest.map(({ representation }) => representation);
   const measured = measureLifts(
-    rows.map(({ context_id, task_id, demonstrations }, i) => ({
+    rows.map(({ context_id, task_id, related, demonstrations }, i) => ({
       id: context_id,
       taskId: task_id,
+      related,
       demonstrations,
       tokens: oracle.tokens(sketched[i].sketch),
     })),

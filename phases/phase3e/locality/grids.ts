@@ -39,7 +39,26 @@ export function shownGrids(contexts: readonly Context[]): Map<string, Grid> {
   return new Map(entries.sort(([a], [b]) => compareText(a, b)));
 }
 
-/** A slip of the hand must not put grids in the place of somebody's features. */
+/** A context, with the other tasks that show a grid which its own task shows. */
+export type Related<One> = One & { readonly related?: readonly string[] };
+
+/** Any representation finds such tasks near, even noise, and their rules are often alike. */
+export function withRelated<One extends Context>(contexts: readonly One[]): Related<One>[] {
+  const byTask = Map.groupBy(contexts, ({ taskId }) => taskId);
+  const shown = [...byTask].flatMap(([taskId, own]) =>
+    [...shownGrids(own).keys()].map((grid) => ({ taskId, grid })),
+  );
+  const related = new Map<string, Set<string>>();
+  for (const sharers of Map.groupBy(shown, ({ grid }) => grid).values()) {
+    for (const { taskId } of sharers) {
+      const others = related.getOrInsert(taskId, new Set());
+      for (const other of sharers) if (other.taskId !== taskId) others.add(other.taskId);
+    }
+  }
+  return contexts.map((one) => ({ ...one, related: [...(related.get(one.taskId) ?? [])].sort() }));
+}
+
+/** Only a grids file is replaced, so that a mistyped `--out` cannot destroy a file of features. */
 function mayReplace(file: string): boolean {
   if (!existsSync(file)) return true;
   if (!statSync(file).isFile()) return false;

@@ -1,11 +1,20 @@
 /** Lift: how much more alike neighbours' sketches are than chance. See specs/phase3e-locality.md. */
-import { bootstrap, interval, total } from "../../run/mod.ts";
+import {
+  bootstrap,
+  type Interval,
+  interval,
+  intervalRule,
+  studentMultiplier,
+  total,
+} from "../../run/mod.ts";
 import type { Link } from "../geometry/neighbors.ts";
 import { jaccardDistance, tokenNumbers } from "../oracle/sketch.ts";
 
 export interface Labelled {
   readonly id: string;
   readonly taskId: string;
+  /** Tasks that cannot be its neighbours, and so are left out of its chance. */
+  readonly related?: readonly string[];
   readonly demonstrations: number;
   /** Its sketch, as the oracle's tokens. */
   readonly tokens: string[];
@@ -16,14 +25,18 @@ export interface ScoredLink extends Link {
   readonly chance: number;
 }
 
-/** A lift, with all that its interval needs. Each part is linear, so lifts can be subtracted. */
+/** A lift, with all that its interval needs. Its sums are linear, so lifts can be subtracted. */
 export interface Lift {
   readonly value: number;
   /** How much each task adds to it: by the links from it, by those to it, and through chance. */
   readonly byTask: ReadonlyMap<string, number>;
   /** How much the links between each two tasks add. Both tasks' shares hold this. */
   readonly byPair: ReadonlyMap<string, number>;
+  /** How many tasks it rests on, in effect. They are few if a few are everyone's neighbours. */
+  readonly effectiveTasks: number;
 }
+
+const sumOfSquares = (values: Iterable<number>): number => total([...values].map((x) => x * x));
 
 function add(sums: Map<string, number>, key: string, amount: number): void {
   sums.set(key, (sums.get(key) ?? 0) + amount);
@@ -45,10 +58,11 @@ export function measureLifts(
     inChance: new Float64Array(contexts.length),
   }));
 
-  for (const [source, { id, taskId }] of contexts.entries()) {
+  for (const [source, { id, taskId, related = [] }] of contexts.entries()) {
+    const leftOut = new Set([taskId, ...related]);
     const alike = labels.map((other) => 1 - jaccardDistance(labels[source], other));
     for (const [demonstrations, everyone] of pools) {
-      const pool = everyone.filter((place) => contexts[place].taskId !== taskId);
+      const pool = everyone.filter((place) => !leftOut.has(contexts[place].taskId));
       const chance = total(pool.map((place) => alike[place])) / pool.length;
       for (const { linksFrom, links, inChance } of tallies) {
         const found = (linksFrom.get(id) ?? []).filter(
@@ -75,7 +89,11 @@ export function measureLifts(
       for (const taskId of ends) add(byTask, taskId, residual);
       add(byPair, JSON.stringify(ends), residual);
     }
-    return { links, lift: { value, byTask, byPair } };
+    // A task's weight in the variance is the square of the number of links that end in it.
+    const arriving = Map.groupBy(links, ({ to }) => contexts[placeOf(to)].taskId);
+    const weights = [...arriving.values()].map(({ length }) => length * length);
+    const effectiveTasks = (total(weights) * total(weights)) / sumOfSquares(weights);
+    return { links, lift: { value, byTask, byPair, effectiveTasks } };
   });
 }
 
@@ -86,20 +104,26 @@ export function minus(a: Lift, b: Lift): Lift {
     for (const [key, amount] of b[part]) add(sums, key, -amount);
     return sums;
   };
-  return { value: a.value - b.value, byTask: subtract("byTask"), byPair: subtract("byPair") };
+  return {
+    value: a.value - b.value,
+    byTask: subtract("byTask"),
+    byPair: subtract("byPair"),
+    effectiveTasks: Math.min(a.effectiveTasks, b.effectiveTasks),
+  };
 }
 
-/** The 95% interval, by resampling the tasks, of which there must be three or more. */
-export function withInterval({ value, byTask, byPair }: Lift): {
-  lift: number;
-  low: number;
-  high: number;
-} {
-  const squares = (sums: Lift["byTask"]) => total([...sums.values()].map((x) => x * x));
+/** The lift with its 95% interval over tasks, of which there must be three or more. */
+export function withInterval({ value, byTask, byPair, effectiveTasks }: Lift) {
+  const variance = sumOfSquares(byTask.values());
   // A pair of tasks is in the shares of both, but varies only once.
-  const countedTwice = Math.min(1 / 2, squares(byPair) / squares(byTask) || 0);
+  const countedTwice = Math.min(1 / 2, sumOfSquares(byPair.values()) / variance || 0);
   const scale = (Math.sqrt(1 - countedTwice) * byTask.size) / (byTask.size - 2);
-  const found = interval(bootstrap([...byTask.values()], (drawn) => value + scale * total(drawn)));
-  if (!found) throw new RangeError("an interval needs three tasks or more");
-  return { lift: value, low: found.low, high: found.high };
+  if (intervalRule() === "percentile") {
+    const resampled = bootstrap([...byTask.values()], (drawn) => value + scale * total(drawn));
+    const { low, high } = interval(resampled) as Interval;
+    return { lift: value, low, high };
+  }
+  const t = studentMultiplier(95, Math.min(effectiveTasks, byTask.size - 1));
+  const reach = t * scale * Math.sqrt(variance);
+  return { lift: value, low: value - reach, high: value + reach };
 }

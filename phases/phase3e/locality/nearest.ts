@@ -5,7 +5,7 @@ import { mapLayout } from "../geometry/fingerprint.ts";
 import { type Metric, type MetricName, metricOf } from "../geometry/metrics.ts";
 import type { Link, Point } from "../geometry/neighbors.ts";
 import { findNeighbors, inBatches } from "../stages.ts";
-import { gridId, shownGrids } from "./grids.ts";
+import { gridId, type Related, shownGrids } from "./grids.ts";
 import type { Representation } from "./representations.ts";
 
 export const NEIGHBORS = 5;
@@ -46,7 +46,7 @@ export async function nearestUnder(
   run: Pick<Run, "stage">,
   label: string,
   { name, metric, items: byId }: Representation,
-  contexts: readonly Context[],
+  contexts: readonly Related<Context>[],
   maxWorkers?: number,
 ): Promise<readonly Link[]> {
   const items = [...shownGrids(contexts).keys()].map((id) => byId.get(id));
@@ -60,6 +60,7 @@ export async function nearestUnder(
   const universe: Point<unknown>[] = contexts.map((context) => ({
     id: context.id,
     taskId: context.taskId,
+    related: context.related,
     ...mapLayout(context, (grid) => byId.get(gridId(grid))),
   }));
   const search = { universe, metric, scale, k: NEIGHBORS };

@@ -1,8 +1,15 @@
 /** `phase3e.ts locality`: which representation's nearest contexts need the same kind of rule? */
 import { Option } from "commander";
-import { type ArcOptions, addArcOptions, rebuildArc, splitCsv } from "../../arc/mod.ts";
+import {
+  type ArcOptions,
+  addArcOptions,
+  type Context,
+  rebuildArc,
+  splitCsv,
+} from "../../arc/mod.ts";
 import {
   InputError,
+  intervalRule,
   nonEmpty,
   type Study,
   toJsonLines,
@@ -15,7 +22,7 @@ import { jsonLines } from "../output/rebuild.ts";
 import { SPECS } from "../settings.ts";
 import { sketchContexts } from "../stages.ts";
 import { NEIGHBOR_FILE, neighborRows, outcomeOf, RECEIPT_FILE, SKETCH_FILE } from "./findings.ts";
-import { shownGrids } from "./grids.ts";
+import { type Related, shownGrids, withRelated } from "./grids.ts";
 import { NEIGHBORS, nearestUnder } from "./nearest.ts";
 import { report } from "./report.ts";
 import {
@@ -31,6 +38,20 @@ interface Options extends ArcOptions, OracleOptions {
 }
 
 const EXPLORATORY = "the test by rank is not part of the protocol";
+
+/** The contexts that take part. A result from before the amendment kept no tasks apart. */
+function primaryOf(contexts: readonly Context[]): Related<Context>[] {
+  const own = contexts.filter(isPrimary);
+  const primary: Related<Context>[] = intervalRule() === "percentile" ? own : withRelated(own);
+  const tasks = new Map(primary.map(({ taskId, related = [] }) => [taskId, related]));
+  if (tasks.size < 3) {
+    throw new InputError("the register needs three tasks or more in the test split");
+  }
+  if ([...tasks.values()].filter((related) => related.length < tasks.size - 1).length < 3) {
+    throw new InputError("nearly all test tasks share grids, and such tasks cannot be neighbours");
+  }
+  return primary;
+}
 
 export const locality: Study<Options> = {
   name: "locality",
@@ -52,6 +73,9 @@ export const locality: Study<Options> = {
       .addOption(oracleOption());
   },
   specs: { ...SPECS, locality_spec_hash: "specs/phase3e-locality.md" },
+  amendments: [
+    "Tasks that share a grid are no longer compared, and intervals are Student's, since noise had shown a false lift and intervals that were too narrow.",
+  ],
 
   async plan(options) {
     const { features = [], metric } = options;
@@ -60,9 +84,7 @@ export const locality: Study<Options> = {
       options,
       "locality",
     );
-    if (register.filter(isPrimary).length < 3) {
-      throw new InputError("the register needs three tasks or more in the test split");
-    }
+    const primary = primaryOf(contexts);
     const ids = [...shownGrids(contexts).keys()];
     const own = await readRepresentations(features, metric, ids);
     const digests = Object.fromEntries(own.map(({ name, digest }) => [`features ${name}`, digest]));
@@ -75,7 +97,6 @@ export const locality: Study<Options> = {
 
       async execute(run) {
         // Before the barrier: each representation's neighbours. A worker holds one at a time.
-        const primary = contexts.filter(isPrimary);
         const sizes = own.map(({ bytes }) => bytes);
         const needs = {
           purpose: "comparing these features",
