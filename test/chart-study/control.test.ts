@@ -18,6 +18,7 @@ import { pack } from "../../phases/chart/outcomes/evidence.ts";
 import { controlReport } from "../../phases/chart/report/control.ts";
 import { generateFlat } from "../../phases/chart/training/rooms.ts";
 import { replayScene } from "../../phases/gaussiangpt/mod.ts";
+import { reportFiles } from "../../phases/run/reporting/files.ts";
 import { blind, fullScene, planted, writeReport } from "../chart/planted.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
 import { readJson } from "../support/mod.ts";
@@ -99,10 +100,14 @@ testWithChromium(
       .map(({ name }) => name);
     expect(failed.slice(0, 2)).toEqual(["sham_other_y", "rdrop_removes_defect"]);
     const standing = { kind: "demo", reasons: ["it is a test"] };
-    const { opening, page } = controlReport(concluded, evidence.audits, "smoke", standing);
-    expect(opening.lead).toContain("wrongly said yes to the sham with a misplaced defect.");
+    const report = controlReport(concluded, evidence.audits);
+    expect(report.lead).toContain("wrongly said yes to the sham with a misplaced defect.");
     await using browser = await startBrowser();
-    const files = { ...concluded.files, ...controlEvidenceFiles(evidence), "report.html": page };
+    const files = {
+      ...concluded.files,
+      ...controlEvidenceFiles(evidence),
+      ...reportFiles({ ...concluded, report, receiptFile: "receipt.json" }, standing),
+    };
     expect(
       await auditReport(browser, writeReport(files, [concluded.receipt, concluded.gates])),
     ).toEqual([]);
@@ -114,8 +119,7 @@ test.each([
   ["undecided", [], "A sham fooled it, and it could not judge the planted defect."],
 ])("the opening names a sham that passes when the plant is %s", async (_, ofPlant, answer) => {
   const { evidence, concluded } = await fooled(ofPlant);
-  const standing = { kind: "demo", reasons: ["it is a test"] };
-  const { opening } = controlReport(concluded, evidence.audits, "smoke", standing);
+  const opening = controlReport(concluded, evidence.audits);
   expect(opening.answer).toBe(answer);
   expect(opening.lead).toContain("wrongly said yes to the sham with a misplaced defect.");
 });

@@ -8,7 +8,7 @@ import {
   undecidable,
   VERDICTS,
 } from "../../phases/chart/outcomes/verdict.ts";
-import { armsFinding } from "../../phases/chart/report/outcomes-opening.ts";
+import { armsFinding } from "../../phases/chart/report/outcomes.ts";
 import { studyOpening } from "../../phases/chart/report/study.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
 

@@ -1,15 +1,13 @@
-// The audit's report under every verdict: what it blames, and how it reads in a browser.
+// What the chart's reports say: what they blame, what they draw, and what they explain.
 
 import { expect, test } from "bun:test";
-import { curveFiles, curvesOf } from "../../phases/chart/gates/curves.ts";
-import { decideGates, gateRows, tableFiles } from "../../phases/chart/gates/decide.ts";
-import { auditReport } from "../../phases/chart/report/audit.ts";
-import { auditOpening } from "../../phases/chart/report/audit-opening.ts";
+import { curvesOf } from "../../phases/chart/gates/curves.ts";
+import { decideGates } from "../../phases/chart/gates/decide.ts";
+import { auditOpening } from "../../phases/chart/report/audit.ts";
+import { explained } from "../../phases/chart/report/terms.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
-import { toTable } from "../../phases/chart/tables.ts";
-import { startBrowser, testWithChromium } from "../support/browser.ts";
-import { auditReport as faultsOf } from "../support/report.ts";
-import { CHANGES, fullScene, PASSING, planted, writeReport } from "./planted.ts";
+import { auditPage } from "./audit-page.ts";
+import { CHANGES, PASSING, planted } from "./planted.ts";
 
 const noisy = planted.map((row) => ({ ...row, dropout_js: row.dropout_js === null ? null : 1 }));
 
@@ -51,28 +49,34 @@ test("the curves show a jump where it was planted, and its link to the seams", (
   expect([seams.length, seams[9].y - seams[0].y > 1]).toEqual([10, true]);
 });
 
-testWithChromium("the page of a pass, and of each failed gate, reads on any screen", async () => {
-  await using browser = await startBrowser();
-  const shown = { id: "0", rollout: await fullScene(24) };
-  const about = { standing: { kind: "binding", reasons: [] } };
-  for (const verdict of ["premise_holds", "g2_failed", "g1_failed", "scenes_do_not_fit"]) {
-    const stopped = /^(g1|scenes)/.test(verdict) && { effects: undefined };
-    const tables = { ...PASSING, ...CHANGES[verdict], ...stopped };
-    const { files } = auditReport(
-      { tables, jumps: [], shown },
-      decideGates(tables),
-      USUAL_RULES,
-      about,
-    );
-    const folder = writeReport(
-      {
-        ...tableFiles(tables),
-        ...curveFiles(tables.effects),
-        "gates.csv": toTable(gateRows(decideGates(tables))),
-        ...files,
-      },
-      decideGates(tables),
-    );
-    expect(await faultsOf(browser, folder)).toEqual([]);
-  }
+test("the page opens with a scene, and explains JS in each part that uses it", async () => {
+  const page = await auditPage(PASSING);
+  expect(page.split("</header>")[0]).toContain('<use href="#marked"');
+  const parts = page
+    .split("<section")
+    .slice(1)
+    .filter((part) => /\bJS\b/.test(part));
+  expect(parts.length).toBeGreaterThan(2);
+  for (const part of parts) expect(part).toContain("<dt>JS</dt>");
+});
+
+test("a section explains the symbols that it uses, and no others", () => {
+  const { source } = explained("Arms", "Same-chart R-Drop has the lower NLL at β = 1 (see JSON).");
+  expect([...source.matchAll(/<dt>(.*?)</g)].map(([, term]) => term)).toEqual([
+    "NLL",
+    "R-Drop",
+    "β",
+  ]);
+  expect(explained("Nothing", null).source).toBe("");
+});
+
+test("what was not measured is not plotted", async () => {
+  const plots = ["on a few of the window", "At similar steps where it stays", "JS by kind of step"];
+  const drawn = async (effects) => {
+    const page = await auditPage({ ...PASSING, effects });
+    return plots.filter((words) => page.includes(words));
+  };
+  expect(await drawn(planted)).toEqual(plots);
+  const stable = planted.filter(({ kind }) => kind === "stable");
+  expect(await drawn(stable.map((row) => ({ ...row, dropout_js: null })))).toEqual([]);
 });

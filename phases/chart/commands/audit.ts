@@ -22,6 +22,7 @@ import { emptyReasons, emptyShare } from "../gates/empty.ts";
 import { runFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
 import { auditReport } from "../report/audit.ts";
+import { jumpFiles } from "../report/effects.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
 import { AMENDED, samplerReasons, whyNoStableSteps } from "../rules.ts";
@@ -179,16 +180,12 @@ export const auditCommand: Study<Options> = {
           ...stored,
           "past-gates": pastGates,
         });
-        const report = auditReport(audit, judged, rules, {
-          ...rerun,
-          standing: run.standing,
-        });
         return {
-          files: { ...tables, ...report.files },
+          files: { ...tables, ...jumpFiles(audit) },
           receiptFile: "receipt.json",
           receipt: { ...receipt, model: config },
           gates,
-          opening: report.opening,
+          report: { ...auditReport(audit, judged, rules), ...rerun },
           summary: [...copyNotices(files), ...onlyTrue(!judged.G3 && PAST_GATES_HINT)],
         };
       },

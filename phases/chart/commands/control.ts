@@ -68,18 +68,17 @@ async function runControl(run: Run, { profile }: Options): Promise<Outcome> {
     run.doesNotBind(reason);
   }
   const concluded = concludeControl(evidence, size);
-  const { opening, page } = controlReport(concluded, audits, profile, run.standing);
+  const rerun = ["bun", "phases/chart.ts", "control", { profile }];
   const trained = [base, ...taught, ...arms];
   const files = { ...concluded.files, ...controlEvidenceFiles(evidence) };
   for (const { name, checkpoint } of models) files[`checkpoints/${name}.safetensors`] = checkpoint;
   return {
-    files: { ...files, "losses.csv": lossTable(trained), "report.html": page },
+    files: { ...files, "losses.csv": lossTable(trained) },
     receiptFile: "receipt.json",
     receipt: { ...concluded.receipt, profile, ...AMENDED, compute: trained.map(computeOf) },
     gates: concluded.gates,
     manifest: peakMemory(),
-    opening,
-    summary: [],
+    report: { ...controlReport(concluded, audits), rerun },
   };
 }
 

@@ -74,23 +74,19 @@ const FEATURES = "measurements/features.safetensors";
 function concludeEvaluation(
   findings: Findings,
   evidence: Evidence | undefined,
-  { inputs, settings, standing }: Pick<StoredResult, "inputs" | "settings" | "standing">,
+  { inputs, settings }: Pick<StoredResult, "inputs" | "settings">,
 ): Outcome {
   const checks = checksOf(findings, rulesOf(settings));
   const [verdict, claims] = [outcomeVerdict(checks), claimsOf(null, checks)];
   const { profile, method, split } = settings as Settings;
   const rerun = rerunOf(["evaluate"], inputs, { split: split && "SPLIT", profile, method });
-  const report =
-    evidence && evaluationReport({ findings, checks, claims, evidence }, { ...rerun, standing });
-  const files = { ...findingFiles(findings), ...(report && { "report.html": report.page }) };
   const decided = { branch: verdict, claims, checks: recordedChecks(checks, findings) };
   return {
-    files,
+    files: findingFiles(findings),
     receiptFile: "receipt.json",
     receipt: { ...decided, ...settings, scenes: scenesNote(inputs) },
     gates: checks.map(({ result }) => result),
-    opening: report?.opening,
-    summary: [],
+    report: evidence && { ...evaluationReport(findings, checks, claims, evidence), ...rerun },
   };
 }
 
@@ -148,7 +144,7 @@ export const evaluateCommand: Study<Options> = {
         // Features that lack a real chunk are refused now, before any scene is generated.
         if (embed) real.chunks.flat().forEach(embed);
         const evidence = { real, systems: await measureAll(run, "measure", measuring, systems) };
-        const recorded = { inputs: planned.inputs, settings, standing: run.standing };
+        const recorded = { inputs: planned.inputs, settings };
         const outcome = concludeEvaluation(findingsOf(evidence, method, embed), evidence, recorded);
         Object.assign(outcome.files, evidenceFiles("test", evidence));
         const costs = armCosts(run, systems, { measuring: "measure" });

@@ -11,7 +11,7 @@ import {
 import { memoryBudget, type StoredResult, type Study, total } from "../../run/mod.ts";
 import { printEstimate } from "../budget/estimate.ts";
 import { decodersThatFit } from "../budget/memory.ts";
-import { sceneFiles } from "../report/scenes.ts";
+import { meshFiles, scenesReport } from "../report/scenes.ts";
 import { type RolloutSettings, runRollouts } from "../rollouts.ts";
 import { stepKind } from "../states.ts";
 import { fromTable, toTable } from "../tables.ts";
@@ -49,11 +49,7 @@ const REASONS = ["generated scenes decide no gate"];
 
 type Settings = RolloutSettings & { weights?: string };
 
-async function outcomeOf(
-  rollouts: Rollout[],
-  settings: Settings,
-  { inputs, standing }: Pick<StoredResult, "inputs" | "standing">,
-) {
+async function outcomeOf(rollouts: Rollout[], settings: Settings, inputs: StoredResult["inputs"]) {
   const { size, seed, sampler, sampling } = settings;
   const metadata = {
     scene_cols: [...size],
@@ -78,14 +74,14 @@ async function outcomeOf(
     ...rolloutValues(settings),
     weights: settings.weights,
   });
-  const report = sceneFiles(rollouts, counts, { ...rerun, standing });
+  const report = { ...scenesReport(rollouts, counts), ...rerun };
   const files = {
     ...(await sidecarFiles(rollouts, metadata)),
-    ...report.files,
+    ...meshFiles(rollouts),
     "states.csv": toTable(states),
   };
   const receipt = { branch: "generated", ...counts, ...metadata };
-  return { files, receiptFile: "receipt.json", receipt, opening: report.opening, summary: [] };
+  return { files, receiptFile: "receipt.json", receipt, report };
 }
 
 /** Any feature of any model fits in this. */
@@ -140,14 +136,14 @@ export const generateCommand: Study<RolloutOptions & ModelOptions> = {
         const model = await load();
         const scenes = await runRollouts(run, model, settings, options.batch);
         const rollouts = scenes.map(({ rollout }) => rollout);
-        return outcomeOf(rollouts, settings, { inputs, standing: run.standing });
+        return outcomeOf(rollouts, settings, inputs);
       },
     };
   },
 
   async rebuild(result) {
     const settings = result.settings as unknown as Settings;
-    const outcome = await outcomeOf(await storedRollouts(result), settings, result);
+    const outcome = await outcomeOf(await storedRollouts(result), settings, result.inputs);
     return { ...outcome, reasons: REASONS };
   },
 };

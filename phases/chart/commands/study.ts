@@ -35,7 +35,8 @@ import { findingsOf } from "../outcomes/findings.ts";
 import { asSystem, measureAll, withBase } from "../outcomes/measure.ts";
 import { candidatesOf, choose, tuningRecipes } from "../outcomes/tuning.ts";
 import { PROFILES, type Profile } from "../profiles.ts";
-import { studyReport } from "../report/study.ts";
+import { jumpFiles } from "../report/effects.ts";
+import { lossCurveFiles, studyReport } from "../report/study.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { runRollouts, usualRollouts } from "../rollouts.ts";
 import { AMENDED, USUAL_RULES } from "../rules.ts";
@@ -141,14 +142,14 @@ async function outcomeOf(
     "y-range": settings.y_range,
     "past-gates": settings.profile === "full" && settings.past_gates,
   });
-  const report = await studyReport(made, concluded, { ...rerun, standing: run.standing });
   const files: Outcome["files"] = {
     ...concluded.files,
     ...(validation && evidenceFiles("validation", validation)),
     ...(ablated && evidenceFiles("ablation", ablated)),
     ...(test && evidenceFiles("test", test)),
     "losses.csv": lossTable(trained),
-    ...report.files,
+    ...lossCurveFiles(trained),
+    ...(made.audit && jumpFiles(made.audit)),
   };
   for (const one of trained) files[`checkpoints/${one.recipe.name}.safetensors`] = one.checkpoint;
   return {
@@ -160,7 +161,7 @@ async function outcomeOf(
       ...peakMemory(),
       ...armCosts(run, test?.systems ?? [], { training: "arms", measuring: "measure" }),
     },
-    opening: report.opening,
+    report: { ...(await studyReport(made, concluded)), ...rerun },
     summary: onlyTrue(!test && PAST_GATES_HINT),
   };
 }

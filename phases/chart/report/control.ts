@@ -2,8 +2,8 @@
 
 import type { Rollout } from "../../gaussiangpt/mod.ts";
 import {
-  badge,
   barChart,
+  type Content,
   figure,
   gateTable,
   type Html,
@@ -13,23 +13,28 @@ import {
   NOT_APPLICABLE,
   type Opening,
   paragraph,
-  reportPage,
-  type Standing,
-  section,
+  type Report,
   sideBySide,
   table,
+  terms,
 } from "../../run/mod.ts";
 import type { Audited } from "../control/audits.ts";
-import { ORIGIN_CHANGE_Y, PLANT } from "../control/design.ts";
+import { ORIGIN_CHANGE_Y, PLANT, variantTitle } from "../control/design.ts";
 import type { ControlConclusion } from "../control/result.ts";
 import { type JudgedGate, withBounds } from "../gates/gate.ts";
 import { ARM_NAMES } from "../training/arms.ts";
-import { GATES, MAP_KEY, RECEIPT } from "./audit.ts";
-import { failuresOf, failureWords } from "./audit-opening.ts";
-import { armsPlot, armsTable, stacked } from "./outcomes.ts";
-import { divergenceMap, fullDotOf } from "./pictures.ts";
-import { AUDIT_TERMS, explain } from "./terms.ts";
-import { listed, variantTitle } from "./words.ts";
+import { armsPlot, armsTable } from "./arms.ts";
+import { failuresOf, failureWords } from "./audit.ts";
+import { divergenceMap, fullDotOf, MAP_KEY } from "./pictures.ts";
+import { BLOCK, markedScene } from "./scenes.ts";
+import { ARM_WORDS, AUDIT_WORDS, explained, gateTerms } from "./terms.ts";
+import { ends, GATES, listed, RECEIPT, stacked, statusBadge } from "./words.ts";
+
+const CONTROL_WORDS = {
+  G2: "The gate that asks whether predictions jump where the window moves. The study goes on only if it passes.",
+  "Plant and sham":
+    "The plant is a model that was taught the jump. A sham was trained alike, but has no jump that is special to the window's moves.",
+};
 
 type Variants = ControlConclusion["found"]["variants"];
 type Audits = Record<string, Audited & { shown: Rollout }>;
@@ -58,9 +63,13 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
   };
   const [plant] = found.variants;
   const fooled = named("pass") && `The test wrongly said yes to ${named("pass")}.`;
+  const weaker = found.variants.filter(({ expected, g2 }) => !expected && g2.status === "fail");
+  const missed = listed(weaker.map(({ defect }) => String(defect.rate)));
   const [answer, cause] = {
     controls_as_expected: [
-      "Yes. It found the planted defect, and was not fooled by three shams.",
+      missed
+        ? "Only if it were strong enough. It found the planted defect and was not fooled by three shams, but it missed a weaker defect."
+        : "Yes. It found the planted defect, and was not fooled by three shams.",
       "The test said yes to the first, and no to all of the others.",
     ],
     plant_missed: [
@@ -87,8 +96,10 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
     answer,
     lead: `The study looks for predictions that jump where a scene generator's window moves. We planted such a jump in one small model, called the plant, and made three shams: a model with no defect, one with it in the wrong place, and one with it everywhere.\n\n${cause} ${trained}`,
     trust: [
+      "The plant was tuned in pilot runs until the test found it, so its pass is no blind prediction. No sham was tried in those runs.",
+      missed !== "" &&
+        `The test missed the same defect when it was planted at a rate of ${missed}, in place of ${plant.defect.rate}. A real one may be as weak.`,
       "Each model was trained once, on generated rooms.",
-      "The defect was made to suit the test. A real one may be subtler.",
     ],
     deciding: found.expectations,
   };
@@ -100,11 +111,11 @@ function excessPlot(variants: Variants): Html {
     title: "How much more a prediction changes where the window really moves",
     xLabel: "excess over similar steps, as a share (1 is 100%)",
     places: 2,
-    bars: variants.map((variant) => {
+    bars: variants.flatMap((variant) => {
       const { estimate, low, high } = withBounds(variant.g2.checks.origin_change_excess.value);
       const label = `${variantTitle(variant)}: ${said[variant.g2.status]}`;
-      const muted = variant.expected !== "pass";
-      return { label, value: estimate, low: low ?? undefined, high: high ?? undefined, muted };
+      const muted = variant.expected === "fail";
+      return estimate === null ? [] : { label, value: estimate, ...ends(low, high), muted };
     }),
     xMarks: [{ at: 0.25, label: "0.25 is needed" }],
     caption:
@@ -113,19 +124,16 @@ function excessPlot(variants: Variants): Html {
   });
 }
 
-const gateBadge = (status: string) =>
-  badge(status === "pass" || (status === "fail" ? false : null), status);
-
 function testCell({ results }: JudgedGate, name: string): Html {
   const [{ figure, status }] = results.filter((result) => result.name === name);
   const { estimate, low, high } = withBounds(figure);
-  return html`${gateBadge(status)}<br>${stacked(estimate, low, high)}`;
+  return html`${statusBadge(status)}${estimate !== null && html`<br>${stacked(estimate, low, high)}`}`;
 }
 
 function gatesSection(variants: Variants, audits: Audits): Html {
   const tests = variants.map((variant) => [
     variantTitle(variant),
-    gateBadge(variant.g2.status),
+    statusBadge(variant.g2.status),
     ...Object.keys(G2_TESTS).map((name) => testCell(variant.g2, name)),
   ]);
   const required = Object.entries(G2_TESTS).map(
@@ -139,7 +147,7 @@ function gatesSection(variants: Variants, audits: Audits): Html {
     const caption = [variantTitle(variant), heldIn(`audits/${variant.name}/effects.csv`)];
     return figure(caption, divergenceMap(shown, own, most));
   });
-  return section(
+  return explained(
     "What G2 saw in each model",
     paragraph(`G2 passes only if all five of its tests do. They require: ${required.join("; ")}.`),
     table(["Model", "G2", ...Object.values(G2_TESTS)], tests, GATES),
@@ -154,7 +162,7 @@ function plantSection(variants: Variants): Html {
   const rows = variants.map((variant) => {
     const { row, gates } = variant;
     const others = [gates.G0, gates.G1, gates.G3].map((one) =>
-      gateBadge(one?.status ?? "undecided"),
+      statusBadge(one?.status ?? "undecided"),
     );
     const shares = [
       row.defect_share_at_origin_changes,
@@ -169,7 +177,7 @@ function plantSection(variants: Variants): Html {
     "Drawn elsewhere",
     "Empty columns",
   ];
-  return section(
+  return explained(
     "The defect",
     paragraph(
       "All models start from one base model, and end their training on windows that were cut from generated rooms. ",
@@ -181,7 +189,9 @@ function plantSection(variants: Variants): Html {
   );
 }
 
-function powerSection({ receipt: { power }, found: { variants } }: ControlConclusion): Html {
+function powerSection({ receipt: { power }, found: { variants } }: ControlConclusion): Content {
+  // Scenes that are too few to judge G2 tell nothing of its power, however often they are drawn.
+  if (variants.some(({ g2 }) => g2.status === "undecided")) return null;
   const byModel = [...Map.groupBy(power, ({ model }) => model)];
   const rows = byModel.map(([model, own]) => {
     const [{ g2 }] = variants.filter(({ name }) => name === model);
@@ -190,7 +200,7 @@ function powerSection({ receipt: { power }, found: { variants } }: ControlConclu
     const needed = enough ? `${enough}` : `not reached by ${own.at(-1)?.scenes}`;
     return [`${own[0].defect_rate}`, ...sizes, needed];
   });
-  return section(
+  return explained(
     "How many scenes a defect needs",
     paragraph(
       "The power is the share of simulated audits in which G2 passes. Each draws its scenes at random from those that one model generated, so the curves are rough. ",
@@ -217,9 +227,9 @@ function powerSection({ receipt: { power }, found: { variants } }: ControlConclu
 
 function armsSection({ figures, removal, checks }: ControlConclusion["found"]): Html {
   const rows = { figures, latent: true };
-  return section(
+  return explained(
     "Training the defect away",
-    explain(["Arm", "The method", "Origin augmentation", "R-Drop", "Gain", "Event NLL", "Excess"]),
+    terms(ARM_WORDS),
     paragraph(
       "Each of the study's five arms fine-tunes the plant on rooms without the defect, and is measured on rooms that no model has seen. ",
       "Which arm does best is a finding, and decides nothing. The method here is chart-event consistency.",
@@ -236,30 +246,20 @@ function armsSection({ figures, removal, checks }: ControlConclusion["found"]): 
   );
 }
 
-export function controlReport(
-  concluded: ControlConclusion,
-  audits: Audits,
-  profile: string,
-  standing: Standing,
-) {
-  const { receipt, found } = concluded;
-  const opening = controlOpening(concluded);
-  const page = reportPage({
+export function controlReport(concluded: ControlConclusion, audits: Audits): Report {
+  const { variants, expectations } = concluded.found;
+  return {
     title: "The chart study's control",
-    ...opening,
-    standing,
-    picture: excessPlot(found.variants.filter(({ expected }) => expected)),
-    verdict: receipt.branch,
-    terms: explain(["G2", "Plant and sham", ...AUDIT_TERMS]),
-    gates: found.expectations,
-    source: RECEIPT,
+    ...controlOpening(concluded),
+    picture: [excessPlot(variants), markedScene(audits[PLANT.name].shown, "A scene by the plant.")],
+    terms: gateTerms({ ...CONTROL_WORDS, ...AUDIT_WORDS }, expectations),
+    gates: expectations,
     body: [
-      plantSection(found.variants),
-      gatesSection(found.variants, audits),
+      BLOCK,
+      plantSection(variants),
+      gatesSection(variants, audits),
       powerSection(concluded),
-      armsSection(found),
+      armsSection(concluded.found),
     ],
-    rerun: ["bun", "phases/chart.ts", "control", "--profile", profile],
-  });
-  return { opening, page };
+  };
 }

@@ -8,6 +8,9 @@ import type { RealScenes } from "../outcomes/chunks.ts";
 import { seamAt } from "../outcomes/seams.ts";
 import { isOriginChange } from "../states.ts";
 
+export const MAP_KEY =
+  "x runs to the right and y upwards, and a taller column has a stronger shade. A line lies under each origin change.";
+
 /**
  * A floor plan, x to the right and y upwards, shaded more where the scene is higher. A column's dot has an
  * area of its `share` of the column's square.

@@ -8,14 +8,14 @@ import {
   sidecarName,
 } from "../../gaussiangpt/mod.ts";
 import {
+  type Content,
+  counted,
   figure,
   type Html,
   html,
-  type Opening,
   type Outcome,
-  type Page,
   paragraph,
-  reportPage,
+  type Report,
   section,
   sideBySide,
   table,
@@ -101,8 +101,27 @@ export function* plyMesh(scene: Scene, codebook: number): Iterable<string> {
 /** A page with more blocks than this is slow to open, and a mesh takes 300 bytes for each. */
 const [MOST_BLOCKS, MOST_MESHES] = [200_000, 100];
 
-const MARK_KEY =
-  "Pink blocks with a dot were drawn just after the window had moved, so a bad join would show beside them.";
+/** The features' own range sets the colours, so that the sidecars alone give the same files. */
+function codebookOf(scenes: readonly Scene[]): number {
+  const rows = scenes.flatMap(({ columns }) => columns.flat());
+  return 1 << (32 - Math.clz32(rows.reduce((most, row) => Math.max(most, row[3]), 0)));
+}
+
+/** A page's first scene, with the key to all of them. */
+export function markedScene(
+  rollout: Rollout,
+  name: string,
+  codebook = codebookOf([rollout]),
+): Content {
+  const rows = rollout.columns.flat();
+  const caption = [
+    `${name} A block is a voxel, a cube of 20 cm, and its colour shows the code for its look.`,
+    rows.some((row) => atOriginChange(rollout, row)) &&
+      " Pink blocks with a dot were drawn just after the window had moved, so a bad join would show beside them.",
+  ];
+  const fits = rows.length > 0 && rows.length <= MOST_BLOCKS;
+  return fits && figure(caption, blockPicture(rollout, codebook, name, true));
+}
 
 const COUNTS = {
   rows: "Voxels",
@@ -112,73 +131,54 @@ const COUNTS = {
   origin_changes: "Columns drawn just after the window had moved",
 };
 
-function scenesOpening(rollouts: readonly Rollout[], counts: Record<string, number>): Opening {
+export function meshFiles(rollouts: readonly Rollout[]): Outcome["files"] {
+  const codebook = codebookOf(rollouts);
+  const meshes = rollouts
+    .slice(0, MOST_MESHES)
+    .map((rollout, i) => [`meshes/${sidecarName(i)}.ply`, () => plyMesh(rollout, codebook)]);
+  return Object.fromEntries(meshes);
+}
+
+/** The report of `generate`. */
+export function scenesReport(rollouts: readonly Rollout[], counts: Record<string, number>): Report {
   const [x, y] = rollouts[0].size;
   const { columns, empty_columns } = counts;
   const isSparse = emptyReasons([{ generated: true, columns, empty_columns }]).length > 0;
-  return {
-    question: "What scenes does this model generate?",
-    answer: `It generated ${rollouts.length} ${rollouts.length === 1 ? "scene" : "scenes"} of ${x} by ${y} floor squares${isSparse ? ", mostly empty" : ""}.`,
-    lead: `The model builds a scene from cubes of 20 cm, called voxels, through a window of 4 m that slides over the floor.\n\nIt placed ${counts.rows} voxels, and left ${empty_columns} of the ${columns} squares empty.`,
-    trust: [
-      "These are the model's voxels. The official decoder would turn them into a finished 3D scene.",
-    ],
-  };
-}
-
-/** The report of `generate`, and its meshes. */
-export function sceneFiles(
-  rollouts: readonly Rollout[],
-  counts: Record<string, number>,
-  about: Pick<Page, "standing" | "rerun" | "rerunNote">,
-) {
-  // The features' own range sets the colours, so that the sidecars alone give these files.
-  const highest = (most: number, rows: Row[]) => Math.max(most, ...rows.map((row) => row[3]));
-  const bits = 32 - Math.clz32(rollouts.flatMap(({ columns }) => columns).reduce(highest, 0));
+  const codebook = codebookOf(rollouts);
   let blocks = 0;
   const drawn = rollouts.filter(({ columns }) => {
     blocks += columns.flat().length;
     return blocks <= MOST_BLOCKS;
   });
-  const [first, ...others] = drawn.map((rollout, i) =>
-    figure(
-      i === 0 && counts.origin_changes > 0 ? `${sidecarName(i)}. ${MARK_KEY}` : sidecarName(i),
-      blockPicture(rollout, 1 << bits, sidecarName(i), true),
-    ),
-  );
-  const opening = scenesOpening(rollouts, counts);
-  const body = [
-    BLOCK,
-    section(
-      "The scenes",
-      first &&
-        paragraph(
-          "A block is a voxel, and its colour shows the code for its look. x runs to the lower left, and y to the lower right.",
-        ),
-      paragraph(
-        drawn.length < rollouts.length && `This page has room for ${drawn.length} of the scenes. `,
-        `MeshLab or Blender opens the files in meshes/, which holds up to ${MOST_MESHES} scenes.`,
-      ),
-      sideBySide(others),
-      table(
-        ["In all scenes", "Number"],
-        Object.entries(COUNTS).map(([name, words]) => [words, counts[name]]),
-        ["receipt.json", "states.csv"],
-      ),
-    ),
-  ];
-  const title = "Scenes from GaussianGPT";
-  const page = reportPage({
-    title,
-    ...opening,
-    ...about,
-    picture: first,
-    verdict: "generated",
-    body,
+  const others = drawn.slice(1).map((rollout, i) => {
+    return figure(sidecarName(i + 1), blockPicture(rollout, codebook, sidecarName(i + 1), true));
   });
-  const files: Outcome["files"] = { "report.html": page };
-  for (const [i, rollout] of rollouts.slice(0, MOST_MESHES).entries()) {
-    files[`meshes/${sidecarName(i)}.ply`] = () => plyMesh(rollout, 1 << bits);
-  }
-  return { files, opening };
+  return {
+    title: "Scenes from GaussianGPT",
+    question: "What scenes does this model generate?",
+    answer: `It generated ${counted(rollouts.length, "scene")} of ${x} by ${y} floor squares${isSparse ? ", mostly empty" : ""}.`,
+    lead: `The model builds a scene from cubes of 20 cm, called voxels, through a window of 4 m that slides over the floor.\n\nIt placed ${counts.rows} voxels, and left ${empty_columns} of the ${columns} squares empty.`,
+    trust: [
+      "These are the model's voxels. The official decoder would turn them into a finished 3D scene.",
+    ],
+    picture: markedScene(rollouts[0], `${sidecarName(0)}.`, codebook),
+    body: [
+      BLOCK,
+      section(
+        "The scenes",
+        paragraph(
+          "x runs to the lower left, and y to the lower right. ",
+          drawn.length < rollouts.length &&
+            `This page has room for ${drawn.length} of the scenes. `,
+          `MeshLab or Blender opens the files in meshes/, which holds up to ${MOST_MESHES} scenes.`,
+        ),
+        sideBySide(others),
+        table(
+          ["In all scenes", "Number"],
+          Object.entries(COUNTS).map(([name, words]) => [words, counts[name]]),
+          ["receipt.json", "states.csv"],
+        ),
+      ),
+    ],
+  };
 }

@@ -1,6 +1,5 @@
 /** The whole study's report, with its sections on the base model and on fine-tuning. */
 
-import type { Scene } from "../../gaussiangpt/mod.ts";
 import {
   details,
   figure,
@@ -11,13 +10,12 @@ import {
   mean,
   NOT_APPLICABLE,
   type Opening,
-  type Page,
   paragraph,
-  reportPage,
+  type Report,
   type Series,
-  section,
   sideBySide,
   table,
+  terms,
 } from "../../run/mod.ts";
 import { type conclude, premiseOf, type StudyRun } from "../conclusions/study.ts";
 import { resultsOf } from "../gates/decide.ts";
@@ -28,14 +26,14 @@ import { toTable } from "../tables.ts";
 import { openScene } from "../training/corpus.ts";
 import { computeOf, type Trained } from "../training/loop.ts";
 import type { Terms } from "../training/loss.ts";
-import { onlyTrue } from "../words.ts";
-import { auditPicture, auditSections, GATES, jumpFiles, RECEIPT } from "./audit.ts";
-import { auditOpening } from "./audit-opening.ts";
-import { claimsSection, outcomePicture, outcomeSections } from "./outcomes.ts";
-import { armsFinding, armsTrust } from "./outcomes-opening.ts";
-import { BLOCK, blockPicture } from "./scenes.ts";
-import { ARM_TERMS, AUDIT_TERMS, explain } from "./terms.ts";
-import { ARM_TITLES, formatMeasure, statusBadge } from "./words.ts";
+import { ARM_TITLES, formatMeasure } from "../words.ts";
+import { gainPlot, outcomeSections } from "./arms.ts";
+import { auditOpening } from "./audit.ts";
+import { auditEvidence } from "./effects.ts";
+import { armsFinding, armsTrust, claimsSection } from "./outcomes.ts";
+import { blockPicture } from "./scenes.ts";
+import { ARM_WORDS, AUDIT_WORDS, explained, gateTerms } from "./terms.ts";
+import { GATES, RECEIPT, statusBadge } from "./words.ts";
 
 type Concluded = ReturnType<typeof conclude>;
 
@@ -60,7 +58,7 @@ const runsByArm = (trained: readonly Trained[]) => [
   ...Map.groupBy(trained, ({ recipe }) => (recipe.name === "base" ? "base" : recipe.arm)),
 ];
 
-function lossCurveFiles(trained: readonly Trained[]): Record<string, string> {
+export function lossCurveFiles(trained: readonly Trained[]): Record<string, string> {
   const rows = runsByArm(trained).flatMap(([arm, runs]) =>
     (["full", "event"] as const).flatMap((term) =>
       curve(arm, runs, term).points.map(({ x, y }) => ({ arm, term, update: x, mean: y })),
@@ -69,17 +67,21 @@ function lossCurveFiles(trained: readonly Trained[]): Record<string, string> {
   return rows.length > 0 ? { [LOSS_CURVES]: toTable(rows) } : {};
 }
 
-async function baseSection({ corpus, trained, tables, audit }: StudyRun): Promise<Html> {
+async function baseSection({ corpus, trained, tables }: StudyRun): Promise<Html> {
   const pretrained = trained.find(({ recipe }) => recipe.name === "base");
   const { checks, figures } = fitGate(tables.fit ?? []);
   const baseline = figures.context_free_cross_entropy as number;
-  const picture = (caption: string, scene: Scene) =>
-    figure(caption, blockPicture(scene, corpus.codebook, caption));
-  return section(
+  const [source] = corpus.validation;
+  const scene = await openScene(source, corpus.codebook);
+  const caption =
+    "flat" in source
+      ? "A validation scene. It is one of the flats, or apartments of nine furnished rooms, that we generate in place of a real data set."
+      : "A validation scene.";
+  return explained(
     "The base model",
     paragraph(
       `On validation scenes its cross-entropy is ${formatMeasure(checks.cross_entropy.value)} nats a token, `,
-      `and that of a plain count of tokens is ${formatMeasure(baseline)}. In the scenes a block is a voxel, and its colour shows its feature.`,
+      `and that of a plain count of tokens is ${formatMeasure(baseline)}.`,
     ),
     heldIn(GATES),
     sideBySide(
@@ -92,8 +94,7 @@ async function baseSection({ corpus, trained, tables, audit }: StudyRun): Promis
           yMarks: [{ at: baseline, label: "count of tokens" }],
           source: LOSS_CURVES,
         }),
-      picture("A validation scene", await openScene(corpus.validation[0], corpus.codebook)),
-      audit && picture("A sample of the base model", audit.shown.rollout),
+      figure(caption, blockPicture(scene, corpus.codebook, "A validation scene")),
     ),
   );
 }
@@ -110,10 +111,10 @@ function trainingSection(candidates: readonly Candidate[], trained: readonly Tra
     });
   const passes = (runs: Trained[]) => runs.map((one) => computeOf(one).forward_passes).join(", ");
   const chosen = choose(candidates);
-  return section(
+  return explained(
     "Fine-tuning",
     paragraph(
-      "β weighs all of the training on pairs of origins, and λe the pull within it. They are chosen on validation scenes: the lowest event JS among the settings whose quality stands best. ",
+      "β and λe are chosen on validation scenes: the lowest event JS among the settings whose quality stands best. ",
       "All arms then share them, with the same updates, data order and seeds. Curves are means over seeds.",
     ),
     table(
@@ -134,7 +135,7 @@ function trainingSection(candidates: readonly Candidate[], trained: readonly Tra
     ),
     sideBySide(
       plot("Cross-entropy on whole windows", "full"),
-      plot("The divergence (KL) that the pull reduces, under dropout", "event"),
+      plot("The Kullback–Leibler divergence that the pull reduces, under dropout", "event"),
     ),
   );
 }
@@ -151,11 +152,9 @@ export function studyOpening(
   const arms = checks && armsFinding(checks);
   const isStandIn = trained.some(({ recipe }) => recipe.name === "base");
   const trust = [
-    ...onlyTrue(
-      isStandIn &&
-        "The model is a small stand-in, and says nothing about the released GaussianGPT or its data set, 3D-FRONT.",
-      receipt.profile !== "full" && "A run large enough to decide takes --profile=full.",
-    ),
+    isStandIn &&
+      "The model is a small stand-in, and says nothing about the released GaussianGPT or its data set, 3D-FRONT.",
+    receipt.profile !== "full" && "A run large enough to decide takes --profile=full.",
     ...audit.trust,
     ...(findings ? armsTrust(findings) : []),
   ];
@@ -174,12 +173,7 @@ export function studyOpening(
   return { question: QUESTION, answer, lead, trust, deciding: audit.deciding };
 }
 
-/** `about` holds what only the command knows: the standing, and how to run it again. */
-export async function studyReport(
-  made: StudyRun,
-  concluded: Concluded,
-  about: Pick<Page, "standing" | "rerun" | "rerunNote">,
-) {
+export async function studyReport(made: StudyRun, concluded: Concluded): Promise<Report> {
   const { audit, candidates, ablation = [], findings, test, trained } = made;
   const { receipt, judged, checks, wording } = concluded;
   const opening = studyOpening(concluded, made);
@@ -191,37 +185,28 @@ export async function studyReport(
       `This part is exploratory. Had the gates passed, the verdict would be “${receipt.branch_past_gates}”. `,
       VERDICTS[receipt.branch_past_gates],
     ),
-    explain(ARM_TERMS),
+    terms(ARM_WORDS),
     gateTable(ofArms.filter((one) => !open.includes(one))),
     open.length > 0 && details("The checks that could not be judged", gateTable(open)),
     heldIn([RECEIPT, "comparisons.csv"]),
   ];
-  const picture = armsDecide
-    ? outcomePicture(findings, checks)
-    : auditPicture(judged, opening.deciding ?? [], audit);
-  const ofAudit = audit && auditSections(audit, judged, picture);
+  const gain = armsDecide ? gainPlot(findings, checks, armsFinding(checks).figure) : undefined;
+  const { picture, body: ofAudit } = auditEvidence(judged, opening.deciding ?? [], audit, gain);
   const ofTraining = [
-    section("Past the gates", exploration),
+    explained("Past the gates", exploration),
     claimsSection(receipt.claims, findings),
     findings && test && outcomeSections(findings, test),
     candidates && trainingSection(candidates, trained),
   ];
-  const page = reportPage({
+  const gates = [...resultsOf(judged), ...(armsDecide ? ofArms : [])];
+  return {
     title: "The chart study of GaussianGPT",
     ...opening,
-    ...about,
     picture,
-    verdict: receipt.branch,
     wording,
-    terms: explain([...AUDIT_TERMS, ...(armsDecide ? ARM_TERMS : [])]),
-    gates: [...resultsOf(judged), ...(armsDecide ? ofArms : [])],
+    terms: gateTerms({ ...AUDIT_WORDS, ...(armsDecide && ARM_WORDS) }, gates),
+    gates,
     source: [GATES, RECEIPT],
-    body: [
-      BLOCK,
-      armsDecide ? [ofTraining, ofAudit] : [ofAudit, ofTraining],
-      await baseSection(made),
-    ],
-  });
-  const tables = { ...lossCurveFiles(trained), ...(audit && jumpFiles(audit)) };
-  return { opening, files: { ...tables, "report.html": page } };
+    body: [armsDecide ? [ofTraining, ofAudit] : [ofAudit, ofTraining], await baseSection(made)],
+  };
 }
