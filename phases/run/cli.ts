@@ -10,9 +10,9 @@ import {
 } from "./defining/options.ts";
 import type { Study, Tool } from "./defining/study.ts";
 import { reportError } from "./errors.ts";
-import { execute, routeOf, storeOf } from "./executing/execute.ts";
+import { execute, routeOf } from "./executing/execute.ts";
 import { checkReplaceable, checkWritable } from "./executing/folder.ts";
-import { type Invocation, prepare } from "./executing/prepare.ts";
+import { type Invocation, prepare, workOf } from "./executing/prepare.ts";
 import { Halt } from "./executing/stages.ts";
 import { toJson } from "./reporting/formats.ts";
 import { terminalText } from "./reporting/terminal.ts";
@@ -38,6 +38,7 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   study.options?.(command);
   if ("action" in study) return command.action(() => study.action(command.opts(), command.args));
 
+  const ownOptions = [...command.options];
   command.addOption(backendOption(study.engine === true));
   for (const option of study.engine ? engineOptions() : []) command.addOption(option);
   const recorded = recordArguments(command);
@@ -53,7 +54,7 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   });
   const path = command.parent ? [study.name] : [];
   return command.action((options) =>
-    action({ script, study, options, args: [...path, ...recorded] }),
+    action({ script, study, options, args: [...path, ...recorded], ownOptions }),
   );
 }
 
@@ -94,11 +95,14 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   checkWritable(out);
   checkReplaceable(out, prepared.identity, options.force);
   if (options.slurm) return (await import("./executing/slurm.ts")).submitToSlurm(prepared, tell);
-  const store = storeOf(prepared);
+  const work = workOf(prepared);
   const route = routeOf(prepared);
-  if (route.kind === "all" && store.others().length > 0) {
+  if (
+    route.kind === "all" &&
+    work.others().some(({ identity }) => identity.code !== prepared.identity.code)
+  ) {
     console.error(
-      `${shortPath(store.root)} also holds work from other data, settings or code; it is kept, but not used.`,
+      `${shortPath(work.root)} also holds work from other code; it is kept, but not used.`,
     );
   }
 
@@ -106,7 +110,7 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   if (end === undefined) {
     tell("The study ends before this shard's stage. Write the result with --merge.");
   } else if (end instanceof Halt) {
-    tell(`Shard ${options.shard} of the stage ${end.stage} is in ${shortPath(store.root)}.`);
+    tell(`Shard ${options.shard} of the stage ${end.stage} is in ${shortPath(work.root)}.`);
     tell("When all shards are there, join them with --merge.");
   } else if (options.json) {
     await Bun.write(Bun.stdout, toJson(end.receipt));

@@ -20,6 +20,8 @@ export interface SharedOptions {
   shard?: number;
   stage?: string;
   merge?: boolean;
+  /** What a cluster job was submitted with. */
+  expect?: string;
   slurm?: boolean;
   dryRun?: boolean;
   mem?: string;
@@ -90,7 +92,8 @@ export function addShardOptions(command: Command): void {
     .optionsGroup("Shards:")
     .addOption(shard.argParser(wholeNumber(0)).conflicts("merge"))
     .option("--stage <name>", "the stage of that shard (default: the first unfinished one)")
-    .option("--merge", "join finished shards into the result");
+    .option("--merge", "join finished shards into the result")
+    .addOption(new Option("--expect <digests>").hideHelp());
 
   const submit = new Option("--slurm", "submit the missing shards as job arrays, then the merge");
   const dryRun = new Option("--dry-run", "print the job scripts, and submit nothing");

@@ -96,6 +96,8 @@ export interface Stage<Context, Unit, Value> {
   maxWorkers?: number;
 }
 
+export type AnyStage = Stage<unknown, unknown, unknown>;
+
 /** The memory that a run may use. */
 export interface MemoryBudget {
   /** `Infinity` when a job is submitted with no `--mem`: only its node can tell. */

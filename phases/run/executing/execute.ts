@@ -5,24 +5,23 @@ import type { BackendName } from "../../../engine/mod.ts";
 import type { Outcome, Rebuilt } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import type { Standing } from "../judging/standing.ts";
+import { commitmentOf, unamendedChanges } from "../provenance/amendments.ts";
 import { commandsPage } from "../provenance/commands.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
+import { checkUnchanged, noting, Reads } from "../provenance/reads.ts";
 import { reportFiles } from "../reporting/files.ts";
+import { checkJson } from "../reporting/finite.ts";
 import { toJson } from "../reporting/formats.ts";
 import { openBackend } from "./backend.ts";
-import { checkReplaceable, writeFolder } from "./folder.ts";
+import { checkReplaceable, lastCommitment, writeFolder } from "./folder.ts";
+import { checkReread } from "./journal.ts";
 import { makeManifest } from "./manifest.ts";
 import { memoryBudget } from "./memory.ts";
 import { dismiss, type Machine } from "./pool.ts";
-import type { Prepared } from "./prepare.ts";
+import { type Prepared, workOf } from "./prepare.ts";
 import { Halt, type Route, StageRunner } from "./stages.ts";
-import { Store } from "./store.ts";
 
 const GPU_NOTE = "computed on a GPU: it agrees with a CPU run within a tolerance, not to the bit";
-
-export function storeOf({ out, identity }: Prepared): Store {
-  return new Store(`${out}.work`, identity);
-}
 
 export function routeOf({ options, plan }: Prepared): Route {
   const { shard, stage, merge } = options;
@@ -47,8 +46,8 @@ export function receiptOf({ receipt, gates }: Rebuilt) {
 }
 
 /** Runs the study's stages. It ends in a `Halt` where the route stops short. */
-async function runStages(prepared: Prepared, route: Route) {
-  const { study, plan, options, standing } = prepared;
+async function runStages(prepared: Prepared, route: Route, reasonNotToBind?: string) {
+  const { study, options, watch } = prepared;
   const backend = await openBackend(options);
   const machine: Machine = {
     cores: options.workers,
@@ -58,8 +57,27 @@ async function runStages(prepared: Prepared, route: Route) {
     // Only the end of a worker frees its WebAssembly memory at a known time.
     idle: study.keepsWorkers && backend?.name === "native" ? [] : undefined,
   };
-  const runner = new StageRunner(standing, storeOf(prepared), plan, route, machine);
-  return { end: await runner.follow().finally(() => dismiss(machine)), runner, backend };
+  const [runner, reads] = [new StageRunner(prepared, route, machine), new Reads()];
+  if (reasonNotToBind) runner.doesNotBind(reasonNotToBind);
+  const end = await noting(reads, () => runner.follow()).finally(() => dismiss(machine));
+  checkReread(watch, reads.files.keys());
+  return { end, runner, backend, replaced: undefined };
+}
+
+/** Only the outcome shows whether it may bind. If it may not, the study must word it again. */
+async function runToTheEnd(prepared: Prepared, route: Route) {
+  const first = await runStages(prepared, route);
+  const { end, runner } = first;
+  const replaced = lastCommitment(prepared.out);
+  if (end instanceof Halt || route.kind === "shard" || !replaced) return first;
+  if (runner.standing.kind !== "binding") return { ...first, replaced };
+  const found = commitmentOf({ ...runner.standing, ...prepared.plan }, receiptOf(end));
+  const changes = unamendedChanges(replaced, found);
+  if (!changes) return first;
+  const reason = `it replaces a binding result that had ${changes}, and the study declares no new amendment`;
+  const second = await runStages(prepared, { kind: "again" }, reason);
+  second.runner.stages.splice(0, Infinity, ...runner.stages);
+  return { ...second, replaced };
 }
 
 /** Returns the outcome as written, with its whole receipt, or else where the shard ended. */
@@ -67,8 +85,8 @@ export async function execute(
   prepared: Prepared,
   route: Route,
 ): Promise<(Outcome & { standing: Standing }) | Halt | undefined> {
-  const { out, identity, options, plan } = prepared;
-  const { end, runner, backend } = await runStages(prepared, route);
+  const { out, identity, options, plan, watch } = prepared;
+  const { end, runner, backend, replaced } = await runToTheEnd(prepared, route);
   if (end instanceof Halt) return end;
   // The study ended before the shard's stage, at a failed gate for instance.
   if (route.kind === "shard") return undefined;
@@ -81,6 +99,11 @@ export async function execute(
     non_binding_reasons: standing.reasons,
     ...(identity.device === "gpu" && { precision: GPU_NOTE }),
   };
+  try {
+    checkJson(receipt, end.receiptFile);
+  } catch (error) {
+    throw runner.explained(error);
+  }
   const files: Outcome["files"] = {
     ...end.files,
     ...reportFiles(end, standing),
@@ -89,11 +112,14 @@ export async function execute(
     "commands.md": commandsPage(prepared),
   };
   const manifest = makeManifest(prepared, end, runner, Object.keys(files), backend);
-  files["manifest.json"] = toJson(manifest);
-  writeFolder(out, files, () => checkReplaceable(out, identity, options.force));
+  files["manifest.json"] = toJson({ ...manifest, replaces: replaced });
+  writeFolder(out, files, () => {
+    checkUnchanged(watch.code);
+    checkReplaceable(out, identity, options.force);
+  });
   // What was read from the work folder, which may now go, is in the result.
   for (const name in files)
     if (files[name] instanceof Blob) files[name] = Bun.file(join(out, name));
-  if (!plan.shards) storeOf(prepared).discard();
+  if (!plan.shards) workOf(prepared).discard();
   return { ...end, files, receipt, standing };
 }

@@ -3,6 +3,8 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { FileContent, Outcome } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
+import { readJson } from "../json.ts";
+import { type Commitment, commitmentOf } from "../provenance/amendments.ts";
 import { describeDifference, type Identity } from "../provenance/identity.ts";
 import { isInside } from "../provenance/project.ts";
 import { toJson } from "../reporting/formats.ts";
@@ -55,7 +57,9 @@ export function checkWritable(out: string): void {
   }
 }
 
-function readResult(out: string): { manifest: Manifest; hashes: object } | undefined {
+function readResult(
+  out: string,
+): { manifest: Manifest & { replaces?: Commitment }; hashes: object } | undefined {
   try {
     const read = (file: string) => JSON.parse(fs.readFileSync(join(out, file), "utf8"));
     const [manifest, hashes] = [read("manifest.json"), read("hashes.json")];
@@ -63,6 +67,17 @@ function readResult(out: string): { manifest: Manifest; hashes: object } | undef
   } catch {
     return undefined;
   }
+}
+
+/** Of the last binding result at `out`. A result that replaced it without binding has kept it. */
+export function lastCommitment(out: string): Commitment | undefined {
+  const manifest = readResult(out)?.manifest;
+  if (manifest?.standing !== "binding") return manifest?.replaces;
+  const file = join(out, manifest.receipt_file);
+  return commitmentOf(
+    manifest,
+    fs.existsSync(file) ? (readJson(file) as Commitment["settings"]) : manifest,
+  );
 }
 
 function objectionTo(out: string, identity: Identity, force: boolean): string | undefined {

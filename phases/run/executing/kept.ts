@@ -2,7 +2,15 @@
  * Files that a unit keeps beside its value, because they are too large to hold in memory. A value
  * has each as a `Blob` that reads from the disk. Its name ends in its SHA-256.
  */
-import { closeSync, existsSync, openSync, readSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, extname, join } from "node:path";
 import { messageOf } from "../errors.ts";
 import { rename, temporaryName } from "./disk.ts";
@@ -10,6 +18,7 @@ import { rename, temporaryName } from "./disk.ts";
 const PIECE_BYTES = 1 << 22;
 
 const pathOf = (file: Blob): string => (file as File).name;
+export const isKept = (file: Blob): boolean => /\.kept\.[\da-f]{64}$/.test(pathOf(file));
 export const digestOf = (file: Blob): string => extname(pathOf(file)).slice(1);
 
 /** Writes `<stem>.<its SHA-256>`, by a rename. */
@@ -30,11 +39,12 @@ export async function keepFile(stem: string, pieces: AsyncIterable<Uint8Array>):
   }
 }
 
-export function* readPieces(file: Blob): Iterable<Uint8Array> {
-  const descriptor = openSync(pathOf(file), "r");
+export function* readPieces(file: Blob | string): Iterable<Uint8Array> {
+  const descriptor = openSync(typeof file === "string" ? file : pathOf(file), "r");
   try {
+    const size = Math.min(PIECE_BYTES, fstatSync(descriptor).size + 1);
     for (;;) {
-      const piece = Buffer.allocUnsafe(PIECE_BYTES);
+      const piece = Buffer.allocUnsafe(size);
       const length = readSync(descriptor, piece);
       if (length === 0) return;
       yield piece.subarray(0, length);
@@ -44,12 +54,14 @@ export function* readPieces(file: Blob): Iterable<Uint8Array> {
   }
 }
 
-export function isIntact(file: Blob): boolean {
-  if (!existsSync(pathOf(file))) return false;
+export function hashFile(path: string): string {
   const hasher = new Bun.CryptoHasher("sha256");
-  for (const piece of readPieces(file)) hasher.update(piece);
-  return hasher.digest("hex") === digestOf(file);
+  for (const piece of readPieces(path)) hasher.update(piece);
+  return hasher.digest("hex");
 }
+
+export const isIntact = (file: Blob): boolean =>
+  existsSync(pathOf(file)) && hashFile(pathOf(file)) === digestOf(file);
 
 /** A value as it is stored: by name, so that a work folder can be moved. */
 export interface Detached {

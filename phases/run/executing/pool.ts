@@ -1,15 +1,15 @@
 /** Does a stage's units on worker threads, or in this thread when one worker is enough. */
-
+import { join } from "node:path";
 import type { Arithmetic, BackendName } from "../../../engine/mod.ts";
-import type { MemoryBudget, Stage } from "../defining/study.ts";
+import type { AnyStage, MemoryBudget } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
-import { hasNodeModules } from "../provenance/project.ts";
+import { hasNodeModules, isInside, PACKAGE_ROOT } from "../provenance/project.ts";
+import { checkUnchanged, noting, Reads } from "../provenance/reads.ts";
+import type { Watch } from "./journal.ts";
 import { Progress } from "./progress.ts";
-import type { Store } from "./store.ts";
-import { doAndStore, type KeyedUnit } from "./unit.ts";
+import { type Assignment, type KeyedUnit, startJob } from "./unit.ts";
+import type { WorkFolder } from "./work.ts";
 import type { Reply, Request, Setup } from "./worker.ts";
-
-export type AnyStage = Stage<unknown, unknown, unknown>;
 
 export interface Machine {
   cores: number;
@@ -78,40 +78,56 @@ async function runWorker(
   else worker.terminate();
 }
 
+/**
+ * In this thread, a job can use whatever its script has loaded or been told, unseen by us. Our own
+ * jobs do not. A worker loads the script afresh, so there we see all that any job reads.
+ */
+function isOurs({ job }: AnyStage): boolean {
+  const file = job.module.startsWith("file:") ? Bun.fileURLToPath(job.module) : job.module;
+  return isInside(join(PACKAGE_ROOT, "phases"), file);
+}
+
+function doHere(stage: AnyStage, units: KeyedUnit[], assignment: Assignment, progress: Progress) {
+  const reads = new Reads();
+  reads.isPartial = !isOurs(stage);
+  return noting(reads, async () => {
+    const doAndStore = await startJob(stage.job, stage.weights ?? {}, assignment, reads);
+    for (const next of units) {
+      await doAndStore(next, (done) => progress.advance(next.key, done));
+      progress.finish(next.key);
+    }
+  });
+}
+
 export async function doUnits(
   stage: AnyStage,
   units: readonly KeyedUnit[],
-  store: Store,
+  work: WorkFolder,
+  watch: Watch,
   machine: Machine,
 ): Promise<void> {
   if (units.length === 0) return;
-  const { workers, threads } = divideCores(machine, units.length, stage.maxWorkers);
-  dismiss(machine, workers > 1 ? workers : 0);
-  const progress = new Progress(stage.name, units.length);
+  checkUnchanged(watch.code);
+  work.open();
+  const { name, context, tuning, maxWorkers, weights } = stage;
+  const { backend, arithmetic } = machine;
+  const folders = { workFolder: work.root, unitFolder: work.units.folder };
+  const assignment = { stage: name, context, tuning, ...folders, watch };
+  const { workers, threads } = divideCores(machine, units.length, maxWorkers);
+  const wantsWorker = work.isSharded && !isOurs(stage) && maxWorkers !== 1 && backend !== "gpu";
+  const isHere = workers === 1 && !wantsWorker;
+  dismiss(machine, isHere ? 0 : workers);
+  const [queue, progress] = [[...units], new Progress(name, units.length)];
   try {
-    if (workers === 1) {
-      const doUnit = await stage.job.start(stage.context, stage.weights ?? {}, stage.tuning);
-      for (const next of units) {
-        await doAndStore(doUnit, next, stage.name, store, (done) =>
-          progress.advance(next.key, done),
-        );
-        progress.finish(next.key);
-      }
-      return;
-    }
+    if (isHere) return await doHere(stage, queue, assignment, progress);
     const setup: Setup = {
+      ...assignment,
       job: { module: stage.job.module, name: stage.job.name },
-      context: stage.context,
-      tuning: stage.tuning,
-      stage: stage.name,
-      store: { root: store.root, identity: store.identity },
-      backend: machine.backend,
-      arithmetic: machine.arithmetic,
+      backend,
+      arithmetic,
       threads,
-      weights:
-        stage.weights && (await (await import("../../../engine/mod.ts")).share(stage.weights)),
+      weights: weights && (await (await import("../../../engine/mod.ts")).share(weights)),
     };
-    const queue = [...units];
     const running = Array.from({ length: workers }, () =>
       runWorker(setup, queue, progress, machine.idle),
     );

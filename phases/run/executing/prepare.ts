@@ -1,13 +1,20 @@
 /** Everything that is settled before any work starts: the plan, its identity, standing and folder. */
 import { existsSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import type { Option } from "commander";
 import type { SharedOptions } from "../defining/options.ts";
 import type { Plan, Study } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import type { Standing } from "../judging/standing.ts";
 import { type Code, hashCode } from "../provenance/code.ts";
-import { doubtAbout, findCommit } from "../provenance/git.ts";
+import { findCommit, whyNotCommitted } from "../provenance/git.ts";
 import { type Identity, identityOf, standingOf } from "../provenance/identity.ts";
+import { whyNotPinned } from "../provenance/installed.ts";
+import { PACKAGE_ROOT } from "../provenance/project.ts";
+import { checkOlderThan, checkUnchanged, noting, Reads } from "../provenance/reads.ts";
+import { sha256 } from "../reporting/formats.ts";
+import type { Watch } from "./journal.ts";
+import { WorkFolder } from "./work.ts";
 
 /** A parsed command line. */
 export interface Invocation {
@@ -16,6 +23,8 @@ export interface Invocation {
   options: SharedOptions;
   /** The subcommand and the options that shape the result, those from the environment included. */
   args: string[];
+  /** The options that the study itself defines. */
+  ownOptions?: readonly Option[];
 }
 
 export interface Prepared extends Invocation {
@@ -25,6 +34,7 @@ export interface Prepared extends Invocation {
   identity: Identity;
   standing: Standing;
   out: string;
+  watch: Watch;
 }
 
 function outFolder(plan: Plan, { kind }: Standing, chosen?: string): string {
@@ -42,16 +52,76 @@ function chosenBackend({ backend: name = "auto", arithmetic, adapter }: SharedOp
   return { name, arithmetic: name === "gpu" ? undefined : (arithmetic ?? "fused") };
 }
 
+const PINNED = ["data", "settings", "code"] as const;
+
+/** The value of `--expect` under which only a run with this identity starts. */
+export const expectation = (identity: Identity): string =>
+  PINNED.map((part) => identity[part].slice(0, 16)).join("-");
+
+function checkExpected(identity: Identity, expected?: string): void {
+  const changed = PINNED.filter(
+    (part, i) => !identity[part].startsWith(expected?.split("-")[i] ?? ""),
+  );
+  if (changed.length === 0) return;
+  throw new InputError(
+    `this job was submitted with other ${changed.join(" and ")}, so it has done nothing; submit it again`,
+  );
+}
+
+async function makePlan(study: Study, options: SharedOptions) {
+  const reads = new Reads();
+  const plan = await noting(reads, () => study.plan(options));
+  const summary = JSON.stringify([plan.inputs, plan.settings, [...reads.files.keys()].sort()]);
+  return { plan, data: reads.files, summary };
+}
+
+/** An option could steer a result, and leave no trace in what is registered. Planning without it tells. */
+async function whyNotRecorded({ study, options, ownOptions = [] }: Invocation, summary: string) {
+  for (const option of ownOptions) {
+    const name = option.attributeName();
+    const value = Reflect.get(options, name);
+    const usual = option.defaultValue ?? (option.negate || undefined);
+    if (Bun.deepEquals(value, usual) || (typeof value === "string" && existsSync(value))) continue;
+    const without = await makePlan(study, { ...options, [name]: usual }).catch(() => undefined);
+    if (without?.summary === summary) {
+      return `${option.long ?? option.short} was given, but neither the settings nor the inputs record it`;
+    }
+  }
+  return undefined;
+}
+
+/** A study that this process was started for has been in memory since then. */
+function loadedAt(script: string): number {
+  const isMain = [script, join(PACKAGE_ROOT, "phases/gaugelab.ts")].includes(Bun.main);
+  return isMain ? performance.timeOrigin : Date.now() + 1;
+}
+
 export async function prepare(invocation: Invocation): Promise<Prepared> {
-  const { script, study, options } = invocation;
+  const { script, study, options, args } = invocation;
   const backend = study.engine ? chosenBackend(options) : null;
   // Before the plan, which may take long: the hashes must be of the code that was loaded.
-  const code = hashCode(script, study);
-  const plan = await study.plan(options);
-  const commit = findCommit(code.project);
-  const { amendments = [] } = study;
-  const standing = { ...standingOf(plan, () => doubtAbout(code, commit)), amendments };
+  const [since, code] = [loadedAt(script), hashCode(script, study)];
+  checkOlderThan(since, code.stamps.keys());
+  const { plan, data, summary } = await makePlan(study, options);
+  checkUnchanged(code.stamps);
   const identity = identityOf(study, plan, code, backend);
+  checkExpected(identity, options.expect);
+
+  const commit = findCommit(code.project);
+  const doubt =
+    plan.demo || plan.reasons.length > 0
+      ? undefined
+      : (whyNotCommitted(code, commit) ??
+        (await whyNotPinned(code)) ??
+        (await whyNotRecorded(invocation, summary)));
+  const standing = { ...standingOf(plan, () => doubt), amendments: study.amendments ?? [] };
   const out = outFolder(plan, standing, options.out);
-  return { ...invocation, plan, code, commit, identity, standing, out };
+  // A file counts by its digest, which the identity has, and not by where this machine keeps it.
+  const run = sha256(JSON.stringify([identity, args.filter((word) => !existsSync(word))]));
+  const watch = { code: code.stamps, data, since, run };
+  return { ...invocation, plan, code, commit, identity, standing, out, watch };
+}
+
+export function workOf({ out, identity, plan }: Prepared): WorkFolder {
+  return new WorkFolder(`${out}.work`, identity, Boolean(plan.shards));
 }

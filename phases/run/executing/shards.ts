@@ -1,17 +1,19 @@
 /** Which units of a stage a shard holds, and what is wrong with the shards that are not whole. */
-import { existsSync } from "node:fs";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import type { AnyStage } from "../defining/study.ts";
 import { describeDifference } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
+import { changeFinder } from "./journal.ts";
 import { digestOf } from "./kept.ts";
-import type { AnyStage } from "./pool.ts";
-import type { Store } from "./store.ts";
 import type { KeyedUnit } from "./unit.ts";
+import type { WorkFolder } from "./work.ts";
 
 export interface ShardedUnit extends KeyedUnit {
   shard: number;
 }
 
-export function dealUnits(stage: AnyStage, shards: number): ShardedUnit[] {
+export function dealUnits(stage: AnyStage, addresses: string[], shards: number): ShardedUnit[] {
   const keys = new Set<string>();
   return stage.units.map((unit, index) => {
     const key = stage.key(unit);
@@ -21,48 +23,65 @@ export function dealUnits(stage: AnyStage, shards: number): ShardedUnit[] {
     if (!(shard >= 0 && shard < shards)) {
       throw new Error(`the unit ${key} is in shard ${shard}, but ${stage.name} has ${shards}`);
     }
-    return { key, unit, shard };
+    return { key, name: `${key}-${addresses[index]}`, unit, shard };
   });
 }
 
-function shardsOf(units: readonly ShardedUnit[]): number[] {
-  return [...new Set(units.map((unit) => unit.shard))].sort((a, b) => a - b);
-}
+/** What one run finds of one stage in the work folder. */
+export class KeptStage {
+  private readonly marks: string;
+  private readonly findChange: ReturnType<typeof changeFinder>;
 
-/** One line for each kind of fault, as in "shards 3, 7: missing". */
-export function describeFaults(
-  stage: string,
-  undone: readonly ShardedUnit[],
-  store: Store,
-): string {
-  const others = store.others();
-  const faultOf = ({ key }: ShardedUnit) => {
-    if (store.read(stage, key).state === "damaged") return "damaged";
-    const maker = others.find((other) => existsSync(other.path(stage, key)));
-    return maker ? `made with ${describeDifference(store.identity, maker.identity)}` : "missing";
-  };
-  const lines = [...Map.groupBy(undone, faultOf)].map(([fault, units]) => {
-    const shards = shardsOf(units);
-    return `  ${shards.length === 1 ? "shard" : "shards"} ${shards.join(", ")}: ${fault}`;
-  });
-  return lines.join("\n");
-}
+  constructor(
+    private readonly work: WorkFolder,
+    private readonly stage: string,
+    private readonly run: string,
+  ) {
+    this.marks = `${stage}.shards`;
+    this.findChange = changeFinder(join(work.units.folder, stage), run);
+  }
 
-/** Notes a finished shard's keys, so that what is left can be known without running the study. */
-export function markShard(
-  store: Store,
-  stage: string,
-  shard: number,
-  units: readonly ShardedUnit[],
-): void {
-  const keys = units.filter((unit) => unit.shard === shard).map((unit) => unit.key);
-  store.write(`${stage}.shards`, String(shard), keys);
-}
+  /** Why the unit has to be computed, if it has. */
+  faultOf(name: string): string | undefined {
+    const stored = this.work.units.read(this.stage, name);
+    return stored.state === "done" ? this.findChange(stored.read) : stored.state;
+  }
 
-export function isShardDone(store: Store, stage: string, shard: number): boolean {
-  const mark = store.read(`${stage}.shards`, String(shard));
-  if (mark.state !== "done") return false;
-  return (mark.value as string[]).every((key) => store.read(stage, key).state === "done");
+  /** Notes a finished shard's units, so that what is left can be known without running the study. */
+  mark(shard: number, units: readonly ShardedUnit[]): void {
+    const names = units.filter((unit) => unit.shard === shard).map((unit) => unit.name);
+    this.work.open();
+    this.work.own.write(this.marks, String(shard), { run: this.run, names });
+  }
+
+  unmark(shard: number): void {
+    rmSync(this.work.own.path(this.marks, String(shard)), { force: true });
+  }
+
+  isDone(shard: number): boolean {
+    const mark = this.work.own.read(this.marks, String(shard));
+    if (mark.state !== "done") return false;
+    const { run, names } = mark.value as { run: string; names: string[] };
+    return run === this.run && !names.some((name) => this.faultOf(name));
+  }
+
+  /** One line for each kind of fault, as in "shards 3, 7: missing". */
+  describeFaults(undone: readonly ShardedUnit[]): string {
+    const others = this.work.others();
+    const explain = ({ name, shard }: ShardedUnit) => {
+      const fault = this.faultOf(name);
+      if (fault !== "missing") return fault;
+      const hasShard = ({ own }: WorkFolder) => own.read(this.marks, `${shard}`).state === "done";
+      if (hasShard(this.work)) return "missing, or made with other options or data";
+      const maker = others.find(hasShard);
+      return maker ? `made with ${describeDifference(this.work.identity, maker.identity)}` : fault;
+    };
+    const lines = [...Map.groupBy(undone, explain)].map(([fault, units]) => {
+      const shards = [...new Set(units.map((unit) => unit.shard))].sort((a, b) => a - b);
+      return `  ${shards.length === 1 ? "shard" : "shards"} ${shards.join(", ")}: ${fault}`;
+    });
+    return lines.join("\n");
+  }
 }
 
 /** A digest of a unit's value that, unlike its stored bytes, does not depend on Bun's version. */

@@ -6,10 +6,9 @@ import { InputError } from "../errors.ts";
 import { hasNodeModules } from "../provenance/project.ts";
 import { sha256 } from "../reporting/formats.ts";
 import { shellCommand } from "../reporting/shell.ts";
-import { storeOf } from "./execute.ts";
-import type { Prepared } from "./prepare.ts";
+import { expectation, type Prepared, workOf } from "./prepare.ts";
 import { cancelPending, queuedJobs, submit } from "./queue.ts";
-import { isShardDone } from "./shards.ts";
+import { KeptStage } from "./shards.ts";
 
 interface BatchJob {
   stage: string;
@@ -19,15 +18,17 @@ interface BatchJob {
 
 /** The name ends in a digest of the work folder and identity, by which we find our own jobs again. */
 function jobName(prepared: Prepared, { stage }: BatchJob): string {
-  return `${prepared.study.name}-${stage}-${sha256(storeOf(prepared).folder).slice(0, 8)}`;
+  return `${prepared.study.name}-${stage}-${sha256(workOf(prepared).root + prepared.watch.run).slice(0, 8)}`;
 }
 
 function batchScript(
-  { script, args, out, options }: Prepared,
+  { script, args, out, options, identity }: Prepared,
   { stage, shards }: BatchJob,
 ): string {
   const force = options.force ? ["--force"] : [];
-  const command = shellCommand([process.execPath, script, ...args, "--out", out, ...force]);
+  // A job may start hours from now, and must then refuse any other code or data.
+  const pinned = ["--expect", expectation(identity), "--out", out];
+  const command = shellCommand([process.execPath, script, ...args, ...pinned, ...force]);
   const route = shards
     ? `${shellCommand(["--stage", stage])} --shard "$SLURM_ARRAY_TASK_ID"`
     : "--merge";
@@ -40,15 +41,14 @@ function batchScript(
 }
 
 function jobsLeft(prepared: Prepared): BatchJob[] {
-  const store = storeOf(prepared);
-  const arrays = Object.entries(prepared.plan.shards ?? {}).map(([stage, count]) => ({
-    stage,
-    shards: [...Array(count).keys()].filter((shard) => !isShardDone(store, stage, shard)),
-  }));
+  const arrays = Object.entries(prepared.plan.shards ?? {}).map(([stage, count]) => {
+    const kept = new KeptStage(workOf(prepared), stage, prepared.watch.run);
+    return { stage, shards: [...Array(count).keys()].filter((shard) => !kept.isDone(shard)) };
+  });
   return [...arrays.filter(({ shards }) => shards.length > 0), { stage: "merge" }];
 }
 
-const logsOf = (prepared: Prepared) => join(storeOf(prepared).root, "logs");
+const logsOf = (prepared: Prepared) => join(workOf(prepared).root, "logs");
 
 /** Slurm reads the whole path as a pattern. A backslash in it turns all `%` fields off. */
 function logPattern(logs: string, { stage, shards }: BatchJob): string {
@@ -123,7 +123,7 @@ export function submitToSlurm(prepared: Prepared, tell: (line: string) => void):
   const uninstalled =
     !hasNodeModules() &&
     "the packages are not installed, and a node may have no network to fetch them; first run: " +
-      `${shellCommand(["cd", code.project.root])} && bun install`;
+      `bun install, in ${code.project.root}`;
   if (options.dryRun) {
     if (uninstalled) console.error(`warning: ${uninstalled}`);
     printChain(prepared, tell);

@@ -1,19 +1,26 @@
 /** The `Run` that a study executes on. Its route decides which units this process does. */
-import { join, parse } from "node:path";
+import { join, parse, resolve } from "node:path";
 import type { Cost } from "../defining/job.ts";
-import type { MemoryBudget, Outcome, Plan, Run, Stage } from "../defining/study.ts";
-import { InputError } from "../errors.ts";
+import type { AnyStage, MemoryBudget, Outcome, Run, Stage } from "../defining/study.ts";
+import { InputError, messageOf, NumericalError } from "../errors.ts";
 import { type Barrier, issueBarrier } from "../judging/barrier.ts";
 import type { Standing } from "../judging/standing.ts";
 import { standingOf } from "../provenance/identity.ts";
+import { stampOf } from "../provenance/reads.ts";
+import { checkJson } from "../reporting/finite.ts";
 import { sha256 } from "../reporting/formats.ts";
-import { type AnyStage, doUnits, type Machine } from "./pool.ts";
-import { dealUnits, describeFaults, digestValue, markShard, type ShardedUnit } from "./shards.ts";
-import type { Store } from "./store.ts";
+import { addressesOf } from "./addresses.ts";
+import { checkReread, type Watch } from "./journal.ts";
+import { doUnits, type Machine } from "./pool.ts";
+import { type Prepared, workOf } from "./prepare.ts";
+import { dealUnits, digestValue, KeptStage, type ShardedUnit } from "./shards.ts";
+import type { WorkFolder } from "./work.ts";
 
 export type Route =
   | { kind: "all" }
   | { kind: "merge" }
+  /** As `all`, in silence: this process has been through the study once already. */
+  | { kind: "again" }
   /** `alone` has no other process to rely on, so it does all of the stages before its own. */
   | { kind: "shard"; shard: number; stage?: string; alone?: boolean };
 
@@ -53,14 +60,19 @@ export class StageRunner implements Run {
   private stopped?: Error;
   private readonly overrun = Promise.withResolvers<never>();
 
+  /** The units of each stage so far. */
+  private readonly units = new Map<string, ShardedUnit[]>();
+  private readonly work: WorkFolder;
+  standing: Standing;
+
   constructor(
-    public standing: Standing,
-    private readonly store: Store,
-    private readonly plan: Plan,
+    private readonly prepared: Prepared,
     private readonly route: Route,
     private readonly machine: Machine,
   ) {
-    this.shards = plan.shards ?? {};
+    this.work = workOf(prepared);
+    this.standing = prepared.standing;
+    this.shards = prepared.plan.shards ?? {};
   }
 
   get onGpu(): boolean {
@@ -74,12 +86,29 @@ export class StageRunner implements Run {
   /** Once the route has stopped, that is how the run ends, whatever the study catches or returns. */
   async follow(): Promise<Outcome | Halt> {
     const [end] = await Promise.allSettled([
-      Promise.race([this.plan.execute(this), this.overrun.promise]),
+      Promise.race([this.prepared.plan.execute(this), this.overrun.promise]),
     ]);
     if (this.stopped instanceof Halt) return this.stopped;
     if (this.stopped) throw this.stopped;
-    if (end.status === "rejected") throw end.reason;
+    if (end.status === "rejected") throw this.explained(end.reason);
     return end.value;
+  }
+
+  /** A figure that is not finite mostly comes from a unit that diverged, so the error names that. */
+  explained(error: unknown): unknown {
+    if (!(error instanceof NumericalError)) return error;
+    try {
+      for (const [stage, units] of this.units) {
+        for (const { key, name } of units) {
+          const stored = this.work.units.read(stage, name);
+          if (stored.state === "done")
+            checkJson(stored.value, `the unit ${key} of the stage ${stage}`);
+        }
+      }
+      return error;
+    } catch (found) {
+      return new NumericalError(`${error.message}\nBefore that, ${messageOf(found)}`);
+    }
   }
 
   private stop(reason: Error): never {
@@ -88,116 +117,136 @@ export class StageRunner implements Run {
   }
 
   costOf(stage: string, key: string): Cost | undefined {
-    const stored = this.store.read(stage, key);
-    return stored.state === "done" ? stored.cost : undefined;
+    const unit = this.units.get(stage)?.find((one) => one.key === key);
+    const stored = unit && this.work.units.read(stage, unit.name);
+    return stored?.state === "done" ? stored.cost : undefined;
   }
 
   doesNotBind(reason: string): void {
+    const { plan } = this.prepared;
     this.reasonsFound.push(reason);
-    const reasons = [...this.plan.reasons, ...this.reasonsFound];
-    this.standing = { ...this.standing, ...standingOf({ ...this.plan, reasons }, () => undefined) };
+    const reasons = [...plan.reasons, ...this.reasonsFound];
+    this.standing = { ...this.standing, ...standingOf({ ...plan, reasons }, () => undefined) };
   }
 
   barrier(file: string, content: string, covers: Iterable<string> = []): Barrier {
     if (this.stopped) throw this.stopped;
-    const path = join(this.store.folder, file);
+    const { work } = this;
+    const path = join(work.own.folder, file);
     const hash = sha256(content);
-    this.store.put(path, content, { flush: true });
+    work.open();
+    work.own.put(path, content, { flush: true });
     this.barriers[file] = hash;
     this.files[file] = content;
     this.files[hashFileOf(file)] = `${hash}  ${file}\n`;
     return issueBarrier(path, hash, covers);
   }
 
-  async stage<Context, Unit, Value>(typed: Stage<Context, Unit, Value>): Promise<Value[]> {
-    const stage = typed as unknown as AnyStage;
-    const units = await this.finish(stage);
+  async stage<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<Value[]> {
+    const { units, compute } = await this.finish(stage as unknown as AnyStage);
+    const store = this.work.units;
     const values: unknown[] = [];
-    for (const [index, { key }] of units.entries()) {
+    for (const [index, { name }] of units.entries()) {
       // The same run, in another process, may have finished and cleared the work folder.
-      let stored = this.store.read(stage.name, key);
+      let stored = store.read(stage.name, name);
       while (stored.state === "missing") {
-        await doUnits(stage, units.slice(index), this.store, this.machine);
-        stored = this.store.read(stage.name, key);
+        await compute(units.slice(index));
+        stored = store.read(stage.name, name);
       }
-      values.push(this.read(stage.name, key, stored));
+      values.push(this.read(stage.name, name, stored));
     }
     return values as Value[];
   }
 
   async stageOnDisk<Context, Unit, Value>(stage: Stage<Context, Unit, Value>) {
-    const units = await this.finish(stage as unknown as AnyStage);
-    return units.map(
-      ({ key }) =>
-        () =>
-          this.read(stage.name, key) as Value,
-    );
+    const { units } = await this.finish(stage as unknown as AnyStage);
+    return units.map((unit) => () => this.read(stage.name, unit.name) as Value);
+  }
+
+  /** A `Bun.file` that a stage is given can be read unseen, so it is watched as the code is. */
+  private watchWith(files: readonly string[]): Watch {
+    const { watch } = this.prepared;
+    const paths = files.map((file) => resolve(file));
+    checkReread(watch, paths);
+    const stamps = paths.flatMap((path) => {
+      const stamp = stampOf(path);
+      return stamp ? [[path, stamp] as const] : [];
+    });
+    return { ...watch, code: new Map([...watch.code, ...stamps]) };
   }
 
   /** Returns once every unit is on disk. */
-  private async finish(stage: AnyStage): Promise<ShardedUnit[]> {
+  private async finish(stage: AnyStage) {
     if (this.stopped) {
       // The study caught the stop and asks for more. It may do so for ever, so it gets no answer.
       this.overrun.reject(this.stopped);
       await new Promise(() => {});
     }
     const { name } = stage;
+    const { work } = this;
     if (this.stages.some((past) => past.name === name))
       throw new Error(`two stages called ${name}`);
     const started = performance.now();
-    const units = dealUnits(stage, this.shards[name] ?? 1);
-    const undone = units.filter(({ key }) => this.store.read(name, key).state !== "done");
+    const { addresses, files } = await addressesOf(stage, work.identity);
+    const watch = this.watchWith(files);
+    const compute = (some: ShardedUnit[]) => doUnits(stage, some, work, watch, this.machine);
+    const units = dealUnits(stage, addresses, this.shards[name] ?? 1);
+    const kept = new KeptStage(work, name, watch.run);
+    const undone = units.filter((unit) => kept.faultOf(unit.name));
     const isSharded = Object.hasOwn(this.shards, name);
+    this.units.set(name, units);
 
-    if (isSharded) await this.followRoute(stage, units, undone);
-    if (this.route.kind === "all" && undone.length < units.length) {
-      const kept = units.length - undone.length;
-      console.error(`${name}: ${kept} of ${units.length} units are already in ${this.store.root}`);
+    const shard = isSharded ? this.onlyShard(name, undone, kept) : undefined;
+    if (shard !== undefined) {
+      const inShard = (unit: ShardedUnit) => unit.shard === shard;
+      await compute(undone.filter(inShard));
+      kept.mark(shard, units);
+      this.stop(new Halt(name, this.digests(name, units.filter(inShard))));
     }
-    await doUnits(stage, undone, this.store, this.machine);
+    if (this.route.kind === "all" && undone.length < units.length) {
+      const count = units.length - undone.length;
+      console.error(`${name}: ${count} of ${units.length} units are already in ${work.root}`);
+    }
+    await compute(undone);
 
     if (isSharded) {
-      for (let shard = 0; shard < this.shards[name]; shard++) {
-        markShard(this.store, name, shard, units);
-      }
+      for (let each = 0; each < this.shards[name]; each++) kept.mark(each, units);
       this.unitDigests[name] = this.digests(name, units);
     }
     const seconds = Math.round(performance.now() - started) / 1000;
     this.stages.push({ name, units: units.length, computed: undone.length, seconds });
-    return units;
+    return { units, compute };
   }
 
   /** Fresh values come back from the disk too, so that no route can differ from another. */
-  private read(stage: string, key: string, stored = this.store.read(stage, key)): unknown {
+  private read(stage: string, name: string, stored = this.work.units.read(stage, name)) {
     if (stored.state === "done") return stored.value;
-    throw new Error(`${this.store.path(stage, key)} is ${stored.state}; run the command again`);
+    const path = this.work.units.path(stage, name);
+    throw new Error(`${path} is ${stored.state}; run the command again`);
   }
 
   private digests(stage: string, units: ShardedUnit[]): Record<string, string> {
-    return Object.fromEntries(units.map(({ key }) => [key, digestValue(this.read(stage, key))]));
+    const digests = units.map(({ key, name }) => [key, digestValue(this.read(stage, name))]);
+    return Object.fromEntries(digests);
   }
 
-  /** Returns only if this process is to go on past the stage. */
-  private async followRoute(stage: AnyStage, units: ShardedUnit[], undone: ShardedUnit[]) {
+  /** The shard in which this process ends, or nothing if it is to go on past the stage. */
+  private onlyShard(name: string, undone: ShardedUnit[], kept: KeptStage): number | undefined {
     const { route } = this;
-    const { name } = stage;
     if (route.kind === "shard" && this.isChosen(name, undone.length > 0, route.stage)) {
-      if (route.shard >= this.shards[name]) {
-        this.stop(new InputError(`the stage ${name} has shards 0 to ${this.shards[name] - 1}`));
-      }
-      const inShard = (unit: ShardedUnit) => unit.shard === route.shard;
-      await doUnits(stage, undone.filter(inShard), this.store, this.machine);
-      markShard(this.store, name, route.shard, units);
-      this.stop(new Halt(name, this.digests(name, units.filter(inShard))));
+      if (route.shard < this.shards[name]) return route.shard;
+      this.stop(new InputError(`the stage ${name} has shards 0 to ${this.shards[name] - 1}`));
     }
-    if (undone.length === 0 || route.kind === "all") return;
+    if (undone.length === 0 || route.kind === "all" || route.kind === "again") return;
     // There is nothing to divide in a stage of one shard, so a later shard that needs it runs it.
     if (route.kind === "shard" && (route.alone || this.shards[name] === 1)) return;
+    const faults = kept.describeFaults(undone);
+    // So that the next submission to a cluster includes them.
+    for (const shard of new Set(undone.map((unit) => unit.shard))) kept.unmark(shard);
     const choice = Object.keys(this.shards).length > 1 ? `--stage ${name} --shard K` : "--shard K";
     this.stop(
       new InputError(
-        `the stage ${name} is not finished in ${this.store.root}:\n` +
-          `${describeFaults(name, undone, this.store)}\n` +
+        `the stage ${name} is not finished in ${this.work.root}:\n${faults}\n` +
           `Run each with ${choice}, or all of them with neither --shard nor --merge.`,
       ),
     );

@@ -1,18 +1,13 @@
 /** A worker thread. It answers each request of the pool with `ok` or `failed`. */
 
 import type { Arithmetic, BackendName, SharedTensors } from "../../../engine/mod.ts";
-import { type DoUnit, findJob, type Weights } from "../defining/job.ts";
+import { findJob, type Weights } from "../defining/job.ts";
 import { InputError, messageOf } from "../errors.ts";
-import type { Identity } from "../provenance/identity.ts";
-import { Store } from "./store.ts";
-import { doAndStore, type KeyedUnit } from "./unit.ts";
+import { checkOlderThan, noteWholeThread } from "../provenance/reads.ts";
+import { type Assignment, type DoAndStore, type KeyedUnit, startJob } from "./unit.ts";
 
-export interface Setup {
+export interface Setup extends Assignment {
   job: { module: string; name: string };
-  context: unknown;
-  tuning: unknown;
-  stage: string;
-  store: { root: string; identity: Identity };
   backend?: BackendName;
   arithmetic?: Arithmetic;
   threads: number;
@@ -31,8 +26,7 @@ declare const self: Worker;
 const reply = (message: Reply) => self.postMessage(message);
 
 let engine: typeof import("../../../engine/mod.ts") | undefined;
-let doUnit: DoUnit<unknown, unknown> | undefined;
-let setup: Setup;
+let doAndStore: DoAndStore | undefined;
 
 async function openEngine({ backend, arithmetic, threads, weights }: Setup): Promise<Weights> {
   if (!backend) return {};
@@ -44,17 +38,16 @@ async function openEngine({ backend, arithmetic, threads, weights }: Setup): Pro
 
 async function handle(request: Request): Promise<void> {
   if (request.type === "start") {
-    setup = request;
-    const weights = await openEngine(setup);
-    const job = await findJob(setup.job.module, setup.job.name);
-    doUnit = await job.start(setup.context, weights, setup.tuning);
-  } else if (request.type === "unit" && doUnit) {
-    const store = new Store(setup.store.root, setup.store.identity);
-    await doAndStore(doUnit, request, setup.stage, store, (done) =>
-      reply({ type: "progress", done }),
-    );
+    const weights = await openEngine(request);
+    const reads = noteWholeThread();
+    const job = await findJob(request.job.module, request.job.name);
+    // The main thread read these as it loaded the same modules, before anything was noted.
+    checkOlderThan(request.watch.since, reads.files.keys());
+    doAndStore = await startJob(job, weights, request, reads);
+  } else if (request.type === "unit") {
+    await doAndStore?.(request, (done) => reply({ type: "progress", done }));
   } else {
-    doUnit = undefined; // With all that the job holds, while this waits for another stage.
+    doAndStore = undefined; // With all that the job holds, while this waits for another stage.
     engine?.closeBackends();
   }
 }

@@ -4,20 +4,20 @@ import { dirname, join } from "node:path";
 import type { Study } from "../defining/study.ts";
 import { sha256 } from "../reporting/formats.ts";
 import { importGraph } from "./imports.ts";
-import { PACKAGE_ROOT, Project } from "./project.ts";
+import { isInside, PACKAGE_ROOT, Project } from "./project.ts";
+import { type Stamps, stampOf } from "./reads.ts";
 
 export interface Code {
   project: Project;
   /** The script's name. */
   script: string;
-  /** By name: the script and its imports, `code`, the specs, gaugelab's core and the lock file. */
+  /** By name: the script and its imports, `code`, the specs and the lock file. */
   sourceHashes: Record<string, string>;
   /** By manifest field. */
   specHashes: Record<string, string>;
+  /** Of those that a run can load, taken before their hashes. */
+  stamps: Stamps;
 }
-
-/** Older studies had to list these in `code`. They have moved, and the import graph finds them. */
-const ONCE_IN_FIXTURES = /^fixtures\/(arc-rules|arc-tasks|edit-tasks|rooms)\.ts$/;
 
 /** A checkout with other line endings holds the same text. */
 export function hashSource(bytes: Buffer): string {
@@ -25,34 +25,30 @@ export function hashSource(bytes: Buffer): string {
   return sha256(Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
 }
 
-function filesIn(path: string, pattern = "**"): string[] {
+function filesIn(path: string): string[] {
   if (!statSync(path).isDirectory()) return [path];
-  const names = new Bun.Glob(pattern).scanSync({ cwd: path, followSymlinks: true });
+  const names = new Bun.Glob("**").scanSync({ cwd: path, followSymlinks: true });
   return [...names].map((name) => join(path, name));
 }
 
-/** These load workers, C and styles by path, which no import shows, so all of their source counts. */
-function coreFiles(): string[] {
-  const source = "**/*.{ts,js,c,h,wat,wgsl,css,json}";
-  return ["phases/run", "engine"].flatMap((folder) => filesIn(join(PACKAGE_ROOT, folder), source));
+/** The study library can open the engine, but does so only for a study with tensors. */
+function isUnused(study: Study, importer: string, file: string): boolean {
+  const isEngine = file === join(PACKAGE_ROOT, "engine/mod.ts");
+  return !study.engine && isEngine && isInside(join(PACKAGE_ROOT, "phases/run"), importer);
 }
 
 export function hashCode(scriptPath: string, study: Study): Code {
   const script = realpathSync(scriptPath);
   const project = new Project(dirname(script));
-  const core = new Set(coreFiles());
-  const listed = (study.code ?? [])
-    .filter((path) => !ONCE_IN_FIXTURES.test(path))
-    .flatMap((path) => filesIn(project.locate(path)));
+  const listed = (study.code ?? []).flatMap((path) => filesIn(project.locate(path)));
   const specs = Object.entries(study.specs).map(([field, page]) => [field, project.locate(page)]);
-  const files = [
-    ...importGraph([script, ...listed], core).union(core),
-    ...specs.map(([, page]) => page),
-    ...[project.lockFile() ?? []].flat(),
-  ];
+  const loaded = [...importGraph([script, ...listed], (from, to) => !isUnused(study, from, to))];
+  const stamps = new Map(loaded.map((file) => [file, stampOf(file) ?? ""]));
+  const files = [...loaded, ...specs.map(([, page]) => page), ...[project.lockFile() ?? []].flat()];
   const hash = (file: string) => hashSource(readFileSync(file));
   return {
     project,
+    stamps,
     script: project.nameOf(script),
     sourceHashes: Object.fromEntries(
       files.map((file) => [project.nameOf(file), hash(file)]).sort(),

@@ -2,7 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Code, hashSource } from "./code.ts";
-import { DEPENDENCY, isInstalled, PACKAGE_ROOT, type Project } from "./project.ts";
+import { DEPENDENCY, isInstalled, type Project } from "./project.ts";
 
 /** The output, or nothing if there is no git, no repository or no such object. */
 function git({ root }: Project, args: string[]): Buffer | undefined {
@@ -48,14 +48,28 @@ export function filesNotIn(
   return Object.keys(hashes).filter((name) => !name.startsWith(DEPENDENCY) && !isCommitted(name));
 }
 
-/** Why the code cannot be shown to be committed, if it cannot. */
-export function doubtAbout({ project, sourceHashes }: Code, commit: string | null) {
-  if (!commit)
+/** Why git will not open the project's repository, if there is one. Its advice goes to the terminal. */
+export function whyNoRepository({ root }: Project): string | undefined {
+  if (isInstalled(root)) return undefined;
+  if (!Bun.which("git")) return "git is not on the PATH";
+  const env = { ...process.env, LC_ALL: "C" };
+  const said = Bun.spawnSync(["git", "rev-parse", "--git-dir"], {
+    cwd: root,
+    env,
+  }).stderr.toString();
+  const cause = /^fatal: (.*)/m.exec(said)?.[1];
+  if (!cause || cause.startsWith("not a git repository (or any")) return undefined;
+  console.error(said.trimEnd());
+  // A reason goes in the receipt, which must hold no path.
+  return `git says: ${cause.replace(/:? (at |in file )?\(?'?([A-Z]:)?[\\/].*/, "")}`;
+}
+
+/** Why the project's own code cannot be shown to be committed, if it cannot. */
+export function whyNotCommitted({ project, sourceHashes }: Code, commit: string | null) {
+  if (!commit) {
+    const cause = whyNoRepository(project);
+    if (cause) return `the code cannot be shown to be committed, because ${cause}`;
     return "the code is not in a git checkout with a commit, so it may have been changed";
-  if (Object.keys(sourceHashes).some((name) => name.startsWith(DEPENDENCY))) {
-    const lock = project.lockFile();
-    const isPinned = isInstalled(PACKAGE_ROOT) && lock && readFileSync(lock).includes("gaugelab");
-    if (!isPinned) return "gaugelab is not installed from a lock file of this project";
   }
   const [first, ...more] = filesNotIn(project, commit, sourceHashes);
   const others = more.length > 0 ? ` and ${more.length} more` : "";

@@ -3,7 +3,13 @@ import { readFileSync } from "node:fs";
 import { dirname, extname, isAbsolute, join, relative } from "node:path";
 import { isInside, isInstalled, PACKAGE_ROOT } from "./project.ts";
 
+const isOurs = (file: string) =>
+  ["phases", "engine"].some((folder) => isInside(join(PACKAGE_ROOT, folder), file));
+
 const transpilers = new Map<string, Bun.Transpiler>();
+
+/** How a worker's script is named, and a style sheet or weights of ours. */
+const BESIDE = /new URL\(\s*["'`](\.[^"'`$]+)["'`],\s*import\.meta\.url/g;
 
 /** Every `import`, `import()` and `require` with a literal name. Types leave nothing to import. */
 function specifiersIn(file: string): string[] {
@@ -15,7 +21,10 @@ function specifiersIn(file: string): string[] {
   );
   const source = readFileSync(file, "utf8").replace(/^#!.*/, "");
   try {
-    return reader.scanImports(source).map(({ path }) => path);
+    const beside = [...source.matchAll(BESIDE)].map(([, path]) => path);
+    // A user's other files are data, which need not be committed.
+    const code = beside.filter((path) => isOurs(file) || /\.[cm]?[jt]sx?$/.test(path));
+    return [...reader.scanImports(source).map(({ path }) => path), ...code];
   } catch {
     return []; // What cannot be parsed cannot run either. It is imported as text, or never.
   }
@@ -24,7 +33,7 @@ function specifiersIn(file: string): string[] {
 /** Other people's packages are left to the lock file. A workspace's or a linked one is followed. */
 function follow(specifier: string, importer: string): string[] {
   // Ours are known to be packages, and looking for one could make Bun download it.
-  if (!/^[./]/.test(specifier) && isInside(join(PACKAGE_ROOT, "phases"), importer)) return [];
+  if (!/^[./]/.test(specifier) && isOurs(importer)) return [];
   try {
     const file = Bun.resolveSync(specifier, dirname(importer)).replace(/\?.*$/, "");
     const isPackage = isInstalled(
@@ -36,14 +45,15 @@ function follow(specifier: string, importer: string): string[] {
   }
 }
 
-/** The `roots` and all that they import. A file that is `known` is not looked into. */
-export function importGraph(roots: readonly string[], known: ReadonlySet<string>): Set<string> {
+/** The `roots` and all that they import, by the imports that are `used`. */
+export function importGraph(
+  roots: readonly string[],
+  used: (importer: string, file: string) => boolean,
+): Set<string> {
   const files = new Set(roots);
   for (const file of files) {
-    if (known.has(file)) continue;
-    for (const specifier of specifiersIn(file)) {
-      for (const imported of follow(specifier, file)) files.add(imported);
-    }
+    const imported = specifiersIn(file).flatMap((specifier) => follow(specifier, file));
+    for (const one of imported) if (used(file, one)) files.add(one);
   }
   return files;
 }

@@ -1,0 +1,43 @@
+/** A binding result may give way to a different one only under a new amendment. */
+import type { Gate } from "../judging/gate.ts";
+
+/** What a result committed its authors to. It is plain JSON. */
+export interface Commitment {
+  settings: Record<string, unknown>;
+  /** By gate, in their order. */
+  thresholds: Record<string, unknown>;
+  verdict: unknown;
+  /** How many had been declared. To reword one is to declare none. */
+  amendments: number;
+}
+
+export function commitmentOf(
+  { settings, amendments = [] }: { settings: object; amendments?: readonly unknown[] },
+  receipt: Record<string, unknown>,
+): Commitment {
+  const gates = (receipt.gate_results ?? []) as readonly Gate[];
+  const thresholds = Object.fromEntries(
+    gates.map(({ group, name, threshold }) => [`${group ?? ""}/${name}`, threshold]),
+  );
+  const verdict = receipt.branch ?? null;
+  return JSON.parse(
+    JSON.stringify({ settings, thresholds, verdict, amendments: amendments.length }),
+  );
+}
+
+/** For instance "other thresholds and the verdict refuted", or "" if nothing needs an amendment. */
+export function unamendedChanges(before: Commitment, after: Commitment): string {
+  if (after.amendments > before.amendments) return "";
+  const differs = (part: (one: Commitment) => unknown) =>
+    !Bun.deepEquals(part(before), part(after));
+  // A refactor may rename the gates, or reorder them.
+  const isMoved =
+    differs(({ thresholds }) => thresholds) && differs((one) => Object.values(one.thresholds));
+  return [
+    differs(({ settings }) => settings) && "other settings",
+    isMoved && "other thresholds",
+    differs(({ verdict }) => verdict) && `the verdict ${before.verdict}`,
+  ]
+    .filter(Boolean)
+    .join(" and ");
+}

@@ -1,0 +1,115 @@
+/**
+ * Which files a piece of work reads. An author cannot be relied on to list them, so, as build tools
+ * do, we wrap the functions that read. They behave as before, and tell us their first argument.
+ */
+import { AsyncLocalStorage } from "node:async_hooks";
+import childProcess from "node:child_process";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
+import { resolve } from "node:path";
+
+/** By path: a text that changes whenever the file is written, even if its old content is put back. */
+export type Stamps = Map<string, string>;
+
+export class Reads {
+  /** Files and listed folders, as they were when first read. */
+  readonly files: Stamps = new Map();
+  /** The work also used something whose reading we cannot follow, such as another program. */
+  isPartial = false;
+}
+
+function statOf(path: string): fs.BigIntStats | undefined {
+  try {
+    return fs.statSync(path, { bigint: true, throwIfNoEntry: false });
+  } catch {
+    return undefined; // It is for whoever reads it to say what is wrong with the path.
+  }
+}
+
+/** An installer links one file into many projects, and each new link counts as a change of status. */
+const changedAt = (stat: fs.BigIntStats) => (stat.nlink > 1 ? stat.mtimeNs : stat.ctimeNs);
+
+export function stampOf(path: string): string | undefined {
+  const stat = statOf(path);
+  if (!stat?.isFile() && !stat?.isDirectory()) return undefined;
+  return `${stat.size} ${changedAt(stat)}`;
+}
+
+export class ChangedError extends Error {
+  constructor(path: string) {
+    super(
+      `${path} changed during the run, so nothing that may have read it was kept. ` +
+        "Give the command again when the file is as you want it.",
+    );
+  }
+}
+
+export function checkUnchanged(stamps: Stamps): void {
+  for (const [path, stamp] of stamps) if (stampOf(path) !== stamp) throw new ChangedError(path);
+}
+
+/** For files that were loaded before we could stamp them. A date in the future is a wrong clock's. */
+export function checkOlderThan(time: number, paths: Iterable<string>): void {
+  for (const path of paths) {
+    const stat = statOf(path);
+    const changed = stat?.isFile() ? Number(changedAt(stat)) / 1e6 : 0;
+    if (time < changed && changed < Date.now() + 1) throw new ChangedError(path);
+  }
+}
+
+const current = new AsyncLocalStorage<Reads>();
+let wholeThread: Reads | undefined;
+let isListening = false;
+
+/** The system's own files are no data, and the lock file stands for the packages. */
+const NO_DATA = /^\/(proc|sys)\/|[\\/]node_modules[\\/]/;
+
+function noteFile(reads: Reads, [given, flags]: unknown[]): void {
+  const isWriting = typeof flags === "string" && /^[wa][sx+]*$/.test(flags);
+  const name =
+    given instanceof URL && given.protocol === "file:" ? Bun.fileURLToPath(given) : given;
+  if (isWriting || typeof name !== "string") return;
+  const path = resolve(name);
+  const stamp = !reads.files.has(path) && !NO_DATA.test(path) && stampOf(path);
+  if (stamp) reads.files.set(path, stamp);
+}
+
+function notePartial(reads: Reads): void {
+  reads.isPartial = true;
+}
+
+function listen(): void {
+  if (isListening) return;
+  isListening = true;
+  const wrap = (owner: object, names: string, note: typeof noteFile) => {
+    for (const name of names.split(" ")) {
+      const apply = (original: () => unknown, self: unknown, args: unknown[]) => {
+        const reads = current.getStore() ?? wholeThread;
+        if (reads) note(reads, args);
+        return Reflect.apply(original, self, args);
+      };
+      Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
+    }
+  };
+  wrap(fs, "readFile readFileSync open openSync createReadStream readdir readdirSync", noteFile);
+  wrap(fs.promises, "readFile open readdir", noteFile);
+  wrap(Bun, "file mmap", noteFile);
+  wrap(Bun, "spawn spawnSync $", notePartial);
+  wrap(Bun.Glob.prototype, "scan scanSync", notePartial);
+  wrap(childProcess, "spawn spawnSync exec execSync execFile execFileSync fork", notePartial);
+  wrap(globalThis, "fetch", notePartial);
+  syncBuiltinESMExports();
+}
+
+/** Notes what `work` reads, and all that it awaits, but not other work that runs meanwhile. */
+export function noting<Value>(reads: Reads, work: () => Value): Value {
+  listen();
+  return current.run(reads, work);
+}
+
+/** For a worker, where the modules that it has yet to load count too. */
+export function noteWholeThread(): Reads {
+  listen();
+  wholeThread ??= new Reads();
+  return wholeThread;
+}
