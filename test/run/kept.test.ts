@@ -7,8 +7,7 @@ import { digestValue } from "../../phases/run/executing/shards.ts";
 import { Store } from "../../phases/run/executing/store.ts";
 import { tempFolder } from "../support/mod.ts";
 
-const IDENTITY = { data: "d", settings: "s", code: "c", device: "cpu" };
-const newStore = () => new Store(join(tempFolder(), "work"), IDENTITY);
+const newStore = () => new Store(join(tempFolder(), "work"));
 
 async function write(store, text, kind = "unit") {
   async function* pieces() {
@@ -21,8 +20,8 @@ async function write(store, text, kind = "unit") {
 test("a kept file comes back unread, from a work folder that has moved too", async () => {
   const store = newStore();
   const digest = digestValue(await write(store, "abc"));
-  const moved = new Store(`${store.root}-moved`, IDENTITY);
-  renameSync(store.root, moved.root);
+  const moved = new Store(`${store.folder}-moved`);
+  renameSync(store.folder, moved.folder);
   const { value } = moved.read("stage", "key");
   expect([value.count, await structuredClone(value).file.text()]).toEqual([1, "abc"]);
   expect(Buffer.concat([...piecesOf(value.file)]).toString()).toBe("abc");

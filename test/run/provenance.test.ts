@@ -3,7 +3,8 @@ import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hashCode } from "../../phases/run/provenance/code.ts";
-import { doubtAbout, filesNotIn, findCommit } from "../../phases/run/provenance/git.ts";
+import { filesNotIn, findCommit } from "../../phases/run/provenance/git.ts";
+import { whyNotPinned } from "../../phases/run/provenance/installed.ts";
 import { ROOT, runScript, start, tempFolder, testWithPrograms } from "../support/mod.ts";
 
 function folderOf(files, root = tempFolder()) {
@@ -27,6 +28,7 @@ test("every kind of import is followed, at any depth, and nothing else is", () =
       import type { T } from "./types.ts";
       import words from "./words.txt"; import broken from "./broken.js" with { type: "text" };
       // import "./unused.ts";
+      new Worker(new URL("./worker.ts", import.meta.url)); new URL("./data.csv", import.meta.url);
       export const later = () => [import("./lazy.tsx"), require("./old.cjs"), import("./absent.ts")];`,
     "studies/first.ts": 'export * from "../lib/index.ts"; import "./main.ts";',
     "lib/index.ts": 'export { default } from "./table.json";',
@@ -39,22 +41,36 @@ test("every kind of import is followed, at any depth, and nothing else is", () =
         .map((name) => [name, ""]),
     ),
     ...Object.fromEntries(
-      "types.ts words.txt unused.ts lazy.tsx old.cjs"
+      "types.ts words.txt unused.ts worker.ts data.csv lazy.tsx old.cjs"
         .split(" ")
         .map((name) => [`studies/${name}`, ""]),
     ),
   });
   symlinkSync("../workspace", join(root, "node_modules/linked"));
-  const study = { specs: { spec_hash: "spec.md" }, code: ["prompts", "fixtures/arc-tasks.ts"] };
+  const study = { specs: { spec_hash: "spec.md" }, code: ["prompts"] };
   const code = hashCode(join(root, "studies/main.ts"), study);
   expect(ownFiles(code).join(" ")).toBe(
     "bun.lock lib/aliased.ts lib/index.ts lib/table.json prompts/a.txt prompts/deep/b.bin spec.md " +
       "studies/broken.js studies/first.ts studies/lazy.tsx studies/main.ts studies/old.cjs " +
-      "studies/words.txt workspace/index.js",
+      "studies/words.txt studies/worker.ts workspace/index.js",
   );
   expect(() =>
     hashCode(join(root, "studies/main.ts"), { specs: { spec_hash: "typo.md" } }),
   ).toThrow(`the study names typo.md, which is not in ${root}`);
+});
+
+test("of gaugelab, only what a run can load counts", () => {
+  const script = join(ROOT, "test/run/toy.ts");
+  const names = (path, study) => Object.keys(hashCode(path, { specs: {}, ...study }).sourceHashes);
+  const plain = join(folderOf({ "main.ts": `import "${ROOT}/phases/run/mod.ts";` }), "main.ts");
+  const ours = (study) => names(plain, study).map((name) => name.replace("gaugelab:", ""));
+  const byPath = ["executing/worker.ts", "executing/worker-packages.ts", "reporting/style.css"];
+  expect(ours()).toEqual(expect.arrayContaining(byPath.map((name) => `phases/run/${name}`)));
+  expect(ours().filter((name) => /tensor|backends|verifying/.test(name))).toEqual([]);
+  expect(ours({ engine: true })).toContain("engine/backends/gpu/backend.ts");
+  for (const path of [script, join(ROOT, "phases/phase3e.ts")]) {
+    expect(names(path).filter((name) => /lessons|chart|solver/.test(name))).toEqual([]);
+  }
 });
 
 testWithPrograms("git")("a file is committed only if the commit holds its very text", async () => {
@@ -64,7 +80,7 @@ testWithPrograms("git")("a file is committed only if the commit holds its very t
     "bun.lock": "",
     "shared.ts": "",
     "app/package.json": "{}",
-    "app/main.ts": ["../shared", "./ignored", "./hidden", "./é space", `${outside}/far`]
+    "app/main.ts": ["../shared", "./ignored", "./hidden", "./é space", `${outside}/far`, `${ROOT}/phases/run/errors`]
       .map((path) => `import "${path}.ts";\n`)
       .join(""),
     "app/ignored.ts": "",
@@ -86,7 +102,7 @@ testWithPrograms("git")("a file is committed only if the commit holds its very t
     "hidden.ts",
     "ignored.ts",
   ]);
-  expect(doubtAbout(code, head)).toBe("gaugelab is not installed from a lock file of this project");
+  expect(await whyNotPinned(code)).toBe("gaugelab is not installed from a lock file of this project");
 });
 
 test.each([

@@ -77,7 +77,7 @@ test.each([
 
 test.each([
   [{ TOY_BAD: "square 4" }, 2, "error: square 4 is bad\n"],
-  [{ TOY_NAN: "square 4" }, 1, "error: the loss of square 4 is NaN, not a finite number\n"],
+  [{ TOY_NAN: "square 4" }, 1, "error: in the unit 4 of the stage squares, the loss of square 4 is NaN, not a finite number\n"],
 ])("%j in a unit ends alike with and without workers", async (env, exit, message) => {
   for (const workers of ["1", "2"]) {
     const lab = toyLab();

@@ -7,8 +7,9 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { describeFaults } from "../../phases/run/executing/shards.ts";
-import { Store } from "../../phases/run/executing/store.ts";
+import { KeptStage } from "../../phases/run/executing/shards.ts";
+import { WorkFolder } from "../../phases/run/executing/work.ts";
+import { addressesOf } from "../../phases/run/executing/addresses.ts";
 import { readJson, runScript, stableHashes, start, tempFolder, until } from "../support/mod.ts";
 import { plainHashes, TOY, toyLab } from "./helpers.ts";
 
@@ -80,12 +81,15 @@ test("a merge names shards that are missing, damaged or from other settings", as
   expect(lab.events()).toEqual([]);
 });
 
-test("GPU and CPU shards do not mix", () => {
+test("GPU and CPU shards do not mix", async () => {
   const root = tempFolder();
-  const on = (device) => new Store(root, { data: "d", settings: "s", code: "c", device });
-  on("gpu").write("fit", "a", 1);
-  expect(on("cpu").read("fit", "a").state).toBe("missing");
-  expect(describeFaults("fit", [{ key: "a", shard: 4 }], on("cpu"))).toBe(
+  const identity = (device) => ({ data: "d", settings: "s", code: "c", device });
+  const stage = { job: { module: "m", name: "j" }, units: [1] };
+  const [gpu, cpu] = await Promise.all(["gpu", "cpu"].map((on) => addressesOf(stage, identity(on))));
+  expect(gpu).not.toEqual(cpu);
+  const on = (device) => new KeptStage(new WorkFolder(root, identity(device)), "fit", "run");
+  on("gpu").mark(4, []);
+  expect(on("cpu").describeFaults([{ name: "a", shard: 4 }])).toBe(
     "  shard 4: made with a GPU, not a CPU",
   );
 });
@@ -178,36 +182,3 @@ test.each([[[]], [["--retry"]]])(
     expect(JSON.parse((await run("--merge", "--json")).stdout).values).toEqual([1, 4]);
   },
 );
-
-test("each arithmetic has its own bits on any number of workers, and its shards stay apart", async () => {
-  const cwd = tempFolder();
-  const study = (...args) =>
-    runScript(
-      "phases/phase3d.ts",
-      [
-        "--max-steps",
-        "3",
-        "--arms",
-        "raw_grid",
-        "--seeds",
-        "1",
-        "--tasks",
-        "paint-top-row",
-        ...args,
-      ],
-      { cwd },
-    );
-  const separate = ["--arithmetic", "separate", "--out", "separate"];
-  await study(...separate, "--workers", "2", ...shard(0));
-  const mixed = await study("--out", "separate", "--merge");
-  expect(mixed.stderr).toContain("shard 0: made with separate arithmetic, not fused");
-
-  await Promise.all([study(...separate, "--merge"), study("--out", "fused")]);
-  const curves = (out) => stableHashes(`${cwd}/${out}`)["learning_curves.csv"];
-  expect(curves("separate")).not.toBe(curves("fused"));
-  expect(readJson(cwd, "separate/manifest.json").backend.arithmetic).toBe("separate");
-  const rerun = await runScript("phases/verify.ts", ["separate", "--rerun", "--workers", "1"], {
-    cwd,
-  });
-  expect(rerun.stdout).toEndWith("Verified.\n");
-});

@@ -76,13 +76,19 @@ async function makePlan(study: Study, options: SharedOptions) {
 }
 
 /** An option could steer a result, and leave no trace in what is registered. Planning without it tells. */
-async function whyNotRecorded({ study, options, ownOptions = [] }: Invocation, summary: string) {
+async function whyNotRecorded(
+  { study, options, ownOptions = [] }: Invocation,
+  { settings }: Plan,
+  summary: string,
+) {
   for (const option of ownOptions) {
     const name = option.attributeName();
     const value = Reflect.get(options, name);
     const usual = option.defaultValue ?? (option.negate || undefined);
-    if (Bun.deepEquals(value, usual) || (typeof value === "string" && existsSync(value))) continue;
+    const isPath = typeof value === "string" && existsSync(value);
+    if (isPath || [usual, settings[name]].some((one) => Bun.deepEquals(one, value))) continue;
     const without = await makePlan(study, { ...options, [name]: usual }).catch(() => undefined);
+    await makePlan(study, options); // In case planning sets a variable that the run will use.
     if (without?.summary === summary) {
       return `${option.long ?? option.short} was given, but neither the settings nor the inputs record it`;
     }
@@ -113,7 +119,7 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
       ? undefined
       : (whyNotCommitted(code, commit) ??
         (await whyNotPinned(code)) ??
-        (await whyNotRecorded(invocation, summary)));
+        (await whyNotRecorded(invocation, plan, summary)));
   const standing = { ...standingOf(plan, () => doubt), amendments: study.amendments ?? [] };
   const out = outFolder(plan, standing, options.out);
   // A file counts by its digest, which the identity has, and not by where this machine keeps it.

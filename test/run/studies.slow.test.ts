@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startCluster, testWithSlurm } from "../support/cluster.ts";
-import { ARC_DATA, readJson, stableHashes, tempFolder, testWithArc } from "../support/mod.ts";
+import { ARC_DATA, readJson, runScript, stableHashes, tempFolder, testWithArc } from "../support/mod.ts";
 import { COMMANDS, gaugelab, LAB, resultOf } from "../support/studies.ts";
 
 test("one shard of a slate reruns alone", async () => {
@@ -50,3 +50,36 @@ testWithSlurm(
     }
   },
 );
+
+test("each arithmetic has its own bits on any number of workers, and its shards stay apart", async () => {
+  const cwd = tempFolder();
+  const study = (...args) =>
+    runScript(
+      "phases/phase3d.ts",
+      [
+        "--max-steps",
+        "3",
+        "--arms",
+        "raw_grid",
+        "--seeds",
+        "1",
+        "--tasks",
+        "paint-top-row",
+        ...args,
+      ],
+      { cwd },
+    );
+  const separate = ["--arithmetic", "separate", "--out", "separate"];
+  await study(...separate, "--workers", "2", "--shard", "0");
+  const mixed = await study("--out", "separate", "--merge");
+  expect(mixed.stderr).toContain("shard 0: made with separate arithmetic, not fused");
+
+  await Promise.all([study(...separate, "--merge"), study("--out", "fused")]);
+  const curves = (out) => stableHashes(`${cwd}/${out}`)["learning_curves.csv"];
+  expect(curves("separate")).not.toBe(curves("fused"));
+  expect(readJson(cwd, "separate/manifest.json").backend.arithmetic).toBe("separate");
+  const rerun = await runScript("phases/verify.ts", ["separate", "--rerun", "--workers", "1"], {
+    cwd,
+  });
+  expect(rerun.stdout).toEndWith("Verified.\n");
+});

@@ -1,6 +1,6 @@
 /** The package as a stranger gets it. Its dependencies come from the registry, or Bun's cache. */
 import { expect, test } from "bun:test";
-import { appendFileSync, cpSync, readdirSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { STUDIES } from "../../phases/studies.ts";
 import { WALK } from "../support/docs.ts";
@@ -84,7 +84,7 @@ test("a fresh clone runs a study on workers, with nothing installed", async () =
     cwd,
     env: { PATH: "/nowhere" },
   }).finished;
-  expect(submitted.stderr).toContain(`first run: cd ${cwd} && bun install`);
+  expect(submitted.stderr).toContain(`first run: bun install, in ${cwd}`);
   expect(submitted.code).toBe(2);
 });
 
@@ -126,7 +126,7 @@ testWithPrograms("git")(
         "helper.ts",
         "bun.lock",
         "studies/mine/spec.md",
-        "gaugelab:engine/mod.ts",
+        "gaugelab:phases/run/mod.ts",
       ]),
     );
     expect(manifest.git_commit).toBe((await git("rev-parse", "HEAD")).trim());
@@ -187,6 +187,21 @@ for (const [source, make] of Object.entries({ "a tarball": packed, "a git URL": 
       expect(await bun("run", "gaugelab", "verify", out, "--rerun")).toEndWith("Verified.\n");
 
       expect(installed()).toEqual(before);
+
+      await bun("run", "gaugelab", "new", "mine");
+      const commit = "git add mine *.json *.lock; git -c user.name=t -c user.email=t@t commit -qm t";
+      await succeed(["sh", "-ec", `git init -q; ${commit}`], cwd);
+      const reasons = async () =>
+        JSON.parse(await bun("mine/study.ts", "--json")).non_binding_reasons;
+      expect(await reasons()).toEqual([]);
+      // A new file, since the old one is also Bun's cached copy.
+      const edited = join(cwd, "node_modules/gaugelab/phases/run/judging/gate.ts");
+      const text = readFileSync(edited, "utf8");
+      rmSync(edited);
+      writeFileSync(edited, text.replace("x.low > bound", "x.high > bound"));
+      expect(await reasons()).toEqual([
+        "gaugelab in node_modules is not as the lock file installs it, in phases/run/judging/gate.ts",
+      ]);
     },
   );
 }
