@@ -28,7 +28,9 @@ testWithGit("a loosened gate binds only under a new amendment", async () => {
   expect(await project.run()).toMatchObject(unbound);
 
   expect((await after("amendments: []", 'amendments: ["The gate is 1."]')).binding).toBe(true);
-  expect(readJson(project.cwd, "results/mine/manifest.json").amendments).toEqual(["The gate is 1."]);
+  expect(readJson(project.cwd, "results/mine/manifest.json").amendments).toEqual([
+    "The gate is 1.",
+  ]);
   expect((await after("epochs: 1", "epochs: 2")).stdout).toContain("that had other settings, and");
 });
 

@@ -189,7 +189,8 @@ for (const [source, make] of Object.entries({ "a tarball": packed, "a git URL": 
       expect(installed()).toEqual(before);
 
       await bun("run", "gaugelab", "new", "mine");
-      const commit = "git add mine *.json *.lock; git -c user.name=t -c user.email=t@t commit -qm t";
+      const commit =
+        "git add mine *.json *.lock; git -c user.name=t -c user.email=t@t commit -qm t";
       await succeed(["sh", "-ec", `git init -q; ${commit}`], cwd);
       const reasons = async () =>
         JSON.parse(await bun("mine/study.ts", "--json")).non_binding_reasons;

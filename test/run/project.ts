@@ -83,7 +83,8 @@ export async function userProject({ hasCopy = false } = {}) {
     writeFileSync(join(cwd, name), text);
   };
   const shell = (command) => start(["sh", "-ec", command], { cwd }).finished;
-  const commit = () => shell("git add . && git -c user.name=t -c user.email=t@localhost commit -qm t");
+  const commit = () =>
+    shell("git add . && git -c user.name=t -c user.email=t@localhost commit -qm t");
   const files = { "tasks/a": "1", "tasks/b": "2", "early.txt": "0", "lazy.txt": "0" };
   for (const [name, text] of Object.entries(files)) write(name, text);
   write("package.json", "{}");

@@ -80,7 +80,14 @@ testWithPrograms("git")("a file is committed only if the commit holds its very t
     "bun.lock": "",
     "shared.ts": "",
     "app/package.json": "{}",
-    "app/main.ts": ["../shared", "./ignored", "./hidden", "./é space", `${outside}/far`, `${ROOT}/phases/run/errors`]
+    "app/main.ts": [
+      "../shared",
+      "./ignored",
+      "./hidden",
+      "./é space",
+      `${outside}/far`,
+      `${ROOT}/phases/run/errors`,
+    ]
       .map((path) => `import "${path}.ts";\n`)
       .join(""),
     "app/ignored.ts": "",
@@ -102,7 +109,9 @@ testWithPrograms("git")("a file is committed only if the commit holds its very t
     "hidden.ts",
     "ignored.ts",
   ]);
-  expect(await whyNotPinned(code)).toBe("gaugelab is not installed from a lock file of this project");
+  expect(await whyNotPinned(code)).toBe(
+    "gaugelab is not installed from a lock file of this project",
+  );
 });
 
 test.each([

@@ -77,7 +77,11 @@ test.each([
 
 test.each([
   [{ TOY_BAD: "square 4" }, 2, "error: square 4 is bad\n"],
-  [{ TOY_NAN: "square 4" }, 1, "error: in the unit 4 of the stage squares, the loss of square 4 is NaN, not a finite number\n"],
+  [
+    { TOY_NAN: "square 4" },
+    1,
+    "error: in the unit 4 of the stage squares, the loss of square 4 is NaN, not a finite number\n",
+  ],
 ])("%j in a unit ends alike with and without workers", async (env, exit, message) => {
   for (const workers of ["1", "2"]) {
     const lab = toyLab();
@@ -184,7 +188,7 @@ test("commands.md repeats the run elsewhere, with what the environment gave and 
   const cwd = tempFolder();
   symlinkSync(join(ROOT, "test"), join(cwd, "test"));
   cpSync(data, join(cwd, "inputs", '-a "b".json'));
-  const command = page.split("\n\n")[2].replace(" bun ", ` '${process.execPath}' `);
+  const command = /^ {4}bun .*/m.exec(page)[0].replace(" bun ", ` '${process.execPath}' `);
   await start(["sh", "-c", command], { cwd }).finished;
   expect(stableHashes(join(cwd, "results/again"))).toEqual(stableHashes(lab.out));
 });

@@ -7,9 +7,9 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
+import { addressesOf } from "../../phases/run/executing/addresses.ts";
 import { KeptStage } from "../../phases/run/executing/shards.ts";
 import { WorkFolder } from "../../phases/run/executing/work.ts";
-import { addressesOf } from "../../phases/run/executing/addresses.ts";
 import { readJson, runScript, stableHashes, start, tempFolder, until } from "../support/mod.ts";
 import { plainHashes, TOY, toyLab } from "./helpers.ts";
 
@@ -85,7 +85,9 @@ test("GPU and CPU shards do not mix", async () => {
   const root = tempFolder();
   const identity = (device) => ({ data: "d", settings: "s", code: "c", device });
   const stage = { job: { module: "m", name: "j" }, units: [1] };
-  const [gpu, cpu] = await Promise.all(["gpu", "cpu"].map((on) => addressesOf(stage, identity(on))));
+  const [gpu, cpu] = await Promise.all(
+    ["gpu", "cpu"].map((on) => addressesOf(stage, identity(on))),
+  );
   expect(gpu).not.toEqual(cpu);
   const on = (device) => new KeptStage(new WorkFolder(root, identity(device)), "fit", "run");
   on("gpu").mark(4, []);

@@ -106,7 +106,22 @@ test("a copy has the same address, and a value that differs has another", async 
 
   const loop = [];
   loop.push(loop);
-  const alike = [0, -0, "0", 0n, null, undefined, NaN, [], {}, loop, /a/, /b/, new Set(), new Map()];
+  const alike = [
+    0,
+    -0,
+    "0",
+    0n,
+    null,
+    undefined,
+    NaN,
+    [],
+    {},
+    loop,
+    /a/,
+    /b/,
+    new Set(),
+    new Map(),
+  ];
   alike.push([1], Int32Array.of(1), Uint32Array.of(1), new Blob(["a"]), new Blob(["b"]));
   expect(new Set(await addresses(null, alike)).size).toBe(alike.length);
 });

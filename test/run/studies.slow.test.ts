@@ -3,7 +3,14 @@ import { expect, test } from "bun:test";
 import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startCluster, testWithSlurm } from "../support/cluster.ts";
-import { ARC_DATA, readJson, runScript, stableHashes, tempFolder, testWithArc } from "../support/mod.ts";
+import {
+  ARC_DATA,
+  readJson,
+  runScript,
+  stableHashes,
+  tempFolder,
+  testWithArc,
+} from "../support/mod.ts";
 import { COMMANDS, gaugelab, LAB, resultOf } from "../support/studies.ts";
 
 test("one shard of a slate reruns alone", async () => {

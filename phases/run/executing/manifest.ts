@@ -2,7 +2,6 @@
 import { version } from "../../../package.json";
 import type { Outcome } from "../defining/study.ts";
 import { intervalRule } from "../judging/rule.ts";
-import { intervalRule } from "../judging/rule.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
 import type { Prepared } from "./prepare.ts";
 import type { StageRunner } from "./stages.ts";
@@ -37,7 +36,6 @@ export function makeManifest(
     directory: process.cwd(),
     identity: prepared.identity,
     settings: plan.settings,
-    interval_rule: intervalRule(),
     interval_rule: intervalRule(),
     tool_version: version,
     git_commit: prepared.commit,

@@ -71,25 +71,26 @@ function checkExpected(identity: Identity, expected?: string): void {
 async function makePlan(study: Study, options: SharedOptions) {
   const reads = new Reads();
   const plan = await noting(reads, () => study.plan(options));
-  const summary = JSON.stringify([plan.inputs, plan.settings, [...reads.files.keys()].sort()]);
-  return { plan, data: reads.files, summary };
+  return { plan, data: reads.files };
 }
 
+type Planned = Awaited<ReturnType<typeof makePlan>>;
+
 /** An option could steer a result, and leave no trace in what is registered. Planning without it tells. */
-async function whyNotRecorded(
-  { study, options, ownOptions = [] }: Invocation,
-  { settings }: Plan,
-  summary: string,
-) {
+async function whyNotRecorded({ study, options, ownOptions = [] }: Invocation, planned: Planned) {
+  const { inputs, settings } = planned.plan;
+  const isSame = ({ plan, data }: Planned) =>
+    Bun.deepEquals([plan.inputs, plan.settings], [inputs, settings]) &&
+    data.keys().every((file) => planned.data.has(file));
   for (const option of ownOptions) {
     const name = option.attributeName();
     const value = Reflect.get(options, name);
     const usual = option.defaultValue ?? (option.negate || undefined);
     const isPath = typeof value === "string" && existsSync(value);
     if (isPath || [usual, settings[name]].some((one) => Bun.deepEquals(one, value))) continue;
-    const without = await makePlan(study, { ...options, [name]: usual }).catch(() => undefined);
+    const isIdle = await makePlan(study, { ...options, [name]: usual }).then(isSame, () => false);
     await makePlan(study, options); // In case planning sets a variable that the run will use.
-    if (without?.summary === summary) {
+    if (isIdle) {
       return `${option.long ?? option.short} was given, but neither the settings nor the inputs record it`;
     }
   }
@@ -108,7 +109,7 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
   // Before the plan, which may take long: the hashes must be of the code that was loaded.
   const [since, code] = [loadedAt(script), hashCode(script, study)];
   checkOlderThan(since, code.stamps.keys());
-  const { plan, data, summary } = await makePlan(study, options);
+  const { plan, data } = await makePlan(study, options);
   checkUnchanged(code.stamps);
   const identity = identityOf(study, plan, code, backend);
   checkExpected(identity, options.expect);
@@ -119,7 +120,7 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
       ? undefined
       : (whyNotCommitted(code, commit) ??
         (await whyNotPinned(code)) ??
-        (await whyNotRecorded(invocation, plan, summary)));
+        (await whyNotRecorded(invocation, { plan, data })));
   const standing = { ...standingOf(plan, () => doubt), amendments: study.amendments ?? [] };
   const out = outFolder(plan, standing, options.out);
   // A file counts by its digest, which the identity has, and not by where this machine keeps it.
