@@ -19,7 +19,7 @@ export {
 export { computeNow } from "./backends/compute-now.ts";
 export { attach, type SharedTensors, share } from "./backends/share.ts";
 export { elementwise } from "./elementwise.ts";
-export { FormatError, StoredTensor } from "./formats/elements.ts";
+export { FormatError, StoredTensor, type StoredValues } from "./formats/elements.ts";
 export { PickledObject } from "./formats/pickle.ts";
 export * from "./formats/safetensors.ts";
 export { loadTorch, readTorch } from "./formats/torch-load.ts";

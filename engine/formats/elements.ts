@@ -1,5 +1,4 @@
 /** What the file formats share: their kind of error, and how stored numbers become float32. */
-import { LARGEST_INDEX } from "../ops/create.ts";
 import type { Shape } from "../shape.ts";
 
 /** A file that is damaged, of another format, or beyond what can be read. */
@@ -7,35 +6,87 @@ export class FormatError extends Error {
   override name = "FormatError";
 }
 
+/** Numbers in the type in which a file has them. Floats of 16 bits are widened to 32. */
+export type StoredValues =
+  | Float32Array
+  | Float64Array
+  | Int8Array
+  | Uint8Array
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | BigInt64Array
+  | BigUint64Array;
+
 /** A tensor that is still in its file. Load it with `tensor(await stored.data(), stored.shape)`. */
 export class StoredTensor {
   constructor(
     readonly shape: Shape,
-    /** Reads the values in row-major order, as float32. */
-    readonly data: () => Promise<Float32Array>,
+    /** Reads the values in row-major order, in their own type. */
+    readonly values: () => Promise<StoredValues>,
   ) {}
+
+  /** Reads the values as float32. It refuses to round a whole number, or to overflow. */
+  readonly data = async (): Promise<Float32Array> => toFloats(await this.values());
 }
 
-export interface ElementType {
+const isFloat = (values: StoredValues): boolean =>
+  values instanceof Float32Array || values instanceof Float64Array;
+
+function firstUnfit(values: StoredValues): number | bigint | undefined {
+  if (values instanceof Float32Array) return undefined;
+  const isUnfit = isFloat(values)
+    ? (value: number | bigint, rounded: number) =>
+        Math.abs(rounded) === Infinity && rounded !== value
+    : (value: number | bigint, rounded: number) => rounded < value || rounded > value;
+  for (const value of values) if (isUnfit(value, Math.fround(Number(value)))) return value;
+  return undefined;
+}
+
+/** Whether these are whole numbers, such as a count of steps or a seed, that float32 would round. */
+export const wouldBeRounded = (values: StoredValues): boolean =>
+  !isFloat(values) && firstUnfit(values) !== undefined;
+
+export function toFloats(values: StoredValues): Float32Array {
+  const unfit = firstUnfit(values);
+  if (unfit !== undefined) {
+    throw new FormatError(
+      `float32 cannot hold the ${isFloat(values) ? "" : "whole "}number ${unfit}`,
+    );
+  }
+  if (values instanceof Float32Array) return values;
+  const isWide = values instanceof BigInt64Array || values instanceof BigUint64Array;
+  return isWide ? Float32Array.from(values, Number) : new Float32Array(values);
+}
+
+/** Runs `read`, and says in a refusal which entry of the file it was reading. */
+export async function readingEntry<T>(key: string, read: () => Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (cause) {
+    if (!(cause instanceof FormatError)) throw cause;
+    const advice = "To read the rest, leave it out with the option `only`.";
+    throw new FormatError(`cannot load "${key}": ${cause.message}. ${advice}`, { cause });
+  }
+}
+
+interface ElementType {
   bytes: number;
-  toFloats(buffer: ArrayBuffer): Float32Array;
+  decode(buffer: ArrayBuffer): StoredValues;
 }
 
-type View = { new (buffer: ArrayBuffer): ArrayLike<number | bigint>; BYTES_PER_ELEMENT: number };
+type View = { new (buffer: ArrayBuffer): StoredValues; BYTES_PER_ELEMENT: number };
 
-const elements = (view: View, convert: (values: never) => Float32Array): ElementType => ({
+const asStored = (view: View): ElementType => ({
   bytes: view.BYTES_PER_ELEMENT,
-  toFloats: (buffer) => convert(new view(buffer) as never),
+  decode: (buffer) => new view(buffer),
 });
 
-const rounded = (values: ArrayLike<number>) => new Float32Array(values);
-
-function exactly(values: ArrayLike<number | bigint>): Float32Array {
-  return Float32Array.from(values, (value) => {
-    if (value >= -LARGEST_INDEX && value <= LARGEST_INDEX) return Number(value);
-    throw new FormatError(`float32 cannot hold the whole number ${value}`);
-  });
-}
+const widened = (widen: (halves: Uint16Array) => Float32Array): ElementType => ({
+  bytes: 2,
+  decode: (buffer) => widen(new Uint16Array(buffer)),
+});
 
 /** A sign bit, 5 bits of exponent and 10 of fraction. Node 20 has no `Float16Array`. */
 function fromHalf(bits: number): number {
@@ -50,19 +101,19 @@ const fromBfloats = (halves: Uint16Array) =>
 
 /** By their names in safetensors. */
 export const ELEMENT_TYPES = new Map<unknown, ElementType>([
-  ["F64", elements(Float64Array, rounded)],
-  ["F32", elements(Float32Array, (values) => values)],
-  ["F16", elements(Uint16Array, (halves: Uint16Array) => rounded(halves).map(fromHalf))],
-  ["BF16", elements(Uint16Array, fromBfloats)],
-  ["I64", elements(BigInt64Array, exactly)],
-  ["U64", elements(BigUint64Array, exactly)],
-  ["I32", elements(Int32Array, exactly)],
-  ["U32", elements(Uint32Array, exactly)],
-  ["I16", elements(Int16Array, rounded)],
-  ["U16", elements(Uint16Array, rounded)],
-  ["I8", elements(Int8Array, rounded)],
-  ["U8", elements(Uint8Array, rounded)],
-  ["BOOL", elements(Uint8Array, rounded)],
+  ["F64", asStored(Float64Array)],
+  ["F32", asStored(Float32Array)],
+  ["F16", widened((halves) => new Float32Array(halves).map(fromHalf))],
+  ["BF16", widened(fromBfloats)],
+  ["I64", asStored(BigInt64Array)],
+  ["U64", asStored(BigUint64Array)],
+  ["I32", asStored(Int32Array)],
+  ["U32", asStored(Uint32Array)],
+  ["I16", asStored(Int16Array)],
+  ["U16", asStored(Uint16Array)],
+  ["I8", asStored(Int8Array)],
+  ["U8", asStored(Uint8Array)],
+  ["BOOL", asStored(Uint8Array)],
 ]);
 
 export function asBlob(source: Blob | Uint8Array): Blob {

@@ -136,11 +136,15 @@ class Machine {
   }
 }
 
-/** Rounded to a float64. `above` is -1 for a negative number in two's complement. */
-const littleEndian = (bytes: Uint8Array, above = 0): number =>
-  bytes.reduceRight((high, low) => high * 256 + low, above);
+const littleEndian = (bytes: Uint8Array): number =>
+  bytes.reduceRight((high, low) => high * 256 + low, 0);
 
-const long = (bytes: Uint8Array) => littleEndian(bytes, bytes[bytes.length - 1] >= 128 ? -1 : 0);
+/** In two's complement. It is a bigint only where a number would be rounded. */
+function long(bytes: Uint8Array): number | bigint {
+  const digits = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).reverse();
+  const value = BigInt.asIntN(8 * bytes.length, BigInt(`0x0${digits.join("")}`));
+  return Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
 
 function stackGlobal(m: Machine): void {
   const parts = m.popMany(2);

@@ -1,8 +1,10 @@
 /** The safetensors format: a 64-bit header length, a JSON header, then little-endian values. */
 
+import type { ZodType } from "zod";
 import { tensor } from "../ops/create.ts";
 import { data } from "../ops/read.ts";
 import { withDefaults } from "../plumbing/options.ts";
+import { addField } from "../plumbing/refusals.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import { Tensor } from "../tensor.ts";
 import {
@@ -11,22 +13,34 @@ import {
   ELEMENT_TYPES,
   FormatError,
   joinBytes,
+  readingEntry,
   StoredTensor,
+  type StoredValues,
+  toFloats,
+  wouldBeRounded,
 } from "./elements.ts";
 
 const LARGEST_HEADER = 100_000_000;
 
-/** Whole numbers to store as I32, for readers that want an integer type. */
+/** Whole numbers to store as I32 or I64, for readers that want an integer type. */
 export interface IntegerArray {
   shape: Shape;
-  values: Int32Array;
+  values: Int32Array | BigInt64Array;
 }
 
 /** What a safetensors file holds. */
 export interface Safetensors {
   tensors: Record<string, Tensor>;
+  /** Entries that float32 would round, such as a large count of steps. They are not in `tensors`. */
+  wholeNumbers: Record<string, { shape: Shape; values: StoredValues }>;
   metadata: Record<string, string>;
 }
+
+const TYPE_NAMES = new Map<unknown, string>([
+  [Float32Array, "F32"],
+  [Int32Array, "I32"],
+  [BigInt64Array, "I64"],
+]);
 
 const refusal = (cause: string) => new FormatError(`safetensors: ${cause}`);
 
@@ -50,7 +64,7 @@ export async function* streamSafetensors(
   for (const entry of Object.values(tensors)) yield bytesOf(await valuesOf(entry));
 }
 
-const valuesOf = async (entry: Tensor | IntegerArray): Promise<Float32Array | Int32Array> =>
+const valuesOf = async (entry: Tensor | IntegerArray): Promise<StoredValues> =>
   entry instanceof Tensor ? data(entry) : entry.values;
 
 function headerOf(tensors: Contents, metadata: Record<string, string>): Uint8Array {
@@ -68,7 +82,12 @@ function headerOf(tensors: Contents, metadata: Record<string, string>): Uint8Arr
     const { shape } = entry;
     const values = entry instanceof Tensor ? undefined : entry.values;
     if (values && values.length !== sizeOf(shape)) throw refusal(`${name} does not fill its shape`);
-    const [dtype, start] = [values instanceof Int32Array ? "I32" : "F32", end];
+    const [dtype, start] = [
+      entry instanceof Tensor ? "F32" : TYPE_NAMES.get(values?.constructor),
+      end,
+    ];
+    if (!dtype) throw refusal(`${name} is no tensor, and has no Int32Array or BigInt64Array`);
+    if (name === "__metadata__") throw refusal("the format keeps the name __metadata__ for itself");
     end += values?.byteLength ?? 4 * sizeOf(shape);
     return [name, { dtype, shape, data_offsets: [start, end] }];
   });
@@ -89,11 +108,15 @@ export async function readSafetensors(
 ): Promise<Safetensors> {
   const { only } = withDefaults("readSafetensors", options, { only: (_name: string) => true });
   const { tensors: stored, metadata } = await openSafetensors(source);
-  const tensors: [string, Tensor][] = [];
-  for (const [name, { data, shape }] of Object.entries(stored)) {
-    if (only(name)) tensors.push([name, tensor(await data(), shape)]);
+  const read: Safetensors = { tensors: {}, wholeNumbers: {}, metadata };
+  for (const [name, entry] of Object.entries(stored).filter(([name]) => only(name))) {
+    await readingEntry(name, async () => {
+      const [{ shape }, values] = [entry, await entry.values()];
+      if (wouldBeRounded(values)) addField(read.wholeNumbers, name, { shape, values });
+      else addField(read.tensors, name, tensor(toFloats(values), shape));
+    });
   }
-  return { tensors: Object.fromEntries(tensors), metadata };
+  return read;
 }
 
 /** Reads only the header, and needs no back end. A tensor's values are read when you ask for them. */
@@ -105,12 +128,12 @@ export async function openSafetensors(
   const { __metadata__: metadata, ...entries } = header;
   checkSpans(Object.entries(entries), file.size - body);
   const tensors = Object.entries(entries).map(([name, { dtype, shape, data_offsets: span }]) => {
-    async function read(): Promise<Float32Array> {
+    async function read(): Promise<StoredValues> {
       const type = ELEMENT_TYPES.get(dtype);
       if (!type) throw refusal(`${name} has the unsupported type ${dtype}`);
       const fills = span[1] - span[0] === type.bytes * sizeOf(shape);
       if (!fills) throw refusal(`${name} does not fill its shape`);
-      return type.toFloats(await file.slice(body + span[0], body + span[1]).arrayBuffer());
+      return type.decode(await file.slice(body + span[0], body + span[1]).arrayBuffer());
     }
     return [name, new StoredTensor(shape, read)];
   });
@@ -146,15 +169,23 @@ async function readHeader(file: Blob): Promise<{ header: Header; body: number }>
   }
   const { z } = await import("zod"); // Only now, to keep the engine quick to load.
   const count = z.int().nonnegative();
-  const schema = z
-    .object({ __metadata__: z.record(z.string(), z.string()).nullish() })
-    .catchall(
-      z.object({ dtype: z.string(), shape: z.array(count), data_offsets: z.tuple([count, count]) }),
-    );
+  const entry = z.object({
+    dtype: z.string(),
+    shape: z.array(count),
+    data_offsets: z.tuple([count, count]),
+  });
   const json = await new Response(file.slice(8, 8 + length))
     .json()
     .catch(() => Promise.reject(refusal("the header is not JSON")));
-  const { data: header, error } = schema.safeParse(json);
-  if (error) throw refusal(`header.${error.issues[0].path.join(".")}: ${error.issues[0].message}`);
-  return { header: header as Header, body: 8 + length };
+  // zod leaves a key `__proto__` out of an object, so entries are checked singly, and kept as they are.
+  const check = (schema: ZodType, value: unknown, ...path: string[]): void => {
+    const issue = schema.safeParse(value).error?.issues[0];
+    if (issue) throw refusal(`${["header", ...path, ...issue.path].join(".")}: ${issue.message}`);
+  };
+  check(z.object({ __metadata__: z.object({}).nullish() }), json);
+  const { __metadata__: metadata, ...entries } = json as Header;
+  for (const [key, text] of Object.entries(metadata ?? {}))
+    check(z.string(), text, "__metadata__", key);
+  for (const [name, value] of Object.entries(entries)) check(entry, value, name);
+  return { header: json as Header, body: 8 + length };
 }

@@ -2,9 +2,19 @@
 
 import type { StateDict } from "../layers/module.ts";
 import { tensor } from "../ops/create.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { addField } from "../plumbing/refusals.ts";
 import { type Shape, sizeOf } from "../shape.ts";
-import { asBlob, ELEMENT_TYPES, FormatError, StoredTensor } from "./elements.ts";
+import {
+  asBlob,
+  ELEMENT_TYPES,
+  FormatError,
+  readingEntry,
+  StoredTensor,
+  type StoredValues,
+  toFloats,
+  wouldBeRounded,
+} from "./elements.ts";
 import { PERSISTENT_ID, PickledObject, unpickle } from "./pickle.ts";
 import { openZip, type ZipEntry } from "./zip.ts";
 
@@ -56,23 +66,67 @@ export async function readTorch(source: Blob | Uint8Array): Promise<unknown> {
 
 /**
  * The reverse of `encodeTorch`, ready for `loadStateDict`: as `readTorch`, but a dict becomes an
- * object, and every tensor is read. `T` is what you know the file to hold.
+ * object, and every tensor is read. `T` is what you know the file to hold. `only` chooses entries by
+ * their keys, joined as in `model.0.weight`; the default is all.
+ *
+ * Whole numbers that float32 would round stay exact: a single one becomes a number (a bigint beyond
+ * 2⁵³), and several `{ shape, values }`. Any other tensor that we cannot hold is refused by its key.
  */
-export async function loadTorch<T = StateDict>(source: Blob | Uint8Array): Promise<T> {
+export async function loadTorch<T = StateDict>(
+  source: Blob | Uint8Array,
+  options: { only?: (key: string) => boolean } = {},
+): Promise<T> {
+  const { only } = withDefaults("loadTorch", options, { only: (_key: string) => true });
   // A pickle may name one value many times, even inside itself.
   const loaded = new Map<unknown, unknown>();
-  async function load(value: unknown): Promise<unknown> {
+  async function load(value: unknown, path: string[]): Promise<unknown> {
     if (loaded.has(value)) return loaded.get(value);
-    if (value instanceof StoredTensor) {
-      return loaded.set(value, tensor(await value.data(), value.shape)).get(value);
+    if (isTensor(value)) {
+      return loaded
+        .set(value, await readingEntry(path.join("."), () => loadTensor(value)))
+        .get(value);
     }
-    if (!(value instanceof Map || Array.isArray(value))) return value;
-    const copy = value instanceof Map ? {} : [];
+    const collection = collectionOf(value);
+    if (!collection) return value;
+    const copy = Array.isArray(collection) ? [] : {};
     loaded.set(value, copy);
-    for (const [key, item] of value.entries()) addField(copy, String(key), await load(item));
+    for (const [key, item] of collection.entries()) {
+      const inner = [...path, String(key)];
+      if (!collectionOf(item) && !only(inner.join("."))) continue;
+      if (Object.hasOwn(copy, String(key))) {
+        throw new FormatError(`two keys are both "${inner.join(".")}" as text; use readTorch`);
+      }
+      addField(copy, String(key), await load(item, inner));
+    }
     return copy;
   }
-  return (await load(await readTorch(source))) as T;
+  return (await load(await readTorch(source), [])) as T;
+}
+
+/** The items of a list, or of any kind of dict. */
+function collectionOf(value: unknown): Map<unknown, unknown> | unknown[] | undefined {
+  if (!(value instanceof PickledObject)) {
+    return value instanceof Map || Array.isArray(value) ? value : undefined;
+  }
+  const [contents] = value.args;
+  if (value.name === "collections.Counter" && contents instanceof Map) return contents;
+  return value.size > 0 || /dict$/i.test(value.name) ? value : undefined;
+}
+
+/** Sparse, quantised and meta tensors each have a function of their own that rebuilds them. */
+const isTensor = (value: unknown): value is StoredTensor | PickledObject =>
+  value instanceof StoredTensor ||
+  (value instanceof PickledObject && /^torch\..*\._rebuild_/.test(value.name));
+
+async function loadTensor(stored: StoredTensor | PickledObject): Promise<unknown> {
+  if (stored instanceof PickledObject) {
+    throw new FormatError(`it is no dense tensor, but one for ${stored.name}`);
+  }
+  const { shape } = stored;
+  const values = await stored.values();
+  if (!wouldBeRounded(values)) return tensor(toFloats(values), shape);
+  if (shape.length > 0) return { shape, values };
+  return Number.isSafeInteger(Number(values[0])) ? Number(values[0]) : values[0];
 }
 
 export async function readPickle(files: Map<string, ZipEntry>) {
@@ -92,7 +146,7 @@ const areCounts = (values: unknown): values is number[] =>
 
 /** All but a malformed record is refused only when it is read: the caller may not want it. */
 function storedTensor(
-  [storage, offset, shape, strides, , , dtype]: unknown[],
+  [storage, offset, shape, strides, , , ...rest]: unknown[],
   find: (key: string) => ZipEntry | undefined,
 ): StoredTensor {
   const id = storage instanceof PickledObject && storage.name === PERSISTENT_ID && storage.args[0];
@@ -103,7 +157,7 @@ function storedTensor(
     throw new FormatError("a tensor's record is malformed");
   }
   return new StoredTensor(shape, async () => {
-    const { name } = dtype instanceof PickledObject ? dtype : storageClass;
+    const { name } = rest[0] instanceof PickledObject ? rest[0] : storageClass;
     const type = ELEMENT_TYPES.get(TYPE_NAMES.get(name));
     if (!type) throw new FormatError(`a tensor has the unsupported type ${name}`);
     const entry = find(key);
@@ -116,20 +170,28 @@ function storedTensor(
       throw new FormatError(`a tensor has over ${MAX_ELEMENTS} elements`);
     }
     const bytes = await (await entry.open()).slice(start, end).arrayBuffer();
-    return rowMajor(type.toFloats(bytes), shape, strides);
+    const values = rowMajor(type.decode(bytes), shape, strides);
+    // PyTorch puts off a negation, as that of `z.conj().imag`, and saves only a note of it.
+    const notes = rest.at(-1);
+    if (notes instanceof Map && notes.get("neg")) {
+      for (let i = 0; i < values.length; i++) values[i] = -values[i];
+    }
+    return values;
   });
 }
 
-function rowMajor(source: Float32Array, shape: Shape, strides: number[]): Float32Array {
+function rowMajor(source: StoredValues, shape: Shape, strides: number[]): StoredValues {
   const isPacked = (stride: number, axis: number) =>
     shape[axis] === 1 || stride === sizeOf(shape.slice(axis + 1));
   if (strides.every(isPacked)) return source;
-  return new Float32Array(sizeOf(shape)).map((_, index) => {
+  const packed = new (source.constructor as new (size: number) => StoredValues)(sizeOf(shape));
+  for (let index = 0; index < packed.length; index++) {
     let from = 0;
     for (let axis = shape.length - 1, rest = index; axis >= 0; axis--) {
       from += (rest % shape[axis]) * strides[axis];
       rest = Math.floor(rest / shape[axis]);
     }
-    return source[from];
-  });
+    packed[index] = source[from];
+  }
+  return packed;
 }

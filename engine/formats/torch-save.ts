@@ -10,15 +10,17 @@ export interface TorchArray {
   values: Float32Array | Int32Array | BigInt64Array;
 }
 
-/** What `encodeTorch` can save. An object becomes a dict, and an array a list. */
+/** What `encodeTorch` can save. An object or a `Map` becomes a dict, and an array a list. */
 export type TorchValue =
   | null
   | boolean
   | number
+  | bigint
   | string
   | Tensor
   | TorchArray
   | readonly TorchValue[]
+  | ReadonlyMap<string | number, TorchValue>
   | { [key: string]: TorchValue };
 
 /** Turns values into opcodes, and sets their tensors' numbers aside as storages. */
@@ -46,6 +48,10 @@ export class Pickler {
       if (value === (value | 0))
         this.opcodes("J").parts.push(Int32Array.of(value)); // BININT
       else this.opcodes("G").parts.push(bytesOf(Float64Array.of(value)).reverse()); // BINFLOAT
+    } else if (typeof value === "bigint" && value === BigInt.asIntN(1024, value)) {
+      const length = Math.ceil((value.toString(2).length + 1) / 8);
+      const bytes = Uint8Array.from({ length }, (_, i) => Number((value >> BigInt(8 * i)) & 255n));
+      this.opcodes("\x8a").parts.push(Uint8Array.of(length), bytes); // LONG1
     } else if (typeof value === "string") {
       const text = new TextEncoder().encode(value);
       this.opcodes("X").parts.push(Int32Array.of(text.length), text); // BINUNICODE
@@ -56,7 +62,7 @@ export class Pickler {
       this.opcodes("e"); // APPENDS
     } else if (ArrayBuffer.isView((value as TorchArray | undefined)?.values)) {
       this.writeTensor((value as TorchArray).shape, (value as TorchArray).values);
-    } else if (value?.constructor === Object)
+    } else if (value && DICTS.includes(Object.getPrototypeOf(value)))
       this.opcodes("}").writeItems(value as never); // EMPTY_DICT
     else {
       const kind = Object.prototype.toString.call(value);
@@ -65,9 +71,9 @@ export class Pickler {
   }
 
   /** Sets them in the dict that was written last. */
-  writeItems(items: Record<string, TorchValue>): this {
+  writeItems(items: Record<string, TorchValue> | Map<TorchValue, TorchValue>): this {
     this.opcodes("("); // MARK
-    for (const item of Object.entries(items)) this.write(...item);
+    for (const item of items instanceof Map ? items : Object.entries(items)) this.write(...item);
     return this.opcodes("u"); // SETITEMS
   }
 
@@ -91,6 +97,8 @@ export class Pickler {
     this.write(false).opcodes("ccollections\nOrderedDict\n)RtR"); // No gradient, and no hooks.
   }
 }
+
+const DICTS = [Object.prototype, Map.prototype, null];
 
 const STORAGES = new Map<unknown, string>([
   [Float32Array, "Float"],

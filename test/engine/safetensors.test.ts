@@ -1,6 +1,13 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { arange, encodeSafetensors, readSafetensors, scope, tensor } from "../../engine/mod.ts";
+import {
+  arange,
+  encodeSafetensors,
+  openSafetensors,
+  readSafetensors,
+  scope,
+  tensor,
+} from "../../engine/mod.ts";
 
 function withHeader(json, values) {
   const header = Buffer.from(JSON.stringify(json));
@@ -81,7 +88,9 @@ test.each([
   [fileOf("C64", Float64Array.of(1)), "unsupported type C64"],
   [fileOf("F32", Float32Array.of(1), [1e9, 1e9]), "x does not fill its shape"],
   [fileOf("F32", Float32Array.of(1), [-1]), "header.x.shape.0"],
-  [fileOf("I32", Int32Array.of(16777217)), "cannot hold the whole number 16777217"],
+  [fileOf("F64", Float64Array.of(1e300)), 'load "x": float32 cannot hold the number 1e+300'],
+  [withHeader([], new Uint8Array()), "header: "],
+  [bytesAt(0, 2, 4, { __metadata__: { epoch: 3 } }), "header.__metadata__.epoch"],
   [new Blob(["PK"]), "cut short or of another format"],
 ])("a bad file is refused with its cause (%#)", async (file, cause) => {
   await expect(readSafetensors(file)).rejects.toThrow(cause);
@@ -94,4 +103,26 @@ test("a file cut anywhere is refused", async () => {
     await expect(readSafetensors(bytes.subarray(0, length))).rejects.toThrow("safetensors: ");
   });
   await fc.assert(property, { seed: 1 });
+});
+
+test("any name reads back, as a tensor's or in the metadata, but the format's own", async () => {
+  const names = ["__proto__", "constructor", "toString", "shape", "7", "", 'a"b\n'];
+  const each = (make) => Object.fromEntries(names.map((name, i) => [name, make(i)]));
+  const read = await readSafetensors(await encodeSafetensors(each(tensor), each(String)));
+  expect(Object.entries(read.metadata)).toEqual(Object.entries(each(String)));
+  for (const [i, name] of names.entries()) expect(await read.tensors[name].item()).toBe(i);
+  await expect(encodeSafetensors({ __metadata__: tensor(1) })).rejects.toThrow("for itself");
+  const doubles = { shape: [1], values: Float64Array.of(1) };
+  await expect(encodeSafetensors({ doubles })).rejects.toThrow("doubles is no tensor");
+});
+
+test("a large counter is kept exactly, and the weights beside it load", async () => {
+  const counter = (value) => ({ shape: [], values: BigInt64Array.of(value) });
+  const [even, odd] = [counter(20_000_000n), counter(20_000_001n)];
+  const bytes = await encodeSafetensors({ weight: tensor(2), even, odd });
+  const { tensors, wholeNumbers } = await readSafetensors(bytes);
+  expect(await Promise.all(Object.values(tensors).map((x) => x.item()))).toEqual([2, 2e7]);
+  expect(wholeNumbers).toEqual({ odd });
+  const stored = await openSafetensors(bytes);
+  await expect(stored.tensors.odd.data()).rejects.toThrow("cannot hold the whole number 20000001");
 });

@@ -5,8 +5,15 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { zipSync } from "fflate";
 import { unpickle } from "../../engine/formats/pickle.ts";
-import { encodeTorch, FormatError, PickledObject, readTorch, tensor } from "../../engine/mod.ts";
-import { tempFolder } from "../support/mod.ts";
+import {
+  encodeTorch,
+  FormatError,
+  loadTorch,
+  PickledObject,
+  readTorch,
+  tensor,
+} from "../../engine/mod.ts";
+import { ROOT, tempFolder } from "../support/mod.ts";
 
 const latin1 = (text) => Buffer.from(text, "latin1");
 const int = (value) => `J${Buffer.from(Int32Array.of(value).buffer).toString("latin1")}`;
@@ -70,7 +77,7 @@ test("a parameter is read, and so is a parameter or tensor that carries an attri
 
 test("what is saved comes back", async () => {
   const ids = { shape: [2], values: BigInt64Array.of(-1n, 7n) };
-  const scalars = [null, true, -3, 0.1, 2 ** 40, "\ufeffnaïve"];
+  const scalars = [null, true, -3, 0.1, 2 ** 40, 2n ** 63n, -(2n ** 71n) - 1n, "\ufeffnaïve"];
   const saved = await readTorch(
     await encodeTorch({ scalars, ids, x: tensor(SIX, [2, 3]).transpose() }),
   );
@@ -85,10 +92,51 @@ test("what is saved comes back", async () => {
     2,
     5,
   ]);
-  for (const bad of [undefined, new Map(), SIX, { shape: [5], values: SIX }]) {
+  for (const bad of [undefined, new Set(), 2n ** 3000n, SIX, { shape: [5], values: SIX }]) {
     await expect(encodeTorch({ bad })).rejects.toThrow("encodeTorch: ");
   }
 });
+
+test("a dict may have any key, and a Map keeps its numbers as numbers", async () => {
+  const odd = JSON.parse('{ "__proto__": 1, "constructor": 2 }');
+  const bytes = await encodeTorch({ odd, state: new Map([[0, "first"]]) });
+  expect((await readTorch(bytes)).get("state").get(0)).toBe("first");
+  expect(Object.entries((await loadTorch(bytes)).odd)).toEqual(Object.entries(odd));
+  const twins = await encodeTorch(new Map([1, "1"].map((key) => [key, null])));
+  await expect(loadTorch(twins)).rejects.toThrow('two keys are both "1"');
+});
+
+/** PyTorch wrote it; see fixtures/unusual-tensors.py. */
+const loadUnusual = (only) =>
+  loadTorch(Bun.file(join(ROOT, "fixtures/unusual-tensors.pt")), { only });
+
+test("what float32 can hold is right, and other whole numbers stay exact", async () => {
+  const { readable } = await loadUnusual((key) => key.startsWith("readable."));
+  const { negated, even, column, doubles, arguments: parsed, ...exact } = readable;
+  expect(await Promise.all([negated, even, column, doubles].map((x) => x.tolist()))).toEqual([
+    [-2, 4],
+    20_000_000,
+    [1, 2],
+    [0.5, -Infinity],
+  ]);
+  expect(exact).toEqual({
+    odd: 20_000_001,
+    seed: 2n ** 62n + 1n,
+    hashes: { shape: [2], values: BigInt64Array.of(1n, 2n ** 40n + 1n) },
+    integer: 2n ** 64n + 1n,
+    milestones: { 30: 1 },
+    nothing: {},
+  });
+  expect([parsed.name, parsed.state.get("lr")]).toEqual(["argparse.Namespace", 0.5]);
+});
+
+test.each(["huge", "sparse", "compressed", "complex", "quantised", "meta"])(
+  "a %s tensor is refused by its key",
+  (name) =>
+    expect(loadUnusual((key) => key === `refused.${name}`)).rejects.toThrow(
+      `cannot load "refused.${name}": `,
+    ),
+);
 
 /** Rewrites an archive so that every size and offset is in a ZIP64 field. */
 function asZip64(bytes) {
