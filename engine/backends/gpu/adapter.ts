@@ -36,20 +36,43 @@ function adapterNames(dawn: Dawn): Promise<string[]> {
     .then(() => [], listed);
 }
 
+/** In the order in which they count: a step's own GPUs, and then its job's. */
+const GPU_LISTS = [
+  "CUDA_VISIBLE_DEVICES",
+  "ROCR_VISIBLE_DEVICES",
+  "ZE_AFFINITY_MASK",
+  "SLURM_STEP_GPUS",
+  "SLURM_JOB_GPUS",
+];
+
+/** For a job with no GPU, a cluster sets no list, an empty one, or one of -1 or NoDevFiles. */
+function gpusGiven(env: NodeJS.ProcessEnv): number {
+  const list = GPU_LISTS.map((name) => env[name]).find((value) => value !== undefined) ?? "";
+  return list.split(",").filter((id) => /^(\d|GPU-|MIG-)/.test(id.trim())).length;
+}
+
 /**
- * Slurm names a job's GPUs in CUDA_VISIBLE_DEVICES, which Vulkan ignores, and Dawn cannot tell two
- * GPUs of one name apart. So a job that sees more than it was given could take another job's.
+ * Slurm names a job's GPUs in variables that Vulkan ignores, and Dawn cannot tell two GPUs of one
+ * name apart. So a job that sees more than it was given could take another job's. `chosen` is the
+ * adapter that would be taken, of those in `names`.
  */
-export function checkOwnGpu(candidates: readonly string[], env: NodeJS.ProcessEnv): void {
-  if (!env.SLURM_JOB_ID) return;
-  const hardware = candidates.filter((name) => !/llvmpipe|SwiftShader/.test(name));
-  const given = env.CUDA_VISIBLE_DEVICES ?? env.ROCR_VISIBLE_DEVICES ?? env.SLURM_JOB_GPUS;
-  const count = given?.split(",").filter(Boolean).length ?? 0;
-  if (hardware.length <= Math.max(count, 1)) return;
+export function checkOwnGpu(
+  chosen: string,
+  names: readonly string[],
+  env: NodeJS.ProcessEnv,
+): void {
+  const isHardware = (name: string): boolean => !/llvmpipe|SwiftShader/.test(name);
+  if (!env.SLURM_JOB_ID || !isHardware(chosen)) return;
+  const [given, seen] = [gpusGiven(env), names.filter(isHardware).length];
+  if (given >= seen) return;
+  const cure =
+    given === 0
+      ? "Ask for a GPU, as with --gres=gpu:1, or choose a CPU back end."
+      : "Ask for all of the node's GPUs, or have the cluster hide the others " +
+        "(ConstrainDevices=yes in cgroup.conf).";
   throw new Error(
-    `This Slurm job was given ${count} of the ${hardware.length} GPUs that Vulkan shows it, and ` +
-      "could take another job's. Ask for all of the node's GPUs, or have the cluster hide the " +
-      "others (ConstrainDevices=yes in cgroup.conf).",
+    `This Slurm job was given ${given} of the ${seen} GPUs that Vulkan shows it, and could take ` +
+      `another job's. ${cure}`,
   );
 }
 
@@ -61,7 +84,7 @@ async function findWithDawn(wanted: string): Promise<Found> {
   if (candidates.length === 0) {
     throw new RangeError(`No adapter's name holds "${wanted}". There are: ${names.join("; ")}.`);
   }
-  checkOwnGpu(candidates, process.env);
+  checkOwnGpu(candidates[0], names, process.env);
   return request(dawn([`adapter=${candidates[0]}`]));
 }
 
