@@ -40,18 +40,19 @@ const [form] = document.forms;
 const find = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
 const chosen = (name: string): string => String(new FormData(form).get(name));
 
-let [run, paused] = [0, false];
+/** `run` counts the changes. Only "Start again" changes the `seed` of the first weights. */
+let [run, seed, paused] = [0, 1, false];
 
 /** Trains until the user changes something. The run's scope then frees its network. */
 async function train(): Promise<void> {
   using _run = scope();
   const thisRun = run;
-  const random = new Generator(run);
-  const points = drawPoints(chosen("points") as Pattern, random);
+  // The same points every time, so that two settings can be compared.
+  const points = drawPoints(chosen("points") as Pattern, new Generator(0));
   const x = tensor(points.map((point) => [point.x, point.y]));
   const y = tensor(points.map((point) => [point.label]));
   const hidden = Array(Number(chosen("depth"))).fill(Number(chosen("width")));
-  const network = new Network([2, ...hidden, 1], chosen("bend") as Bend, random);
+  const network = new Network([2, ...hidden, 1], chosen("bend") as Bend, new Generator(seed));
   const optimizer = new AdamW(network.parameters(), { lr: Number(chosen("rate")) });
   const lossNow = (): Tensor => network.forward(x).binaryCrossEntropyWithLogits(y);
   drawGraph(find("graph"), lossNow(), { ...network.stateDict(), points: x, colours: y });
@@ -67,8 +68,13 @@ async function train(): Promise<void> {
     const right = await network.forward(x).gt(0).eq(y).mean().item();
     drawBoundary(find("boundary") as HTMLCanvasElement, answers, points);
     drawLoss(find("loss"), losses);
-    const progress = `Step ${losses.length} of ${STEPS} · loss ${losses.at(-1)?.toFixed(4)}`;
-    find("status").textContent = `${progress} · ${Math.floor(100 * right)}% right`;
+    const finished = losses.length >= STEPS;
+    const progress = finished
+      ? `Finished after ${STEPS} steps`
+      : `Step ${losses.length} of ${STEPS}`;
+    const figures = `loss ${losses.at(-1)?.toFixed(4)} · ${Math.floor(100 * right)}% right`;
+    find("status").textContent = `${progress} · ${figures}`;
+    find("pause").toggleAttribute("disabled", finished);
   }
 }
 
@@ -83,10 +89,15 @@ function restart(): void {
 }
 
 form.addEventListener("change", restart);
-find("restart").addEventListener("click", restart);
+find("restart").addEventListener("click", () => {
+  seed++;
+  restart();
+});
 find("pause").addEventListener("click", () => setPaused(!paused));
 
 async function keepTraining(): Promise<void> {
+  // After Back, a browser puts the user's choices into the form only now, and sends no "change".
+  await new Promise((resolve) => addEventListener("pageshow", () => setTimeout(resolve)));
   await useBackend("wasm", { arithmetic: "separate" }); // Fast in every browser.
   for (;;) await train();
 }
