@@ -6,7 +6,6 @@ import {
   COLUMNS_PER_METRE,
   DEFAULT_SAMPLER,
   DEFAULT_SAMPLING,
-  decodeTogether,
   GaussianGpt,
   generateScene,
   type ModelConfig,
@@ -15,11 +14,11 @@ import {
   type Sampling,
   type SceneSize,
   sidecarName,
-  type TokenModel,
   WINDOW,
 } from "../gaussiangpt/mod.ts";
 import { defineJob, type Run, total } from "../run/mod.ts";
-import { batchingFor, sharing } from "./budget/memory.ts";
+import { batchingFor, decodersThatFit } from "./memory.ts";
+import { asking, type EachItem } from "./rehearsal.ts";
 
 export interface RolloutSettings {
   size: SceneSize;
@@ -47,29 +46,24 @@ export function promptsIn([, y]: SceneSize, { yOffset, yRange } = DEFAULT_SAMPLE
   return 1 + Math.ceil(Math.max(0, last - first) / yRange);
 }
 
-/** Generates a scene from each seed. `progress` hears of the batch as a whole. */
+/** Generates the scenes with these numbers. `progress` hears of them as a whole. */
 export function generateAll(
-  model: GaussianGpt,
-  seeds: string[],
-  {
-    size,
-    batching,
-    sampler,
-    sampling,
-  }: Partial<RolloutSettings> & { size: SceneSize; batching: Batching },
+  each: EachItem,
+  indices: number[],
+  { size, seed, sampler, sampling }: RolloutSettings,
   progress?: (done: number) => void,
 ): Promise<Rollout[]> {
-  const done = seeds.map(() => 0);
-  const generate = ([i, seed]: [number, string], decoder: TokenModel) =>
-    generateScene(decoder, size, new Generator(seed), {
+  const done = indices.map(() => 0);
+  return each([...indices.entries()], ([i, index], model) =>
+    generateScene(model, size, new Generator(`scene ${seed} ${index}`), {
       sampler,
       sampling,
       progress(share) {
         done[i] = share;
         progress?.(total(done) / done.length);
       },
-    });
-  return decodeTogether(model, [...seeds.entries()], generate, batching);
+    }),
+  );
 }
 
 /** 0 to `count` − 1, in groups of up to `size`. */
@@ -77,16 +71,12 @@ export const inGroups = (count: number, size: number): number[][] => [
   ...Map.groupBy(Array(count).keys(), (index) => Math.floor(index / size)).values(),
 ];
 
-export const sceneSeed = ({ seed }: RolloutSettings, index: number) => `scene ${seed} ${index}`;
+type Context = RolloutSettings & { config: ModelConfig };
 
-type Context = RolloutSettings & { config: ModelConfig; batching: Batching };
-
-const job = defineJob(import.meta.url, "rollouts", (context: Context, weights) => {
+const job = defineJob(import.meta.url, "rollouts", (context: Context, weights, batching) => {
   const model = new GaussianGpt(context.config, weights);
-  return async (indices: number[], { progress }) => {
-    const seeds = indices.map((index) => sceneSeed(context, index));
-    return generateAll(model, seeds, context, progress);
-  };
+  return (indices: number[], tools) =>
+    generateAll(asking(model, batching as Batching, tools), indices, context, tools.progress);
 });
 
 /** A unit, and so the least that a shard does, is `batch` scenes. */
@@ -97,9 +87,17 @@ export async function runRollouts(
   batch = 1,
 ) {
   const { config } = model;
-  const batching = batchingFor(run, config, promptsIn(settings.size, settings.sampler));
-  const [context, units] = [{ ...settings, config, batching }, inGroups(settings.count, batch)];
-  const stage = { name: job.name, job, context, units, key: (unit: number[]) => unit.join("+") };
-  const rollouts = (await run.stage({ ...stage, ...sharing(run, model) })).flat();
-  return rollouts.map((rollout, i) => ({ id: sidecarName(i), family: sidecarName(i), rollout }));
+  const batches = await run.stage({
+    name: job.name,
+    job,
+    context: { ...settings, config },
+    units: inGroups(settings.count, batch),
+    key: (indices) => indices.join("+"),
+    weights: model.stateDict(),
+    tuning: batchingFor(run, config, promptsIn(settings.size, settings.sampler)),
+    maxWorkers: decodersThatFit(run.memory, config),
+  });
+  return batches
+    .flat()
+    .map((rollout, i) => ({ id: sidecarName(i), family: sidecarName(i), rollout }));
 }

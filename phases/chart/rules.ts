@@ -2,8 +2,30 @@
 
 import { DEFAULT_SAMPLER } from "../gaussiangpt/mod.ts";
 
-/** Every new result has this in its settings: the date of the specs' last amendment. */
+/** Every new result has this in its settings: the date of the amendment that changed its tables. */
 export const AMENDED = { amendment: "2026-12-29" };
+
+const G2_GREW =
+  "After G2 had failed, it gained two tests that the protocol's authors require, which make a pass harder.";
+const ARMS_GREW =
+  "After a first verdict, training took the official optimiser, intervals took in the training seeds, and the method had to meet two more requirements.";
+const ARITHMETIC = "The engine's rounding changed, with no change to a setting, seed or threshold.";
+const INTERVALS =
+  "Intervals and p-values use Student's t in place of percentiles, which are too narrow for few scenes or seeds.";
+const DROPOUT =
+  "Dropout noise is no longer measured in a scene that has no origin change to measure it at.";
+
+/** Oldest first. The specs give each in full. */
+export const AMENDMENTS = {
+  audit: [ARITHMETIC, G2_GREW, INTERVALS, DROPOUT],
+  study: [ARITHMETIC, G2_GREW, ARMS_GREW, INTERVALS, DROPOUT],
+  evaluation: [ARITHMETIC, ARMS_GREW, INTERVALS],
+  control: [
+    "The planted defect was adjusted in pilots until G2 could find it.",
+    INTERVALS,
+    DROPOUT,
+  ],
+};
 
 export interface Rules {
   /** The columns that the sampler draws in one call. */

@@ -1,4 +1,5 @@
 /** A study's command line: parsing it, and what the terminal shows. */
+
 import { join, relative } from "node:path";
 import { Command, CommanderError } from "commander";
 import {
@@ -10,6 +11,7 @@ import {
 } from "./defining/options.ts";
 import type { Study, Tool } from "./defining/study.ts";
 import { reportError } from "./errors.ts";
+import { estimate } from "./executing/estimate.ts";
 import { execute, routeOf } from "./executing/execute.ts";
 import { checkReplaceable, checkWritable } from "./executing/folder.ts";
 import { type Invocation, prepare, workOf } from "./executing/prepare.ts";
@@ -43,7 +45,7 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   for (const option of study.engine ? engineOptions() : []) command.addOption(option);
   const recorded = recordArguments(command);
   addRunOptions(command);
-  if (study.estimates) command.addOption(estimateOption());
+  command.addOption(estimateOption());
   if (study.sharded) addShardOptions(command);
   for (const sub of study.subcommands ?? []) define(command.command(sub.name), script, sub, action);
   command.hook("preSubcommand", (_, sub) => {
@@ -86,11 +88,7 @@ function shortPath(path: string): string {
 async function runAndTell(invocation: Invocation): Promise<void> {
   const prepared = await prepare(invocation);
   const { options, out } = prepared;
-  if (prepared.study.estimates && options.estimate) {
-    if (!prepared.plan.estimate)
-      throw new Error(`the plan of ${prepared.study.name} has no estimate`);
-    return prepared.plan.estimate();
-  }
+  if (options.estimate) return estimate(prepared);
   const tell = options.json ? console.error : console.log;
   checkWritable(out);
   checkReplaceable(out, prepared.identity, options.force);

@@ -25,9 +25,8 @@ export type {
 } from "./defining/study.ts";
 export { InputError, messageOf, NumericalError } from "./errors.ts";
 export { rename, writeWhole } from "./executing/disk.ts";
+export { printEstimate } from "./executing/estimate.ts";
 export { memoryBudget, workersThatFit } from "./executing/memory.ts";
-export { divideCores } from "./executing/pool.ts";
-export { formatDuration } from "./executing/progress.ts";
 export { parseJson, readJson, readText, validated } from "./json.ts";
 export * from "./judging/mod.ts";
 export { commandFor } from "./provenance/commands.ts";

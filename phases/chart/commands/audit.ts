@@ -3,8 +3,6 @@
 import { Option } from "commander";
 import { findScenes, type ModelConfig, type SceneFile } from "../../gaussiangpt/mod.ts";
 import { InputError, memoryBudget, nonEmpty, type Plan, type Study } from "../../run/mod.ts";
-import { kindsOf, printEstimate } from "../budget/estimate.ts";
-import { decodersThatFit } from "../budget/memory.ts";
 import { type Dated, recorderOf, rulesOf } from "../conclusions/earlier.ts";
 import { curveFiles } from "../gates/curves.ts";
 import {
@@ -21,16 +19,17 @@ import {
 import { emptyReasons, emptyShare } from "../gates/empty.ts";
 import { runFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
+import { decodersThatFit } from "../memory.ts";
 import { auditReport } from "../report/audit.ts";
 import { jumpFiles } from "../report/effects.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
-import { AMENDED, samplerReasons, whyNoStableSteps } from "../rules.ts";
+import { AMENDED, AMENDMENTS, samplerReasons, whyNoStableSteps } from "../rules.ts";
 import { toTable } from "../tables.ts";
 import { longestWindow, withinContext } from "../training/corpus.ts";
 import { announcedSplit, copyNotices } from "../training/split.ts";
 import { onlyTrue } from "../words.ts";
-import { COMMON, fileDigest } from "./inputs.ts";
+import { COMMON, fileDigest, goesPastGates } from "./inputs.ts";
 import {
   addModelOptions,
   addRolloutOptions,
@@ -113,6 +112,7 @@ export const auditCommand: Study<Options> = {
   ...COMMON,
   sharded: true,
   specs: { spec_hash: "specs/chart-audit.md" },
+  amendments: AMENDMENTS.audit,
 
   options(command) {
     const help = "tokenized scenes or sidecars (default: the model's own rollouts)";
@@ -127,7 +127,8 @@ export const auditCommand: Study<Options> = {
   },
 
   async plan(options) {
-    const { checkpoint, yRange, pastGates = false } = options;
+    const { checkpoint, yRange } = options;
+    const pastGates = goesPastGates(options);
     const { config, load, settings: stored } = await openModel(options);
     const files = await givenScenes(options, config);
     decodersThatFit(await memoryBudget(options), config, longestWindow(files));
@@ -147,18 +148,6 @@ export const auditCommand: Study<Options> = {
       reasons: [...onlyTrue(given && !options.split && leak), ...reasonsOf(settings)],
       bindingPath: "results/chart-audit",
       shards: { ...first, survey: 1, effects: shards },
-
-      estimate: () =>
-        printEstimate(options, async (estimate) => {
-          if (given) {
-            const model = await estimate.loading(load);
-            await estimate.fit(model, files);
-            return estimate.audit(model, await kindsOf(files, config.codebook), rollouts.sampler);
-          }
-          const subject = await estimate.trained(load, rollouts.sampling);
-          const scenes = await estimate.rollouts(subject, rollouts, options.batch);
-          await estimate.audit(subject.model, scenes, rollouts.sampler);
-        }),
 
       async execute(run) {
         const model = await load();

@@ -2,8 +2,6 @@
 
 import { Option } from "commander";
 import type { Outcome, Run, Study } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
-import { estimateControl } from "../budget/studies.ts";
 import { auditAll, SCENES_PER_UNIT } from "../control/audits.ts";
 import {
   ARM_WEIGHTS,
@@ -23,7 +21,7 @@ import {
 } from "../control/result.ts";
 import { asSystem, measureAll } from "../outcomes/measure.ts";
 import { controlReport } from "../report/control.ts";
-import { AMENDED } from "../rules.ts";
+import { AMENDED, AMENDMENTS } from "../rules.ts";
 import { ARM_NAMES, fineTuning, pretraining } from "../training/arms.ts";
 import { generatedCorpus } from "../training/corpus.ts";
 import { computeOf, lossTable, trainAll } from "../training/loop.ts";
@@ -38,11 +36,7 @@ async function runControl(run: Run, { profile }: Options): Promise<Outcome> {
   const corpus = generatedCorpus(size.flats, size.model);
   const fresh = { corpus, start: { config: size.model } };
   const [base] = await trainAll(run, "pretrain", fresh, [pretraining(size.pretrainUpdates)]);
-  const taught = await plantAll(
-    run,
-    { corpus, checkpoint: base.checkpoint, size },
-    variantsOf(size),
-  );
+  const taught = await plantAll(run, { corpus, checkpoint: base.checkpoint, size });
   const models = taught.map(asSystem);
   const audits = await auditAll(run, size, models);
 
@@ -88,6 +82,7 @@ export const controlCommand: Study<Options> = {
   ...COMMON,
   sharded: true,
   specs: { spec_hash: "specs/chart-control.md", parent_spec_hash: "specs/chart-audit.md" },
+  amendments: AMENDMENTS.control,
 
   options(command) {
     const sizes = new Option("--profile <name>", "smoke only shows that an installation works");
@@ -111,7 +106,6 @@ export const controlCommand: Study<Options> = {
         arms: ARM_NAMES.length * size.seeds.length,
         measure: measuredNames(size).length,
       },
-      estimate: () => printEstimate(options, (estimate) => estimateControl(estimate, size)),
       execute: (run) => runControl(run, { profile }),
     };
   },

@@ -2,7 +2,7 @@
 
 import { statSync } from "node:fs";
 import { Option } from "commander";
-import { checkpointConfig, loadCheckpoint } from "../../gaussiangpt/mod.ts";
+import { checkpointConfig } from "../../gaussiangpt/mod.ts";
 import {
   InputError,
   nonEmpty,
@@ -11,7 +11,6 @@ import {
   type Study,
   sha256,
 } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
 import { type Dated, isJudgedFromTables, readFindings, rulesOf } from "../conclusions/earlier.ts";
 import { claimsOf } from "../conclusions/study.ts";
 import { realScenes } from "../outcomes/chunks.ts";
@@ -29,7 +28,7 @@ import { measureAll, withBase } from "../outcomes/measure.ts";
 import { CONTROLS, outcomeVerdict } from "../outcomes/verdict.ts";
 import { PROFILES } from "../profiles.ts";
 import { evaluationReport } from "../report/outcomes.ts";
-import { AMENDED } from "../rules.ts";
+import { AMENDED, AMENDMENTS } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
 import { scenesNote, standInReasons } from "../training/corpus.ts";
 import {
@@ -95,6 +94,7 @@ export const evaluateCommand: Study<Options> = {
   description: "Score fine-tuned checkpoints beside their base model, and give the verdict",
   ...COMMON,
   sharded: true,
+  amendments: AMENDMENTS.evaluation,
 
   options(command) {
     const method = new Option(
@@ -130,13 +130,6 @@ export const evaluateCommand: Study<Options> = {
       settings,
       bindingPath: "results/chart-evaluation",
       shards: { measure: systems.length },
-
-      estimate: () =>
-        printEstimate(options, async (estimate) => {
-          const subject = await estimate.trained(() => loadCheckpoint(checkpoint));
-          await estimate.measuring("measure", subject, measuring, systems.length);
-          await estimate.findings("findings", measuring, systems.length);
-        }),
 
       async execute(run) {
         const real = await realScenes(corpus, "test");

@@ -9,6 +9,7 @@ import {
   compareRows,
   Decoder,
   eventsFromLogits,
+  type GaussianGpt,
   type Origin,
   type Sampling,
   type State,
@@ -22,15 +23,16 @@ import {
   memoryBudget,
   messageOf,
   nonEmpty,
+  printEstimate,
   readJson,
   type SharedOptions,
   type Tool,
   toJson,
   workersOption,
 } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
-import { decodersThatFit } from "../budget/memory.ts";
 import { jensenShannon } from "../divergence.ts";
+import { decodersThatFit } from "../memory.ts";
+import { timerFor } from "../rehearsal.ts";
 import { EVENT_NAMES } from "../report/words.ts";
 import { addModelOptions, addSamplingOptions, type ModelOptions, openModel } from "./options.ts";
 
@@ -77,6 +79,14 @@ function asTable(origins: Origin[], events: number[][]): string {
   return [header, ...rows].map((cells) => cells.map(pad).join("")).join("\n");
 }
 
+async function estimateEvents(model: GaussianGpt, charts: Chart[], options: Options) {
+  const loading = process.uptime();
+  const secondsOf = await timerFor(model, () => {});
+  const seconds = loading + charts.length * secondsOf(charts[0].tokens.length);
+  const stages = [{ name: "events", seconds, bytes: process.memoryUsage.rss() }];
+  await printEstimate({ stages, assumptions: [] }, options);
+}
+
 export const eventsCommand: Tool<Options> = {
   name: "events",
   description: "Print the 21 column events of one state, after both masks",
@@ -105,17 +115,12 @@ export const eventsCommand: Tool<Options> = {
       throw new InputError(`${options.state}: ${messageOf(misfit)}`);
     }
     decodersThatFit(await memoryBudget(options), config, charts[0].tokens.length);
-    if (options.estimate) {
-      return await printEstimate(options, async (estimate) => {
-        const model = await estimate.loading(load);
-        await estimate.reading("events", model, charts.length, charts[0].tokens.length, true);
-      });
-    }
-
     const { backend = "auto", workers: threads, arithmetic, adapter } = options;
     await useBackend(backend, { threads, arithmetic, adapter });
     using _ = scope();
-    const decoder = new Decoder(await load());
+    const model = await load();
+    if (options.estimate) return await estimateEvents(model, charts, options);
+    const decoder = new Decoder(model);
     const events: number[][] = [];
     for (const chart of charts) {
       events.push(await eventsFromLogits(await decoder.nextLogits(chart.tokens), chart, options));

@@ -1,15 +1,9 @@
 /** `export`: chart pairs for training elsewhere, and the chunks that `evaluate` scores. */
 
 import { encodeSafetensors, Generator, openSafetensors } from "../../../engine/mod.ts";
-import {
-  checkpointConfig,
-  loadCheckpoint,
-  positionToken,
-  type Row,
-} from "../../gaussiangpt/mod.ts";
+import { checkpointConfig, positionToken, type Row } from "../../gaussiangpt/mod.ts";
 import type { Plan } from "../../run/mod.ts";
 import { fromCsv, InputError, type Study, toCsv, wholeNumber } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
 import { type Chunk, chunkOf, realScenes } from "../outcomes/chunks.ts";
 import { observe } from "../outcomes/figures.ts";
 import { measureAll, withBase } from "../outcomes/measure.ts";
@@ -121,14 +115,6 @@ export const exportCommand: Study<Options> = {
       settings: { profile: options.profile, pairs },
       bindingPath: "results/chart-export",
       shards: { measure: Math.max(1, systems.length) },
-
-      estimate: () =>
-        printEstimate(options, async (estimate) => {
-          await estimate.drawingPairs(corpus, pairs);
-          if (systems.length === 0) return;
-          const subject = await estimate.trained(() => loadCheckpoint(checkpoint));
-          await estimate.measuring("measure", subject, measuring, systems.length);
-        }),
 
       async execute(run) {
         const paired = await pairFiles(corpus, pairs);

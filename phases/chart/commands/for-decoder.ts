@@ -6,8 +6,7 @@ import {
   loadCheckpoint,
   prepareForDecoder,
 } from "../../gaussiangpt/mod.ts";
-import { estimateOption, nonEmpty, type Tool } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
+import { estimateOption, nonEmpty, printEstimate, type Tool } from "../../run/mod.ts";
 import { checkpointOption } from "./options.ts";
 
 export const forDecoderCommand: Tool<
@@ -28,14 +27,13 @@ export const forDecoderCommand: Tool<
   async action(options) {
     if (options.estimate) {
       const { scenes, checkpoint, base } = options;
-      const files = await findScenes(scenes, (await checkpointConfig(checkpoint)).codebook);
-      return await printEstimate({ workers: 1 }, async (estimate) => {
-        await estimate.opening("scenes", files);
-        if (!base) return;
-        await checkpointConfig(base); // It may be missing, or no checkpoint.
-        await estimate.loading(() => loadCheckpoint(checkpoint));
-        await estimate.copying(base, Bun.file(base).size + Bun.file(checkpoint).size);
-      });
+      await findScenes(scenes, (await checkpointConfig(checkpoint)).codebook);
+      for (const path of base ? [base, checkpoint] : []) await loadCheckpoint(path);
+      const stages = [
+        { name: "copy", seconds: 2 * process.uptime(), bytes: process.memoryUsage.rss() },
+      ];
+      const assumptions = ["Writing the files is taken to last as long as reading them did."];
+      return await printEstimate({ stages, assumptions }, {});
     }
     const model = await prepareForDecoder(options);
     console.log(`The official decoder can now read ${options.out}. Its shards name ${model}.`);

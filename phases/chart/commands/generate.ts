@@ -9,8 +9,7 @@ import {
   windowRows,
 } from "../../gaussiangpt/mod.ts";
 import { memoryBudget, type StoredResult, type Study, total } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
-import { decodersThatFit } from "../budget/memory.ts";
+import { decodersThatFit } from "../memory.ts";
 import { meshFiles, scenesReport } from "../report/scenes.ts";
 import { type RolloutSettings, runRollouts } from "../rollouts.ts";
 import { stepKind } from "../states.ts";
@@ -124,14 +123,6 @@ export const generateCommand: Study<RolloutOptions & ModelOptions> = {
       reasons: REASONS,
       bindingPath: "results/chart-scenes",
       shards: { rollouts: shardsFor(settings.count, options.batch) },
-      estimate: () =>
-        printEstimate(options, async (estimate) =>
-          estimate.rollouts(
-            await estimate.trained(load, settings.sampling),
-            settings,
-            options.batch,
-          ),
-        ),
       async execute(run) {
         const model = await load();
         const scenes = await runRollouts(run, model, settings, options.batch);

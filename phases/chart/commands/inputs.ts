@@ -13,8 +13,6 @@ import { splitOption } from "./options.ts";
 /** What every command here declares to `run`. */
 export const COMMON = {
   engine: true,
-  estimates: true,
-  keepsWorkers: true,
   specs: { spec_hash: "specs/chart-study.md", parent_spec_hash: "specs/chart-audit.md" },
 };
 
@@ -43,6 +41,10 @@ export async function openCorpus(
   if (config.codebook < 4) throw new InputError("generated rooms need a codebook of 4 or more");
   return generatedCorpus(PROFILES[profile].flats, config);
 }
+
+/** An estimate is for the whole work, as if every gate passed. */
+export const goesPastGates = (options: { pastGates?: boolean; estimate?: boolean }): boolean =>
+  Boolean(options.pastGates || options.estimate);
 
 export async function fileDigest(path: string): Promise<string> {
   const hasher = new Bun.CryptoHasher("sha256");

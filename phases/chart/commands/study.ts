@@ -9,9 +9,6 @@ import {
 } from "../../gaussiangpt/mod.ts";
 import type { Plan } from "../../run/mod.ts";
 import { memoryBudget, nonEmpty, type Outcome, type Run, type Study } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
-import { decodersThatFit } from "../budget/memory.ts";
-import { estimateStudy } from "../budget/studies.ts";
 import { rulesOf } from "../conclusions/earlier.ts";
 import {
   armRecipes,
@@ -26,6 +23,7 @@ import {
 import { decideGates, withFeatures } from "../gates/decide.ts";
 import { type FitRow, fitGate, validationFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
+import { decodersThatFit } from "../memory.ts";
 import { ABLATED, ablationChecks } from "../outcomes/ablation.ts";
 import { realScenes } from "../outcomes/chunks.ts";
 import { armCosts } from "../outcomes/costs.ts";
@@ -39,7 +37,7 @@ import { jumpFiles } from "../report/effects.ts";
 import { lossCurveFiles, studyReport } from "../report/study.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { runRollouts, usualRollouts } from "../rollouts.ts";
-import { AMENDED, USUAL_RULES } from "../rules.ts";
+import { AMENDED, AMENDMENTS, USUAL_RULES } from "../rules.ts";
 import { ARM_NAMES, pretraining } from "../training/arms.ts";
 import type { Corpus } from "../training/corpus.ts";
 import { computeOf, lossTable, trainAll } from "../training/loop.ts";
@@ -49,6 +47,7 @@ import {
   addSceneOptions,
   COMMON,
   codebookOption,
+  goesPastGates,
   openCorpus,
   peakMemory,
   planInputs,
@@ -169,6 +168,7 @@ async function outcomeOf(
 export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
   ...COMMON,
   sharded: true,
+  amendments: AMENDMENTS.study,
 
   options(command) {
     addSceneOptions(command, "small")
@@ -184,7 +184,7 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
     const model = checkpoint ? await checkpointConfig(checkpoint) : { ...profile.model, codebook };
     decodersThatFit(await memoryBudget(options), model);
     const tooSmall = options.profile !== "full";
-    const past_gates = tooSmall || yRange !== USUAL_RULES.yRange || Boolean(options.pastGates);
+    const past_gates = tooSmall || yRange !== USUAL_RULES.yRange || goesPastGates(options);
     const settings = { profile: options.profile, model, past_gates, y_range: yRange, ...AMENDED };
     const corpus = { ...(await openCorpus(options, model, PARTS)), sampler: samplerOf(settings) };
     const leak = "without --split, the checkpoint may have seen the test scenes";
@@ -206,8 +206,6 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
         ablation: ABLATED.length * profile.seeds.length,
         measure: (ARM_NAMES.length + 1) * profile.seeds.length,
       },
-      estimate: () =>
-        printEstimate(options, (estimate) => estimateStudy(estimate, settings, corpus, checkpoint)),
       execute: async (run) =>
         outcomeOf(
           await runStudy(run, settings, corpus, checkpoint),

@@ -1,19 +1,17 @@
 /** `pretrain` and `train`: one model each, saved as safetensors under the official key names. */
 
 import { Option } from "commander";
-import { checkpointConfig, loadCheckpoint, type ModelConfig } from "../../gaussiangpt/mod.ts";
+import { checkpointConfig } from "../../gaussiangpt/mod.ts";
 import type { Plan } from "../../run/mod.ts";
 import {
   fromCsv,
   type Outcome,
   type Rebuilt,
   type Run,
-  type SharedOptions,
   type StoredResult,
   type Study,
   wholeNumber,
 } from "../../run/mod.ts";
-import { printEstimate } from "../budget/estimate.ts";
 import { readTables, tableFiles } from "../gates/decide.ts";
 import { type FitRow, fitGate, validationFit } from "../gates/fit.ts";
 import { recorded } from "../gates/gate.ts";
@@ -52,13 +50,7 @@ function concludeTraining(fit: FitRow[], recipe: Recipe, inputs: Plan["inputs"])
   return { receipt, gates: judged.results };
 }
 
-async function planTraining(
-  options: SharedOptions & { checkpoint?: string },
-  training: Training,
-  config: ModelConfig,
-  recipe: Recipe,
-) {
-  const { checkpoint } = options;
+async function planTraining(training: Training, recipe: Recipe, checkpoint?: string) {
   const planned = await planInputs(training.corpus, { checkpoint }, [NO_VERDICT]);
   async function execute(run: Run): Promise<Outcome> {
     const [trained] = await trainAll(run, "train", training, [recipe]);
@@ -73,16 +65,7 @@ async function planTraining(
       summary: [`Trained ${recipe.name} for ${recipe.updates} updates, into model.safetensors.`],
     };
   }
-  const estimate = () =>
-    printEstimate(options, async (stages) => {
-      const { corpus } = training;
-      await stages.training("train", config, corpus, [recipe]);
-      const model = checkpoint
-        ? await stages.loading(() => loadCheckpoint(checkpoint))
-        : (await stages.untrained(config, corpus)).model;
-      await stages.fit(model, corpus.validation);
-    });
-  return { ...planned, bindingPath: `results/chart-${recipe.name}`, execute, estimate };
+  return { ...planned, bindingPath: `results/chart-${recipe.name}`, execute };
 }
 
 function rebuild(result: StoredResult): Rebuilt {
@@ -111,7 +94,7 @@ export const pretrainCommand: Study<SceneOptions & { updates?: number; codebook?
     const recipe = pretraining(options.updates ?? profile.pretrainUpdates);
     const settings = { profile: options.profile, config, recipe };
     return {
-      ...(await planTraining(options, { corpus, start: { config } }, config, recipe)),
+      ...(await planTraining({ corpus, start: { config } }, recipe)),
       settings,
     };
   },
@@ -147,7 +130,7 @@ export const trainCommand: Study<Options> = {
     const corpus = await openCorpus(options, config, ["train", "validation"]);
     const updates = options.updates ?? PROFILES[options.profile].updates;
     const recipe = fineTuning(arm, seed, { updates, rate, accumulation, beta, lambda });
-    const planned = await planTraining(options, { corpus, start: { checkpoint } }, config, recipe);
+    const planned = await planTraining({ corpus, start: { checkpoint } }, recipe, checkpoint);
     return { ...planned, settings: { profile: options.profile, recipe } };
   },
   rebuild,

@@ -4,24 +4,23 @@ import { scope } from "../../../engine/mod.ts";
 import {
   type Batching,
   type CheckpointSource,
-  decodeTogether,
   loadCheckpoint,
   type Rollout,
   sidecarName,
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, type Run } from "../../run/mod.ts";
-import { batchingFor } from "../budget/memory.ts";
 import type { Tables } from "../gates/decide.ts";
 import { countColumns } from "../gates/empty.ts";
 import type { SceneRow } from "../gates/gate.ts";
-import { type ModelTasks, measureScene } from "../gates/measure.ts";
+import { measureScene } from "../gates/measure.ts";
 import { surveyScene } from "../gates/stages.ts";
+import { batchingFor } from "../memory.ts";
+import { asking } from "../rehearsal.ts";
 import {
   generateAll,
   inGroups,
   promptsIn,
   type RolloutSettings,
-  sceneSeed,
   usualRollouts,
 } from "../rollouts.ts";
 import { sceneStates } from "../states.ts";
@@ -58,20 +57,19 @@ export interface Audited {
 
 type Model = { name: string; checkpoint: CheckpointSource };
 type Unit = Model & { indices: number[] };
-type Context = RolloutSettings & { batching: Batching };
 
-const job = defineJob(import.meta.url, "audits", (context: Context) => {
-  return async ({ checkpoint, indices }: Unit) => {
+const job = defineJob(import.meta.url, "audits", (settings: RolloutSettings, _, batching) => {
+  return async ({ checkpoint, indices }: Unit, tools) => {
     using _ = scope();
     const model = await loadCheckpoint(checkpoint);
     const { codebook } = model.config;
-    const each: ModelTasks["each"] = (items, task) => decodeTogether(model, items, task);
-    const seeds = indices.map((index) => sceneSeed(context, index));
+    const each = asking(model, batching as Batching, tools);
     const scenes = [];
-    for (const rollout of await generateAll(model, seeds, context)) {
+    for (const rollout of await generateAll(each, indices, settings)) {
       const effects = (await measureScene({ codebook, each }, rollout)).map(({ row }) => row);
       const counts = { scenes: [countColumns(rollout)], defects: [countDefects(rollout)] };
       scenes.push({ rollout, effects, ...counts, ...(await surveyScene(rollout, codebook)) });
+      tools.progress(scenes.length / indices.length);
     }
     return scenes;
   };
@@ -80,12 +78,16 @@ const job = defineJob(import.meta.url, "audits", (context: Context) => {
 /** By the name of the model, each with its first scene for the report. */
 export async function auditAll(run: Run, size: ControlSize, models: readonly Model[]) {
   const settings = usualRollouts(size.gateScenes.metres, size.gateScenes.count);
-  const batching = batchingFor(run, size.model, promptsIn(settings.size));
   const groups = inGroups(settings.count, SCENES_PER_UNIT);
   const units = models.flatMap((model) => groups.map((indices) => ({ ...model, indices })));
-  const key = ({ name, indices }: Unit) => `${name} ${indices.join("+")}`;
-  const context = { ...settings, batching };
-  const values = await run.stage({ name: job.name, job, context, units, key });
+  const values = await run.stage({
+    name: job.name,
+    job,
+    context: settings,
+    units,
+    key: ({ name, indices }) => `${name} ${indices.join("+")}`,
+    tuning: batchingFor(run, size.model, promptsIn(settings.size)),
+  });
 
   const auditOf = (name: string): Audited & { shown: Rollout } => {
     const own = values.filter((_, i) => units[i].name === name).flat();

@@ -9,14 +9,20 @@ import {
   sceneFromRows,
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
-import { defineJob, NumericalError, type Run } from "../../run/mod.ts";
+import { defineJob, type Run } from "../../run/mod.ts";
 import { chunkAt } from "../outcomes/chunks.ts";
 import { pretraining } from "../training/arms.ts";
 import { Batches } from "../training/batches.ts";
 import { type Corpus, openScene, type SceneSource } from "../training/corpus.ts";
 import { randomWindow } from "../training/crops.ts";
-import { train } from "../training/loop.ts";
-import { type ControlSize, DEFECT_LEARNING_RATE, type Defect, type Variant } from "./design.ts";
+import { train, trainedBy } from "../training/loop.ts";
+import {
+  type ControlSize,
+  DEFECT_LEARNING_RATE,
+  type Defect,
+  type Variant,
+  variantsOf,
+} from "./design.ts";
 
 /** The new voxel takes the feature of its column's first row. */
 export function withDefect({ size, columns }: Scene, defect: Defect, random: Generator): Scene {
@@ -43,7 +49,7 @@ async function cutWindows({ train, codebook }: Corpus, count: number): Promise<S
 
 type Context = { corpus: Corpus; checkpoint: CheckpointSource; size: ControlSize };
 
-export const defectRecipe = ({ name }: Variant, { defectUpdates }: ControlSize) => ({
+const defectRecipe = ({ name }: Variant, { defectUpdates }: ControlSize) => ({
   ...pretraining(defectUpdates),
   name,
   rate: DEFECT_LEARNING_RATE,
@@ -51,20 +57,23 @@ export const defectRecipe = ({ name }: Variant, { defectUpdates }: ControlSize) 
 
 const job = defineJob(import.meta.url, "plant", async ({ corpus, checkpoint, size }: Context) => {
   const windows = await cutWindows(corpus, size.windows);
-  return async (variant: Variant, tools) => {
+  return (variant: Variant, tools) => {
     const random = new Generator("defects");
     const sources = windows.map((window, i): SceneSource => {
       const id = `window_${i}`;
       return { id, family: id, scene: withDefect(window, variant.defect, random) };
     });
     const training = { corpus: { ...corpus, train: sources }, start: { checkpoint } };
-    const recipe = defectRecipe(variant, size);
-    const trained = await train(training, new Batches(training.corpus), recipe, tools);
-    if ("failure" in trained) throw new NumericalError(trained.failure);
-    return trained;
+    return train(training, new Batches(training.corpus), defectRecipe(variant, size), tools);
   };
 });
 
 /** All variants go on from one checkpoint, and see the same windows in the same order. */
-export const plantAll = (run: Run, context: Context, units: Variant[]) =>
-  run.stage({ name: job.name, job, context, units, key: ({ name }) => name });
+export async function plantAll(run: Run, context: Context) {
+  const units = variantsOf(context.size);
+  const results = await run.stage({ name: job.name, job, context, units, key: ({ name }) => name });
+  return trainedBy(
+    units.map((variant) => defectRecipe(variant, context.size)),
+    results,
+  );
+}

@@ -13,8 +13,9 @@ import {
   WINDOW,
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, fraction, mean, type Run, total } from "../../run/mod.ts";
-import { sharing } from "../budget/memory.ts";
-import { type Corpus, openScene, type SceneSource } from "../training/corpus.ts";
+import { decodersThatFit } from "../memory.ts";
+import { timerFor } from "../rehearsal.ts";
+import { type Corpus, longestWindow, openScene, type SceneSource } from "../training/corpus.ts";
 import { cropTokens, randomWindow, realWindowSeed } from "../training/crops.ts";
 import { type JudgedGate, jointGate, type SceneRow, spread } from "./gate.ts";
 
@@ -57,17 +58,25 @@ async function tokensOf(crop: Crop, codebook: number): Promise<number[]> {
 
 const job = defineJob(import.meta.url, "fit", (config: ModelConfig, weights) => {
   const model = new GaussianGpt(config, weights);
-  return async (crop: Crop) => {
+  return async (crop: Crop, { skip }) => {
     using _ = scope();
     const tokens = await tokensOf(crop, config.codebook);
-    return { tokens, loss: await new Decoder(model).loss(tokens) };
+    skip?.({ seconds: (await timerFor(model, skip))(tokens.length) });
+    return { tokens, loss: skip ? 0 : await new Decoder(model).loss(tokens) };
   };
 });
 
 /** Scores the model on the crops. Frequencies are counted on them too, unless `counted` is given. */
 export async function runFit(run: Run, model: GaussianGpt, units: Crop[], counted?: number[][]) {
-  const stage = { name: job.name, job, context: model.config, units, key: ({ id }: Crop) => id };
-  const scored = await run.stage({ ...stage, ...sharing(run, model, units) });
+  const scored = await run.stage({
+    name: job.name,
+    job,
+    context: model.config,
+    units,
+    key: ({ id }) => id,
+    weights: model.stateDict(),
+    maxWorkers: decodersThatFit(run.memory, model.config, longestWindow(units)),
+  });
   counted ??= scored.map(({ tokens }) => tokens);
   const baseline = contextFreeLoss(counted, model.config.codebook);
   return scored.map(({ tokens, loss }, i) => ({

@@ -33,7 +33,9 @@ export interface JudgedGate {
 
 /** A figure without an interval has no ends. */
 export const withBounds = (value: Measure) =>
-  typeof value === "number" || !value ? { estimate: value, low: null, high: null } : value;
+  typeof value === "number" || !value
+    ? { estimate: value, low: null, high: null }
+    : { estimate: value.estimate, low: value.low, high: value.high };
 
 /** A count that is too small says nothing against the premise, so it never fails. */
 export const enough = (name: string, count: number, least: number): Question => ({

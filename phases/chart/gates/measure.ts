@@ -18,13 +18,14 @@ import {
 import { total } from "../../run/mod.ts";
 import { coupledDivergence, jensenShannon } from "../divergence.ts";
 import { chartPair, secondOrigin } from "../pairs.ts";
+import type { EachItem } from "../rehearsal.ts";
 import { type SeamScale, seamBetween, seamScale, seamScore } from "../seam.ts";
 import { type SceneState, sceneStates } from "../states.ts";
 import { type StateRow, stateRow } from "./g1-coverage.ts";
 
 const CONTROL_DROPOUT = 0.1;
 /** Each control reads whole prompts again, so only this many states of a scene get them. */
-export const CONTROLS_PER_SCENE = 4;
+const CONTROLS_PER_SCENE = 4;
 
 export type EffectRow = StateRow & {
   js: number;
@@ -58,17 +59,8 @@ interface PairedState extends SceneState {
   second: Origin;
 }
 
-/** Runs tasks that each ask a model: `decodeTogether`, or a stand-in with known answers. */
-export interface ModelTasks {
-  codebook: number;
-  each<Item>(
-    items: Item[],
-    task: (item: Item, model: TokenModel) => Promise<void>,
-  ): Promise<unknown>;
-}
-
 export async function measureScene(
-  { codebook, each }: ModelTasks,
+  { codebook, each }: { codebook: number; each: EachItem },
   rollout: Rollout,
   progress?: (done: number) => void,
 ): Promise<Measurement[]> {

@@ -3,15 +3,15 @@
 import {
   type Batching,
   DEFAULT_SAMPLER,
-  decodeTogether,
   GaussianGpt,
   type ModelConfig,
   type Rollout,
   replayScene,
   type SamplerSettings,
 } from "../../gaussiangpt/mod.ts";
-import { defineJob, type Job, type Run } from "../../run/mod.ts";
-import { batchingFor, sharing } from "../budget/memory.ts";
+import { defineJob, type Run } from "../../run/mod.ts";
+import { batchingFor, decodersThatFit } from "../memory.ts";
+import { asking } from "../rehearsal.ts";
 import { sceneStates } from "../states.ts";
 import { longestWindow, openScene, type SceneSource } from "../training/corpus.ts";
 import type { Tables } from "./decide.ts";
@@ -20,7 +20,7 @@ import { type FitRow, fitGate } from "./fit.ts";
 import { checkParser, type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate, coverageRow } from "./g1-coverage.ts";
 import type { JudgedGate, SceneRow } from "./gate.ts";
-import { type Measurement, type ModelTasks, measureScene } from "./measure.ts";
+import { type Measurement, measureScene } from "./measure.ts";
 
 /** G0 checks one state in so many, token by token. A prime, so that it meets every kind of step. */
 const PARSER_CHECK_EVERY = 199;
@@ -37,7 +37,7 @@ export interface Audit {
 }
 
 type AuditOptions = { sampler?: SamplerSettings; pastGates?: boolean; fit?: FitRow[] };
-type Context = { config: ModelConfig; sampler: SamplerSettings; batching: Batching };
+type Context = { config: ModelConfig; sampler: SamplerSettings };
 
 /** A scene without steps gets those by which the sampler would have come to it. */
 async function rolloutOf(source: SceneSource, { config, sampler }: Context): Promise<Rollout> {
@@ -67,13 +67,12 @@ const surveyJob = defineJob(import.meta.url, "survey", (context: Context) => {
 const largest = <Item extends Measurement>(items: Item[]) =>
   items.toSorted((a, b) => b.row.js - a.row.js).slice(0, LARGEST_JUMPS);
 
-const effectsJob = defineJob(import.meta.url, "effects", (context: Context, weights) => {
+const effectsJob = defineJob(import.meta.url, "effects", (context: Context, weights, batching) => {
   const model = new GaussianGpt(context.config, weights);
-  const each: ModelTasks["each"] = (items, task) =>
-    decodeTogether(model, items, task, context.batching);
-  return async (source: SceneSource, { progress }) => {
+  return async (source: SceneSource, tools) => {
+    const each = asking(model, batching as Batching, tools);
     const rollout = await rolloutOf(source, context);
-    const measured = await measureScene({ ...context.config, each }, rollout, progress);
+    const measured = await measureScene({ ...context.config, each }, rollout, tools.progress);
     return { rows: measured.map(({ row }) => row), jumps: largest(measured) };
   };
 });
@@ -85,11 +84,15 @@ export async function runAudit(
   scenes: readonly SceneSource[],
   { sampler = DEFAULT_SAMPLER, pastGates = false, fit }: AuditOptions,
 ): Promise<Audit> {
-  const batching = batchingFor(run, model.config, 1, longestWindow(scenes));
-  const context = { config: model.config, sampler, batching };
-  const common = { context, units: scenes, ...sharing(run, model, scenes) };
-  const stage = <Value>(job: Job<Context, SceneSource, Value>) =>
-    run.stage({ name: job.name, job, key: ({ id }) => id, ...common });
+  const [{ config }, tokens] = [model, longestWindow(scenes)];
+  const context = { config, sampler };
+  const common = {
+    context,
+    units: scenes,
+    key: ({ id }: SceneSource) => id,
+    tuning: batchingFor(run, config, 1, tokens),
+    maxWorkers: decodersThatFit(run.memory, config, tokens),
+  };
   const labelled = <Row>(byScene: Row[][]): (SceneRow & Row)[] =>
     byScene.flatMap((rows, i) =>
       rows.map((row) => ({ scene: scenes[i].id, family: scenes[i].family, ...row })),
@@ -103,7 +106,7 @@ export async function runAudit(
   }
 
   if (fit && stops(fitGate(fit))) return finish();
-  const surveys = await stage(surveyJob);
+  const surveys = await run.stage({ name: "survey", job: surveyJob, ...common });
   tables.scenes = labelled(surveys.map(({ count }) => [count]));
   for (const reason of emptyReasons(tables.scenes)) {
     console.error(`Warning: ${reason}. The model has hardly learned to build a scene.`);
@@ -113,7 +116,8 @@ export async function runAudit(
   if (stops(parserGate(tables.parser))) return finish();
   tables.states = labelled(surveys.map(({ states }) => states));
   if (stops(coverageGate(tables.states))) return finish();
-  const effects = await stage(effectsJob);
+  const weights = model.stateDict();
+  const effects = await run.stage({ name: "effects", job: effectsJob, weights, ...common });
   tables.effects = labelled(effects.map(({ rows }) => rows));
   return finish(largest(labelled(effects.map(({ jumps }) => jumps))));
 }

@@ -5,7 +5,6 @@ import {
   type Batching,
   type CheckpointSource,
   checkpointConfig,
-  decodeTogether,
   generateScene,
   loadCheckpoint,
   modelBytes,
@@ -14,7 +13,8 @@ import {
   type TokenModel,
 } from "../../gaussiangpt/mod.ts";
 import { defineJob, type Run, total } from "../../run/mod.ts";
-import { batchingFor, measurersThatFit } from "../budget/memory.ts";
+import { batchingFor, measurersThatFit } from "../memory.ts";
+import { asking, timerFor, usualWindowTokens } from "../rehearsal.ts";
 import { promptsIn, sizeInColumns } from "../rollouts.ts";
 import { systemName } from "../training/arms.ts";
 import { type Corpus, hasPairs, openScene } from "../training/corpus.ts";
@@ -25,7 +25,7 @@ import { scoreHeldOut } from "./held-out.ts";
 
 type Measured = System & { checkpoint: CheckpointSource };
 
-export interface Measuring {
+interface Measuring {
   corpus: Corpus;
   part: Part;
   /** Of each held-out scene. */
@@ -34,15 +34,14 @@ export interface Measuring {
   scenes: Record<number, number>;
 }
 
-type Context = Measuring & { batching: Batching };
-
 /** A scene to generate. */
 type Order = { metres: number; index: number };
 const byPlace = (a: Order, b: Order) => a.metres - b.metres || a.index - b.index;
 const areaOf = (scenes: readonly Order[]) => total(scenes.map(({ metres }) => metres * metres));
 
-const job = defineJob(import.meta.url, "measure", async (context: Context) => {
-  const { corpus, part, stretches, batching } = context;
+const job = defineJob(import.meta.url, "measure", async (context: Measuring, _, tuning) => {
+  const { corpus, part, stretches } = context;
+  const batching = tuning as Batching;
   const { sampler } = corpus;
   const heldOut: Rollout[] = [];
   for (const source of stretches > 0 ? corpus[part].filter(hasPairs) : []) {
@@ -61,7 +60,12 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
     using _ = scope();
     const model = await loadCheckpoint(checkpoint);
     const done = tools.restore<Measurements>() ?? { heldOut: [], generated: [] };
-    for (let i = done.heldOut.length; i < heldOut.length; i++) {
+    // Under `--estimate`, each stretch counts as two prompts of half a window.
+    const prompts = 2 * stretches * heldOut.length;
+    tools.skip?.({
+      seconds: prompts * (await timerFor(model, tools.skip))(usualWindowTokens(model.config) / 2),
+    });
+    for (let i = done.heldOut.length; i < heldOut.length && !tools.skip; i++) {
       const generator = new Generator(`held out ${i}`);
       done.heldOut.push(await scoreHeldOut(model, heldOut[i], stretches, generator));
     }
@@ -73,11 +77,13 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
       tools.progress(areaOf(done.generated) / areaOf(orders));
     }
     tools.save(done);
-    await decodeTogether(
+    await asking(
       model,
+      batching,
+      tools,
+    )(
       orders.filter((order) => !isDone(order)),
       generate,
-      batching,
     );
     done.generated.sort(byPlace);
     return pack(done);
@@ -87,12 +93,17 @@ const job = defineJob(import.meta.url, "measure", async (context: Context) => {
 export async function measureAll(run: Run, name: string, what: Measuring, units: Measured[]) {
   const configs = await Promise.all(units.map(({ checkpoint }) => checkpointConfig(checkpoint)));
   const [largest] = configs.sort((a, b) => modelBytes(b).weights - modelBytes(a).weights);
-  // An export of pairs alone has no model to measure.
-  const maxWorkers = run.onGpu || !largest ? 1 : measurersThatFit(run.memory, largest);
   const widest = sizeInColumns(Math.max(0, ...Object.keys(what.scenes).map(Number)));
-  const batching = largest && batchingFor(run, largest, promptsIn(widest, what.corpus.sampler));
-  const context: Context = { ...what, batching };
-  const values = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
+  const values = await run.stage({
+    name,
+    job,
+    context: what,
+    units,
+    key: (system) => system.name,
+    tuning: largest && batchingFor(run, largest, promptsIn(widest, what.corpus.sampler)),
+    // An export of pairs alone has no model to measure.
+    maxWorkers: run.onGpu || !largest ? 1 : measurersThatFit(run.memory, largest),
+  });
   return units.map(({ name, arm, seed }, i) => ({ name, arm, seed, packed: values[i] }));
 }
 

@@ -13,17 +13,18 @@ import {
 } from "../../gaussiangpt/mod.ts";
 import {
   defineJob,
+  median,
   NumericalError,
   type Run,
   toCsv,
   total,
   type UnitTools,
 } from "../../run/mod.ts";
-import { mustRecompute, trainersThatFit } from "../budget/memory.ts";
 import { ARMS, type Recipe } from "./arms.ts";
 import { Batches } from "./batches.ts";
 import { type Corpus, longestWindow } from "./corpus.ts";
 import { batchLoss, type Terms } from "./loss.ts";
+import { mustRecompute, trainersThatFit } from "./memory.ts";
 import { Optimizers } from "./optimizers.ts";
 import { generateFlat } from "./rooms.ts";
 
@@ -123,7 +124,9 @@ export async function train(
 
   const saveEvery = Math.min(SAVE_EVERY, Math.ceil(recipe.updates / 4));
   const log = saved?.log ?? [];
+  const seconds: number[] = [];
   for (let update = log.length; update < recipe.updates; update++) {
+    const started = performance.now();
     const row = await accumulate(model, batches, recipe, update);
     if (!Object.values(row).every(Number.isFinite)) {
       return await stopped(recipe, `the loss of update ${update + 1} is not finite`, tools);
@@ -133,31 +136,52 @@ export async function train(
     optimizers.step(update);
     log.push(row);
     tools.progress(log.length / recipe.updates);
+    seconds.push((performance.now() - started) / 1000);
+    // Under `--estimate`, the updates of the first seconds stand for the rest.
+    if (tools.skip && total(seconds) > (log.length < 8 ? 4 : 1)) {
+      tools.skip({ seconds: (recipe.updates - log.length) * (median(seconds) ?? 0) });
+      break;
+    }
   }
   if (!(await weightsAreFinite(model)))
     return await stopped(recipe, "its weights are not finite", tools);
   return { recipe, checkpoint: await tools.keep(streamCheckpoint(model)), log };
 }
 
-const job = defineJob(import.meta.url, "train", (training: Training) => {
+const job = defineJob(import.meta.url, "train", (context: Training, _, recompute) => {
+  const training = { ...context, recompute: recompute as boolean };
   const batches = new Batches(training.corpus);
   return (recipe: Recipe, tools) => train(training, batches, recipe, tools);
 });
 
 /** The longest window to expect. Flats are much alike, so the first stands for all. */
-export const trainingTokens = ({ train, codebook }: Corpus): number =>
+const trainingTokens = ({ train, codebook }: Corpus): number =>
   longestWindow(train) || windowTokens(generateFlat(0, codebook));
 
 export async function trainAll(run: Run, name: string, training: Training, units: Recipe[]) {
   const { start, corpus } = training;
   const config = "config" in start ? start.config : await checkpointConfig(start.checkpoint);
   const tokens = trainingTokens(corpus);
-  const maxWorkers = run.onGpu ? 1 : trainersThatFit(run.memory, config, tokens);
-  const context = { ...training, recompute: mustRecompute(run.memory, config, tokens) };
-  const results = await run.stage({ name, job, context, units, key: (u) => u.name, maxWorkers });
+  const results = await run.stage({
+    name,
+    job,
+    context: training,
+    units,
+    key: (recipe) => recipe.name,
+    tuning: mustRecompute(run.memory, config, tokens),
+    maxWorkers: run.onGpu ? 1 : trainersThatFit(run.memory, config, tokens),
+  });
+  return trainedBy(units, results);
+}
+
+/** Fails if any did. Each keeps its own recipe, even if `--estimate` let another's result stand in. */
+export function trainedBy(
+  recipes: Recipe[],
+  results: (Trained | { failure: string })[],
+): Trained[] {
   const failures = results.flatMap((result) => ("failure" in result ? [result.failure] : []));
   if (failures.length > 0) throw new NumericalError(failures.join("\n"));
-  return results as Trained[];
+  return recipes.map((recipe, i) => ({ ...(results[i] as Trained), recipe }));
 }
 
 const TERMS = ["total", "full", "column_a", "column_b", "event", "feature"] as const;

@@ -1,26 +1,29 @@
 import { expect, test } from "bun:test";
 import { availableParallelism } from "node:os";
-import {
-  batchingFor,
-  decodersThatFit,
-  measurersThatFit,
-  mustRecompute,
-  trainersThatFit,
-} from "../../phases/chart/budget/memory.ts";
+import { batchingFor, decodersThatFit, measurersThatFit } from "../../phases/chart/memory.ts";
 import { measureAll } from "../../phases/chart/outcomes/measure.ts";
 import { PROFILES } from "../../phases/chart/profiles.ts";
+import { mustRecompute, trainersThatFit } from "../../phases/chart/training/memory.ts";
 import { RELEASED } from "../../phases/gaussiangpt/weights.ts";
 
 const budget = (gib) => ({ bytes: gib * 2 ** 30, source: "--mem" });
 
 test("workers share the weights, and a model that cannot fit is refused", () => {
-  expect([3, 8, 16].map((gib) => decodersThatFit(budget(gib), RELEASED))).toEqual([1, 4, 8]);
-  expect(() => decodersThatFit(budget(2), RELEASED)).toThrow(/needs 2\.9\d GiB.*--mem allows 2\.0/);
+  expect([3, 8, 16].map((gib) => decodersThatFit(budget(gib), RELEASED, 8000))).toEqual([1, 4, 8]);
+  expect(() => decodersThatFit(budget(2), RELEASED, 8000)).toThrow(
+    /needs 2\.9\d GiB.*--mem allows 2\.0/,
+  );
+});
+
+test("a scene that is yet to be generated may have 16,000 tokens a window, or all of a shorter context", () => {
+  expect(() => decodersThatFit(budget(4), RELEASED)).toThrow(/on 16000 tokens needs 4\.4\d GiB/);
+  expect(() => measurersThatFit(budget(4), RELEASED)).toThrow(/needs 4\.4\d GiB/);
+  expect(decodersThatFit(budget(4), { ...RELEASED, context: 8192 })).toBe(1);
 });
 
 test("fewer workers fit when each has a model of its own, and fewest when they train it", () => {
-  expect(decodersThatFit(budget(128), RELEASED)).toBe(75);
-  expect(measurersThatFit(budget(128), RELEASED)).toBe(44);
+  expect(decodersThatFit(budget(128), RELEASED)).toBe(39);
+  expect(measurersThatFit(budget(128), RELEASED)).toBe(29);
   expect(trainersThatFit(budget(128), RELEASED, 8000)).toBe(2);
   expect(() => trainersThatFit(budget(8), RELEASED, 8000)).toThrow("training this model on 8000");
 });
@@ -35,10 +38,10 @@ test("spare memory goes to a cache for each prompt, and then to a batch", () => 
   const batching = (gib, prompts, onGpu) =>
     batchingFor({ memory: budget(gib * availableParallelism()), onGpu }, RELEASED, prompts);
   expect([
-    batching(3, 1),
-    batching(8, 5),
-    batching(12, 5),
-    batching(400, 5),
+    batching(5, 1),
+    batching(14, 5),
+    batching(22, 5),
+    batching(800, 5),
     batching(400, 5, true),
   ]).toEqual([
     { batch: 1, caches: 1 },
