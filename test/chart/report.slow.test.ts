@@ -33,7 +33,7 @@ test("the study's page lists its contents, and explains each symbol where it is 
   for (const symbol of ["JS", "NLL", "R-Drop", "β"]) {
     const users = parts.filter((part) => part.includes(symbol));
     expect(users.length).toBeGreaterThan(0);
-    for (const part of users) expect(part).toContain(`<dt>${symbol}</dt>`);
+    for (const part of users) expect(part).toContain(`<dfn>${symbol}</dfn>`);
   }
   // A smoke run has no real move of the window to try dropout on.
   expect(page).not.toContain("on a few of the window");

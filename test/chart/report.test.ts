@@ -4,6 +4,7 @@ import { expect, test } from "bun:test";
 import { curvesOf } from "../../phases/chart/gates/curves.ts";
 import { decideGates } from "../../phases/chart/gates/decide.ts";
 import { auditOpening } from "../../phases/chart/report/audit.ts";
+import { controlOpening } from "../../phases/chart/report/control.ts";
 import { explained } from "../../phases/chart/report/terms.ts";
 import { USUAL_RULES } from "../../phases/chart/rules.ts";
 import { auditPage } from "./audit-page.ts";
@@ -57,12 +58,12 @@ test("the page opens with a scene, and explains JS in each part that uses it", a
     .slice(1)
     .filter((part) => /\bJS\b/.test(part));
   expect(parts.length).toBeGreaterThan(2);
-  for (const part of parts) expect(part).toContain("<dt>JS</dt>");
+  for (const part of parts) expect(part).toContain("<dfn>JS</dfn>");
 });
 
 test("a section explains the symbols that it uses, and no others", () => {
   const { source } = explained("Arms", "Same-chart R-Drop has the lower NLL at β = 1 (see JSON).");
-  expect([...source.matchAll(/<dt>(.*?)</g)].map(([, term]) => term)).toEqual([
+  expect([...source.matchAll(/<dfn>(.*?)</g)].map(([, term]) => term)).toEqual([
     "NLL",
     "R-Drop",
     "β",
@@ -79,4 +80,26 @@ test("what was not measured is not plotted", async () => {
   expect(await drawn(planted)).toEqual(plots);
   const stable = planted.filter(({ kind }) => kind === "stable");
   expect(await drawn(stable.map((row) => ({ ...row, dropout_js: null })))).toEqual([]);
+});
+
+test("the control says that its plant was tuned, and names a weaker defect that it missed", () => {
+  const opening = (ofWeakest) => {
+    const variants = [
+      {
+        name: "plant",
+        defect: { rate: 0.75 },
+        expected: "pass",
+        g2: { status: "pass", results: [] },
+      },
+      { name: "rate_0.2", defect: { rate: 0.2 }, g2: { status: ofWeakest } },
+    ];
+    const found = { variants, removal: [], expectations: [] };
+    const { answer, trust } = controlOpening({
+      receipt: { branch: "controls_as_expected" },
+      found,
+    });
+    return [answer, ...trust].join(" ");
+  };
+  expect(opening("fail")).toMatch(/missed a weaker defect.*was tuned.*at a rate of 0.2,/);
+  expect(opening("pass")).toMatch(/^Yes\.(?!.*missed).*was tuned/);
 });

@@ -54,7 +54,7 @@ const SIZES = [
   "coupled_divergence_with_seam",
 ] as const;
 
-function controlOpening({ receipt: { branch }, found }: ControlConclusion): Opening {
+export function controlOpening({ receipt: { branch }, found }: ControlConclusion): Opening {
   const named = (status: string) => {
     const own = found.variants.filter(
       (one) => one.g2.status === status && one.expected && one.expected !== status,
@@ -96,7 +96,7 @@ function controlOpening({ receipt: { branch }, found }: ControlConclusion): Open
     answer,
     lead: `The study looks for predictions that jump where a scene generator's window moves. We planted such a jump in one small model, called the plant, and made three shams: a model with no defect, one with it in the wrong place, and one with it everywhere.\n\n${cause} ${trained}`,
     trust: [
-      "The plant was tuned in pilot runs until the test found it, so its pass is no blind prediction. No sham was tried in those runs.",
+      "The plant was tuned in pilot runs until the test found it, so a pass is no blind prediction. No sham was tried in those runs.",
       missed !== "" &&
         `The test missed the same defect when it was planted at a rate of ${missed}, in place of ${plant.defect.rate}. A real one may be as weak.`,
       "Each model was trained once, on generated rooms.",

@@ -62,8 +62,9 @@ export function blockPicture(scene: Scene, codebook: number, label: string, mark
     return html`<use href="#${shape}" x="${2 * (y - x)}" y="${x + y - 2 * z}" color="#${Uint8Array.from(color(row)).toHex()}"/>`;
   });
   const top = 2 + 2 * rows.reduce((highest, row) => Math.max(highest, row[2]), 0);
-  const span = scene.size[0] + scene.size[1];
-  return html`<svg role="img" aria-label="${label}" width="${marked ? 470 : 310}" viewBox="${-2 * scene.size[0]} ${-top} ${2 * span} ${span + top}">${blocks}</svg>`;
+  const [x, y] = scene.size;
+  const floor = html`<path fill="var(--rule)" fill-opacity=".4" d="M0 0l${-2 * x} ${x}l${2 * y} ${y}l${2 * x} ${-x}z"/>`;
+  return html`<svg role="img" aria-label="${label}" width="${marked ? 470 : 310}" viewBox="${-2 * x} ${-top} ${2 * (x + y)} ${x + y + top}">${floor}${blocks}</svg>`;
 }
 
 /** A cube's corner i is at the bits of i, x highest. Seen from outside, faces run anticlockwise. */

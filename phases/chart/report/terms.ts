@@ -37,30 +37,34 @@ export const ARM_WORDS = {
     "The share of real 4 m chunks that are some generated chunk's nearest, and how much generated chunks differ.",
 };
 
+/** Each follows its symbol and "is". */
 const SYMBOLS = {
-  JS: "The Jensen–Shannon divergence: how much two predictions of one column differ. It is 0 if they agree, and ln 2 nats at most.",
-  NLL: "The negative log-likelihood: how badly the model predicts scenes that it never saw. Lower is better.",
-  "R-Drop":
-    "A control arm. It pulls together two predictions that differ only in dropout, and not in origin.",
-  β: "The weight of all the training on pairs of origins, beside the usual loss.",
-  λe: "Within that, the weight of the pull between the two predictions.",
-  FID: "The Fréchet distance between generated and real 4 m chunks. Lower is better. A latent one describes tokens, so it cannot be compared with the paper's.",
-  KID: "The kernel distance between generated and real 4 m chunks. Lower is better. Its slope is its growth with distance from the first window, and its gap is between x and y.",
-  MMD: "The mean distance from a real chunk to the nearest generated one. Lower is better.",
-  Holm: "A correction of p-values for testing both seam excess and KID slope. The corrected p must be under one in twenty.",
+  JS: "the Jensen–Shannon divergence: how much two predictions of one column differ, from 0 to ln 2 nats.",
+  NLL: "the negative log-likelihood: how badly the model predicts scenes that it never saw.",
+  "R-Drop": "a control arm, which pulls together two predictions that differ only in dropout.",
+  β: "the weight of all the training on pairs of origins, beside the usual loss.",
+  λe: "the weight, within that, of the pull between the two predictions.",
+  FID: "the Fréchet distance between generated and real 4 m chunks. A latent one describes tokens, so it cannot be compared with the paper's.",
+  KID: "the kernel distance between generated and real 4 m chunks. Its slope is its growth with distance from the first window, and its gap is between x and y.",
+  MMD: "the mean distance from a real chunk to the nearest generated one.",
+  Holm: "a correction of p-values for testing both seam excess and KID slope. The corrected p must be under one in twenty.",
 };
 
-function symbolsIn(text: string): Record<string, string> {
-  const words = new Set(text.match(/[\p{L}-]+/gu));
-  return Object.fromEntries(Object.entries(SYMBOLS).filter(([symbol]) => words.has(symbol)));
+/** A note on each symbol that the content uses. */
+function symbolsIn(content: Content): Content {
+  const words = new Set(html`${content}`.source.match(/[\p{L}-]+/gu));
+  const notes = Object.entries(SYMBOLS)
+    .filter(([symbol]) => words.has(symbol))
+    .map(([symbol, meaning]) => html`<dfn>${symbol}</dfn> is ${meaning} `);
+  return notes.length > 0 && html`<p class="caption">${notes}</p>\n`;
 }
 
-/** The box that explains these words, and the symbols in these gates' sentences. */
-export const gateTerms = (words: Record<string, string>, gates: readonly Gate[]): Html =>
-  terms({ ...words, ...symbolsIn(gates.map(({ sentence }) => sentence).join(" ")) });
+/** Explains these words, and the symbols in these gates' sentences. */
+export function gateTerms(words: Record<string, string>, gates: readonly Gate[]): Content {
+  return [terms(words), symbolsIn(gates.map(({ sentence }) => `${sentence} `))];
+}
 
 /** A section that opens by explaining its symbols, since a reader may come straight from the contents. */
 export function explained(heading: string, ...contents: Content[]): Html {
-  const used = symbolsIn(html`${contents}`.source);
-  return section(heading, Object.keys(used).length > 0 && terms(used), contents);
+  return section(heading, symbolsIn(contents), contents);
 }
