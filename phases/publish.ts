@@ -15,7 +15,7 @@ export const program = newProgram("publish")
     console.log(`The receipt and digests are in ${folder}. To confirm them, a reader runs:`);
     console.log(`  ${digests.command} --out rerun`);
     console.log(`  ${commandFor("phases/verify.ts", ["rerun", "--against", folder])}`);
-    if (obstacles.length > 0) console.log("\nA reader could not install the study yet:");
+    if (obstacles.length > 0) console.log("\nA reader may not be able to install the study yet:");
     for (const obstacle of obstacles) console.log(`- ${obstacle}`);
   });
 

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { newProgram, runProgram } from "./run/cli.ts";
 import { InputError, nonEmpty, toJson, wholeNumber, workersOption } from "./run/mod.ts";
 import { hashCode } from "./run/provenance/code.ts";
-import { isTracked } from "./run/provenance/git.ts";
+import { isTracked, whyNoRepository } from "./run/provenance/git.ts";
 import { Project } from "./run/provenance/project.ts";
 import { describe } from "./run/verifying/describe.ts";
 import { readPublished } from "./run/verifying/published.ts";
@@ -27,8 +27,9 @@ function trustedScript(name: string): string {
   ) {
     return script;
   }
+  const why = whyNoRepository(project);
   throw new InputError(
-    `the result was made by ${JSON.stringify(name)}; if you trust that script, name it with --script`,
+    `the result was made by ${JSON.stringify(name)}${why ? ` (${why})` : ""}; if you trust that script, name it with --script`,
   );
 }
 

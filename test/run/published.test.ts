@@ -196,7 +196,7 @@ testWithPrograms("git")(
     dependOn("/downloads/gaugelab-0.2.0.tgz");
     const out = tempFolder();
     const { code, stdout } = await runScript("phases/publish.ts", [result, out]);
-    expect(stdout).toMatch(/could not install.*bun add \.\/vendor\/gaugelab-0.2.0.tgz/s);
+    expect(stdout).toMatch(/not be able to install.*bun add \.\/vendor\/gaugelab-0.2.0.tgz/s);
     expect([code, readdirSync(out).length]).toEqual([0, 2]);
     rmSync(join(root, "bun.lock"));
     expect(await obstacles("0.2.0")).toContain("No lock file");
@@ -255,6 +255,29 @@ test("publishing refuses a damaged result, a path, and another run's folder", as
   await publish(other, fresh, true);
   expect(readPublished(fresh).digests.code).toHaveLength(65);
   expect(() => readPublished(author.out)).toThrow("is no published receipt");
+});
+
+test("a binding receipt gives way to other settings, thresholds or verdict only under a new amendment", async () => {
+  const binding = (...edits) =>
+    altered(author.out, ["receipt.json", /"binding": \w+/, '"binding":true'], ...edits);
+  const amended = ["manifest.json", '"amendments": []', '"amendments": ["The gate was loosened."]'];
+  const out = tempFolder();
+  await publish(binding(), out);
+  const first = readPublished(out);
+  const looser = ["receipt.json", '"above": 100', '"above": 10'];
+  for (const [edit, change] of [
+    [["manifest.json", '"scale": 1', '"scale": 2'], "other settings"],
+    [looser, "other thresholds"],
+    [["receipt.json", '"small"', '"large"'], "the verdict small"],
+  ]) {
+    await expect(publish(binding(edit), out, true)).rejects.toThrow(`had ${change}, and this`);
+  }
+  expect(readPublished(out)).toEqual(first);
+
+  await publish(binding(OTHER_CODE), out, true);
+  await publish(binding(looser, amended), out, true);
+  expect(readPublished(out).digests.amendments).toEqual(["The gate was loosened."]);
+  await expect(publish(binding(amended), out, true)).rejects.toThrow("other thresholds");
 });
 
 const OURS = join(ROOT, "specs/results/receipts");

@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Store } from "../../phases/run/executing/store.ts";
+import { WorkFolder } from "../../phases/run/executing/work.ts";
 import { readJson, runScript, stableHashes } from "../support/mod.ts";
 import { EACH_STORED, STORED, storedFaults, unpacked } from "./released.ts";
 
@@ -79,10 +79,9 @@ test.each(COMMITS)(
     ]);
     expect(stableHashes(work)).toMatchObject(before);
 
-    const today = new Store(work, readJson(cwd, "unfinished/manifest.json").identity);
-    const read = (store) => store.read("predict", "raw_grid:1:pttest:paint-top-row:0");
-    expect(read(today).state).toBe("done");
-    const { baseline, contextId } = read(today).value;
-    expect(today.others().map(read)).toMatchObject([{ value: { baseline, contextId } }]);
+    const today = new WorkFolder(work, readJson(cwd, "unfinished/manifest.json").identity);
+    const [old] = today.others();
+    const { state, value } = old.own.read("predict", "raw_grid:1:pttest:paint-top-row:0");
+    expect([state, value.contextId]).toEqual(["done", "pttest:paint-top-row:0"]);
   },
 );

@@ -1,9 +1,9 @@
-/** Whether a reader, given only the repository, could install a study and run the code that we ran. */
+/** Whether a reader, given only the repository, could install a study and run the code that ran. */
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, join } from "node:path";
 import { z } from "zod";
 import { readJson } from "../json.ts";
-import { findCommit, isTracked } from "../provenance/git.ts";
+import { findCommit, isTracked, whyNoRepository } from "../provenance/git.ts";
 import { Project } from "../provenance/project.ts";
 import { typedCommand } from "../reporting/shell.ts";
 import type { RecordedManifest } from "./result.ts";
@@ -42,7 +42,14 @@ export function obstaclesToInstalling(result: string, manifest: RecordedManifest
     .find(({ root }) => existsSync(join(root, manifest.script)));
   const packageFile = join(project?.root ?? "", "package.json");
   if (!project || !existsSync(packageFile)) return [];
-  if (!findCommit(project)) return ["The study is in no git commit. Commit it, and run it again."];
+  if (!findCommit(project)) {
+    const why = whyNoRepository(project);
+    return [
+      why
+        ? `It is unknown what was committed: ${why}.`
+        : "The study is in no git commit. Commit it, and run it again.",
+    ];
+  }
 
   const lock = project.lockFile();
   const uncommitted = [manifest.script, "package.json", ...(lock ? [project.nameOf(lock)] : [])]

@@ -8,6 +8,7 @@ import { z } from "zod";
 import { InputError } from "../errors.ts";
 import { writeWhole } from "../executing/disk.ts";
 import { readJson, readText } from "../json.ts";
+import { commitmentOf, unamendedChanges } from "../provenance/amendments.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
 import { isInside, PACKAGE_ROOT } from "../provenance/project.ts";
 import { toJson } from "../reporting/formats.ts";
@@ -108,6 +109,28 @@ function refusePaths(texts: Record<string, string>, manifest: RecordedManifest):
   }
 }
 
+function readFolder(folder: string): Published {
+  return {
+    receipt: readJson(join(folder, "receipt.json"), { schema: FIELDS }),
+    digests: readJson(join(folder, "digests.json"), { schema: RUN_DIGESTS }),
+  };
+}
+
+/** As with a result's folder, no option lets a binding receipt give way to a different one. */
+async function refuseUnamended(out: string, next: Published): Promise<void> {
+  const last = await Promise.try(readFolder, out).catch(() => undefined);
+  if (last?.receipt.binding !== true) return;
+  const [before, after] = [last, next].map(({ digests, receipt }) =>
+    commitmentOf(digests, receipt),
+  );
+  const changes = unamendedChanges(before, after);
+  if (!changes) return;
+  throw new InputError(
+    `${out} holds a binding receipt that had ${changes}, and this result declares no new amendment. ` +
+      "Say what changed in the study's `amendments` and run it again, or publish to another folder",
+  );
+}
+
 /** Writes receipt.json and digests.json. It runs none of the study's code, so any commit will do. */
 export async function publish(
   result: string,
@@ -133,6 +156,7 @@ export async function publish(
     "digests.json": toJson(published.digests),
   };
   refusePaths(texts, manifest);
+  await refuseUnamended(out, published);
   for (const [file, text] of Object.entries(texts)) {
     const path = join(out, file);
     if (!force && existsSync(path) && readText(path).replaceAll("\r\n", "\n") !== text) {
@@ -156,9 +180,5 @@ export function readPublished(place: string): Published {
       `${place} is no published receipt: it has no digests.json. Ours are: ${names.join(", ")}`,
     );
   }
-  const folder = isPublished(place) ? place : join(OURS, place);
-  return {
-    receipt: readJson(join(folder, "receipt.json"), { schema: FIELDS }),
-    digests: readJson(join(folder, "digests.json"), { schema: RUN_DIGESTS }),
-  };
+  return readFolder(isPublished(place) ? place : join(OURS, place));
 }

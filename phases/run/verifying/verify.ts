@@ -5,7 +5,7 @@ import type { Prepared } from "../executing/prepare.ts";
 import type { Gate } from "../judging/gate.ts";
 import { underIntervalRule } from "../judging/rule.ts";
 import type { Code } from "../provenance/code.ts";
-import { findCommit } from "../provenance/git.ts";
+import { findCommit, whyNoRepository } from "../provenance/git.ts";
 import { type Agreement, agreementWith } from "./agreement.ts";
 import {
   barriersOf,
@@ -104,12 +104,12 @@ async function checkRecord(
   }
   if (written.standing !== "binding" || !written.git_commit) return false;
   const commit = findCommit(code.project, written.git_commit);
-  if (!commit)
-    result.notes.push("Whether the code was committed is unknown: git has no such commit here.");
-  return (
-    commit !== null &&
-    check("commit", "it holds the code that ran", () => checkCommit(ledger, code, commit))
-  );
+  if (commit) {
+    return check("commit", "it holds the code that ran", () => checkCommit(ledger, code, commit));
+  }
+  const why = whyNoRepository(code.project) ?? "git has no such commit here";
+  result.notes.push(`Whether the code was committed is unknown: ${why}.`);
+  return false;
 }
 
 async function checkAfresh(
