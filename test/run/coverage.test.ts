@@ -1,6 +1,6 @@
 // Intervals and p-values, held to their stated level on made-up data whose truth is known.
 import { describe, expect, test } from "bun:test";
-import { log } from "../../engine/numbers/portable.ts";
+import { exp, log } from "../../engine/numbers/portable.ts";
 import { Generator } from "../../engine/numbers/random.ts";
 import { lowestShare, studentTail } from "../../phases/run/judging/distributions.ts";
 import { underIntervalRule } from "../../phases/run/judging/rule.ts";
@@ -12,10 +12,12 @@ import {
   gate,
   interval,
   mean,
+  median,
   percentileInterval,
   power,
   pValue,
   rankCorrelation,
+  ratioInterval,
   standardDeviation,
   studentMultiplier,
   total,
@@ -124,6 +126,22 @@ test("ratios and rank correlations are covered too", () => {
     return misses(interval(rankCorrelation(clusters, QUICK)));
   });
   expect(Math.max(ofRatio, ofRanks)).toBeLessThan(7.5);
+});
+
+test("a skewed ratio's interval stays above 0, and covers", () => {
+  const ratio = (pairs) => median(pairs.map(([a]) => a)) / median(pairs.map(([, b]) => b));
+  const lows = { plain: [], ratio: [] };
+  const missed = percentOf(400, (random) => {
+    const pairs = list(10, () => [5 * exp(random.normal()), exp(random.normal())]);
+    const estimate = bootstrap(pairs, ratio, QUICK);
+    lows.plain.push(interval(estimate).low);
+    lows.ratio.push(ratioInterval(estimate).low);
+    return misses(ratioInterval(estimate), 5);
+  });
+  expect([Math.min(...lows.plain) > 0, Math.min(...lows.ratio) > 0]).toEqual([false, true]);
+  expect(missed).toBeLessThan(7);
+  const oftenZero = bootstrap([0, 0, 0, 0, 0, 3], mean);
+  expect(ratioInterval(oftenZero)).toEqual(interval(oftenZero));
 });
 
 describe("with resampled seeds", () => {

@@ -147,7 +147,7 @@ export function report(
   const method =
     `${IN_PLAIN_WORDS.puzzle} ${IN_PLAIN_WORDS.signature}\n\nFrom the ${tasks} test puzzles in ${list} we made cases, ` +
     "each with one answer hidden, and a program labelled each case's rule. Under several ways of " +
-    `describing grids, we found each case's ${NEIGHBORS} nearest neighbours in other puzzles.` +
+    `describing grids, we found each case's ${NEIGHBORS} nearest neighbours in other puzzles that share no grid with it.` +
     " The lift is the share of labels that neighbours have in common, " +
     "less the share that chance gives.";
   const finding =

@@ -3,7 +3,8 @@
  * percentiles miss the truth too often: 17% of the time with 5 clusters. They are used only to find
  * a standard error, and Student's t then allows for how roughly that is known.
  */
-import { defined, type Estimate } from "./bootstrap.ts";
+import { exp, log } from "../../../engine/numbers/portable.ts";
+import { combine, defined, type Estimate } from "./bootstrap.ts";
 import { lowestShare, studentMultiplier, studentTail } from "./distributions.ts";
 import type { Figure } from "./figures.ts";
 import { intervalRule } from "./rule.ts";
@@ -142,6 +143,19 @@ export function interval(estimate: Estimate, percent = 95): Interval | null {
     high: Math.min(value + t * above, limit),
     ...(few && { few }),
   };
+}
+
+/**
+ * The interval of a ratio of positive sizes. A ratio errs by a factor, so this is the interval of
+ * its logarithm, and never reaches 0. For a ratio less 1, give the `floor` −1. If the figure often
+ * lies on its floor, it has no logarithm, and gets the plain interval.
+ */
+export function ratioInterval(estimate: Estimate, percent = 95, floor = 0): Interval | null {
+  const logarithm = combine([estimate], (x) => log(Math.max(0, x - floor)));
+  const { value } = estimate;
+  const found = intervalRule() === "student" && interval(logarithm, percent);
+  if (!found || value === null || !(value > floor)) return interval(estimate, percent);
+  return { ...found, estimate: value, low: floor + exp(found.low), high: floor + exp(found.high) };
 }
 
 /** The two-sided p-value against 0. It is under 0.05 just when the 95% interval leaves 0 out. */

@@ -23,6 +23,7 @@ export {
   interval,
   percentileInterval,
   pValue,
+  ratioInterval,
 } from "./intervals.ts";
 export { intervalRule } from "./rule.ts";
 export type { Standing } from "./standing.ts";

@@ -6,6 +6,7 @@ export type IntervalRule = "student" | "percentile";
 
 const KEY = "gaugelab interval rule";
 
+/** The rule in force: always `student`, except while `verify` checks an earlier result. */
 export const intervalRule = (): IntervalRule =>
   (getEnvironmentData(KEY) as IntervalRule | undefined) ?? "student";
 
