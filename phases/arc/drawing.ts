@@ -66,10 +66,10 @@ function picture(grid: Grid, cell: number, title: string, inks: string[], number
   const markup = [
     `<svg role="img" viewBox="0 0 ${width} ${height}" width="${width * cell}" height="${height * cell}"`,
     ` style="max-width:100%;height:auto;font:.7px sans-serif"><title>${title}</title>`,
-    `<rect width="${width}" height="${height}" fill="${inks[ground]}" stroke="#777" stroke-width=".2"/>`,
+    `<rect width="${width}" height="${height}" fill="${inks[ground]}" stroke="#555" stroke-width=".2"/>`,
     ...palette(grid).map((color) => (color === ground ? "" : runs(rows, color, inks[color]))),
     // A line as wide as the grid, in thin dashes, rules all of its rows or columns.
-    `<g stroke="#777" stroke-opacity=".6" stroke-dasharray=".06 .94" stroke-dashoffset=".03">`,
+    `<g stroke="#555" stroke-dasharray=".06 .94" stroke-dashoffset=".03">`,
     `<path stroke-width="${2 * height}" d="M0 0h${width}"/><path stroke-width="${2 * width}" d="M0 0v${height}"/></g>`,
     `${numbers}</svg>`,
   ];
@@ -96,6 +96,11 @@ export function gridSvg(grid: Grid, side = 270, wrong: readonly number[] = []): 
   return html`<div class="marked">${drawn}${beside}</div>`;
 }
 
+/** A grid over its name. */
+export function gridFigure(name: string, grid: Grid, side?: number): Html {
+  return figure(name, gridSvg(grid, side));
+}
+
 /** An attempt at a target, under its name and whether it is right, beside a map of its wrong cells. */
 export function attemptFigure(name: string, attempt: Grid, target: Grid, side?: number): Html {
   const wrong = wrongCells(attempt, target);
@@ -113,6 +118,11 @@ export function pairSvg(
 ): Html {
   return html`<div class="pair"><small>${names[0]}</small><span></span><small>${names[1]}</small>
 ${gridSvg(input, side)}<span>→</span>${gridSvg(output, side)}</div>\n`;
+}
+
+/** A puzzle's examples, each under its number. */
+export function examplesSvg(pairs: readonly Pair[], side?: number): Html[] {
+  return pairs.map((pair, i) => pairSvg([`example ${i + 1}`, "its answer"], pair, side));
 }
 
 /**

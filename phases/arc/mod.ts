@@ -22,7 +22,7 @@ export {
 export { arcRerun } from "./data/rerun.ts";
 export { openPuzzles } from "./data/source.ts";
 export { demoTasks } from "./demo/tasks.ts";
-export { attemptFigure, gridLines, gridSvg, pairSvg } from "./drawing.ts";
+export { attemptFigure, examplesSvg, gridFigure, gridLines, gridSvg, pairSvg } from "./drawing.ts";
 export {
   FEATURE_SCHEMA,
   type GridFeatures,

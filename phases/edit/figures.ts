@@ -14,7 +14,7 @@ export function settle(value: number): number {
 }
 
 /** Cell counts of a predicted mask against the gold one. */
-export type Overlap = { cells: number; gold: number; predicted: number; both: number };
+type Overlap = { cells: number; gold: number; predicted: number; both: number };
 
 /** Pools the cells of several masks. */
 export function overlap(predicted: readonly Mask[], gold: readonly Mask[]): Overlap {

@@ -2,16 +2,14 @@
 import { type Arm, type Context, type Grid, gridKey, sameShape } from "../arc/mod.ts";
 import { type BaselineChoice, selectBaseline } from "./baseline.ts";
 import { difference } from "./cells.ts";
-import type { ColorRule } from "./color/bank.ts";
 import type { Curve } from "./learner/train.ts";
-import type { MaskCandidate } from "./mask/bank.ts";
 import { type Example, editColors, type Problem } from "./problem.ts";
-import type { ColorStage, MaskStage } from "./stages.ts";
+import type { ColorRule, ColorStage, MaskCandidate, MaskStage } from "./stages.ts";
 
 /** With fewer conditioning pairs, none can be left out, and a failure counts as starvation. */
 export const ENOUGH_PAIRS = 3;
 
-export type Trial = {
+type Trial = {
   context: Context;
   armName: string;
   arm: Arm;

@@ -1,7 +1,7 @@
 /** Selection with tie-breaks, which every stage of the pipeline needs. */
 
 /** Criteria in order of importance. Lower wins, so negate those where higher is better. */
-export type Criteria = readonly (number | string)[];
+type Criteria = readonly (number | string)[];
 
 function compare(a: Criteria, b: Criteria): number {
   const first = a.findIndex((value, index) => value !== b[index]);

@@ -1,10 +1,24 @@
 /** The two exchangeable stages of the pipeline: where to edit, and in what colour. */
 import type { Grid } from "../arc/mod.ts";
+import type { Figure } from "../run/mod.ts";
 import type { Mask } from "./cells.ts";
-import type { ColorRule } from "./color/bank.ts";
 import type { Curve } from "./learner/train.ts";
-import type { MaskCandidate } from "./mask/bank.ts";
 import type { Problem } from "./problem.ts";
+
+/** One rule of the colour bank, as it did on a problem. */
+export type ColorRule = {
+  /** `<family>:<name>`. */
+  id: string;
+  family: string;
+  sourceBinding: boolean;
+  /** Whether it is the chosen rule, or one of the three that vote. */
+  selected: boolean;
+  /** On the conditioning pairs, pooled. */
+  scores: { accuracy: Figure; nonmodalRecall: Figure; strayCells: number };
+  /** The colours on the query, and the cells whose key the rule had not seen, as `gridKey`s. */
+  query: string;
+  unseen: string;
+};
 
 /** A colour for every cell, to be used where a mask says so. */
 export type PredictedColors = {
@@ -29,6 +43,20 @@ export type ColorStage = {
   /** The names of the stage's families; none for a learner. */
   families: string[];
   fit(problem: Problem): Promise<ColorPredictor>;
+};
+
+/** One candidate of the mask bank, as it did on a problem. */
+export type MaskCandidate = {
+  /** `<family>:<name>:<variant>`. */
+  id: string;
+  family: string;
+  /** The id of the same candidate without a morphological variant. */
+  plainId: string;
+  sourceBinding: boolean;
+  /** On the conditioning pairs, pooled. */
+  scores: Record<"f1" | "nonmodalRecall" | "precision" | "massError" | "overEdit", Figure>;
+  /** The mask on the query, as a `gridKey`. */
+  query: string;
 };
 
 export type PredictedMasks = {

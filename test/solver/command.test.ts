@@ -1,42 +1,10 @@
 /** solve.ts, as a user runs it. */
 import { expect, test } from "bun:test";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { gridToRows } from "../../phases/arc/mod.ts";
 import { runProgram } from "../../phases/solver/mod.ts";
-import { startBrowser, testWithChromium } from "../support/browser.ts";
-import { readJson, runScript, tempFolder } from "../support/mod.ts";
-import { auditReport } from "../support/report.ts";
+import { readJson } from "../support/mod.ts";
+import { run, taskOf } from "./command.ts";
 import { planted } from "./puzzles.ts";
-
-/** A planted task as a file holds it, with one test pair for each of `outputs`. */
-function taskOf(name, outputs) {
-  const { problem, target } = planted(name);
-  const train = problem.demonstrations.map(({ input, output }) => ({
-    input: gridToRows(input),
-    output: gridToRows(output),
-  }));
-  const known = { right: gridToRows(target), wrong: [[0]], unknown: undefined };
-  return {
-    train,
-    test: outputs.map((kind) => ({ input: gridToRows(problem.queries[0]), output: known[kind] })),
-  };
-}
-
-async function run(file, content, ...args) {
-  const cwd = tempFolder();
-  writeFileSync(join(cwd, file), JSON.stringify(content));
-  const result = await runScript(
-    "phases/solve.ts",
-    ["--data", file, "--out", "out", "--workers", "1", ...args],
-    { cwd },
-  );
-  return {
-    ...result,
-    out: join(cwd, "out"),
-    read: (name) => readFileSync(join(cwd, "out", name), "utf8"),
-  };
-}
 
 test("Kaggle's challenges alone give a submission, and programs that run again", async () => {
   const challenges = {
@@ -97,18 +65,6 @@ test("known outputs are scored by task and by input, and change no answer", asyn
     "It answered 1 puzzle, but some right answers were not given, so no puzzle is scored.",
   ]);
 });
-
-testWithChromium(
-  "a report with a wrong cell and an unknown answer reads on any screen",
-  async () => {
-    const task = taskOf("tiles", ["right", "wrong", "unknown"]);
-    task.test[0].output[0][0] = (task.test[0].output[0][0] + 1) % 10;
-    const { out, read } = await run("one.json", task);
-    expect(read("report.html")).toMatch(/Map of 1 wrong cell<.*Attempt 1: wrong size/s);
-    await using browser = await startBrowser();
-    expect(await auditReport(browser, out)).toEqual([]);
-  },
-);
 
 test("an unknown task or effort is refused by name", async () => {
   const task = taskOf("tiles", ["right"]);

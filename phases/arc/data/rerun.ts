@@ -14,8 +14,10 @@ export function arcRerun(
   const isOwn = !isDemo && (isListed || reasons.includes(OTHER_TASKS));
   const download = !isDemo && !isOwn;
   const list = isListed ? "split.csv" : name === "expanded" && name;
+  const isNarrowed = command.some((part) => typeof part !== "string" && part.tasks);
+  const instead = isNarrowed ? " and leave out --tasks" : "";
   const notes = [
-    isDemo && !isListed && "It repeats the demo: --download takes the real puzzles. ",
+    isDemo && !isListed && `It repeats the demo: for the real puzzles, add --download${instead}. `,
     isListed && "split.csv lists the tasks: copy it from beside this page. ",
     download &&
       "It fetches ARC-AGI-2. If you have a copy, give --data PATH in place of --download.",

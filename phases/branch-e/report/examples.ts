@@ -1,16 +1,7 @@
 /** Questions, drawn: the true examples beside the guessed ones, both answers, and both programs. */
-import { attemptFigure, gridFromRows, gridKey, gridSvg, pairSvg } from "../../arc/mod.ts";
+import { attemptFigure, gridFigure, gridFromRows, gridKey, pairSvg } from "../../arc/mod.ts";
 import { gridFromKey } from "../../edit/mod.ts";
-import {
-  type Content,
-  card,
-  figure,
-  gallery,
-  heldIn,
-  html,
-  paragraph,
-  sideBySide,
-} from "../../run/mod.ts";
+import { type Content, card, gallery, heldIn, html, paragraph, sideBySide } from "../../run/mod.ts";
 import type { casesOf } from "../cases.ts";
 import { GAUGES } from "../fibre.ts";
 import type { Label } from "../questions.ts";
@@ -73,8 +64,8 @@ ${examples("As guessed from their signatures", one.rebuilt, one.demonstrations)}
 <div class="columns">${program("The program from the whole grids", one.programs[RAW][q][raw])}
 ${program("The program from signatures", one.programs[PRIMARY][q][primary])}</div>`,
     sideBySide(
-      figure("The query", gridSvg(gridFromRows(one.queries[q]), SIDE)),
-      figure("From the whole grids: right", gridSvg(target, SIDE)),
+      gridFigure("The query", gridFromRows(one.queries[q]), SIDE),
+      gridFigure("From the whole grids: right", target, SIDE),
       attemptFigure("From signatures", answer, target, SIDE),
     ),
     heldIn(["losses.csv", "cases.jsonl", "predictions.jsonl"]),

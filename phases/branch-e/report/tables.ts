@@ -10,7 +10,8 @@ export const BLAME_FILE = "blame.csv";
 
 /** The losses of both lanes: all of them, and then by what each probe showed. */
 export function blameRows(losses: readonly Loss[]) {
-  const row = (probe: string, feature: string, members: readonly Loss[]) => {
+  const row = (probe: string, feature: string, holds: (loss: Loss) => boolean) => {
+    const members = losses.filter(holds);
     const ambiguous = members.filter(({ cause }) => cause === "fibre_ambiguity").length;
     return {
       probe,
@@ -21,21 +22,11 @@ export function blameRows(losses: readonly Loss[]) {
     };
   };
   const byGauge = (probe: string, field: "lostBy" | "wonBackBy") => [
-    ...GAUGES.map((gauge) =>
-      row(
-        probe,
-        gauge,
-        losses.filter((loss) => loss[field].includes(gauge)),
-      ),
-    ),
-    row(
-      probe,
-      "none",
-      losses.filter((loss) => loss[field].length === 0),
-    ),
+    ...GAUGES.map((gauge) => row(probe, gauge, (loss) => loss[field].includes(gauge))),
+    row(probe, "none", (loss) => loss[field].length === 0),
   ];
   return {
-    all: row("all", "", losses),
+    all: row("all", "", () => true),
     erased: byGauge("lost_by_erasing_only", "lostBy"),
     restored: byGauge("won_back_by_restoring_only", "wonBackBy"),
   };

@@ -1,6 +1,6 @@
 /** The colour stage that picks the best of many rules on the conditioning pairs. */
 import { type Grid, gridKey } from "../../arc/mod.ts";
-import { type Figure, fraction, total } from "../../run/mod.ts";
+import { fraction, total } from "../../run/mod.ts";
 import { byFrequency, countCells, gridOf, type Mask, maskOf } from "../cells.ts";
 import { settle } from "../figures.ts";
 import {
@@ -19,20 +19,6 @@ import { COLOR_FAMILIES, type ColorFamily } from "./families.ts";
 const TIE_BREAK = "arc-p3d-edit-color-rule-v2";
 /** Rules this near the best in accuracy count towards an ensemble. */
 const ENSEMBLE_MARGIN = 0.05;
-
-export type ColorRule = {
-  /** `<family>:<name>`. */
-  id: string;
-  family: string;
-  sourceBinding: boolean;
-  /** Whether it is the chosen rule, or one of the three that vote. */
-  selected: boolean;
-  /** On the conditioning pairs, pooled. */
-  scores: { accuracy: Figure; nonmodalRecall: Figure; strayCells: number };
-  /** The colours on the query, and the cells whose key the rule had not seen, as `gridKey`s. */
-  query: string;
-  unseen: string;
-};
 
 type Rules = [id: string, { family: ColorFamily; colors: Grid; unseen: Mask }][];
 

@@ -15,7 +15,7 @@ import {
 import { type Canvas, type Example, editColors } from "../problem.ts";
 
 /** A colour for each cell of a canvas; undefined where the rule has not seen the cell's key. */
-export type Coloring = (number | undefined)[];
+type Coloring = (number | undefined)[];
 type Colorings = Record<string, Coloring>;
 
 /** A kind of rule for the colour that an edited cell gets. */

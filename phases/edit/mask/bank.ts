@@ -1,6 +1,5 @@
 /** The mask stage that picks the best of many candidate masks on the conditioning pairs. */
 import { gridKey, sameShape } from "../../arc/mod.ts";
-import type { Figure } from "../../run/mod.ts";
 import { byFrequency, type Mask, maskOf } from "../cells.ts";
 import { maskFigures, overlap } from "../figures.ts";
 import { MaskLearner } from "../learner/mask-learner.ts";
@@ -19,19 +18,6 @@ import { looksOnlyAtGrids, MASK_FAMILIES, type MaskFamily } from "./families.ts"
 import { VARIANTS } from "./morphology.ts";
 
 const TIE_BREAK = "arc-p3d-mask-target-v3";
-
-export type MaskCandidate = {
-  /** `<family>:<name>:<variant>`. */
-  id: string;
-  family: string;
-  /** The id of the same candidate without a morphological variant. */
-  plainId: string;
-  sourceBinding: boolean;
-  /** On the conditioning pairs, pooled. */
-  scores: Record<"f1" | "nonmodalRecall" | "precision" | "massError" | "overEdit", Figure>;
-  /** The mask on the query, as a `gridKey`. */
-  query: string;
-};
 
 type Candidates = [id: string, { family: MaskFamily; plainId: string; mask: Mask }][];
 

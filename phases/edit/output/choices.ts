@@ -2,9 +2,8 @@
 import { gridToRows, sameShape } from "../../arc/mod.ts";
 import { type Figure, type FileContent, toJsonLines } from "../../run/mod.ts";
 import { applyEdit, difference, gridFromKey } from "../cells.ts";
-import type { ColorRule } from "../color/bank.ts";
-import type { MaskCandidate } from "../mask/bank.ts";
 import type { Scored } from "../score/scored.ts";
+import type { ColorRule, MaskCandidate } from "../stages.ts";
 import { csv, pick, type Row, WHO } from "./tables.ts";
 
 /** The candidate tables have hundreds of rows per prediction, so their figures are kept short. */

@@ -1,11 +1,10 @@
 /** Predictions, drawn: the one that shows the verdict, those that decided it, and any other. */
-import { attemptFigure, type Grid, gridSvg, pairSvg, sameShape } from "../../arc/mod.ts";
+import { attemptFigure, examplesSvg, gridFigure, pairSvg, sameShape } from "../../arc/mod.ts";
 import {
   badge,
   card,
   counted,
   details,
-  figure,
   type Html,
   heldIn,
   html,
@@ -25,14 +24,12 @@ import { armWords, laneWords } from "./words.ts";
 const [SMALL, LARGE] = [150, 240];
 const SOURCE = ["per_instance.csv", "residuals.jsonl"];
 
-const draw = (caption: string, grid: Grid, side = SMALL) => figure(caption, gridSvg(grid, side));
-
-function attempt(scored: Scored, side = LARGE): Html {
+function attempt(scored: Scored, side: number): Html {
   const { context, target } = scored;
   return sideBySide(
-    draw("Input", context.query, side),
+    gridFigure("Input", context.query, side),
+    gridFigure("Right answer", target, side),
     attemptFigure("Prediction", predictedGrids(scored).predicted, target, side),
-    draw("Right answer", target, side),
   );
 }
 
@@ -66,11 +63,11 @@ function predictionCard(result: Result, scored: Scored, more?: Html): Html {
   return card(
     html`${row.instance_id} ${badge(row.grid_exact, row.grid_exact ? state : "not solved")}`,
     paragraph(`${armWords(result.protocol, row.arm)}. `, mistakes(scored)),
-    attempt(scored),
+    attempt(scored, LARGE),
     sideBySide(
-      draw("First guess", baseline),
-      draw("Predicted mask", mask),
-      sameShape(baseline, target) && draw("True mask", difference(baseline, target)),
+      gridFigure("First guess", baseline, SMALL),
+      gridFigure("Predicted mask", mask, SMALL),
+      sameShape(baseline, target) && gridFigure("True mask", difference(baseline, target), SMALL),
     ),
     labels && html`<p class="caption">The protocol's labels: ${labels.join(", ")}.</p>`,
     more,
@@ -130,11 +127,7 @@ function decidingSection(result: Result, deciding: Scored[]): Html {
   const examples = ({ context }: Scored) =>
     details(
       "The examples that it learnt from",
-      sideBySide(
-        context.conditioning.map((pair, i) =>
-          pairSvg([`example ${i + 1}`, "its answer"], pair, SMALL),
-        ),
-      ),
+      sideBySide(examplesSvg(context.conditioning, SMALL)),
     );
   return section(
     outcome ? "The predictions that decided it" : "The best predictions",

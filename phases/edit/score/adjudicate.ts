@@ -11,7 +11,7 @@ import { selectSeed } from "./seeds.ts";
 const NOT_ADJUDICATED = "not_adjudicated";
 const QUARANTINED_SHARE = 0.8;
 
-export type Failure = { row: Instance; labels: string[] };
+type Failure = { row: Instance; labels: string[] };
 export type Adjudication = ReturnType<typeof adjudicate>;
 
 /** A development run has only the train lanes, so they stand in for both other splits. */

@@ -3,10 +3,9 @@ import { type Context, type Grid, palette, sameGrid, sameShape } from "../../arc
 import { type Figure, fraction } from "../../run/mod.ts";
 import { residualMass } from "../baseline.ts";
 import { applyEdit, byFrequency, countCells, gridFromKey, type Mask, maskOf } from "../cells.ts";
-import type { ColorRule } from "../color/bank.ts";
 import { maskFigures, mean, overlap } from "../figures.ts";
-import type { MaskCandidate } from "../mask/bank.ts";
 import { ENOUGH_PAIRS, type Prediction } from "../predict.ts";
+import type { ColorRule, MaskCandidate } from "../stages.ts";
 
 /** Measures masks and colours against a target. If the baseline's shape is wrong, none is right. */
 class Judge {

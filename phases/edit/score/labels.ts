@@ -3,7 +3,7 @@ import type { Figure } from "../../run/mod.ts";
 import type { Instance } from "./instance.ts";
 
 /** What a label may know beyond the row itself. */
-export type Peers = {
+type Peers = {
   /** The row's arm, by its short name. */
   arm: string;
   /** The same instance and arm under every seed, the row included. */

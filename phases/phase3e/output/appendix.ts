@@ -5,8 +5,6 @@ import {
   details,
   formatFigure,
   html,
-  jointStatus,
-  NOT_APPLICABLE,
   paragraph,
   section,
   subheading,
@@ -19,6 +17,7 @@ import { RADII, THRESHOLDS } from "../settings.ts";
 import { spaced } from "./drawings.ts";
 import { FIGURE_FILE, publishedFigures } from "./figure-table.ts";
 import { COVERAGE_FILE, coverage, LAUNDERING_FILE, labelUse } from "./oracle-tables.ts";
+import { FIGURE_WORDS } from "./plots.ts";
 import { gateFigures, geometryFigures, oracleFigures } from "./receipt.ts";
 
 function geometryColumn(judgement: Judgement): Record<string, string> {
@@ -53,43 +52,22 @@ function geometrySection({ primary, all }: Findings): Content {
   );
 }
 
-const COMPARED = {
-  sketch_v2_vacuous_fraction: "sketches that say too little",
-  prior_laundering_violation_fraction: "sketches that only restate the category",
-  unique_core_sketch_fraction: "distinct sketches",
-  core_sketch_exact_lookup_fraction: "answers found by looking up the sketch",
-};
-
-/** The gates' main figures beside the control's, and the source's if it ran this very study. */
+/** The gates' figures beside the control's, and the source's if it ran this very study. */
 function comparison(findings: Findings): Content {
   const reported = publishedFigures(findings);
   const [ours, noise] = [findings.primary.gates, findings.control].map(gateFigures);
-  const rows = Object.entries(COMPARED).map(([field, words]) => [
+  const rows = Object.entries(FIGURE_WORDS).map(([field, words]) => [
     words,
-    formatFigure(ours[field]),
-    formatFigure(noise[field]),
-    ...(reported ? [`${reported[field]}`] : []),
+    ...[ours[field], noise[field]].map((x) => formatFigure(x ?? null, Number.isInteger(x) ? 0 : 3)),
+    ...(reported ? [`${reported[field] ?? ""}`] : []),
   ]);
-  const header = [
-    "Per context",
-    "This run",
-    "Noise for answers",
-    ...(reported ? ["Published"] : []),
-  ];
+  const header = ["Figure", "This run", "Noise for answers", ...(reported ? ["Published"] : [])];
   return table(header, rows, FIGURE_FILE);
 }
 
-/** Of the gates that apply to sketches of random answers, how many pass. */
-export function noisePasses({ control }: Findings): { passed: number; of: number } {
-  const statuses = Object.values(control).map(jointStatus);
-  const passed = statuses.filter((status) => status === "pass").length;
-  return { passed, of: statuses.filter((status) => status !== NOT_APPLICABLE).length };
-}
-
 /** What lies behind the gates' figures on these tasks. */
-function caveats(findings: Findings): Content {
-  const { primary } = findings;
-  const [found, noise] = [oracleFigures(primary), noisePasses(findings)];
+function caveats(primary: Judgement): Content {
+  const found = oracleFigures(primary);
   const thin = [
     ...new Set(primary.evidence.contexts.filter(isVacuous).map(({ taskId }) => taskId)),
   ];
@@ -103,7 +81,6 @@ function caveats(findings: Findings): Content {
     found.contexts_solved_by_themselves > 0 &&
       `Contexts that the lookup solves: ${found.contexts_solved_by_lookup}. ` +
         `Of those, contexts that only look up their own answer: ${found.contexts_solved_by_themselves}.`,
-    `With noise for every answer, ${noise.passed} of ${noise.of} gates pass.`,
   ]);
 }
 
@@ -117,7 +94,7 @@ function oracleSection(findings: Findings): Content {
       "A gate that noise passes too says little about the sketches.",
     ),
     comparison(findings),
-    caveats(findings),
+    caveats(primary),
     paragraph(
       "The protocol leaves the oracle's tests open, so there are two. The source study is the one ",
       "whose protocol this reruns.",

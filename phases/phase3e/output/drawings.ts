@@ -1,5 +1,5 @@
 /** Contexts and their sketches, as a report draws them. */
-import { pairSvg } from "../../arc/mod.ts";
+import { examplesSvg, pairSvg } from "../../arc/mod.ts";
 import { type Content, html, table } from "../../run/mod.ts";
 import type { OpenContext } from "../contexts.ts";
 import type { Link } from "../geometry/neighbors.ts";
@@ -24,10 +24,7 @@ function nameOf({ id, taskId, lane, index }: OpenContext): Content {
   return html`<h4>Puzzle ${taskId}, with ${hidden} hidden</h4><p class="source">${id}</p>`;
 }
 
-const pairsOf = (context: OpenContext) => [
-  context.conditioning.map((pair, i) => pairSvg([`example ${i + 1}`, "its answer"], pair)),
-  drawQuery(context),
-];
+const pairsOf = (context: OpenContext) => [examplesSvg(context.conditioning), drawQuery(context)];
 
 /** One context across the page, or two side by side. */
 export function drawContexts(contexts: readonly OpenContext[]): Content {

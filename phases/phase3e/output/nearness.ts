@@ -1,9 +1,8 @@
 /** What makes two contexts near: the parts of their distance, and the patterns that they share. */
-import { type Context, compareText, gridSvg, makeGrid, stencilBag } from "../../arc/mod.ts";
+import { type Context, compareText, gridFigure, makeGrid, stencilBag } from "../../arc/mod.ts";
 import {
   type Content,
   details,
-  figure,
   formatFigure,
   heldIn,
   html,
@@ -19,6 +18,8 @@ import { REPORT_DATA } from "./figure-table.ts";
 const TERM_FILE = `${REPORT_DATA}/distance_terms.csv`;
 const PATTERN_FILE = `${REPORT_DATA}/shared_patterns.csv`;
 const PATTERNS = 3;
+const PARTS = ["from_signature", "from_metadata", "from_left_over", "adds"] as const;
+type Parts = Record<(typeof PARTS)[number], number>;
 
 /** The share of a grid's coloured cells that have each 3×3 pattern, averaged over the grids shown. */
 function patternShares({ query, conditioning }: Context): Map<string, number> {
@@ -41,18 +42,10 @@ export function nearness(a: Context, b: Context) {
     from_left_over: term.signature === null ? term.weight : 0,
     adds: term.weight * term.distance,
   }));
-  const sum = (part: "from_signature" | "from_metadata" | "from_left_over" | "adds") =>
-    total(terms.map((term) => term[part]));
-  const whole = {
-    name: "all",
-    signature: null,
-    metadata: null,
-    weight: 1,
-    from_signature: sum("from_signature"),
-    from_metadata: sum("from_metadata"),
-    from_left_over: sum("from_left_over"),
-    adds: sum("adds"),
-  };
+  const sums = Object.fromEntries(
+    PARTS.map((part) => [part, total(terms.map((term) => term[part]))]),
+  );
+  const whole = { name: "all", signature: null, metadata: null, weight: 1, ...(sums as Parts) };
   const theirs = patternShares(b);
   const patterns = [...patternShares(a)]
     .map(([pattern, share]) => ({ pattern, share, other_share: theirs.get(pattern) ?? 0 }))
@@ -68,12 +61,11 @@ export function nearness(a: Context, b: Context) {
 /** The figures behind each pair that is explained. */
 export function nearnessTables(pairs: readonly Nearness[]): Record<string, string> {
   const ids = ["context_id", "other_context_id"] as const;
-  const parts = ["from_signature", "from_metadata", "from_left_over", "adds"] as const;
   // Slashes between the rows, or a spreadsheet would read a number and drop its zeros.
   const inRows = (pattern: string) => pattern.replace(/(...)(...)(...)/, "$1/$2/$3");
   return {
     [TERM_FILE]: toCsv(
-      [...ids, "name", "signature", "metadata", "weight", ...parts],
+      [...ids, "name", "signature", "metadata", "weight", ...PARTS],
       pairs.flatMap(({ ids, terms, whole }) =>
         [...terms, whole].map((row) => ({ ...ids, ...row })),
       ),
@@ -90,9 +82,9 @@ export function nearnessTables(pairs: readonly Nearness[]): Record<string, strin
 export function explainNearness({ terms, whole, patterns }: Nearness): Content {
   const percent = (share: number) => `${formatFigure(100 * share, 0)}%`;
   const drawn = patterns.map(({ pattern, share, other_share }) =>
-    figure(
+    gridFigure(
       `${percent(share)} and ${percent(other_share)}`,
-      gridSvg(makeGrid({ height: 3, width: 3 }, (y, x) => Number(pattern[3 * y + x]))),
+      makeGrid({ height: 3, width: 3 }, (y, x) => Number(pattern[3 * y + x])),
     ),
   );
   return [

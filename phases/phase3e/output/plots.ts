@@ -7,7 +7,7 @@ import { FIGURE_FILE } from "./figure-table.ts";
 import { gateFigures } from "./receipt.ts";
 
 /** Each gate's figure in common words. Of several that fail, the first here is plotted. */
-const PLOTTED = {
+export const FIGURE_WORDS = {
   core_sketch_exact_lookup_fraction: "Share of answers found from the sketch alone",
   unique_core_sketch_fraction: "Different sketches per context",
   syntactic_leaks: "Sketches with text that could spell out an answer",
@@ -19,7 +19,7 @@ const PLOTTED = {
 };
 
 export function failedGatePlot({ control }: Findings, deciding: readonly Gate[]): Content {
-  const plots = Object.entries(PLOTTED).flatMap(([name, title]) =>
+  const plots = Object.entries(FIGURE_WORDS).flatMap(([name, title]) =>
     deciding.filter((one) => one.name === name).map((one) => ({ ...one, title })),
   );
   if (plots.length === 0) return null;

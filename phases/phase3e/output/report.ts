@@ -1,11 +1,19 @@
 /** The report's words, for a reader who has met neither ARC nor the protocol. */
 import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
-import { counted, formatFigure, type Gate, type Report, terms } from "../../run/mod.ts";
+import {
+  counted,
+  formatFigure,
+  type Gate,
+  jointStatus,
+  NOT_APPLICABLE,
+  type Report,
+  terms,
+} from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import type { Judgement } from "../judge/branches.ts";
 import { ORACLES } from "../oracle/mod.ts";
 import { THRESHOLDS } from "../settings.ts";
-import { appendix, noisePasses } from "./appendix.ts";
+import { appendix } from "./appendix.ts";
 import { counts, FIGURE_FILE } from "./figure-table.ts";
 import { shownGates } from "./grounds.ts";
 import { geometryFigures, oracleFigures, RECEIPT_FILE } from "./receipt.ts";
@@ -61,7 +69,9 @@ export const oracleCaveat = ({ name }: { name: string }) =>
 function trust(findings: Findings, deciding: Gate[], duplicates: readonly string[][]) {
   const { primary, other, register } = findings;
   const { tasks } = counts(primary);
-  const { passed, of } = noisePasses(findings);
+  const noise = Object.values(findings.control).map(jointStatus);
+  const passed = noise.filter((status) => status === "pass").length;
+  const judged = noise.filter((status) => status !== NOT_APPLICABLE).length;
   const found = { ...oracleFigures(primary), ...geometryFigures(primary) };
   const second = `A second labelling program (--oracle=${other.evidence.oracle.name})`;
   const selves = found.contexts_solved_by_themselves;
@@ -78,7 +88,7 @@ function trust(findings: Findings, deciding: Gate[], duplicates: readonly string
       found.cross_task_exact_collisions === 0 &&
       "Each such pair comes from a single puzzle. No two different puzzles look exactly alike.",
     passed > 0 &&
-      `The checks on the sketches are weak: random noise in place of every answer passes ${passed === of ? "them all" : `${passed} of the ${of}`}.`,
+      `The checks on the sketches are weak: random noise in place of every answer passes ${passed === judged ? "them all" : `${passed} of the ${judged}`}.`,
     oracleCaveat(primary.evidence.oracle),
     other.branch === primary.branch
       ? `${second} gives the same verdict.`

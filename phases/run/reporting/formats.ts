@@ -3,8 +3,6 @@ import Papa from "papaparse";
 import { NOT_APPLICABLE } from "../judging/figures.ts";
 import { checkJson, checkRows } from "./finite.ts";
 
-export { shellCommand } from "./shell.ts";
-
 /** What a table can hold. `null` is written as "not applicable". */
 export type Cell = string | number | boolean | null;
 

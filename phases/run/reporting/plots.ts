@@ -9,12 +9,12 @@ import { type Library, plotFigure } from "./draw.ts";
 import { type Content, type Html, html, NOTHING } from "./html.ts";
 
 /** A labelled line across the plot, such as a threshold. */
-export interface Mark {
+interface Mark {
   at: number;
   label: string;
 }
 
-export interface Labels extends Titled {
+interface Labels extends Titled {
   xLabel: string;
   yLabel: string;
   xMarks?: Mark[];
@@ -198,7 +198,7 @@ export function histogram(plot: Labels & { values: readonly number[]; bins?: num
   );
 }
 
-export interface Bar {
+interface Bar {
   label: string;
   value: Figure;
   low?: number;
@@ -207,7 +207,7 @@ export interface Bar {
   muted?: boolean;
 }
 
-export interface BarChart extends Titled {
+interface BarChart extends Titled {
   bars: readonly Bar[];
   /** Decimal places of the values. */
   places?: number;

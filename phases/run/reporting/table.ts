@@ -4,7 +4,7 @@ import { heldIn, type Source } from "./blocks.ts";
 import { checkRows } from "./finite.ts";
 import { asBlock, Html, html } from "./html.ts";
 
-export type TableCell = Html | string | Figure;
+type TableCell = Html | string | Figure;
 
 /** In characters. A longer word may break anywhere, and prose in a narrower column is hard to read. */
 const LONGEST_WORD = 20;

@@ -1,9 +1,10 @@
 /** The report: each task's examples, both attempts, their programs, and the steps in between. */
 import {
   attemptFigure,
+  examplesSvg,
   type Grid,
+  gridFigure,
   gridFromRows,
-  gridSvg,
   pairSvg,
   sameGrid,
 } from "../../arc/mod.ts";
@@ -12,7 +13,6 @@ import {
   card,
   counted,
   details,
-  figure,
   type Html,
   heldIn,
   html,
@@ -31,7 +31,6 @@ import type { Answered, Scored } from "./result.ts";
 
 const SIDE = 240;
 
-const drawn = (caption: string, grid: Grid, side = SIDE) => figure(caption, gridSvg(grid, side));
 const verdict = (solved: boolean | null) =>
   badge(solved, solved === null ? "not scored" : solved ? "solved" : "not solved");
 
@@ -61,7 +60,10 @@ function attemptPart(
     ),
     programList(program),
     steps.length > 0 &&
-      details("Its steps", sideBySide(trail.map(({ label, grid }) => drawn(label, grid, 150)))),
+      details(
+        "Its steps",
+        sideBySide(trail.map(({ label, grid }) => gridFigure(label, grid, 150))),
+      ),
   ];
 }
 
@@ -69,31 +71,27 @@ function taskCard({ id, problem, attempts }: Answered, index: number, scored: Sc
   const { demonstrations, queries } = problem;
   const tests = queries.map((input, q) => {
     const target = targetOf(scored, id, q);
-    const [first, second] = attempts[q];
+    const isRepeated = sameGrid(attempts[q][0].grid, attempts[q][1].grid);
+    const distinct = attempts[q].slice(0, isRepeated ? 1 : 2);
+    const draw = ({ grid }: Attempt, i: number) =>
+      target
+        ? attemptFigure(`Attempt ${i + 1}`, grid, target, SIDE)
+        : gridFigure(`Attempt ${i + 1}`, grid, SIDE);
     return [
       html`<h4>Test input ${q + 1}</h4>`,
       sideBySide(
-        drawn("Input", input),
-        attempts[q].map(({ grid }, i) =>
-          target
-            ? attemptFigure(`Attempt ${i + 1}`, grid, target, SIDE)
-            : drawn(`Attempt ${i + 1}`, grid),
-        ),
-        target && drawn("Right answer", target),
+        gridFigure("Input", input, SIDE),
+        target && gridFigure("Right answer", target, SIDE),
+        distinct.map(draw),
       ),
-      attemptPart(first, 1, input, demonstrations.length),
-      sameGrid(first.grid, second.grid)
-        ? paragraph("No other answer was found, so attempt 2 repeats it.")
-        : attemptPart(second, 2, input, demonstrations.length),
+      distinct.map((attempt, i) => attemptPart(attempt, i + 1, input, demonstrations.length)),
+      isRepeated && paragraph("No other answer was found, so attempt 2 repeats it."),
     ];
   });
-  const pairs = demonstrations.map((pair, d) =>
-    pairSvg([`input ${d + 1}`, `output ${d + 1}`], pair, 150),
-  );
   return card(
     html`<span id="task-${index}">${id}</span> ${verdict(scored.tasks.get(id)?.solved ?? null)}`,
     html`<h4>Examples</h4>`,
-    sideBySide(pairs),
+    sideBySide(examplesSvg(demonstrations, 150)),
     tests,
   );
 }
