@@ -3,20 +3,14 @@ import { afterAll, expect } from "bun:test";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { encodeTorch, scope } from "../../engine/mod.ts";
+import { scope } from "../../engine/mod.ts";
 import { openSource } from "../../phases/arc/data/source.ts";
 import { demoTasks } from "../../phases/arc/mod.ts";
-import { encodeCheckpoint } from "../../phases/gaussiangpt/mod.ts";
+import { encodeCheckpoint, loadCheckpoint } from "../../phases/gaussiangpt/mod.ts";
 import { folderOf, taskJson } from "../arc/files.ts";
-import {
-  eagerModel,
-  encodeScene,
-  floorScene,
-  lightningRecord,
-  TINY,
-} from "../gaussiangpt/helpers.ts";
+import { encodeScene, floorScene } from "../gaussiangpt/helpers.ts";
 import { PAGES, readPage } from "../support/docs.ts";
-import { ARC_DATA, needs, ROOT, start, tempFolder } from "../support/mod.ts";
+import { ARC_DATA, GAUSSIANGPT_GOLDEN, needs, ROOT, start, tempFolder } from "../support/mod.ts";
 import { commandsOf, isRun } from "./commands.ts";
 
 /** What is changed in a command, so that it takes a moment. */
@@ -62,13 +56,13 @@ const env = {
 /** The files that a page supposes its reader to have. */
 async function readersFiles() {
   using _ = scope();
-  const model = eagerModel({ ...TINY, layers: 1 });
+  const official = join(GAUSSIANGPT_GOLDEN, "model.ckpt");
   const scene = (seed) => encodeScene(floorScene([2, 22], seed));
   return folderOf({
     "puzzle.json": taskJson(demoTasks().find(({ taskId }) => taskId === "double-size-2")),
     "two-tasks.csv": "task_id,prior,split\n007bbfb7,,test\n00576224,,validation\n",
-    "model.ckpt": await encodeTorch(lightningRecord(model)),
-    "tuned.safetensors": await encodeCheckpoint(model),
+    "model.ckpt": readFileSync(official),
+    "tuned.safetensors": await encodeCheckpoint(await loadCheckpoint(official)),
     "scenes/a.pt": await scene(1),
     "scenes/b.pt": await scene(2),
     "split.json": { validation: ["a", "b"] },
@@ -102,8 +96,9 @@ function expectPromises(page, printed) {
   expect(printed).toMatch(/Differs: nothing\n.*Verified\./s);
 }
 
-const hasAll = ARC_DATA && ["python3", "sh", "sha256sum"].every((name) => Bun.which(name));
-const testWithAll = needs(hasAll, "ARC_DATA, and python3, sh and sha256sum on the PATH");
+const hasAll =
+  ARC_DATA && GAUSSIANGPT_GOLDEN && ["python3", "sh", "sha256sum"].every((name) => Bun.which(name));
+const testWithAll = needs(hasAll, "ARC_DATA, GAUSSIANGPT_GOLDEN, python3, sh and sha256sum");
 
 const seen = new Set();
 
