@@ -17,7 +17,15 @@ import { uniform } from "./initial.ts";
 import { Linear } from "./linear.ts";
 import { Module } from "./module.ts";
 
-/** As PyTorch's with `batch_first=True`, but it gives only the result and not the weights. */
+/** For `MultiheadAttention`. */
+export interface MultiheadAttentionOptions {
+  /** Whether the projections have biases. The default is true. */
+  bias?: boolean;
+  /** If false, inputs are [length, batch, width]. The default is true, unlike PyTorch's. */
+  batchFirst?: boolean;
+}
+
+/** Attention with learned projections. It gives only the result, and not the weights. */
 export class MultiheadAttention extends Module {
   /** The projections to queries, keys and values, as [3·width, width]. */
   readonly inProjWeight: Tensor;
@@ -25,20 +33,25 @@ export class MultiheadAttention extends Module {
   readonly inProjBias: Tensor | undefined;
   /** Mixes the heads' results. */
   readonly outProj: Linear;
+  readonly #lengthDim: number;
 
   constructor(
     width: number,
     /** How many heads share the width. */
     readonly heads: number,
     generator: Generator,
-    options: { bias?: boolean } = {},
+    options: MultiheadAttentionOptions = {},
   ) {
     super();
     checkGenerator("MultiheadAttention", generator);
     if (width % heads !== 0) {
       throw new RangeError(`MultiheadAttention: ${heads} heads do not divide a width of ${width}`);
     }
-    const { bias } = withDefaults("MultiheadAttention", options, { bias: true });
+    const { bias, batchFirst } = withDefaults("MultiheadAttention", options, {
+      bias: true,
+      batchFirst: true,
+    });
+    this.#lengthDim = batchFirst ? -2 : 0;
     const biasOf = (length: number): Tensor | undefined =>
       bias ? zeros([length]).requiresGrad_() : undefined;
     this.inProjWeight = uniform([3 * width, width], Math.sqrt(6 / (4 * width)), generator);
@@ -64,12 +77,13 @@ export class MultiheadAttention extends Module {
     const width = this.inProjWeight.shape[1];
     const weights = split(this.inProjWeight, width);
     const biases = this.inProjBias ? split(this.inProjBias, width) : [];
-    const [q, k, v] = [query, key, value].map((x, i) => {
+    const swap = (x: Tensor): Tensor => transpose(x, this.#lengthDim, -2);
+    const [q, k, v] = [query, key, value].map(swap).map((x, i) => {
       const projected = linear(x, weights[i], biases[i]);
       const perHead = reshape(projected, [...x.shape.slice(0, -1), this.heads, width / this.heads]);
       return transpose(perHead, -3, -2); // [..., heads, length, width / heads]
     });
     const mixed = scaledDotProductAttention(q, k, v, options);
-    return this.outProj.forward(flatten(transpose(mixed, -3, -2), -2));
+    return swap(this.outProj.forward(flatten(transpose(mixed, -3, -2), -2)));
   }
 }

@@ -1,8 +1,20 @@
 /** Layers for images [batch, channels, height, width]. */
 
 import { checkGenerator, type Generator } from "../numbers/random.ts";
-import { CONV_DEFAULTS, type ConvOptions, conv2d } from "../ops/convolution.ts";
-import { avgPool2d, maxPool2d, type PoolOptions } from "../ops/pooling.ts";
+import { CONV_DEFAULTS, type ConvOptions, checkPaddingMode, conv2d } from "../ops/convolution.ts";
+import {
+  AVG_POOL_DEFAULTS,
+  type AvgPoolOptions,
+  avgPool2d,
+  MAX_POOL_DEFAULTS,
+  type MaxPoolOptions,
+  maxPool2d,
+} from "../ops/pooling.ts";
+import {
+  type ConvTransposeOptions,
+  convTranspose2d,
+  TRANSPOSED_DEFAULTS,
+} from "../ops/transposed-convolution.ts";
 import { type Pair, pairOf } from "../ops/windows.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import { sizeOf } from "../shape.ts";
@@ -10,7 +22,12 @@ import type { Tensor } from "../tensor.ts";
 import { uniform } from "./initial.ts";
 import { Module } from "./module.ts";
 
-/** `conv2d` with learned filters. */
+function checkGroups(layer: string, inputs: number, outputs: number, groups: number): void {
+  if (inputs % groups === 0 && outputs % groups === 0) return;
+  throw new RangeError(`${layer}: ${inputs} and ${outputs} channels do not make ${groups} groups`);
+}
+
+/** `conv2d` with learned filters and, by default, a bias. */
 export class Conv2d extends Module {
   /** [outputs, inputs / groups, height, width] */
   readonly weight: Tensor;
@@ -29,11 +46,8 @@ export class Conv2d extends Module {
     checkGenerator("Conv2d", generator);
     const { bias, ...sliding } = withDefaults("Conv2d", options, { ...CONV_DEFAULTS, bias: true });
     const { groups } = sliding;
-    if (inputs % groups !== 0 || outputs % groups !== 0) {
-      throw new RangeError(
-        `Conv2d: ${inputs} and ${outputs} channels do not make ${groups} groups`,
-      );
-    }
+    checkGroups("Conv2d", inputs, outputs, groups);
+    checkPaddingMode("Conv2d", sliding.paddingMode);
     const filter = [inputs / groups, ...pairOf("Conv2d", "the size", kernelSize)];
     const bound = 1 / Math.sqrt(sizeOf(filter));
     this.weight = uniform([outputs, ...filter], bound, generator);
@@ -47,19 +61,56 @@ export class Conv2d extends Module {
   }
 }
 
-abstract class Pool extends Module {
+/** `convTranspose2d` with learned filters and, by default, a bias. */
+export class ConvTranspose2d extends Module {
+  /** [inputs, outputs / groups, height, width] */
+  readonly weight: Tensor;
+  /** [outputs], unless it was made with `{ bias: false }`. */
+  readonly bias: Tensor | undefined;
+  readonly #sliding: ConvTransposeOptions;
+
   constructor(
-    /** The window's size. */
-    readonly kernelSize: Pair,
-    /** How it slides. */
-    readonly options: PoolOptions = {},
+    inputs: number,
+    outputs: number,
+    kernelSize: Pair,
+    generator: Generator,
+    options: ConvTransposeOptions & { bias?: boolean } = {},
   ) {
     super();
+    const layer = "ConvTranspose2d";
+    checkGenerator(layer, generator);
+    const { bias, ...sliding } = withDefaults(layer, options, {
+      ...TRANSPOSED_DEFAULTS,
+      bias: true,
+    });
+    checkGroups(layer, inputs, outputs, sliding.groups);
+    const filter = [outputs / sliding.groups, ...pairOf(layer, "the size", kernelSize)];
+    const bound = 1 / Math.sqrt(sizeOf(filter));
+    this.weight = uniform([inputs, ...filter], bound, generator);
+    this.bias = bias ? uniform([outputs], bound, generator) : undefined;
+    this.#sliding = sliding;
+  }
+
+  /** [batch, inputs, height, width] to [batch, outputs, height, width], with more pixels. */
+  forward(x: Tensor): Tensor {
+    return convTranspose2d(x, this.weight, this.bias, this.#sliding);
   }
 }
 
 /** `maxPool2d` as a layer. */
-export class MaxPool2d extends Pool {
+export class MaxPool2d extends Module {
+  /** How the window slides. */
+  readonly options: MaxPoolOptions;
+
+  constructor(
+    /** The window's size. */
+    readonly kernelSize: Pair,
+    options: MaxPoolOptions = {},
+  ) {
+    super();
+    this.options = withDefaults("MaxPool2d", options, MAX_POOL_DEFAULTS);
+  }
+
   /** The largest value in each window. */
   forward(x: Tensor): Tensor {
     return maxPool2d(x, this.kernelSize, this.options);
@@ -67,7 +118,19 @@ export class MaxPool2d extends Pool {
 }
 
 /** `avgPool2d` as a layer. */
-export class AvgPool2d extends Pool {
+export class AvgPool2d extends Module {
+  /** How the window slides. */
+  readonly options: AvgPoolOptions;
+
+  constructor(
+    /** The window's size. */
+    readonly kernelSize: Pair,
+    options: AvgPoolOptions = {},
+  ) {
+    super();
+    this.options = withDefaults("AvgPool2d", options, AVG_POOL_DEFAULTS);
+  }
+
   /** The mean of each window. */
   forward(x: Tensor): Tensor {
     return avgPool2d(x, this.kernelSize, this.options);

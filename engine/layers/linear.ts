@@ -1,8 +1,11 @@
 /** Layers that are one matrix. */
 
+import { scope } from "../memory.ts";
 import { checkGenerator, Generator } from "../numbers/random.ts";
 import { randn } from "../ops/create.ts";
-import { embedding, type Indices, linear } from "../ops/mod.ts";
+import { type EmbeddingOptions, paddingRow } from "../ops/indexing.ts";
+import { copy_ } from "../ops/inplace.ts";
+import { embedding, type Indices, linear, select } from "../ops/mod.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { sameShape, shapeError } from "../shape.ts";
@@ -13,7 +16,7 @@ import { Module } from "./module.ts";
 /** For a layer of size 0, which draws nothing, and whose tensors are then replaced. */
 const UNUSED = new Generator(0);
 
-/** x·weightᵀ + bias. */
+/** x·weightᵀ + bias. By default it has a bias. */
 export class Linear extends Module {
   /** [outputs, inputs] */
   readonly weight: Tensor;
@@ -52,20 +55,26 @@ export class Linear extends Module {
 export class Embedding extends Module {
   /** [count, width] */
   readonly weight: Tensor;
+  /** The id whose row starts as zeros and gets no gradient, if there is one. */
+  readonly paddingIdx: number | undefined;
 
-  constructor(count: number, width: number, generator: Generator, ...extra: []) {
+  constructor(count: number, width: number, generator: Generator, options: EmbeddingOptions = {}) {
     super();
-    refuseExtra("Embedding", extra, "it has no padding index, so mask its result");
-    this.weight = randn([count, width], checkGenerator("Embedding", generator)).requiresGrad_();
+    const row = paddingRow("Embedding", count, options);
+    const weight = randn([count, width], checkGenerator("Embedding", generator));
+    if (row !== undefined) scope(() => copy_(select(weight, 0, row), 0));
+    this.weight = weight.requiresGrad_();
+    this.paddingIdx = row;
   }
 
-  /** A layer around this very tensor, which keeps its `requiresGrad`. */
-  static from(weight: Tensor): Embedding {
+  /** A layer around this very tensor, which keeps its `requiresGrad`: to freeze it, give `weight.detach()`. */
+  static from(weight: Tensor, ...extra: []): Embedding {
+    refuseExtra("Embedding.from", extra, "to freeze the rows, give weight.detach()");
     return Object.assign(new Embedding(0, 0, UNUSED), { weight });
   }
 
   /** Ids [...] to rows [..., width]. */
   forward(ids: Indices): Tensor {
-    return embedding(ids, this.weight);
+    return embedding(ids, this.weight, { paddingIdx: this.paddingIdx });
   }
 }

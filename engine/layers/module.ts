@@ -1,24 +1,48 @@
-/** A module is an object whose fields hold tensors and other modules, directly or in arrays. */
+/** A module is an object whose fields hold tensors and other modules, directly or in collections. */
 
 import { noGrad } from "../grad-mode.ts";
 import { copy_ } from "../ops/inplace.ts";
-import { warnOnce } from "../plumbing/options.ts";
-import { refuseExtra } from "../plumbing/refusals.ts";
+import { toSnakeCase } from "../plumbing/names.ts";
+import { withDefaults } from "../plumbing/options.ts";
 import { sameShape, shapeError } from "../shape.ts";
-import { Tensor } from "../tensor.ts";
+import { type Operand, shapeOf, Tensor } from "../tensor.ts";
 
 /** Tensors by name. */
 export type StateDict = Record<string, Tensor>;
 
-/** The base of layers and models. Give it fields, and a `forward` method that uses them. */
+/** The names that did not match, when a state was loaded with `{ strict: false }`. */
+export interface UnmatchedKeys {
+  /** The module's tensors that the state lacks. They are left as they were. */
+  missingKeys: string[];
+  /** The state's tensors that the module lacks. */
+  unexpectedKeys: string[];
+}
+
+/** BatchNorm's count of batches. As in PyTorch, a file may be older than that count and lack it. */
+const COUNTER = /(^|\.)numBatchesTracked$/;
+
+/**
+ * The base of layers and models. Give it fields, and a `forward` method that uses them. A field may
+ * hold a tensor, a module, or an array, map, set or plain object of them.
+ */
 export abstract class Module {
   /** False after `eval()`. Dropout and BatchNorm act on it. */
   training = true;
 
   /** Every tensor in a public field, under its dotted path, such as `layers.0.weight`. */
   stateDict(): StateDict {
-    const tensors = [...members(this, "")].filter(([, member]) => member instanceof Tensor);
-    return Object.fromEntries(tensors) as StateDict;
+    const all = [...members(this, "", [])];
+    return toStateDict(
+      all.filter((entry): entry is [string, Tensor] => entry[1] instanceof Tensor),
+    );
+  }
+
+  /**
+   * `stateDict()` with its keys in snake case, such as `running_mean`. Save it with `encodeTorch`
+   * or `encodeSafetensors`, and PyTorch's `load_state_dict` takes it.
+   */
+  torchStateDict(): StateDict {
+    return toStateDict(Object.entries(this.stateDict()).map(([name, x]) => [toSnakeCase(name), x]));
   }
 
   /** The tensors that require a gradient; one that is shared appears under its first name. */
@@ -27,20 +51,34 @@ export abstract class Module {
     return named.filter(([, tensor], i) => named.findIndex(([, t]) => t === tensor) === i);
   }
 
-  /** The tensors that require a gradient, for an optimiser. */
+  /** The tensors that require a gradient, in the order of the fields, for an optimiser. */
   parameters(): Tensor[] {
     return this.namedParameters().map(([, tensor]) => tensor);
   }
 
-  /** Copies in every tensor or, if a name or shape differs, none. */
-  loadStateDict(state: StateDict, ...extra: []): void {
-    refuseExtra("loadStateDict", extra, "to load a part, give { ...model.stateDict(), ...part }");
-    copyState(this.stateDict(), state);
+  /**
+   * Copies in every tensor or, if a name or shape differs, none. The keys may be ours or PyTorch's.
+   * `strict` is true by default; if it is false, names that do not match are passed over.
+   */
+  loadStateDict(state: StateDict, options: { strict?: boolean } = {}): UnmatchedKeys {
+    const { strict } = withDefaults("loadStateDict", options, { strict: true });
+    const own = this.stateDict();
+    const given = underNames(Object.keys(own), state);
+    const missingKeys = Object.keys(own).filter((name) => !given.has(name) && !COUNTER.test(name));
+    const unexpectedKeys = [...given.keys()].filter((name) => !Object.hasOwn(own, name));
+    if (strict && missingKeys.length + unexpectedKeys.length > 0) {
+      throw new Error(
+        `loadStateDict: missing [${missingKeys}], unexpected [${unexpectedKeys}]. ` +
+          "To load the rest all the same, pass { strict: false }",
+      );
+    }
+    copyMatching(own, given);
+    return { missingKeys, unexpectedKeys };
   }
 
   /** Sets `training` here and in every module inside. */
   train(training = true): this {
-    for (const [, member] of members(this, "")) {
+    for (const [, member] of members(this, "", [])) {
       if (member instanceof Module) member.training = training;
     }
     return this;
@@ -52,50 +90,70 @@ export abstract class Module {
   }
 }
 
-function* members(value: unknown, path: string): Iterable<[string, Tensor | Module]> {
+/** `within` is the way from the root to here, so that a field which points back up ends the walk. */
+function* members(
+  value: unknown,
+  path: string,
+  within: unknown[],
+): Iterable<[string, Tensor | Module]> {
+  if (typeof value !== "object" || value === null || within.includes(value)) return;
   if (value instanceof Tensor || value instanceof Module) yield [path, value];
-  const plain = Array.isArray(value) || (value as object | undefined)?.constructor === Object;
-  if (value instanceof Map || value instanceof Set) warnOfHidden(value.values(), path);
-  if (!(value instanceof Module || plain)) return;
-  for (const [key, field] of Object.entries(value as object)) {
-    yield* members(field, path ? `${path}.${key}` : key);
+  for (const [key, field] of fieldsOf(value)) {
+    yield* members(field, path ? `${path}.${key}` : key, [...within, value]);
   }
 }
 
-function warnOfHidden(items: Iterable<unknown>, path: string): void {
-  if (![...items].some((item) => item instanceof Module)) return;
-  const message = `The modules in "${path}" are not trained or saved; keep them in an array or object.`;
-  warnOnce(`hidden ${path}`, message);
+/** An item of a set, or of a map whose key is an object, is named by its position. */
+function fieldsOf(value: object): [string, unknown][] {
+  if (value instanceof Map || value instanceof Set) {
+    return [...value.entries()].map(([key, item], i) => [
+      String(key instanceof Object ? i : key),
+      item,
+    ]);
+  }
+  const isPlain =
+    Array.isArray(value) || [Object.prototype, null].includes(Object.getPrototypeOf(value));
+  return isPlain || value instanceof Module ? Object.entries(value) : [];
 }
 
-function checkState(state: StateDict): void {
+function toStateDict(entries: [string, Tensor][]): StateDict {
+  const state = Object.fromEntries(entries);
+  const hidden = entries.find(([name, tensor]) => state[name] !== tensor);
+  if (hidden) throw new Error(`Two of the module's tensors are both named "${hidden[0]}"`);
+  return state;
+}
+
+/** The entries of `state`, each under the one of `names` that its key stands for, if there is one. */
+function underNames(names: string[], state: StateDict): Map<string, Operand> {
   const isPlain = state && !(state instanceof Promise || state instanceof Map);
-  if (isPlain && Object.values(state).every((value) => value instanceof Tensor)) return;
-  throw new TypeError(
-    "loadStateDict takes an object of tensors, such as await loadTorch(bytes) or " +
-      "(await readSafetensors(bytes)).tensors",
-  );
+  const isValue = (value: unknown): boolean => value instanceof Tensor || typeof value === "number";
+  if (!isPlain || !Object.values(state).every(isValue)) {
+    throw new TypeError(
+      "loadStateDict takes an object of tensors, such as await loadTorch(bytes) or " +
+        "(await readSafetensors(bytes)).tensors",
+    );
+  }
+  const meanings = new Map(names.map((name) => [toSnakeCase(name), name]));
+  for (const name of names) meanings.set(name, name);
+  // `torch.compile` wraps a module, at any depth, in one that adds this to its keys.
+  const nameFor = (key: string): string =>
+    meanings.get(key) ?? meanings.get(key.replaceAll("_orig_mod.", "")) ?? key;
+  const given = new Map<string, Operand>();
+  for (const [key, value] of Object.entries(state)) {
+    // Of two keys for one tensor, as in { ...model.stateDict(), ...part }, the later counts.
+    given.set(nameFor(key), value);
+  }
+  return given;
 }
 
-export function copyState(own: StateDict, state: StateDict): void {
-  checkState(state);
-  // `torch.compile` wraps a module, at any depth, in one that adds this to its keys.
-  const given = Object.fromEntries(
-    Object.entries(state).map(([name, tensor]) => [
-      Object.hasOwn(own, name) ? name : name.replaceAll("_orig_mod.", ""),
-      tensor,
-    ]),
-  );
-  const missing = Object.keys(own).filter((name) => !Object.hasOwn(given, name));
-  const unexpected = Object.keys(given).filter((name) => !Object.hasOwn(own, name));
-  if (missing.length + unexpected.length > 0) {
-    throw new Error(`loadStateDict: missing [${missing}], unexpected [${unexpected}]`);
-  }
-  for (const [name, { shape }] of Object.entries(own)) {
-    if (!sameShape(shape, given[name].shape)) {
-      throw shapeError("loadStateDict", shape, given[name].shape, `differ for ${name}`);
-    }
+/** Copies into each of `own` what is `given` for it or, if any shape differs, nothing. */
+export function copyMatching(own: StateDict, given: Map<string, Operand>): void {
+  const matching = [...given].filter(([name]) => Object.hasOwn(own, name));
+  for (const [name, value] of matching) {
+    const [wanted, found] = [own[name].shape, shapeOf("loadStateDict", value)];
+    if (!sameShape(wanted, found))
+      throw shapeError("loadStateDict", wanted, found, `differ for ${name}`);
   }
   using _ = noGrad();
-  for (const [name, tensor] of Object.entries(own)) copy_(tensor, given[name]);
+  for (const [name, value] of matching) copy_(own[name], value);
 }

@@ -10,7 +10,6 @@ export type Layer = Module & { forward(x: Tensor): Tensor };
 export class Sequential extends Module {
   /** Layers are numbered fields, which gives PyTorch's keys: `0.weight`, `2.bias`. */
   [position: number]: Layer;
-  readonly #layers: readonly Layer[];
 
   constructor(...layers: Layer[]) {
     super();
@@ -19,12 +18,13 @@ export class Sequential extends Module {
         "Sequential takes layers one by one, as in new Sequential(a, new ReLU())",
       );
     }
-    this.#layers = layers;
     Object.assign(this, layers);
   }
 
   /** The last layer's result. */
   forward(x: Tensor): Tensor {
-    return this.#layers.reduce((value, layer) => layer.forward(value), x);
+    let value = x;
+    for (let position = 0; this[position]; position++) value = this[position].forward(value);
+    return value;
   }
 }

@@ -1,13 +1,19 @@
 /** Layers without weights: each is one op, in a form that `Sequential` can hold. */
 
 import type { Generator } from "../numbers/random.ts";
-import { dropout, flatten, gelu, relu, tanh } from "../ops/mod.ts";
+import { dropout, flatten, type GeluOptions, gelu, relu, tanh } from "../ops/mod.ts";
+import { checkNumber, withDefaults } from "../plumbing/options.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import type { Tensor } from "../tensor.ts";
 import { Module } from "./module.ts";
 
 /** `relu` as a layer. */
 export class ReLU extends Module {
+  constructor(...extra: []) {
+    super();
+    refuseExtra("ReLU", extra, "it has no options, and never works in place");
+  }
+
   /** max(x, 0). */
   forward(x: Tensor): Tensor {
     return relu(x);
@@ -16,14 +22,16 @@ export class ReLU extends Module {
 
 /** `gelu` as a layer. */
 export class GELU extends Module {
-  constructor(...extra: []) {
+  readonly #options: GeluOptions;
+
+  constructor(options: GeluOptions = {}) {
     super();
-    refuseExtra("GELU", extra, "it has only the exact form");
+    this.#options = withDefaults("GELU", options, { approximate: "none" as const });
   }
 
   /** x·Φ(x). */
   forward(x: Tensor): Tensor {
-    return gelu(x);
+    return gelu(x, this.#options);
   }
 }
 
@@ -59,8 +67,11 @@ export class Dropout extends Module {
     readonly p: number,
     /** Draws the masks. */
     readonly generator: Generator,
+    ...extra: []
   ) {
     super();
+    refuseExtra("Dropout", extra, "it has no options, and never works in place");
+    checkNumber("Dropout", "p", p, { least: 0, most: 1 });
   }
 
   /** After `eval()`, it drops nothing. */

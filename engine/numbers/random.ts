@@ -6,6 +6,9 @@ import seedrandom from "seedrandom";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { log } from "./portable.ts";
 
+/** Where a generator stands in its stream. These are plain values, for `encodeTorch` or JSON. */
+export type GeneratorState = { seed: string; words: number[]; spareNormal: number | null };
+
 /** A stream of random numbers that its seed fixes, on every platform. */
 export class Generator {
   #seed: string;
@@ -20,11 +23,26 @@ export class Generator {
 
   /** A stream that will draw what this one would from here on. Neither moves the other. */
   clone(): Generator {
-    const copy = new Generator("");
-    copy.#seed = this.#seed;
-    copy.#next = seedrandom.xor128("", { state: this.#next.state() });
-    copy.#spareNormal = this.#spareNormal;
-    return copy;
+    return new Generator("").setState(this.getState());
+  }
+
+  /** All that it takes to draw the same numbers from here on. Save it with a checkpoint. */
+  getState(): GeneratorState {
+    const { x, y, z, w } = this.#next.state();
+    return { seed: this.#seed, words: [x, y, z, w], spareNormal: this.#spareNormal ?? null };
+  }
+
+  /** Goes on from what `getState` gave. The layers that hold this generator then do so too. */
+  setState(state: GeneratorState): this {
+    const { seed, words, spareNormal } = state ?? {};
+    if (typeof seed !== "string" || words?.length !== 4 || !words.every(Number.isInteger)) {
+      throw new TypeError("setState takes what a generator's getState() gave");
+    }
+    const [x, y, z, w] = words;
+    this.#seed = seed;
+    this.#next = seedrandom.xor128("", { state: { x, y, z, w } });
+    this.#spareNormal = spareNormal ?? undefined;
+    return this;
   }
 
   /** An independent stream that depends on the seed and `key` alone, not on earlier draws. */
@@ -73,7 +91,7 @@ export class Generator {
   }
 }
 
-/** For whatever draws: PyTorch's habit is to leave the generator out. */
+/** For whatever draws: in PyTorch the generator is mostly left out. */
 export function checkGenerator(op: string, generator: Generator): Generator {
   if (typeof generator?.uniform === "function") return generator;
   throw new TypeError(`${op} needs a generator: pass one made by new Generator(seed)`);

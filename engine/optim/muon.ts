@@ -4,29 +4,29 @@ import { formula } from "../formula.ts";
 import type { StateDict } from "../layers/module.ts";
 import { assign } from "../ops/inplace.ts";
 import { matmul, square, sum, transpose } from "../ops/mod.ts";
-import { withDefaults } from "../plumbing/options.ts";
+import { checkAtLeastZero, checkChoice, checkNumber, withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
 import { pointToOptions } from "./spellings.ts";
 
-/** For `Muon`, with PyTorch's defaults. */
+/** For `Muon`. */
 export interface MuonOptions {
-  /** The learning rate: 0.001. */
+  /** The learning rate. The default is 0.001. */
   lr: number;
-  /** A step shrinks the weights by `lr` times this: 0.1. */
+  /** A step shrinks the weights by `lr` times this. The default is 0.1. */
   weightDecay: number;
-  /** How much of the velocity a step keeps: 0.95. */
+  /** How much of the velocity a step keeps. The default is 0.95. */
   momentum: number;
-  /** Whether to look one step ahead: true. */
+  /** Whether to look one step ahead. The default is true. */
   nesterov: boolean;
-  /** a, b and c of the Newton–Schulz polynomial. */
+  /** a, b and c of the Newton–Schulz polynomial. The default is [3.4445, -4.775, 2.0315]. */
   nsCoefficients: readonly [number, number, number];
-  /** Rounds of that polynomial: 5. */
+  /** Rounds of that polynomial. The default is 5. */
   nsSteps: number;
-  /** The least norm to divide by: 1e-7. */
+  /** The least norm to divide by. The default is 1e-7. */
   eps: number;
-  /** How the rate grows with a matrix's shape. */
+  /** How the rate grows with a matrix's shape. The default is "original". */
   adjustLrFn: "original" | "match_rms_adamw";
 }
 
@@ -54,9 +54,15 @@ export class Muon extends Optimizer {
     const other = parameters.find(({ ndim }) => ndim !== 2);
     if (other) throw new RangeError(`Muon: [${other.shape.join(", ")}] is not a matrix`);
     this.options = withDefaults("Muon", options, DEFAULTS);
-    if (!["original", "match_rms_adamw"].includes(this.options.adjustLrFn)) {
-      throw new RangeError('Muon: adjustLrFn is "original" or "match_rms_adamw"');
-    }
+    this.checkOptions(this.options);
+  }
+
+  protected override checkOptions(options: MuonOptions): void {
+    const { lr, weightDecay, momentum, eps, nsSteps, nsCoefficients, adjustLrFn } = options;
+    checkAtLeastZero("Muon", { lr, weightDecay, momentum, eps });
+    checkNumber("Muon", "nsSteps", nsSteps, { least: 0, below: 100 });
+    checkChoice("Muon", "adjustLrFn", adjustLrFn, ["original", "match_rms_adamw"]);
+    if (nsCoefficients.length !== 3) throw new TypeError("Muon: nsCoefficients is three numbers");
   }
 
   protected update(parameter: Tensor, grad: Tensor, { velocity }: StateDict): void {

@@ -1,103 +1,189 @@
-/** Learning rates that change with time. Each schedule is one function of the step's number. */
+/**
+ * Learning rates that change with time. As in PyTorch, a step changes the rate that the optimiser
+ * has now. So a rate that is set by hand holds, and two schedules on one optimiser both count.
+ */
 
 import { cos, pow } from "../numbers/portable.ts";
-import { withDefaults } from "../plumbing/options.ts";
+import { checkAtLeastZero, checkNumber, withDefaults } from "../plumbing/options.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 
 /** Any optimiser that has a learning rate. */
 export interface HasRate {
   /** The schedule sets `lr` here. */
   readonly options: { lr: number };
+  /** The rate before any schedule changed it. The first schedule sets it. */
+  initialLr?: number | undefined;
 }
 
-/** So that a second schedule starts from the same rate as the first. */
-const initialRates = new WeakMap<HasRate, number>();
+/** Where a schedule stands. These are plain numbers, for `encodeTorch` or JSON. */
+export type ScheduleState = { lastEpoch: number; initialLr: number; lr: number };
 
-function checkSteps(op: string, steps: number): void {
-  if (!(steps > 0))
-    throw new RangeError(`${op} needs a number of steps above 0, after the optimiser`);
-}
+const TO_RESUME = "to resume, write schedule.loadStateDict(state)";
 
-/** Sets the rate to the optimiser's first rate times `factor(step)`. */
-export class LambdaLR {
+/** The base of schedules. */
+export abstract class LRScheduler {
   #lastEpoch = 0;
 
-  constructor(
+  protected constructor(
     /** Whose rate it sets. */
     readonly optimizer: HasRate,
-    /** From the number of steps so far to a share of the first rate. */
+    /** The share of the first rate after some steps, if nothing else changes the rate. */
     readonly factor: (step: number, initialRate: number) => number,
+    /** From the present rate to the rate at `step`. Step 0 is made at once. */
+    readonly advance: (rate: number, step: number, initialRate: number) => number,
   ) {
-    if (typeof factor !== "function") {
-      throw new TypeError("LambdaLR takes one function, as in (step) => 1 / (step + 1)");
+    if (typeof optimizer?.options?.lr !== "number") {
+      throw new TypeError("A schedule takes one optimiser first; give each of several its own");
     }
-    initialRates.getOrInsert(optimizer, optimizer.options.lr);
-    this.lastEpoch = 0;
+    optimizer.initialLr ??= optimizer.options.lr;
+    optimizer.options.lr = advance(optimizer.options.lr, 0, optimizer.initialLr);
   }
 
-  /** How many steps have been made. Set it to resume. */
+  get #initialLr(): number {
+    return this.optimizer.initialLr as number;
+  }
+
+  /** How many steps have been made. Setting it jumps to the rate that this schedule alone gives. */
   get lastEpoch(): number {
     return this.#lastEpoch;
   }
 
   set lastEpoch(step: number) {
-    const initial = initialRates.get(this.optimizer) as number;
-    this.optimizer.options.lr = initial * this.factor(step, initial);
+    checkNumber("A schedule", "lastEpoch", step, { least: 0 });
+    this.optimizer.options.lr = this.#initialLr * this.factor(step, this.#initialLr);
     this.#lastEpoch = step;
   }
 
   /** Call it after each step of the optimiser, or after each epoch. */
-  step(): void {
-    this.lastEpoch++;
+  step(...extra: []): void {
+    refuseExtra("step", extra, "to jump, set schedule.lastEpoch");
+    const { options } = this.optimizer;
+    options.lr = this.advance(options.lr, ++this.#lastEpoch, this.#initialLr);
+  }
+
+  /** All that a schedule made with the same arguments needs, to go on with the same rates. */
+  stateDict(): ScheduleState {
+    return {
+      lastEpoch: this.#lastEpoch,
+      initialLr: this.#initialLr,
+      lr: this.optimizer.options.lr,
+    };
+  }
+
+  /** Takes up what `stateDict` gave, and sets the optimiser's rate. */
+  loadStateDict({ lastEpoch, initialLr, lr }: ScheduleState): void {
+    checkAtLeastZero("loadStateDict", { lastEpoch, initialLr, lr });
+    this.#lastEpoch = lastEpoch;
+    this.optimizer.initialLr = initialLr;
+    this.optimizer.options.lr = lr;
   }
 }
 
-/** Multiplies the rate by `gamma`, 0.1 by default, every `stepSize` steps. */
-export class StepLR extends LambdaLR {
-  constructor(optimizer: HasRate, stepSize: number, options: { gamma?: number } = {}) {
-    checkSteps("StepLR", stepSize);
-    const { gamma } = withDefaults("StepLR", options, { gamma: 0.1 });
-    super(optimizer, (step) => pow(gamma, Math.floor(step / stepSize)));
-  }
-}
-
-/** A straight line from `startFactor` (1/3) to `endFactor` (1) in `totalIters` (5) steps. */
-export class LinearLR extends LambdaLR {
+/** Sets the rate to the optimiser's first rate times `factor(step)`, whatever the present one is. */
+export class LambdaLR extends LRScheduler {
   constructor(
     optimizer: HasRate,
-    options: { startFactor?: number; endFactor?: number; totalIters?: number } = {},
+    factor: (step: number, initialRate: number) => number,
+    ...extra: []
   ) {
-    const defaults = { startFactor: 1 / 3, endFactor: 1, totalIters: 5 };
-    const { startFactor, endFactor, totalIters } = withDefaults("LinearLR", options, defaults);
-    checkSteps("LinearLR", totalIters);
+    refuseExtra("LambdaLR", extra, TO_RESUME);
+    if (typeof factor !== "function") {
+      throw new TypeError("LambdaLR takes one function, as in (step) => 1 / (step + 1)");
+    }
+    super(optimizer, factor, (_rate, step, initialRate) => initialRate * factor(step, initialRate));
+  }
+}
+
+/** Multiplies the rate by `gamma` every `stepSize` steps. The default `gamma` is 0.1. */
+export class StepLR extends LRScheduler {
+  constructor(optimizer: HasRate, stepSize: number, options: { gamma?: number } = {}) {
+    checkNumber("StepLR", "the number of steps", stepSize, { above: 0 });
+    const { gamma } = withDefaults("StepLR", options, { gamma: 0.1 });
+    checkAtLeastZero("StepLR", { gamma });
+    const decays = (step: number): number => Math.floor(Math.max(0, step) / stepSize);
     super(
       optimizer,
-      (step) => startFactor + (endFactor - startFactor) * Math.min(1, step / totalIters),
+      (step) => pow(gamma, decays(step)),
+      (rate, step) => rate * pow(gamma, decays(step) - decays(step - 1)),
     );
   }
 }
 
-/** Half a cosine wave, from the first rate down to `etaMin` (0) in `tMax` steps. */
-export class CosineAnnealingLR extends LambdaLR {
-  constructor(optimizer: HasRate, tMax: number, options: { etaMin?: number } = {}) {
-    checkSteps("CosineAnnealingLR", tMax);
-    const { etaMin } = withDefaults("CosineAnnealingLR", options, { etaMin: 0 });
-    super(optimizer, (step, initialRate) => {
-      const least = etaMin && etaMin / initialRate;
-      return least + ((1 - least) * (1 + cos((Math.PI * step) / tMax))) / 2;
+/** For `LinearLR`. */
+export interface LinearLROptions {
+  /** The share of the rate to begin with, above 0. The default is 1/3. */
+  startFactor?: number;
+  /** The share to end with. The default is 1. */
+  endFactor?: number;
+  /** The number of steps in between. The default is 5. */
+  totalIters?: number;
+}
+
+/** Scales the rate by a factor that moves in a straight line, as for a warm-up. */
+export class LinearLR extends LRScheduler {
+  constructor(optimizer: HasRate, options: LinearLROptions = {}) {
+    const defaults = { startFactor: 1 / 3, endFactor: 1, totalIters: 5 };
+    const { startFactor, endFactor, totalIters } = withDefaults("LinearLR", options, defaults);
+    checkNumber("LinearLR", "startFactor", startFactor, { above: 0, most: 1 });
+    checkNumber("LinearLR", "endFactor", endFactor, { least: 0, most: 1 });
+    checkNumber("LinearLR", "totalIters", totalIters, { above: 0 });
+    const factor = (step: number): number =>
+      startFactor + (endFactor - startFactor) * Math.min(1, step / totalIters);
+    super(optimizer, factor, (rate, step) => {
+      if (step === 0) return rate * startFactor;
+      return step - 1 < totalIters ? rate * (factor(step) / factor(step - 1)) : rate;
     });
   }
 }
 
-/** One schedule after another, such as a warm-up and a decay. The next begins at each milestone. */
-export class SequentialLR extends LambdaLR {
-  constructor(optimizer: HasRate, schedules: readonly LambdaLR[], milestones: readonly number[]) {
-    if (milestones.length !== schedules.length - 1) {
-      throw new RangeError("SequentialLR needs one milestone between each two schedules");
-    }
+/** Half a cosine wave, from the present rate down to `etaMin` in `tMax` steps. The default `etaMin` is 0. */
+export class CosineAnnealingLR extends LRScheduler {
+  constructor(optimizer: HasRate, tMax: number, options: { etaMin?: number } = {}) {
+    checkNumber("CosineAnnealingLR", "the number of steps", tMax, { above: 0 });
+    const { etaMin } = withDefaults("CosineAnnealingLR", options, { etaMin: 0 });
+    checkAtLeastZero("CosineAnnealingLR", { etaMin });
+    const height = (step: number): number => (1 + cos((Math.PI * step) / tMax)) / 2;
+    const factor = (step: number, initialRate: number): number => {
+      const least = etaMin && etaMin / initialRate;
+      return least + (1 - least) * height(step);
+    };
+    super(optimizer, factor, (rate, step, initialRate) => {
+      if (step === 0) return rate;
+      // At the bottom there is no height left to scale, so the wave rises as the first rate's would.
+      if (height(step - 1) === 0) return rate + (initialRate - etaMin) * height(step);
+      return etaMin + (rate - etaMin) * (height(step) / height(step - 1));
+    });
+  }
+}
+
+/** One schedule after another, such as a warm-up and a decay. Each begins at the first rate. */
+export class SequentialLR extends LRScheduler {
+  constructor(
+    optimizer: HasRate,
+    schedules: readonly LRScheduler[],
+    milestones: readonly number[],
+    ...extra: []
+  ) {
+    refuseExtra("SequentialLR", extra, TO_RESUME);
     const starts = [0, ...milestones];
-    super(optimizer, (step, initialRate) => {
+    if (starts.length !== schedules.length || milestones.some((at, i) => !(at >= starts[i]))) {
+      throw new RangeError("SequentialLR needs one milestone between each two schedules, in order");
+    }
+    if (schedules.some((schedule) => schedule.optimizer !== optimizer)) {
+      throw new RangeError("SequentialLR: all the schedules must be of its own optimiser");
+    }
+    const partAt = (step: number): [LRScheduler, number] => {
       const current = starts.findLastIndex((start) => start <= step);
-      return schedules[current].factor(step - starts[current], initialRate);
+      return [schedules[current], step - starts[current]];
+    };
+    const factor = (step: number, initialRate: number): number => {
+      const [part, since] = partAt(step);
+      return part.factor(since, initialRate);
+    };
+    super(optimizer, factor, (rate, step, initialRate) => {
+      const [part, since] = partAt(step);
+      if (since < 1) return initialRate * part.factor(since, initialRate);
+      return part.advance(rate, since, initialRate);
     });
   }
 }

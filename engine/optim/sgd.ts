@@ -2,26 +2,38 @@
 
 import { formula } from "../formula.ts";
 import type { StateDict } from "../layers/module.ts";
+import { mul, neg } from "../ops/arithmetic.ts";
 import { assign } from "../ops/inplace.ts";
-import { withDefaults } from "../plumbing/options.ts";
+import { checkAtLeastZero, withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
 import type { Tensor } from "../tensor.ts";
 import { Optimizer } from "./optimizer.ts";
 import { pointToOptions } from "./spellings.ts";
 
-/** For `SGD`, with PyTorch's defaults. */
+/** For `SGD`. */
 export interface SGDOptions {
-  /** The learning rate: 0.001. */
+  /** The learning rate. The default is 0.001. */
   lr: number;
-  /** How much of the last step's direction the next one keeps: 0. */
+  /** How much of the last step's direction the next one keeps. The default is 0. */
   momentum: number;
-  /** Adds this much of each weight to its gradient: 0. */
+  /** The share of each gradient, after the first, that momentum leaves out. The default is 0. */
+  dampening?: number;
+  /** Adds this much of each weight to its gradient. The default is 0. */
   weightDecay: number;
-  /** Whether to look one step ahead: false. */
+  /** Whether to look one step ahead, which needs momentum. The default is false. */
   nesterov: boolean;
+  /** Whether to go up the gradient. The default is false. */
+  maximize?: boolean;
 }
 
-const DEFAULTS: SGDOptions = { lr: 1e-3, momentum: 0, weightDecay: 0, nesterov: false };
+const DEFAULTS: Required<SGDOptions> = {
+  lr: 1e-3,
+  momentum: 0,
+  dampening: 0,
+  weightDecay: 0,
+  nesterov: false,
+  maximize: false,
+};
 
 const PLUS_SOME = formula((x, share, y) => x.add(share.mul(y)));
 
@@ -33,13 +45,29 @@ export class SGD extends Optimizer {
   constructor(parameters: readonly Tensor[], options: Partial<SGDOptions> = {}) {
     super(parameters, ["velocity"]);
     this.options = withDefaults("SGD", options, DEFAULTS);
+    this.checkOptions(this.options);
   }
 
-  protected update(parameter: Tensor, grad: Tensor, { velocity }: StateDict): void {
-    const { lr, momentum, weightDecay, nesterov } = this.options;
-    let direction = weightDecay === 0 ? grad : map(PLUS_SOME, [grad, weightDecay, parameter]);
+  protected override checkOptions({
+    lr,
+    momentum,
+    dampening = 0,
+    weightDecay,
+    nesterov,
+  }: SGDOptions): void {
+    checkAtLeastZero("SGD", { lr, momentum, dampening, weightDecay });
+    if (nesterov && (momentum === 0 || dampening !== 0)) {
+      throw new RangeError("SGD: nesterov needs a momentum above 0, and no dampening");
+    }
+  }
+
+  protected update(parameter: Tensor, grad: Tensor, { velocity }: StateDict, step: number): void {
+    const { lr, momentum, dampening, weightDecay, nesterov, maximize } = this.options;
+    let direction = maximize ? neg(grad) : grad;
+    if (weightDecay !== 0) direction = map(PLUS_SOME, [direction, weightDecay, parameter]);
     if (momentum !== 0) {
-      assign(velocity, PLUS_SOME, [direction, momentum, velocity]);
+      const push = dampening && step > 1 ? mul(direction, 1 - dampening) : direction;
+      assign(velocity, PLUS_SOME, [push, momentum, velocity]);
       direction = nesterov ? map(PLUS_SOME, [direction, momentum, velocity]) : velocity;
     }
     assign(parameter, PLUS_SOME, [parameter, -lr, direction]);

@@ -1,8 +1,9 @@
-/** One step of training, with its temporaries freed at the end. */
+/** The parts of a training loop: batches, and one step with its temporaries freed at the end. */
 
 import { backward } from "../autodiff.ts";
 import { formula, IDENTITY, SQUARE, SUM } from "../formula.ts";
 import { scope } from "../memory.ts";
+import { checkGenerator, type Generator } from "../numbers/random.ts";
 import { narrow, reshape } from "../ops/mod.ts";
 import { item } from "../ops/read.ts";
 import { withDefaults } from "../plumbing/options.ts";
@@ -18,6 +19,8 @@ const SHRINK = formula((g, norm, maxNorm) => g.mul(maxNorm.div(norm.add(1e-6)).m
 /** Scales the gradients so that their joint norm is at most `maxNorm`. Gives the norm before. */
 export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number, ...extra: []): Tensor {
   refuseExtra("clipGradNorm", extra, "it has only the 2-norm");
+  if (maxNorm < 0)
+    throw new RangeError(`clipGradNorm: a norm of ${maxNorm} would turn the gradients round`);
   return tidy(() => {
     const distinct = [...new Set(parameters)];
     const grads = distinct.flatMap(({ grad }) => grad ?? []);
@@ -34,7 +37,10 @@ export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number, ...
   });
 }
 
-/** Computes the loss, steps the optimisers down its gradient, and gives the loss. */
+/**
+ * Computes the loss, steps the optimisers down its gradient, and gives the loss. With
+ * `maxGradNorm` it clips the gradients first; by default it does not.
+ */
 export async function trainStep(
   optimizers: Optimizer | readonly Optimizer[],
   computeLoss: () => Tensor,
@@ -54,4 +60,25 @@ export async function trainStep(
   }
   for (const optimizer of all) optimizer.step();
   return item(loss);
+}
+
+/**
+ * One epoch: the indices from 0 to `count` - 1 in random order, cut into batches for `indexSelect`.
+ * The last batch may be short, unless `dropLast` is set, which by default it is not.
+ */
+export function shuffledBatches(
+  count: number,
+  batchSize: number,
+  generator: Generator,
+  options: { dropLast?: boolean } = {},
+): Int32Array[] {
+  const { dropLast } = withDefaults("shuffledBatches", options, { dropLast: false });
+  if (!(Number.isInteger(count) && count >= 0 && Number.isInteger(batchSize) && batchSize > 0)) {
+    throw new RangeError(
+      "shuffledBatches takes the number of examples, and then a batch size above 0",
+    );
+  }
+  const order = checkGenerator("shuffledBatches", generator).permutation(count);
+  const length = (dropLast ? Math.floor : Math.ceil)(count / batchSize);
+  return Array.from({ length }, (_, i) => order.slice(i * batchSize, (i + 1) * batchSize));
 }

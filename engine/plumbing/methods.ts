@@ -97,8 +97,8 @@ Object.defineProperties(Tensor.prototype, {
 
 refuseNames(Tensor.prototype, "A tensor", {
   T: "transpose()",
-  max: "amax(dim), argmax(dim) or maximum(y)",
-  min: "amin(dim), argmin(dim) or minimum(y)",
+  max: "amax(dim), topk(1, dim) for the values and indices, or maximum(y)",
+  min: "amin(dim), topk(1, dim, { largest: false }) for the values and indices, or minimum(y)",
   view: "reshape(shape)",
   size: "shape or numel()",
   dim: "ndim",

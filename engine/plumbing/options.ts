@@ -70,6 +70,11 @@ export function checkNumber(op: string, name: string, value: number, bounds: Bou
   throw new RangeError(`${op}: ${name} must be a number ${limits.join(" and ")}, not ${found}`);
 }
 
+/** `checkNumber` for each of several options that may not be negative. */
+export function checkAtLeastZero(op: string, options: Record<string, number>): void {
+  for (const [name, value] of Object.entries(options)) checkNumber(op, name, value, { least: 0 });
+}
+
 /** Refuses anything but one of `choices`. */
 export function checkChoice(op: string, name: string, value: string, choices: string[]): void {
   if (choices.includes(value)) return;

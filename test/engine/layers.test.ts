@@ -13,7 +13,21 @@ const toTensor = ({ values, shape }) => e.tensor(values.map(Number), shape);
 
 const LAYERS = {
   Conv2d: () => new e.Conv2d(4, 2, [2, 3], random, { stride: 2, padding: 1, groups: 2 }),
-  BatchNorm: () => new e.BatchNorm(3, { momentum: 0.3 }),
+  "Conv2d, circular": () =>
+    new e.Conv2d(1, 2, 3, random, { padding: [1, 2], paddingMode: "circular" }),
+  ConvTranspose2d: () =>
+    new e.ConvTranspose2d(2, 4, 2, random, { stride: 2, padding: 1, outputPadding: 1, groups: 2 }),
+  BatchNorm1d: () => new e.BatchNorm(3, { momentum: null, bias: false }),
+  BatchNorm2d: () => new e.BatchNorm(3, { momentum: 0.3 }),
+  BatchNorm3d: () => new e.BatchNorm(2, { trackRunningStats: false }),
+  GroupNorm: () => new e.GroupNorm(2, 4),
+  LayerNorm: () => new e.LayerNorm(4, { bias: false }),
+  ReLU: () => new e.ReLU(),
+  GELU: () => new e.GELU({ approximate: "tanh" }),
+  Tanh: () => new e.Tanh(),
+  Flatten: () => new e.Flatten(),
+  MaxPool2d: () => new e.MaxPool2d(2, { ceilMode: true }),
+  AvgPool2d: () => new e.AvgPool2d(2, { padding: 1, countIncludePad: false }),
   RMSNorm: () => new e.RMSNorm(4, { eps: 0.1 }),
   MultiheadAttention: () => new e.MultiheadAttention(4, 2, random),
   Sequential: () =>
@@ -24,6 +38,7 @@ const LAYERS = {
       new e.Flatten(),
       new e.Tanh(),
       new e.Linear(4, 2, random),
+      new e.LayerNorm(2, { eps: 1, elementwiseAffine: false }),
     ),
 };
 
@@ -32,15 +47,17 @@ test.each(Object.entries(stored.layers))("%s follows PyTorch", async (name, expe
   const layer = LAYERS[name]();
   const start = Object.entries(expected.start).map(([key, x]) => [key, toTensor(x)]);
   layer.loadStateDict(Object.fromEntries(start));
-  const x = toTensor(expected.x);
+  const x = toTensor(expected.x).requiresGrad_();
   const run = () => layer.forward(x, x.neg(), x.square(), { isCausal: true });
 
   const y = run();
   expect(y.shape).toEqual(expected.y.shape);
   expectClose(await y.data(), expected.y.values, 1e-5);
   y.backward(e.tensor(seedOf(y.numel()), y.shape));
-  expect(Object.keys(expected.grads)).toEqual(layer.namedParameters().map(([key]) => key));
-  for (const [key, { grad }] of layer.namedParameters()) {
+  const parameters = Object.entries(layer.torchStateDict()).filter(([, w]) => w.requiresGrad);
+  expect(Object.keys(layer.torchStateDict())).toEqual(Object.keys(expected.start));
+  expect(parameters.map(([key]) => key)).toEqual(Object.keys(expected.grads));
+  for (const [key, { grad }] of parameters) {
     expectClose(await grad.data(), expected.grads[key].values, 1e-5, key);
   }
   layer.eval();
@@ -63,19 +80,37 @@ const SCHEDULES = {
   CosineAnnealingLR: (o) => new e.CosineAnnealingLR(o, 9, { etaMin: 0.1 }),
   SequentialLR: (o) => {
     const warmUp = new e.LinearLR(o, { startFactor: 0.1, totalIters: 3 });
-    return new e.SequentialLR(o, [warmUp, new e.CosineAnnealingLR(o, 8)], [3]);
+    return new e.SequentialLR(o, [warmUp, new e.CosineAnnealingLR(o, 8)], [5]);
+  },
+  ChainedScheduler: (o) => {
+    const fall = new e.LinearLR(o, { startFactor: 0.5, endFactor: 0, totalIters: 9 });
+    const all = [fall, new e.StepLR(o, 2), new e.CosineAnnealingLR(o, 20)];
+    return { step: () => all.map((schedule) => schedule.step()) };
+  },
+  "a cosine after a decay": (o) => {
+    new e.StepLR(o, 1, { gamma: 0.5 }).step();
+    return new e.CosineAnnealingLR(o, 5, { etaMin: 0.01 });
   },
 };
 
-test.each(Object.entries(stored.rates))("%s gives PyTorch's rates, and resumes", (name, rates) => {
-  const optimizer = new e.SGD([], { lr: 0.5 });
-  const schedule = SCHEDULES[name](optimizer);
-  for (const rate of rates) {
-    expect(optimizer.options.lr).toBeCloseTo(rate, 12);
-    schedule.step();
+test.each(Object.entries(stored.rates))("%s gives PyTorch's rates", (name, { alone, byHand }) => {
+  for (const rates of [alone, byHand]) {
+    const optimizer = new e.SGD([], { lr: 0.5 });
+    const schedule = SCHEDULES[name](optimizer);
+    for (const [epoch, rate] of rates.entries()) {
+      if (rates === byHand && epoch === 3) optimizer.options.lr = 0.01;
+      expect(optimizer.options.lr).toBeCloseTo(rate, 12);
+      schedule.step();
+    }
   }
-  schedule.lastEpoch = 4;
-  expect(optimizer.options.lr).toBeCloseTo(rates[4], 12);
+});
+
+const single = Object.keys(SCHEDULES).filter((name) => name.endsWith("LR"));
+test.each(single)("%s jumps to the step that lastEpoch is set to", (name) => {
+  const schedule = SCHEDULES[name](new e.SGD([], { lr: 0.5 }));
+  schedule.lastEpoch = 6;
+  schedule.step();
+  expect(schedule.optimizer.options.lr).toBeCloseTo(stored.rates[name].alone[7], 12);
 });
 
 test.each(stored.printed)("a tensor of shape $shape prints as PyTorch's does", (expected) => {
