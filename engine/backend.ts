@@ -16,7 +16,6 @@ export interface View<Buffer = unknown> {
  * Only `matmul` takes one, down the columns of `b`, and only where `readsHalves`.
  */
 export const BFLOAT16_STRIDE = 0.5;
-export { BFLOAT16_STRIDE as HALF };
 
 /** A formula's input: a view, or one number for every element. */
 export type Input<Buffer = unknown> = View<Buffer> | number;

@@ -25,7 +25,13 @@ export interface MultiheadAttentionOptions {
   batchFirst?: boolean;
 }
 
-/** Attention with learned projections. It gives only the result, and not the weights. */
+/**
+ * Attention with learned projections. It gives only the result, and not the weights.
+ *
+ * @example
+ * const [layer, x] = [new MultiheadAttention(8, 2, new Generator(1)), ones([1, 5, 8])];
+ * layer.forward(x, x, x, { isCausal: true }).shape; // [1, 5, 8]
+ */
 export class MultiheadAttention extends Module {
   /** The projections to queries, keys and values, as [3·width, width]. */
   readonly inProjWeight: Tensor;
@@ -62,7 +68,9 @@ export class MultiheadAttention extends Module {
     );
   }
 
-  /** Each input is [..., length, width]. A mask or bias broadcasts to [..., heads, queries, keys]. */
+  /**
+   * Each input is [..., length, width]. A mask or bias broadcasts to [..., heads, queries, keys].
+   */
   forward(
     query: Tensor,
     key: Tensor = query,

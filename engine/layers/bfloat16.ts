@@ -1,5 +1,5 @@
 /** Weights in half the memory. Decoding waits on memory, so it gets faster too. */
-import { backend, HALF } from "../backend.ts";
+import { BFLOAT16_STRIDE, backend } from "../backend.ts";
 import { isGradEnabled } from "../grad-mode.ts";
 import { tensor } from "../ops/create.ts";
 import { contiguous, reshape } from "../ops/views.ts";
@@ -17,6 +17,10 @@ function toBfloat16(bits: number): number {
 /**
  * A `Linear` with no bias whose weights are stored as bfloat16, for inference on a CPU. Sums are
  * float32, so it gives the very bits of a `Linear` whose weights have been rounded to bfloat16.
+ *
+ * @example
+ * const weight = Bfloat16Linear.pack(Float32Array.of(1.001, 2), [1, 2]);
+ * new Bfloat16Linear(weight).forward(tensor([100, 1])); // [102]
  */
 export class Bfloat16Linear extends Module {
   /** `weight` is what `pack` gave. It keeps that very tensor, so workers can share it. */
@@ -54,7 +58,7 @@ export class Bfloat16Linear extends Module {
       throw new Error("Bfloat16Linear has no gradient: train with Linear, or open a noGrad()");
     }
     const leading = x.shape.slice(0, -1);
-    const right = contiguous(this.weight).asStrided([2 * pairs, outputs], [HALF, pairs]);
+    const right = contiguous(this.weight).asStrided([2 * pairs, outputs], [BFLOAT16_STRIDE, pairs]);
     return reshape(product(reshape(x, [sizeOf(leading), 2 * pairs]), right), [...leading, outputs]);
   }
 }

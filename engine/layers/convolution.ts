@@ -27,7 +27,13 @@ function checkGroups(layer: string, inputs: number, outputs: number, groups: num
   throw new RangeError(`${layer}: ${inputs} and ${outputs} channels do not make ${groups} groups`);
 }
 
-/** `conv2d` with learned filters and, by default, a bias. */
+/**
+ * `conv2d` with learned filters and, by default, a bias.
+ *
+ * @example
+ * const layer = new Conv2d(3, 8, 3, new Generator(1), { padding: "same" });
+ * layer.forward(ones([1, 3, 5, 5])).shape; // [1, 8, 5, 5]
+ */
 export class Conv2d extends Module {
   /** [outputs, inputs / groups, height, width] */
   readonly weight: Tensor;
@@ -61,7 +67,13 @@ export class Conv2d extends Module {
   }
 }
 
-/** `convTranspose2d` with learned filters and, by default, a bias. */
+/**
+ * `convTranspose2d` with learned filters and, by default, a bias.
+ *
+ * @example
+ * const layer = new ConvTranspose2d(8, 3, 2, new Generator(1), { stride: 2 });
+ * layer.forward(ones([1, 8, 5, 5])).shape; // [1, 3, 10, 10]
+ */
 export class ConvTranspose2d extends Module {
   /** [inputs, outputs / groups, height, width] */
   readonly weight: Tensor;
@@ -97,7 +109,12 @@ export class ConvTranspose2d extends Module {
   }
 }
 
-/** `maxPool2d` as a layer. */
+/**
+ * `maxPool2d` as a layer.
+ *
+ * @example
+ * new MaxPool2d(2).forward(tensor([[1, 2], [3, 4]])); // [[4]]
+ */
 export class MaxPool2d extends Module {
   /** How the window slides. */
   readonly options: MaxPoolOptions;
@@ -117,7 +134,12 @@ export class MaxPool2d extends Module {
   }
 }
 
-/** `avgPool2d` as a layer. */
+/**
+ * `avgPool2d` as a layer.
+ *
+ * @example
+ * new AvgPool2d(2).forward(tensor([[1, 2], [3, 4]])); // [[2.5]]
+ */
 export class AvgPool2d extends Module {
   /** How the window slides. */
   readonly options: AvgPoolOptions;

@@ -16,7 +16,12 @@ import { Module } from "./module.ts";
 /** For a layer of size 0, which draws nothing, and whose tensors are then replaced. */
 const UNUSED = new Generator(0);
 
-/** x·weightᵀ + bias. By default it has a bias. */
+/**
+ * x·weightᵀ + bias. By default it has a bias.
+ *
+ * @example
+ * new Linear(3, 2, new Generator(1)).forward(ones([5, 3])).shape; // [5, 2]
+ */
 export class Linear extends Module {
   /** [outputs, inputs] */
   readonly weight: Tensor;
@@ -51,7 +56,12 @@ export class Linear extends Module {
   }
 }
 
-/** A table with a learned row for each id. */
+/**
+ * A table with a learned row for each id.
+ *
+ * @example
+ * new Embedding(10, 4, new Generator(1)).forward([7, 0, 7]).shape; // [3, 4]
+ */
 export class Embedding extends Module {
   /** [count, width] */
   readonly weight: Tensor;
@@ -67,8 +77,11 @@ export class Embedding extends Module {
     this.paddingIdx = row;
   }
 
-  /** A layer around this very tensor, which keeps its `requiresGrad`: to freeze it, give `weight.detach()`. */
-  static from(weight: Tensor, ...extra: []): Embedding {
+  /**
+   * A layer around this very tensor, which keeps its `requiresGrad`: to freeze it, give
+   * `weight.detach()`.
+   */
+  static from(weight: Tensor, /** @hidden */ ...extra: []): Embedding {
     refuseExtra("Embedding.from", extra, "to freeze the rows, give weight.detach()");
     return Object.assign(new Embedding(0, 0, UNUSED), { weight });
   }

@@ -1,4 +1,6 @@
-/** A module is an object whose fields hold tensors and other modules, directly or in collections. */
+/**
+ * A module is an object whose fields hold tensors and other modules, directly or in collections.
+ */
 
 import { noGrad } from "../grad-mode.ts";
 import { copy_ } from "../ops/inplace.ts";
@@ -24,6 +26,16 @@ const COUNTER = /(^|\.)numBatchesTracked$/;
 /**
  * The base of layers and models. Give it fields, and a `forward` method that uses them. A field may
  * hold a tensor, a module, or an array, map, set or plain object of them.
+ *
+ * @example
+ * class Scaled extends Module {
+ *   gain = ones([2]).requiresGrad_();
+ *   layer = new Linear(2, 1, new Generator(1));
+ *   forward(x: Tensor) {
+ *     return this.layer.forward(x.mul(this.gain));
+ *   }
+ * }
+ * Object.keys(new Scaled().stateDict()); // ["gain", "layer.weight", "layer.bias"]
  */
 export abstract class Module {
   /** False after `eval()`. Dropout and BatchNorm act on it. */
@@ -90,7 +102,9 @@ export abstract class Module {
   }
 }
 
-/** `within` is the way from the root to here, so that a field which points back up ends the walk. */
+/**
+ * `within` is the way from the root to here, so that a field which points back up ends the walk.
+ */
 function* members(
   value: unknown,
   path: string,
@@ -123,7 +137,9 @@ function toStateDict(entries: [string, Tensor][]): StateDict {
   return state;
 }
 
-/** The entries of `state`, each under the one of `names` that its key stands for, if there is one. */
+/**
+ * The entries of `state`, each under the one of `names` that its key stands for, if there is one.
+ */
 function underNames(names: string[], state: StateDict): Map<string, Operand> {
   const isPlain = state && !(state instanceof Promise || state instanceof Map);
   const isValue = (value: unknown): boolean => value instanceof Tensor || typeof value === "number";

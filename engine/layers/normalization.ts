@@ -62,7 +62,13 @@ abstract class Norm extends Module {
   }
 }
 
-/** `layerNorm` with a learned weight and bias, unless `elementwiseAffine`, true by default, is false. */
+/**
+ * `layerNorm` with a learned weight and bias, unless `elementwiseAffine`, true by default, is
+ * false.
+ *
+ * @example
+ * new LayerNorm(2).forward(tensor([1, 7])); // [-1, 1]
+ */
 export class LayerNorm extends Norm {
   constructor(width: number, options: NormOptions & { elementwiseAffine?: boolean } = {}) {
     const given = withDefaults("LayerNorm", options, { ...DEFAULTS, elementwiseAffine: true });
@@ -79,6 +85,9 @@ export class LayerNorm extends Norm {
 /**
  * `rmsNorm` with a learned weight, unless `elementwiseAffine`, true by default, is false. The
  * default `eps` is float32's precision.
+ *
+ * @example
+ * new RMSNorm(2).forward(tensor([1, 7])); // [0.2, 1.4]
  */
 export class RMSNorm extends Norm {
   constructor(width: number, options: { eps?: number; elementwiseAffine?: boolean } = {}) {
@@ -93,7 +102,12 @@ export class RMSNorm extends Norm {
   }
 }
 
-/** `groupNorm` with a learned weight and bias, unless `affine`, true by default, is false. */
+/**
+ * `groupNorm` with a learned weight and bias, unless `affine`, true by default, is false.
+ *
+ * @example
+ * new GroupNorm(2, 4).forward(tensor([[1, 7, 20, 10]])); // [[-1, 1, 1, -1]]
+ */
 export class GroupNorm extends Norm {
   constructor(
     /** How many runs of channels are standardised apart. */
@@ -117,7 +131,9 @@ export class GroupNorm extends Norm {
 
 /** For `BatchNorm`. */
 export interface BatchNormOptions extends NormOptions {
-  /** How far a batch moves the running figures; with null, all count equally. The default is 0.1. */
+  /**
+   * How far a batch moves the running figures; with null, all count equally. The default is 0.1.
+   */
   momentum?: number | null;
   /** Whether it learns a weight and a bias. The default is true. */
   affine?: boolean;
@@ -125,7 +141,14 @@ export interface BatchNormOptions extends NormOptions {
   trackRunningStats?: boolean;
 }
 
-/** Standardises each channel over the batch. It stands for PyTorch's BatchNorm1d, 2d and 3d. */
+/**
+ * Standardises each channel over the batch. It stands for PyTorch's BatchNorm1d, 2d and 3d.
+ *
+ * @example
+ * const layer = new BatchNorm(1);
+ * layer.forward(tensor([[1], [7]])); // [[-1], [1]]
+ * layer.runningMean; // [0.4]
+ */
 export class BatchNorm extends Norm {
   /** Follows the batches in training, and stands in for them after `eval()`, if it is tracked. */
   declare readonly runningMean: Tensor;

@@ -6,7 +6,13 @@ import { Module } from "./module.ts";
 /** A module that takes one tensor to another. */
 export type Layer = Module & { forward(x: Tensor): Tensor };
 
-/** Hands each layer's result to the next. */
+/**
+ * Hands each layer's result to the next.
+ *
+ * @example
+ * const model = new Sequential(new Linear(3, 2, new Generator(1)), new ReLU());
+ * model.forward(ones([5, 3])).shape; // [5, 2]
+ */
 export class Sequential extends Module {
   /** Layers are numbered fields, which gives PyTorch's keys: `0.weight`, `2.bias`. */
   [position: number]: Layer;

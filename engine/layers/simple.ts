@@ -7,9 +7,14 @@ import { refuseExtra } from "../plumbing/refusals.ts";
 import type { Tensor } from "../tensor.ts";
 import { Module } from "./module.ts";
 
-/** `relu` as a layer. */
+/**
+ * `relu` as a layer.
+ *
+ * @example
+ * new ReLU().forward(tensor([-1, 2])); // [0, 2]
+ */
 export class ReLU extends Module {
-  constructor(...extra: []) {
+  constructor(/** @hidden */ ...extra: []) {
     super();
     refuseExtra("ReLU", extra, "it has no options, and never works in place");
   }
@@ -20,7 +25,12 @@ export class ReLU extends Module {
   }
 }
 
-/** `gelu` as a layer. */
+/**
+ * `gelu` as a layer.
+ *
+ * @example
+ * new GELU().forward(tensor([-1, 1])); // [-0.159, 0.841]
+ */
 export class GELU extends Module {
   readonly #options: GeluOptions;
 
@@ -35,7 +45,12 @@ export class GELU extends Module {
   }
 }
 
-/** `tanh` as a layer. */
+/**
+ * `tanh` as a layer.
+ *
+ * @example
+ * new Tanh().forward(tensor([0, 1])); // [0, 0.762]
+ */
 export class Tanh extends Module {
   /** Squeezes each value in between -1 and 1. */
   forward(x: Tensor): Tensor {
@@ -43,7 +58,12 @@ export class Tanh extends Module {
   }
 }
 
-/** `flatten` as a layer, which by default keeps the batch dim. */
+/**
+ * `flatten` as a layer, which by default keeps the batch dim.
+ *
+ * @example
+ * new Flatten().forward(ones([2, 3, 4])).shape; // [2, 12]
+ */
 export class Flatten extends Module {
   constructor(
     /** The first dim to join. */
@@ -60,14 +80,21 @@ export class Flatten extends Module {
   }
 }
 
-/** `dropout` as a layer. */
+/**
+ * `dropout` as a layer.
+ *
+ * @example
+ * const layer = new Dropout(0.5, new Generator(1));
+ * layer.forward(ones([100])).amax(); // 2
+ * layer.eval().forward(ones([2])); // [1, 1]
+ */
 export class Dropout extends Module {
   constructor(
     /** The chance that an element is dropped. */
     readonly p: number,
     /** Draws the masks. */
     readonly generator: Generator,
-    ...extra: []
+    /** @hidden */ ...extra: []
   ) {
     super();
     refuseExtra("Dropout", extra, "it has no options, and never works in place");

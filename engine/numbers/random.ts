@@ -9,7 +9,14 @@ import { log } from "./portable.ts";
 /** Where a generator stands in its stream. These are plain values, for `encodeTorch` or JSON. */
 export type GeneratorState = { seed: string; words: number[]; spareNormal: number | null };
 
-/** A stream of random numbers that its seed fixes, on every platform. */
+/**
+ * A stream of random numbers that its seed fixes, on every platform.
+ *
+ * @example
+ * const random = new Generator(1);
+ * const state = random.getState();
+ * random.uniform() === random.setState(state).uniform(); // true
+ */
 export class Generator {
   #seed: string;
   #next: seedrandom.StatefulPRNG<seedrandom.State.Xor128>;
@@ -51,19 +58,19 @@ export class Generator {
   }
 
   /** Uniform on [0, 1), with 32 random bits. */
-  uniform(...extra: []): number {
+  uniform(/** @hidden */ ...extra: []): number {
     refuseExtra("uniform", extra, "write low + (high - low) * uniform()");
     return this.#next();
   }
 
   /** A whole number from 0 to `end` - 1. */
-  integer(end: number, ...extra: []): number {
+  integer(end: number, /** @hidden */ ...extra: []): number {
     refuseExtra("integer", extra, "write low + integer(high - low)");
     return Math.floor(this.#next() * end);
   }
 
   /** Standard normal, by Marsaglia's polar method, which makes two at a time. */
-  normal(...extra: []): number {
+  normal(/** @hidden */ ...extra: []): number {
     refuseExtra("normal", extra, "write mean + std * normal()");
     const spare = this.#spareNormal;
     this.#spareNormal = undefined;

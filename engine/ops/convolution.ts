@@ -99,6 +99,9 @@ function convolve(
 /**
  * Slides filters [out, in / groups, height, width] over images [batch, in, height, width]. The
  * batch dim may be left out.
+ *
+ * @example
+ * ones([1, 2, 3]).conv2d(ones([1, 1, 3, 3]), undefined, { padding: 1 }); // [[[4, 6, 4], [4, 6, 4]]]
  */
 export function conv2d(
   x: Tensor,
@@ -111,7 +114,12 @@ export function conv2d(
   return convolve("conv2d", x, weight, bias, settings);
 }
 
-/** Slides filters [out, in / groups, size] along signals [batch, in, length]. */
+/**
+ * Slides filters [out, in / groups, size] along signals [batch, in, length].
+ *
+ * @example
+ * tensor([[1, 2, 4]]).conv1d(tensor([[[-1, 1]]])); // [[1, 2]]
+ */
 export function conv1d(
   x: Tensor,
   weight: Tensor,

@@ -11,7 +11,12 @@ export type Nested = number | ArrayLike<number> | readonly Nested[];
 /** Float32 holds every whole number up to this one, so indices need no type of their own. */
 export const LARGEST_INDEX = 16_777_216;
 
-/** Copies `values`: a number, a typed array or nested arrays, optionally under another shape. */
+/**
+ * Copies `values`: a number, a typed array or nested arrays, optionally under another shape.
+ *
+ * @example
+ * tensor([1, 2, 3, 4], [2, 2]); // [[1, 2], [3, 4]]
+ */
 export function tensor(values: Nested, shape?: Shape): Tensor {
   refuseOptions("tensor", shape);
   if (values instanceof Tensor)
@@ -92,7 +97,12 @@ export function indicesAlong(shape: Shape, axis: number): Tensor {
   return tabulate(alongAxis, (index) => index);
 }
 
-/** `arange(end)` is 0, 1, …, end - 1, and `arange(start, end, step)` stops short of `end` too. */
+/**
+ * `arange(end)` is 0, 1, …, end - 1, and `arange(start, end, step)` stops short of `end` too.
+ *
+ * @example
+ * arange(1, 2, 0.5); // [1, 1.5]
+ */
 export const arange = creator("arange", (first: number, second?: number, step: number = 1) => {
   const [start, end] = second === undefined ? [0, first] : [first, second];
   const length = Math.ceil((end - start) / step);

@@ -12,7 +12,12 @@ import { MAX_OR_NAN } from "./reductions.ts";
 import type { Sorted } from "./sorting.ts";
 import { clone, inset, narrow } from "./views.ts";
 
-/** The running total along `dim`. */
+/**
+ * The running total along `dim`.
+ *
+ * @example
+ * tensor([1, 3, 2]).cumsum(0); // [1, 4, 6]
+ */
 export function cumsum(x: Tensor, dim: number): Tensor {
   const axis = axisOf("cumsum", x.shape, dim);
   const length = x.shape[axis];
@@ -38,7 +43,14 @@ function toRunningMax(x: Tensor, axis: number): Tensor {
 
 const INDEX_IF_RECORD = formula((x, top, index) => x.ifEqual(x, x.ifEqual(top, index, 0), index));
 
-/** The running maximum along `dim`, and where it was last met. That place gets its gradient. */
+/**
+ * The running maximum along `dim`, and where it was last met. That place gets its gradient.
+ *
+ * @example
+ * const { values, indices } = tensor([1, 3, 2, 3]).cummax(0);
+ * values; // [1, 3, 3, 3]
+ * indices; // [0, 1, 1, 3]
+ */
 export function cummax(x: Tensor, dim: number): Sorted {
   const axis = axisOf("cummax", x.shape, dim);
   const top = toRunningMax(map(IDENTITY, [x]), axis);

@@ -8,7 +8,12 @@ import { tensor } from "./create.ts";
 
 let spare = new Float32Array();
 
-/** Zeroes each element with probability `p`, and scales the rest to keep the mean, if `training`. */
+/**
+ * Zeroes each element with probability `p`, and scales the rest to keep the mean, if `training`.
+ *
+ * @example
+ * ones([100]).dropout(0.5, new Generator(1)).amax(); // 2
+ */
 export function dropout(x: Tensor, p: number, generator: Generator, training = true): Tensor {
   if (!(p >= 0 && p <= 1)) throw new RangeError(`dropout: ${p} is not a probability`);
   if (p === 0 || !training) return x;

@@ -8,7 +8,9 @@ import { matmul } from "./matmul.ts";
 import { sum } from "./reductions.ts";
 import { flatten, permute, reshape, squeeze, unsqueeze } from "./views.ts";
 
-/** A tensor with a label for each dim: a letter or, under "...", a number that counts from the end. */
+/**
+ * A tensor with a label for each dim: a letter or, under "...", a number that counts from the end.
+ */
 interface Labelled {
   x: Tensor;
   labels: string[];
@@ -115,8 +117,13 @@ function impliedResult(terms: string[]): string {
 }
 
 /**
- * Multiplies the operands, whose dims the equation names by letters, and sums over the letters
- * that the result lacks. "..." stands for any other dims.
+ * Multiplies the operands, whose dims the equation names by letters, and sums over the letters that
+ * the result lacks. "..." stands for any other dims.
+ *
+ * @example
+ * const x = tensor([[1, 2], [3, 4]]);
+ * einsum("ij,kj->ik", x, x); // [[5, 11], [11, 25]]
+ * einsum("ii", x); // 5
  */
 export function einsum(equation: string, ...operands: Tensor[] | [readonly Tensor[]]): Tensor {
   if (typeof equation !== "string") {

@@ -31,7 +31,12 @@ function corner(op: string, x: Tensor, index: Tensor, free?: number): Tensor {
   );
 }
 
-/** For dim 1: result[i][j] = x[i][index[i][j]]. */
+/**
+ * For dim 1: result[i][j] = x[i][index[i][j]].
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).gather(1, [[1], [0]]); // [[2], [3]]
+ */
 export function gather(x: Tensor, dim: number, indices: Indices): Tensor {
   const axis = axisOf("gather", x.shape, dim);
   const index = toIndex(indices);
@@ -50,7 +55,12 @@ function place(values: Tensor, axis: number, index: Tensor, shape: Shape): Tenso
   return differentiable(result, [values, index], backward, { name: "scatterAdd" });
 }
 
-/** A copy of `x` in which, for dim 1, result[i][index[i][j]] += source[i][j]. */
+/**
+ * A copy of `x` in which, for dim 1, result[i][index[i][j]] += source[i][j].
+ *
+ * @example
+ * zeros([2]).scatterAdd(0, [1, 1], tensor([5, 6])); // [0, 11]
+ */
 export function scatterAdd(x: Tensor, dim: number, indices: Indices, source: Tensor): Tensor {
   const axis = axisOf("scatterAdd", x.shape, dim);
   const index = toIndex(indices);
@@ -83,13 +93,16 @@ function lastToName(shape: Shape, axis: number, index: Tensor): Tensor {
 /**
  * A copy of `x` in which, for dim 1, result[i][index[i][j]] = source[i][j]. Of several values for
  * one place the last stays, and it alone gets a gradient.
+ *
+ * @example
+ * zeros([3]).scatter(0, [2, 0], tensor([5, 6])); // [6, 0, 5]
  */
 export function scatter(
   x: Tensor,
   dim: number,
   indices: Indices,
   source: Operand,
-  ...extra: []
+  /** @hidden */ ...extra: []
 ): Tensor {
   refuseExtra("scatter", extra, "to add up, write scatterAdd");
   const axis = axisOf("scatter", x.shape, dim);
@@ -102,7 +115,12 @@ export function scatter(
   return where(isWritten, placed(values), x);
 }
 
-/** The slices of `x` along `dim` that a flat list of indices names. */
+/**
+ * The slices of `x` along `dim` that a flat list of indices names.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).indexSelect(0, [1, 1]); // [[3, 4], [3, 4]]
+ */
 export function indexSelect(x: Tensor, dim: number, indices: Indices): Tensor {
   const axis = axisOf("indexSelect", x.shape, dim);
   const index = toIndex(indices);
@@ -113,7 +131,10 @@ export function indexSelect(x: Tensor, dim: number, indices: Indices): Tensor {
 
 /** For `embedding`. */
 export interface EmbeddingOptions {
-  /** The id whose row gets no gradient. A negative one counts from the end. By default there is none. */
+  /**
+   * The id whose row gets no gradient. A negative one counts from the end. By default there is
+   * none.
+   */
   paddingIdx?: number;
 }
 
@@ -130,7 +151,12 @@ export function paddingRow(
   throw new RangeError(`${op}: paddingIdx ${paddingIdx} names none of ${count} rows`);
 }
 
-/** The rows of `weight` [count, width] for ids [...], as [..., width]. */
+/**
+ * The rows of `weight` [count, width] for ids [...], as [..., width].
+ *
+ * @example
+ * embedding([1, 0], tensor([[1, 2], [3, 4]])); // [[3, 4], [1, 2]]
+ */
 export function embedding(ids: Indices, weight: Tensor, options: EmbeddingOptions = {}): Tensor {
   const padding = paddingRow("embedding", weight.shape[0], options);
   const index = toIndex(ids);
@@ -140,7 +166,12 @@ export function embedding(ids: Indices, weight: Tensor, options: EmbeddingOption
   return reshape(rows, [...index.shape, ...weight.shape.slice(1)]);
 }
 
-/** For ids [...], rows [..., classes] that are 1 at the id and 0 elsewhere. */
+/**
+ * For ids [...], rows [..., classes] that are 1 at the id and 0 elsewhere.
+ *
+ * @example
+ * oneHot([2, 0], 3); // [[0, 0, 1], [1, 0, 0]]
+ */
 export function oneHot(ids: Indices, classes: number): Tensor {
   if (!(Number.isInteger(classes) && classes > 0)) {
     throw new RangeError(`oneHot needs the number of classes, not ${classes}`);

@@ -5,7 +5,9 @@ import { lerp } from "./arithmetic.ts";
 import { tensor } from "./create.ts";
 import { indexSelect } from "./indexing.ts";
 
-/** For `interpolate`. Give `size` or `scaleFactor`, as one number or as one for each resized dim. */
+/**
+ * For `interpolate`. Give `size` or `scaleFactor`, as one number or as one for each resized dim.
+ */
 export interface InterpolateOptions {
   /** The new lengths. */
   size?: number | readonly number[];
@@ -13,7 +15,9 @@ export interface InterpolateOptions {
   scaleFactor?: number | readonly number[];
   /** The linear modes are for one, two and three dims. The default is "nearest". */
   mode?: "nearest" | "nearest-exact" | "linear" | "bilinear" | "trilinear";
-  /** Whether a linear mode lines up the end pixels' centres, not their edges. The default is false. */
+  /**
+   * Whether a linear mode lines up the end pixels' centres, not their edges. The default is false.
+   */
   alignCorners?: boolean;
 }
 
@@ -32,7 +36,12 @@ function linear(x: Tensor, axis: number, places: number[]): Tensor {
   return lerp(nearest(x, axis, places), nearest(x, axis, next), tensor(shares, alongAxis));
 }
 
-/** Resizes the dims that follow [batch, channels]. */
+/**
+ * Resizes the dims that follow [batch, channels].
+ *
+ * @example
+ * tensor([[[0, 4]]]).interpolate({ scaleFactor: 2, mode: "linear" }); // [[[0, 1, 3, 4]]]
+ */
 export function interpolate(x: Tensor, options: InterpolateOptions): Tensor {
   const { size, scaleFactor, mode, alignCorners } = withDefaults("interpolate", options, {
     size: undefined,

@@ -25,7 +25,12 @@ function reduced(losses: Tensor, reduction: Reduction): Tensor {
   throw new RangeError(`"${reduction}" is not a reduction: choose mean, sum or none`);
 }
 
-/** The squared difference. Shapes must be equal, as [n] against [n, 1] would compare all pairs. */
+/**
+ * The squared difference. Shapes must be equal, as [n] against [n, 1] would compare all pairs.
+ *
+ * @example
+ * tensor([1, 3]).mseLoss(zeros([2])); // 5
+ */
 export function mseLoss(
   input: Tensor,
   target: Tensor,
@@ -72,6 +77,11 @@ function expectedSurprise(logits: Tensor, shares: Operand): Tensor {
 /**
  * -ln softmax(logits)[target], for logits [..., classes]. The targets are classes [...], or
  * probabilities [..., classes].
+ *
+ * @example
+ * const logits = tensor([[2, 0]]);
+ * logits.crossEntropy([0]); // 0.127
+ * logits.crossEntropy([0], { labelSmoothing: 0.2 }); // 0.327
  */
 export function crossEntropy(
   logits: Tensor,
@@ -117,7 +127,10 @@ export function crossEntropy(
   return reduced(squeeze(losses, -1), reduction);
 }
 
-/** The loss for one class a row, fused: it never stores the softmax. `target` and `weights` are [..., 1]. */
+/**
+ * The loss for one class a row, fused: it never stores the softmax. `target` and `weights` are
+ * [..., 1].
+ */
 function surprise(logits: Tensor, target: Tensor, weights: Tensor): Tensor {
   const classes = logits.shape[logits.ndim - 1];
   const last = logits.ndim - 1;
@@ -164,7 +177,12 @@ export interface BinaryCrossEntropyOptions {
   reduction?: Reduction;
 }
 
-/** The loss for yes-or-no targets from 0 to 1, in the shape of the logits. */
+/**
+ * The loss for yes-or-no targets from 0 to 1, in the shape of the logits.
+ *
+ * @example
+ * tensor([0]).binaryCrossEntropyWithLogits(tensor([1])); // 0.693
+ */
 export function binaryCrossEntropyWithLogits(
   logits: Tensor,
   targets: Tensor,
@@ -200,7 +218,12 @@ export interface KlDivOptions {
   reduction?: Reduction | "batchmean";
 }
 
-/** KL(target ‖ input), where `input` holds log-probabilities. */
+/**
+ * KL(target ‖ input), where `input` holds log-probabilities.
+ *
+ * @example
+ * tensor([0.5, 0.5]).log().klDiv(tensor([1, 0]), { reduction: "sum" }); // 0.693
+ */
 export function klDiv(input: Tensor, target: Tensor, options: KlDivOptions = {}): Tensor {
   const defaults = { logTarget: false, reduction: "mean" as const };
   const { logTarget, reduction } = withDefaults("klDiv", options, defaults);

@@ -6,7 +6,12 @@ import { type Backward, shapeOf, type Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";
 import { reshape, squeeze, transpose, unsqueeze } from "./views.ts";
 
-/** [..., M, K] times [..., K, N]. Leading dims broadcast, and a vector counts as a row or column. */
+/**
+ * [..., M, K] times [..., K, N]. Leading dims broadcast, and a vector counts as a row or column.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).matmul(tensor([1, 10])); // [21, 43]
+ */
 export function matmul(a: Tensor, b: Tensor): Tensor {
   const [left, right] = [shapeOf("matmul", a), shapeOf("matmul", b)];
   if (left.length === 0 || left.at(-1) !== right.at(b.ndim === 1 ? 0 : -2)) {
@@ -37,7 +42,12 @@ function multiplyLike(model: Tensor, left: Tensor, right: Tensor): Tensor {
   return byColumns ? transpose(multiply(transpose(right), transpose(left))) : multiply(left, right);
 }
 
-/** x·weightᵀ + bias, with `weight` [out, in]. */
+/**
+ * x·weightᵀ + bias, with `weight` [out, in].
+ *
+ * @example
+ * tensor([1, 2]).linear(tensor([[10, 100]]), tensor([5])); // [215]
+ */
 export function linear(x: Tensor, weight: Tensor, bias?: Tensor): Tensor {
   if (weight.ndim !== 2 || shapeOf("linear", x).at(-1) !== weight.shape[1]) {
     throw shapeError("linear", x.shape, weight.shape, "are not [..., in] and [out, in]");

@@ -46,6 +46,9 @@ function withoutReplacement(weights: Tensor, count: number, generator: Generator
 /**
  * Draws `count` indices for each row of weights [..., classes], as [..., count]. A row gives NaNs
  * if it has a negative or infinite weight, as logits may, or too few weights above 0.
+ *
+ * @example
+ * tensor([0, 5, 0]).multinomial(2, new Generator(1), { replacement: true }); // [1, 1]
  */
 export function multinomial(
   weights: Tensor,

@@ -17,7 +17,12 @@ const LOG_SOFTMAX_GRADIENT = formula((g, total, x, y) => {
   return y.ifEqual(y, g.add(share), x.ifEqual(-Infinity, 0, NaN));
 });
 
-/** y = x - ln Σ eˣ along `dim`, and dx = g - eʸ·Σ g. */
+/**
+ * y = x - ln Σ eˣ along `dim`, and dx = g - eʸ·Σ g.
+ *
+ * @example
+ * tensor([3, 3]).logSoftmax(); // [-0.693, -0.693]
+ */
 export function logSoftmax(x: Tensor, dim = -1): Tensor {
   const axis = axisOf("softmax", x.shape, dim);
   // Shifting changes nothing but the rounding: 1e8 + ln 2 is not a float32.
@@ -29,7 +34,12 @@ export function logSoftmax(x: Tensor, dim = -1): Tensor {
   return differentiable(y, [x], backward, { name: "logSoftmax" });
 }
 
-/** eˣ / Σ eˣ along `dim`: shares that add up to 1. */
+/**
+ * eˣ / Σ eˣ along `dim`: shares that add up to 1.
+ *
+ * @example
+ * tensor([0, 0, -Infinity]).softmax(); // [0.5, 0.5, 0]
+ */
 export function softmax(x: Tensor, dim = -1): Tensor {
   return exp(logSoftmax(x, dim));
 }
@@ -66,7 +76,12 @@ export interface RmsNormOptions {
   eps?: number;
 }
 
-/** y = x / √(mean(x²) + eps) over the last dim, and dx = (g - y·mean(g·y)) / √(…). */
+/**
+ * y = x / √(mean(x²) + eps) over the last dim, and dx = (g - y·mean(g·y)) / √(…).
+ *
+ * @example
+ * tensor([1, 7]).rmsNorm(); // [0.2, 1.4]
+ */
 export function rmsNorm(x: Tensor, options: RmsNormOptions = {}): Tensor {
   const { weight, eps } = withDefaults("rmsNorm", options, {
     weight: undefined,
@@ -109,7 +124,12 @@ export interface LayerNormOptions {
 
 const NORM_DEFAULTS = { weight: undefined, bias: undefined, eps: 1e-5 };
 
-/** `rmsNorm` of x less its mean, over the last dim, then times `weight` and plus `bias`. */
+/**
+ * `rmsNorm` of x less its mean, over the last dim, then times `weight` and plus `bias`.
+ *
+ * @example
+ * tensor([1, 7]).layerNorm(); // [-1, 1]
+ */
 export function layerNorm(x: Tensor, options: LayerNormOptions = {}): Tensor {
   const { weight, bias, eps } = withDefaults("layerNorm", options, NORM_DEFAULTS);
   const last = [axisOf("layerNorm", x.shape, -1)];
@@ -135,7 +155,13 @@ export function layerNorm(x: Tensor, options: LayerNormOptions = {}): Tensor {
   return differentiable(y, [x, w, b], backward, { name: "layerNorm", saved: [mean, scale], plain });
 }
 
-/** `layerNorm` of [batch, channels, ...] over each of `groups` runs of channels, with all their pixels. */
+/**
+ * `layerNorm` of [batch, channels, ...] over each of `groups` runs of channels, with all their
+ * pixels.
+ *
+ * @example
+ * tensor([[1, 7, 20, 10]]).groupNorm(2); // [[-1, 1, 1, -1]]
+ */
 export function groupNorm(x: Tensor, groups: number, options: LayerNormOptions = {}): Tensor {
   const { weight, bias, eps } = withDefaults("groupNorm", options, NORM_DEFAULTS);
   const [batch, channels, ...pixels] = x.shape;

@@ -52,7 +52,12 @@ function padAlong(x: Tensor, axis: number, before: number, after: number, mode: 
   return indexSelect(x, axis, sources);
 }
 
-/** `amounts` is [before, after] for the last dim, then for the one before it. Below 0, it cuts. */
+/**
+ * `amounts` is [before, after] for the last dim, then for the one before it. Below 0, it cuts.
+ *
+ * @example
+ * tensor([1, 2, 3]).pad([1, 0], { mode: "circular" }); // [3, 1, 2, 3]
+ */
 export function pad(x: Tensor, amounts: readonly number[], options: PadOptions = {}): Tensor {
   const { mode, value } = withDefaults("pad", options, { mode: "constant" as const, value: 0 });
   checkChoice("pad", "mode", mode, ["constant", ...Object.keys(SOURCES)]);

@@ -109,17 +109,32 @@ function inOneRow(
   return squeeze(pool(op, unsqueeze(x, -2), [1, size], { ...options, ...sliding }), -2);
 }
 
-/** The largest value in each window of images [..., height, width]. */
+/**
+ * The largest value in each window of images [..., height, width].
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).maxPool2d(2); // [[4]]
+ */
 export function maxPool2d(x: Tensor, kernelSize: Pair, options: MaxPoolOptions = {}): Tensor {
   return maxPool("maxPool2d", x, kernelSize, withDefaults("maxPool2d", options, MAX_POOL_DEFAULTS));
 }
 
-/** The mean of each window of images [..., height, width]. */
+/**
+ * The mean of each window of images [..., height, width].
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).avgPool2d(2); // [[2.5]]
+ */
 export function avgPool2d(x: Tensor, kernelSize: Pair, options: AvgPoolOptions = {}): Tensor {
   return avgPool("avgPool2d", x, kernelSize, withDefaults("avgPool2d", options, AVG_POOL_DEFAULTS));
 }
 
-/** The largest value in each window of signals [..., length]. */
+/**
+ * The largest value in each window of signals [..., length].
+ *
+ * @example
+ * tensor([1, 3, 2]).maxPool1d(2, { ceilMode: true }); // [3, 2]
+ */
 export function maxPool1d(
   x: Tensor,
   kernelSize: number,
@@ -129,7 +144,12 @@ export function maxPool1d(
   return inOneRow(maxPool, "maxPool1d", x, kernelSize, settings);
 }
 
-/** The mean of each window of signals [..., length]. */
+/**
+ * The mean of each window of signals [..., length].
+ *
+ * @example
+ * tensor([1, 3, 2]).avgPool1d(2, { stride: 1 }); // [2, 2.5]
+ */
 export function avgPool1d(
   x: Tensor,
   kernelSize: number,

@@ -26,7 +26,13 @@ const POWER = formula((x, y) => {
   return y.ifEqual(y.round(), y.abs().ifLess(32, small, signed), x.ifLess(0, NaN, size));
 });
 
-/** `base` to the power of `exponent`. A negative base needs a whole exponent, and gives NaN otherwise. */
+/**
+ * `base` to the power of `exponent`. A negative base needs a whole exponent, and gives NaN
+ * otherwise.
+ *
+ * @example
+ * tensor([2, 3]).pow(3); // [8, 27]
+ */
 export function pow(base: Operand, exponent: Operand): Tensor {
   const y = map(POWER, [base, exponent], "pow");
   // At a base of 0, the factors 0⁻¹ and ln 0 are always multiplied by 0. A 1 keeps out the NaN.

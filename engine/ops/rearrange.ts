@@ -17,8 +17,13 @@ import {
   transpose,
 } from "./views.ts";
 
-/** A copy with the order reversed along each of `dims`. */
-export function flip(x: Tensor, dims: Dims, ...extra: []): Tensor {
+/**
+ * A copy with the order reversed along each of `dims`.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).flip([1]); // [[2, 1], [4, 3]]
+ */
+export function flip(x: Tensor, dims: Dims, /** @hidden */ ...extra: []): Tensor {
   refuseExtra("flip", extra, "several dims go in a list, as in [0, 1]");
   if (dims === undefined) throw new TypeError("flip needs its dims, as in flip([0, 1])");
   const axes = axesOf("flip", x, dims);
@@ -29,6 +34,9 @@ export function flip(x: Tensor, dims: Dims, ...extra: []): Tensor {
 /**
  * Moves the entries along each of `dims` by its shift. What leaves at one end comes back at the
  * other. With no `dims`, it moves the flattened tensor.
+ *
+ * @example
+ * tensor([1, 2, 3]).roll(1, 0); // [3, 1, 2]
  */
 export function roll(x: Tensor, shifts: number | readonly number[], dims?: Dims): Tensor {
   if (dims === undefined) return reshape(roll(flatten(x), shifts, 0), x.shape);
@@ -46,7 +54,12 @@ export function roll(x: Tensor, shifts: number | readonly number[], dims?: Dims)
   }, x);
 }
 
-/** `k` quarter turns, from the first of `dims` towards the second: for a matrix, anticlockwise. */
+/**
+ * `k` quarter turns, from the first of `dims` towards the second: for a matrix, anticlockwise.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).rot90(); // [[2, 4], [1, 3]]
+ */
 export function rot90(x: Tensor, k = 1, dims: readonly number[] = [0, 1]): Tensor {
   const axes = axesOf("rot90", x, dims);
   if (axes.length !== 2 || !Number.isInteger(k)) {
@@ -60,7 +73,12 @@ export function rot90(x: Tensor, k = 1, dims: readonly number[] = [0, 1]): Tenso
   return turns % 2 === 0 ? flipped : transpose(flipped, first, second);
 }
 
-/** Tiles `x`, with a count of copies for each dim. Further counts, in front, add dims. */
+/**
+ * Tiles `x`, with a count of copies for each dim. Further counts, in front, add dims.
+ *
+ * @example
+ * tensor([1, 2]).repeat([2, 2]); // [[1, 2, 1, 2], [1, 2, 1, 2]]
+ */
 export function repeat(x: Tensor, counts: readonly number[]): Tensor {
   const added = checkList("repeat", counts).length - x.ndim;
   if (added < 0) {

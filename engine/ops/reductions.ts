@@ -39,7 +39,12 @@ function reduction(op: string, fold: (x: Tensor, axes: number[]) => Tensor): Red
   };
 }
 
-/** The total along `dim`, or of everything. An empty list of dims folds none. */
+/**
+ * The total along `dim`, or of everything. An empty list of dims folds none.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).sum(1, true); // [[3], [7]]
+ */
 export function sum(x: Tensor, dim?: Dims, keepdim: Keepdim = false): Tensor {
   const axes = axesOf("sum", x, dim);
   const kept = reduce(SUM, IDENTITY, [x], axes);
@@ -47,7 +52,12 @@ export function sum(x: Tensor, dim?: Dims, keepdim: Keepdim = false): Tensor {
   return differentiable(finish("sum", kept, axes, keepdim), [x], backward, { name: "sum" });
 }
 
-/** The average along `dim`, or of everything. */
+/**
+ * The average along `dim`, or of everything.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).mean(0); // [2, 3]
+ */
 export function mean(x: Tensor, dim?: Dims, keepdim: Keepdim = false): Tensor {
   const axes = axesOf("mean", x, dim);
   return div(sum(x, axes, keeps("mean", keepdim)), countAlong(x, axes));
@@ -62,13 +72,28 @@ function productAlong(x: Tensor, axis: number): Tensor {
   return productAlong(mul(front, back), axis);
 }
 
-/** The product along `dim`, or of everything. */
+/**
+ * The product along `dim`, or of everything.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).prod(1); // [2, 12]
+ */
 export const prod: Reduction = reduction("prod", (x, axes) => axes.reduce(productAlong, clone(x)));
 
-/** 1 if any entry along `dim`, or any at all, is not 0. Else 0. */
+/**
+ * 1 if any entry along `dim`, or any at all, is not 0. Else 0.
+ *
+ * @example
+ * tensor([[0, 1], [0, 0]]).any(1); // [1, 0]
+ */
 export const any: Reduction = reduction("any", (x, axes) => ne(sum(ne(x, 0), axes, true), 0));
 
-/** 1 if no entry along `dim`, or none at all, is 0. Else 0. */
+/**
+ * 1 if no entry along `dim`, or none at all, is 0. Else 0.
+ *
+ * @example
+ * tensor([[0, 1], [1, 1]]).all(1); // [0, 1]
+ */
 export const all: Reduction = reduction("all", (x, axes) => eq(sum(eq(x, 0), axes, true), 0));
 
 export const MAX_OR_NAN: Fold = {
@@ -78,7 +103,12 @@ export const MAX_OR_NAN: Fold = {
 const IS_TOP = formula((x, top) => x.ifEqual(top, 1, 0));
 const SHARE_OF_TOP = formula((g, x, top, ties) => x.ifEqual(top, g.div(ties), 0));
 
-/** The largest value along `dim`, or of all. Ties share the gradient equally. */
+/**
+ * The largest value along `dim`, or of all. Ties share the gradient equally.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).amax(1); // [2, 4]
+ */
 export const amax: Reduction = reduction("amax", (x, axes) => {
   const top = reduce(MAX_OR_NAN, IDENTITY, [x], axes);
   const backward = (g: Tensor): Tensor[] => [
@@ -87,7 +117,12 @@ export const amax: Reduction = reduction("amax", (x, axes) => {
   return differentiable(top, [x], backward, { name: "amax" });
 });
 
-/** The smallest value along `dim`, or of all. Ties share the gradient equally. */
+/**
+ * The smallest value along `dim`, or of all. Ties share the gradient equally.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).amin(); // 1
+ */
 export const amin: Reduction = reduction("amin", (x, axes) => neg(amax(neg(x), axes, true)));
 
 export const MIN: Fold = { start: Infinity, combine: formula((least, x) => least.min(x)) };
@@ -107,12 +142,22 @@ function firstMaximum(op: string, x: Tensor, dim: number | undefined, keepdim: K
   return finish(op, first, [axis], keepdim);
 }
 
-/** The index of the first maximum, or of the first NaN. With no `dim`, in the flattened tensor. */
+/**
+ * The index of the first maximum, or of the first NaN. With no `dim`, in the flattened tensor.
+ *
+ * @example
+ * tensor([1, 5, 5]).argmax(); // 1
+ */
 export function argmax(x: Tensor, dim?: number, keepdim: Keepdim = false): Tensor {
   return firstMaximum("argmax", x.detach(), dim, keepdim);
 }
 
-/** The index of the first minimum, or of the first NaN. With no `dim`, in the flattened tensor. */
+/**
+ * The index of the first minimum, or of the first NaN. With no `dim`, in the flattened tensor.
+ *
+ * @example
+ * tensor([[1, 2], [3, 4]]).argmin(1); // [0, 0]
+ */
 export function argmin(x: Tensor, dim?: number, keepdim: Keepdim = false): Tensor {
   return firstMaximum("argmin", neg(x.detach()), dim, keepdim);
 }
@@ -139,7 +184,12 @@ export function logTotalOf(x: Tensor, axes: number[]): { top: Tensor; logTotal: 
   return { top, logTotal: differentiable(logTotal, [x, top], backward, { name: "logsumexp" }) };
 }
 
-/** ln Σ eˣ. An entry of -∞ adds nothing and gets gradient 0, even if all of them are. */
+/**
+ * ln Σ eˣ. An entry of -∞ adds nothing and gets gradient 0, even if all of them are.
+ *
+ * @example
+ * tensor([0, 0, -Infinity]).logsumexp(); // 0.693
+ */
 export const logsumexp: Reduction = reduction("logsumexp", (x, axes) => {
   const { top, logTotal } = logTotalOf(x, axes);
   return add(logTotal, map(OFFSET, [top]));

@@ -85,7 +85,12 @@ function firstSorted(
   return { values: gather(x, axis, indices), indices };
 }
 
-/** Sorts along `dim`. Equal values keep their order, and a NaN counts as the largest. */
+/**
+ * Sorts along `dim`. Equal values keep their order, and a NaN counts as the largest.
+ *
+ * @example
+ * tensor([3, 1, 2]).sort().indices; // [1, 2, 0]
+ */
 export function sort(
   x: Tensor,
   dim = -1,
@@ -95,7 +100,12 @@ export function sort(
   return firstSorted("sort", x, dim, descending);
 }
 
-/** The `k` largest along `dim`, largest first; or the smallest, with `{ largest: false }`. */
+/**
+ * The `k` largest along `dim`, largest first; or the smallest, with `{ largest: false }`.
+ *
+ * @example
+ * tensor([3, 1, 2]).topk(2).values; // [3, 2]
+ */
 export function topk(
   x: Tensor,
   k: number,

@@ -27,7 +27,12 @@ function meanSquare(op: string, x: Tensor, dim: Dims | undefined, options: Sprea
   return div(squares, Math.max(0, countAlong(x, axes) - correction));
 }
 
-/** The variance. `var` is a reserved word, so use the method, or import it under another name. */
+/**
+ * The variance. `var` is a reserved word, so use the method, or import it under another name.
+ *
+ * @example
+ * tensor([1, 3]).var(0, { correction: 0 }); // 1
+ */
 function variance(x: Tensor, dim?: Dims, options: SpreadOptions = {}): Tensor {
   return meanSquare("var", x, dim, options);
 }
@@ -41,12 +46,22 @@ const root = elementwise(
   (g, _x, y) => [y.ifEqual(0, 0, g.div(y.add(y)))],
 );
 
-/** The standard deviation. */
+/**
+ * The standard deviation.
+ *
+ * @example
+ * tensor([1, 3, 5]).std(); // 2
+ */
 export function std(x: Tensor, dim?: Dims, options: SpreadOptions = {}): Tensor {
   return root(meanSquare("std", x, dim, options));
 }
 
-/** (Σ |x|ᵖ)^(1/p) along `dim`, or of everything. `p` may be infinite, and "fro" is 2. */
+/**
+ * (Σ |x|ᵖ)^(1/p) along `dim`, or of everything. `p` may be infinite, and "fro" is 2.
+ *
+ * @example
+ * tensor([[3, 4], [0, 1]]).norm(2, 1); // [5, 1]
+ */
 export function norm(
   x: Tensor,
   p: number | "fro" = 2,

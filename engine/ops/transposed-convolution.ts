@@ -70,7 +70,13 @@ function paint(
   return bias ? add(y, reshape(bias, [outputs, 1, 1])) : y;
 }
 
-/** Enlarges images [batch, in, height, width] with filters [in, out / groups, height, width]. */
+/**
+ * Enlarges images [batch, in, height, width] with filters [in, out / groups, height, width].
+ *
+ * @example
+ * const [images, filters] = [ones([1, 4, 8, 8]), ones([4, 2, 2, 2])];
+ * images.convTranspose2d(filters, undefined, { stride: 2 }).shape; // [1, 2, 16, 16]
+ */
 export function convTranspose2d(
   x: Tensor,
   weight: Tensor,
@@ -82,7 +88,12 @@ export function convTranspose2d(
   return paint("convTranspose2d", x, weight, bias, settings);
 }
 
-/** Lengthens signals [batch, in, length] with filters [in, out / groups, size]. */
+/**
+ * Lengthens signals [batch, in, length] with filters [in, out / groups, size].
+ *
+ * @example
+ * tensor([[1, 2]]).convTranspose1d(ones([1, 1, 2])); // [[1, 3, 2]]
+ */
 export function convTranspose1d(
   x: Tensor,
   weight: Tensor,

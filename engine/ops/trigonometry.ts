@@ -25,14 +25,24 @@ function turn(x: Expr, quarters: number): Expr {
   return x.abs().ifLess(1048576, value, NaN);
 }
 
-/** The sine, for |x| below 2²⁰. Further out, where floats are 1/8 apart or more, it is NaN. */
+/**
+ * The sine, for |x| below 2²⁰. Further out, where floats are 1/8 apart or more, it is NaN.
+ *
+ * @example
+ * tensor([0, 1]).sin(); // [0, 0.841]
+ */
 export const sin: (x: Tensor) => Tensor = elementwise(
   "sin",
   (x) => turn(x, 0),
   (g, x) => [g.mul(turn(x, 1))],
 );
 
-/** The cosine, over the same range as `sin`. */
+/**
+ * The cosine, over the same range as `sin`.
+ *
+ * @example
+ * tensor([0, 1]).cos(); // [1, 0.54]
+ */
 export const cos: (x: Tensor) => Tensor = elementwise(
   "cos",
   (x) => turn(x, 1),

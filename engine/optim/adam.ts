@@ -14,13 +14,19 @@ import { pointToOptions } from "./spellings.ts";
 export interface AdamWOptions {
   /** The learning rate. The default is 0.001. */
   lr: number;
-  /** How much of the mean gradient, and of its mean square, a step keeps. The default is [0.9, 0.999]. */
+  /**
+   * How much of the mean gradient, and of its mean square, a step keeps. The default is [0.9,
+   * 0.999].
+   */
   betas: readonly [number, number];
   /** Keeps the divisor above 0. The default is 1e-8. */
   eps: number;
   /** How hard the weights are pulled towards 0. The default is 0 for Adam, and 0.01 for AdamW. */
   weightDecay: number;
-  /** Whether decay shrinks the weights itself, or is added to the gradient. The default is true for AdamW alone. */
+  /**
+   * Whether decay shrinks the weights itself, or is added to the gradient. The default is true for
+   * AdamW alone.
+   */
   decoupledWeightDecay?: boolean;
   /** Whether to divide by the largest mean square so far. The default is false. */
   amsgrad?: boolean;
@@ -45,7 +51,15 @@ const STEP = formula((parameter, mean, meanSquare, decay, stepSize, unbias, eps)
   parameter.mul(decay).sub(mean.mul(stepSize).div(meanSquare.sqrt().mul(unbias).add(eps))),
 );
 
-/** Steps each weight by its mean gradient over that gradient's usual size. */
+/**
+ * Steps each weight by its mean gradient over that gradient's usual size.
+ *
+ * @example
+ * const w = tensor([3]).requiresGrad_();
+ * const optimizer = new Adam([w], { lr: 0.1 });
+ * await trainStep(optimizer, () => w.square().sum());
+ * w; // [2.9]
+ */
 export class Adam extends Optimizer {
   /** A schedule may change these between steps. */
   readonly options: AdamWOptions;
@@ -83,7 +97,15 @@ export class Adam extends Optimizer {
   }
 }
 
-/** `Adam`, where each step also shrinks the weights by `lr` times `weightDecay`. */
+/**
+ * `Adam`, where each step also shrinks the weights by `lr` times `weightDecay`.
+ *
+ * @example
+ * const w = tensor([3]).requiresGrad_();
+ * const optimizer = new AdamW([w], { lr: 0.1, weightDecay: 0.5 });
+ * await trainStep(optimizer, () => w.square().sum());
+ * w; // [2.75]
+ */
 export class AdamW extends Adam {
   constructor(parameters: readonly Tensor[], options: Partial<AdamWOptions> = {}) {
     const defaults = { ...DEFAULTS, weightDecay: 0.01, decoupledWeightDecay: true };

@@ -12,11 +12,22 @@ import type { Tensor } from "../tensor.ts";
 
 /** For `AveragedModel`. */
 export interface AveragedModelOptions {
-  /** How much of the average an update keeps, such as 0.999. By default all updates count equally. */
+  /**
+   * How much of the average an update keeps, such as 0.999. By default all updates count equally.
+   */
   decay?: number;
 }
 
-/** Keeps a second model, `module`, at the average of the weights that it is shown. */
+/**
+ * Keeps a second model, `module`, at the average of the weights that it is shown.
+ *
+ * @example
+ * const [model, average] = [new RMSNorm(1), new AveragedModel(new RMSNorm(1), { decay: 0.9 })];
+ * average.updateParameters(model);
+ * noGrad(() => model.weight.copy_(2));
+ * average.updateParameters(model);
+ * average.module.weight; // [1.1]
+ */
 export class AveragedModel<Model extends Module = Module> extends Module {
   /** How many updates there have been. */
   readonly nAveraged: Tensor = zeros([]);
@@ -24,7 +35,9 @@ export class AveragedModel<Model extends Module = Module> extends Module {
   readonly module: Model;
   readonly #decay: number | undefined;
 
-  /** `module` is a second model, built as the one that is trained was. Its weights are overwritten. */
+  /**
+   * `module` is a second model, built as the one that is trained was. Its weights are overwritten.
+   */
   constructor(module: Model, options: AveragedModelOptions = {}) {
     super();
     const { decay } = withDefaults("AveragedModel", options, { decay: undefined });

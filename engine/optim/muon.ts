@@ -44,7 +44,15 @@ const DEFAULTS: MuonOptions = {
 const MIX = formula((a, x, b, y) => a.mul(x).add(b.mul(y)));
 const TO_UNIT_NORM = formula((x, squares, eps) => x.div(squares.sqrt().max(eps)));
 
-/** For matrices only. Give the other parameters to an `AdamW`. */
+/**
+ * For matrices only. Give the other parameters to an `AdamW`.
+ *
+ * @example
+ * const w = tensor([[3]]).requiresGrad_();
+ * const optimizer = new Muon([w], { lr: 0.1, weightDecay: 0 });
+ * await trainStep(optimizer, () => w.square().sum());
+ * w; // [[2.93]]
+ */
 export class Muon extends Optimizer {
   /** A schedule may change these between steps. */
   readonly options: MuonOptions;

@@ -55,7 +55,7 @@ export abstract class LRScheduler {
   }
 
   /** Call it after each step of the optimiser, or after each epoch. */
-  step(...extra: []): void {
+  step(/** @hidden */ ...extra: []): void {
     refuseExtra("step", extra, "to jump, set schedule.lastEpoch");
     const { options } = this.optimizer;
     options.lr = this.advance(options.lr, ++this.#lastEpoch, this.#initialLr);
@@ -79,12 +79,19 @@ export abstract class LRScheduler {
   }
 }
 
-/** Sets the rate to the optimiser's first rate times `factor(step)`, whatever the present one is. */
+/**
+ * Sets the rate to the optimiser's first rate times `factor(step)`, whatever the present one is.
+ *
+ * @example
+ * const optimizer = new SGD([], { lr: 1 });
+ * new LambdaLR(optimizer, (step) => 1 / (step + 1)).step();
+ * optimizer.options.lr; // 0.5
+ */
 export class LambdaLR extends LRScheduler {
   constructor(
     optimizer: HasRate,
     factor: (step: number, initialRate: number) => number,
-    ...extra: []
+    /** @hidden */ ...extra: []
   ) {
     refuseExtra("LambdaLR", extra, TO_RESUME);
     if (typeof factor !== "function") {
@@ -94,7 +101,14 @@ export class LambdaLR extends LRScheduler {
   }
 }
 
-/** Multiplies the rate by `gamma` every `stepSize` steps. The default `gamma` is 0.1. */
+/**
+ * Multiplies the rate by `gamma` every `stepSize` steps. The default `gamma` is 0.1.
+ *
+ * @example
+ * const optimizer = new SGD([], { lr: 1 });
+ * new StepLR(optimizer, 1, { gamma: 0.5 }).step();
+ * optimizer.options.lr; // 0.5
+ */
 export class StepLR extends LRScheduler {
   constructor(optimizer: HasRate, stepSize: number, options: { gamma?: number } = {}) {
     checkNumber("StepLR", "the number of steps", stepSize, { above: 0 });
@@ -119,7 +133,14 @@ export interface LinearLROptions {
   totalIters?: number;
 }
 
-/** Scales the rate by a factor that moves in a straight line, as for a warm-up. */
+/**
+ * Scales the rate by a factor that moves in a straight line, as for a warm-up.
+ *
+ * @example
+ * const optimizer = new SGD([], { lr: 1 });
+ * new LinearLR(optimizer, { startFactor: 0.2, totalIters: 2 }).step();
+ * optimizer.options.lr; // 0.6
+ */
 export class LinearLR extends LRScheduler {
   constructor(optimizer: HasRate, options: LinearLROptions = {}) {
     const defaults = { startFactor: 1 / 3, endFactor: 1, totalIters: 5 };
@@ -136,7 +157,15 @@ export class LinearLR extends LRScheduler {
   }
 }
 
-/** Half a cosine wave, from the present rate down to `etaMin` in `tMax` steps. The default `etaMin` is 0. */
+/**
+ * Half a cosine wave, from the present rate down to `etaMin` in `tMax` steps. The default `etaMin`
+ * is 0.
+ *
+ * @example
+ * const optimizer = new SGD([], { lr: 1 });
+ * new CosineAnnealingLR(optimizer, 3).step();
+ * optimizer.options.lr; // 0.75
+ */
 export class CosineAnnealingLR extends LRScheduler {
   constructor(optimizer: HasRate, tMax: number, options: { etaMin?: number } = {}) {
     checkNumber("CosineAnnealingLR", "the number of steps", tMax, { above: 0 });
@@ -156,13 +185,22 @@ export class CosineAnnealingLR extends LRScheduler {
   }
 }
 
-/** One schedule after another, such as a warm-up and a decay. Each begins at the first rate. */
+/**
+ * One schedule after another, such as a warm-up and a decay. Each begins at the first rate.
+ *
+ * @example
+ * const optimizer = new SGD([], { lr: 1 });
+ * const parts = [new LinearLR(optimizer, { totalIters: 2 }), new CosineAnnealingLR(optimizer, 3)];
+ * const schedule = new SequentialLR(optimizer, parts, [2]);
+ * for (let step = 0; step < 3; step++) schedule.step();
+ * optimizer.options.lr; // 0.75
+ */
 export class SequentialLR extends LRScheduler {
   constructor(
     optimizer: HasRate,
     schedules: readonly LRScheduler[],
     milestones: readonly number[],
-    ...extra: []
+    /** @hidden */ ...extra: []
   ) {
     refuseExtra("SequentialLR", extra, TO_RESUME);
     const starts = [0, ...milestones];

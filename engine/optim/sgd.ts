@@ -37,7 +37,15 @@ const DEFAULTS: Required<SGDOptions> = {
 
 const PLUS_SOME = formula((x, share, y) => x.add(share.mul(y)));
 
-/** Steps each weight against its gradient. */
+/**
+ * Steps each weight against its gradient.
+ *
+ * @example
+ * const w = tensor([3]).requiresGrad_();
+ * const optimizer = new SGD([w], { lr: 0.1 });
+ * await trainStep(optimizer, () => w.square().sum());
+ * w; // [2.4]
+ */
 export class SGD extends Optimizer {
   /** A schedule may change these between steps. */
   readonly options: SGDOptions;

@@ -16,8 +16,20 @@ import type { Optimizer } from "./optimizer.ts";
 const ROOT = formula((x) => x.sqrt());
 const SHRINK = formula((g, norm, maxNorm) => g.mul(maxNorm.div(norm.add(1e-6)).min(1)));
 
-/** Scales the gradients so that their joint norm is at most `maxNorm`. Gives the norm before. */
-export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number, ...extra: []): Tensor {
+/**
+ * Scales the gradients so that their joint norm is at most `maxNorm`. Gives the norm before.
+ *
+ * @example
+ * const w = tensor([3, 4]).requiresGrad_();
+ * w.square().sum().backward();
+ * clipGradNorm([w], 1); // 10
+ * w.grad; // [0.6, 0.8]
+ */
+export function clipGradNorm(
+  parameters: readonly Tensor[],
+  maxNorm: number,
+  /** @hidden */ ...extra: []
+): Tensor {
   refuseExtra("clipGradNorm", extra, "it has only the 2-norm");
   if (maxNorm < 0)
     throw new RangeError(`clipGradNorm: a norm of ${maxNorm} would turn the gradients round`);
@@ -38,8 +50,13 @@ export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number, ...
 }
 
 /**
- * Computes the loss, steps the optimisers down its gradient, and gives the loss. With
- * `maxGradNorm` it clips the gradients first; by default it does not.
+ * Computes the loss, steps the optimisers down its gradient, and gives the loss. With `maxGradNorm`
+ * it clips the gradients first; by default it does not.
+ *
+ * @example
+ * const w = tensor(3).requiresGrad_();
+ * await trainStep(new SGD([w], { lr: 1 }), () => w.square(), { maxGradNorm: 1 }); // 9
+ * w; // 2
  */
 export async function trainStep(
   optimizers: Optimizer | readonly Optimizer[],
@@ -65,6 +82,11 @@ export async function trainStep(
 /**
  * One epoch: the indices from 0 to `count` - 1 in random order, cut into batches for `indexSelect`.
  * The last batch may be short, unless `dropLast` is set, which by default it is not.
+ *
+ * @example
+ * const batches = shuffledBatches(5, 2, new Generator(1));
+ * batches.length; // 3
+ * ones([5, 3]).indexSelect(0, batches[0]).shape; // [2, 3]
  */
 export function shuffledBatches(
   count: number,

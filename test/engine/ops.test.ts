@@ -1,11 +1,12 @@
+// The op table, on a device that defers its work. ops.slow.test.ts runs it on the other back ends.
 import { afterAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { useBackend } from "../../engine/mod.ts";
 import * as ops from "../../engine/ops/mod.ts";
 import stored from "../../fixtures/pytorch-ops.json";
-import { fastBackends } from "./backends.ts";
+import { checkBits } from "./check-bits.ts";
 import { checkOps, expectClose } from "./check-ops.ts";
-import { casesOf, evaluate, LENGTHS, secondDerivatives, sizeOf } from "./op-cases.ts";
+import { secondDerivatives } from "./op-cases.ts";
 import { OPS } from "./op-table.ts";
 import { opaque } from "./opaque.ts";
 
@@ -16,9 +17,7 @@ test("every op has a row in the table", () => {
 });
 
 const deferred = opaque({ fusesAttention: false });
-checkOps("reference", () => useBackend("reference"));
-checkOps("opaque", () => useBackend(deferred));
-for (const { label, select } of fastBackends([1])) checkOps(label, select);
+checkOps("opaque", () => useBackend(deferred), { runs: 12 });
 
 const differentiable = Object.keys(OPS).filter((name) => stored[name].cases[0].grads.some(Boolean));
 test.each(differentiable)("%s has PyTorch's second derivatives", async (name) => {
@@ -31,24 +30,4 @@ test.each(differentiable)("%s has PyTorch's second derivatives", async (name) =>
   }
 });
 
-test.each(Object.keys(OPS))("%s has the reference's bits on every CPU back end", async (name) => {
-  // Long enough to cross panels and to be divided among threads.
-  const lengths = fc.oneof(LENGTHS, fc.constantFrom(130, 521, 1100));
-  const affordable = ({ inputs }) => inputs.every(({ shape }) => sizeOf(shape) < 80000);
-  const property = fc.asyncProperty(casesOf(name, lengths).filter(affordable), async (example) => {
-    const hashes = new Set();
-    const reference = { select: () => useBackend("reference") };
-    const isSmall = example.inputs.every(({ shape }) => sizeOf(shape) < 5000);
-    for (const { select } of [...(isSmall ? [reference] : []), ...fastBackends([1, 3])]) {
-      await select();
-      const { value, grads } = await evaluate(name, example);
-      const arrays = [value, ...grads.filter(Boolean)];
-      // The sign and payload of a NaN are not specified.
-      hashes.add(
-        arrays.map((array) => Bun.hash(array.map((x) => (Number.isNaN(x) ? 1e30 : x)))).join(),
-      );
-    }
-    expect(hashes.size).toBe(1);
-  });
-  await fc.assert(property, { seed: 11, numRuns: 10 });
-});
+checkBits(fc.constantFrom(0, 1, 3, 8, 17, 33), { threadCounts: [1], runs: 5 });

@@ -236,6 +236,10 @@ export const CASES = {
 q * angles.cos() + torch.cat([-q[:, 3:], q[:, :3]], -1) * angles.sin()`,
     (x) => wave([2, 6]).rotary(x.cos(), x.sin(), { pairing: "halves" }),
   ),
+  "Rotary positions by `view_as_complex`": one(
+    "torch.view_as_real(torch.view_as_complex(wave(2, 3, 2)) * (1j * x).exp()).flatten(1)",
+    (x) => wave([2, 6]).rotary(x.cos(), x.sin(), { pairing: "adjacent" }),
+  ),
   "`cross_entropy`, `binary_cross_entropy_with_logits`, `mse_loss`, `kl_div`": one(
     "[y := F.cross_entropy(x, (-x).softmax(1), x[1].detach(), label_smoothing=0.2), gradient_of(y, x)]",
     (x) => {
@@ -366,6 +370,15 @@ optimizer.step()
 
   "`torch.load`, `load_state_dict`": Object.entries(OPTIMIZERS).map(fromTorch),
   "`torch.save`, `state_dict`": Object.entries(OPTIMIZERS).map(toTorch),
+  "`safetensors.torch.save`, `load`": [
+    {
+      write: () => e.encodeSafetensors({ x: e.tensor(X) }),
+      torch: `import safetensors.torch
+file.write(safetensors.torch.save({"y": -x}))
+[safetensors.torch.load(given.read())["x"], -x]`,
+      run: async (x, file) => [x, (await e.readSafetensors(file)).tensors.y],
+    },
+  ],
   "A schedule's `state_dict`": one(
     `first, second = [lr.CosineAnnealingLR(torch.optim.SGD([x], lr=rate), 9) for rate in (0.5, 0.1)]
 for _ in range(4): first.step()

@@ -5,6 +5,7 @@ import { toCamelCase } from "../../engine/plumbing/names.ts";
 import { layers, rates } from "../../fixtures/pytorch-layers.json";
 import trajectories from "../../fixtures/pytorch-optimizers.json";
 import stored from "../../fixtures/pytorch-page.json";
+import { listed, nearly } from "./listed.ts";
 import { OPS } from "./op-table.ts";
 import { ALL_CASES, CASES, X } from "./pytorch-cases.ts";
 
@@ -33,17 +34,6 @@ test("the page names every op, layer, optimiser and schedule", () => {
   expect(names.filter((name) => !words.includes(name))).toEqual([]);
 });
 
-async function listed(value) {
-  if (value instanceof e.Tensor) return value.tolist();
-  if (Array.isArray(value)) return Promise.all(value.map(listed));
-  return typeof value === "boolean" ? Number(value) : value;
-}
-
-function nearly(value) {
-  if (Array.isArray(value)) return value.map(nearly);
-  return typeof value === "number" ? expect.closeTo(value, 4) : value;
-}
-
 test.each(ALL_CASES.map((each, i) => ({ ...each, expected: stored[i] })))(
   "$row: case %# gives PyTorch's values",
   async ({ torch, run, write, expected }) => {
@@ -52,6 +42,6 @@ test.each(ALL_CASES.map((each, i) => ({ ...each, expected: stored[i] })))(
     // PyTorch was shown the very bytes that we write now.
     if (write) expect(Bun.SHA256.hash(await write(), "hex")).toBe(expected.givenHash);
     const found = await run(e.tensor(X).requiresGrad_(), Uint8Array.fromBase64(expected.file));
-    expect(await listed(found)).toEqual(nearly(expected.answer));
+    expect(await listed(found)).toEqual(nearly(expected.answer, 4));
   },
 );
