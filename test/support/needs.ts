@@ -1,17 +1,14 @@
-/** Tests that need outside data or programs skip on a user's machine, and fail in CI. */
+/** Tests that need outside data or programs skip where those are missing. .ci/run fails on any skip. */
 import { test } from "bun:test";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 
 /** `needs(found, "a Vulkan driver")("name", body)` is `test` if `found`, and otherwise says why not. */
 export function needs(found: unknown, what: string) {
-  return (name: string, body: () => unknown) => {
-    if (found) return test(name, async () => void (await body()));
-    if (process.env.CI !== "true") return test.skip(`${name} (needs ${what})`, () => {});
-    return test(name, () => {
-      throw new Error(`this test needs ${what}, and none may skip in CI`);
-    });
-  };
+  return (name: string, body: () => unknown) =>
+    found
+      ? test(name, async () => void (await body()))
+      : test.skip(`${name} (needs ${what})`, () => {});
 }
 
 function folderFrom(variable: string) {
