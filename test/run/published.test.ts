@@ -200,6 +200,8 @@ testWithPrograms("git")(
     expect([code, readdirSync(out).length]).toEqual([0, 2]);
     rmSync(join(root, "bun.lock"));
     expect(await obstacles("0.2.0")).toContain("No lock file");
+    writeFileSync(join(root, "package.json"), "{,}");
+    expect((await publish(result, out)).obstacles.join()).toContain("package.json: line 1");
   },
 );
 

@@ -3,7 +3,9 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { gridFromRows, gridToRows } from "../../phases/arc/mod.ts";
+import { checkContents } from "../../phases/run/verifying/checks.ts";
 import { readPublished } from "../../phases/run/verifying/published.ts";
+import { ResultFolder } from "../../phases/run/verifying/result.ts";
 import { describeProgram, runProgram } from "../../phases/solver/mod.ts";
 import { readJson, rehash, testWithPrograms } from "../support/mod.ts";
 import { EACH_STORED, storedFaults, unpacked } from "./released.ts";
@@ -43,6 +45,7 @@ test.each([
   ["solve", "programs.jsonl", {}],
   ["solve", "report.html", {}],
   ["audit", "largest_jumps.csv", {}],
+  ["phase3e", "diagnostic_evidence.json", {}],
   ["mine", "report.html", {}],
   ["mine", "labels.csv", { rebuild: undefined }],
   ["mine", "commands.md", { rebuild: undefined }],
@@ -52,6 +55,17 @@ test.each([
   rehash(folder);
   const faults = faultsOf(await verified(folder, { script: scriptOf(name), change }));
   expect(faults).toContainEqual(expect.stringMatching(`^${file} .*is missing`));
+});
+
+test.each(["chart", "control"])("a stored result of %s tells which checkpoints it had", (name) => {
+  const folder = new ResultFolder(resultOf(name));
+  const leftOut = Object.keys(readJson(folder.path, "hashes.json")).filter(
+    (file) => !folder.has(file),
+  );
+  expect(leftOut.length).toBeGreaterThan(3);
+  expect(checkContents(folder, folder.manifest()).map((fault) => fault.split(" ")[0])).toEqual(
+    leftOut,
+  );
 });
 
 testWithPrograms("git")("a stored result verifies in a clone with Windows line ends", async () => {

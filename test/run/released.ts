@@ -37,5 +37,5 @@ export async function unpacked(commit) {
 /** To stay small, the fixtures leave out trained weights. */
 export const storedFaults = (verification) =>
   faultsOf(verification).filter(
-    (fault) => !/^checkpoints\/\w+\.safetensors is missing$/.test(fault),
+    (fault) => !/^checkpoints\/\w+\.safetensors .*is missing$/.test(fault),
   );

@@ -30,7 +30,8 @@ function adviceFor(name: string, source: string): string {
     `${name} is installed from ${source}, which only this machine has. Add it by a public git URL, or put its tarball at ${copy} and run:`,
     typedCommand(["bun", "remove", name]),
     typedCommand(["bun", "add", `./${copy}`]),
-    `${typedCommand(["git", "add", "--force", copy])}, and commit it with package.json and the lock file`,
+    typedCommand(["git", "add", "--force", copy]),
+    "Then commit, run the study again with --force, and publish again with --force.",
   ].join("\n    ");
 }
 

@@ -5,7 +5,7 @@
 import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { z } from "zod";
-import { InputError } from "../errors.ts";
+import { InputError, messageOf } from "../errors.ts";
 import { writeWhole } from "../executing/disk.ts";
 import { readJson, readText } from "../json.ts";
 import { commitmentOf, unamendedChanges } from "../provenance/amendments.ts";
@@ -163,7 +163,9 @@ export async function publish(
       throw new InputError(`${path} is of another run; replace it with --force`);
     }
   }
-  const obstacles = obstaclesToInstalling(folder.path, manifest);
+  const obstacles = await Promise.try(obstaclesToInstalling, folder.path, manifest).catch(
+    (error) => [`What it needs is unknown: ${messageOf(error)}`],
+  );
   mkdirSync(out, { recursive: true });
   for (const [file, text] of Object.entries(texts)) writeWhole(join(out, file), text);
   return { ...published, obstacles };

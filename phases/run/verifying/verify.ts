@@ -85,7 +85,9 @@ async function checkRecord(
     ledger.compare("manifest", { files: written.files }, "in the folder");
   });
   if (!written.files) {
-    result.notes.push("Not checked: whether any other file was deleted. This result lists none.");
+    result.notes.push(
+      "Not checked: whether any other file was deleted, since this result is too old to list its files.",
+    );
   }
   await check("manifest", "it agrees with itself and with the receipt", () =>
     checkManifest(ledger, written, study, code),
@@ -174,7 +176,7 @@ export async function verify(path: string, options: VerifyOptions): Promise<Veri
   folder.refuseLaterFormat();
   const result: Verification = { passed: true, checks: [], gates: [], code_changes: [], notes: [] };
   const files = await checkFiles(folder).catch((error) => [messageOf(error)]);
-  record(result, "files", "every file matches hashes.json; none is missing or added", files);
+  record(result, "files", "they are those of hashes.json, and match it", files);
   const read = <Value>(name: string, open: () => Value) =>
     Promise.try(open).catch(
       (error) => void record(result, name, "it is whole", [messageOf(error)]),
