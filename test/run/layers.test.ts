@@ -67,6 +67,44 @@ test("imports go one way, and into a library only through its mod.ts", () => {
   expect(faults).toEqual([]);
 });
 
+/** The study library's layers, lowest first. Each may import those before it. */
+const LAYERS = [
+  ...["errors.ts", "json.ts", "judging", "reporting", "defining", "provenance", "executing"],
+  ...["cli.ts", "mod.ts", "verifying"],
+];
+
+test("the study library is in layers", () => {
+  const levelOf = (file) => LAYERS.indexOf(/^phases\/run\/([^/]+)/.exec(file)?.[1]);
+  const files = sources("phases/run/**/*.ts");
+  expect(files.filter((file) => levelOf(file) < 0)).toEqual([]);
+  const upwards = files.flatMap((file) =>
+    importsOf(file)
+      .filter((imported) => levelOf(imported) > levelOf(file))
+      .map((imported) => `${file} imports ${imported}`),
+  );
+  expect(upwards).toEqual([]);
+});
+
+/** Each chain of imports that comes back to where it began. */
+function cyclesIn(files, imports) {
+  const [cycles, done] = [[], new Set()];
+  function visit(file, path) {
+    if (path.includes(file)) cycles.push([...path.slice(path.indexOf(file)), file].join(" -> "));
+    else if (!done.has(file)) {
+      for (const imported of imports(file)) visit(imported, [...path, file]);
+      done.add(file);
+    }
+  }
+  for (const file of files) visit(file, []);
+  return cycles;
+}
+
+test("no file imports itself by way of others, not even for a type", () => {
+  expect(cyclesIn(["a"], (file) => ({ a: ["b"], b: ["a"] })[file])).toEqual(["a -> b -> a"]);
+  const imports = (file) => importsOf(file).filter((imported) => imported.endsWith(".ts"));
+  expect(cyclesIn(sources("{engine,phases}/**/*.ts"), imports)).toEqual([]);
+});
+
 test("fixtures/ imports nothing of phases/", () => {
   const imported = sources("fixtures/**/*.ts").flatMap((file) => importsOf(file));
   expect(imported.filter((file) => file.startsWith("phases/"))).toEqual([]);
