@@ -69,7 +69,7 @@ export function workersOption(): Option {
     .default(cores, "all");
 }
 
-/** `--estimate`, for a tool. A study gets it by setting `estimates`. */
+/** `--estimate`, for a tool. A study has it already. */
 export function estimateOption(): Option {
   const help = "print the time and memory that this would take, and run nothing";
   return new Option("--estimate", help).conflicts(["shard", "merge", "slurm"]);

@@ -23,10 +23,6 @@ export interface Study<Options = unknown> {
   engine?: boolean;
   /** Takes `--shard`, `--merge` and `--slurm`. Its plan then lists `shards`. */
   sharded?: boolean;
-  /** Its workers serve stage after stage, and start faster. No module may then keep a tensor. */
-  keepsWorkers?: boolean;
-  /** Takes `--estimate`. Its plan then has `estimate`. */
-  estimates?: boolean;
   /** Files and folders that are read and not imported. All that the script imports is implied. */
   code?: string[];
   /** Manifest field to frozen page, as in `{ spec_hash: "specs/mine.md" }`, from the project's root. */

@@ -7,10 +7,8 @@ import type { Run, Stage } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { mean, total } from "../judging/statistics.ts";
 import { toJson } from "../reporting/formats.ts";
-import { openBackend } from "./backend.ts";
 import type { Reading, Trial } from "./estimate-worker.ts";
-import { memoryBudget } from "./memory.ts";
-import { divideCores, type Machine, startWorker } from "./pool.ts";
+import { divideCores, type Machine, openMachine, startWorker } from "./pool.ts";
 import type { Prepared } from "./prepare.ts";
 import { formatDuration } from "./progress.ts";
 
@@ -148,14 +146,8 @@ class TrialRun implements Run {
 /** Tests give shorter `limits`. */
 export async function forecast(prepared: Prepared, limits = LIMITS): Promise<Forecast> {
   const { study, plan, options } = prepared;
-  const backend = await openBackend(options);
-  const machine = {
-    cores: options.workers,
-    memory: await memoryBudget(options),
-    backend: study.engine ? backend?.name : undefined,
-    arithmetic: backend?.arithmetic,
-  };
-  const run = new TrialRun(prepared, machine as Machine, limits);
+  const { machine } = await openMachine(options, study.engine);
+  const run = new TrialRun(prepared, machine, limits);
   const { stages, assumptions } = run;
   let isWhole = true;
   try {

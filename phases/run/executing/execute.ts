@@ -1,7 +1,6 @@
 /** Takes a prepared study along its route, and writes the result if the route reaches the end. */
 
 import { join } from "node:path";
-import type { BackendName } from "../../../engine/mod.ts";
 import type { Outcome, Rebuilt } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import type { Standing } from "../judging/standing.ts";
@@ -12,12 +11,10 @@ import { checkUnchanged, noting, Reads } from "../provenance/reads.ts";
 import { reportFiles } from "../reporting/files.ts";
 import { checkJson } from "../reporting/finite.ts";
 import { toJson } from "../reporting/formats.ts";
-import { openBackend } from "./backend.ts";
 import { checkReplaceable, lastCommitment, writeFolder } from "./folder.ts";
 import { checkReread } from "./journal.ts";
 import { makeManifest } from "./manifest.ts";
-import { memoryBudget } from "./memory.ts";
-import { dismiss, type Machine } from "./pool.ts";
+import { openMachine } from "./pool.ts";
 import { type Prepared, workOf } from "./prepare.ts";
 import { Halt, type Route, StageRunner } from "./stages.ts";
 
@@ -48,18 +45,10 @@ export function receiptOf({ receipt, gates }: Rebuilt) {
 /** Runs the study's stages. It ends in a `Halt` where the route stops short. */
 async function runStages(prepared: Prepared, route: Route, reasonNotToBind?: string) {
   const { study, options, watch } = prepared;
-  const backend = await openBackend(options);
-  const machine: Machine = {
-    cores: options.workers,
-    arithmetic: backend?.arithmetic,
-    memory: await memoryBudget(options),
-    backend: study.engine ? (backend?.name as BackendName) : undefined,
-    // Only the end of a worker frees its WebAssembly memory at a known time.
-    idle: study.keepsWorkers && backend?.name === "native" ? [] : undefined,
-  };
+  const { machine, backend } = await openMachine(options, study.engine);
   const [runner, reads] = [new StageRunner(prepared, route, machine), new Reads()];
   if (reasonNotToBind) runner.doesNotBind(reasonNotToBind);
-  const end = await noting(reads, () => runner.follow()).finally(() => dismiss(machine));
+  const end = await noting(reads, () => runner.follow());
   checkReread(watch, reads.files.keys());
   return { end, runner, backend, replaced: undefined };
 }

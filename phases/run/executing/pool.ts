@@ -1,11 +1,14 @@
 /** Does a stage's units on worker threads, or in this thread when one worker is enough. */
 import { join } from "node:path";
 import type { Arithmetic, BackendName } from "../../../engine/mod.ts";
+import type { SharedOptions } from "../defining/options.ts";
 import type { AnyStage, MemoryBudget } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { hasNodeModules, isInside, PACKAGE_ROOT } from "../provenance/project.ts";
 import { checkUnchanged, noting, Reads } from "../provenance/reads.ts";
+import { openBackend } from "./backend.ts";
 import type { Watch } from "./journal.ts";
+import { memoryBudget } from "./memory.ts";
 import { Progress } from "./progress.ts";
 import { type Assignment, type KeyedUnit, startJob } from "./unit.ts";
 import type { WorkFolder } from "./work.ts";
@@ -17,13 +20,6 @@ export interface Machine {
   /** The open back end, if the study has tensors. */
   backend?: BackendName;
   arithmetic?: Arithmetic;
-  /** Workers between stages. They keep their compiled code, which takes a second or two to make. */
-  idle?: Worker[];
-}
-
-/** Ends all of the idle workers but so many. */
-export function dismiss({ idle = [] }: Machine, kept = 0): void {
-  for (const worker of idle.splice(kept)) worker.terminate();
 }
 
 /** How many workers a stage of so many units gets, and how many threads each of them. */
@@ -31,6 +27,18 @@ export function divideCores({ cores, backend }: Machine, units: number, maxWorke
   // A GPU is one device, which one thread keeps busy.
   const workers = backend === "gpu" ? 1 : Math.max(1, Math.min(cores, units, maxWorkers));
   return { workers, threads: Math.floor(cores / workers) };
+}
+
+/** Opens the chosen back end, too. */
+export async function openMachine(options: SharedOptions, hasTensors = false) {
+  const backend = await openBackend(options);
+  const machine: Machine = {
+    cores: options.workers,
+    memory: await memoryBudget(options),
+    backend: hasTensors ? (backend?.name as BackendName) : undefined,
+    arithmetic: backend?.arithmetic,
+  };
+  return { machine, backend };
 }
 
 export function startWorker(script = new URL("./worker.ts", import.meta.url)): Worker {
@@ -54,13 +62,8 @@ function ask(worker: Worker, request: Request, onProgress?: (done: number) => vo
 }
 
 /** After a failure no unit starts, but those under way finish and are kept. */
-async function runWorker(
-  setup: Setup,
-  queue: KeyedUnit[],
-  progress: Progress,
-  idle?: Worker[],
-): Promise<void> {
-  const worker = idle?.pop() ?? startWorker();
+async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): Promise<void> {
+  const worker = startWorker();
   try {
     await ask(worker, { type: "start", ...setup });
     for (let next = queue.shift(); next; next = queue.shift()) {
@@ -71,11 +74,10 @@ async function runWorker(
     await ask(worker, { type: "stop" });
   } catch (error) {
     queue.length = 0;
-    worker.terminate();
     throw error;
+  } finally {
+    worker.terminate();
   }
-  if (idle) idle.push(worker);
-  else worker.terminate();
 }
 
 /**
@@ -115,11 +117,9 @@ export async function doUnits(
   const assignment = { stage: name, context, tuning, ...folders, watch };
   const { workers, threads } = divideCores(machine, units.length, maxWorkers);
   const wantsWorker = work.isSharded && !isOurs(stage) && maxWorkers !== 1 && backend !== "gpu";
-  const isHere = workers === 1 && !wantsWorker;
-  dismiss(machine, isHere ? 0 : workers);
   const [queue, progress] = [[...units], new Progress(name, units.length)];
   try {
-    if (isHere) return await doHere(stage, queue, assignment, progress);
+    if (workers === 1 && !wantsWorker) return await doHere(stage, queue, assignment, progress);
     const setup: Setup = {
       ...assignment,
       job: { module: stage.job.module, name: stage.job.name },
@@ -128,9 +128,7 @@ export async function doUnits(
       threads,
       weights: weights && (await (await import("../../../engine/mod.ts")).share(weights)),
     };
-    const running = Array.from({ length: workers }, () =>
-      runWorker(setup, queue, progress, machine.idle),
-    );
+    const running = Array.from({ length: workers }, () => runWorker(setup, queue, progress));
     const failure = (await Promise.allSettled(running)).find((end) => end.status === "rejected");
     if (failure) throw failure.reason;
   } finally {

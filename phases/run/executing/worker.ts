@@ -47,7 +47,6 @@ async function handle(request: Request): Promise<void> {
   } else if (request.type === "unit") {
     await doAndStore?.(request, (done) => reply({ type: "progress", done }));
   } else {
-    doAndStore = undefined; // With all that the job holds, while this waits for another stage.
     engine?.closeBackends();
   }
 }
