@@ -2,7 +2,8 @@
 
 import { IDENTITY, PLUS } from "./formula.ts";
 import { isGradEnabled, noGrad } from "./grad-mode.ts";
-import { Slot, scope } from "./memory.ts";
+import { scope } from "./memory.ts";
+import { Slot } from "./slot.ts";
 import { checkList } from "./plumbing/options.ts";
 import { checkFlows, checkResult, checkSeed } from "./plumbing/rule-checks.ts";
 import { fill, map, sumTo } from "./primitives.ts";

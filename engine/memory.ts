@@ -6,7 +6,6 @@
 
 import { makeRoom } from "./plumbing/collector.ts";
 import { Entry, scopes } from "./plumbing/ledger.ts";
-import type { Tensor } from "./tensor.ts";
 
 /** Something that lives for as long as it has a holder. */
 export class Resource {
@@ -88,25 +87,5 @@ export function within(opened: Disposable, compute?: () => unknown): unknown {
     return result instanceof Promise ? result.finally(close) : result;
   } finally {
     if (!(result instanceof Promise)) close();
-  }
-}
-
-/** One replaceable value, such as a growing cache, that lasts as long as the slot's own scope. */
-export class Slot<T extends Resource = Tensor> extends Resource {
-  #value: T | undefined;
-
-  constructor(value?: T) {
-    super();
-    this.value = value;
-  }
-
-  /** Setting it lets go of the value before. */
-  get value(): T | undefined {
-    return this.#value;
-  }
-
-  set value(next: T | undefined) {
-    this.exchange(this.#value, next);
-    this.#value = next;
   }
 }

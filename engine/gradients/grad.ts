@@ -5,7 +5,7 @@
 
 import { applyRule, differentiable, walkBack } from "../autodiff.ts";
 import { GradMode, isGradEnabled, noGrad } from "../grad-mode.ts";
-import { Slot } from "../memory.ts";
+import { Slot } from "../slot.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { tidy } from "../plumbing/tidy.ts";
 import { fill } from "../primitives.ts";

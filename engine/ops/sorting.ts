@@ -4,7 +4,8 @@
  */
 
 import { type Expr, formula } from "../formula.ts";
-import { Slot, scope } from "../memory.ts";
+import { scope } from "../memory.ts";
+import { Slot } from "../slot.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
 import { axisOf } from "../shape.ts";

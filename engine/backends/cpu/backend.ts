@@ -7,6 +7,7 @@ import { Attention } from "./attention.ts";
 import { Blocks } from "./blocks.ts";
 import { Formulas } from "./formulas.ts";
 import { Heap } from "./heap.ts";
+import { LONGEST_ARRAY, partsOf, reachOf } from "./large-views.ts";
 import type { Machine, Span, Target } from "./machine.ts";
 import { Products } from "./products.ts";
 import { openMachine } from "./targets.ts";
@@ -56,17 +57,23 @@ export class CpuBackend implements Backend<Span> {
   }
 
   /** The buffer's own memory, not a copy. */
-  floats({ address, bytes }: Span): Float32Array {
+  floats({ address, bytes }: Span, offset = 0, size = bytes / 4): Float32Array {
     if (this.#closed) throw new Error(`This tensor's ${this.name} back end has been closed`);
-    return this.machine.floats(address, bytes / 4);
+    if (size > LONGEST_ARRAY) {
+      throw new RangeError(
+        `JavaScript can see only 4 GiB of a tensor at once, and not ${size} floats. Ops have no ` +
+          "such limit, but to read it or look up its rows, take a part with narrow or split.",
+      );
+    }
+    return this.machine.floats(address + 4 * offset, size);
   }
 
   write(buffer: Span, values: Float32Array): void {
-    this.floats(buffer).set(values);
+    this.floats(buffer, 0, values.length).set(values);
   }
 
   async read(buffer: Span, offset: number, size: number): Promise<Float32Array> {
-    return this.floats(buffer).slice(offset, offset + size);
+    return this.floats(buffer, offset, size).slice();
   }
 
   map(formula: Formula, inputs: Input<Span>[], out: View<Span>): void {
@@ -82,11 +89,17 @@ export class CpuBackend implements Backend<Span> {
   }
 
   gather(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
-    gather(this.#onHost(source), axis, this.#onHost(index), this.#onHost(out));
+    for (const part of partsOf(source, axis, index, out)) {
+      const [table, indices, list] = part.map((view) => this.#onHost(view));
+      gather(table, axis, indices, list);
+    }
   }
 
   scatterAdd(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
-    scatterAdd(this.#onHost(source), axis, this.#onHost(index), this.#onHost(out));
+    for (const part of partsOf(out, axis, index, source)) {
+      const [table, indices, list] = part.map((view) => this.#onHost(view));
+      scatterAdd(list, axis, indices, table);
+    }
   }
 
   close(): void {
@@ -95,7 +108,7 @@ export class CpuBackend implements Backend<Span> {
     this.machine.close();
   }
 
-  #onHost({ buffer, shape, stride, offset }: View<Span>): View<Float32Array> {
-    return { buffer: this.floats(buffer), shape, stride, offset };
+  #onHost(view: View<Span>): View<Float32Array> {
+    return { ...view, buffer: this.floats(view.buffer, view.offset, reachOf(view)), offset: 0 };
   }
 }
