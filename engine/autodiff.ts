@@ -3,11 +3,11 @@
 import { IDENTITY, PLUS } from "./formula.ts";
 import { isGradEnabled, noGrad } from "./grad-mode.ts";
 import { scope } from "./memory.ts";
-import { Slot } from "./slot.ts";
 import { checkList } from "./plumbing/options.ts";
 import { checkFlows, checkResult, checkSeed } from "./plumbing/rule-checks.ts";
 import { fill, map, sumTo } from "./primitives.ts";
 import { broadcastStrides, type Shape, sameShape } from "./shape.ts";
+import { Slot } from "./slot.ts";
 import { type Backward, needsGrad, type Operand, type OpNotes, type Tensor } from "./tensor.ts";
 
 /**

@@ -125,10 +125,7 @@ function evaluateOver(shape: Shape, formula: Formula, inputs: Input<Floats>[]): 
   return evaluate(formula, loaded, sizeOf(shape));
 }
 
-export const reference: Backend<Floats> & {
-  floats(buffer: Floats): Floats;
-  arithmetic: Arithmetic;
-} = {
+export const reference: Backend<Floats> & { arithmetic: Arithmetic } = {
   name: "reference",
   description: "plain loops",
   arithmetic: "fused",
@@ -138,7 +135,7 @@ export const reference: Backend<Floats> & {
   free: () => {},
   write: (buffer, values) => buffer.set(values),
   read: async (buffer, offset, size) => buffer.slice(offset, offset + size),
-  floats: (buffer) => buffer,
+  floats: (buffer, offset = 0, size = buffer.length) => buffer.subarray(offset, offset + size),
 
   map: (formula, inputs, out) => store(out, evaluateOver(out.shape, formula, inputs)),
 

@@ -5,10 +5,10 @@
 
 import { applyRule, differentiable, walkBack } from "../autodiff.ts";
 import { GradMode, isGradEnabled, noGrad } from "../grad-mode.ts";
-import { Slot } from "../slot.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { tidy } from "../plumbing/tidy.ts";
 import { fill } from "../primitives.ts";
+import { Slot } from "../slot.ts";
 import { needsGrad, type Operand, Tensor } from "../tensor.ts";
 import { tensorsBehind } from "./graph.ts";
 

@@ -15,7 +15,9 @@ import { tensorsBehind } from "./graph.ts";
  * result again, so it draws only from the generator that it is handed. It has no second derivative.
  *
  * @example
- * const y = recompute(([x]) => block.forward(x), [x]);
+ * const x = tensor([1, 2]).requiresGrad_();
+ * recompute(([y]) => y.square().mul(3), [x]).sum().backward();
+ * x.grad; // [6, 12]
  */
 export function recompute(
   compute: (inputs: Tensor[], generator: Generator) => Tensor,

@@ -7,7 +7,7 @@ import type { Tensor } from "../tensor.ts";
 import { mul } from "./arithmetic.ts";
 import { attendInBlocks } from "./attention-blocks.ts";
 import { attendByTable, type Tables } from "./attention-table.ts";
-import { expand, reshape, unsqueeze } from "./views.ts";
+import { expand, flatten, reshape, unsqueeze } from "./views.ts";
 
 /** Which keys a query may see. PyTorch's `attn_mask` is `mask` if boolean, and else `bias`. */
 export interface AttentionOptions {
@@ -19,6 +19,8 @@ export interface AttentionOptions {
   isCausal?: boolean;
   /** Multiplies the scores. The default is 1 / √d. */
   scale?: number;
+  /** Lets k and v have fewer heads, in dim -3: consecutive query heads share one. The default is false. */
+  enableGqa?: boolean;
 }
 
 /**
@@ -48,13 +50,15 @@ export function scaledDotProductAttention(
     bias: undefined,
     isCausal: false,
     scale: 1 / Math.sqrt(width),
+    enableGqa: false,
   };
-  const { mask, bias, isCausal, scale } = withDefaults(op, options, defaults);
+  const { mask, bias, isCausal, scale, enableGqa } = withDefaults(op, options, defaults);
   if (q.ndim < 2 || k.ndim < 2 || k.shape.at(-1) !== width) {
     throw shapeError(op, q.shape, k.shape, "are not [..., queries, d] and [..., keys, d]");
   }
   const keys = k.shape[k.ndim - 2];
   if (v.shape.at(-2) !== keys) throw shapeError(op, k.shape, v.shape, "differ in their keys");
+  if (enableGqa) [k, v] = [withHeadsOf(q, k), withHeadsOf(q, v)];
   const batch = [q, k, v]
     .map(({ shape }) => shape.slice(0, -2))
     .reduce((a, b) => [...broadcastShapes(op, a, b)]);
@@ -76,6 +80,16 @@ export function scaledDotProductAttention(
   return scale > 0 && !bias
     ? attendInBlocks(everyQuery, k, v, { scale, diagonal }, tables)
     : attendInBlocks(mul(everyQuery, scale), k, v, { scale: 1, diagonal }, tables);
+}
+
+/** Repeats each head of `x` until there is one for each head of `q`. */
+function withHeadsOf(q: Tensor, x: Tensor): Tensor {
+  const repeats = q.shape[q.ndim - 3] / x.shape[x.ndim - 3];
+  if (!Number.isInteger(repeats)) {
+    throw shapeError("enableGqa", q.shape, x.shape, "do not have heads, in dim -3, that divide");
+  }
+  const repeated = expand(unsqueeze(x, -3), x.shape.toSpliced(-2, 0, repeats));
+  return repeats === 1 ? x : flatten(repeated, -4, -3);
 }
 
 /**

@@ -5,10 +5,10 @@
 
 import { type Expr, formula } from "../formula.ts";
 import { scope } from "../memory.ts";
-import { Slot } from "../slot.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
 import { axisOf } from "../shape.ts";
+import { Slot } from "../slot.ts";
 import type { Tensor } from "../tensor.ts";
 import { arange, tabulate } from "./create.ts";
 import { gather, indexSelect } from "./indexing.ts";

@@ -2,10 +2,11 @@
 
 import { noGrad } from "../grad-mode.ts";
 import { copyMatching, type StateDict } from "../layers/module.ts";
-import { Slot, scope } from "../memory.ts";
+import { scope } from "../memory.ts";
 import { zeros } from "../ops/create.ts";
 import { expand } from "../ops/views.ts";
 import type { Shape } from "../shape.ts";
+import { Slot } from "../slot.ts";
 import { type Operand, Tensor } from "../tensor.ts";
 import {
   isSetting,

@@ -65,11 +65,11 @@ test.each([
   }),
 );
 
-function attention([heads, kvHeads, queries, keys, width]) {
+function attention([heads, kvHeads, queries, keys, width], attend = e.causalAttention) {
   return (random) => {
     const leaf = (count, length) => e.randn([length, count, width], random).requiresGrad_();
     const leaves = [leaf(heads, queries), leaf(kvHeads, keys), leaf(kvHeads, keys)];
-    const result = e.causalAttention(...leaves.map((x) => x.transpose(0, 1)));
+    const result = attend(...leaves.map((x) => x.transpose(0, 1)));
     result.backward(e.randn(result.shape, random));
     return [result, ...leaves.map((x) => x.grad)];
   };
@@ -143,6 +143,17 @@ test.each([
     expectClose(fused[i], values, 1e-5);
     expectClose(blocks[i], values, 1e-5);
   }
+});
+
+test("enableGqa shares heads as causalAttention does", async () => {
+  await e.useBackend("auto");
+  const sizes = [6, 2, 5, 5, 3];
+  const options = { isCausal: true, enableGqa: true };
+  const grouped = (q, k, v) => e.scaledDotProductAttention(q, k, v, options);
+  const expected = await valuesOf(attention(sizes));
+  const actual = await valuesOf(attention(sizes, grouped));
+  for (const [i, values] of actual.entries()) expectClose(values, expected[i], 1e-6);
+  await expect(valuesOf(attention([3, 2, 5, 5, 3], grouped))).rejects.toThrow("that divide");
 });
 
 test("a row has the same bits alone as among others, in a product and in attention", async () => {

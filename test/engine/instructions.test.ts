@@ -1,4 +1,4 @@
-// Each native emitter of this machine against the interpreter. arm.test.ts runs this file on NEON.
+// Each native emitter of this machine against the interpreter. arm.slow.test.ts runs this file on NEON.
 import { expect, test } from "bun:test";
 import { VECTORS } from "../../engine/backends/cpu/instruction-sets.ts";
 import { nativeMachine, nativeWidths } from "../../engine/backends/cpu/native-machine.ts";

@@ -132,6 +132,44 @@ testWithChromium("Chromium trains to the bits of Bun, with shared memory or with
   }
 });
 
+const OPEN_WASM = `const e = await import("gaugelab/engine");
+  await e.useBackend("wasm", { threads: 1, arithmetic: "separate" });`;
+
+function expectLevel(spreads) {
+  expect(Object.values(spreads)).toHaveLength(3);
+  for (const megabytes of Object.values(spreads)) expect(megabytes).toBeLessThan(250);
+}
+
+testWithTools("under Node, a loop that has no scope and never yields levels off", async () => {
+  const script = `${OPEN_WASM} const { spreads } = await import("./unscoped.js");
+    console.log(JSON.stringify(await spreads()));`;
+  expectLevel(await run("node", "--input-type=module", "-e", script));
+});
+
+testWithChromium(
+  "in Chromium such a loop levels off if it yields, and else is warned",
+  async () => {
+    const folder = await project();
+    const page = new Blob([PAGE.replace(/<script type="module".*/, "")], { type: "text/html" });
+    using server = Bun.serve({
+      hostname: "127.0.0.1",
+      port: 0,
+      routes: { "/": new Response(page) },
+      fetch: ({ url }) => new Response(Bun.file(join(folder, new URL(url).pathname))),
+    });
+    await using browser = await startBrowser();
+    await using tab = await browser.visit(server.url.href);
+    const inPage = (code) => tab.evaluate(`(async () => { ${OPEN_WASM} ${code} })()`, true);
+    const warnings = async () => (await tab.faults()).filter((fault) => /^console/.test(fault));
+
+    const pause = "() => new Promise((resolve) => setTimeout(resolve))";
+    expectLevel(await inPage(`return (await import("/unscoped.js")).spreads(${pause});`));
+    expect(await warnings()).toEqual([]);
+    await inPage("for (let i = 0; i < 140; i++) e.zeros([2.5e6]);");
+    expect(await warnings()).toEqual([expect.stringContaining("wrap the body in `scope(")]);
+  },
+);
+
 const STRICTEST = {
   target: "esnext",
   module: "nodenext",
