@@ -81,7 +81,7 @@ export class Embedding extends Module {
    * A layer around this very tensor, which keeps its `requiresGrad`: to freeze it, give
    * `weight.detach()`.
    */
-  static from(weight: Tensor, /** @hidden */ ...extra: []): Embedding {
+  static from(weight: Tensor, ...extra: []): Embedding {
     refuseExtra("Embedding.from", extra, "to freeze the rows, give weight.detach()");
     return Object.assign(new Embedding(0, 0, UNUSED), { weight });
   }

@@ -6,6 +6,7 @@ import { noGrad } from "../grad-mode.ts";
 import { copy_ } from "../ops/inplace.ts";
 import { toSnakeCase } from "../plumbing/names.ts";
 import { withDefaults } from "../plumbing/options.ts";
+import { refuseExtra } from "../plumbing/refusals.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { type Operand, shapeOf, Tensor } from "../tensor.ts";
 
@@ -42,7 +43,8 @@ export abstract class Module {
   training = true;
 
   /** Every tensor in a public field, under its dotted path, such as `layers.0.weight`. */
-  stateDict(): StateDict {
+  stateDict(...extra: []): StateDict {
+    refuseExtra("stateDict", extra, "it has no options");
     const all = [...members(this, "", [])];
     return toStateDict(
       all.filter((entry): entry is [string, Tensor] => entry[1] instanceof Tensor),
@@ -58,13 +60,15 @@ export abstract class Module {
   }
 
   /** The tensors that require a gradient; one that is shared appears under its first name. */
-  namedParameters(): [string, Tensor][] {
+  namedParameters(...extra: []): [string, Tensor][] {
+    refuseExtra("namedParameters", extra, "it has no options");
     const named = Object.entries(this.stateDict()).filter(([, tensor]) => tensor.requiresGrad);
     return named.filter(([, tensor], i) => named.findIndex(([, t]) => t === tensor) === i);
   }
 
   /** The tensors that require a gradient, in the order of the fields, for an optimiser. */
-  parameters(): Tensor[] {
+  parameters(...extra: []): Tensor[] {
+    refuseExtra("parameters", extra, "it has no options");
     return this.namedParameters().map(([, tensor]) => tensor);
   }
 

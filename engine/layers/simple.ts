@@ -14,7 +14,7 @@ import { Module } from "./module.ts";
  * new ReLU().forward(tensor([-1, 2])); // [0, 2]
  */
 export class ReLU extends Module {
-  constructor(/** @hidden */ ...extra: []) {
+  constructor(...extra: []) {
     super();
     refuseExtra("ReLU", extra, "it has no options, and never works in place");
   }
@@ -94,7 +94,7 @@ export class Dropout extends Module {
     readonly p: number,
     /** Draws the masks. */
     readonly generator: Generator,
-    /** @hidden */ ...extra: []
+    ...extra: []
   ) {
     super();
     refuseExtra("Dropout", extra, "it has no options, and never works in place");

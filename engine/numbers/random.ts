@@ -58,19 +58,19 @@ export class Generator {
   }
 
   /** Uniform on [0, 1), with 32 random bits. */
-  uniform(/** @hidden */ ...extra: []): number {
+  uniform(...extra: []): number {
     refuseExtra("uniform", extra, "write low + (high - low) * uniform()");
     return this.#next();
   }
 
   /** A whole number from 0 to `end` - 1. */
-  integer(end: number, /** @hidden */ ...extra: []): number {
+  integer(end: number, ...extra: []): number {
     refuseExtra("integer", extra, "write low + integer(high - low)");
     return Math.floor(this.#next() * end);
   }
 
   /** Standard normal, by Marsaglia's polar method, which makes two at a time. */
-  normal(/** @hidden */ ...extra: []): number {
+  normal(...extra: []): number {
     refuseExtra("normal", extra, "write mean + std * normal()");
     const spare = this.#spareNormal;
     this.#spareNormal = undefined;

@@ -16,6 +16,7 @@ let spare = new Float32Array();
  */
 export function dropout(x: Tensor, p: number, generator: Generator, training = true): Tensor {
   if (!(p >= 0 && p <= 1)) throw new RangeError(`dropout: ${p} is not a probability`);
+  if (typeof training === "object") throw new TypeError("dropout: give training as true or false");
   if (p === 0 || !training) return x;
   checkGenerator("dropout", generator);
   if (spare.length < x.numel()) spare = new Float32Array(x.numel());

@@ -102,7 +102,7 @@ export function scatter(
   dim: number,
   indices: Indices,
   source: Operand,
-  /** @hidden */ ...extra: []
+  ...extra: []
 ): Tensor {
   refuseExtra("scatter", extra, "to add up, write scatterAdd");
   const axis = axisOf("scatter", x.shape, dim);

@@ -23,7 +23,7 @@ import {
  * @example
  * tensor([[1, 2], [3, 4]]).flip([1]); // [[2, 1], [4, 3]]
  */
-export function flip(x: Tensor, dims: Dims, /** @hidden */ ...extra: []): Tensor {
+export function flip(x: Tensor, dims: Dims, ...extra: []): Tensor {
   refuseExtra("flip", extra, "several dims go in a list, as in [0, 1]");
   if (dims === undefined) throw new TypeError("flip needs its dims, as in flip([0, 1])");
   const axes = axesOf("flip", x, dims);

@@ -66,6 +66,7 @@ function paint(
   const byElement = permute(patches, [2, 3, 0, 1, 4, 5]);
   const painted = overlap(op, byElement, [batch, outputs, ...image], { size, stride, dilation });
   const cut = pad(pad(painted, [0, extra[1], 0, extra[0]]), [-across, -across, -down, -down]);
+  if (cut.shape.slice(-2).includes(0)) throw new RangeError(`${op}: the padding leaves no result`);
   const y = x.ndim === 4 ? cut : squeeze(cut, 0);
   return bias ? add(y, reshape(bias, [outputs, 1, 1])) : y;
 }

@@ -101,7 +101,7 @@ export function permute(x: Tensor, dims: readonly number[]): Tensor {
  * @example
  * tensor([[1, 2], [3, 4]]).transpose(); // [[1, 3], [2, 4]]
  */
-export function transpose(x: Tensor, dim0 = -2, dim1 = -1, /** @hidden */ ...extra: []): Tensor {
+export function transpose(x: Tensor, dim0 = -2, dim1 = -1, ...extra: []): Tensor {
   refuseExtra("transpose", extra, "to reorder more dims, write permute([0, 2, 1])");
   const [i, j] = [axisOf("transpose", x.shape, dim0), axisOf("transpose", x.shape, dim1)];
   const swap = (values: readonly number[]): number[] =>
@@ -145,7 +145,7 @@ export function unsqueeze(x: Tensor, dim: number): Tensor {
  * @example
  * ones([1, 2, 1]).squeeze(0).shape; // [2, 1]
  */
-export function squeeze(x: Tensor, dim?: Dims, /** @hidden */ ...extra: []): Tensor {
+export function squeeze(x: Tensor, dim?: Dims, ...extra: []): Tensor {
   refuseExtra("squeeze", extra, "several dims go in a list, as in [0, 1]");
   if (typeof dim !== "number") {
     const axes = axesOf("squeeze", x, dim).sort((a, b) => b - a);

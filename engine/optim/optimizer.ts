@@ -102,7 +102,7 @@ export abstract class Optimizer {
   ): void;
 
   /** Updates each parameter that has a gradient, once even if it is listed twice. */
-  step(/** @hidden */ ...extra: []): void {
+  step(...extra: []): void {
     if (typeof extra.at(0) === "function") {
       throw new TypeError("step takes no closure; write await trainStep(optimizer, () => loss)");
     }

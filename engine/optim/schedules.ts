@@ -55,7 +55,7 @@ export abstract class LRScheduler {
   }
 
   /** Call it after each step of the optimiser, or after each epoch. */
-  step(/** @hidden */ ...extra: []): void {
+  step(...extra: []): void {
     refuseExtra("step", extra, "to jump, set schedule.lastEpoch");
     const { options } = this.optimizer;
     options.lr = this.advance(options.lr, ++this.#lastEpoch, this.#initialLr);
@@ -91,7 +91,7 @@ export class LambdaLR extends LRScheduler {
   constructor(
     optimizer: HasRate,
     factor: (step: number, initialRate: number) => number,
-    /** @hidden */ ...extra: []
+    ...extra: []
   ) {
     refuseExtra("LambdaLR", extra, TO_RESUME);
     if (typeof factor !== "function") {
@@ -200,7 +200,7 @@ export class SequentialLR extends LRScheduler {
     optimizer: HasRate,
     schedules: readonly LRScheduler[],
     milestones: readonly number[],
-    /** @hidden */ ...extra: []
+    ...extra: []
   ) {
     refuseExtra("SequentialLR", extra, TO_RESUME);
     const starts = [0, ...milestones];

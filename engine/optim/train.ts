@@ -25,11 +25,7 @@ const SHRINK = formula((g, norm, maxNorm) => g.mul(maxNorm.div(norm.add(1e-6)).m
  * clipGradNorm([w], 1); // 10
  * w.grad; // [0.6, 0.8]
  */
-export function clipGradNorm(
-  parameters: readonly Tensor[],
-  maxNorm: number,
-  /** @hidden */ ...extra: []
-): Tensor {
+export function clipGradNorm(parameters: readonly Tensor[], maxNorm: number, ...extra: []): Tensor {
   refuseExtra("clipGradNorm", extra, "it has only the 2-norm");
   if (maxNorm < 0)
     throw new RangeError(`clipGradNorm: a norm of ${maxNorm} would turn the gradients round`);
