@@ -20,7 +20,8 @@ import {
 function checkParameters(parameters: readonly Tensor[]): void {
   if (!Array.isArray(parameters) || !parameters.every((each) => each instanceof Tensor)) {
     throw new TypeError(
-      "An optimiser takes a list of tensors, such as model.parameters(). For several groups, make an optimiser for each",
+      "An optimiser takes a list of tensors, such as model.parameters(). " +
+        "For several groups, make an optimiser for each",
     );
   }
   const position = parameters.findIndex(({ origin }) => origin);
@@ -174,8 +175,9 @@ export abstract class Optimizer {
     const given = new Map<string, Operand>(Object.entries(averages));
     for (const [name, { shape }] of Object.entries(own)) {
       // PyTorch stores nothing for a parameter that has made no step.
-      if (!given.has(name) && steps[Number.parseInt(name, 10)] === 0)
+      if (!given.has(name) && steps[Number.parseInt(name, 10)] === 0) {
         given.set(name, expand(zeros([]), shape));
+      }
     }
     const missing = Object.keys(own).filter((name) => !given.has(name));
     const unexpected = [...given.keys()].filter((name) => !Object.hasOwn(own, name));

@@ -93,7 +93,7 @@ test("a faulty rule is refused", () => {
   expect(() => e.differentiable(x, [x], (g) => [g])).toThrow("shapes [3] and [3] belong to one");
 });
 
-test("PyTorch's habits that work", async () => {
+test("what a PyTorch user writes, and works", async () => {
   expect(await e.arange(2, 5).tolist()).toEqual([2, 3, 4]);
   expect(await e.arange(1, 0, -0.25).tolist()).toEqual([1, 0.75, 0.5, 0.25]);
   expect(e.ones([1, 2, 1]).squeeze().shape).toEqual([2]);

@@ -134,6 +134,24 @@ test("tensors and modules in any collection are trained, saved and switched", ()
   expect(() => net.stateDict()).toThrow('both named "byName.7.weight"');
 });
 
+test("BatchNorm takes a count of batches that float32 cannot hold", async () => {
+  const counter = { shape: [], values: BigInt64Array.of(20000001n) };
+  const state = {
+    ...new e.BatchNorm(1).torchStateDict(),
+    running_var: e.tensor([3]),
+    num_batches_tracked: counter,
+  };
+  const fromTorch = await e.loadTorch(await e.encodeTorch(state));
+  for (const saved of [
+    fromTorch,
+    (await e.readSafetensors(await e.encodeSafetensors(state))).tensors,
+  ]) {
+    const norm = new e.BatchNorm(1);
+    norm.loadStateDict(saved);
+    expect(await norm.runningVar.item()).toBe(3);
+  }
+});
+
 test("a part of a state loads when asked, and what did not match is named", async () => {
   const net = new Holder({ kept: leaf(), loaded: leaf() });
   const part = { loaded: e.zeros([2, 2]), other: leaf() };
