@@ -3,16 +3,7 @@ import { beforeAll, expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { publish, readPublished } from "../../phases/run/verifying/published.ts";
-import {
-  ARC_DATA,
-  ROOT,
-  readJson,
-  rehash,
-  runScript,
-  tempFolder,
-  testWithArc,
-  testWithPrograms,
-} from "../support/mod.ts";
+import { ROOT, readJson, rehash, runScript, tempFolder, testWithPrograms } from "../support/mod.ts";
 import { TOY, toyLab } from "./helpers.ts";
 import { alteredCopy as altered, clonedWith, commitAll, verified } from "./verifying.ts";
 
@@ -293,15 +284,3 @@ test("our own receipts hold no grid and no path", () => {
     expect(text, name).not.toMatch(/[" =](~|\.{0,2})\/\w/);
   }
 });
-
-for (const name of ["phase3e", "phase3e-strict"]) {
-  testWithArc(`the command of our receipt ${name} gives a result that confirms it`, async () => {
-    const [, script, ...words] = readPublished(name).digests.command.split(" ");
-    const args = words.map((word) => (word === "PATH" ? ARC_DATA : word));
-    const { cwd } = await runScript(script, [...args, "--out", "rerun"]);
-    const told = await runScript("phases/verify.ts", ["rerun", "--against", name], { cwd });
-    expect(told.stdout).toMatch(/these files: .*program_sketch_v2.jsonl.*Differs: nothing\n/s);
-    expect(told.stdout).toMatch(/pages: .*report-data/s);
-    expect(told.code).toBe(0);
-  });
-}

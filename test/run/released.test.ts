@@ -1,4 +1,4 @@
-/** What users kept of a release still opens. The slow tier also reads the inputs, and runs again. */
+/** What users kept of a release still opens. The slow tier tries both releases, with their inputs. */
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
@@ -8,15 +8,15 @@ import { readPublished } from "../../phases/run/verifying/published.ts";
 import { ResultFolder } from "../../phases/run/verifying/result.ts";
 import { describeProgram, runProgram } from "../../phases/solver/mod.ts";
 import { readJson, rehash, testWithPrograms } from "../support/mod.ts";
-import { EACH_STORED, storedFaults, unpacked } from "./released.ts";
+import { STORED, storedFaults, unpacked } from "./released.ts";
 import { alteredCopy, clonedWith, faultsOf, verified } from "./verifying.ts";
 
 const kept = { "71a4e10": await unpacked("71a4e10"), fa5a25a: await unpacked("fa5a25a") };
 const resultOf = (name, commit = "fa5a25a") => join(kept[commit], "results", name);
 const scriptOf = (name) => (name === "mine" ? join(kept.fa5a25a, "mine/study.ts") : undefined);
 
-test.each(EACH_STORED)("a result of %s from %s verifies", async (name, commit) => {
-  const verification = await verified(resultOf(name, commit), { script: scriptOf(name) });
+test.each(STORED.fa5a25a)("a stored result of %s verifies", async (name) => {
+  const verification = await verified(resultOf(name), { script: scriptOf(name) });
   expect(storedFaults(verification)).toEqual([]);
   expect(verification.checks.map((check) => check.name)).toContain("verdict");
   expect(verification.text).toContain("Not checked: whether any other file was deleted");
