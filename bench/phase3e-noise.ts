@@ -11,6 +11,7 @@ import {
   loadArc,
   queryPairOf,
 } from "../phases/arc/mod.ts";
+import { isPrimary } from "../phases/phase3e/contexts.ts";
 import { shownGrids, withRelated } from "../phases/phase3e/locality/grids.ts";
 import { measureLifts, minus, withInterval } from "../phases/phase3e/locality/lift.ts";
 import { nearestUnder } from "../phases/phase3e/locality/nearest.ts";
@@ -19,7 +20,7 @@ import {
   VECTOR_METRICS,
   type VectorMetric,
 } from "../phases/phase3e/locality/representations.ts";
-import { isPrimary, ORACLES } from "../phases/phase3e/mod.ts";
+import { ORACLES } from "../phases/phase3e/oracle/mod.ts";
 import { markdownTable, type Run, wholeNumber } from "../phases/run/mod.ts";
 
 /** Does a stage in this thread, and keeps nothing on disk. */

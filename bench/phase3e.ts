@@ -20,7 +20,7 @@ import { metricOf } from "../phases/phase3e/geometry/metrics.ts";
 import { bruteForce } from "../phases/phase3e/geometry/neighbors.ts";
 import { neighborSearch } from "../phases/phase3e/geometry/search.ts";
 import { shownGrids } from "../phases/phase3e/locality/grids.ts";
-import { SEARCH } from "../phases/phase3e/mod.ts";
+import { SEARCH } from "../phases/phase3e/settings.ts";
 import { markdownTable, wholeNumber } from "../phases/run/mod.ts";
 import { median } from "./timing.ts";
 

@@ -5,11 +5,12 @@ import {
   addArcOptions,
   gridToRows,
   loadArc,
+  PINNED,
   PROTOCOL_REGISTER,
   type RegisteredTask,
 } from "./arc/mod.ts";
 import { PROBES } from "./branch-e/arms.ts";
-import { casesOf } from "./branch-e/cases.ts";
+import { caseOf } from "./branch-e/cases.ts";
 import { judge } from "./branch-e/judge.ts";
 import { plantedTasks, SUITE_SIZE, SUITES, type Suite } from "./branch-e/planted.ts";
 import {
@@ -21,7 +22,7 @@ import {
   type Question,
   questionsOf,
 } from "./branch-e/questions.ts";
-import { SEALED, TRAINING_HASH } from "./branch-e/register.ts";
+import { SEALED } from "./branch-e/register.ts";
 import { reportOf } from "./branch-e/report/report.ts";
 import { RECEIPT_FILE, reportTables } from "./branch-e/report/tables.ts";
 import { lossesOf, RAW, score, type Targets } from "./branch-e/score.ts";
@@ -74,7 +75,7 @@ async function load({ suite, ...options }: Options) {
     planted,
   );
   const isRegistered = hasData && options.register === undefined;
-  if (isRegistered && manifest.data_hash !== TRAINING_HASH) {
+  if (isRegistered && manifest.data_hash !== PINNED.trainingDigest) {
     throw new InputError(
       "These are not the 1,000 training tasks of the pinned ARC-AGI-2. Use --download, or choose other tasks with --register.",
     );
@@ -138,11 +139,8 @@ async function ask(
     maxWorkers: workersThatFit(run.memory, { purpose: "the solver", each: 128 << 20 }),
   });
   const predictions = answers.map(({ prediction }) => prediction);
-  const barrier = run.barrier(
-    `${name}.jsonl`,
-    toJsonLines(predictions),
-    predictions.map(({ id }) => id),
-  );
+  const ids = predictions.map(({ id }) => id);
+  const barrier = run.barrier(`${name}.jsonl`, toJsonLines(predictions), ids);
   return { answers, predictions, barrier };
 }
 
@@ -190,13 +188,11 @@ const study: Study<Options> = {
 
         const scored = score([...first.predictions, ...second.predictions], targets);
         const judgement = judge(scored, plan.settings.floor);
-        const caseOf = (one: Label) => casesOf([one], questions, first.answers, targets)[0];
+        const inFull = (one: Label) => caseOf(one, questions, first.answers, targets);
         return {
           files: {
             ...judgement.files,
-            "cases.jsonl": toJsonLines(
-              casesOf(judgement.losses, questions, first.answers, targets),
-            ),
+            "cases.jsonl": toJsonLines(judgement.losses.map(inFull)),
             "targets.json": `${JSON.stringify(targets)}\n`,
             ...reportTables(judgement),
           },
@@ -204,7 +200,7 @@ const study: Study<Options> = {
           receipt: judgement.receipt,
           gates: judgement.gates,
           report: {
-            ...reportOf(judgement, { scored, caseOf }, run.standing),
+            ...reportOf(judgement, { scored, caseOf: inFull }, run.standing),
             ...rerunOf(options, plan),
           },
           summary: plan.demo

@@ -3,35 +3,19 @@
  * The protocol as we run it is in specs/phase3e.md, and the manual in phase3e/README.md.
  */
 import { type ArcOptions, addArcOptions, splitCsv } from "./arc/mod.ts";
-import {
-  DIAGNOSTIC_FILE,
-  diagnosticEvidence,
-  evidenceOf,
-  FINGERPRINT_FILE,
-  findNeighbors,
-  fingerprintAll,
-  fingerprintLines,
-  gather,
-  gridsTool,
-  inspect,
-  isPrimary,
-  judgeAll,
-  loadContexts,
-  locality,
-  manifestFields,
-  ORACLES,
-  type OracleOptions,
-  oracleOption,
-  otherThan,
-  outcomeOf,
-  RECEIPT_FILE,
-  rebuild,
-  SEARCH,
-  SPECS,
-  sketchContexts,
-  THRESHOLDS,
-  upgrade,
-} from "./phase3e/mod.ts";
+import { isPrimary, loadContexts } from "./phase3e/contexts.ts";
+import { gather, judgeAll } from "./phase3e/findings.ts";
+import { FINGERPRINT_FILE, fingerprintLines } from "./phase3e/geometry/fingerprint.ts";
+import { inspect } from "./phase3e/inspect.ts";
+import { gridsTool } from "./phase3e/locality/grids.ts";
+import { locality } from "./phase3e/locality/study.ts";
+import { ORACLES, type OracleOptions, oracleOption, otherThan } from "./phase3e/oracle/mod.ts";
+import { evidenceOf } from "./phase3e/output/evidence.ts";
+import { manifestFields, outcomeOf } from "./phase3e/output/outcome.ts";
+import { DIAGNOSTIC_FILE, diagnosticEvidence, rebuild, upgrade } from "./phase3e/output/rebuild.ts";
+import { RECEIPT_FILE } from "./phase3e/output/receipt.ts";
+import { SEARCH, SPECS, THRESHOLDS } from "./phase3e/settings.ts";
+import { findNeighbors, fingerprintAll, sketchContexts } from "./phase3e/stages.ts";
 import { main, type Study } from "./run/mod.ts";
 
 const study: Study<ArcOptions & OracleOptions> = {

@@ -58,7 +58,7 @@ export function metadataDistance(a: Float64Array, b: Float64Array): number {
   return sum / METADATA_LENGTH;
 }
 
-/** Rounding can lift a unit vector's product with itself just above 1. */
+/** Rounding can push a unit vector's product with itself just above 1. */
 function signatureDistance(hashedDot: number): number {
   return Math.max(0, 1 - hashedDot);
 }
@@ -79,12 +79,9 @@ export function signatureDistancesTo(rows: readonly GridFeatures[]) {
 }
 
 /** The `signature_palette` distance, between features. */
-export function featureDistance(
-  a: GridFeatures,
-  b: GridFeatures,
-  hashedDot = sparseDot(a.hashed, b.hashed),
-): number {
-  return (signatureDistance(hashedDot) + metadataDistance(a.metadata, b.metadata)) / 2;
+export function featureDistance(a: GridFeatures, b: GridFeatures): number {
+  const ofSignatures = signatureDistance(sparseDot(a.hashed, b.hashed));
+  return (ofSignatures + metadataDistance(a.metadata, b.metadata)) / 2;
 }
 
 /** The protocols' four representations, by name. specs/arc.md defines them. */

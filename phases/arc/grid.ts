@@ -79,6 +79,12 @@ export function colorCounts({ cells }: Grid): number[] {
   return counts;
 }
 
+/** The colour with most cells, be it 0 or not. A tie goes to the lowest. */
+export function commonestColor(grid: Grid): number {
+  const counts = colorCounts(grid);
+  return counts.indexOf(Math.max(...counts));
+}
+
 /** The colours present, in increasing order. */
 export function palette(grid: Grid): number[] {
   return colorCounts(grid).flatMap((count, color) => (count > 0 ? [color] : []));

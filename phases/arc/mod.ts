@@ -8,10 +8,9 @@ export {
   PADDING,
   signatureDistancesTo,
 } from "./arms.ts";
-export { type Component, type ComponentOptions, components } from "./components.ts";
+export { type Component, components } from "./components.ts";
 export { type Context, contextsOf, LANES, type Lane, queryPairOf, targetOf } from "./context.ts";
 export {
-  type ArcData,
   type ArcOptions,
   addArcOptions,
   dataPath,
@@ -19,17 +18,14 @@ export {
   rebuildArc,
   splitCsv,
 } from "./data/load.ts";
+export { PINNED } from "./data/pinned.ts";
 export { arcRerun } from "./data/rerun.ts";
 export { openPuzzles } from "./data/source.ts";
 export { demoTasks } from "./demo/tasks.ts";
 export { attemptFigure, examplesSvg, gridFigure, gridLines, gridSvg, pairSvg } from "./drawing.ts";
 export {
-  FEATURE_SCHEMA,
   type GridFeatures,
   gridFeatures,
-  HASHED_LENGTH,
-  MAX_CELLS,
-  METADATA_LENGTH,
 } from "./features.ts";
 export {
   type Box,
@@ -39,6 +35,7 @@ export {
   cellAt,
   cellsWhere,
   colorCounts,
+  commonestColor,
   crop,
   type Grid,
   gridFromRows,
@@ -50,7 +47,6 @@ export {
   type Shape,
   sameGrid,
   sameShape,
-  wrongCells,
 } from "./grid.ts";
 export {
   EXPANDED_REGISTER,
@@ -59,20 +55,16 @@ export {
   PROTOCOL_REGISTER,
   type Prior,
   type RegisterEntry,
-  SPLITS,
-  SPLITS_PER_PRIOR,
   type Split,
 } from "./register.ts";
 export { EMPTY_SIGNATURE, objectSignature, stencilBag } from "./signature.ts";
 export { SYMMETRIES, type Symmetry, transform } from "./symmetry.ts";
 export {
   compareText,
-  duplicateTasks,
   type Pair,
   type Puzzle,
   pairKey,
   type RegisteredTask,
   type Task,
-  taskDigest,
 } from "./task.ts";
 export { IN_PLAIN_WORDS } from "./words.ts";

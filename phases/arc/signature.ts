@@ -48,8 +48,8 @@ export function objectSignature(grid: Grid): string {
   const turned = SYMMETRIES.map((symmetry) => transform(figure, symmetry));
   const firstSize = turned.map(size).sort()[0];
   return turned
-    .filter((view) => size(view) === firstSize)
-    .map((view) => writeFigure(toRoles(view)))
+    .filter((one) => size(one) === firstSize)
+    .map((one) => writeFigure(toRoles(one)))
     .sort()[0];
 }
 

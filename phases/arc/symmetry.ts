@@ -26,7 +26,7 @@ export function transform(grid: Grid, symmetry: Symmetry): Grid {
   const { flipY, flipX, transpose } = MOVES[symmetry];
   const [height, width] = transpose ? [grid.width, grid.height] : [grid.height, grid.width];
 
-  // A symmetry is a strided view of the source: a starting corner, and a step for each axis.
+  // A symmetry reads the source from a starting corner, with a step for each axis.
   const corner = (flipY ? grid.cells.length - grid.width : 0) + (flipX ? grid.width - 1 : 0);
   const down = flipY ? -grid.width : grid.width;
   const across = flipX ? -1 : 1;

@@ -7,6 +7,7 @@ import {
   MAX_SIDE,
   makeGrid,
   objectSignature,
+  PADDING,
   type Pair,
   SYMMETRIES,
   transform,
@@ -21,9 +22,9 @@ import {
   type ViewPair,
   viewOf,
 } from "./fibre.ts";
-import { lift } from "./lift.ts";
 import { eachSide, recolor, undo } from "./moves.ts";
-import { type Answer, solveLifts } from "./search.ts";
+import { reconstruct } from "./reconstruct.ts";
+import { type Answer, solveReconstructions } from "./search.ts";
 
 /** `answer` is given views and never a demonstration, so it is blind to all that `view` erases. */
 export interface Arm<Seen = unknown> {
@@ -32,6 +33,9 @@ export interface Arm<Seen = unknown> {
   answer(views: readonly Seen[], queries: readonly Grid[], budget: Budget, seed: string): Answer;
 }
 
+const COLORS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+
+/** Not by a `Generator`, whose draws are not those of the published result. */
 function shuffled<Item>(items: readonly Item[], seed: string): Item[] {
   const random = seedrandom(seed);
   return items
@@ -41,8 +45,8 @@ function shuffled<Item>(items: readonly Item[], seed: string): Item[] {
 }
 
 function answerFromViews(views: readonly ViewPair[], queries: readonly Grid[], budget: Budget) {
-  const lifts = lift(views, budget).map((pairs) => ({ views, pairs }));
-  return solveLifts(lifts, queries, budget);
+  const reconstructions = reconstruct(views, budget).map((pairs) => ({ views, pairs }));
+  return solveReconstructions(reconstructions, queries, budget);
 }
 
 /** The primary arm, with some of what it erases given back. */
@@ -63,16 +67,10 @@ const sharedGauge: Arm<Pair> = {
   view: raw.view,
   answer(demonstrations, queries, budget, seed) {
     const [turn] = shuffled(SYMMETRIES, seed);
-    const names = [0, ...shuffled([1, 2, 3, 4, 5, 6, 7, 8, 9], seed)];
+    const names = [0, ...shuffled(COLORS, seed)];
     const into = (grid: Grid) => transform(recolor(grid, names), turn);
-    const back = (grid: Grid) =>
-      transform(
-        recolor(
-          grid,
-          names.map((_, color) => names.indexOf(color)),
-        ),
-        undo(turn),
-      );
+    const oldNames = names.map((_, color) => names.indexOf(color));
+    const back = (grid: Grid) => transform(recolor(grid, oldNames), undo(turn));
     const { attempts, rebuilt } = raw.answer(
       demonstrations.map((pair) => eachSide(pair, into)),
       queries.map(into),
@@ -92,11 +90,9 @@ const sharedGauge: Arm<Pair> = {
 /** The colours renamed 1, 2… from the commonest. */
 function ranked(grid: Grid): Grid {
   const counts = colorCounts(grid);
-  const order = [1, 2, 3, 4, 5, 6, 7, 8, 9].sort((a, b) => counts[b] - counts[a]);
-  return recolor(
-    grid,
-    counts.map((_, color) => order.indexOf(color) + 1),
-  );
+  const order = COLORS.toSorted((a, b) => counts[b] - counts[a]);
+  const names = counts.map((_, color) => order.indexOf(color) + 1);
+  return recolor(grid, names);
 }
 
 /** With no metadata, colours go by rank, and each figure lies in a shared frame or fills its own. */
@@ -116,36 +112,31 @@ const signatureOnly: Arm<Record<keyof Pair, string>> = {
         }));
       }),
     );
-    return solveLifts(
-      guesses.map((views) => ({ views, pairs: lift(views, budget)[0] })),
+    return solveReconstructions(
+      guesses.map((views) => ({ views, pairs: reconstruct(views, budget)[0] })),
       queries.map(ranked),
       budget,
     );
   },
 };
 
-/** A grid with this metadata that differs from `start` in as few cells as can be. */
-function editedTo(metadata: Metadata, start: Grid): Grid {
+/** A grid with this metadata that differs in as few cells as can be from `start`, if there is one. */
+function editedTo(metadata: Metadata, start?: Grid): Grid {
   const owed = [...metadata.counts];
-  const grid = makeGrid(metadata, (y, x) => cellAt(start, y, x, 10));
+  const grid = makeGrid(metadata, (y, x) => (start ? cellAt(start, y, x, PADDING) : PADDING));
   const kept = Array.from(grid.cells, (color) => owed[color]-- > 0);
   const spare = metadata.counts.flatMap((_, color) =>
     new Array<number>(Math.max(0, owed[color])).fill(color),
   );
-  return {
-    ...grid,
-    cells: grid.cells.map((color, i) => (kept[i] ? color : (spare.pop() as number))),
-  };
+  const cells = grid.cells.map((color, i) => (kept[i] ? color : (spare.pop() as number)));
+  return { ...grid, cells };
 }
 
 const metadataOnly: Arm<Record<keyof Pair, Metadata>> = {
   view: (pair) => eachSide(pair, metadataOf),
   answer(views, queries, budget, seed) {
     const pairs = views.map((view) => {
-      const input = editedTo(
-        view.input,
-        makeGrid(view.input, () => 10),
-      );
+      const input = editedTo(view.input);
       return { input, output: editedTo(view.output, input) };
     });
     return raw.answer(pairs, queries, budget, seed);
@@ -178,7 +169,7 @@ export const ARMS = {
 /** One of the names in `ARMS`. */
 export type ArmName = keyof typeof ARMS;
 
-/** The primary arm with one thing given back, or with only one erased. They find what a loss is due to. */
+/** The primary arm with one thing given back, or only one erased, to find the cause of a loss. */
 export const PROBES = Object.fromEntries(
   GAUGES.flatMap((gauge) => [
     [`${gauge}_restored`, signatureArm([gauge])],

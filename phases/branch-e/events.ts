@@ -45,7 +45,7 @@ const whichOf = (color: number, a: number, b: number, c: number): number =>
 const band = (i: number, length: number): number =>
   i === 0 ? 0 : i === length - 1 ? 4 : 1 + Math.floor((3 * i + 1.5) / length);
 
-/** These look only at the figure. Its place in the frame is a guess, and should not be made alike. */
+/** Events of the input's figure alone. Its place in the grid is only a guess, so that is not scored. */
 function inputEvents(grid: Grid, ground: number, note: Note): void {
   const input = crop(grid, boundingBox(grid) ?? { ...grid, top: 0, left: 0 });
   const { height, width, cells } = input;
@@ -64,7 +64,7 @@ function inputEvents(grid: Grid, ground: number, note: Note): void {
 }
 
 /** For each cell, the first other colour in one direction: [cells]. */
-function sights(grid: Grid, dy: number, dx: number): Uint8Array {
+function nextColors(grid: Grid, dy: number, dx: number): Uint8Array {
   const { width, cells } = grid;
   const seen = new Uint8Array(cells.length);
   for (let n = 0; n < cells.length; n++) {
@@ -75,10 +75,10 @@ function sights(grid: Grid, dy: number, dx: number): Uint8Array {
   return seen;
 }
 
-/** Gives the number of cells that changed, with strays counted more. */
+/** Events of a pair of one size. It returns the number of changed cells, with strays counted more. */
 function editEvents({ input, output }: Pair, ground: number, note: Note): number {
   const { height, width } = input;
-  const seen = STEPS.map(([dy, dx]) => sights(input, dy, dx));
+  const seen = STEPS.map(([dy, dx]) => nextColors(input, dy, dx));
   // The colours in each row and column of the input, as bits.
   const [rows, columns] = [new Uint16Array(height), new Uint16Array(width)];
   input.cells.forEach((color, i) => {
@@ -169,12 +169,12 @@ function summaryOf(input: Grid, size: Shape, ground: number): Grid {
   return summary;
 }
 
-/** Gives the fewest cells that a window, a scaling or a mosaic of the input gets wrong. */
+/** Events of a pair of two sizes. It returns the errors of the best window, scaling or mosaic. */
 function resizeEvents(pair: Pair, ground: number, note: Note): number {
   const { input, output } = pair;
   const { height, width } = input;
   const [top, left] = windowOf(pair);
-  // A true cutting explains itself. The other models would only drag it into a corner.
+  // An exact window needs no model, and the models would wrongly favour windows at a corner.
   const isTelling = output.cells.length >= TELLING_CELLS && palette(output).length > 1;
   if (isTelling && sameGrid(crop(input, { ...output, top, left }, OUTSIDE), output)) return 0;
   const isMosaic = output.height >= height && output.width >= width;

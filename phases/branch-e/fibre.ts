@@ -13,6 +13,7 @@ import {
   gridKey,
   makeGrid,
   objectSignature,
+  type Pair,
   type Shape,
   SYMMETRIES,
   type Symmetry,
@@ -43,6 +44,12 @@ export interface View extends Metadata {
 export interface ViewPair {
   readonly input: View;
   readonly output: View;
+}
+
+/** A guess at the demonstrations behind some views. The spec calls it a lift. */
+export interface Reconstruction {
+  readonly views: readonly ViewPair[];
+  readonly pairs: readonly Pair[];
 }
 
 /** The views of all the grids of some demonstrations. */
@@ -112,20 +119,14 @@ export function posesOf({ signature, height, width, orientation, position }: Vie
   const turned = (orientation ? [orientation] : SYMMETRIES).map((turn) =>
     transform(canonical, turn),
   );
-  return [...new Map(turned.map((figure) => [gridKey(figure), figure])).values()].flatMap(
-    (figure): Pose[] => {
-      const [top, left] = position ?? [0, 0];
-      const [lastTop, lastLeft] = [height - figure.height, width - figure.width];
-      if (top > lastTop || left > lastLeft) return [];
-      return [
-        {
-          figure,
-          tops: [top, position ? top : lastTop],
-          lefts: [left, position ? left : lastLeft],
-        },
-      ];
-    },
-  );
+  const figures = new Map(turned.map((figure) => [gridKey(figure), figure]));
+  const [top, left] = position ?? [0, 0];
+  return [...figures.values()].flatMap((figure): Pose[] => {
+    const [lastTop, lastLeft] = [height - figure.height, width - figure.width];
+    if (top > lastTop || left > lastLeft) return [];
+    const tops: Span = [top, position ? top : lastTop];
+    return [{ figure, tops, lefts: [left, position ? left : lastLeft] }];
+  });
 }
 
 /** For each role, the colours that it may have: those with as many cells. Role 0 is colour 0. */
@@ -138,7 +139,7 @@ export function colorsOf({ signature, counts, colour }: View): number[][] {
 }
 
 /** Gives each role the first of its colours that no earlier role has. */
-export function bind(options: readonly number[][]): number[] {
+export function assignColors(options: readonly number[][]): number[] {
   const chosen: number[] = [];
   for (const colors of options)
     chosen.push(colors.find((color) => !chosen.includes(color)) as number);

@@ -39,22 +39,17 @@ const retention = (rows: readonly Scored[], arm: ArmName) =>
 function keptBy(rows: readonly Scored[], arm: ArmName) {
   const marks = rows.map((row) => ({ own: wins([row], arm), raw: wins([row], RAW) }));
   const share = (sample: typeof marks) =>
-    fraction(
-      sample.reduce((sum, { own }) => sum + own, 0),
-      sample.reduce((sum, { raw }) => sum + raw, 0),
-    );
+    fraction(total(sample.map(({ own }) => own)), total(sample.map(({ raw }) => raw)));
   return percentileInterval(bootstrap(marks, share, RESAMPLING), 90);
 }
 
 /** How many questions `a` solves and `b` does not. */
 const only = (rows: readonly Scored[], a: ArmName, b: ArmName): number =>
-  wins(
-    rows.filter(({ solvedBy }) => !solvedBy.includes(b)),
-    a,
-  );
+  rows.filter(({ solvedBy }) => solvedBy.includes(a) && !solvedBy.includes(b)).length;
 const passes = (gates: readonly Gate[]): boolean => gates.every(({ status }) => status === "pass");
 
-function judgeLane(lane: Label["lane"], rows: readonly Scored[], floor: number) {
+function judgeLane(lane: Label["lane"], scored: readonly Scored[], floor: number) {
+  const rows = scored.filter((row) => row.lane === lane);
   const ask = (
     group: string,
     name: string,
@@ -102,27 +97,13 @@ function judgeLane(lane: Label["lane"], rows: readonly Scored[], floor: number) 
   const solved = Object.fromEntries(
     [...armsOn(lane), "baseline"].map((arm) => [arm, wins(rows, arm as Answerer)]),
   );
-  return {
-    lane,
-    tasks: rows.length,
-    solved,
-    kept,
-    arena,
-    checks,
-    support: [lowEnd, ...beaten],
-    beaten,
-  };
+  const support = [lowEnd, ...beaten];
+  return { lane, tasks: rows.length, solved, kept, arena, checks, support, beaten };
 }
 
 /** The verdict on one set of tasks. The raw arm must solve at least `floor` of them on each lane. */
 function judgeSet(scored: readonly Scored[], floor: number) {
-  const lanes = LANES.map((lane) =>
-    judgeLane(
-      lane,
-      scored.filter((row) => row.lane === lane),
-      floor,
-    ),
-  );
+  const lanes = LANES.map((lane) => judgeLane(lane, scored, floor));
   const isOpen = passes(lanes.map(({ arena }) => arena));
   const rules = {
     full_grid_floor: !isOpen,
@@ -143,7 +124,7 @@ function plantedVerdicts(scored: readonly Scored[]) {
   });
 }
 
-/** Checks of the study itself: its lifts, and its planted suites. */
+/** Checks of the study itself: its reconstructions, and its planted suites. */
 function soundness(scored: readonly Scored[], suites: ReturnType<typeof plantedVerdicts>): Gate[] {
   const group = "Is the study itself sound?";
   const unfaithful = scored
@@ -267,20 +248,12 @@ export function judge(scored: readonly Scored[], floor: number) {
   const files = {
     "scores.csv": toCsv(
       ["id", "set", "task", "lane", "solved_by"],
-      scored.map(({ id, set, task, lane, solvedBy }) => ({
-        id,
-        set,
-        task,
-        lane,
-        solved_by: solvedBy.join(" "),
-      })),
+      scored.map((row) => ({ ...row, solved_by: row.solvedBy.join(" ") })),
     ),
     "losses.csv": toCsv(
       ["task", "lane", "cause", "won_back_by", "lost_by"],
-      losses.map(({ task, lane, cause, wonBackBy, lostBy }) => ({
-        task,
-        lane,
-        cause,
+      losses.map(({ wonBackBy, lostBy, ...row }) => ({
+        ...row,
         won_back_by: wonBackBy.join(" "),
         lost_by: lostBy.join(" "),
       })),

@@ -37,15 +37,19 @@ export const eachSide = <From, To>(
   change: (side: From) => To,
 ) => ({ input: change(input), output: change(output) });
 
+/** The pair, turned or mirrored as a whole. */
+export const turnedPair = (pair: Pair, turn: Symmetry): Pair =>
+  eachSide(pair, (grid) => transform(grid, turn));
+
 const KEEPS_SIZE: readonly Symmetry[] = ["identity", "rot180", "reflect_h", "reflect_v"];
 
-/** The turns that keep grids with these views in their fibres, `identity` first. */
+/** The turns that keep all these views, `identity` first. */
 export function freeTurns(views: readonly View[]): readonly Symmetry[] {
   if (views.some(({ orientation, position }) => orientation || position)) return ["identity"];
   return views.every(({ height, width }) => height === width) ? SYMMETRIES : KEEPS_SIZE;
 }
 
-/** The swaps of two colours that do so, and change at least one of the grids. */
+/** The swaps of two colours that keep all these views, and change at least one of the grids. */
 export function freeSwaps(views: readonly View[]): Swap[] {
   const swaps: Swap[] = [];
   for (let a = 1; a < 10; a++) {
@@ -59,7 +63,7 @@ export function freeSwaps(views: readonly View[]): Swap[] {
   return swaps;
 }
 
-/** The shifts that do so: along each axis, by one cell or as far as can be. */
+/** The shifts that keep all these views: along each axis, by one cell or as far as can be. */
 function freeShifts(views: readonly View[], grids: readonly Grid[]): Move[] {
   if (views.some(({ position }) => position)) return [];
   const margins = grids.flatMap((grid) => {
@@ -79,7 +83,7 @@ function freeShifts(views: readonly View[], grids: readonly Grid[]): Move[] {
   });
 }
 
-/** Every move that keeps these grids in the fibres of these views. */
+/** Every move of these grids that keeps their views. */
 export const movesOf = (views: readonly View[], grids: readonly Grid[]): Move[] => [
   ...freeSwaps(views).map((swap) => (grid: Grid) => swapped(grid, swap)),
   ...freeTurns(views)

@@ -9,7 +9,15 @@ import {
   transform,
 } from "../arc/mod.ts";
 import type { Budget } from "../solver/mod.ts";
-import { bind, colorsOf, memberOf, type Pose, posesOf, type Span, type ViewPair } from "./fibre.ts";
+import {
+  assignColors,
+  colorsOf,
+  memberOf,
+  type Pose,
+  posesOf,
+  type Span,
+  type ViewPair,
+} from "./fibre.ts";
 import { freeTurns } from "./moves.ts";
 
 /** The output's figure in a pose, with its corner this far from that of the input's. */
@@ -33,38 +41,26 @@ function alignments(
   budget: Budget,
 ): Alignment[] {
   const cells = cellsWhere(from.figure, Boolean);
-  const [ys, xs] = [
-    cells.map((cell) => Math.floor(cell / from.figure.width)),
-    cells.map((cell) => cell % from.figure.width),
-  ];
+  const { height, width } = from.figure;
+  const ys = cells.map((cell) => Math.floor(cell / width));
+  const xs = cells.map((cell) => cell % width);
   return poses.flatMap((pose) => {
     // In one frame both figures must fit. Otherwise the smaller lies within the larger.
     const offsets = (own: Span, other: Span, room: number): Span =>
       inOneFrame ? [other[0] - own[1], other[1] - own[0]] : [Math.min(0, room), Math.max(0, room)];
-    const [spareY, spareX] = [
-      from.figure.height - pose.figure.height,
-      from.figure.width - pose.figure.width,
-    ];
-    const [rows, columns] = [
-      offsets(from.tops, pose.tops, spareY),
-      offsets(from.lefts, pose.lefts, spareX),
-    ];
+    const spareY = height - pose.figure.height;
+    const spareX = width - pose.figure.width;
+    const rows = offsets(from.tops, pose.tops, spareY);
+    const columns = offsets(from.lefts, pose.lefts, spareX);
     const all: Alignment[] = [];
     for (let dy = rows[0]; dy <= rows[1]; dy++) {
       for (let dx = columns[0]; dx <= columns[1]; dx++) {
         // Of equal overlaps, the one that keeps the centres together wins, or else the corners.
-        let score =
-          1 -
-          (inOneFrame
-            ? Math.abs(2 * dy - spareY) + Math.abs(2 * dx - spareX)
-            : Math.abs(dy) + Math.abs(dx)) /
-            500;
-        if (
-          dy < from.figure.height &&
-          dx < from.figure.width &&
-          -dy < pose.figure.height &&
-          -dx < pose.figure.width
-        ) {
+        const drift = inOneFrame
+          ? Math.abs(2 * dy - spareY) + Math.abs(2 * dx - spareX)
+          : Math.abs(dy) + Math.abs(dx);
+        let score = 1 - drift / 500;
+        if (dy < height && dx < width && -dy < pose.figure.height && -dx < pose.figure.width) {
           for (let i = 0; i < cells.length; i++)
             score +=
               weights[from.figure.cells[cells[i]]][cellAt(pose.figure, ys[i] - dy, xs[i] - dx)];
@@ -79,7 +75,7 @@ function alignments(
 }
 
 /** A figure's colours, narrowed so that each role takes the colour that it most overlaps. */
-function following(
+function narrowByOverlap(
   options: readonly number[][],
   figure: Grid,
   under: (y: number, x: number) => number,
@@ -103,11 +99,13 @@ function following(
 }
 
 /** The middle of a span, and then its ends. */
-const stops = ([first, last]: Span): number[] => [...new Set([(first + last) >> 1, first, last])];
+const middleAndEnds = ([first, last]: Span): number[] => [
+  ...new Set([(first + last) >> 1, first, last]),
+];
 const cornersOf = (tops: Span, lefts: Span) =>
-  stops(tops).flatMap((top) => stops(lefts).map((left) => [top, left]));
+  middleAndEnds(tops).flatMap((top) => middleAndEnds(lefts).map((left) => [top, left]));
 
-/** Pairs from the fibres, the likeliest first. Of pairs that are turns of each other, it seeks one. */
+/** Pairs from the fibres, the likeliest first. Pairs that are only turns of others are left out. */
 export function pairingsOf({ input, output }: ViewPair, budget: Budget): Iterable<Pair> {
   const inOneFrame = sameShape(input, output);
   const [before, after] = [colorsOf(input), colorsOf(output)];
@@ -127,7 +125,7 @@ export function pairingsOf({ input, output }: ViewPair, budget: Budget): Iterabl
       alignments(from, poses, weights, inOneFrame, budget).map((rest) => ({ from, ...rest })),
     )
     .sort((a, b) => b.score - a.score);
-  // Where positions are known, a figure that has been carried over whole may overlap itself little.
+  // Where positions are known, an unchanged figure comes first, even if it moved too far to overlap.
   const isCarried = ({ from, pose }: { from: Pose; pose: Pose }) =>
     +sameGrid(from.figure, pose.figure);
   if (output.position) aligned.sort((a, b) => isCarried(b) - isCarried(a));
@@ -151,12 +149,12 @@ export function pairingsOf({ input, output }: ViewPair, budget: Budget): Iterabl
     .sort((a, b) => a.rank - b.rank)
     .values()
     .map(({ from, alignment: { pose, dy, dx }, corner }) => {
-      // The input's tied colours follow those that the output is sure of, and the output's follow back.
-      const colors = bind(
-        following(before, from.figure, (y, x) => sure[cellAt(pose.figure, y - dy, x - dx)]),
+      // An unsure colour takes the one that it overlaps: first in the input, and then in the output.
+      const colors = assignColors(
+        narrowByOverlap(before, from.figure, (y, x) => sure[cellAt(pose.figure, y - dy, x - dx)]),
       );
-      const followed = bind(
-        following(after, pose.figure, (y, x) => colors[cellAt(from.figure, y + dy, x + dx)]),
+      const followed = assignColors(
+        narrowByOverlap(after, pose.figure, (y, x) => colors[cellAt(from.figure, y + dy, x + dx)]),
       );
       return {
         input: memberOf(input, from.figure, corner[0], corner[1], colors),

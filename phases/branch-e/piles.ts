@@ -2,10 +2,10 @@
  * When things fall against an edge, the output overlaps the input little, and the likeliest pairing
  * is wrong. But every column keeps its colours in their order, and that can be sought exactly.
  */
-import { cellAt, type Grid, type Pair, sameShape, transform } from "../arc/mod.ts";
+import { cellAt, type Grid, type Pair, sameShape } from "../arc/mod.ts";
 import type { Budget } from "../solver/mod.ts";
 import {
-  bind,
+  assignColors,
   colorsOf,
   GAUGES,
   hasView,
@@ -14,7 +14,7 @@ import {
   type View,
   type ViewPair,
 } from "./fibre.ts";
-import { eachSide } from "./moves.ts";
+import { eachSide, turnedPair } from "./moves.ts";
 
 /** A column's filled cells from the bottom up, each with its height above the bottom. */
 function columnOf(figure: Grid, x: number) {
@@ -44,7 +44,7 @@ const overhangs = ({ cells, width }: Grid): number =>
   cells.filter((color, i) => color && cells[i + width] === 0).length;
 
 function* fallsDown({ input, output }: ViewPair, budget: Budget): Generator<Pair> {
-  const colors = bind(colorsOf(input));
+  const colors = assignColors(colorsOf(input));
   const onFloor = (view: View, figure: Grid, names: number[]) =>
     memberOf(view, figure, view.height - figure.height, (view.width - figure.width) >> 1, names);
   const poses = posesOf(output);
@@ -62,28 +62,16 @@ function* fallsDown({ input, output }: ViewPair, budget: Budget): Generator<Pair
 export function pilesOf(views: ViewPair, budget: Budget): Pair[] {
   const { input, output } = views;
   if (!sameShape(input, output) || !Bun.deepEquals(input.counts, output.counts)) return [];
-  const bare = ({ height, width, counts, signature }: View) => ({
-    height,
-    width,
-    counts,
-    signature,
-  });
-  const upright = eachSide(views, bare);
+  const upright = eachSide(views, ({ orientation, position, colour, ...bare }) => bare);
   const across = eachSide(upright, (view) => ({ ...view, height: view.width, width: view.height }));
   const [down, right] = [upright, across].map((each) => [...fallsDown(each, budget)]);
   const fewest = Math.min(...[...down, ...right].map((pair) => overhangs(pair.output)));
   const isSettled = (pair: Pair) => overhangs(pair.output) === fewest;
   const piles = [
     ...down.filter(isSettled),
-    ...right
-      .filter(isSettled)
-      .map((pair) => eachSide(pair, (grid) => transform(grid, "transpose"))),
+    ...right.filter(isSettled).map((pair) => turnedPair(pair, "transpose")),
   ];
-  const turned = piles.flatMap((pair) =>
-    (["identity", "rot180"] as const).map((turn) =>
-      eachSide(pair, (grid) => transform(grid, turn)),
-    ),
-  );
+  const turned = piles.flatMap((pair) => [pair, turnedPair(pair, "rot180")]);
   if (!GAUGES.some((gauge) => input[gauge] || output[gauge])) return turned;
   budget.spend(2000 * turned.length * input.height * input.width);
   return turned.filter((pair) => hasView(pair.input, input) && hasView(pair.output, output));

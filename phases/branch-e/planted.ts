@@ -30,10 +30,8 @@ function ring(roll: Die, [wall, filling]: number[]): Pair {
 function flipped(roll: Die, [before, after]: number[]): Pair {
   const input = blob(roll, before);
   // The new colour keeps the Phase 3D baseline, which knows the flips, from solving it.
-  return {
-    input,
-    output: transform({ ...input, cells: input.cells.map((color) => color && after) }, "reflect_h"),
-  };
+  const cells = input.cells.map((color) => color && after);
+  return { input, output: transform({ ...input, cells }, "reflect_h") };
 }
 
 function shifted(roll: Die, [color]: number[]): Pair {
@@ -64,6 +62,7 @@ export const SUITE_SIZE = 5;
 export function plantedTasks(suite: Suite): RegisteredTask[] {
   return Array.from({ length: SUITE_SIZE }, (_, i) => {
     const taskId = `${suite}-${i + 1}`;
+    // Not a `Generator`, whose draws are not those of the published result.
     const random = seedrandom(taskId);
     const [test, ...train] = Array.from({ length: 5 }, () =>
       SUITES[suite].draw((sides) => Math.floor(random() * sides), [i + 1, i + 3]),

@@ -83,7 +83,7 @@ export interface Prediction extends Label {
   readonly fits: boolean;
   /** Whether the rebuilt demonstrations look to the arm exactly as the true ones do. */
   readonly faithful: boolean;
-  /** The work that was counted, lifts included. */
+  /** The work that was counted, reconstructions included. */
   readonly spent: number;
 }
 
@@ -118,7 +118,7 @@ export function predict({ problem, work, ...label }: Question, name: Answerer): 
   const budget = new Budget(work);
   const { attempts, rebuilt } = runArm(arm, problem, budget, label.id);
   const [[{ cost, matched, disguiseBits = 0 }]] = attempts;
-  // The shuffled control is meant to be unfaithful, and a symmetric figure can be given back in two ways.
+  // The shuffled control's views are false by design, and a probe's are ambiguous for symmetric figures.
   const isChecked = name in ARMS && name !== "shuffled_signature_search";
   const faithful =
     !isChecked ||

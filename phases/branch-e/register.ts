@@ -1,4 +1,4 @@
-/** Branch E's register: the public training tasks on which the solver and the lift were not developed. */
+/** Branch E's register: the public training tasks on which nothing was developed. */
 
 /** The ids of the 388 sealed tasks. */
 export const SEALED: readonly string[] = `
@@ -41,6 +41,3 @@ fe9372f3 fea12743 ff2825db
 `
   .trim()
   .split(/\s+/);
-
-/** The data hash of the 1,000 training tasks of the pinned ARC-AGI-2. */
-export const TRAINING_HASH = "099379a11db22b1b3643936843797206c42274c9bc08b247a4a334ddc89513e8";

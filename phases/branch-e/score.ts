@@ -3,7 +3,7 @@ import { gridFromRows } from "../arc/mod.ts";
 import { GAUGES, type Gauge } from "./fibre.ts";
 import { type Answerer, keyFor, type Label, type Prediction } from "./questions.ts";
 
-/** The arm that alone opens the arena, the arm on trial, and the arms that it must beat. */
+/** The arm that must solve enough for any comparison, the arm on trial, and those that it must beat. */
 export const RAW = "raw_grid_search";
 export const PRIMARY = "signature_palette_search";
 export const CONTROLS = ["metadata_only_search", "shuffled_signature_search"] as const;
@@ -28,14 +28,9 @@ export function score(predictions: readonly Prediction[], targets: Targets): Sco
         grids.every((grid, q) => attempts[q].includes(keyFor(arm, grid))),
       )
       .map(({ arm }) => arm);
-    return {
-      id,
-      set,
-      task,
-      lane,
-      predictions: Object.fromEntries(rows.map((row) => [row.arm, row])),
-      solvedBy: right.includes("baseline") ? ["baseline"] : right,
-    };
+    const solvedBy: Answerer[] = right.includes("baseline") ? ["baseline"] : right;
+    const byArm = Object.fromEntries(rows.map((row) => [row.arm, row]));
+    return { id, set, task, lane, predictions: byArm, solvedBy };
   });
 }
 

@@ -1,15 +1,9 @@
-/** The solver on lifts. A program is judged by the views, so it may put right the lift that it came from. */
+/** Runs the solver on reconstructions, and lets a program correct a wrongly guessed pair. */
 import type { Grid, Pair } from "../arc/mod.ts";
 import { type Budget, type Candidate, mistakeBits, type Program, solve } from "../solver/mod.ts";
-import { hasView, type ViewPair } from "./fibre.ts";
+import { hasView, type Reconstruction, type ViewPair } from "./fibre.ts";
 import { movesOf } from "./moves.ts";
 import { attemptsFor, type Fitted, run, type TurnedAttempt } from "./turning.ts";
-
-/** Demonstrations that have these views. */
-export interface Lift {
-  readonly views: readonly ViewPair[];
-  readonly pairs: readonly Pair[];
-}
 
 /** Two attempts for each query, and the demonstrations from which the very first was learnt. */
 export interface Answer {
@@ -17,10 +11,10 @@ export interface Answer {
   readonly rebuilt: readonly Pair[];
 }
 
-/** The shares of what is left for the last lift's search, for an earlier one's, and for mending. */
+/** The shares of what is left for the last search, for an earlier one, and for mending. */
 const SHARES = { last: 0.91, earlier: 0.5, mending: 0.06 };
 const SETTLED_BITS = 40;
-/** What it costs a program to have a demonstration lifted anew for it. */
+/** What a program pays for each guessed pair that is replaced to suit it. */
 const MENDING_BITS = 3;
 
 /** A pair with these views that the program reproduces, from this input or one a move away. */
@@ -34,53 +28,59 @@ function pairFor(program: Program, views: ViewPair, start: Grid, budget: Budget)
   }
 }
 
-/** The program, with each demonstration that it misses lifted anew to suit it, until one cannot be. */
+/** Replaces each pair that the program misses by one with the same views that it fits, while it can. */
 function mend(fitted: Fitted, budget: Budget): Fitted {
-  const { program, lift } = fitted;
-  const pairs = [...lift.pairs];
+  const { program, reconstruction } = fitted;
+  const pairs = [...reconstruction.pairs];
   let { cost, matched } = fitted;
-  for (const [d, pair] of lift.pairs.entries()) {
+  for (const [d, pair] of reconstruction.pairs.entries()) {
     if (matched === pairs.length || !budget.left) break;
     const mistakes = mistakeBits(pair, run(program, pair.input, budget));
     if (mistakes === 0) continue;
-    const better = pairFor(program, lift.views[d], pair.input, budget);
+    const better = pairFor(program, reconstruction.views[d], pair.input, budget);
     if (!better) break;
     pairs[d] = better;
     cost += MENDING_BITS - mistakes;
     matched++;
   }
-  return { ...fitted, cost, matched, lift: { ...lift, pairs } };
+  return { ...fitted, cost, matched, reconstruction: { ...reconstruction, pairs } };
 }
 
-/** The programs for a lift, cheapest first, and mended as far as the work allows. */
-function search(lift: Lift, queries: readonly Grid[], share: number, budget: Budget): Fitted[] {
+/** The programs for a reconstruction, cheapest first, and mended as far as the work allows. */
+function search(
+  reconstruction: Reconstruction,
+  queries: readonly Grid[],
+  share: number,
+  budget: Budget,
+): Fitted[] {
   const mending = budget.part(SHARES.mending);
-  const problem = { demonstrations: lift.pairs, queries };
+  const problem = { demonstrations: reconstruction.pairs, queries };
   const { candidates } = solve(problem, { budget: budget.part(share) });
-  const isFitted = isSettled(candidates, lift);
+  const isFitted = isSettled(candidates, reconstruction);
   return candidates
-    .map((candidate) => ({ ...candidate, lift }))
+    .map((candidate) => ({ ...candidate, reconstruction }))
     .map((fitted) => (isFitted ? fitted : mend(fitted, mending.part(0.5))))
     .sort((a, b) => a.cost - b.cost);
 }
 
-/** A cheap program that fits every demonstration needs no rival. */
-function isSettled([best]: readonly Candidate[], { pairs }: Lift): boolean {
+/** Whether a cheap program fits every demonstration, so that the search can stop. */
+function isSettled([best]: readonly Candidate[], { pairs }: Reconstruction): boolean {
   return best?.matched === pairs.length && best.cost <= SETTLED_BITS;
 }
 
-/** Searches each lift in turn, until one settles the matter, and answers with all their programs. */
-export function solveLifts(
-  lifts: readonly Lift[],
+/** Searches each reconstruction in turn, until one is settled, and answers with all their programs. */
+export function solveReconstructions(
+  reconstructions: readonly Reconstruction[],
   queries: readonly Grid[],
   budget: Budget,
 ): Answer {
   const found: Fitted[] = [];
-  for (const lift of lifts) {
-    const own = search(lift, queries, lift === lifts.at(-1) ? SHARES.last : SHARES.earlier, budget);
+  for (const reconstruction of reconstructions) {
+    const share = reconstruction === reconstructions.at(-1) ? SHARES.last : SHARES.earlier;
+    const own = search(reconstruction, queries, share, budget);
     found.push(...own);
-    if (isSettled(own, lift)) break;
+    if (isSettled(own, reconstruction)) break;
   }
-  const attempts = attemptsFor(found, lifts[0], queries, budget);
-  return { attempts, rebuilt: (attempts[0][0].lift ?? lifts[0]).pairs };
+  const attempts = attemptsFor(found, reconstructions[0], queries, budget);
+  return { attempts, rebuilt: (attempts[0][0].reconstruction ?? reconstructions[0]).pairs };
 }

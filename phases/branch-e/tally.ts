@@ -1,9 +1,9 @@
 /**
- * How well some pairs hang together. Each model codes all their events with one table of counts, so
+ * How well some pairs follow one rule. Each model codes all their events with one table of counts, so
  * its code is short if each output follows from its input, and in the same way in every pair.
  */
 import { portable } from "../../engine/mod.ts";
-import { colorCounts, type Pair } from "../arc/mod.ts";
+import { commonestColor, type Pair } from "../arc/mod.ts";
 import type { Budget } from "../solver/mod.ts";
 import { eventsOf, FIRST_INPUT_MODEL, MODELS } from "./events.ts";
 
@@ -31,7 +31,7 @@ export interface Counted extends Pair {
   readonly changed: number;
 }
 
-/** What a model of the input alone counts for, and the changed cells, beside a model of the output. */
+/** The weights of a model of the input alone, and of the changed cells. An output's model has 1. */
 export interface Weights {
   readonly input: number;
   readonly changes: number;
@@ -58,8 +58,7 @@ export class Tally {
     this.budget.spend(countingWork({ input, output }));
     const scratch = this.#scratch;
     const slots: number[] = [];
-    const colors = colorCounts(input);
-    const ground = colors.indexOf(Math.max(...colors));
+    const ground = commonestColor(input);
     const changed = eventsOf({ input, output }, ground, (model, context, outcome) => {
       const hash = Math.imul(context + 1, 0x9e3779b1) >>> (32 - SLOT_BITS);
       const first = (model << SLOT_BITS) | (hash & ~1);
@@ -92,13 +91,13 @@ export class Tally {
   }
 
   /**
-   * How ill the pairs would hang together with this one among them. It sums the logarithms of the
-   * codes' lengths, so that the few models that suit the task count for most.
+   * What it would cost to describe the pairs with this one among them: the spec's "strain". It sums the
+   * logarithms of the codes' lengths, so that the few models that suit the task count for most.
    */
-  strain(pair: Counted): number {
+  cost(pair: Counted): number {
     const lengths = this.#lengths.slice();
     this.#grow(lengths, pair, 1);
-    const strain = lengths.reduce(
+    const cost = lengths.reduce(
       (sum, length, model) =>
         sum +
         (model < FIRST_INPUT_MODEL ? 1 : this.weights.input) *
@@ -106,6 +105,6 @@ export class Tally {
       this.weights.changes * portable.log(2 + this.#changed + pair.changed),
     );
     // Rounded, so that the order of additions breaks no tie.
-    return Math.round(1e6 * strain) / 1e6;
+    return Math.round(1e6 * cost) / 1e6;
   }
 }

@@ -1,12 +1,14 @@
 /**
- * A lift is known only up to a turn of the whole, and a swap of colours that are always tied. So a
- * program is run on the query under each of these, which is then undone on the answer.
+ * The views do not tell which way up the true grids were, nor which is which of two colours that are
+ * always equally common. So the guessed grids may all be turned or recoloured, while the query is
+ * not. We run a program on each turn and swap of the query, a "disguise", and undo it on the answer.
  */
 
 import { portable } from "../../engine/mod.ts";
 import {
   cellAt,
-  colorCounts,
+  cellsWhere,
+  commonestColor,
   type Grid,
   gridKey,
   type Pair,
@@ -24,14 +26,13 @@ import {
   type Program,
   runProgram,
 } from "../solver/mod.ts";
-import { sidesOf } from "./fibre.ts";
-import { eachSide, freeSwaps, freeTurns, type Swap, swapped, undo } from "./moves.ts";
-import type { Lift } from "./search.ts";
+import { type Reconstruction, sidesOf } from "./fibre.ts";
+import { freeSwaps, freeTurns, type Swap, swapped, turnedPair, undo } from "./moves.ts";
 import { Tally } from "./tally.ts";
 
-/** A program, with the lift on which it has its cost. */
+/** A program, with the reconstruction that it was fitted to. */
 export interface Fitted extends Candidate {
-  readonly lift: Lift;
+  readonly reconstruction: Reconstruction;
 }
 
 /** What is done to a query before a program runs. */
@@ -40,9 +41,9 @@ export interface Disguise {
   readonly swap?: Swap;
 }
 
-/** An attempt. One that was learnt from a lift says which, and how the query was disguised. */
+/** An attempt. One that was learnt from a reconstruction says which, and how the query was disguised. */
 export interface TurnedAttempt extends Attempt {
-  readonly lift?: Lift;
+  readonly reconstruction?: Reconstruction;
   readonly disguise?: Disguise;
   /** What the choice of that disguise added to `cost`. */
   readonly disguiseBits?: number;
@@ -50,12 +51,12 @@ export interface TurnedAttempt extends Attempt {
 
 const TURNED_PROGRAMS = 4;
 const MOST_SWAPS = 3;
-/** Bits for each unit of strain, for each unit of leaning, and for a turn that changes a size. */
-const BITS = { strain: 3, leaning: 3, resizing: 3 };
+/** What a disguise costs: per unit of `Tally.cost`, of `downwardBias`, and if it changes a size. */
+const BITS = { perCost: 3, perBias: 3, resizing: 3 };
 /** A disguise should make the query like the inputs. It gains nothing by making the answer smaller. */
 const WEIGHTS = { input: 3, changes: 0 };
 /** These are rough guesses, so an unlikely disguise pays only a share of its bits, up to a limit. */
-const DOUBT = { share: 0.6, most: 12 };
+const PENALTY = { share: 0.6, most: 12 };
 
 /** Runs a program, at the price that the solver pays for it. */
 export function run(program: Program, input: Grid, budget: Budget): Grid | undefined {
@@ -65,17 +66,16 @@ export function run(program: Program, input: Grid, budget: Budget): Grid | undef
 
 /** The mean row of the cells that are not of the commonest colour. */
 function centreOf(grid: Grid): number {
-  const counts = colorCounts(grid);
-  const ground = counts.indexOf(Math.max(...counts));
-  const rows = [...grid.cells.keys()].filter((i) => grid.cells[i] !== ground);
-  return mean(rows.map((i) => Math.floor(i / grid.width))) ?? grid.height / 2;
+  const ground = commonestColor(grid);
+  const cells = cellsWhere(grid, (color) => color !== ground);
+  return mean(cells.map((i) => Math.floor(i / grid.width))) ?? grid.height / 2;
 }
 
-/** 1 if things move or grow downwards, or a resized output starts as its input does. -1 if the reverse. */
+/** 1 if things move or grow downwards, or a resized output starts as its input does; else -1 or 0. */
 function downwards(pair: Pair): number {
   if (sameShape(pair.input, pair.output))
     return Math.sign(Math.round(10 * (centreOf(pair.output) - centreOf(pair.input))));
-  const [top, bottom] = [pair, eachSide(pair, (grid) => transform(grid, "reflect_v"))].map(
+  const [top, bottom] = [pair, turnedPair(pair, "reflect_v")].map(
     ({ input, output }) =>
       output.cells.filter(
         (color, i) => color === cellAt(input, Math.floor(i / output.width), i % output.width, -1),
@@ -84,11 +84,11 @@ function downwards(pair: Pair): number {
   return Math.sign(top - bottom);
 }
 
-/** People draw rules that run down, and less often to the right. This tells how far these pairs do. */
-function leaning(pairs: readonly Pair[], turn: Symmetry): number {
+/** How far these pairs, so turned, run down or to the right, as rules drawn by people tend to. */
+function downwardBias(pairs: readonly Pair[], turn: Symmetry): number {
   const leans = pairs.map((pair) => {
-    const turned = eachSide(pair, (grid) => transform(grid, turn));
-    const across = eachSide(turned, (grid) => transform(grid, "transpose"));
+    const turned = turnedPair(pair, turn);
+    const across = turnedPair(turned, "transpose");
     return downwards(turned) + 0.6 * downwards(across);
   });
   return mean(leans) ?? 0;
@@ -96,17 +96,18 @@ function leaning(pairs: readonly Pair[], turn: Symmetry): number {
 
 /** Rounded, so that the order of additions breaks no tie. */
 const bitsFor = (chance: number): number =>
-  Math.round(64 * Math.min(DOUBT.most, DOUBT.share * portable.log(1 / chance) * Math.LOG2E)) / 64;
+  Math.round(64 * Math.min(PENALTY.most, PENALTY.share * portable.log(1 / chance) * Math.LOG2E)) /
+  64;
 
 /** A program's different answers to each query, each with the bits of the disguises that give it. */
 function disguisedAnswers(fitted: Fitted, queries: readonly Grid[], budget: Budget) {
-  const { views, pairs } = fitted.lift;
+  const { views, pairs } = fitted.reconstruction;
   const sides = sidesOf(views);
   const free = freeTurns(sides);
-  // A lift may have turned each pair its own way, so a query may need any turn to be like them.
+  // Each pair may have been guessed in another orientation, so every turn of the query is tried.
   const turns = sides.some(({ orientation }) => orientation) ? free : SYMMETRIES;
   const priors = turns.map((turn) =>
-    free.includes(turn) ? -BITS.leaning * leaning(pairs, undo(turn)) : BITS.resizing,
+    free.includes(turn) ? -BITS.perBias * downwardBias(pairs, undo(turn)) : BITS.resizing,
   );
   const swaps = [undefined, ...freeSwaps(sides).slice(0, MOST_SWAPS)];
   const tally = new Tally(budget, WEIGHTS);
@@ -120,7 +121,7 @@ function disguisedAnswers(fitted: Fitted, queries: readonly Grid[], budget: Budg
         const input = transform(rename(query), turn);
         const output = run(fitted.program, input, budget);
         if (!output) return [];
-        const bits = priors[t] + BITS.strain * tally.strain(tally.count({ input, output }));
+        const bits = priors[t] + BITS.perCost * tally.cost(tally.count({ input, output }));
         return [{ grid: rename(transform(output, undo(turn))), disguise: { turn, swap }, bits }];
       }),
     );
@@ -138,7 +139,7 @@ function disguisedAnswers(fitted: Fitted, queries: readonly Grid[], budget: Budg
 /** The solver's choice of two attempts for each query, from the best programs in every disguise. */
 export function attemptsFor(
   found: readonly Fitted[],
-  { pairs }: Lift,
+  { pairs }: Reconstruction,
   queries: readonly Grid[],
   budget: Budget,
 ): [TurnedAttempt, TurnedAttempt][] {
@@ -157,7 +158,7 @@ export function attemptsFor(
       ),
     ];
   });
-  const demonstrations = sorted.at(0)?.lift.pairs ?? pairs;
+  const demonstrations = sorted.at(0)?.reconstruction.pairs ?? pairs;
   return queries.flatMap((query, q) =>
     chooseAttempts(
       { demonstrations, queries: [query] },

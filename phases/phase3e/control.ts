@@ -1,12 +1,12 @@
 /** The control: the same tasks with noise for outputs. A gate that noise clears shows little. */
-import seedrandom from "seedrandom";
+import { Generator } from "../../engine/numbers/random.ts";
 import { COLOR_COUNT, makeGrid, type Pair, pairKey } from "../arc/mod.ts";
 import type { Example } from "./oracle/oracle.ts";
 
 /** Keeps the input and the output's shape. The seed is the pair itself, so order does not count. */
 function withRandomOutput(pair: Pair): Pair {
-  const uniform = seedrandom.xor128(Bun.SHA256.hash(`control ${pairKey(pair)}`, "hex"));
-  const output = makeGrid(pair.output, () => Math.floor(COLOR_COUNT * uniform()));
+  const random = new Generator(`control ${pairKey(pair)}`);
+  const output = makeGrid(pair.output, () => random.integer(COLOR_COUNT));
   return { input: pair.input, output };
 }
 

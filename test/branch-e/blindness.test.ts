@@ -11,8 +11,8 @@ import {
 } from "../../phases/arc/mod.ts";
 import { ARMS } from "../../phases/branch-e/arms.ts";
 import { colorsOf, GAUGES, memberOf, posesOf, viewOf } from "../../phases/branch-e/fibre.ts";
-import { lift } from "../../phases/branch-e/lift.ts";
 import { predict } from "../../phases/branch-e/questions.ts";
+import { reconstruct } from "../../phases/branch-e/reconstruct.ts";
 import { Budget } from "../../phases/solver/mod.ts";
 
 const side = fc.integer({ min: 1, max: 6 });
@@ -121,25 +121,25 @@ test("a view holds what the earlier studies' signature and metadata hold", () =>
   fc.assert(property, { seed: 2 });
 });
 
-test("every lift lies in the fibres, and with all given back it is the truth", () => {
+test("every reconstruction lies in the fibres, and with all given back it is the truth", () => {
   const property = fc.property(tasks, fc.subarray([...GAUGES]), (demonstrations, restored) => {
-    const lifts = (gauges) =>
-      lift(demonstrations.map(bothSides((grid) => viewOf(grid, gauges))), new Budget(0));
-    for (const pairs of lifts(restored))
+    const reconstructions = (gauges) =>
+      reconstruct(demonstrations.map(bothSides((grid) => viewOf(grid, gauges))), new Budget(0));
+    for (const pairs of reconstructions(restored))
       expect(pairs.map(bothSides(viewOf))).toEqual(demonstrations.map(bothSides(viewOf)));
-    expect(lifts(GAUGES)).toEqual([demonstrations]);
+    expect(reconstructions(GAUGES)).toEqual([demonstrations]);
   });
   fc.assert(property, { seed: 3, numRuns: 60 });
 });
 
-test("the lift lines an output up with its input, however each is turned", () => {
+test("the reconstruction lines an output up with its input, however each is turned", () => {
   const input = makeGrid(
     { height: 8, width: 8 },
     (y, x) => +((y === 2 && x > 1 && x < 6) || (y === 3 && x === 2)),
   );
   const output = { ...input, cells: input.cells.with(0, 4) };
   for (const turn of SYMMETRIES) {
-    const [[pair]] = lift(
+    const [[pair]] = reconstruct(
       [{ input: viewOf(input), output: viewOf(transform(output, turn)) }],
       new Budget(0),
     );

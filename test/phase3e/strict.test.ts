@@ -3,7 +3,8 @@ import * as fc from "fast-check";
 import { demoTasks } from "../../phases/arc/mod.ts";
 import { ORACLES } from "../../phases/phase3e/oracle/mod.ts";
 import { FACET_NAMES, vocabulary } from "../../phases/phase3e/oracle/sketch.ts";
-import { FACETS, sketchAll } from "../../phases/phase3e/oracle/strict/labels.ts";
+import { FACETS } from "../../phases/phase3e/oracle/strict/labels.ts";
+import { sketchAll } from "../../phases/phase3e/oracle/strict/oracle.ts";
 import { anyPair, SEEDED } from "../arc/arbitraries.ts";
 import { PLANTED, pairs } from "./planted.ts";
 

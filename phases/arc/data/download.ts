@@ -1,9 +1,9 @@
 /** Fetches the pinned ARC-AGI-2 commit once, and keeps its training split in the user's cache. */
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { unzipSync } from "fflate";
-import { InputError, messageOf } from "../../run/mod.ts";
+import { InputError, messageOf, rename } from "../../run/mod.ts";
 import { taskDigest } from "../task.ts";
 import { dataDigest, PINNED } from "./pinned.ts";
 import { openSource } from "./source.ts";
@@ -32,7 +32,7 @@ export async function downloadTraining(): Promise<string> {
     // Another run may have finished the same download meanwhile, and be reading it.
     if (holdsPinnedTasks(folder)) return folder;
     rmSync(folder, { recursive: true, force: true });
-    renameSync(partial, folder);
+    rename(partial, folder);
     return folder;
   } finally {
     rmSync(partial, { recursive: true, force: true });

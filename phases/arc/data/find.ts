@@ -35,7 +35,7 @@ function isHeldOut(path: string, isFolder: boolean): boolean {
   );
 }
 
-/** Sound JSON with nothing of a task in its name or keys. In any doubt, it is a damaged task. */
+/** Whether a JSON file is no task at all. One with a task's name or keys is a task, if a damaged one. */
 export function isStray(file: string): boolean {
   const text = readText(file);
   const named = /^[0-9a-f]{8}\.json$/i.test(basename(file));

@@ -1,6 +1,7 @@
-/** The version of ARC-AGI-2 that the protocols were registered on. */
+/** Digests that tell whether some tasks are the registered ones. */
 import { compareText } from "../task.ts";
 
+/** The version of ARC-AGI-2 that the protocols were registered on. */
 export const PINNED = {
   commit: "f3283f727488ad98fe575ea6a5ac981e4a188e49",
   /** `dataDigest` of the 36 registered tasks. */

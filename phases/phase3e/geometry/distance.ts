@@ -24,7 +24,7 @@ export function formatDistance(distance: number): string {
  * From the queries' distance and the matched pairs' total, both in ticks, and the sizes of the
  * two conditioning sets. It never falls as either grows, so lower bounds in give a lower bound out.
  */
-export function combine(query: number, matched: number, sizeA: number, sizeB: number): number {
+export function fromTicks(query: number, matched: number, sizeA: number, sizeB: number): number {
   const leftOver = Math.abs(sizeA - sizeB) * TICKS;
   const conditioning = (matched + leftOver) / Math.max(sizeA, sizeB, 1);
   const { query_weight, conditioning_weight } = THRESHOLDS;
@@ -60,5 +60,5 @@ export function contextDistance<A, B>(
       : pairCosts(b, a, (ofB, ofA) => gridDistance(ofA, ofB));
   const matched = cheapestMatching(costs, Math.max(sizeA, sizeB));
   const query = toTicks(gridDistance(a.query, b.query));
-  return combine(query, matched, sizeA, sizeB);
+  return fromTicks(query, matched, sizeA, sizeB);
 }

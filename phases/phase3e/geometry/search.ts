@@ -5,7 +5,7 @@
  * - Lower bounds rule out contexts beyond both the k-th neighbour so far and the radius: a whole
  *   task by its nearest grids, or else one context by each pair's best partner, with no matching.
  */
-import { combine, contextDistance, pairTicks, toTicks } from "./distance.ts";
+import { contextDistance, fromTicks, pairTicks, toTicks } from "./distance.ts";
 import { mapLayout, type PairOf } from "./fingerprint.ts";
 import type { Metric } from "./metrics.ts";
 import {
@@ -105,7 +105,7 @@ const LEFT_OVER = toTicks(1);
 function lowerBound({ members }: Source, query: number, pairFloors: number[], size = 0): number {
   let matched = 0;
   for (const member of members) matched += Math.min(pairFloors[member], LEFT_OVER);
-  return combine(query, matched, members.length, Math.max(members.length, size));
+  return fromTicks(query, matched, members.length, Math.max(members.length, size));
 }
 
 /**

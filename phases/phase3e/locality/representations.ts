@@ -53,7 +53,7 @@ function fromVectors(
   return { name, metric, items: new Map(ids.map((id, i) => [id, vectors[i]])) };
 }
 
-/** Independent vectors, each seeded by its grid, that know nothing of it. */
+/** Random vectors, each seeded by its grid. A `Generator` would draw others than the published. */
 export function noise(name: string, metric: VectorMetric, ids: readonly string[]): Representation {
   const vectors = ids.map((id) => {
     const uniform = seedrandom.alea(`${name} ${id}`);

@@ -13,7 +13,7 @@ import {
   sameShape,
   transform,
 } from "../../../arc/mod.ts";
-import { blocksOf } from "../blocks.ts";
+import { blocksOf } from "../parts.ts";
 
 /** Each name is that of the mirror's axis. The other diagonal is not tried. */
 const MIRRORS: Record<string, Symmetry> = {
@@ -49,18 +49,6 @@ function gridFacts(grid: Grid) {
     mirrors: Object.keys(MIRRORS).filter((name) => sameGrid(transform(grid, MIRRORS[name]), grid)),
     repeats: repeats(grid),
   };
-}
-
-/** Whether some window of `large` is `small`. */
-export function liesIn(small: Grid, large: Grid): boolean {
-  const { height, width, cells } = small;
-  for (let top = 0; top + height <= large.height; top++) {
-    for (let left = 0; left + width <= large.width; left++) {
-      const under = (i: number) => (top + Math.floor(i / width)) * large.width + left + (i % width);
-      if (cells.every((color, i) => color === large.cells[under(i)])) return true;
-    }
-  }
-  return false;
 }
 
 /** Whether a cell changes, and equal colours of the input always become equal colours. */

@@ -4,8 +4,9 @@
  */
 import { type Pair, sameShape } from "../../../arc/mod.ts";
 import type { Example, Sketched } from "../oracle.ts";
+import { windows } from "../parts.ts";
 import type { Sketch } from "../sketch.ts";
-import { hasMore, liesIn, type PairFacts, pairFacts } from "./facts.ts";
+import { hasMore, type PairFacts, pairFacts } from "./facts.ts";
 
 /** The labels whose tests pass, or else the fallback. */
 function facet(fallback: string, tests: Record<string, boolean>): string[] {
@@ -29,8 +30,8 @@ function sketchOf(query: PairFacts, pairs: readonly PairFacts[]): Sketch {
     shape_relation: facet("shape_other", {
       shape_preserved: sameSize,
       shape_transposed: !sameSize && y.height === x.width && y.width === x.height,
-      shape_cropped: !sameSize && liesIn(y, x),
-      shape_padded: !sameSize && liesIn(x, y),
+      shape_cropped: windows(x, y).length > 0,
+      shape_padded: windows(y, x).length > 0,
       shape_scaled_or_tiled: tiled,
       shape_extracted_from_object: box !== null && !sameShape(box, x) && sameShape(box, y),
     }),

@@ -1,6 +1,6 @@
 /** `cardinality_relation`: whether something counted in the input shows in the output. */
 import { sameGrid } from "../../../arc/mod.ts";
-import { blocksOf } from "../blocks.ts";
+import { blocksOf } from "../parts.ts";
 import type { Change } from "./change.ts";
 import {
   allOf,
@@ -12,18 +12,18 @@ import {
   isRule,
   type Test,
 } from "./evidence.ts";
-import type { Scene } from "./scene.ts";
+import type { ParsedGrid } from "./parsed.ts";
 
-type Measure = (scene: Scene) => number;
+type Measure = (parsed: ParsedGrid) => number;
 
-const things: Measure = (scene) => scene.things.length;
-const colors: Measure = (scene) => scene.colors.length;
-const cells: Measure = (scene) => scene.cellCount;
-const clusters: Measure = (scene) => scene.clusters.length;
-const COUNTS = [things, colors, cells, clusters];
+const objects: Measure = (parsed) => parsed.objects.length;
+const colors: Measure = (parsed) => parsed.colors.length;
+const cells: Measure = (parsed) => parsed.cellCount;
+const clusters: Measure = (parsed) => parsed.clusters.length;
+const COUNTS = [objects, colors, cells, clusters];
 const SIDES: Measure[] = [({ grid }) => grid.height, ({ grid }) => grid.width];
 /** Where a count can show in an output. */
-const RESPONSES = [...SIDES, cells, things];
+const RESPONSES = [...SIDES, cells, objects];
 
 type Point = { count: number; response: number };
 
@@ -75,9 +75,9 @@ function extreme<Item>(items: readonly Item[], size: (item: Item) => number, sig
   return second !== undefined && size(first) !== size(second) ? first : undefined;
 }
 
-/** The thing that is singled out is always the largest, or always the smallest. */
+/** The object that is singled out is always the largest, or always the smallest. */
 export const picksBySize = alwaysFor([1, -1], (pair, sign) => {
-  const winner = extreme(pair.before.things, (thing) => thing.cells.length, sign);
+  const winner = extreme(pair.before.objects, (object) => object.cells.length, sign);
   return winner !== undefined && pair.singledOut.includes(winner);
 });
 
@@ -120,7 +120,7 @@ export const countShows = anyOf(
 
 export const cardinalityRelation: Facet = {
   labels: {
-    count_objects: linked([things], RESPONSES, equal),
+    count_objects: linked([objects], RESPONSES, equal),
     count_colors: linked([colors], RESPONSES, equal),
     count_cells: linked([cells], RESPONSES, equal),
     count_components: linked([clusters], RESPONSES, equal),

@@ -8,18 +8,11 @@ import {
   type Symmetry,
   sameShape,
 } from "../../../arc/mod.ts";
-import {
-  isUniform,
-  liesAt,
-  majorityColor,
-  Scene,
-  silhouette,
-  type Thing,
-  windows,
-} from "./scene.ts";
+import { liesAt, windows } from "../parts.ts";
+import { type ColorObject, isUniform, majorityColor, ParsedGrid, silhouette } from "./parsed.ts";
 
 /** The majority colour, or else 0. In a tiny grid the figure itself is often the majority. */
-function backgroundOf(grid: Grid): number {
+function majorityOrZero(grid: Grid): number {
   return grid.cells.length > 25 ? (majorityColor(grid) ?? 0) : 0;
 }
 
@@ -28,8 +21,8 @@ export class Change {
   readonly output: Grid;
   /** The input's background. The output is read against it too. */
   readonly background: number;
-  readonly before: Scene;
-  readonly after: Scene;
+  readonly before: ParsedGrid;
+  readonly after: ParsedGrid;
   readonly keepsShape: boolean;
   /** The cells whose colour changes; none when the shape changes. */
   readonly edits: number[];
@@ -43,9 +36,9 @@ export class Change {
   constructor({ input, output }: Pair) {
     this.input = input;
     this.output = output;
-    this.background = backgroundOf(input);
-    this.before = new Scene(input, this.background);
-    this.after = new Scene(output, this.background);
+    this.background = majorityOrZero(input);
+    this.before = new ParsedGrid(input, this.background);
+    this.after = new ParsedGrid(output, this.background);
     this.keepsShape = sameShape(input, output);
     this.edits = this.keepsShape
       ? cellsWhere(input, (color, cell) => color !== output.cells[cell])
@@ -67,28 +60,28 @@ export class Change {
     return components({ ...this.input, cells }, { diagonal: true });
   }
 
-  /** What an edit does to one of the input's things: keeps it, gives it one colour, or neither. */
-  fate({ cells, color }: Thing): "kept" | "mixed" | number {
+  /** What an edit does to one of the input's objects: keeps it, gives it one colour, or neither. */
+  fate({ cells, color }: ColorObject): "kept" | "mixed" | number {
     const newColor = this.output.cells[cells[0]];
     if (cells.some((cell) => this.output.cells[cell] !== newColor)) return "mixed";
     return newColor === color ? "kept" : newColor;
   }
 
-  /** The things whose box, cut from the input, is the whole output. */
-  get cutOut(): Thing[] {
+  /** The objects whose box, cut from the input, is the whole output. */
+  get cutOut(): ColorObject[] {
     if (this.keepsShape) return [];
-    return this.before.things.filter(
+    return this.before.objects.filter(
       ({ box }) =>
         sameShape(box, this.output) && liesAt(this.input, this.output, box.top, box.left),
     );
   }
 
-  /** Things, among several, that are alone in being cut out, or kept, or changed. */
-  get singledOut(): Thing[] {
-    const { things } = this.before;
-    if (things.length < 2) return [];
+  /** Objects, among several, that are alone in being cut out, or kept, or changed. */
+  get singledOut(): ColorObject[] {
+    const { objects } = this.before;
+    if (objects.length < 2) return [];
     const groups = this.isEdit
-      ? [...Map.groupBy(things, (thing) => this.fate(thing) === "kept").values()]
+      ? [...Map.groupBy(objects, (object) => this.fate(object) === "kept").values()]
       : [this.cutOut];
     return groups.filter((group) => group.length === 1).flat();
   }

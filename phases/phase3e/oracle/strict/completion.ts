@@ -2,7 +2,7 @@
 import { type Component, cellAt, gridKey } from "../../../arc/mod.ts";
 import type { Change } from "./change.ts";
 import { allOf, always, distinct, type Facet } from "./evidence.ts";
-import { silhouette } from "./scene.ts";
+import { silhouette } from "./parsed.ts";
 import { completesSymmetry } from "./symmetry.ts";
 
 const DIRECTIONS = [

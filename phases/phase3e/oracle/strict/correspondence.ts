@@ -1,5 +1,6 @@
 /** `correspondence_basis`: what ties a part of the output to a part of the input. */
 import { type Box, crop, gridKey, type Symmetry, transform } from "../../../arc/mod.ts";
+import { liesAt } from "../parts.ts";
 import { countShows, picksByFrequency, picksBySize } from "./cardinality.ts";
 import type { Change } from "./change.ts";
 import { fillsHoles } from "./completion.ts";
@@ -15,27 +16,28 @@ import {
   type Observation,
   type Test,
 } from "./evidence.ts";
-import { isUniform, liesAt, type Scene, type Thing } from "./scene.ts";
+import { type ColorObject, isUniform, type ParsedGrid } from "./parsed.ts";
 
-/** Every pair changes some thing, and over them all a trait of a thing decides its fate. */
-function fateFollows(trait: (thing: Thing, scene: Scene) => unknown): Test {
+/** Every pair changes some object, and over them all a trait of an object decides its fate. */
+function fateFollows(trait: (object: ColorObject, parsed: ParsedGrid) => unknown): Test {
   const observe = (pair: Change) =>
-    pair.before.things.map((thing): Observation => {
-      // A thing that moves is erased wholly or partly, as its step happens to fall: one fate.
-      const fate = pair.fate(thing);
-      return [trait(thing, pair.before), fate === pair.background ? "mixed" : fate];
+    pair.before.objects.map((object): Observation => {
+      // An object that moves is erased wholly or partly, as its step happens to fall: one fate.
+      const fate = pair.fate(object);
+      return [trait(object, pair.before), fate === pair.background ? "mixed" : fate];
     });
   const isInformative = (pair: Change) =>
-    pair.before.things.some((thing) => pair.fate(thing) !== "kept");
+    pair.before.objects.some((object) => pair.fate(object) !== "kept");
   return allOf(allEdits, always(isInformative), (pairs) => isRule(pairs.flatMap(observe)));
 }
 
-/** How many different values of `measure` in the scene exceed the thing's own. */
-function rankBy(measure: (thing: Thing) => number) {
-  const orders = new WeakMap<Scene, number[]>();
-  const order = ({ things }: Scene) => [...new Set(things.map(measure))].sort((a, b) => b - a);
-  return (thing: Thing, scene: Scene) =>
-    orders.getOrInsertComputed(scene, order).indexOf(measure(thing));
+/** How many different values of `measure` in the grid exceed the object's own. */
+function rankBy(measure: (object: ColorObject) => number) {
+  const orders = new WeakMap<ParsedGrid, number[]>();
+  const order = ({ objects }: ParsedGrid) =>
+    [...new Set(objects.map(measure))].sort((a, b) => b - a);
+  return (object: ColorObject, parsed: ParsedGrid) =>
+    orders.getOrInsertComputed(parsed, order).indexOf(measure(object));
 }
 
 function surrounds(outer: Box, inner: Box): boolean {
@@ -91,10 +93,10 @@ const copiesMirrorImage = alwaysFor<Symmetry>(["reflect_h", "reflect_v"], (pair,
 
 export const correspondenceBasis: Facet = {
   labels: {
-    by_color: fateFollows((thing) => thing.color),
-    by_shape: fateFollows((thing) => thing.shape),
+    by_color: fateFollows((object) => object.color),
+    by_shape: fateFollows((object) => object.shape),
     by_size: anyOf(
-      fateFollows((thing) => thing.cells.length),
+      fateFollows((object) => object.cells.length),
       picksBySize,
     ),
     by_position: anyOf(
@@ -104,7 +106,7 @@ export const correspondenceBasis: Facet = {
       overlaysPanels,
     ),
     by_count_order: anyOf(
-      fateFollows(rankBy((thing) => thing.cells.length)),
+      fateFollows(rankBy((object) => object.cells.length)),
       picksByFrequency,
       countShows,
     ),
@@ -114,16 +116,16 @@ export const correspondenceBasis: Facet = {
       const colors = before.markers.map((marker) => marker.color);
       return isEdit && edits.every((cell) => colors.includes(output.cells[cell]));
     }),
-    /** Touching another thing decides a thing's fate, or paint goes only next to things. */
+    /** Touching another object decides an object's fate, or paint goes only next to objects. */
     by_adjacency: anyOf(
-      fateFollows((thing, scene) => scene.thingsNear(thing.cells).size > 1),
+      fateFollows((object, parsed) => parsed.objectsNear(object.cells).size > 1),
       always(
         ({ isAddition, edits, before }) =>
-          isAddition && edits.every((cell) => before.thingsNear([cell]).size > 0),
+          isAddition && edits.every((cell) => before.objectsNear([cell]).size > 0),
       ),
     ),
     by_containment: anyOf(
-      fateFollows((thing, { things }) => things.some(({ box }) => surrounds(box, thing.box))),
+      fateFollows((object, { objects }) => objects.some(({ box }) => surrounds(box, object.box))),
       fillsHoles,
     ),
   },

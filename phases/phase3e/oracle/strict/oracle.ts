@@ -1,5 +1,5 @@
 /** The strict oracle: our own reading of the protocol, frozen before it saw a held-out task. */
-import { compareText } from "../../../arc/mod.ts";
+import { compareText, type Pair } from "../../../arc/mod.ts";
 import { THRESHOLDS } from "../../settings.ts";
 import type { Keyed, Lookup, Oracle, SameTarget, Sketched } from "../oracle.ts";
 import {
@@ -7,11 +7,43 @@ import {
   FACET_NAMES,
   groupBySketch,
   jaccardDistance,
+  type Sketch,
   tokenNumbers,
   tokens,
   vocabulary,
 } from "../sketch.ts";
-import { sketchAll } from "./labels.ts";
+import { Change } from "./change.ts";
+import type { Facet } from "./evidence.ts";
+import { FACETS } from "./labels.ts";
+
+function labelFacet({ labels, other, absent }: Facet, pairs: readonly Change[]): string[] {
+  const concrete = Object.keys(labels).filter((label) => labels[label](pairs));
+  if (concrete.length > 0) return concrete.sort();
+  const [otherLabel, otherTest] = other;
+  if (otherTest(pairs)) return [otherLabel];
+  return absent?.(pairs) ? ["none"] : ["unknown"];
+}
+
+function sketchOf(pairs: readonly Change[]): Sketch {
+  const entries = Object.entries(FACETS).map(([name, facet]) => [name, labelFacet(facet, pairs)]);
+  return Object.fromEntries(entries) as Sketch;
+}
+
+/**
+ * One sketch for each set of pairs: a context's conditioning pairs, with its query and target as
+ * one more. Sets that share pair objects, as a task's contexts do, share the work on them.
+ */
+export function sketchAll(pairSets: readonly (readonly Pair[])[]): Sketch[] {
+  const pairs = [...new Set(pairSets.flat())];
+  const changes = pairs.map((pair) => new Change(pair));
+  const sketches = new Map<string, Sketch>();
+  return pairSets.map((set) => {
+    const members = set.map((pair) => pairs.indexOf(pair)).sort();
+    return sketches.getOrInsertComputed(members.join(), () =>
+      sketchOf(members.map((member) => changes[member])),
+    );
+  });
+}
 
 /** Each context takes its answer from the nearest other one by sketch, ties going by id. */
 function lookUp<Item extends Keyed>(

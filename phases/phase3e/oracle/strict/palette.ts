@@ -2,11 +2,11 @@
 import { COLOR_COUNT } from "../../../arc/mod.ts";
 import type { Change } from "./change.ts";
 import { always, distinct, type Facet } from "./evidence.ts";
-import { majorityColor, type Scene } from "./scene.ts";
+import { majorityColor, type ParsedGrid } from "./parsed.ts";
 
-/** Whether `scene` has a colour that `other` lacks. */
-function hasExtraColor(scene: Scene, other: Scene): boolean {
-  return scene.counts.some((count, color) => count > 0 && other.counts[color] === 0);
+/** Whether `parsed` has a colour that `other` lacks. */
+function hasExtraColor(parsed: ParsedGrid, other: ParsedGrid): boolean {
+  return parsed.counts.some((count, color) => count > 0 && other.counts[color] === 0);
 }
 
 function changesPalette({ before, after }: Change): boolean {

@@ -39,19 +39,19 @@ export const ruleScope: Facet = {
       overlaysPanels,
     ),
     local_patch: allOf(allEdits, (pairs) => colorMap(pairs) === null, followsPatches),
-    /** Things are recoloured, erased, moved or cut out whole, and nothing else happens. */
+    /** Objects are recoloured, erased, moved or cut out whole, and nothing else happens. */
     object_level: always((pair) => {
       const { isEdit, edits, before } = pair;
       const repaints =
         isEdit &&
-        edits.every((cell) => before.thingAt(cell)) &&
-        before.things.every((thing) => pair.fate(thing) !== "mixed");
+        edits.every((cell) => before.objectAt(cell)) &&
+        before.objects.every((object) => pair.fate(object) !== "mixed");
       return repaints || countSteps(pair) > 0 || pair.cutOut.length > 0;
     }),
-    /** A patch of edits touches two things or more. */
+    /** A patch of edits touches two objects or more. */
     multi_object_relation: always(
       ({ isEdit, patches, before }) =>
-        isEdit && patches.some(({ cells }) => before.thingsNear(cells).size > 1),
+        isEdit && patches.some(({ cells }) => before.objectsNear(cells).size > 1),
     ),
     global_count: countShows,
     global_symmetry: anyOf(completesSymmetry, rotates, reflects),

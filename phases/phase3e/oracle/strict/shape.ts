@@ -1,6 +1,6 @@
 /** `shape_relation`: how the output's height and width follow from the input. */
 import { type Shape, sameShape } from "../../../arc/mod.ts";
-import { isMultiple } from "../blocks.ts";
+import { isMultiple } from "../parts.ts";
 import { sideEqualsCount } from "./cardinality.ts";
 import { allOf, always, distinct, type Facet } from "./evidence.ts";
 
@@ -24,10 +24,10 @@ export const shapeRelation: Facet = {
         distinct(pairs.map(({ input, output }) => output.width - input.width)) === 1,
     ),
     shape_scaled_or_tiled: always(({ input, output }) => isMultiple(output, input)),
-    /** The output has the size of a thing, a cluster or the whole figure, larger than one cell. */
+    /** The output has the size of an object, a cluster or the whole figure, larger than one cell. */
     shape_extracted_from_object: always(({ before, output, keepsShape }) => {
       if (keepsShape || output.cells.length === 1) return false;
-      const boxes = [...before.things, ...before.clusters].map(({ box }) => box);
+      const boxes = [...before.objects, ...before.clusters].map(({ box }) => box);
       return [...boxes, before.figure].some((box) => sameShape(box, output));
     }),
     shape_constructed_from_count: sideEqualsCount,

@@ -9,10 +9,10 @@ import {
   sameShape,
   transform,
 } from "../../../arc/mod.ts";
-import { blocksOf, isMultiple } from "../blocks.ts";
+import { blocksOf, isMultiple, windows } from "../parts.ts";
 import type { Change } from "./change.ts";
 import { always, alwaysFor, anyOf, distinct, type Facet, type Test } from "./evidence.ts";
-import { isUniform, lookOf, type Scene, type Thing, windows } from "./scene.ts";
+import { type ColorObject, isUniform, lookOf, type ParsedGrid } from "./parsed.ts";
 
 function turnsBy(symmetries: Symmetry[]): Test {
   return alwaysFor(
@@ -25,30 +25,30 @@ function turnsBy(symmetries: Symmetry[]): Test {
 export const rotates = turnsBy(["rot90", "rot180", "rot270"]);
 export const reflects = turnsBy(["reflect_h", "reflect_v", "transpose", "anti_transpose"]);
 
-/** The things of `scene` that `other` does not have in the same place. */
-function displaced(scene: Scene, other: Scene): Thing[] {
-  const place = (thing: Thing) => `${lookOf(thing)} ${thing.box.top} ${thing.box.left}`;
-  const places = new Set(other.things.map(place));
-  return scene.things.filter((thing) => !places.has(place(thing)));
+/** The objects of `parsed` that `other` does not have in the same place. */
+function displaced(parsed: ParsedGrid, other: ParsedGrid): ColorObject[] {
+  const place = (object: ColorObject) => `${lookOf(object)} ${object.box.top} ${object.box.left}`;
+  const places = new Set(other.objects.map(place));
+  return parsed.objects.filter((object) => !places.has(place(object)));
 }
 
-/** By how many different steps the things move; 0 unless the very same things are all there. */
+/** By how many different steps the objects move; 0 unless the very same objects are all there. */
 export function countSteps({ isEdit, before, after }: Change): number {
-  if (!isEdit || before.things.length !== after.things.length) return 0;
-  // Things that look alike are matched in reading order, which a common step keeps.
+  if (!isEdit || before.objects.length !== after.objects.length) return 0;
+  // Objects that look alike are matched in reading order, which a common step keeps.
   const arrivals = Map.groupBy(displaced(after, before), lookOf);
-  const steps = displaced(before, after).map((thing) => {
-    const box = arrivals.get(lookOf(thing))?.shift()?.box;
-    return box && `${box.top - thing.box.top} ${box.left - thing.box.left}`;
+  const steps = displaced(before, after).map((object) => {
+    const box = arrivals.get(lookOf(object))?.shift()?.box;
+    return box && `${box.top - object.box.top} ${box.left - object.box.left}`;
   });
   return steps.includes(undefined) ? 0 : distinct(steps);
 }
 
-/** A thing of three cells or more leaves its place and turns up in another. */
-function movesAThing({ before, after }: Change): boolean {
+/** An object of three cells or more leaves its place and turns up in another. */
+function movesAnObject({ before, after }: Change): boolean {
   const gone = new Set(displaced(before, after).map(lookOf));
   return displaced(after, before).some(
-    (thing) => thing.cells.length > 2 && gone.has(lookOf(thing)),
+    (object) => object.cells.length > 2 && gone.has(lookOf(object)),
   );
 }
 
@@ -118,12 +118,13 @@ export const spatialRelation: Facet = {
     rearrange_objects: always((pair) => countSteps(pair) > 1),
     coordinate_map: mapsCoordinates,
   },
-  /** Cells change places while every colour keeps its count, or some thing moves. */
+  /** Cells change places while every colour keeps its count, or some object moves. */
   other: [
     "spatial_other",
     always(
       (pair) =>
-        (pair.isEdit && Bun.deepEquals(pair.before.counts, pair.after.counts)) || movesAThing(pair),
+        (pair.isEdit && Bun.deepEquals(pair.before.counts, pair.after.counts)) ||
+        movesAnObject(pair),
     ),
   ],
   /** No coloured cell is vacated. */

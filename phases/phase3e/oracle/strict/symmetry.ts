@@ -1,13 +1,13 @@
 /** `symmetry_relation`: the symmetries of the output's figure, and whether they are new. */
 import type { Symmetry } from "../../../arc/mod.ts";
 import { always, type Facet, type Test } from "./evidence.ts";
-import { type Scene, silhouette, symmetriesOf } from "./scene.ts";
+import { type ParsedGrid, silhouette, symmetriesOf } from "./parsed.ts";
 
 function outputHas(...symmetries: Symmetry[]): Test {
   return always(({ after }) => symmetries.some((name) => after.symmetries.includes(name)));
 }
 
-function isIrregular({ symmetries, periodicAxes }: Scene): boolean {
+function isIrregular({ symmetries, periodicAxes }: ParsedGrid): boolean {
   return symmetries.length === 0 && periodicAxes.length === 0;
 }
 

@@ -1,6 +1,5 @@
-/** One raw grid, seen as objects on a background. Each reading is made when first asked for. */
+/** One raw grid, seen as objects on a background. Each part is found when first asked for. */
 import {
-  type Box,
   boundingBox,
   type Component,
   cellAt,
@@ -15,14 +14,14 @@ import {
   transform,
 } from "../../../arc/mod.ts";
 
-/** A single-colour group of cells that touch by side or corner. */
-export interface Thing extends Component {
-  /** Equal for two things that differ only in place and colour. */
+/** A single-colour group of cells that touch by side or corner. The spec calls it a thing. */
+export interface ColorObject extends Component {
+  /** Equal for two objects that differ only in place and colour. */
   readonly shape: string;
 }
 
-/** Equal for two things that differ only in place. */
-export function lookOf({ color, shape }: Thing): string {
+/** Equal for two objects that differ only in place. */
+export function lookOf({ color, shape }: ColorObject): string {
   return `${color} ${shape}`;
 }
 
@@ -64,38 +63,15 @@ export function neighbors(cell: number, { height, width }: Grid): number[] {
   return found;
 }
 
-/** Whether `part` lies in `whole` with its corner at (top, left). */
-export function liesAt(whole: Grid, part: Grid, top: number, left: number): boolean {
-  for (let y = 0; y < part.height; y++) {
-    for (let x = 0; x < part.width; x++) {
-      if (cellAt(whole, top + y, left + x, -1) !== part.cells[y * part.width + x]) return false;
-    }
-  }
-  return true;
-}
-
-/** Every place where a strictly smaller `part` lies in `whole`. */
-export function windows(whole: Grid, part: Grid): Box[] {
-  if (part.cells.length >= whole.cells.length) return [];
-  const { height, width } = part;
-  const found: Box[] = [];
-  for (let top = 0; top + height <= whole.height; top++) {
-    for (let left = 0; left + width <= whole.width; left++) {
-      if (liesAt(whole, part, top, left)) found.push({ top, left, height, width });
-    }
-  }
-  return found;
-}
-
-export class Scene {
+export class ParsedGrid {
   readonly counts: number[];
   /** The colours present, background aside. */
   readonly colors: number[];
   /** How many cells are not background. */
   readonly cellCount: number;
-  #things?: Thing[];
+  #objects?: ColorObject[];
   #clusters?: Component[];
-  #owners?: (Thing | undefined)[];
+  #owners?: (ColorObject | undefined)[];
   #enclosed?: Set<number>;
   #symmetries?: Symmetry[];
   #periodicAxes?: string[];
@@ -109,9 +85,9 @@ export class Scene {
     this.cellCount = grid.cells.length - this.counts[background];
   }
 
-  get things(): Thing[] {
+  get objects(): ColorObject[] {
     const { grid, background } = this;
-    this.#things ??= components(grid, { background, diagonal: true, byColor: true }).map(
+    this.#objects ??= components(grid, { background, diagonal: true, byColor: true }).map(
       ({ cells, color, box }) => {
         const corner = box.top * grid.width + box.left;
         const inBox = (offset: number) =>
@@ -120,7 +96,7 @@ export class Scene {
         return { cells, color, box, shape };
       },
     );
-    return this.#things;
+    return this.#objects;
   }
 
   /** Groups of cells that touch by a side, whatever their colours. */
@@ -130,27 +106,27 @@ export class Scene {
   }
 
   /** Single cells, when there are few enough to be signs rather than noise. */
-  get markers(): Thing[] {
-    const dots = this.things.filter((thing) => thing.cells.length === 1);
+  get markers(): ColorObject[] {
+    const dots = this.objects.filter((object) => object.cells.length === 1);
     return dots.length <= 8 ? dots : [];
   }
 
-  /** The thing that covers a cell; none for background. */
-  thingAt(cell: number): Thing | undefined {
+  /** The object that covers a cell; none for background. */
+  objectAt(cell: number): ColorObject | undefined {
     if (!this.#owners) {
       this.#owners = new Array(this.grid.cells.length);
-      for (const thing of this.things) for (const own of thing.cells) this.#owners[own] = thing;
+      for (const object of this.objects) for (const own of object.cells) this.#owners[own] = object;
     }
     return this.#owners[cell];
   }
 
-  /** The things that cover or touch any of `cells`. */
-  thingsNear(cells: readonly number[]): Set<Thing> {
-    const near = new Set<Thing>();
+  /** The objects that cover or touch any of `cells`. */
+  objectsNear(cells: readonly number[]): Set<ColorObject> {
+    const near = new Set<ColorObject>();
     for (const cell of cells) {
       for (const other of [cell, ...neighbors(cell, this.grid)]) {
-        const thing = this.thingAt(other);
-        if (thing) near.add(thing);
+        const object = this.objectAt(other);
+        if (object) near.add(object);
       }
     }
     return near;

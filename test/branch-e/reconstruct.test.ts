@@ -1,11 +1,11 @@
-/** What the lift must be able to rebuild, so that a loss is not its own fault. */
+/** What the reconstruction must be able to rebuild, so that a loss is not its own fault. */
 import { expect, test } from "bun:test";
 import { gridFromRows, gridKey, SYMMETRIES, transform } from "../../phases/arc/mod.ts";
 import { ARMS, runArm } from "../../phases/branch-e/arms.ts";
 import { hasView, viewOf } from "../../phases/branch-e/fibre.ts";
-import { lift } from "../../phases/branch-e/lift.ts";
 import { eachSide } from "../../phases/branch-e/moves.ts";
-import { solveLifts } from "../../phases/branch-e/search.ts";
+import { reconstruct } from "../../phases/branch-e/reconstruct.ts";
+import { solveReconstructions } from "../../phases/branch-e/search.ts";
 import { Budget } from "../../phases/solver/mod.ts";
 
 const WORK = 1e8;
@@ -32,7 +32,7 @@ test("a rule with a direction is rebuilt, and is taken to run downwards", () => 
 test("things that have fallen are rebuilt against an edge, each in its own colour", () => {
   const fallen = pair("3004 0500 0006 7000", "0000 0000 3004 7506");
   const views = viewsOf([fallen]);
-  const [, [pile]] = lift(views, new Budget(WORK));
+  const [, [pile]] = reconstruct(views, new Budget(WORK));
   expect([hasView(pile.input, views[0].input), hasView(pile.output, views[0].output)]).toEqual([
     true,
     true,
@@ -45,7 +45,7 @@ test("things that have fallen are rebuilt against an edge, each in its own colou
   expect(SYMMETRIES.some((turn) => isFall(turned(pile, turn)))).toBe(true);
 });
 
-test("a program puts right a demonstration whose output was lifted the wrong way up", () => {
+test("a program puts right a demonstration whose output was guessed the wrong way up", () => {
   const truth = [
     pair("1100 0100 0110 0000", "2200 0200 0220 0000"),
     pair("0000 1110 0010 0000", "0000 2220 0020 0000"),
@@ -53,7 +53,7 @@ test("a program puts right a demonstration whose output was lifted the wrong way
     pair("0000 0000 0100 0111", "0000 0000 0200 0222"),
   ];
   const pairs = truth.with(3, { ...truth[3], output: transform(truth[3].output, "rot180") });
-  const { rebuilt } = solveLifts(
+  const { rebuilt } = solveReconstructions(
     [{ views: viewsOf(truth), pairs }],
     [grid("0110 0100 0000 0000")],
     new Budget(WORK),

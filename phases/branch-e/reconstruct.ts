@@ -1,31 +1,31 @@
 /**
- * The lift: from views alone, it picks one pair for each demonstration, so that each output follows
- * from its input and all the pairs seem to follow one rule.
+ * Guesses the grids behind the views. It picks one pair for each demonstration, so that each output
+ * follows from its input and all the pairs seem to follow one rule.
  */
-import { type Pair, pairKey, transform } from "../arc/mod.ts";
+import { type Pair, pairKey } from "../arc/mod.ts";
 import type { Budget } from "../solver/mod.ts";
 import type { ViewPair } from "./fibre.ts";
-import { eachSide, freeTurns, neighboursOf } from "./moves.ts";
+import { freeTurns, neighboursOf, turnedPair } from "./moves.ts";
 import { pairingsOf } from "./pairings.ts";
 import { pilesOf } from "./piles.ts";
 import { type Counted, Tally } from "./tally.ts";
 
-/** The shares of the budget for sifting pairings, for turning the best, and for polishing a lift. */
+/** The shares of the budget for scoring pairings, for turning the best, and for small last moves. */
 const SHARES = { sifting: 0.03, turning: 0.03, polishing: 0.05 };
 const WEIGHTS = { input: 0.4, changes: 2 };
 const FEWEST_SIFTED = 8;
 const MOST_TURNED = 12;
 
-/** Tells whether a share of what is left of a budget has been spent since. */
+/** Sets aside a share of what is left of a budget. The function tells when that has been spent. */
 function allowance(budget: Budget, share: number): () => boolean {
   const end = budget.spent + share * budget.left;
   return () => budget.spent >= end;
 }
 
-const byStrain = (tally: Tally, pairs: readonly Counted[]) =>
-  pairs.map((pair) => ({ pair, strain: tally.strain(pair) })).sort((a, b) => a.strain - b.strain);
+const byCost = (tally: Tally, pairs: readonly Counted[]) =>
+  pairs.map((pair) => ({ pair, cost: tally.cost(pair) })).sort((a, b) => a.cost - b.cost);
 
-/** The pairs that hang together best on their own, the best first, each in all its turns. */
+/** A demonstration's likeliest pairs, judged alone and the best first, each in all its turns. */
 function optionsOf(views: ViewPair, count: number, tally: Tally, budget: Budget): Counted[][] {
   const sifted: Counted[] = [];
   const pairings = pairingsOf(views, budget);
@@ -37,9 +37,9 @@ function optionsOf(views: ViewPair, count: number, tally: Tally, budget: Budget)
   const isTurned = allowance(budget, SHARES.turning / count);
   const turns = freeTurns([views.input, views.output]);
   const known = new Set<string>();
-  for (const { pair } of byStrain(tally, sifted)) {
+  for (const { pair } of byCost(tally, sifted)) {
     if (known.has(pairKey(pair))) continue;
-    const turned = turns.map((turn) => eachSide(pair, (grid) => transform(grid, turn)));
+    const turned = turns.map((turn) => turnedPair(pair, turn));
     const fresh = turned.filter((each) => !known.has(pairKey(each)) && known.add(pairKey(each)));
     if (options.push(fresh.map((each) => tally.count(each))) >= MOST_TURNED || isTurned()) break;
   }
@@ -59,25 +59,26 @@ function settle(
 ) {
   const chosen = [...start];
   for (const pair of chosen) if (pair) tally.add(pair);
-  let strain = Infinity;
-  for (let turn = 1, calm = 0; calm < chosen.length && turn <= 8 * chosen.length; turn++) {
+  let cost = Infinity;
+  let unchanged = 0;
+  for (let turn = 1; unchanged < chosen.length && turn <= 8 * chosen.length; turn++) {
     const d = (first + turn) % chosen.length;
     const own = chosen[d];
     if (own) tally.add(own, -1);
-    strain = own ? tally.strain(own) : Infinity;
+    cost = own ? tally.cost(own) : Infinity;
     for (const rival of isOver() ? [] : rivals(d, own)) {
-      const other = tally.strain(rival);
-      if (other < strain) [chosen[d], strain] = [rival, other];
+      const other = tally.cost(rival);
+      if (other < cost) [chosen[d], cost] = [rival, other];
       if (isOver()) break;
     }
     tally.add(chosen[d] as Counted);
-    calm = chosen[d] === own ? calm + 1 : 0;
+    unchanged = chosen[d] === own ? unchanged + 1 : 0;
   }
   for (const pair of chosen) tally.add(pair as Counted, -1);
-  return { chosen: chosen as Counted[], strain };
+  return { chosen: chosen as Counted[], cost };
 }
 
-/** The best choice among options, sought from each of the first few. */
+/** One option for each demonstration: the best that `settle` reaches from a dozen starts. */
 function choose(options: readonly Counted[][][], tally: Tally): Counted[] {
   const flat = options.map((own) => own.flat());
   const settled = options.slice(0, 4).flatMap((own, seed) =>
@@ -86,11 +87,11 @@ function choose(options: readonly Counted[][][], tally: Tally): Counted[] {
       return settle(start, seed, (d) => flat[d], tally);
     }),
   );
-  return settled.sort((a, b) => a.strain - b.strain)[0].chosen;
+  return settled.sort((a, b) => a.cost - b.cost)[0].chosen;
 }
 
-/** The likeliest demonstrations that have these views, and then any in which things have fallen. */
-export function lift(views: readonly ViewPair[], budget: Budget): Pair[][] {
+/** The likeliest demonstrations that have these views, and a second guess if cells seem to fall. */
+export function reconstruct(views: readonly ViewPair[], budget: Budget): Pair[][] {
   if (views.length === 0) return [[]];
   const tally = new Tally(budget, WEIGHTS);
   const options = views.map((pair) => optionsOf(pair, views.length, tally, budget));
@@ -99,16 +100,13 @@ export function lift(views: readonly ViewPair[], budget: Budget): Pair[][] {
     yield* options[d].flat();
   }
   const isPolished = allowance(budget, SHARES.polishing);
-  const lifts = [settle(choose(options, tally), 0, nearby, tally, isPolished).chosen];
+  const reconstructions = [settle(choose(options, tally), 0, nearby, tally, isPolished).chosen];
 
   const piles = views.map((pair) => pilesOf(pair, budget));
   const hasMoved = views.some(({ input, output }) => input.signature !== output.signature);
-  if (hasMoved && piles.every((own) => own.length))
-    lifts.push(
-      choose(
-        piles.map((own) => own.map((pair) => [tally.count(pair)])),
-        tally,
-      ),
-    );
-  return lifts.map((pairs) => pairs.map(({ input, output }) => ({ input, output })));
+  if (hasMoved && piles.every((own) => own.length)) {
+    const ofPiles = piles.map((own) => own.map((pair) => [tally.count(pair)]));
+    reconstructions.push(choose(ofPiles, tally));
+  }
+  return reconstructions.map((pairs) => pairs.map(({ input, output }) => ({ input, output })));
 }
