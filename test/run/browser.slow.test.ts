@@ -76,3 +76,8 @@ test("a figure is traced only to a file that the page links to", () => {
   writeFileSync(join(folder, "report.html"), `${prose} <a href="linked.csv">data</a>`);
   expect(untraced(folder)).toEqual(["0.416", "0.25"]);
 });
+
+test("the locality report names its register", async () => {
+  const page = readFileSync(join(await resultOf("locality"), "report.html"), "utf8");
+  expect(page).toMatch(/<title>Locality by rank, on the demo.*s register/);
+});

@@ -19,7 +19,6 @@ import {
 import type { Oracle } from "../oracle/oracle.ts";
 import { drawContexts, endsOf, type SketchedContext, sketchTable } from "../output/drawings.ts";
 import { oracleChoice } from "../output/evidence.ts";
-import { oracleCaveat } from "../output/report.ts";
 import {
   besideMetadata,
   isUsers,
@@ -172,7 +171,8 @@ export function report(
       yours.length > 1 &&
         `“${subject.name}” is the best of your ${yours.length} representations, and its interval does not allow for that choice.`,
       "The labels miss much of what a rule is, and many of them are about sizes and colours.",
-      oracleCaveat(oracle),
+      oracle.name === "published" &&
+        "We wrote the default labelling program to reproduce the labels of the study's authors, with those labels in view, so it is a replication and no independent test.",
     ],
     gates,
     deciding: gates.filter(({ name }) =>
@@ -193,13 +193,13 @@ export function report(
     terms: TERMS,
     source: [RANKING_FILE, RECEIPT_FILE],
     figures: rankingSection(shown),
-    body: section(
-      "Neighbours, at their best and worst",
-      extremes(subject, contexts),
-      ranking
+    body: section("Neighbours, at their best and worst", extremes(subject, contexts)),
+    catalogue: {
+      heading: "Neighbours under the other representations",
+      cards: ranking
         .filter((one) => one !== subject)
-        .map((one) => details(`Neighbours under ${one.name}`, extremes(one, contexts))),
-    ),
+        .map((one) => details(one.name, extremes(one, contexts))),
+    },
     limits: "Shared labels are not a solution, so no lift shows that a puzzle can be solved.",
   };
 }

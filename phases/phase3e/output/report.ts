@@ -11,7 +11,6 @@ import {
 } from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import type { Judgement } from "../judge/branches.ts";
-import { ORACLES } from "../oracle/mod.ts";
 import { THRESHOLDS } from "../settings.ts";
 import { appendix } from "./appendix.ts";
 import { counts, FIGURE_FILE } from "./figure-table.ts";
@@ -62,10 +61,6 @@ function finding(judgement: Judgement): string {
   }[judgement.branch.restsOn];
 }
 
-export const oracleCaveat = ({ name }: { name: string }) =>
-  name === ORACLES.published.name &&
-  "We wrote the default labelling program to reproduce the labels of the study's authors, with those labels in view, so it is a replication and no independent test.";
-
 function trust(findings: Findings, deciding: Gate[], duplicates: readonly string[][]) {
   const { primary, other, register } = findings;
   const { tasks } = counts(primary);
@@ -89,7 +84,6 @@ function trust(findings: Findings, deciding: Gate[], duplicates: readonly string
       "Each such pair comes from a single puzzle. No two different puzzles look exactly alike.",
     passed > 0 &&
       `The checks on the sketches are weak: random noise in place of every answer passes ${passed === judged ? "them all" : `${passed} of the ${judged}`}.`,
-    oracleCaveat(primary.evidence.oracle),
     other.branch === primary.branch
       ? `${second} gives the same verdict.`
       : `${second} ends differently: “${other.branch.answer}”`,

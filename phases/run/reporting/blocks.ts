@@ -18,7 +18,7 @@ export function section(heading: string, ...contents: Content[]): Html {
 
 /** A heading inside a section. */
 export function subheading(...text: Content[]): Html {
-  return asBlock({ kind: "subheading", text }, html`<h3>${text}</h3>\n`);
+  return asBlock({ kind: "subheading", text }, html`<h3>${text}</h3>`);
 }
 
 /** A paragraph of text or markup. */
