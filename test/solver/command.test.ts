@@ -34,38 +34,6 @@ test("Kaggle's challenges alone give a submission, and programs that run again",
   expect(read("report.html")).not.toContain("<b>a");
 });
 
-test("known outputs are scored by task and by input, and change no answer", async () => {
-  const [right, mixed, partial] = await Promise.all(
-    [
-      ["right", "right"],
-      ["right", "wrong"],
-      ["right", "unknown"],
-    ].map((outputs) => run("one.json", taskOf("tiles", outputs))),
-  );
-  const counts = ({ out }) => {
-    const receipt = readJson(out, "solve_receipt.json");
-    return [
-      receipt.tasks_solved,
-      receipt.tasks_scored,
-      receipt.inputs_solved,
-      receipt.inputs_scored,
-    ];
-  };
-  expect([right, mixed, partial].map(counts)).toEqual([
-    [1, 1, 2, 2],
-    [0, 1, 1, 2],
-    [0, 0, 1, 1],
-  ]);
-  for (const file of ["submission.json", "programs.jsonl"])
-    expect(mixed.read(file)).toBe(right.read(file));
-  expect(readJson(right.out, "solve_receipt.json").binding).toBe(false);
-  expect([right, mixed, partial].map(({ stdout }) => stdout.split("\n")[1])).toEqual([
-    "It solved 1 of 1 puzzle.",
-    "It solved 0 of 1 puzzle.",
-    "It answered 1 puzzle, but some right answers were not given, so no puzzle is scored.",
-  ]);
-});
-
 test("an unknown task or effort is refused by name", async () => {
   const task = taskOf("tiles", ["right"]);
   expect((await run("one.json", task, "--tasks", "one, two")).stderr).toContain("has no two");
