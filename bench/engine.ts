@@ -14,9 +14,8 @@ const options = program
   .option("--quick", "short turns, and none of the slowest contenders; about a minute")
   .option("--json", "print an array of {work, backend, peer, threads, ratio, target}")
   .option("--only <pattern>", "rows whose `backend threads work peer` matches", "")
-  .option("--released <folder>", "an installed checkout of 71a4e10, to time `wasm` beside")
   .parse()
-  .opts<{ quick?: boolean; json?: boolean; only: string; released?: string }>();
+  .opts<{ quick?: boolean; json?: boolean; only: string }>();
 
 const here = (file: string): string => join(import.meta.dir, "engine", file);
 
@@ -43,15 +42,6 @@ const MATCHES: Match[] = [
     target: (work) => work.targets.wasm,
   },
 ];
-if (options.released) {
-  const command = [...script("released.js"), options.released];
-  MATCHES.push({
-    backend: "wasm",
-    peer: "71a4e10",
-    command,
-    target: (work) => work.targets.wasm && 1,
-  });
-}
 
 /** These are shown, but are not the peer: one needs a C++ compiler, and the other is less exact. */
 const BESIDE = options.quick ? [] : ["torch.compile", "bfloat16"];

@@ -4,7 +4,7 @@ import { IDENTITY, PLUS } from "./formula.ts";
 import { isGradEnabled, noGrad } from "./grad-mode.ts";
 import { scope } from "./memory.ts";
 import { checkList } from "./plumbing/options.ts";
-import { checkFlows, checkResult, checkSeed } from "./plumbing/rule-checks.ts";
+import { checkFlows, checkOp, checkSeed } from "./plumbing/rule-checks.ts";
 import { fill, map, sumTo } from "./primitives.ts";
 import { broadcastStrides, type Shape, sameShape } from "./shape.ts";
 import { Slot } from "./slot.ts";
@@ -13,19 +13,18 @@ import { type Backward, needsGrad, type Operand, type OpNotes, type Tensor } fro
 /**
  * Declares that `result` was computed from `inputs`, and how its gradient flows back to them.
  * The rule gives a list with a gradient for each input, in the input's shape or in one to which
- * it was broadcast. It may read the result, the inputs and what `notes` saves; a bare list
- * stands for `{ saved }`.
+ * it was broadcast. It may read the result, the inputs and what `notes` saves.
  */
 export function differentiable(
   result: Tensor,
   inputs: readonly Operand[],
   backward: Backward,
-  notes: OpNotes | readonly Tensor[] = {},
+  notes: OpNotes = {},
 ): Tensor {
   if (!isGradEnabled() || !checkList("differentiable", inputs, "y, [x], rule").some(needsGrad))
     return result;
-  const { name = "op", saved = [], plain }: OpNotes = "length" in notes ? { saved: notes } : notes;
-  checkResult(result, inputs);
+  checkOp(result, inputs, notes);
+  const { name = "op", saved = [], plain } = notes;
   result.link({ name, inputs, backward, saved, plain, version: versionOf(result, inputs) });
   return result;
 }

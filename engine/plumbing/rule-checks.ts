@@ -1,6 +1,13 @@
 /** The mistakes in a rule, or in a call of `backward`, that would give a wrong gradient, or none. */
 import { sameShape, shapeError, stretchesTo } from "../shape.ts";
-import { type Backward, needsGrad, type Operand, type Origin, Tensor } from "../tensor.ts";
+import {
+  type Backward,
+  needsGrad,
+  type Operand,
+  type OpNotes,
+  type Origin,
+  Tensor,
+} from "../tensor.ts";
 
 export function checkSeed(root: Tensor, seed: Tensor | undefined): void {
   if (seed && !(seed instanceof Tensor)) {
@@ -11,8 +18,11 @@ export function checkSeed(root: Tensor, seed: Tensor | undefined): void {
   throw shapeError("backward", root.shape, seed?.shape ?? [], cause);
 }
 
-/** A tensor that is its own input would be a loop in the graph. */
-export function checkResult(result: Tensor, inputs: readonly Operand[]): void {
+export function checkOp(result: Tensor, inputs: readonly Operand[], notes: OpNotes): void {
+  if (Array.isArray(notes)) {
+    throw new TypeError("differentiable: give the tensors that the rule reads as { saved: [y] }");
+  }
+  // A tensor that is its own input would be a loop in the graph.
   if (!inputs.includes(result)) return;
   const cause = "belong to one tensor, both result and input; give x.detach() as the result";
   throw shapeError("differentiable", result.shape, result.shape, cause);

@@ -23,7 +23,7 @@ export { familyOf, findScenes, loadScene, type SceneFile } from "./files/scenes.
 export { sidecarFiles, sidecarName } from "./files/sidecar.ts";
 export { generateScene, replayScene } from "./generate.ts";
 export { GaussianGpt } from "./model.ts";
-export { OfficialMuon, type OfficialMuonOptions } from "./muon.ts";
+export { OfficialMuon } from "./muon.ts";
 export { DEFAULT_SAMPLER, type SamplerSettings } from "./sampler.ts";
 export { DEFAULT_SAMPLING, drawIndex, type Sampling, tokenChances } from "./sampling.ts";
 export {

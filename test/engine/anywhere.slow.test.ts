@@ -135,15 +135,10 @@ testWithChromium("Chromium trains to the bits of Bun, with shared memory or with
 const OPEN_WASM = `const e = await import("gaugelab/engine");
   await e.useBackend("wasm", { threads: 1, arithmetic: "separate" });`;
 
-function expectLevel(spreads) {
-  expect(Object.values(spreads)).toHaveLength(3);
-  for (const megabytes of Object.values(spreads)) expect(megabytes).toBeLessThan(250);
-}
-
 testWithTools("under Node, a loop that has no scope and never yields levels off", async () => {
-  const script = `${OPEN_WASM} const { spreads } = await import("./unscoped.js");
-    console.log(JSON.stringify(await spreads()));`;
-  expectLevel(await run("node", "--input-type=module", "-e", script));
+  const script = `${OPEN_WASM} await import("./unscoped.js");`;
+  const spreads = await run("node", "--input-type=module", "-e", script);
+  expect(spreads.map((megabytes) => megabytes < 150)).toEqual([true, true, true]);
 });
 
 testWithChromium(
@@ -162,8 +157,13 @@ testWithChromium(
     const inPage = (code) => tab.evaluate(`(async () => { ${OPEN_WASM} ${code} })()`, true);
     const warnings = async () => (await tab.faults()).filter((fault) => /^console/.test(fault));
 
-    const pause = "() => new Promise((resolve) => setTimeout(resolve))";
-    expectLevel(await inPage(`return (await import("/unscoped.js")).spreads(${pause});`));
+    const highestAddress = await inPage(`let highest = 0;
+    for (let i = 0; i < 500; i++) {
+      highest = Math.max(highest, e.zeros([1e6]).storage.buffer.address);
+      await new Promise((resolve) => setTimeout(resolve));
+    }
+    return highest;`);
+    expect(highestAddress).toBeLessThan(800e6); // Of the 2 GB that were dropped.
     expect(await warnings()).toEqual([]);
     await inPage("for (let i = 0; i < 140; i++) e.zeros([2.5e6]);");
     expect(await warnings()).toEqual([expect.stringContaining("wrap the body in `scope(")]);

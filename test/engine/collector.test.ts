@@ -18,10 +18,8 @@ async function answerOf(code) {
 }
 
 test("a loop that has no scope and never yields levels off, in silence", async () => {
-  const spreads = await answerOf(`import { spreads } from "./test/engine/anywhere/unscoped.js";
-    console.log(JSON.stringify(await spreads()));`);
-  expect(Object.values(spreads)).toHaveLength(3);
-  for (const megabytes of Object.values(spreads)) expect(megabytes).toBeLessThan(90);
+  const spreads = await answerOf(`import "./test/engine/anywhere/unscoped.js";`);
+  expect(spreads.map((megabytes) => megabytes < 90)).toEqual([true, true, true]);
 });
 
 test("so does a loop of views, which take no memory but their records", async () => {

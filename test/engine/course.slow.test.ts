@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as engine from "../../engine/mod.ts";
 import { startBrowser, testWithChromium } from "../support/browser.ts";
-import { ROOT, readJson, runScript, start, tempFolder } from "../support/mod.ts";
+import { ROOT, readJson, runScript, start, tempFolder, until } from "../support/mod.ts";
 
 test.each([...new Bun.Glob("engine/lessons/*.ts").scanSync(ROOT)])("%s runs", async (lesson) => {
   expect(await runScript(lesson)).toMatchObject({ code: 0, stderr: "" });
@@ -63,21 +63,31 @@ testWithChromium("the page trains from a file, draws, and follows its controls",
   expect(await tab.evaluate(`${find("#status")}.textContent`)).toBe(status);
   expect(await tab.faults()).toEqual([expect.stringMatching(/^request: file:.*playground\.js$/)]);
 
-  // The page is loaded anew, and the browser puts the choices back into its form.
-  await tab.evaluate(`addEventListener("unload", () => {}); location.href = "about:blank"`);
-  await tab.waitFor(`location.href === "about:blank"`);
-  await tab.evaluate("history.back()");
-  await tab.waitFor(`/^Step/.test(${find("#status")}?.textContent)`);
+  // A listener for "unload" has the page load anew after Back, with the choices back in its form.
+  const arrival = (sign) => until(sign, () => tab.evaluate(sign).catch(() => false));
+  await tab.evaluate(`addEventListener("unload", () => {})`);
+  const { entries, currentIndex } = await tab.send("Page.getNavigationHistory");
+  await tab.send("Page.navigate", { url: "about:blank" });
+  await arrival(`location.href === "about:blank"`);
+  await tab.send("Page.navigateToHistoryEntry", { entryId: entries[currentIndex].id });
+  await arrival(`/^Step/.test(${find("#status")}?.textContent)`);
   expect(await tab.evaluate("document.forms[0].width.value")).toBe("4");
   expect(await tab.evaluate(`${find("#graph")}.textContent`)).toContain("gelu [300, 4]");
 
   // One setting gives one run, whatever was chosen before.
-  const ending = `/^Finished after 2000 steps/.test(${find("#status")}.textContent)`;
-  const curve = `${find("polyline")}.getAttribute("points")`;
-  await tab.waitFor(ending);
-  const first = await tab.evaluate(curve);
-  await choose("width", 4);
-  await tab.waitFor(`!${ending}`);
-  await tab.waitFor(ending);
-  expect(await tab.evaluate(curve)).toBe(first);
+  const firstStatusAt = async (width) => {
+    await tab.evaluate(`first = undefined;
+      new MutationObserver(([{ target: { textContent } }]) => {
+        if (textContent.startsWith("Step 4 ")) first = textContent;
+      }).observe(${find("#status")}, { childList: true })`);
+    await choose("width", width);
+    return tab.waitFor("first");
+  };
+  const [before, other, again] = [
+    await firstStatusAt(2),
+    await firstStatusAt(8),
+    await firstStatusAt(2),
+  ];
+  expect([other === before, again]).toEqual([false, before]);
+  await tab.waitFor(`/^Finished after 2000 steps/.test(${find("#status")}.textContent)`);
 });

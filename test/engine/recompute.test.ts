@@ -49,3 +49,10 @@ test("a clone draws what its generator would have", () => {
   const next = (from) => [from.normal(), from.uniform(), from.fork("a").uniform()];
   expect(next(random.clone())).toEqual(next(random));
 });
+
+test("a bare list of saved tensors is refused, since nothing would keep them", () => {
+  using _ = e.scope();
+  const [x, slope] = [e.tensor(1).requiresGrad_(), e.tensor(2)];
+  const rule = (g) => [g.mul(slope)];
+  expect(() => e.differentiable(x.detach(), [x], rule, [slope])).toThrow("{ saved: [y] }");
+});

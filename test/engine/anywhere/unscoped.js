@@ -16,20 +16,11 @@ function train() {
   return y;
 }
 
-/** Over how many megabytes the results were spread. `pause` runs between steps. */
-async function spreadOf(step, steps, pause) {
-  const addresses = [];
-  for (let i = 0; i < steps; i++) {
-    addresses.push(step().storage.buffer.address);
-    if (pause) await pause();
-  }
+/** Over how many megabytes the results were spread. */
+function spreadOf(step, steps) {
+  const addresses = Array.from({ length: steps }, () => step().storage.buffer.address);
   return (Math.max(...addresses) - Math.min(...addresses)) / 1e6;
 }
 
-export async function spreads(pause) {
-  return {
-    predicting: await spreadOf(predict, 200, pause),
-    training: await spreadOf(train, 100, pause),
-    inOneScope: await e.scope(() => spreadOf(predict, 200, pause)),
-  };
-}
+const predicting = () => spreadOf(predict, 200);
+console.log(JSON.stringify([predicting(), spreadOf(train, 100), e.scope(predicting)]));
