@@ -39,8 +39,8 @@ export interface Backend<Buffer = unknown> {
   write(buffer: Buffer, values: Float32Array): void;
   /** A copy of the floats as they stand after all calls made so far. */
   read(buffer: Buffer, offset: number, size: number): Promise<Float32Array>;
-  /** The buffer's own memory, or a part of it, where the host can see it. */
-  floats?(buffer: Buffer, offset?: number, size?: number): Float32Array;
+  /** One float at once, for printing, where the host can see the memory. */
+  peek?(buffer: Buffer, position: number): number;
 
   /** out[i] = formula(inputs[0][i], inputs[1][i], …) */
   map(formula: Formula, inputs: Input<Buffer>[], out: View<Buffer>): void;

@@ -135,7 +135,7 @@ export const reference: Backend<Floats> & { arithmetic: Arithmetic } = {
   free: () => {},
   write: (buffer, values) => buffer.set(values),
   read: async (buffer, offset, size) => buffer.slice(offset, offset + size),
-  floats: (buffer, offset = 0, size = buffer.length) => buffer.subarray(offset, offset + size),
+  peek: (buffer, position) => buffer[position],
 
   map: (formula, inputs, out) => store(out, evaluateOver(out.shape, formula, inputs)),
 

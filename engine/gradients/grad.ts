@@ -22,7 +22,7 @@ import { tensorsBehind } from "./graph.ts";
  */
 export function grad<Rest extends unknown[]>(
   f: (x: Tensor, ...rest: Rest) => Tensor,
-  /** @hidden */ ...extra: []
+  ...extra: []
 ): (x: Tensor, ...rest: Rest) => Tensor {
   if (typeof f !== "function") throw new TypeError("grad takes a function, as in grad(f)(x)");
   refuseExtra("grad", extra, "it always takes the derivative by the first argument of f");

@@ -47,7 +47,7 @@ assert.deepEqual(Object.keys(model.stateDict()).slice(0, 2), ["first.weight", "f
 const optimizer = new AdamW(model.parameters(), { lr: 0.01 });
 
 for (let step = 0; step < 400; step++) {
-  // The garbage collector cannot see a tensor's memory. This frees the step's tensors at its end.
+  // This frees the step's tensors at its end, which is sooner than the garbage collector would.
   using _ = scope();
   const [points, arms] = spirals(128);
   const loss = model.forward(points).crossEntropy(arms);

@@ -10,12 +10,17 @@ const GAP = "...";
 
 type Shown = number | typeof GAP | Shown[];
 
-function shownValues(x: Tensor, floats: Float32Array, axis = 0, position = x.offset): Shown {
-  if (axis === x.ndim) return floats[position];
+function shownValues(
+  x: Tensor,
+  peek: (position: number) => number,
+  axis = 0,
+  position = x.offset,
+): Shown {
+  if (axis === x.ndim) return peek(position);
   const length = x.shape[axis];
   const run = (start: number, count: number): Shown[] =>
     Array.from({ length: count }, (_, i) =>
-      shownValues(x, floats, axis + 1, position + (start + i) * x.stride[axis]),
+      shownValues(x, peek, axis + 1, position + (start + i) * x.stride[axis]),
     );
   const isCut = x.numel() > MOST_SHOWN && length > 2 * EDGE;
   return isCut ? [...run(0, EDGE), GAP, ...run(length - EDGE, EDGE)] : run(0, length);
@@ -58,9 +63,9 @@ function valuesOf(x: Tensor): string {
   const { backend, buffer } = x.storage;
   if (x.released) return "<released when its scope closed>";
   if (x.numel() === 0) return "[]";
-  const floats = backend.floats?.(buffer);
-  if (!floats) return `<on the ${backend.name} back end: read it with await x.tolist()>`;
-  const shown = shownValues(x, floats);
+  const peek = backend.peek?.bind(backend, buffer);
+  if (!peek) return `<on the ${backend.name} back end: read it with await x.tolist()>`;
+  const shown = shownValues(x, peek);
   return layOut(shown, x.ndim, OPENING.length, notationFor(numbersIn(shown)));
 }
 

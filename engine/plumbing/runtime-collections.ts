@@ -28,7 +28,9 @@ function underNode(): Collections {
   const vm = process.getBuiltinModule("node:vm");
   process.getBuiltinModule("node:v8").setFlagsFromString("--expose-gc");
   const context = vm.createContext({}, { microtaskMode: "afterEvaluate" });
-  return { full: () => vm.runInContext("gc", context)() };
+  const collector = (): (() => void) => vm.runInContext("globalThis.gc", context);
+  // A runtime that only imitates Node may ignore the flag.
+  return collector() ? { full: () => collector()() } : IN_A_BROWSER;
 }
 
 /** A browser collects when buffers pile up. One that is never written takes no real memory. */

@@ -58,6 +58,19 @@ test("tensors that were shared with Workers are kept, though only the handle is"
   expect(heldBytes() - before).toBeGreaterThan(31e5);
 });
 
+test("what a dropped slot held outlives an inner scope, as it would have in the slot", async () => {
+  await e.useBackend("auto");
+  using _ = e.scope();
+  const slots = Array.from({ length: 10 }, () => new e.Slot());
+  const leaves = e.scope(() => {
+    const made = slots.map(() => e.ones([2]).requiresGrad_());
+    for (const leaf of made) slots.pop().value = leaf.neg();
+    collectGarbage();
+    return made;
+  });
+  expect(leaves.filter((leaf) => leaf.released)).toHaveLength(0);
+});
+
 /** Each step changes a few variables, and so drops what they held. */
 const STEPS = {
   leaf: (v, i, j) => v.with(i, e.full([2], j).requiresGrad_()),

@@ -30,6 +30,7 @@ test("every export has a doc comment, and a page in the reference", async () => 
   expect(children.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(engine)));
   expect(children.flatMap(uncommented)).toEqual([]);
   expect(readFileSync(join(out, "functions/conv2d.html"), "utf8")).toContain("Slides filters");
+  expect(readFileSync(join(out, "functions/flip.html"), "utf8")).not.toContain("extra");
   expect(readFileSync(join(out, "index.html"), "utf8")).toContain("max_pool2d");
 });
 

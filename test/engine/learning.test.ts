@@ -41,7 +41,7 @@ test("a second derivative holds where a rule has a special case", async () => {
 test("a rule that reads saved values has a first derivative, and refuses a second", async () => {
   const exp = (x) => {
     const y = x.detach().exp();
-    return e.differentiable(y.clone(), [x], (g) => [g.mul(y)], [y]);
+    return e.differentiable(y.clone(), [x], (g) => [g.mul(y)], { saved: [y] });
   };
   expect(await e.grad(exp)(leaf(0)).item()).toBe(1);
   expect(() => e.grad(e.grad(exp))(e.tensor(0))).toThrow("has no second derivative");

@@ -68,6 +68,10 @@ export class CpuBackend implements Backend<Span> {
     return this.machine.floats(address + 4 * offset, size);
   }
 
+  peek(buffer: Span, position: number): number {
+    return this.floats(buffer, position, 1)[0];
+  }
+
   write(buffer: Span, values: Float32Array): void {
     this.floats(buffer, 0, values.length).set(values);
   }
