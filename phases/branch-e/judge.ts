@@ -39,7 +39,10 @@ const retention = (rows: readonly Scored[], arm: ArmName) =>
 function keptBy(rows: readonly Scored[], arm: ArmName) {
   const marks = rows.map((row) => ({ own: wins([row], arm), raw: wins([row], RAW) }));
   const share = (sample: typeof marks) =>
-    fraction(total(sample.map(({ own }) => own)), total(sample.map(({ raw }) => raw)));
+    fraction(
+      sample.reduce((sum, { own }) => sum + own, 0),
+      sample.reduce((sum, { raw }) => sum + raw, 0),
+    );
   return percentileInterval(bootstrap(marks, share, RESAMPLING), 90);
 }
 
