@@ -1,5 +1,5 @@
 /**
- * The back end's primitives, lifted to tensors: broadcast the operands, make room for the result
+ * The back end's primitives, on tensors: broadcast the operands, make room for the result
  * and deal with emptiness. Nothing here knows of gradients.
  */
 import { backend, type Input, type View } from "./backend.ts";

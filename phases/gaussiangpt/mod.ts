@@ -25,7 +25,7 @@ export { generateScene, replayScene } from "./generate.ts";
 export { GaussianGpt } from "./model.ts";
 export { OfficialMuon } from "./muon.ts";
 export { DEFAULT_SAMPLER, type SamplerSettings } from "./sampler.ts";
-export { DEFAULT_SAMPLING, drawIndex, type Sampling, tokenChances } from "./sampling.ts";
+export { DEFAULT_SAMPLING, type Sampling, tokenChances } from "./sampling.ts";
 export {
   columnAt,
   columnIndex,

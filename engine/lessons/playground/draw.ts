@@ -76,7 +76,7 @@ export function drawGraph(svg: Element, loss: Tensor, names: TensorNames): void 
     top = Math.min(top, y);
     const inputs = tensor.origin?.inputs.filter((input) => input instanceof Tensor) ?? [];
     for (const [i, input] of inputs.entries()) {
-      // A side branch moves outwards, where it cannot meet the next one.
+      // A side chain moves outwards, where it cannot meet the next one.
       const [inputX, inputY] = x === 0 ? [i * COLUMN, y - ROW] : [x + COLUMN, y];
       lines.push(element("line", { x1: x, y1: y, x2: inputX, y2: inputY }));
       place(input, inputX, inputY);
