@@ -34,6 +34,8 @@ export function sizeInColumns(metres: number): SceneSize {
   return [side, side];
 }
 
+export const samplerWith = (yRange = DEFAULT_SAMPLER.yRange) => ({ ...DEFAULT_SAMPLER, yRange });
+
 /** As the official code is shipped, from seed 0. */
 export function usualRollouts(metres: number, count: number): RolloutSettings {
   const [sampler, sampling] = [DEFAULT_SAMPLER, DEFAULT_SAMPLING];

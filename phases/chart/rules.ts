@@ -5,9 +5,12 @@ import { DEFAULT_SAMPLER } from "../gaussiangpt/mod.ts";
 /** Every new result has this in its settings: the date of the amendment that changed its tables. */
 export const AMENDED = { amendment: "2026-12-29" };
 
-const G2_GREW =
+/** The control's tables changed once more. */
+export const CONTROL_AMENDED = { amendment: "2026-12-31" };
+
+const MORE_TESTS =
   "After G2 had failed, it gained two tests that the protocol's authors require, which make a pass harder.";
-const ARMS_GREW =
+const MORE_REQUIREMENTS =
   "After a first verdict, training took the official optimiser, intervals took in the training seeds, and the method had to meet two more requirements.";
 const ARITHMETIC = "The engine's rounding changed, with no change to a setting, seed or threshold.";
 const INTERVALS =
@@ -17,9 +20,9 @@ const DROPOUT =
 
 /** Oldest first. The specs give each in full. */
 export const AMENDMENTS = {
-  audit: [ARITHMETIC, G2_GREW, INTERVALS, DROPOUT],
-  study: [ARITHMETIC, G2_GREW, ARMS_GREW, INTERVALS, DROPOUT],
-  evaluation: [ARITHMETIC, ARMS_GREW, INTERVALS],
+  audit: [ARITHMETIC, MORE_TESTS, INTERVALS, DROPOUT],
+  study: [ARITHMETIC, MORE_TESTS, MORE_REQUIREMENTS, INTERVALS, DROPOUT],
+  evaluation: [ARITHMETIC, MORE_REQUIREMENTS, INTERVALS],
   control: [
     "The planted defect was adjusted in pilots until G2 could find it.",
     INTERVALS,

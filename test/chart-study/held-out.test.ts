@@ -5,7 +5,7 @@ import { Generator } from "../../engine/mod.ts";
 import { methodOf } from "../../phases/chart/conclusions/study.ts";
 import { ablationChecks, heldOutEstimates } from "../../phases/chart/outcomes/ablation.ts";
 import { compare } from "../../phases/chart/outcomes/compare.ts";
-import { bounds, estimate, pooled } from "../../phases/chart/outcomes/estimate.ts";
+import { estimate, pooled } from "../../phases/chart/outcomes/estimate.ts";
 import { pack } from "../../phases/chart/outcomes/evidence.ts";
 import { checkOf, REQUIREMENTS } from "../../phases/chart/outcomes/verdict.ts";
 
@@ -54,8 +54,9 @@ test("each seed's generated scenes are resampled within it", () => {
   const seeds = { count: 3, shareScenes: false };
   const found = estimate({ ...pooled(totals), seeds });
   expect([found.clusters, found.value]).toEqual([12, expect.closeTo(10.15)]);
-  // One draw in 27 is of the first seed thrice, and one of the last.
-  expect(bounds(found)).toEqual({ low: expect.closeTo(0.15, 0), high: expect.closeTo(20.15, 0) });
+  // Some draws are of the first seed thrice, and some of the last.
+  const ends = [Math.min(...found.replicates), Math.max(...found.replicates)];
+  expect(ends).toEqual([expect.closeTo(0.15, 0), expect.closeTo(20.15, 0)]);
 });
 
 test("the feature loss stays only if G3 passes and it beats the event loss alone", () => {

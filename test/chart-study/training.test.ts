@@ -38,7 +38,14 @@ const config = {
   context: 4096,
   valueEmbedEvery: null,
 };
-const corpus = generatedCorpus({ train: 3, validation: 0, test: 0 }, config);
+/** Four slices of each of three flats, so that prompts are short. */
+const strips = [0, 1, 2].map((i) => {
+  const rows = generateFlat(i, 64)
+    .columns.flat()
+    .filter(([x, y]) => x < 4 && y < 32);
+  return { id: `${i}`, family: `${i}`, scene: sceneFromRows([4, 32], rows) };
+});
+const corpus = { codebook: 64, train: strips };
 const batches = new Batches(corpus);
 const dropout = () => ({ rate: 0.1, generator: new Generator("dropout") });
 const sum = (values) => values.reduce((a, b) => a + b, 0);
@@ -119,6 +126,7 @@ describe("paired sequences", () => {
   });
 
   test("a batch has 32 slots under two origins, and the same window in every arm", async () => {
+    const batches = new Batches(generatedCorpus({ train: 3, validation: 0, test: 0 }, config));
     for (let number = 0; number < 10; number++) {
       const { crop, selections } = await batches.draw(0, number, true);
       expect(selections.flatMap(({ slots }) => slots)).toHaveLength(32);
@@ -299,7 +307,7 @@ describe("the training loop", () => {
     const { log } = await train(
       { corpus, start: { config } },
       batches,
-      pretraining(40),
+      pretraining(24),
       toolsWith(),
     );
     expect(log[0].full).toBeCloseTo((Math.log(8001) + Math.log(64)) / 2, 1);

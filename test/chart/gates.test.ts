@@ -107,7 +107,15 @@ test("G2 fails for a model that ignores the origin", () => {
   const { status, checks, figures } = effectGate(blind);
   expect(status).toBe("fail");
   expect(figures.median_js).toBe(0);
-  expect([checks.origin_change_excess.met, checks.coupled_divergence.met]).toEqual([false, false]);
+  expect(checks.median_js_over_noise.met).toBe(false);
+});
+
+test("G2 fails if too few samples change with the origin", () => {
+  const seldom = planted.map((row) => ({
+    ...row,
+    coupled_divergence: row.coupled_divergence / 100,
+  }));
+  expect(effectGate(seldom).checks.coupled_divergence.met).toBe(false);
 });
 
 test("G2 passes for a jump planted at origin changes", () => {
@@ -226,7 +234,7 @@ test("the audit stops at a failed G0, G1 or G2, unless told to go past", async (
   const scenes = Array.from({ length: 13 }, (_, i) => ({ id: `${i}`, family: `${i}`, rollout }));
   async function gatesRun({ surveyed = survey, effects = planted, pastGates = false }) {
     const values = {
-      survey: () => surveyed,
+      survey: () => ({ scenes: [], ...surveyed }),
       effects: ({ id }) => ({ rows: effects.filter(({ scene }) => scene === id), jumps: [] }),
     };
     const stage = async ({ name, units }) => units.map(values[name]);

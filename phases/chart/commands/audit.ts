@@ -3,20 +3,10 @@
 import { Option } from "commander";
 import { findScenes, type ModelConfig, type SceneFile } from "../../gaussiangpt/mod.ts";
 import { InputError, memoryBudget, nonEmpty, type Plan, type Study } from "../../run/mod.ts";
-import { type Dated, recorderOf, rulesOf } from "../conclusions/earlier.ts";
-import { curveFiles } from "../gates/curves.ts";
-import {
-  branchOf,
-  decideGates,
-  gateRows,
-  readTables,
-  recordedGates,
-  resultsOf,
-  type Tables,
-  tableFiles,
-  withFeatures,
-} from "../gates/decide.ts";
-import { emptyReasons, emptyShare } from "../gates/empty.ts";
+import { concludeGates } from "../conclusions/audit.ts";
+import { type Dated, rulesOf } from "../conclusions/earlier.ts";
+import { branchOf, readTables, resultsOf, type Tables, withFeatures } from "../gates/decide.ts";
+import { emptyReasons } from "../gates/empty.ts";
 import { runFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
 import { decodersThatFit } from "../memory.ts";
@@ -25,11 +15,10 @@ import { jumpFiles } from "../report/effects.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
 import { type RolloutSettings, runRollouts, usualRollouts } from "../rollouts.ts";
 import { AMENDED, AMENDMENTS, samplerReasons, whyNoStableSteps } from "../rules.ts";
-import { toTable } from "../tables.ts";
 import { longestWindow, withinContext } from "../training/corpus.ts";
 import { announcedSplit, copyNotices } from "../training/split.ts";
 import { onlyTrue } from "../words.ts";
-import { COMMON, fileDigest, goesPastGates } from "./inputs.ts";
+import { COMMON, fileDigest, goesPastGates, inputOptions, SCRIPT } from "./inputs.ts";
 import {
   addModelOptions,
   addRolloutOptions,
@@ -37,11 +26,11 @@ import {
   type ModelOptions,
   openModel,
   type RolloutOptions,
+  rolloutOptions,
   rolloutSettings,
   shardsFor,
   splitOption,
 } from "./options.ts";
-import { rerunOf, rolloutValues } from "./rerun.ts";
 
 /** At 8 m these hold 12,800 states, which leaves G1's 10,000 paired ones some room. */
 const DEFAULT_COUNT = 16;
@@ -74,7 +63,7 @@ function reasonsOf(settings: Settings): string[] {
 function concludeAudit(measured: Tables, settings: Settings) {
   const rules = rulesOf(settings, yRangeOf(settings));
   const tables = withFeatures(measured, settings.pastGates, rules);
-  const judged = decideGates(tables, rules);
+  const { judged, recorded, files } = concludeGates(tables, rules, settings);
   const receipt = {
     branch: branchOf(judged),
     source: "size" in settings ? "rollouts" : "given_scenes",
@@ -82,13 +71,7 @@ function concludeAudit(measured: Tables, settings: Settings) {
     y_range: yRangeOf(settings),
     cannot_decide: whyNoStableSteps(rules) ? ["origin_change_excess"] : [],
     past_gates: settings.pastGates,
-    empty_share: emptyShare(tables.scenes ?? []),
-    gates: recordedGates(judged, recorderOf(settings)),
-  };
-  const files = {
-    ...tableFiles(tables),
-    ...curveFiles(tables.effects),
-    "gates.csv": toTable(gateRows(judged)),
+    ...recorded,
   };
   return { files, receipt, gates: resultsOf(judged), judged, rules };
 }
@@ -155,26 +138,19 @@ export const auditCommand: Study<Options> = {
         const crops = files.map((file) => ({ ...file, seed: "fit check" }));
         const fit = given ? await runFit(run, model, crops) : undefined;
         const audit = await runAudit(run, model, scenes, { ...rollouts, pastGates, fit });
-        const {
-          files: tables,
-          receipt,
-          gates,
-          judged,
-          rules,
-        } = concludeAudit(audit.tables, settings);
-        const rerun = rerunOf(["audit"], inputs, {
-          ...(given
-            ? { split: options.split && "SPLIT", "y-range": yRange }
-            : rolloutValues(rollouts)),
+        const { judged, rules, ...outcome } = concludeAudit(audit.tables, settings);
+        const again = {
+          ...inputOptions(inputs, Boolean(options.split)),
+          ...(given ? { "y-range": yRange } : rolloutOptions(rollouts)),
           ...stored,
           "past-gates": pastGates,
-        });
+        };
         return {
-          files: { ...tables, ...jumpFiles(audit) },
+          files: { ...outcome.files, ...jumpFiles(audit) },
           receiptFile: "receipt.json",
-          receipt: { ...receipt, model: config },
-          gates,
-          report: { ...auditReport(audit, judged, rules), ...rerun },
+          receipt: { ...outcome.receipt, model: config },
+          gates: outcome.gates,
+          report: { ...auditReport(audit, judged, rules), rerun: [...SCRIPT, "audit", again] },
           summary: [...copyNotices(files), ...onlyTrue(!judged.G3 && PAST_GATES_HINT)],
         };
       },

@@ -2,6 +2,7 @@
 
 import { Option } from "commander";
 import type { Outcome, Run, Study } from "../../run/mod.ts";
+import { alwaysHasPower } from "../conclusions/earlier.ts";
 import { auditAll, SCENES_PER_UNIT } from "../control/audits.ts";
 import {
   ARM_WEIGHTS,
@@ -21,11 +22,11 @@ import {
 } from "../control/result.ts";
 import { asSystem, measureAll } from "../outcomes/measure.ts";
 import { controlReport } from "../report/control.ts";
-import { AMENDED, AMENDMENTS } from "../rules.ts";
+import { AMENDMENTS, CONTROL_AMENDED } from "../rules.ts";
 import { ARM_NAMES, fineTuning, pretraining } from "../training/arms.ts";
 import { generatedCorpus } from "../training/corpus.ts";
 import { computeOf, lossTable, trainAll } from "../training/loop.ts";
-import { COMMON, peakMemory } from "./inputs.ts";
+import { COMMON, peakMemory, SCRIPT } from "./inputs.ts";
 
 type Options = { profile: keyof typeof CONTROL_SIZES };
 
@@ -62,14 +63,14 @@ async function runControl(run: Run, { profile }: Options): Promise<Outcome> {
     run.doesNotBind(reason);
   }
   const concluded = concludeControl(evidence, size);
-  const rerun = ["bun", "phases/chart.ts", "control", { profile }];
+  const rerun = [...SCRIPT, "control", { profile }];
   const trained = [base, ...taught, ...arms];
   const files = { ...concluded.files, ...controlEvidenceFiles(evidence) };
   for (const { name, checkpoint } of models) files[`checkpoints/${name}.safetensors`] = checkpoint;
   return {
     files: { ...files, "losses.csv": lossTable(trained) },
     receiptFile: "receipt.json",
-    receipt: { ...concluded.receipt, profile, ...AMENDED, compute: trained.map(computeOf) },
+    receipt: { ...concluded.receipt, profile, ...CONTROL_AMENDED, compute: trained.map(computeOf) },
     gates: concluded.gates,
     manifest: peakMemory(),
     report: { ...controlReport(concluded, audits), rerun },
@@ -95,7 +96,7 @@ export const controlCommand: Study<Options> = {
     const variants = variantsOf(size).length;
     return {
       inputs: {},
-      settings: { profile, ...AMENDED },
+      settings: { profile, ...CONTROL_AMENDED },
       demo: false,
       reasons: [NEVER_BINDS],
       bindingPath: `results/chart-control${profile === "full" ? "" : `-${profile}`}`,
@@ -113,7 +114,11 @@ export const controlCommand: Study<Options> = {
   rebuild(result) {
     const size = CONTROL_SIZES[(result.settings as Options).profile];
     const evidence = readControlEvidence(result, size);
-    const { files, receipt, gates } = concludeControl(evidence, size);
+    const { files, receipt, gates } = concludeControl(
+      evidence,
+      size,
+      alwaysHasPower(result.settings),
+    );
     return {
       files,
       receipt: { ...receipt, ...result.settings },

@@ -36,15 +36,16 @@ import {
   COMMON,
   checkedSystems,
   type GivenSystem,
+  inputOptions,
   openCorpus,
   pathsOf,
   peakMemory,
   planInputs,
+  SCRIPT,
   type SceneOptions,
   systemOption,
 } from "./inputs.ts";
 import { checkpointOption } from "./options.ts";
-import { rerunOf } from "./rerun.ts";
 
 interface Options extends SceneOptions {
   checkpoint: string;
@@ -78,14 +79,14 @@ function concludeEvaluation(
   const checks = checksOf(findings, rulesOf(settings));
   const [verdict, claims] = [outcomeVerdict(checks), claimsOf(null, checks)];
   const { profile, method, split } = settings as Settings;
-  const rerun = rerunOf(["evaluate"], inputs, { split: split && "SPLIT", profile, method });
+  const rerun = [...SCRIPT, "evaluate", { ...inputOptions(inputs, split), profile, method }];
   const decided = { branch: verdict, claims, checks: recordedChecks(checks, findings) };
   return {
     files: findingFiles(findings),
     receiptFile: "receipt.json",
     receipt: { ...decided, ...settings, scenes: scenesNote(inputs) },
     gates: checks.map(({ result }) => result),
-    report: evidence && { ...evaluationReport(findings, checks, claims, evidence), ...rerun },
+    report: evidence && { ...evaluationReport(findings, checks, claims, evidence), rerun },
   };
 }
 

@@ -2,8 +2,7 @@
 
 import { encodeSafetensors, Generator, openSafetensors } from "../../../engine/mod.ts";
 import { checkpointConfig, positionToken, type Row } from "../../gaussiangpt/mod.ts";
-import type { Plan } from "../../run/mod.ts";
-import { fromCsv, InputError, type Study, toCsv, wholeNumber } from "../../run/mod.ts";
+import { fromCsv, InputError, type Plan, type Study, toCsv, wholeNumber } from "../../run/mod.ts";
 import { type Chunk, chunkOf, realScenes } from "../outcomes/chunks.ts";
 import { observe } from "../outcomes/figures.ts";
 import { measureAll, withBase } from "../outcomes/measure.ts";

@@ -14,17 +14,17 @@ import { meshFiles, scenesReport } from "../report/scenes.ts";
 import { type RolloutSettings, runRollouts } from "../rollouts.ts";
 import { stepKind } from "../states.ts";
 import { fromTable, toTable } from "../tables.ts";
-import { COMMON, fileDigest } from "./inputs.ts";
+import { COMMON, fileDigest, inputOptions, SCRIPT } from "./inputs.ts";
 import {
   addModelOptions,
   addRolloutOptions,
   type ModelOptions,
   openModel,
   type RolloutOptions,
+  rolloutOptions,
   rolloutSettings,
   shardsFor,
 } from "./options.ts";
-import { rerunOf, rolloutValues } from "./rerun.ts";
 
 /** A column's origin and the scene's rows give its state: see `windowRows`. */
 function stateRows(rollout: Rollout, index: number) {
@@ -69,11 +69,8 @@ async function outcomeOf(rollouts: Rollout[], settings: Settings, inputs: Stored
     retried_columns: states.filter(({ retried }) => retried).length,
     origin_changes: states.filter(({ kind }) => kind === "origin_change").length,
   };
-  const rerun = rerunOf(["generate"], inputs, {
-    ...rolloutValues(settings),
-    weights: settings.weights,
-  });
-  const report = { ...scenesReport(rollouts, counts), ...rerun };
+  const again = { ...inputOptions(inputs), ...rolloutOptions(settings), weights: settings.weights };
+  const report = { ...scenesReport(rollouts, counts), rerun: [...SCRIPT, "generate", again] };
   const files = {
     ...(await sidecarFiles(rollouts, metadata)),
     ...meshFiles(rollouts),

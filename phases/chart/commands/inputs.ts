@@ -2,13 +2,15 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { checkpointConfig, type ModelConfig } from "../../gaussiangpt/mod.ts";
-import { InputError, nonEmpty, type Plan, wholeNumber } from "../../run/mod.ts";
+import { InputError, nonEmpty, type Plan, wholeNumber, yourCopy } from "../../run/mod.ts";
 import type { System } from "../outcomes/evidence.ts";
 import { PROFILES, type ProfileName } from "../profiles.ts";
 import { ARM_NAMES, type Arm, systemName } from "../training/arms.ts";
 import { type Corpus, generatedCorpus, givenCorpus, standInReasons } from "../training/corpus.ts";
 import { PARTS, type Part } from "../training/split.ts";
 import { splitOption } from "./options.ts";
+
+export const SCRIPT = ["bun", "phases/chart.ts"];
 
 /** What every command here declares to `run`. */
 export const COMMON = {
@@ -67,6 +69,21 @@ export async function planInputs(
   // Any later run may replace a demo's result, which must not happen to a user's own model.
   const demo = Object.keys(inputs).length === 0;
   return { inputs, demo, reasons: [...standInReasons(inputs), ...reasons] };
+}
+
+/** The options that bring a result's inputs, for the command that makes it again. */
+export function inputOptions(inputs: Plan["inputs"], hasSplit = false) {
+  const names = Object.keys(inputs);
+  const systems = names
+    .map((name) => /^(\w+)_seed(\d+)$/.exec(name))
+    .filter((match) => match !== null);
+  return {
+    checkpoint: "checkpoint" in inputs && yourCopy("checkpoint"),
+    scenes: names.some((name) => name.includes(" ")) && yourCopy("scenes"),
+    split: hasSplit && yourCopy("split"),
+    features: "features" in inputs && yourCopy("features"),
+    system: systems.map(([name, arm, seed]) => `${arm}:${seed}=${yourCopy(name)}`),
+  };
 }
 
 /** Of this process and its workers. Shards that ran elsewhere do not count. */

@@ -11,7 +11,7 @@ import {
   type Sampling,
 } from "../../gaussiangpt/mod.ts";
 import { InputError, nonEmpty, type SharedOptions, wholeNumber } from "../../run/mod.ts";
-import { type RolloutSettings, sizeInColumns } from "../rollouts.ts";
+import { type RolloutSettings, samplerWith, sizeInColumns } from "../rollouts.ts";
 
 const MAX_SCENES = 10_000;
 export const DEFAULT_METRES = 8;
@@ -101,9 +101,16 @@ export function addRolloutOptions(command: Command, count: number): void {
 
 export function rolloutSettings(options: RolloutOptions): RolloutSettings {
   const { count, seed, yRange, temperature, topP, topK } = options;
-  const sampler = { ...DEFAULT_SAMPLER, yRange };
+  const sampler = samplerWith(yRange);
   const sampling = { temperature, topP, topK };
   return { size: sizeInColumns(options.size), count, seed, sampler, sampling };
+}
+
+/** The options that give these settings again. */
+export function rolloutOptions({ size, count, seed, sampler, sampling }: RolloutSettings) {
+  const { temperature, topP, topK } = sampling;
+  const drawing = { "y-range": sampler.yRange, temperature, "top-p": topP, "top-k": topK };
+  return { size: size[0] / COLUMNS_PER_METRE, count, seed, ...drawing };
 }
 
 /** A scene or a batch a shard, within what a Slurm array usually allows. */

@@ -1,14 +1,15 @@
 /** The whole chart study: base model, gates, the choice of β and λe, every arm, and the verdict. */
 
 import { scope } from "../../../engine/mod.ts";
+import { type CheckpointSource, checkpointConfig, loadCheckpoint } from "../../gaussiangpt/mod.ts";
 import {
-  type CheckpointSource,
-  checkpointConfig,
-  DEFAULT_SAMPLER,
-  loadCheckpoint,
-} from "../../gaussiangpt/mod.ts";
-import type { Plan } from "../../run/mod.ts";
-import { memoryBudget, nonEmpty, type Outcome, type Run, type Study } from "../../run/mod.ts";
+  memoryBudget,
+  nonEmpty,
+  type Outcome,
+  type Plan,
+  type Run,
+  type Study,
+} from "../../run/mod.ts";
 import { rulesOf } from "../conclusions/earlier.ts";
 import {
   armRecipes,
@@ -36,7 +37,7 @@ import { PROFILES, type Profile } from "../profiles.ts";
 import { jumpFiles } from "../report/effects.ts";
 import { lossCurveFiles, studyReport } from "../report/study.ts";
 import { PAST_GATES_HINT } from "../report/words.ts";
-import { runRollouts, usualRollouts } from "../rollouts.ts";
+import { runRollouts, samplerWith, usualRollouts } from "../rollouts.ts";
 import { AMENDED, AMENDMENTS, USUAL_RULES } from "../rules.ts";
 import { ARM_NAMES, pretraining } from "../training/arms.ts";
 import type { Corpus } from "../training/corpus.ts";
@@ -48,13 +49,14 @@ import {
   COMMON,
   codebookOption,
   goesPastGates,
+  inputOptions,
   openCorpus,
   peakMemory,
   planInputs,
+  SCRIPT,
   type SceneOptions,
 } from "./inputs.ts";
 import { yRangeOption } from "./options.ts";
-import { rerunOf } from "./rerun.ts";
 
 interface Options extends SceneOptions {
   checkpoint?: string;
@@ -63,14 +65,9 @@ interface Options extends SceneOptions {
   yRange?: number;
 }
 
-const samplerOf = ({ y_range: yRange = DEFAULT_SAMPLER.yRange }: Settings) => ({
-  ...DEFAULT_SAMPLER,
-  yRange,
-});
-
 /** G0 to G2, on the base model's own rollouts. */
 async function auditBase(run: Run, settings: Settings, base: CheckpointSource, fit: FitRow[]) {
-  const sampler = samplerOf(settings);
+  const sampler = samplerWith(settings.y_range);
   using _ = scope();
   const model = await loadCheckpoint(base);
   const { count, metres } = PROFILES[settings.profile].gateScenes;
@@ -122,25 +119,10 @@ async function runStudy(run: Run, settings: Settings, corpus: Corpus, base?: str
   return { ...audited, candidates, ablated, ablation, test, findings };
 }
 
-async function outcomeOf(
-  made: StudyRun,
-  settings: Settings,
-  inputs: Plan["inputs"],
-  run: Run,
-  options: Options,
-) {
+async function outcomeOf(run: Run, made: StudyRun, settings: Settings, inputs: Plan["inputs"]) {
   const { trained, validation, ablated, test } = made;
   const concluded = conclude(made, settings, inputs);
   const { receipt, gates } = concluded;
-  const { codebook } = settings.model;
-  const rerun = rerunOf([], inputs, {
-    split: options.split && "SPLIT",
-    profile: settings.profile,
-    codebook:
-      !options.checkpoint && codebook !== PROFILES[settings.profile].model.codebook && codebook,
-    "y-range": settings.y_range,
-    "past-gates": settings.profile === "full" && settings.past_gates,
-  });
   const files: Outcome["files"] = {
     ...concluded.files,
     ...(validation && evidenceFiles("validation", validation)),
@@ -160,7 +142,7 @@ async function outcomeOf(
       ...peakMemory(),
       ...armCosts(run, test?.systems ?? [], { training: "arms", measuring: "measure" }),
     },
-    report: { ...(await studyReport(made, concluded)), ...rerun },
+    report: await studyReport(made, concluded),
     summary: onlyTrue(!test && PAST_GATES_HINT),
   };
 }
@@ -186,7 +168,7 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
     const tooSmall = options.profile !== "full";
     const past_gates = tooSmall || yRange !== USUAL_RULES.yRange || goesPastGates(options);
     const settings = { profile: options.profile, model, past_gates, y_range: yRange, ...AMENDED };
-    const corpus = { ...(await openCorpus(options, model, PARTS)), sampler: samplerOf(settings) };
+    const corpus = { ...(await openCorpus(options, model, PARTS)), sampler: samplerWith(yRange) };
     const leak = "without --split, the checkpoint may have seen the test scenes";
     const reasons = [...reasonsOf(settings), ...onlyTrue(checkpoint && !options.split && leak)];
     const planned = await planInputs(corpus, { checkpoint }, reasons);
@@ -206,14 +188,18 @@ export const wholeStudy: Omit<Study<Options>, "name" | "description"> = {
         ablation: ABLATED.length * profile.seeds.length,
         measure: (ARM_NAMES.length + 1) * profile.seeds.length,
       },
-      execute: async (run) =>
-        outcomeOf(
-          await runStudy(run, settings, corpus, checkpoint),
-          settings,
-          planned.inputs,
-          run,
-          options,
-        ),
+      async execute(run) {
+        const made = await runStudy(run, settings, corpus, checkpoint);
+        const outcome = await outcomeOf(run, made, settings, planned.inputs);
+        const again = {
+          ...inputOptions(planned.inputs, Boolean(options.split)),
+          profile: options.profile,
+          codebook: !checkpoint && codebook !== profile.model.codebook && codebook,
+          "y-range": yRange !== USUAL_RULES.yRange && yRange,
+          "past-gates": !tooSmall && past_gates,
+        };
+        return { ...outcome, report: { ...outcome.report, rerun: [...SCRIPT, again] } };
+      },
     };
   },
 

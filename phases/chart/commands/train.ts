@@ -2,10 +2,10 @@
 
 import { Option } from "commander";
 import { checkpointConfig } from "../../gaussiangpt/mod.ts";
-import type { Plan } from "../../run/mod.ts";
 import {
   fromCsv,
   type Outcome,
+  type Plan,
   type Rebuilt,
   type Run,
   type StoredResult,

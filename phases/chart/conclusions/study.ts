@@ -2,21 +2,17 @@
 
 import type { ModelConfig } from "../../gaussiangpt/mod.ts";
 import type { Plan, Rebuilt, StoredResult } from "../../run/mod.ts";
-import { curveFiles } from "../gates/curves.ts";
 import {
   branchOf,
   decideGates,
   type Gates,
-  gateRows,
   MEANINGS,
   readTables,
-  recordedGates,
   resultsOf,
   type Tables,
-  tableFiles,
   withFeatures,
 } from "../gates/decide.ts";
-import { emptyReasons, emptyShare } from "../gates/empty.ts";
+import { emptyReasons } from "../gates/empty.ts";
 import type { JudgedGate } from "../gates/gate.ts";
 import type { Audit } from "../gates/stages.ts";
 import { ablationChecks, keepsFeatureLoss } from "../outcomes/ablation.ts";
@@ -41,12 +37,13 @@ import {
 } from "../outcomes/verdict.ts";
 import { PROFILES, type ProfileName } from "../profiles.ts";
 import { samplerReasons } from "../rules.ts";
-import { fromTable, toTable } from "../tables.ts";
+import { fromTable } from "../tables.ts";
 import { ARM_NAMES, type Arm, fineTuning, pretraining, type Recipe } from "../training/arms.ts";
 import { type Corpus, scenesNote, standInReasons } from "../training/corpus.ts";
 import type { Trained } from "../training/loop.ts";
 import { onlyTrue } from "../words.ts";
-import { type Dated, isJudgedFromTables, readFindings, recorderOf, rulesOf } from "./earlier.ts";
+import { concludeGates } from "./audit.ts";
+import { type Dated, isJudgedFromTables, readFindings, rulesOf } from "./earlier.ts";
 
 export type Settings = Dated & {
   profile: ProfileName;
@@ -121,7 +118,7 @@ export function reasonsOf(settings: Settings): string[] {
 export function conclude(found: Found, settings: Settings, inputs: Plan["inputs"]) {
   const { tables, candidates, ablation, findings } = found;
   const rules = rulesOf(settings, settings.y_range);
-  const judged = decideGates(tables, rules);
+  const { judged, recorded, files: ofGates } = concludeGates(tables, rules, settings);
   const premise = premiseOf(judged);
   const checks = findings ? checksOf(findings, rules) : null;
   const receipt = {
@@ -130,8 +127,7 @@ export function conclude(found: Found, settings: Settings, inputs: Plan["inputs"
     audit_branch: branchOf(judged),
     claims: claimsOf(judged, checks),
     cannot_decide: undecidable(rules),
-    empty_share: emptyShare(tables.scenes ?? []),
-    gates: recordedGates(judged, recorderOf(settings)),
+    ...recorded,
     checks: checks && findings ? recordedChecks(checks, findings) : null,
     ...settings,
     scenes: scenesNote(inputs),
@@ -147,12 +143,7 @@ export function conclude(found: Found, settings: Settings, inputs: Plan["inputs"
   const wording = premise === "met" ? VERDICTS[receipt.branch] : MEANINGS[receipt.audit_branch];
   const ofArms = [...(ablation ?? []), ...(checks ?? [])].map(({ result }) => result);
   const gates = [...resultsOf(judged), ...ofArms];
-  const files = {
-    ...tableFiles(tables),
-    ...curveFiles(tables.effects),
-    "gates.csv": toTable(gateRows(judged)),
-    ...(findings && findingFiles(findings)),
-  };
+  const files = { ...ofGates, ...(findings && findingFiles(findings)) };
   return { files, receipt, gates, judged, checks, wording, rules };
 }
 

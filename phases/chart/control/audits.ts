@@ -11,7 +11,7 @@ import {
 import { defineJob, type Run } from "../../run/mod.ts";
 import type { Tables } from "../gates/decide.ts";
 import { countColumns } from "../gates/empty.ts";
-import type { SceneRow } from "../gates/gate.ts";
+import { joinScenes, type SceneRow } from "../gates/gate.ts";
 import { measureScene } from "../gates/measure.ts";
 import { surveyScene } from "../gates/stages.ts";
 import { batchingFor } from "../memory.ts";
@@ -91,17 +91,14 @@ export async function auditAll(run: Run, size: ControlSize, models: readonly Mod
 
   const auditOf = (name: string): Audited & { shown: Rollout } => {
     const own = values.filter((_, i) => units[i].name === name).flat();
-    const labelled = <Row>(rowsOf: (scene: (typeof own)[number]) => Row[]) =>
-      own.flatMap((scene, i) =>
-        rowsOf(scene).map((row) => ({ scene: sidecarName(i), family: sidecarName(i), ...row })),
-      );
+    const scenes = own.map((_, i) => ({ id: sidecarName(i), family: sidecarName(i) }));
     const tables = {
-      scenes: labelled(({ scenes }) => scenes),
-      parser: labelled(({ parser }) => parser),
-      states: labelled(({ states }) => states),
-      effects: labelled(({ effects }) => effects),
+      scenes: joinScenes(scenes, own, "scenes"),
+      parser: joinScenes(scenes, own, "parser"),
+      states: joinScenes(scenes, own, "states"),
+      effects: joinScenes(scenes, own, "effects"),
     };
-    return { tables, defects: labelled(({ defects }) => defects), shown: own[0].rollout };
+    return { tables, defects: joinScenes(scenes, own, "defects"), shown: own[0].rollout };
   };
   return Object.fromEntries(models.map(({ name }) => [name, auditOf(name)]));
 }

@@ -10,7 +10,7 @@ import type { ControlSize } from "./design.ts";
 /** A tenth of the gate's own, since the gate is judged hundreds of times. */
 const RESAMPLING = { ...OVER_SCENES, resamples: 200 };
 
-export type PowerRow = { scenes: number; audits: number; passed: number; power: number };
+type PowerRow = { scenes: number; audits: number; passed: number; power: number };
 
 /** Each simulated audit draws its scenes with replacement, and counts a repeat as a new scene. */
 export function powerOf(effects: readonly Effect[], { sceneCounts, audits }: ControlSize["power"]) {

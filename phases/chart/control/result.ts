@@ -14,8 +14,7 @@ import { emptyReasons, emptyShare } from "../gates/empty.ts";
 import { type JudgedGate, MIN_SCENES } from "../gates/gate.ts";
 import { heldOutEstimates } from "../outcomes/ablation.ts";
 import { compare } from "../outcomes/compare.ts";
-import { bounds } from "../outcomes/estimate.ts";
-import { recordedChecks } from "../outcomes/findings.ts";
+import { figureRows, recordedChecks } from "../outcomes/findings.ts";
 import { checkOf, REQUIREMENTS } from "../outcomes/verdict.ts";
 import { fromTable, toTable } from "../tables.ts";
 import { ARM_NAMES, systemName } from "../training/arms.ts";
@@ -31,7 +30,7 @@ import {
 } from "./design.ts";
 import { powerOf } from "./power.ts";
 
-export interface ControlEvidence {
+interface ControlEvidence {
   /** By the variant's name. */
   audits: Record<string, Audited>;
   /** The packed held-out measurements of each of `measuredNames`. */
@@ -76,11 +75,7 @@ function judgeArms(measured: ControlEvidence["measured"], { seeds }: ControlSize
     heldOutEstimates(seeds.map((seed) => measured[name] ?? measured[`${name}_seed${seed}`]));
   const names = [NO_DEFECT.name, PLANT.name, ...ARM_NAMES];
   const estimates = Object.fromEntries(names.map((name) => [name, estimatesOf(name)]));
-  const figures = names.flatMap((arm) =>
-    Object.entries(estimates[arm]).map(([figure, found]) => {
-      return { arm, figure, scenes: found.clusters, estimate: found.value, ...bounds(found) };
-    }),
-  );
+  const figures = names.flatMap((arm) => figureRows(arm, estimates[arm]));
   const removal = ARM_NAMES.map((arm) => {
     const pair = [arm, PLANT.name].map((name) => estimates[name].coupled_divergence);
     const removed = combine(pair, (after, before) => (before > 0 ? 1 - after / before : null));
@@ -117,7 +112,12 @@ function modelRow({ name, defect }: Variant, { tables, defects }: Audited, gates
   };
 }
 
-export function concludeControl({ audits, measured }: ControlEvidence, size: ControlSize) {
+/** Power is simulated only from scenes that G2 could judge, but earlier results had `alwaysPower`. */
+export function concludeControl(
+  { audits, measured }: ControlEvidence,
+  size: ControlSize,
+  alwaysPower = false,
+) {
   const variants = variantsOf(size).map((variant) => {
     const audited = audits[variant.name];
     const gates = decideGates(withFeatures(audited.tables, true));
@@ -133,6 +133,7 @@ export function concludeControl({ audits, measured }: ControlEvidence, size: Con
   );
   const power = variants
     .filter(({ defect }) => defect.y === PLANT.defect.y)
+    .filter(({ g2 }) => alwaysPower || g2.status !== "undecided")
     .sort((a, b) => a.defect.rate - b.defect.rate)
     .flatMap(({ name, defect }) =>
       powerOf(audits[name].tables.effects ?? [], size.power).map((row) => {

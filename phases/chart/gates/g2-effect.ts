@@ -7,6 +7,7 @@ import {
   median,
   type Resampling,
   rankCorrelation,
+  ratioInterval,
 } from "../../run/mod.ts";
 import { matchedMeans, type Strata, stratify } from "../matching.ts";
 import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
@@ -52,7 +53,7 @@ function excess(strata: Strata[], resampling: Resampling = OVER_SCENES): Interva
     const means = matchedMeans(scenes);
     return means && (means.originChange - means.stable) / Math.max(means.stable, NOISE_FLOOR);
   };
-  return interval(bootstrap(strata, share, resampling));
+  return ratioInterval(bootstrap(strata, share, resampling), 95, -1); // A ratio, less 1.
 }
 
 const controlStates = (rows: readonly Effect[]) => rows.filter((row) => row.dropout_js !== null);
@@ -65,7 +66,7 @@ function overDropout(rows: readonly Effect[], resampling: Resampling): Interval 
     return js === null || noise === null ? null : js / Math.max(noise, NOISE_FLOOR);
   };
   const scenes = byFamily(controlStates(rows));
-  return interval(bootstrap(scenes, ratio, resampling));
+  return ratioInterval(bootstrap(scenes, ratio, resampling));
 }
 
 function linkToSeams(rows: readonly Effect[], resampling: Resampling): Interval | null {

@@ -85,6 +85,17 @@ export const recorded = ({ status, checks, figures }: JudgedGate) => ({ status, 
 /** A row of one of the audit's tables. Augmented copies of a scene share a `family`. */
 export type SceneRow = { scene: string; family: string };
 
+/** Joins one table of each scene's value, with the scene's name and family in front. */
+export function joinScenes<Name extends string, Value extends Record<Name, object[]>>(
+  scenes: readonly { id: string; family: string }[],
+  values: readonly Value[],
+  table: Name,
+): (SceneRow & Value[Name][number])[] {
+  return scenes.flatMap(({ id, family }, i) =>
+    values[i][table].map((row) => ({ scene: id, family, ...row })),
+  );
+}
+
 export function byFamily<Row extends SceneRow>(rows: readonly Row[]): Row[][] {
   return [...Map.groupBy(rows, ({ family }) => family).values()];
 }

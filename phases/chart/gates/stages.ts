@@ -19,7 +19,7 @@ import { countColumns, emptyReasons } from "./empty.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { checkParser, type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate, coverageRow } from "./g1-coverage.ts";
-import type { JudgedGate, SceneRow } from "./gate.ts";
+import { type JudgedGate, joinScenes, type SceneRow } from "./gate.ts";
 import { type Measurement, measureScene } from "./measure.ts";
 
 /** G0 checks one state in so many, token by token. A prime, so that it meets every kind of step. */
@@ -59,8 +59,8 @@ export async function surveyScene(rollout: Rollout, codebook: number) {
 const surveyJob = defineJob(import.meta.url, "survey", (context: Context) => {
   return async (source: SceneSource) => {
     const { codebook } = context.config;
-    const count = countColumns(await openScene(source, codebook));
-    return { count, ...(await surveyScene(await rolloutOf(source, context), codebook)) };
+    const scenes = [countColumns(await openScene(source, codebook))];
+    return { scenes, ...(await surveyScene(await rolloutOf(source, context), codebook)) };
   };
 });
 
@@ -93,10 +93,6 @@ export async function runAudit(
     tuning: batchingFor(run, config, 1, tokens),
     maxWorkers: decodersThatFit(run.memory, config, tokens),
   };
-  const labelled = <Row>(byScene: Row[][]): (SceneRow & Row)[] =>
-    byScene.flatMap((rows, i) =>
-      rows.map((row) => ({ scene: scenes[i].id, family: scenes[i].family, ...row })),
-    );
   const stops = ({ status }: JudgedGate) => status === "fail" && !pastGates;
 
   const tables: Tables = { fit };
@@ -107,17 +103,17 @@ export async function runAudit(
 
   if (fit && stops(fitGate(fit))) return finish();
   const surveys = await run.stage({ name: "survey", job: surveyJob, ...common });
-  tables.scenes = labelled(surveys.map(({ count }) => [count]));
+  tables.scenes = joinScenes(scenes, surveys, "scenes");
   for (const reason of emptyReasons(tables.scenes)) {
     console.error(`Warning: ${reason}. The model has hardly learned to build a scene.`);
     run.doesNotBind(reason);
   }
-  tables.parser = labelled(surveys.map(({ parser }) => parser));
+  tables.parser = joinScenes(scenes, surveys, "parser");
   if (stops(parserGate(tables.parser))) return finish();
-  tables.states = labelled(surveys.map(({ states }) => states));
+  tables.states = joinScenes(scenes, surveys, "states");
   if (stops(coverageGate(tables.states))) return finish();
   const weights = model.stateDict();
   const effects = await run.stage({ name: "effects", job: effectsJob, weights, ...common });
-  tables.effects = labelled(effects.map(({ rows }) => rows));
-  return finish(largest(labelled(effects.map(({ jumps }) => jumps))));
+  tables.effects = joinScenes(scenes, effects, "rows");
+  return finish(largest(joinScenes(scenes, effects, "jumps")));
 }

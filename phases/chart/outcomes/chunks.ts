@@ -15,7 +15,7 @@ import { type Corpus, openScene } from "../training/corpus.ts";
 import { randomWindow, realWindowSeed } from "../training/crops.ts";
 import type { Part } from "../training/split.ts";
 
-export const CHUNKS_PER_SCENE = 6;
+const CHUNKS_PER_SCENE = 6;
 
 export interface Chunk {
   /** It ends in a digest of the rows, so that features of another chunk cannot pass for its own. */

@@ -32,6 +32,11 @@ export interface Findings {
 
 const TABLES = ["figures", "seeds", "comparisons"] as const;
 
+export const figureRows = (arm: string, estimates: Estimates): FigureRow[] =>
+  Object.entries(estimates).map(([figure, found]) => {
+    return { arm, figure, scenes: found.clusters, estimate: found.value, ...bounds(found) };
+  });
+
 /** Every arm must come with the same seeds in the same order, or scenes would not be paired. */
 export function findingsOf({ real, systems }: Evidence, method: Arm, embed?: Embedding): Findings {
   const reference = new Reference(real, embed);
@@ -47,11 +52,7 @@ export function findingsOf({ real, systems }: Evidence, method: Arm, embed?: Emb
     }
   }
   const estimates = (arm: string) => withKidTrends(plain[arm], meanKid(plain.base));
-  const figures = Object.keys(plain).flatMap((arm) =>
-    Object.entries(estimates(arm)).map(([figure, found]) => {
-      return { arm, figure, scenes: found.clusters, estimate: found.value, ...bounds(found) };
-    }),
-  );
+  const figures = Object.keys(plain).flatMap((arm) => figureRows(arm, estimates(arm)));
   const comparisons = REQUIREMENTS.map(({ figure, against }) => ({
     ...compare(figure, estimates(method), against, estimates(against)),
     seeds: systems.filter(({ arm }) => arm === method).length,
@@ -68,17 +69,17 @@ export function checksOf({ comparisons, figures, latent }: Findings, rules: Rule
 }
 
 /** Outside the code, FID and KID from our descriptor are always called latent. */
-const publish = (rows: readonly { figure: string }[], latent: boolean) =>
+const withLatentNames = (rows: readonly { figure: string }[], latent: boolean) =>
   rows.map((row) =>
     latent && /^(fid|kid)/.test(row.figure) ? { ...row, figure: `latent_${row.figure}` } : row,
   );
 
 export function recordedChecks(checks: readonly Check[], { latent }: Pick<Findings, "latent">) {
   const rows = checks.map(({ result: _, ...check }) => check);
-  return publish(rows, latent);
+  return withLatentNames(rows, latent);
 }
 
 export const findingFiles = (found: Findings): Record<string, string> =>
   Object.fromEntries(
-    TABLES.map((name) => [`${name}.csv`, toTable(publish(found[name], found.latent))]),
+    TABLES.map((name) => [`${name}.csv`, toTable(withLatentNames(found[name], found.latent))]),
   );
