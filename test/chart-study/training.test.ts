@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { Generator, noGrad, randn, scope, tidy, useBackend } from "../../engine/mod.ts";
+import { collectGarbage } from "../../engine/plumbing/collector.ts";
 import { heldBytes, watchPeakBytes } from "../../engine/plumbing/held.ts";
 import { jensenShannon } from "../../phases/chart/divergence.ts";
 import { scoreHeldOut } from "../../phases/chart/outcomes/held-out.ts";
@@ -239,8 +240,9 @@ test("recomputing the layers gives every gradient the same bits, in far less mem
   const batch = await batches.draw(0, 0, true);
   async function gradients(recomputes) {
     using _ = scope();
-    const model = noisyModel({ ...config, layers: 3, width: 32, valueEmbedEvery: 2 });
+    const model = noisyModel({ ...config, layers: 5, width: 32, valueEmbedEvery: 2 });
     model.recomputes = recomputes;
+    collectGarbage();
     const before = heldBytes();
     const objective = { arm: "chart_event_feature", beta: 1, lambda: 1 };
     const { total } = tidy(() => batchLoss(model, batch, objective, dropout()));
@@ -347,6 +349,7 @@ describe("the training loop", () => {
     const recipe = fineTuning("rdrop", 0, settings);
     const runs = [];
     for (const recompute of [false, true]) {
+      collectGarbage();
       const peakBytes = watchPeakBytes();
       const training = { corpus, start: { config: { ...config, layers: 6 } }, recompute };
       runs.push([await train(training, batches, recipe, toolsWith()), peakBytes()]);
