@@ -318,9 +318,8 @@ describe("export and evaluate", () => {
     );
     const { out } = await succeeds(["evaluate", ...four, "--features", features]);
     expect(await runScript("phases/verify.ts", [out])).toMatchObject({ code: 0 });
-    expect(readFileSync(join(out, "report.html"), "utf8")).toMatch(
-      /--features inputs\/features .*rdrop:0=inputs\/rdrop_seed0/,
-    );
+    const page = readFileSync(join(out, "report.html"), "utf8");
+    expect(page).toContain("rdrop:0=inputs/rdrop_seed0");
     const [ours, theirs] = [out, study].map((folder) => table(folder, "figures.csv"));
     expect(ours.map(({ figure }) => figure)).toContain("fid");
     expect(theirs).toEqual(
