@@ -36,7 +36,7 @@ async function succeed(command: string[], cwd: string) {
   return stdout;
 }
 
-/** Bun runs the source, so these tests need no build. test/engine/anywhere.test.ts tries that. */
+/** Bun runs the source, so these tests need no build. test/engine/anywhere.slow.test.ts tries that. */
 async function packed() {
   const file = join(tempFolder(), "gaugelab.tgz");
   await succeed([process.execPath, "pm", "pack", "--ignore-scripts", "--filename", file], ROOT);

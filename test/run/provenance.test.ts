@@ -2,6 +2,7 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { locality } from "../../phases/phase3e/locality/study.ts";
 import { hashCode } from "../../phases/run/provenance/code.ts";
 import { filesNotIn, findCommit } from "../../phases/run/provenance/git.ts";
 import { whyNotPinned } from "../../phases/run/provenance/installed.ts";
@@ -60,7 +61,6 @@ test("every kind of import is followed, at any depth, and nothing else is", () =
 });
 
 test("of gaugelab, only what a run can load counts", () => {
-  const script = join(ROOT, "test/run/toy.ts");
   const names = (path, study) => Object.keys(hashCode(path, { specs: {}, ...study }).sourceHashes);
   const plain = join(folderOf({ "main.ts": `import "${ROOT}/phases/run/mod.ts";` }), "main.ts");
   const ours = (study) => names(plain, study).map((name) => name.replace("gaugelab:", ""));
@@ -68,9 +68,10 @@ test("of gaugelab, only what a run can load counts", () => {
   expect(ours()).toEqual(expect.arrayContaining(byPath.map((name) => `phases/run/${name}`)));
   expect(ours().filter((name) => /tensor|backends|verifying/.test(name))).toEqual([]);
   expect(ours({ engine: true })).toContain("engine/backends/gpu/backend.ts");
-  for (const path of [script, join(ROOT, "phases/phase3e.ts")]) {
-    expect(names(path).filter((name) => /lessons|chart|solver/.test(name))).toEqual([]);
-  }
+  expect(ours({ engine: true }).filter((name) => /lessons/.test(name))).toEqual([]);
+  const script = join(ROOT, "phases/phase3e.ts");
+  expect(names(script).filter((name) => /lessons|backends|chart|solver/.test(name))).toEqual([]);
+  expect(names(script, locality)).toContain("engine/formats/safetensors.ts");
 });
 
 testWithPrograms("git")("a file is committed only if the commit holds its very text", async () => {

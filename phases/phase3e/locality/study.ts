@@ -73,6 +73,8 @@ export const locality: Study<Options> = {
       .addOption(oracleOption());
   },
   specs: { ...SPECS, locality_spec_hash: "specs/phase3e-locality.md" },
+  // It is loaded only to read a safetensors file.
+  code: ["engine/mod.ts"],
   amendments: [
     "Tasks that share a grid are no longer compared, and intervals are Student's, since noise had shown a false lift and intervals that were too narrow.",
   ],

@@ -3,13 +3,14 @@
  * and the unit itself. What a study declares in its `settings` and `inputs` plays no part.
  */
 import { basename } from "node:path";
+import { isAnyArrayBuffer } from "node:util/types";
 import type { AnyStage } from "../defining/study.ts";
 import type { Identity } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
 import { digestOf, isKept } from "./kept.ts";
 
-const bytesOf = (view: ArrayBufferView) =>
-  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+const digestBytes = (bytes: ArrayBufferView | ArrayBufferLike) =>
+  Bun.SHA256.hash(bytes as Uint8Array, "base64");
 
 /** Gives equal values equal texts, and others other texts. An object is looked into only once. */
 class Describer {
@@ -34,10 +35,7 @@ class Describer {
 
   private inside(value: object): string {
     if (Array.isArray(value)) return value.map(this.text).join();
-    if (ArrayBuffer.isView(value)) return sha256(bytesOf(value));
-    if (value instanceof ArrayBuffer || value instanceof SharedArrayBuffer) {
-      return sha256(new Uint8Array(value));
-    }
+    if (ArrayBuffer.isView(value) || isAnyArrayBuffer(value)) return digestBytes(value);
     if (value instanceof Blob) {
       if (isKept(value)) return digestOf(value);
       if (!this.blobs.has(value)) this.unread.add(value);
@@ -64,7 +62,7 @@ export async function addressesOf(
 ): Promise<{ addresses: string[]; files: string[] }> {
   const tensors: unknown[] = [];
   for (const [name, tensor] of Object.entries(weights)) {
-    tensors.push([name, tensor.shape.join(), sha256(bytesOf(await tensor.data()))]);
+    tensors.push([name, tensor.shape.join(), digestBytes(await tensor.data())]);
   }
   const shared = [code, device, arithmetic, basename(job.module), job.name, context, tensors];
   const addressAll = ({ text }: Describer) =>

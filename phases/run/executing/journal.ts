@@ -70,7 +70,6 @@ export class Journal {
   /** Call it when the job has started. */
   begin(): void {
     this.shared = [...this.reads.files.keys()];
-    this.mark();
   }
 
   /** Call it before storing anything. It throws if the code or the data is not what was hashed. */

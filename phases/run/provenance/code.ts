@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Study } from "../defining/study.ts";
 import { sha256 } from "../reporting/formats.ts";
 import { importGraph } from "./imports.ts";
-import { isInside, PACKAGE_ROOT, Project } from "./project.ts";
+import { Project } from "./project.ts";
 import { type Stamps, stampOf } from "./reads.ts";
 
 export interface Code {
@@ -31,18 +31,12 @@ function filesIn(path: string): string[] {
   return [...names].map((name) => join(path, name));
 }
 
-/** The study library can open the engine, but does so only for a study with tensors. */
-function isUnused(study: Study, importer: string, file: string): boolean {
-  const isEngine = file === join(PACKAGE_ROOT, "engine/mod.ts");
-  return !study.engine && isEngine && isInside(join(PACKAGE_ROOT, "phases/run"), importer);
-}
-
 export function hashCode(scriptPath: string, study: Study): Code {
   const script = realpathSync(scriptPath);
   const project = new Project(dirname(script));
   const listed = (study.code ?? []).flatMap((path) => filesIn(project.locate(path)));
   const specs = Object.entries(study.specs).map(([field, page]) => [field, project.locate(page)]);
-  const loaded = [...importGraph([script, ...listed], (from, to) => !isUnused(study, from, to))];
+  const loaded = [...importGraph([script, ...listed], study.engine)];
   const stamps = new Map(loaded.map((file) => [file, stampOf(file) ?? ""]));
   const files = [...loaded, ...specs.map(([, page]) => page), ...[project.lockFile() ?? []].flat()];
   const hash = (file: string) => hashSource(readFileSync(file));

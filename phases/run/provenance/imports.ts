@@ -12,7 +12,7 @@ const transpilers = new Map<string, Bun.Transpiler>();
 const BESIDE = /new URL\(\s*["'`](\.[^"'`$]+)["'`],\s*import\.meta\.url/g;
 
 /** Every `import`, `import()` and `require` with a literal name. Types leave nothing to import. */
-function specifiersIn(file: string): string[] {
+function specifiersIn(file: string, hasTensors: boolean): string[] {
   const language = /^\.[cm]?([jt]sx?)$/.exec(extname(file))?.[1] as Bun.JavaScriptLoader;
   if (!language) return [];
   const reader = transpilers.getOrInsertComputed(
@@ -24,7 +24,11 @@ function specifiersIn(file: string): string[] {
     const beside = [...source.matchAll(BESIDE)].map(([, path]) => path);
     // A user's other files are data, which need not be committed.
     const code = beside.filter((path) => isOurs(file) || /\.[cm]?[jt]sx?$/.test(path));
-    return [...reader.scanImports(source).map(({ path }) => path), ...code];
+    // We load the engine lazily for a study with tensors. Any other that needs it lists it as `code`.
+    const isIdle = ({ kind, path }: Bun.Import) =>
+      !hasTensors && kind === "dynamic-import" && path.endsWith("/engine/mod.ts") && isOurs(file);
+    const imports = reader.scanImports(source).filter((one) => !isIdle(one));
+    return [...imports.map(({ path }) => path), ...code];
   } catch {
     return []; // What cannot be parsed cannot run either. It is imported as text, or never.
   }
@@ -45,15 +49,13 @@ function follow(specifier: string, importer: string): string[] {
   }
 }
 
-/** The `roots` and all that they import, by the imports that are `used`. */
-export function importGraph(
-  roots: readonly string[],
-  used: (importer: string, file: string) => boolean,
-): Set<string> {
+/** The `roots` and all that they import. */
+export function importGraph(roots: readonly string[], hasTensors = false): Set<string> {
   const files = new Set(roots);
   for (const file of files) {
-    const imported = specifiersIn(file).flatMap((specifier) => follow(specifier, file));
-    for (const one of imported) if (used(file, one)) files.add(one);
+    for (const specifier of specifiersIn(file, hasTensors)) {
+      for (const imported of follow(specifier, file)) files.add(imported);
+    }
   }
   return files;
 }

@@ -18,16 +18,16 @@ export class Reads {
   isPartial = false;
 }
 
-function statOf(path: string): fs.BigIntStats | undefined {
+function statOf(path: string): fs.Stats | undefined {
   try {
-    return fs.statSync(path, { bigint: true, throwIfNoEntry: false });
+    return fs.statSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined; // It is for whoever reads it to say what is wrong with the path.
   }
 }
 
 /** An installer links one file into many projects, and each new link counts as a change of status. */
-const changedAt = (stat: fs.BigIntStats) => (stat.nlink > 1 ? stat.mtimeNs : stat.ctimeNs);
+const changedAt = (stat: fs.Stats) => (stat.nlink > 1 ? stat.mtimeMs : stat.ctimeMs);
 
 export function stampOf(path: string): string | undefined {
   const stat = statOf(path);
@@ -52,7 +52,7 @@ export function checkUnchanged(stamps: Stamps): void {
 export function checkOlderThan(time: number, paths: Iterable<string>): void {
   for (const path of paths) {
     const stat = statOf(path);
-    const changed = stat?.isFile() ? Number(changedAt(stat)) / 1e6 : 0;
+    const changed = stat?.isFile() ? changedAt(stat) : 0;
     if (time < changed && changed < Date.now() + 1) throw new ChangedError(path);
   }
 }
