@@ -21,7 +21,7 @@ import {
 import { mean, type UnitTools } from "../run/mod.ts";
 import { PROFILES } from "./profiles.ts";
 
-type Skip = NonNullable<UnitTools["skip"]>;
+export type Skip = NonNullable<UnitTools["skip"]>;
 
 /** Runs a task on each item, and gives it a model to ask. */
 export type EachItem = <Item, Value>(
@@ -29,10 +29,14 @@ export type EachItem = <Item, Value>(
   task: (item: Item, model: TokenModel) => Promise<Value>,
 ) => Promise<Value[]>;
 
+export const isLarge = ({ width }: ModelConfig): boolean => width > PROFILES.full.model.width;
+
 /** A model as small as ours is taken to draw our flats, and any other the official training crops. */
-function rowsPerColumn({ width, context }: ModelConfig): number {
-  const usual = width <= PROFILES.full.model.width ? 1.5 : 6;
-  return Math.min(usual, Math.max(1, Math.floor(context / (2 * WINDOW * WINDOW)) - 1));
+function rowsPerColumn(config: ModelConfig): number {
+  return Math.min(
+    isLarge(config) ? 6 : 1.5,
+    Math.max(1, Math.floor(config.context / (2 * WINDOW * WINDOW)) - 1),
+  );
 }
 
 export const usualWindowTokens = (config: ModelConfig): number =>

@@ -13,9 +13,8 @@ import {
 import { emptyReasons, emptyShare } from "../gates/empty.ts";
 import { type JudgedGate, MIN_SCENES } from "../gates/gate.ts";
 import { heldOutEstimates } from "../outcomes/ablation.ts";
-import { compare } from "../outcomes/compare.ts";
 import { figureRows, recordedChecks } from "../outcomes/findings.ts";
-import { checkOf, REQUIREMENTS } from "../outcomes/verdict.ts";
+import { checkBetween, REQUIREMENTS } from "../outcomes/verdict.ts";
 import { fromTable, toTable } from "../tables.ts";
 import { ARM_NAMES, systemName } from "../training/arms.ts";
 import { ARM_TITLES } from "../words.ts";
@@ -89,10 +88,7 @@ function judgeArms(measured: ControlEvidence["measured"], { seeds }: ControlSize
     });
   });
   const checks = REQUIREMENTS.filter(({ figure }) => figure in estimates.chart_event).map((need) =>
-    checkOf(
-      need,
-      compare(need.figure, estimates.chart_event, need.against, estimates[need.against]),
-    ),
+    checkBetween(need, estimates.chart_event, estimates[need.against]),
   );
   return { figures, removal, checks };
 }

@@ -1,9 +1,9 @@
 /** The feature loss stays only if it beats the event loss alone. Validation scenes decide that. */
 
-import { compare, estimateAll } from "./compare.ts";
+import { estimateAll } from "./compare.ts";
 import { type Evidence, type System, unpack } from "./evidence.ts";
 import { heldOutStatistics } from "./figures.ts";
-import { type Check, checkOf, HELD_OUT } from "./verdict.ts";
+import { type Check, checkBetween, HELD_OUT } from "./verdict.ts";
 
 export const ABLATED: System["arm"][] = ["chart_event", "chart_event_feature"];
 
@@ -16,13 +16,8 @@ export function ablationChecks({ systems }: Pick<Evidence, "systems">): Check[] 
   const [alone, withFeatures] = ABLATED.map((arm) =>
     heldOutEstimates(systems.flatMap((one) => (one.arm === arm ? [one.packed] : []))),
   );
-  const against = "chart_event";
-  return HELD_OUT.map((figure) =>
-    checkOf(
-      { question: "feature_loss", figure, against, share: 0 },
-      compare(figure, withFeatures, against, alone),
-    ),
-  );
+  const need = { question: "feature_loss", against: "chart_event", share: 0 } as const;
+  return HELD_OUT.map((figure) => checkBetween({ ...need, figure }, withFeatures, alone));
 }
 
 export const keepsFeatureLoss = (checks: readonly Check[]): boolean =>

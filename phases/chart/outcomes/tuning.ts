@@ -3,10 +3,10 @@
 import type { Figure } from "../../run/mod.ts";
 import { type Profile, TUNING_SEED } from "../profiles.ts";
 import { type Arm, fineTuning, type Recipe } from "../training/arms.ts";
-import { compare, estimateAll } from "./compare.ts";
+import { estimateAll } from "./compare.ts";
 import type { Evidence } from "./evidence.ts";
 import { armStatistics, observe, Reference } from "./figures.ts";
-import { checkOf, QUALITY, type Requirement, type Status, together } from "./verdict.ts";
+import { checkBetween, QUALITY, type Status, together } from "./verdict.ts";
 
 export type Candidate = { beta: number; lambda: number; event_js: Figure; quality: Status };
 
@@ -31,13 +31,9 @@ export function candidatesOf({ grid }: Profile, { real, systems }: Evidence): Ca
   const [standard, ...tried] = systems.map((system) =>
     estimateAll(armStatistics([observe(system, real)], reference)),
   );
-  return tried.map((estimates, i) => {
-    const status = (need: Requirement) =>
-      checkOf(need, compare(need.figure, estimates, "standard", standard)).status;
-    return {
-      ...grid[i],
-      event_js: estimates.event_js.value,
-      quality: together(QUALITY.map(status)),
-    };
-  });
+  return tried.map((estimates, i) => ({
+    ...grid[i],
+    event_js: estimates.event_js.value,
+    quality: together(QUALITY.map((need) => checkBetween(need, estimates, standard).status)),
+  }));
 }

@@ -13,7 +13,7 @@ import { MIN_SCENES } from "../gates/gate.ts";
 import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
 import { figureTitle, formatMeasure } from "../words.ts";
-import type { Comparison } from "./compare.ts";
+import { type Comparison, compare, type Estimates } from "./compare.ts";
 import type { Bounds } from "./estimate.ts";
 import { LONG_METRES } from "./figures.ts";
 
@@ -160,6 +160,10 @@ export function checkOf(
   const status = whyNotApplicable ? "not_applicable" : decided;
   return { ...found, ...requirement, required, holm_p, status, result };
 }
+
+/** One requirement, on the figures of the method and of its control. */
+export const checkBetween = (need: Requirement, method: Estimates, control: Estimates): Check =>
+  checkOf(need, compare(need.figure, method, need.against, control));
 
 const excludesZero = ({ low, high }: Bounds) => (low ?? 0) > 0 || (high ?? 0) < 0;
 

@@ -20,11 +20,12 @@ import {
   total,
   type UnitTools,
 } from "../../run/mod.ts";
+import { isLarge, type Skip, timerFor } from "../rehearsal.ts";
 import { ARMS, type Recipe } from "./arms.ts";
 import { Batches } from "./batches.ts";
 import { type Corpus, longestWindow } from "./corpus.ts";
 import { batchLoss, type Terms } from "./loss.ts";
-import { mustRecompute, trainersThatFit } from "./memory.ts";
+import { mustRecompute, trainersThatFit, trainingBytes } from "./memory.ts";
 import { Optimizers } from "./optimizers.ts";
 import { generateFlat } from "./rooms.ts";
 
@@ -119,6 +120,10 @@ export async function train(
   const saved = tools.restore<Saved>();
   const model = await openModel(training, recipe.seed, saved);
   model.recomputes = training.recompute ?? false;
+  if (tools.skip && isLarge(model.config) && "checkpoint" in training.start) {
+    await skipTraining(model, batches, recipe, tools.skip);
+    return { recipe, checkpoint: training.start.checkpoint as Blob, log: [] };
+  }
   const optimizers = new Optimizers(model, recipe.rate, recipe.updates);
   if (saved) await restore(optimizers, saved);
 
@@ -146,6 +151,18 @@ export async function train(
   if (!(await weightsAreFinite(model)))
     return await stopped(recipe, "its weights are not finite", tools);
   return { recipe, checkpoint: await tools.keep(streamCheckpoint(model)), log };
+}
+
+/** Under `--estimate`, for a model whose first update would not end in time. It stays as it is. */
+async function skipTraining(model: GaussianGpt, batches: Batches, recipe: Recipe, skip: Skip) {
+  const { crop, selections } = await batches.draw(recipe.seed, 0, ARMS[recipe.arm] !== null);
+  const secondsOf = await timerFor(model, skip);
+  // A gradient takes twice a forward pass, and recomputing and the teacher one more each.
+  const passes = model.recomputes ? 4 : 3;
+  const stretches = selections.map(({ sequence }) => secondsOf(sequence.charts[0].tokens.length));
+  const batch = passes * secondsOf(crop.length) + (passes + 1) * total(stretches);
+  const bytes = trainingBytes(model.config, crop.length, model.recomputes);
+  skip({ seconds: recipe.updates * recipe.accumulation * batch, bytes });
 }
 
 const job = defineJob(import.meta.url, "train", (context: Training, _, recompute) => {
