@@ -3,6 +3,7 @@ import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { studyProgram } from "../../phases/run/cli.ts";
+import { total } from "../../phases/run/mod.ts";
 import { commandsIn, PAGES, readPage, WALK } from "../support/docs.ts";
 import { ROOT } from "../support/mod.ts";
 import { commandsOf, isRun, NOT_RUN } from "./commands.ts";
@@ -60,4 +61,13 @@ test("every link between the pages leads to a file, and to a heading in it", () 
       .map(([link]) => `${page}: ${link}`),
   );
   expect(broken).toEqual([]);
+});
+
+// The protocols in specs/ are as long as their studies need, and are no part of the manual.
+test("the manual has under 20,000 words", () => {
+  const manual = PAGES.filter((page) => !/^specs\/(?!results\/)/.test(page));
+  const words = Object.fromEntries(
+    manual.map((page) => [page, readPage(page).match(/\S+/g).length]),
+  );
+  expect(total(Object.values(words)), JSON.stringify(words, null, 1)).toBeLessThan(20_000);
 });
