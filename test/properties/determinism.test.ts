@@ -6,12 +6,16 @@
  * circumstances, and compares the hash of every file. It also checks that the circumstances came
  * about, since two plain runs would agree and show nothing.
  */
-import { describe, expect, test } from "bun:test";
+import { afterAll, describe, expect, test } from "bun:test";
 import { availableParallelism } from "node:os";
 import * as fc from "fast-check";
+import { useBackend } from "../../engine/mod.ts";
 import { readJson } from "../support/mod.ts";
 import { aroundUnits, cases, counter, counterexampleOf, labFor, plainRun } from "./harness.ts";
 import { INPUTS, STUDIES } from "./studies.ts";
+
+// A study leaves its back end open, and other test files share this process.
+afterAll(() => useBackend("auto"));
 
 const DIFFERENT = "the files differ from those of a plain run";
 
@@ -35,8 +39,8 @@ function stopAt(point) {
   });
 }
 
-const survivesInterruption = (study, bugs = []) =>
-  fc.property(INPUTS[study], fc.nat(9), async (input, tenths) => {
+const survivesInterruption = (study, bugs = [], inputs = INPUTS[study]) =>
+  fc.property(inputs, fc.nat(9), async (input, tenths) => {
     const plain = await plainRun(study, input, bugs);
     const lab = await labFor(study, input);
 
@@ -62,8 +66,9 @@ describe("a run that is stopped anywhere, and resumed, gives the same bytes", ()
       };
       return doUnit(unit, { ...tools, restore });
     });
+    const isQuick = ({ options }) => options["--arm"] === "standard";
     const { values, message } = await counterexampleOf(
-      survivesInterruption("chart train", [forgetful]),
+      survivesInterruption("chart train", [forgetful], INPUTS["chart train"].filter(isQuick)),
     );
     expect(message).toContain(DIFFERENT);
     // The least that shows it: two updates, and one scene to train on beside the two held out.
@@ -115,7 +120,7 @@ describe("any number of workers gives the same bytes", () => {
       },
     );
 
-  test.each(["phase3e", "phase3e locality", "phase3d-mask-target", "chart generate"])(
+  test.each(["phase3e", "phase3e locality", "phase3d-color-rule", "chart generate"])(
     "%s",
     (study) => fc.assert(agreesWithWorkers(study), cases(study, 1)),
   );

@@ -6,7 +6,6 @@
 import { expect, spyOn } from "bun:test";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { useBackend } from "../../engine/mod.ts";
 import { main } from "../../phases/run/mod.ts";
 import { loadStudy, scriptOf } from "../../phases/studies.ts";
 import { stableHashes, tempFolder } from "../support/mod.ts";
@@ -89,7 +88,6 @@ async function quietly(script, study, args) {
   await main(script, study, args);
   const code = process.exitCode ?? 0;
   process.exitCode = 0;
-  await useBackend("auto");
   return { code, printed: lines.join("\n") };
 }
 

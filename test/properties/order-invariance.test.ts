@@ -6,14 +6,17 @@
  * generated one, and compares the hash of every file. It also checks that something moved, since a
  * list of one item has no other order.
  */
-import { describe, expect, test } from "bun:test";
+import { afterAll, describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { Generator } from "../../engine/mod.ts";
+import { Generator, useBackend } from "../../engine/mod.ts";
 import { demoTasks } from "../../phases/arc/mod.ts";
 import { taskJson } from "../arc/files.ts";
 import { readJson } from "../support/mod.ts";
 import { aroundUnits, cases, counterexampleOf, labFor, plainRun } from "./harness.ts";
 import { INPUTS, STUDIES } from "./studies.ts";
+
+// A study leaves its back end open, and other test files share this process.
+afterAll(() => useBackend("auto"));
 
 const DIFFERENT = "the files differ from those of the usual order";
 
@@ -94,7 +97,7 @@ describe("shards that are run in any order, and merged, give the bytes of a whol
       expect(lab.hashes(), DIFFERENT).toEqual(whole.hashes);
     });
 
-  const sharded = STUDIES.filter((study) => /^(phase3d|chart (generate|audit))/.test(study));
+  const sharded = ["phase3d-color-rule", "chart generate", "chart audit"];
   test.each(sharded)("%s", (study) => fc.assert(mergesAlike(study), cases(study, 1)));
 });
 

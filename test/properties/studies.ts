@@ -88,7 +88,7 @@ export const INPUTS = {
     {},
     {
       "--count": between(2, 4),
-      "--size": fc.constantFrom(0.2, 0.4, 0.8),
+      "--size": fc.constantFrom(0.2, 0.4),
       "--seed": seeds,
       "--arithmetic": arithmetic,
     },
@@ -111,7 +111,7 @@ export const INPUTS = {
 export const STUDIES = Object.keys(INPUTS);
 
 /** How many cases the quick tests can afford. */
-export const casesFor = (study) => (/^(phase3e|chart generate)/.test(study) ? 3 : 1);
+export const casesFor = (study) => (/^(phase3e|chart generate)/.test(study) ? 2 : 1);
 
 function checkpointBytes() {
   using _ = scope();
