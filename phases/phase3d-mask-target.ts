@@ -1,6 +1,6 @@
 /**
  * Phase 3D with both the edit mask and the edit colours taken from banks of candidates.
- * The protocol is specs/phase3d-mask-target.md, its settings are in edit/protocols.ts, and its steps are in
+ * The protocol is specs/phase3d-mask-target.md, its settings are in edit/protocol.ts, and its steps are in
  * edit/study.ts.
  */
 import { editStudy, MASK_TARGET } from "./edit/mod.ts";

@@ -1,6 +1,6 @@
 /**
  * Phase 3D: one MLP learns where to edit a baseline grid, and another learns the colours.
- * The protocol is specs/phase3d.md, its settings are in edit/protocols.ts, and its steps are in
+ * The protocol is specs/phase3d.md, its settings are in edit/protocol.ts, and its steps are in
  * edit/study.ts.
  */
 import { editStudy, STRUCTURED_EDIT } from "./edit/mod.ts";

@@ -14,8 +14,7 @@ import {
 } from "../arc/mod.ts";
 import { total } from "../run/mod.ts";
 import { byFrequency, countCells, pasteTopLeft } from "./cells.ts";
-import { settle } from "./figures.ts";
-import { rankBy } from "./ranking.ts";
+import { rankBy, settle } from "./figures.ts";
 
 /** Fits a rule for the output's shape to the pairs; null when the rule does not apply to them. */
 type ShapeRule = (pairs: readonly Pair[], arm: Arm) => ((input: Grid) => Shape) | null;
@@ -56,16 +55,6 @@ export const BASELINE_CANDIDATES = Object.keys(CANVAS_RULES).flatMap((canvasRule
   Object.keys(SHAPE_RULES).map((shapeRule) => ({ shapeRule, canvasRule })),
 );
 
-export type BaselineChoice = {
-  shapeRule: string;
-  canvasRule: string;
-  background: number;
-  meanResidual: number;
-  maxResidual: number;
-};
-
-type Baseline = { choice: BaselineChoice; apply(input: Grid): Grid };
-
 /** The share of the output's cells that the baseline gets wrong: all, if its shape is wrong. */
 export function residualMass(baseline: Grid, output: Grid): number {
   if (!sameShape(baseline, output)) return 1;
@@ -74,9 +63,9 @@ export function residualMass(baseline: Grid, output: Grid): number {
 }
 
 /** The baseline rule that gets least of these pairs wrong. */
-export function selectBaseline(pairs: readonly Pair[], arm: Arm): Baseline {
+export function selectBaseline(pairs: readonly Pair[], arm: Arm) {
   const [background] = byFrequency(pairs.flatMap(({ output }) => [...output.cells]));
-  const candidates = BASELINE_CANDIDATES.flatMap(({ shapeRule, canvasRule }): Baseline[] => {
+  const candidates = BASELINE_CANDIDATES.flatMap(({ shapeRule, canvasRule }) => {
     const shapeFor = SHAPE_RULES[shapeRule](pairs, arm);
     if (!shapeFor) return [];
     const apply = (input: Grid) => {

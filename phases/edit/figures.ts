@@ -1,38 +1,26 @@
-/** Shares and means in which "not applicable" is kept apart from zero. */
-import { type Figure, fraction, total } from "../run/mod.ts";
+/** Measuring candidates and ranking them. "Not applicable" is kept apart from zero. */
+import { fraction } from "../run/mod.ts";
 import type { Mask } from "./cells.ts";
-
-/** The mean of the figures that apply; a flag counts as 0 or 1. */
-export function mean(figures: readonly (Figure | boolean)[]): Figure {
-  const known = figures.filter((figure) => figure !== null).map(Number);
-  return fraction(total(known), known.length);
-}
 
 /** Drops float noise, so that figures equal on paper compare as equal. */
 export function settle(value: number): number {
   return Math.round(value * 1e12) / 1e12;
 }
 
-/** Cell counts of a predicted mask against the gold one. */
-type Overlap = { cells: number; gold: number; predicted: number; both: number };
-
-/** Pools the cells of several masks. */
-export function overlap(predicted: readonly Mask[], gold: readonly Mask[]): Overlap {
-  const counts = { cells: 0, gold: 0, predicted: 0, both: 0 };
-  for (const [index, { cells: edits }] of gold.entries()) {
-    const mask = predicted[index].cells;
-    counts.cells += edits.length;
+/** How well masks match the gold ones, with their cells pooled. */
+export function maskFigures(masks: readonly Mask[], goldMasks: readonly Mask[]) {
+  let [cells, gold, predicted, both] = [0, 0, 0, 0];
+  for (const [index, { cells: edits }] of goldMasks.entries()) {
+    const mask = masks[index].cells;
+    cells += edits.length;
     for (let cell = 0; cell < edits.length; cell++) {
-      counts.gold += edits[cell];
-      counts.predicted += mask[cell];
-      counts.both += mask[cell] & edits[cell];
+      gold += edits[cell];
+      predicted += mask[cell];
+      both += mask[cell] & edits[cell];
     }
   }
-  return counts;
-}
-
-export function maskFigures({ cells, gold, predicted, both }: Overlap) {
   return {
+    predicted,
     precision: fraction(both, predicted),
     recall: fraction(both, gold),
     f1: fraction(2 * both, gold + predicted),
@@ -41,4 +29,18 @@ export function maskFigures({ cells, gold, predicted, both }: Overlap) {
     underEdit: fraction(gold - both, gold),
     massError: fraction(Math.abs(predicted - gold), cells),
   };
+}
+
+/**
+ * Best first, by criteria in order of importance. Lower wins, so negate those where higher is
+ * better. Items that tie on every criterion keep their order.
+ */
+export function rankBy<T>(items: readonly T[], criteria: (item: T) => (number | string)[]): T[] {
+  const keyed = items.map((item) => ({ item, key: criteria(item) }));
+  keyed.sort(({ key: a }, { key: b }) => {
+    const first = a.findIndex((value, index) => value !== b[index]);
+    if (first === -1) return 0;
+    return a[first] < b[first] ? -1 : 1;
+  });
+  return keyed.map(({ item }) => item);
 }

@@ -6,6 +6,5 @@ export { COLOR_FAMILIES, type ColorFamily } from "./color/families.ts";
 export { maskBank } from "./mask/bank.ts";
 export { MASK_FAMILIES, type MaskFamily } from "./mask/families.ts";
 export type { Canvas, Example } from "./problem.ts";
-export type { Protocol } from "./protocol.ts";
-export { COLOR_RULE, MASK_TARGET, STRUCTURED_EDIT } from "./protocols.ts";
+export { COLOR_RULE, MASK_TARGET, type Protocol, STRUCTURED_EDIT } from "./protocol.ts";
 export { editStudy } from "./study.ts";

@@ -1,37 +1,22 @@
 /** The pipeline for one context, arm and seed: baseline, mask, colours. It is given no target. */
 import { type Arm, type Context, type Grid, gridKey, sameShape } from "../arc/mod.ts";
-import { type BaselineChoice, selectBaseline } from "./baseline.ts";
+import { selectBaseline } from "./baseline.ts";
 import { difference } from "./cells.ts";
-import type { Curve } from "./learner/train.ts";
-import { type Example, editColors, type Problem } from "./problem.ts";
-import type { ColorRule, ColorStage, MaskCandidate, MaskStage } from "./stages.ts";
+import {
+  type ColorStage,
+  type Example,
+  editColors,
+  type MaskStage,
+  type Problem,
+} from "./problem.ts";
 
 /** With fewer conditioning pairs, none can be left out, and a failure counts as starvation. */
 export const ENOUGH_PAIRS = 3;
 
-type Trial = {
-  context: Context;
-  armName: string;
-  arm: Arm;
-  seed: number;
-  maxSteps: number;
-};
+type Trial = { context: Context; armName: string; arm: Arm; seed: number; maxSteps: number };
 
 /** Plain JSON. Grids are `gridKey`s. */
-export type Prediction = {
-  contextId: string;
-  arm: string;
-  seed: number;
-  baselineChoice: BaselineChoice;
-  noConditioningEdits: boolean;
-  baseline: string;
-  mask: string;
-  colors: string;
-  curves: Curve[];
-  threshold?: number;
-  maskCandidates?: MaskCandidate[];
-  colorRules?: ColorRule[];
-};
+export type Prediction = Awaited<ReturnType<typeof predict>>;
 
 export function poseProblem({ context, armName, arm, seed, maxSteps }: Trial) {
   const { choice, apply } = selectBaseline(context.conditioning, arm);
@@ -51,10 +36,7 @@ export function poseProblem({ context, armName, arm, seed, maxSteps }: Trial) {
   return { problem, choice };
 }
 
-export async function predict(
-  stages: { mask: MaskStage; color: ColorStage },
-  trial: Trial,
-): Promise<Prediction> {
+export async function predict(stages: { mask: MaskStage; color: ColorStage }, trial: Trial) {
   const { problem, choice } = poseProblem(trial);
   const predictColors = await stages.color.fit(problem);
   const masks = await stages.mask.fit(problem, predictColors);
@@ -71,6 +53,6 @@ export async function predict(
     curves: [...masks.curves, ...colors.curves],
     threshold: masks.threshold,
     maskCandidates: masks.candidates,
-    colorRules: colors.rules,
+    colorRules: colors.candidates,
   };
 }

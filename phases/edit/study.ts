@@ -19,8 +19,7 @@ import { outcomeOfRows } from "./output/outcome.ts";
 import { rebuild } from "./output/rebuild.ts";
 import { reportOfRows } from "./output/report.ts";
 import { predict } from "./predict.ts";
-import type { Protocol } from "./protocol.ts";
-import { AMENDMENTS, PROTOCOLS } from "./protocols.ts";
+import { AMENDMENTS, PROTOCOLS, type Protocol } from "./protocol.ts";
 import { adjudicate } from "./score/adjudicate.ts";
 import { scoreAll } from "./score/scored.ts";
 import { addSlateOptions, chooseSlate, type SlateOptions } from "./slate.ts";
@@ -43,7 +42,6 @@ async function loadSealed(protocol: Protocol, options: ArcOptions & SlateOptions
     data,
     slate,
     register: register.map(({ taskId, prior, split }) => ({ taskId, prior, split })),
-    taskIds: tasks.map(({ taskId }) => taskId),
     contexts: asked.map(({ context }) => context),
     targets: seal(asked.map(({ task, context }) => [context.id, targetOf(task, context)] as const)),
   };
@@ -78,15 +76,13 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
     },
 
     async plan(options) {
-      const { data, slate, register, taskIds, contexts, targets } = await loadSealed(
-        protocol,
-        options,
-      );
+      const { data, slate, register, contexts, targets } = await loadSealed(protocol, options);
       const { arms, seeds, maxSteps, reasons } = slate;
       const isRegistered = PROTOCOLS.includes(protocol);
       if (!isRegistered) reasons.push("the protocol is not a registered one");
       const script = `${isRegistered ? "phases" : "path/to"}/${protocol.name}.ts`;
       const arithmetic = options.arithmetic === "separate" && "separate";
+      const taskIds = [...new Set(contexts.map(({ taskId }) => taskId))];
       const shards = arms.flatMap((arm) => seeds.map((seed) => ({ arm, seed })));
       // By context, so that a worker can reuse what its arms and seeds share.
       const units = contexts.flatMap((context) =>
@@ -114,11 +110,10 @@ export function editStudy(scriptUrl: string, protocol: Protocol): Study<ArcOptio
             .sort((a, b) => a.shard - b.shard);
           const scored = scoreAll(run, targets, predicted);
           const rows = scored.map(({ row }) => row);
-          const result = { protocol, rows, ...adjudicate(protocol, rows) };
+          const result = adjudicate(protocol, rows);
           const outcome = outcomeOfRows(result, run.standing);
-          const shown = scored.filter(
-            ({ row }) => result.isSelected(row) && result.lanes.heldOut.includes(row.lane),
-          );
+          const heldOut = new Set(result.heldOutGroups.flat());
+          const shown = scored.filter(({ row }) => heldOut.has(row));
           const [drawn, curves] = [drawings(result, shown), training(protocol, shown)];
           return {
             ...outcome,

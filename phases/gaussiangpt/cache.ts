@@ -6,9 +6,6 @@ import type { ModelConfig } from "./weights.ts";
 /** Room is added this many tokens at a time, which is 192 MiB at the released size. */
 const STEP = 1024;
 
-export const cacheBytesPerToken = ({ layers, width, heads, kvHeads }: ModelConfig): number =>
-  4 * 2 * layers * kvHeads * (width / heads);
-
 /** The room that a cache takes once it has held `tokens`. */
 export const cacheCapacity = ({ context }: ModelConfig, tokens: number): number =>
   Math.min(context, Math.ceil(tokens / STEP) * STEP);

@@ -2,7 +2,7 @@
 
 import { cat, noGrad, scope } from "../../engine/mod.ts";
 import { InputError } from "../run/mod.ts";
-import { cacheBytesPerToken, cacheCapacity, KvCache } from "./cache.ts";
+import { cacheCapacity, KvCache } from "./cache.ts";
 import type { GaussianGpt } from "./model.ts";
 import { type Dropout, eosToken, legalTokens, type TokenModel } from "./tokens.ts";
 import { type ModelConfig, weightBytes } from "./weights.ts";
@@ -14,8 +14,9 @@ const WORKING_TENSORS = 32;
 
 /** The bytes of a model's `weights`, and of one `cache` with the work on it, at so many tokens. */
 export function modelBytes(config: ModelConfig, tokens = 0): { weights: number; cache: number } {
-  const held = cacheBytesPerToken(config) * cacheCapacity(config, tokens);
-  const working = 4 * WORKING_TENSORS * PIECE * config.width;
+  const { layers, width, heads, kvHeads } = config;
+  const held = 4 * 2 * layers * kvHeads * (width / heads) * cacheCapacity(config, tokens);
+  const working = 4 * WORKING_TENSORS * PIECE * width;
   return { weights: weightBytes(config), cache: held + working };
 }
 

@@ -26,7 +26,7 @@ import {
 } from "../../engine/mod.ts";
 import type { KvCache } from "./cache.ts";
 import { cappedLogits, summedLoss } from "./head.ts";
-import { type Angles, Rope } from "./rope.ts";
+import { Rope } from "./rope.ts";
 import { type Dropout, eosToken, isPosition, POSITIONS, padToken } from "./tokens.ts";
 import { GATE_CHANNELS, isPacked, type ModelConfig } from "./weights.ts";
 
@@ -45,7 +45,8 @@ export interface ForwardOptions {
 interface Pass extends ForwardOptions {
   /** `[batch, slots]` */
   ids: Tensor;
-  angles: Angles;
+  cos: Tensor;
+  sin: Tensor;
 }
 
 // Each of these takes one pass over memory, where separate ops would take two or three.
@@ -63,24 +64,6 @@ const weightedSum = elementwise(
 const lastSlots = (x: Tensor, count: number) =>
   count === x.shape[1] ? x : x.narrow(1, x.shape[1] - count, count);
 
-/** Makes a layer of the weight whose key ends in `name`. A layer without a gate has no `ve_gate`. */
-type Find = (name: string) => Layer;
-
-class Mlp extends Module {
-  readonly c_fc: Layer;
-  readonly c_proj: Layer;
-
-  constructor(find: Find) {
-    super();
-    this.c_fc = find("c_fc");
-    this.c_proj = find("c_proj");
-  }
-
-  forward(x: Tensor): Tensor {
-    return this.c_proj.forward(squaredRelu(this.c_fc.forward(x)));
-  }
-}
-
 class Attention extends Module {
   readonly c_q: Layer;
   readonly c_k: Layer;
@@ -88,8 +71,9 @@ class Attention extends Module {
   readonly c_proj: Layer;
   readonly ve_gate?: Layer;
 
+  /** `find` makes a layer of the weight with that name. A layer without a gate has no `ve_gate`. */
   constructor(
-    find: Find,
+    find: (name: string) => Layer,
     private readonly layer: number,
   ) {
     super();
@@ -99,7 +83,7 @@ class Attention extends Module {
 
   /** For the last `wanted` slots. A layer with a gate adds its `valueEmbedding` to the values. */
   forward(x: Tensor, wanted: number, pass: Pass, valueEmbedding?: Embedding): Tensor {
-    const { cos, sin } = pass.angles;
+    const { cos, sin } = pass;
     const heads = (y: Tensor) => y.reshape([y.shape[0], y.shape[1], -1, 2 * cos.shape[3]]);
     const turned = (y: Tensor): Tensor => {
       const slots = y.shape[1];
@@ -136,7 +120,7 @@ class Attention extends Module {
 
 class Block extends Module {
   readonly attn: Attention;
-  readonly mlp: Mlp;
+  readonly mlp: { c_fc: Layer; c_proj: Layer };
 
   constructor(config: ModelConfig, weights: StateDict, layer: number) {
     super();
@@ -146,7 +130,8 @@ class Block extends Module {
       return weights[key] && Linear.from(weights[key]);
     };
     this.attn = new Attention(within("attn"), layer);
-    this.mlp = new Mlp(within("mlp"));
+    const [c_fc, c_proj] = ["c_fc", "c_proj"].map(within("mlp"));
+    this.mlp = { c_fc, c_proj };
   }
 
   forward(input: Tensor, wanted: number, pass: Pass, valueEmbedding?: Embedding): Tensor {
@@ -154,7 +139,8 @@ class Block extends Module {
       pass.dropout ? dropout(x, pass.dropout.rate, pass.dropout.generator) : x;
     const attended = tidy(() => this.attn.forward(rmsNorm(input), wanted, pass, valueEmbedding));
     const x = lastSlots(input, wanted).add(drop(attended));
-    return x.add(drop(this.mlp.forward(rmsNorm(x))));
+    const { c_fc, c_proj } = this.mlp;
+    return x.add(drop(c_proj.forward(squaredRelu(c_fc.forward(rmsNorm(x))))));
   }
 }
 
@@ -211,7 +197,7 @@ export class GaussianGpt extends Module {
         const [keep, revisit] = lambdas.map((all) => all.narrow(0, layer, 1));
         const run = ([ids, cos, sin, ...terms]: Tensor[], generator?: Generator): Tensor => {
           const dropout = generator && { rate: options.dropout?.rate ?? 0, generator };
-          const pass = { cached: options.cached, dropout, ids, angles: { cos, sin } };
+          const pass = { cached: options.cached, dropout, ids, cos, sin };
           return block.forward(weightedSum(...terms), wanted, pass, this.value_embeds[layer]);
         };
         const inputs = [ids, cos, sin, keep, stream.value as Tensor, revisit, embedded];

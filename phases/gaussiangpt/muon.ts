@@ -15,19 +15,15 @@ import {
   tidy,
 } from "../../engine/mod.ts";
 
-/** For `OfficialMuon`. */
-export interface OfficialMuonOptions {
-  /** The learning rate: 0.02. */
-  lr: number;
-  /** How much of the velocity a step keeps: 0.95. */
-  momentum: number;
-  /** How much of each row's mean square a step keeps: 0.95. */
-  beta2: number;
-  /** Where it acts, a step shrinks a weight by its rate times this: 0.2. */
-  weightDecay: number;
-}
-
-const DEFAULTS: OfficialMuonOptions = { lr: 0.02, momentum: 0.95, beta2: 0.95, weightDecay: 0.2 };
+const DEFAULTS = {
+  lr: 0.02,
+  /** How much of the velocity a step keeps. */
+  momentum: 0.95,
+  /** How much of each row's mean square a step keeps. */
+  beta2: 0.95,
+  /** Where it acts, a step shrinks a weight by its rate times this. */
+  weightDecay: 0.2,
+};
 
 /** Each round sends every singular value s to as + bs³ + cs⁵, with these a, b and c. */
 const POLAR_EXPRESS = [
@@ -68,9 +64,9 @@ function orthogonalise(matrix: Tensor): Tensor {
 /** For matrices only. The official code gives the other parameters to an `AdamW`. */
 export class OfficialMuon extends Optimizer {
   /** A schedule may change these between steps. */
-  readonly options: OfficialMuonOptions;
+  readonly options: typeof DEFAULTS;
 
-  constructor(parameters: readonly Tensor[], options: Partial<OfficialMuonOptions> = {}) {
+  constructor(parameters: readonly Tensor[], options: Partial<typeof DEFAULTS> = {}) {
     super(parameters, ["velocity", "meanSquare"], (shape, average) => {
       if (shape.length !== 2) throw new RangeError(`Muon: [${shape.join(", ")}] is not a matrix`);
       return average === "velocity" ? shape : shape.with(averagedAxis(shape), 1);

@@ -1,15 +1,10 @@
 /** Rotary angles. They follow a token's (x, y, z, slot) in the window, never its index. */
 
-import { portable, type Tensor, tensor } from "../../engine/mod.ts";
+import { portable, tensor } from "../../engine/mod.ts";
 import { isPosition, localVoxel, POSITIONS, WINDOW } from "./tokens.ts";
 
 const AXES = 4;
 const BASE = 10000;
-
-export interface Angles {
-  cos: Tensor;
-  sin: Tensor;
-}
 
 export class Rope {
   /** The pairs of adjacent channels, in a head, that each axis turns. */
@@ -36,7 +31,7 @@ export class Rope {
   }
 
   /** `[batch, slots, 1, headSize / 2]`, for each sequence from its own start. All heads turn alike. */
-  angles(batch: readonly (readonly number[])[], starts: number[], slots: number): Angles {
+  angles(batch: readonly (readonly number[])[], starts: number[], slots: number) {
     const { pairs } = this;
     const shape = [batch.length, slots, 1, AXES * pairs];
     const cos = new Float32Array(shape[0] * shape[1] * shape[3]);

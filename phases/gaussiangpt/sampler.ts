@@ -35,13 +35,8 @@ export interface Call {
   retry: number;
 }
 
-/** What the parser made of a call's tokens. */
-export interface Answer {
-  columns: Row[][];
-  reached: number;
-}
-
-export type Respond = (call: Call) => Promise<Answer>;
+/** Answers with what the parser made of a call's tokens. */
+export type Respond = (call: Call) => Promise<{ columns: Row[][]; reached: number }>;
 
 /** The origin of a call that starts at `column`. */
 function originFor([x, y]: Column, size: SceneSize, settings: SamplerSettings): Origin {

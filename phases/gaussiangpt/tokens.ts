@@ -29,13 +29,6 @@ export const tableRows = (codebook: number): number =>
 /** Whether a token names a voxel. The others are features, EOS and padding. */
 export const isPosition = (token: number): boolean => token < POSITIONS;
 
-/** Whether the window at `origin` holds a column. */
-function inWindow(column: Column | Row, origin: Origin): boolean {
-  const x = column[0] - origin[0];
-  const y = column[1] - origin[1];
-  return x >= 0 && x < WINDOW && y >= 0 && y < WINDOW;
-}
-
 /** The token of the voxel at height `z` of a column inside the window. */
 export function positionToken(column: Column | Row, z: number, origin: Origin): number {
   return ((column[0] - origin[0]) * WINDOW + column[1] - origin[1]) * WINDOW + z;
@@ -54,7 +47,9 @@ export const encode = (rows: readonly Row[], origin: Origin, codebook: number): 
 /** Adds the rows' tokens to `tokens`. */
 export function rowTokens(rows: readonly Row[], origin: Origin, tokens: number[] = []): number[] {
   for (const row of rows) {
-    if (!inWindow(row, origin)) {
+    const x = row[0] - origin[0];
+    const y = row[1] - origin[1];
+    if (!(x >= 0 && x < WINDOW && y >= 0 && y < WINDOW)) {
       throw new RangeError(`row [${row}] lies outside the window at origin (${origin})`);
     }
     tokens.push(positionToken(row, row[2], origin), POSITIONS + row[3]);
@@ -86,18 +81,12 @@ export const compareRows = (a: Row, b: Row): number => compareColumns(a, b) || a
 export const firstLegalPosition = (tokens: readonly number[]): number =>
   tokens.length === 1 ? 0 : tokens[tokens.length - 2] + 1;
 
-/** The `count` tokens from `first` on and then, if `eos`, EOS. Logits come in this order. */
-interface LegalTokens {
-  first: number;
-  count: number;
-  eos: boolean;
-}
-
 /**
- * What may follow `tokens` under both masks. The slot mask allows only a feature after a position,
- * and otherwise a position or EOS.
+ * What may follow `tokens` under both masks: the `count` tokens from `first` on and then, if `eos`,
+ * EOS. Logits come in this order. The slot mask allows only a feature after a position, and
+ * otherwise a position or EOS.
  */
-export function legalTokens(tokens: readonly number[], codebook: number): LegalTokens {
+export function legalTokens(tokens: readonly number[], codebook: number) {
   if (isPosition(tokens[tokens.length - 1])) {
     return { first: POSITIONS, count: codebook, eos: false };
   }

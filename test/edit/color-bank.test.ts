@@ -44,7 +44,7 @@ async function paint(problem, families, masks = problem.examples.map(({ edits })
   return (await colorBank(families).fit(problem))(masks);
 }
 
-const scoreOf = ({ rules }, id) => rules.find((rule) => rule.id === id).scores.accuracy;
+const scoreOf = ({ candidates: rules }, id) => rules.find((rule) => rule.id === id).scores.accuracy;
 
 test("with three pairs a rule is scored on the pair that it was not fitted on", async () => {
   const pairs = ["14", "25", "36"].map((pair) => [...pair]);
@@ -58,7 +58,7 @@ test("with three pairs a rule is scored on the pair that it was not fitted on", 
 test("an unseen key falls back to the commonest edit colour", async () => {
   const colors = await paint(problemOf([["112", "334"]], "27"), [COLOR_FAMILIES[2]]);
   expect(text(colors.query)).toBe("43");
-  expect(colors.rules[0].unseen).toBe("1x2:01");
+  expect(colors.candidates[0].unseen).toBe("1x2:01");
 });
 
 /** A family of fixed colourings. */
@@ -70,7 +70,7 @@ const fixed = (name, ...colorings) => ({
 test("ties go to rare colours, then to fewer stray cells, then to the earlier family", async () => {
   const problem = problemOf([["0000", "1120"]], "0000");
   const everywhere = [maskOf(problem.query.baseline, () => true)];
-  const best = async (...families) => (await paint(problem, families, everywhere)).rules[0].id;
+  const best = async (...families) => (await paint(problem, families, everywhere)).candidates[0].id;
   expect(await best(fixed("a", "1190"), fixed("b", "1920"))).toBe("b:1920");
   expect(await best(fixed("a", "1125"), fixed("b", "1120"))).toBe("b:1120");
   expect(await best(fixed("b", "1125"), fixed("a", "1126"))).toBe("b:1125");
@@ -80,7 +80,7 @@ test("the last tie goes to the lower SHA-256 of the protocol's key", async () =>
   for (const seed of [1, 2, 3, 4]) {
     const key = (id) => ["arc-p3d-edit-color-rule-v2", seed, "pttest", "planted", 0, "arm", id];
     const digest = (id) => Bun.SHA256.hash(key(id).join("\0"), "hex");
-    const { rules } = await paint(problemOf([["00", "10"]], "00", { seed }), [
+    const { candidates: rules } = await paint(problemOf([["00", "10"]], "00", { seed }), [
       fixed("a", "12", "13"),
     ]);
     expect(digest(rules[0].id) < digest(rules[1].id)).toBe(true);
@@ -95,9 +95,9 @@ test("three rules within 0.05 of the best vote, and the best breaks ties", async
   expect(text(near.query)).toBe(`${ones(20)}43`);
   const far = await paint(problem, [best, second, fixed("c", `199${ones(17)}46`)]);
   expect(text(far.query)).toBe(`${ones(20)}23`);
-  expect(far.rules.map(({ selected }) => selected)).toEqual([true, false, false]);
+  expect(far.candidates.map(({ selected }) => selected)).toEqual([true, false, false]);
 });
 
 test("with no conditioning edit there is no rule", async () => {
-  expect((await paint(problemOf([["12", "12"]], "34"))).rules).toEqual([]);
+  expect((await paint(problemOf([["12", "12"]], "34"))).candidates).toEqual([]);
 });

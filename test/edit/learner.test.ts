@@ -13,10 +13,9 @@ import {
 import { ARMS, makeGrid } from "../../phases/arc/mod.ts";
 import { classWeights, colorObjective } from "../../phases/edit/color/learned.ts";
 import { canvasEntries, cellEntries, inputWidth } from "../../phases/edit/learner/features.ts";
-import { head, headWeights } from "../../phases/edit/learner/head.ts";
 import { deriveSeed, HIDDEN, Initial } from "../../phases/edit/learner/initial.ts";
 import { MaskLearner, maskObjective } from "../../phases/edit/learner/mask-learner.ts";
-import { fit, stepUntilStalled } from "../../phases/edit/learner/train.ts";
+import { fit, head, stepUntilStalled } from "../../phases/edit/learner/train.ts";
 import { canvas, examplesOf, problemOf, text } from "./support.ts";
 
 beforeAll(() => useBackend("auto", { threads: 1 }));
@@ -40,7 +39,7 @@ async function fitDense(objective, initial, steps, query) {
   const labels = tensor(objective.labels);
   const rows = Array.from({ length: inputs.shape[1] }, (_, column) => initial.row(column));
   const [weight, bias] = [tensor(rows).requiresGrad_(), zeros([HIDDEN]).requiresGrad_()];
-  const rest = headWeights(initial, objective.outputs);
+  const rest = initial.head(objective.outputs);
   const parameters = [weight, bias, ...Object.values(rest).map((each) => each.requiresGrad_())];
   const dropper = initial.stream("dropout");
   let rate = objective.dropout;

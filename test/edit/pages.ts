@@ -3,7 +3,7 @@ import { difference } from "../../phases/edit/cells.ts";
 import { editDemoTasks } from "../../phases/edit/demo-tasks.ts";
 import { drawings } from "../../phases/edit/output/drawings.ts";
 import { reportOfRows } from "../../phases/edit/output/report.ts";
-import { STRUCTURED_EDIT as protocol } from "../../phases/edit/protocols.ts";
+import { STRUCTURED_EDIT as protocol } from "../../phases/edit/protocol.ts";
 import { adjudicate } from "../../phases/edit/score/adjudicate.ts";
 import { scoreInstance } from "../../phases/edit/score/instance.ts";
 import { reportFiles } from "../../phases/run/reporting/files.ts";
@@ -30,7 +30,7 @@ export function pageOf(arms) {
     }),
   );
   const rows = scored.map(({ row }) => row);
-  const result = { protocol, rows, ...adjudicate(protocol, rows) };
+  const result = adjudicate(protocol, rows);
   const report = { ...reportOfRows(result), ...drawings(result, scored) };
   const outcome = { report, receipt: result.verdict, gates: result.gates };
   return reportFiles(outcome, { kind: "binding", reasons: [] })["report.html"];

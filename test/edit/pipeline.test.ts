@@ -11,7 +11,7 @@ import {
   maskBank,
 } from "../../phases/edit/mod.ts";
 import { predict } from "../../phases/edit/predict.ts";
-import { PROTOCOLS } from "../../phases/edit/protocols.ts";
+import { PROTOCOLS } from "../../phases/edit/protocol.ts";
 import { scoreInstance } from "../../phases/edit/score/instance.ts";
 
 beforeAll(() => useBackend("auto", { threads: 1 }));

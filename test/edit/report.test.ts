@@ -1,7 +1,7 @@
 /** The report of each verdict, from predictions that are right or wrong by design. */
 import { expect, test } from "bun:test";
 import { LABEL_WORDS } from "../../phases/edit/output/words.ts";
-import { PROTOCOLS } from "../../phases/edit/protocols.ts";
+import { PROTOCOLS } from "../../phases/edit/protocol.ts";
 
 import { pageOf, right, wrongOnTest } from "./pages.ts";
 

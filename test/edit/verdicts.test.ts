@@ -1,8 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { COLOR_RULE, MASK_TARGET, STRUCTURED_EDIT } from "../../phases/edit/mod.ts";
-import { adjudicate } from "../../phases/edit/score/adjudicate.ts";
+import { adjudicate, selectSeed } from "../../phases/edit/score/adjudicate.ts";
 import { labelFailure } from "../../phases/edit/score/labels.ts";
-import { selectSeed } from "../../phases/edit/score/seeds.ts";
 
 /** A failed row that earns no label. */
 const NEAR_MISS = {

@@ -1,42 +1,39 @@
 /** The colour stage that picks the best of many rules on the conditioning pairs. */
 import { type Grid, gridKey } from "../../arc/mod.ts";
 import { fraction, total } from "../../run/mod.ts";
+import { fittingSet, shared } from "../bank.ts";
 import { byFrequency, countCells, gridOf, type Mask, maskOf } from "../cells.ts";
-import { settle } from "../figures.ts";
+import { rankBy, settle } from "../figures.ts";
 import {
+  baselineColors,
   type Canvas,
+  type ColorPredictor,
+  type ColorStage,
   type Example,
   editColors,
-  fittingSet,
   keyDigest,
   type Problem,
 } from "../problem.ts";
-import { rankBy } from "../ranking.ts";
-import { SharedWork } from "../shared.ts";
-import { baselineColors, type ColorPredictor, type ColorStage } from "../stages.ts";
 import { COLOR_FAMILIES, type ColorFamily } from "./families.ts";
 
 const TIE_BREAK = "arc-p3d-edit-color-rule-v2";
 /** Rules this near the best in accuracy count towards an ensemble. */
 const ENSEMBLE_MARGIN = 0.05;
 
-type Rules = [id: string, { family: ColorFamily; colors: Grid; unseen: Mask }][];
-
-const shared = new SharedWork<Rules>();
-
 /** Every rule of every family, fitted on `examples`, with its colours on `canvas`. */
 function applyRules(families: readonly ColorFamily[], examples: Example[], canvas: Canvas) {
   const [modal] = byFrequency(editColors(examples));
-  const rulesOf = (family: ColorFamily): Rules =>
+  const rulesOf = (family: ColorFamily) =>
     Object.entries(family.predict(examples, canvas)).map(([name, coloring]) => {
       const colors = gridOf(canvas.baseline, (cell) => coloring[cell] ?? modal);
       const unseen = maskOf(canvas.baseline, (cell) => coloring[cell] === undefined);
-      return [`${family.name}:${name}`, { family, colors, unseen }];
+      const id: string = `${family.name}:${name}`;
+      return [id, { family, colors, unseen }] as const;
     });
   // A user's family may read the arm's vector. Ours look only at grids.
   const apply = (family: ColorFamily) =>
     COLOR_FAMILIES.includes(family)
-      ? shared.get(family.name, examples, canvas, () => rulesOf(family))
+      ? shared(family.name, examples, canvas, () => rulesOf(family))
       : rulesOf(family);
   return new Map(modal === undefined ? [] : families.flatMap(apply));
 }
@@ -72,7 +69,7 @@ function scoreRule(examples: Example[], colors: Grid[], masks: Mask[], modal: nu
 function fitRules(families: readonly ColorFamily[], problem: Problem): ColorPredictor {
   const { examples, query } = problem;
   const [modal] = byFrequency(editColors(examples));
-  if (modal === undefined) return () => ({ ...baselineColors(problem), rules: [] });
+  if (modal === undefined) return () => ({ ...baselineColors(problem), candidates: [] });
 
   const fitted = examples.map(({ canvas }) => applyRules(families, examples, canvas));
   const heldOut = examples.map((example) =>
@@ -102,7 +99,7 @@ function fitRules(families: readonly ColorFamily[], problem: Problem): ColorPred
       examples: examples.map((_, i) => vote(voters.map(({ id }) => colorsOf(id, fitted)[i]))),
       query: vote(voters.map(({ colors }) => colors)),
       curves: [],
-      rules: ranked.map(({ id, family, scores, colors, unseen }, rank) => ({
+      candidates: ranked.map(({ id, family, scores, colors, unseen }, rank) => ({
         id,
         family: family.name,
         sourceBinding: family.sourceBinding ?? false,

@@ -4,8 +4,7 @@ import { COLOR_COUNT, cellsWhere, type Grid } from "../../arc/mod.ts";
 import { gridOf } from "../cells.ts";
 import { Initial } from "../learner/initial.ts";
 import { curvePoints, fit, type Objective } from "../learner/train.ts";
-import { type Example, editColors } from "../problem.ts";
-import { baselineColors, type ColorStage, type PredictedColors } from "../stages.ts";
+import { baselineColors, type ColorStage, type Example, editColors } from "../problem.ts";
 
 export function classWeights(labels: number[]): number[] {
   const counts = new Array<number>(COLOR_COUNT).fill(0);
@@ -52,7 +51,6 @@ export const learnedColor: ColorStage = {
       likeliestColors(baseline, logits[i]),
     );
     const curve = { model: "color", leftOut: null, points: curvePoints(losses) } as const;
-    const colors: PredictedColors = { examples, query, curves: [curve] };
-    return () => colors;
+    return () => ({ examples, query, curves: [curve] });
   },
 };

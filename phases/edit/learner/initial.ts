@@ -1,6 +1,6 @@
 /** A learner's randomness, all from one derived seed: its first weights, batches and dropout. */
-import { Generator } from "../../../engine/mod.ts";
-import { keyDigest, type Problem } from "../problem.ts";
+import { Generator, ones, tensor, zeros } from "../../../engine/mod.ts";
+import { type Curve, keyDigest, type Problem } from "../problem.ts";
 import { inputWidth } from "./features.ts";
 
 export const HIDDEN = 192;
@@ -8,7 +8,7 @@ export const HIDDEN = 192;
 const SEED_KEY = "arc-p3d-structured-edit-residual-v1";
 const SEED_MODULUS = 0x7fff_ffffn;
 
-export type ModelKind = "mask" | "color";
+export type ModelKind = Curve["model"];
 
 export function deriveSeed(problem: Problem, kind: ModelKind): number {
   return Number(BigInt(`0x${keyDigest(SEED_KEY, problem, kind).slice(0, 16)}`) % SEED_MODULUS);
@@ -48,5 +48,17 @@ export class Initial {
   /** A later layer's weights: [outputs, HIDDEN]. */
   matrix(name: string, outputs: number): Float32Array {
     return xavierUniform(outputs * HIDDEN, HIDDEN, outputs, this.stream(name));
+  }
+
+  /** The weights of everything after the first layer. */
+  head(outputs: number) {
+    return {
+      normWeight: ones([HIDDEN]),
+      normBias: zeros([HIDDEN]),
+      hiddenWeight: tensor(this.matrix("hidden", HIDDEN), [HIDDEN, HIDDEN]),
+      hiddenBias: zeros([HIDDEN]),
+      outputWeight: tensor(this.matrix("output", outputs), [outputs, HIDDEN]),
+      outputBias: zeros([outputs]),
+    };
   }
 }

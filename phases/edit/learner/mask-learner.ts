@@ -2,9 +2,9 @@
 import { binaryCrossEntropyWithLogits, portable } from "../../../engine/mod.ts";
 import { total } from "../../run/mod.ts";
 import { perCell } from "../cells.ts";
-import { type Canvas, type Example, editColors, type Problem } from "../problem.ts";
+import { type Canvas, type Curve, type Example, editColors, type Problem } from "../problem.ts";
 import { Initial } from "./initial.ts";
-import { type Curve, curvePoints, fit, type Objective } from "./train.ts";
+import { curvePoints, fit, type Objective } from "./train.ts";
 
 export const THRESHOLDS = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9];
 

@@ -1,40 +1,48 @@
-/**
- * Parameters laid end to end in one tensor. A step here takes a fraction of a millisecond, so it
- * pays to clip and update them all at once, and not one small tensor at a time.
- */
-import { cat, type Tensor } from "../../../engine/mod.ts";
+/** A step here takes a fraction of a millisecond, so it pays to move parameters and rows in bulk. */
+import { cat, type Tensor, tensor } from "../../../engine/mod.ts";
+import { mapValues } from "../keys.ts";
 
-export function pack(parts: Record<string, Tensor>): Tensor {
-  const flattened = Object.values(parts).map((part) => part.reshape([-1]));
+export function pack(parts: Tensor[]): Tensor {
+  const flattened = parts.map((part) => part.reshape([-1]));
   return cat(flattened, 0);
 }
 
-export class Packed<Name extends string> {
-  /** What the optimiser updates. */
-  readonly flat: Tensor;
-  /** What the model computes with: views of `flat`, each with a gradient of its own. */
-  readonly parts: Record<Name, Tensor>;
+/**
+ * Lays parameters end to end in `flat`, which is clipped and updated at once. The model computes
+ * with `parts`: views of `flat`, each with a gradient of its own.
+ */
+export function packParameters<Parts extends Record<string, Tensor>>(firstValues: Parts) {
+  const values = pack(Object.values(firstValues));
+  let end = 0;
+  const parts = mapValues(firstValues, (part) => {
+    end += part.numel();
+    const view = values.narrow(0, end - part.numel(), part.numel());
+    return view.reshape(part.shape).requiresGrad_();
+  });
+  return { parts: parts as Parts, flat: values.detach().requiresGrad_() };
+}
 
-  constructor(firstValues: Record<Name, Tensor>) {
-    const named = Object.entries<Tensor>(firstValues);
-    const values = pack(firstValues);
-    let end = 0;
-    const views = named.map(([name, part]) => {
-      end += part.numel();
-      const view = values.narrow(0, end - part.numel(), part.numel()).reshape(part.shape);
-      return [name, view.requiresGrad_()];
-    });
-    this.parts = Object.fromEntries(views);
-    this.flat = values.detach().requiresGrad_();
-  }
+/** Takes the parts' gradients away from them, laid out like `flat`. */
+export function takeGradient(parts: Tensor[]): Tensor {
+  const gradients = parts.map(({ grad }) => grad).filter((grad) => grad !== undefined);
+  if (gradients.length < parts.length) throw new Error("a parameter got no gradient");
+  const flat = pack(gradients);
+  for (const part of parts) part.grad = undefined;
+  return flat;
+}
 
-  /** Takes the parts' gradients away from them, laid out like `flat`. */
-  takeGradient(): Tensor {
-    const gradients = Object.values<Tensor>(this.parts).map((part) => {
-      if (!part.grad) throw new Error("a parameter got no gradient");
-      return part.grad.reshape([-1]);
-    });
-    for (const part of Object.values<Tensor>(this.parts)) part.grad = undefined;
-    return cat(gradients, 0);
-  }
+/**
+ * Gives a batch's rows, or them all: [rows, width]. Every batch has one size. Copying rows whole is
+ * far quicker than a gather by element.
+ */
+export function rowTaker(table: number[][]): (batch?: Int32Array) => Tensor {
+  const rows = table.map((row) => Float32Array.from(row));
+  const [all, width] = [tensor(rows), rows[0].length];
+  let copy: Float32Array | undefined;
+  return (batch) => {
+    if (!batch) return all;
+    copy ??= new Float32Array(batch.length * width);
+    for (let i = 0; i < batch.length; i++) copy.set(rows[batch[i]], i * width);
+    return tensor(copy, [batch.length, width]);
+  };
 }

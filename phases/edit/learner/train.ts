@@ -3,6 +3,8 @@ import {
   AdamW,
   clipGradNorm,
   dropout,
+  layerNorm,
+  linear,
   noGrad,
   ones,
   portable,
@@ -10,13 +12,10 @@ import {
   type Tensor,
 } from "../../../engine/mod.ts";
 import { finite } from "../../run/mod.ts";
-import { mapValues } from "../keys.ts";
-import type { Canvas } from "../problem.ts";
-import { FirstLayer, type Sample } from "./first-layer.ts";
-import { head, headWeights } from "./head.ts";
-import type { Initial, ModelKind } from "./initial.ts";
-import { Packed, pack } from "./packed.ts";
-import { Rows } from "./rows.ts";
+import type { Canvas, Curve } from "../problem.ts";
+import { firstLayer, type Sample } from "./first-layer.ts";
+import type { Initial } from "./initial.ts";
+import { pack, packParameters, rowTaker, takeGradient } from "./packed.ts";
 
 export const LEARNER_VERSION = "structured_edit_mlp_v1";
 export const MAX_STEPS = 700;
@@ -36,12 +35,16 @@ export type Objective = {
   loss(logits: Tensor, labels: Tensor): Tensor;
 };
 
-export type Curve = {
-  model: ModelKind;
-  /** The conditioning pair that this fit did not see, if any. */
-  leftOut: number | null;
-  points: { step: number; loss: number }[];
-};
+/** From the first layer's output [rows, HIDDEN] to logits [rows, outputs]. */
+export function head(
+  first: Tensor,
+  weights: ReturnType<Initial["head"]>,
+  drop = (x: Tensor) => x,
+): Tensor {
+  const normal = layerNorm(first.gelu(), { weight: weights.normWeight, bias: weights.normBias });
+  const second = linear(normal, weights.hiddenWeight, weights.hiddenBias).gelu();
+  return linear(drop(second), weights.outputWeight, weights.outputBias);
+}
 
 /** The first step, the last, and every twentieth. */
 export function curvePoints(losses: number[]): Curve["points"] {
@@ -70,14 +73,13 @@ export async function fit(
   canvases: Canvas[],
 ) {
   using _ = scope();
-  const first = new FirstLayer(objective.samples, initial);
-  const rest = headWeights(initial, objective.outputs);
-  const weights = new Packed({ ...first.firstWeights(), ...rest });
-  const { flat, parts } = weights;
-  const once = mapValues(rest, ({ shape }) => ones(shape));
-  const inverseRootCopies = pack({ ...first.multiplicities(), ...once }).rsqrt();
+  const first = firstLayer(objective.samples, initial);
+  const rest = initial.head(objective.outputs);
+  const { flat, parts } = packParameters({ ...first.weights, ...rest });
+  const once = Object.values(rest).map(({ shape }) => ones(shape));
+  const inverseRootCopies = pack([...first.copies, ...once]).rsqrt();
   const optimizer = new AdamW([flat], ADAMW);
-  const labels = new Rows(objective.labels.map((label) => [label]));
+  const labelsOf = rowTaker(objective.labels.map((label) => [label]));
   const rows = objective.labels.length;
   const [shuffler, dropper] = [initial.stream("batches"), initial.stream("dropout")];
   const drop = (x: Tensor) => dropout(x, objective.dropout, dropper);
@@ -86,11 +88,11 @@ export async function fit(
     using _ = scope();
     const batch = rows > BATCH ? shuffler.permutation(rows).subarray(0, BATCH) : undefined;
     const logits = head(first.forward(parts, batch), parts, drop);
-    const loss = objective.loss(logits, labels.take(batch).squeeze(1));
+    const loss = objective.loss(logits, labelsOf(batch).squeeze(1));
     loss.backward();
     // A weight that stands for n copies, each with gradient g, has received n·g. Clipping must see
     // √n·g, whose square counts every copy, and the optimiser g.
-    flat.grad = weights.takeGradient().mul(inverseRootCopies);
+    flat.grad = takeGradient(Object.values(parts)).mul(inverseRootCopies);
     clipGradNorm([flat], MAX_GRADIENT_NORM);
     flat.grad = flat.grad.mul(inverseRootCopies);
     optimizer.step();
@@ -99,12 +101,12 @@ export async function fit(
 
   // In float32, as the optimiser applies it to the rows that are trained.
   const decay = portable.pow(Math.fround(1 - ADAMW.lr * ADAMW.weightDecay), losses.length);
-  const firstLayer = await first.freeze(parts, decay);
+  const frozen = await first.freeze(parts, decay);
   using _mode = noGrad();
   const logits: number[][] = [];
   for (const canvas of canvases) {
     using _ = scope();
-    const values = await head(firstLayer(canvas), parts).data();
+    const values = await head(frozen(canvas), parts).data();
     logits.push(Array.from(values, (value) => finite(value, "a predicted logit")));
   }
   return { losses, logits };

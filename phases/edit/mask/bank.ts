@@ -1,69 +1,37 @@
 /** The mask stage that picks the best of many candidate masks on the conditioning pairs. */
 import { gridKey, sameShape } from "../../arc/mod.ts";
-import { byFrequency, type Mask, maskOf } from "../cells.ts";
-import { maskFigures, overlap } from "../figures.ts";
+import { fittingSet, shared } from "../bank.ts";
+import { byFrequency, maskOf } from "../cells.ts";
+import { maskFigures, rankBy } from "../figures.ts";
 import { MaskLearner } from "../learner/mask-learner.ts";
 import {
   type Canvas,
   type Example,
   editColors,
-  fittingSet,
   keyDigest,
+  type MaskStage,
+  type PredictedMasks,
   type Problem,
 } from "../problem.ts";
-import { rankBy } from "../ranking.ts";
-import { SharedWork } from "../shared.ts";
-import type { MaskStage, PredictedMasks } from "../stages.ts";
-import { looksOnlyAtGrids, MASK_FAMILIES, type MaskFamily } from "./families.ts";
+import { looksOnlyAtGrids, MASK_FAMILIES, type MaskFamily, type Masks } from "./families.ts";
 import { VARIANTS } from "./morphology.ts";
 
 const TIE_BREAK = "arc-p3d-mask-target-v3";
 
-type Candidates = [id: string, { family: MaskFamily; plainId: string; mask: Mask }][];
-
-async function candidatesOf(
-  family: MaskFamily,
-  examples: Example[],
-  canvas: Canvas,
-  learner: MaskLearner,
-): Promise<Candidates> {
+/** A family's masks, each in every variant, by id. */
+function candidatesOf(family: MaskFamily, masks: Masks, { baseline }: Canvas) {
   const variants = family.variants === false ? ["identity"] : Object.keys(VARIANTS);
-  const masks = Object.entries(await family.predict(examples, canvas, learner));
-  return masks.flatMap(([name, mask]): Candidates => {
-    if (!fits(mask, canvas)) {
-      throw new Error(`${family.name}:${name} is not a mask of 0 and 1 in the baseline's shape`);
+  return Object.entries(masks).flatMap(([name, plain]) => {
+    const stem = `${family.name}:${name}`;
+    if (!sameShape(plain, baseline) || plain.cells.some((cell) => cell > 1)) {
+      throw new Error(`${stem} is not a mask of 0 and 1 in the baseline's shape`);
     }
-    const id = (variant: string) => `${family.name}:${name}:${variant}`;
-    const plainId = id("identity");
-    return variants.map((variant) => [
-      id(variant),
-      { family, plainId, mask: VARIANTS[variant](mask) },
-    ]);
-  });
-}
-
-const shared = new SharedWork<Promise<Candidates>>();
-
-/** Every candidate of every family, fitted on `examples`, with its mask on `canvas`. */
-async function candidateMasks(
-  families: readonly MaskFamily[],
-  examples: Example[],
-  canvas: Canvas,
-  learner: MaskLearner,
-) {
-  const found: Candidates = [];
-  for (const family of families) {
-    const compute = () => candidatesOf(family, examples, canvas, learner);
-    const isShared = looksOnlyAtGrids(family);
-    found.push(
-      ...(await (isShared ? shared.get(family.name, examples, canvas, compute) : compute())),
+    const plainId = `${stem}:identity`;
+    return variants.map(
+      (variant) =>
+        [`${stem}:${variant}`, { family, plainId, mask: VARIANTS[variant](plain) }] as const,
     );
-  }
-  return new Map(found);
-}
-
-function fits(mask: Mask, { baseline }: Canvas): boolean {
-  return sameShape(mask, baseline) && mask.cells.every((cell) => cell <= 1);
+  });
 }
 
 async function selectMask(
@@ -72,12 +40,24 @@ async function selectMask(
 ): Promise<PredictedMasks> {
   const { examples } = problem;
   const learner = new MaskLearner(problem);
-  const onQuery = await candidateMasks(families, examples, problem.query, learner);
-  const onExamples: (typeof onQuery)[] = [];
-  for (const example of examples) {
-    const others = fittingSet(problem, example);
-    onExamples.push(await candidateMasks(families, others, example.canvas, learner));
+
+  /** Every candidate of every family, fitted on `known`, with its mask on `canvas`. */
+  async function candidateMasks(known: Example[], canvas: Canvas) {
+    const found = [];
+    for (const family of families) {
+      const fit = async () =>
+        candidatesOf(family, await family.predict(known, canvas, learner), canvas);
+      found.push(
+        await (looksOnlyAtGrids(family) ? shared(family.name, known, canvas, fit) : fit()),
+      );
+    }
+    return new Map(found.flat());
   }
+
+  const onQuery = await candidateMasks(examples, problem.query);
+  const onExamples = await Array.fromAsync(examples, (example) =>
+    candidateMasks(fittingSet(problem, example), example.canvas),
+  );
 
   const [modal] = byFrequency(editColors(examples));
   const gold = examples.map(({ edits }) => edits);
@@ -87,8 +67,8 @@ async function selectMask(
   const scored = [...onQuery].map(([id, { family, plainId, mask }]) => {
     // A candidate that exists only thanks to the left-out pair predicts nothing on that pair.
     const masks = gold.map((edits, i) => onExamples[i].get(id)?.mask ?? maskOf(edits, () => false));
-    const { f1, precision, massError, overEdit } = maskFigures(overlap(masks, gold));
-    const nonmodalRecall = maskFigures(overlap(masks, nonmodal)).recall;
+    const { f1, precision, massError, overEdit } = maskFigures(masks, gold);
+    const nonmodalRecall = maskFigures(masks, nonmodal).recall;
     const scores = { f1, nonmodalRecall, precision, massError, overEdit };
     return { id, family, plainId, mask, masks, scores };
   });

@@ -18,7 +18,7 @@ import { fillBoundingBox, outline } from "./morphology.ts";
 import { editVotes } from "./patch-vote.ts";
 
 /** Candidate masks by name, each in the shape of the canvas's baseline. */
-type Masks = Record<string, Mask>;
+export type Masks = Record<string, Mask>;
 
 /** A kind of rule for which cells are edited. */
 export type MaskFamily = {

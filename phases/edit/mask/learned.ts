@@ -1,11 +1,9 @@
 /** The mask stage that trains an MLP and picks its threshold on the conditioning pairs. */
 import { sameGrid } from "../../arc/mod.ts";
 import { applyEdit, maskOf } from "../cells.ts";
-import { maskFigures, overlap, settle } from "../figures.ts";
+import { maskFigures, rankBy, settle } from "../figures.ts";
 import { MaskLearner, THRESHOLDS } from "../learner/mask-learner.ts";
-import type { Example } from "../problem.ts";
-import { rankBy } from "../ranking.ts";
-import type { ColorPredictor, MaskStage } from "../stages.ts";
+import type { ColorPredictor, Example, MaskStage } from "../problem.ts";
 
 /**
  * Masks shrink as the threshold rises, so thresholds of equal mass form one run, and one of them
@@ -26,9 +24,8 @@ export function selectThreshold(
     const exact = examples.filter(({ canvas, output }, i) =>
       sameGrid(applyEdit(canvas.baseline, masks[i], colors[i]), output),
     );
-    const counts = overlap(masks, gold);
-    const f1 = maskFigures(counts).f1 ?? 0;
-    return [-exact.length, -f1, counts.predicted, settle(Math.abs(threshold - 0.5))];
+    const { f1, predicted } = maskFigures(masks, gold);
+    return [-exact.length, -(f1 ?? 0), predicted, settle(Math.abs(threshold - 0.5))];
   })[0];
 }
 
@@ -38,10 +35,9 @@ export const learnedMask: MaskStage = {
     const { examples, query } = problem;
     const learner = new MaskLearner(problem);
     const onQuery = await learner.probabilities(examples, query);
-    const onExamples: number[][] = [];
-    for (const { canvas } of examples) {
-      onExamples.push(await learner.probabilities(examples, canvas));
-    }
+    const onExamples = await Array.fromAsync(examples, ({ canvas }) =>
+      learner.probabilities(examples, canvas),
+    );
     const { threshold, masks } = selectThreshold(examples, onExamples, predictColors);
     return {
       examples: masks,

@@ -1,6 +1,6 @@
 /** Nearest-neighbour voting among conditioning cells, by position and surroundings. */
+import { mean } from "../../run/mod.ts";
 import { centre, patchAt, perCell } from "../cells.ts";
-import { mean } from "../figures.ts";
 import { mappedInput } from "../keys.ts";
 import type { Canvas, Example } from "../problem.ts";
 

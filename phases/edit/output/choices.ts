@@ -2,8 +2,8 @@
 import { gridToRows, sameShape } from "../../arc/mod.ts";
 import { type Figure, type FileContent, toJsonLines } from "../../run/mod.ts";
 import { applyEdit, difference, gridFromKey } from "../cells.ts";
+import type { ColorRule, MaskCandidate } from "../problem.ts";
 import type { Scored } from "../score/scored.ts";
-import type { ColorRule, MaskCandidate } from "../stages.ts";
 import { csv, pick, type Row, WHO } from "./tables.ts";
 
 /** The candidate tables have hundreds of rows per prediction, so their figures are kept short. */

@@ -1,6 +1,6 @@
 /** How the networks trained: their mean losses, as a table and as plots. */
 import { linePlot, section, sideBySide, toCsv, total } from "../../run/mod.ts";
-import type { Curve } from "../learner/train.ts";
+import type { Curve } from "../problem.ts";
 import type { Protocol } from "../protocol.ts";
 import type { Scored } from "../score/scored.ts";
 import { armWords } from "./words.ts";

@@ -14,11 +14,11 @@ import {
   sideBySide,
 } from "../../run/mod.ts";
 import { countCells, difference } from "../cells.ts";
+import { rankBy } from "../figures.ts";
 import { shortArmName } from "../protocol.ts";
-import { rankBy } from "../ranking.ts";
+import type { Result } from "../score/adjudicate.ts";
 import type { Scored } from "../score/scored.ts";
 import { predictedGrids } from "./choices.ts";
-import type { Result } from "./result.ts";
 import { armWords, laneWords } from "./words.ts";
 
 const [SMALL, LARGE] = [150, 240];
@@ -99,20 +99,18 @@ function decidingPredictions(result: Result, shown: Scored[]): Scored[] {
   return perLane(byDeficit);
 }
 
-function headline({ outcome, protocol }: Result, { row }: Scored): string {
+/** The picture at the top of the page. */
+function picture({ outcome, protocol }: Result, scored: Scored): Html {
+  const { row, context } = scored;
   const lane = laneWords(row.lane);
-  if (!outcome) return `The best prediction for the ${lane}: ${armWords(protocol, row.arm)}`;
-  return {
+  const headline = {
     floor: `Even the whole-grid learner's best attempt at the ${lane} ${row.grid_exact ? "changes nothing" : "is wrong"}`,
     support: "A puzzle that the learner with the signature solved",
     bounded_failure: "Where the signature fell furthest behind",
-  }[outcome];
-}
-
-/** The picture at the top of the page. */
-function picture(result: Result, scored: Scored): Html {
-  return html`<p class="group">${headline(result, scored)}</p>
-${pairSvg(["example", "its answer"], scored.context.conditioning[0], SMALL)}
+    none: `The best prediction for the ${lane}: ${armWords(protocol, row.arm)}`,
+  }[outcome ?? "none"];
+  return html`<p class="group">${headline}</p>
+${pairSvg(["example", "its answer"], context.conditioning[0], SMALL)}
 ${attempt(scored, 210)}${heldIn("residuals.jsonl")}`;
 }
 

@@ -3,10 +3,10 @@ import type { Outcome, Standing } from "../../run/mod.ts";
 import { BASELINE_CANDIDATES } from "../baseline.ts";
 import { LEARNER_VERSION } from "../learner/train.ts";
 import { FRAMING_VERSION } from "../protocol.ts";
+import type { Result } from "../score/adjudicate.ts";
 import type { Instance } from "../score/instance.ts";
 import { UNCLASSIFIED } from "../score/labels.ts";
 import { summarize } from "../score/summary.ts";
-import { heldOutGroups, labelCounts, type Result } from "./result.ts";
 import { pick, scoreTables } from "./tables.ts";
 import { MEANINGS } from "./words.ts";
 
@@ -24,14 +24,13 @@ function meaning({ outcome }: Result, standing: Standing): string {
 }
 
 function receipt(result: Result, standing: Standing) {
-  const counts = labelCounts(result);
   const byLabel = (count: "primary" | "any") =>
-    Object.fromEntries(counts.map((each) => [each.label, each[count]]));
+    Object.fromEntries(result.labelCounts.map((each) => [each.label, each[count]]));
   return {
     ...result.verdict,
     variant_version: result.protocol.version,
     meaning: meaning(result, standing),
-    scores: heldOutGroups(result).map((group) => ({
+    scores: result.heldOutGroups.map((group) => ({
       ...pick(group[0], "lane", "arm", "seed"),
       ...summarize(group),
       mask_candidate_family: selections(group, "mask_candidate_family"),

@@ -3,7 +3,7 @@ import { gridFromRows, rebuildArc } from "../../arc/mod.ts";
 import { fromCsv, NOT_APPLICABLE, type Rebuilt, type StoredResult } from "../../run/mod.ts";
 import type { Protocol } from "../protocol.ts";
 import { adjudicate } from "../score/adjudicate.ts";
-import { contradictedColumn, type Instance } from "../score/instance.ts";
+import { commonColumns, type Instance, Judge } from "../score/instance.ts";
 import { BARRIER_FILE } from "../score/scored.ts";
 import { departures } from "../slate.ts";
 import { outcomeOfRows } from "./outcome.ts";
@@ -35,22 +35,21 @@ function checkRows(rows: Instance[], { read, barrier }: StoredResult): void {
         `per_instance.csv, residuals.jsonl and ${BARRIER_FILE} differ in row ${i + 1}`,
       );
     }
-    const [baseline, mask, predicted, target] = [
-      stored.baseline,
-      stored.predicted_mask,
-      stored.predicted_grid,
-      stored.target_grid,
-    ].map(gridFromRows);
-    const column = contradictedColumn(rows[i], { baseline, mask, predicted, target });
-    if (column)
+    const judge = new Judge(gridFromRows(stored.baseline), gridFromRows(stored.target_grid));
+    const [mask, predicted] = [stored.predicted_mask, stored.predicted_grid].map(gridFromRows);
+    // The grids show no colour outside the mask.
+    const { edit_color_accuracy, ...shown } = commonColumns(judge, rows[i], mask, predicted);
+    for (const [column, value] of Object.entries(shown)) {
+      if (rows[i][column as keyof Instance] === value) continue;
       throw new Error(`${column} of ${who(rows[i])} is not what the grids in residuals.jsonl give`);
+    }
   }
 }
 
 export function rebuild(protocol: Protocol, stored: StoredResult): Rebuilt {
   const rows = readInstances(stored.read("per_instance.csv"));
   checkRows(rows, stored);
-  const result = { protocol, rows, ...adjudicate(protocol, rows) };
+  const result = adjudicate(protocol, rows);
   const outcome = outcomeOfRows(result, stored.standing);
   const arc = rebuildArc(stored);
   return {

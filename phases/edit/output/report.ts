@@ -13,8 +13,8 @@ import {
   terms,
 } from "../../run/mod.ts";
 import { shortArmName } from "../protocol.ts";
+import type { Result } from "../score/adjudicate.ts";
 import { type MetricName, metric } from "../score/summary.ts";
-import { heldOutGroups, labelCounts, type Result } from "./result.ts";
 import { armWords, labelWords, laneWords, MEANINGS, VERDICT_TERMS } from "./words.ts";
 
 const ANSWERS = {
@@ -27,7 +27,7 @@ const ANSWERS = {
 
 /** The tasks that an arm solved, with each kind of question. */
 function solvedBy(result: Result, arm: string) {
-  const lanes = heldOutGroups(result)
+  const lanes = result.heldOutGroups
     .filter(([row]) => shortArmName(result.protocol, row.arm) === arm)
     .map((rows) => ({
       solved: metric("nonbaseline_exact_task_count", rows) ?? 0,
@@ -87,7 +87,7 @@ const COLUMNS: Record<string, MetricName> = {
 };
 
 function arms(result: Result): Content {
-  const lanes = Map.groupBy(heldOutGroups(result), (group) => group[0].lane);
+  const lanes = Map.groupBy(result.heldOutGroups, (group) => group[0].lane);
   const tables = [...lanes].map(([lane, groups]) => {
     const rows = groups.map((group) => [
       armWords(result.protocol, group[0].arm),
@@ -130,7 +130,7 @@ function quarantine({ verdict: { named_quarantine: found } }: Result): Content {
 }
 
 function failures(result: Result): Content {
-  const counts = labelCounts(result).filter(({ any }) => any > 0);
+  const counts = result.labelCounts.filter(({ any }) => any > 0);
   if (counts.length === 0) return null;
   return section(
     "The protocol's labels for failures",

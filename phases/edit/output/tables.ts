@@ -1,10 +1,9 @@
 /** The tables of scores. */
 import { type Cell, toCsv } from "../../run/mod.ts";
+import { type Result, SEED_CRITERIA } from "../score/adjudicate.ts";
 import type { Instance } from "../score/instance.ts";
 import { disagree } from "../score/labels.ts";
-import { SEED_CRITERIA } from "../score/seeds.ts";
 import { metric, summarize } from "../score/summary.ts";
-import { groupRows, type Result } from "./result.ts";
 
 export type Row = Partial<Record<string, Cell>>;
 
@@ -20,6 +19,12 @@ export function pick(row: Instance, ...columns: (keyof Instance)[]): Record<stri
 
 /** The columns that say which prediction a row is about. */
 export const WHO = ["instance_id", "arm", "seed"] as const;
+
+/** Groups, in order of first appearance, of the rows that agree in the given columns. */
+function groupRows(rows: readonly Instance[], ...columns: (keyof Instance)[]): Instance[][] {
+  const key = (row: Instance) => JSON.stringify(columns.map((column) => row[column]));
+  return [...Map.groupBy(rows, key).values()];
+}
 
 function summaries({ rows, isSelected }: Result, ...by: (keyof Instance)[]): string {
   const groups = groupRows(rows, "arm", "seed", "lane", ...by);
@@ -43,7 +48,7 @@ function editMetrics(row: Instance) {
 function seedSelection({ rows, lanes, isSelected }: Result) {
   return groupRows(rows, "arm", "seed").map((group) => {
     const validation = group.filter((row) => lanes.validation.includes(row.lane));
-    const figures = SEED_CRITERIA.map(({ metric: name }) => [name, metric(name, validation)]);
+    const figures = SEED_CRITERIA.map((name) => [name, metric(name, validation)]);
     return {
       ...pick(group[0], "arm", "seed"),
       selected_seed: isSelected(group[0]),

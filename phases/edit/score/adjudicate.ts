@@ -1,18 +1,43 @@
 /** From the rows of `per_instance.csv` to the verdict: seeds, failure labels, gates. */
 import { LANES } from "../../arc/mod.ts";
 import { fraction } from "../../run/mod.ts";
+import { rankBy, settle } from "../figures.ts";
 import { type Protocol, shortArmName } from "../protocol.ts";
 import { arenaGate, supportGate } from "./gates.ts";
 import type { Instance } from "./instance.ts";
 import { GAP_LABELS, labelFailure, UNCLASSIFIED } from "./labels.ts";
-import { selectSeed } from "./seeds.ts";
+import { cost, type MetricName, metric } from "./summary.ts";
 
 /** For a narrowed run that lacks an arm or a lane which the verdict needs. */
 const NOT_ADJUDICATED = "not_adjudicated";
 const QUARANTINED_SHARE = 0.8;
 
 type Failure = { row: Instance; labels: string[] };
-export type Adjudication = ReturnType<typeof adjudicate>;
+
+/** What the tables, the receipt and the report are all made from. */
+export type Result = ReturnType<typeof adjudicate>;
+
+/** In order of importance. The lowest seed settles what is left. */
+export const SEED_CRITERIA: MetricName[] = [
+  "nonbaseline_exact_task_count",
+  "edit_mask_f1",
+  "minority_edit_recall",
+  "over_edit_rate",
+  "mask_loss",
+];
+
+/** Picks the seed for one arm's rows, on the validation lanes alone. */
+export function selectSeed(rows: readonly Instance[], validationLanes: readonly string[]): number {
+  const [[best]] = rankBy([...Map.groupBy(rows, (row) => row.seed)], ([seed, all]) => {
+    const validation = all.filter((row) => validationLanes.includes(row.lane));
+    const costs = SEED_CRITERIA.map((name) => {
+      const figure = metric(name, validation);
+      return figure === null ? Infinity : settle(cost(name, figure));
+    });
+    return [...costs, seed];
+  });
+  return best;
+}
 
 /** A development run has only the train lanes, so they stand in for both other splits. */
 function lanesOf(rows: readonly Instance[]): Record<"validation" | "heldOut", string[]> {
@@ -72,9 +97,11 @@ export function adjudicate(protocol: Protocol, rows: readonly Instance[]) {
   const seeds = Object.fromEntries(
     byArm.map(([arm, ofArm]) => [arm, selectSeed(ofArm, lanes.validation)]),
   );
+  const isSelected = (row: Instance) => row.seed === seeds[row.arm];
   const heldOut = rows.filter((row) => lanes.heldOut.includes(row.lane));
+  const selected = heldOut.filter(isSelected);
   const [control, signature] = ["raw_grid", "signature_palette"].map((name) =>
-    heldOut.filter((row) => row.arm === name + protocol.armSuffix && row.seed === seeds[row.arm]),
+    selected.filter((row) => row.arm === name + protocol.armSuffix),
   );
   const failures = labelFailures(protocol, heldOut, control);
 
@@ -99,7 +126,29 @@ export function adjudicate(protocol: Protocol, rows: readonly Instance[]) {
     support: support?.record ?? null,
     named_quarantine: quarantine,
   };
-  const isSelected = (row: Instance) => row.seed === seeds[row.arm];
   const gates = [...(arena?.gates ?? []), ...(support?.gates ?? [])];
-  return { verdict, gates, outcome, lanes, failures, isSelected };
+
+  // The held-out rows of the selected seeds: by lane and arm, and by the labels of their failures.
+  const groups = lanes.heldOut.flatMap((lane) =>
+    byArm.map(([arm]) => selected.filter((row) => row.lane === lane && row.arm === arm)),
+  );
+  const counted = failures.filter(({ row }) => isSelected(row));
+  const labelCounts = [...Object.keys(protocol.labels), UNCLASSIFIED].map((label) => ({
+    label,
+    primary: counted.filter(({ labels }) => labels[0] === label).length,
+    any: counted.filter(({ labels }) => labels.includes(label)).length,
+  }));
+  const heldOutGroups = groups.filter((group) => group.length > 0);
+  return {
+    protocol,
+    rows,
+    verdict,
+    gates,
+    outcome,
+    lanes,
+    failures,
+    isSelected,
+    heldOutGroups,
+    labelCounts,
+  };
 }

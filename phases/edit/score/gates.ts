@@ -2,18 +2,10 @@
 import { gate, jointStatus, NOT_APPLICABLE } from "../../run/mod.ts";
 import { settle } from "../figures.ts";
 import type { Instance } from "./instance.ts";
-import { type MetricName, metric } from "./summary.ts";
+import { cost, type MetricName, metric } from "./summary.ts";
 
-/** How much worse than the control the signature arm may be on a metric. */
-export type Criterion = { metric: MetricName; worse: "lower" | "higher"; margin: number };
-
-export function trails(metric: MetricName, margin: number): Criterion {
-  return { metric, worse: "lower", margin };
-}
-
-export function exceeds(metric: MetricName, margin: number): Criterion {
-  return { metric, worse: "higher", margin };
-}
+/** How much worse than the control the signature arm may be, by metric. */
+export type Criteria = Partial<Record<MetricName, number>>;
 
 const ARM_WORDS = { control: "the raw-grid control", signature: "the signature + palette arm" };
 const QUESTIONS = {
@@ -36,10 +28,8 @@ const laneWords = (lane: string) =>
   lane.endsWith("lodo") ? "On left-out worked examples" : "On the tasks' own test inputs";
 
 function laneMetric(name: MetricName, rows: readonly Instance[], lane: string) {
-  return metric(
-    name,
-    rows.filter((row) => row.lane === lane),
-  );
+  const ofLane = rows.filter((row) => row.lane === lane);
+  return metric(name, ofLane);
 }
 
 /** Open when each lane has a task that is solved exactly, and not by the baseline alone. */
@@ -62,18 +52,19 @@ export function arenaGate(
 }
 
 export function supportGate(
-  criteria: readonly Criterion[],
+  criteria: Criteria,
   arms: Record<keyof typeof ARM_WORDS, readonly Instance[]>,
   lanes: readonly string[],
 ) {
-  const compared = criteria.flatMap(({ metric: name, worse, margin }) =>
+  const margins = Object.entries(criteria) as [MetricName, number][];
+  const compared = margins.flatMap(([name, margin]) =>
     lanes.map((lane) => {
       const control = laneMetric(name, arms.control, lane);
       const signature = laneMetric(name, arms.signature, lane);
       const deficit =
         control === null || signature === null
           ? null
-          : settle(worse === "lower" ? control - signature : signature - control);
+          : settle(cost(name, signature) - cost(name, control));
       const judged = gate({
         name: `${name}_deficit_${lane}`,
         group: QUESTIONS.signature,

@@ -1,14 +1,14 @@
 /** Scores one prediction against its target: a row of `per_instance.csv`. */
 import { type Context, type Grid, palette, sameGrid, sameShape } from "../../arc/mod.ts";
-import { type Figure, fraction } from "../../run/mod.ts";
+import { type Figure, fraction, mean } from "../../run/mod.ts";
 import { residualMass } from "../baseline.ts";
 import { applyEdit, byFrequency, countCells, gridFromKey, type Mask, maskOf } from "../cells.ts";
-import { maskFigures, mean, overlap } from "../figures.ts";
+import { maskFigures } from "../figures.ts";
 import { ENOUGH_PAIRS, type Prediction } from "../predict.ts";
-import type { ColorRule, MaskCandidate } from "../stages.ts";
+import type { ColorRule, MaskCandidate } from "../problem.ts";
 
 /** Measures masks and colours against a target. If the baseline's shape is wrong, none is right. */
-class Judge {
+export class Judge {
   readonly shapeExact: boolean;
   readonly gold: Mask;
   /** The edited cells whose colour is not the commonest edit colour. */
@@ -27,9 +27,8 @@ class Judge {
   }
 
   mask(mask: Mask, gold = this.gold) {
-    if (this.shapeExact) return maskFigures(overlap([mask], [gold]));
-    const missed = maskFigures(overlap([maskOf(gold, () => false)], [gold]));
-    return { ...missed, massError: null };
+    if (this.shapeExact) return maskFigures([mask], [gold]);
+    return { ...maskFigures([maskOf(gold, () => false)], [gold]), massError: null };
   }
 
   /** The share of the cells in `among` on which `colors` has the target's colour. */
@@ -106,13 +105,9 @@ function maskBankColumns(judge: Judge, candidates: MaskCandidate[], colors: Grid
 }
 
 /** What the grids cannot show. */
-type Training = {
-  conditioning_residual: number;
-  no_conditioning_edits: boolean;
-  mask_loss: Figure;
-};
+type Training = ReturnType<typeof trainingOf>;
 
-function trainingOf({ baselineChoice, noConditioningEdits, curves }: Prediction): Training {
+function trainingOf({ baselineChoice, noConditioningEdits, curves }: Prediction) {
   const maskFit = curves.find((fit) => fit.model === "mask" && fit.leftOut === null);
   return {
     conditioning_residual: baselineChoice.meanResidual,
@@ -121,11 +116,10 @@ function trainingOf({ baselineChoice, noConditioningEdits, curves }: Prediction)
   };
 }
 
-function commonColumns(judge: Judge, training: Training, mask: Mask, colors: Grid) {
+export function commonColumns(judge: Judge, training: Training, mask: Mask, colors: Grid) {
   const { baseline, target } = judge;
   const predicted = applyEdit(baseline, mask, colors);
   const figures = judge.mask(mask);
-  const mass = (edits: Mask) => mean([...edits.cells]);
   return {
     grid_exact: sameGrid(predicted, target),
     baseline_exact: sameGrid(baseline, target),
@@ -143,33 +137,23 @@ function commonColumns(judge: Judge, training: Training, mask: Mask, colors: Gri
     over_edit_rate: figures.overEdit,
     under_edit_rate: figures.underEdit,
     edit_color_accuracy: judge.accuracy(colors, judge.gold),
-    predicted_edit_mass: mass(mask),
-    target_edit_mass: mass(judge.gold),
+    predicted_edit_mass: mean(mask.cells),
+    target_edit_mass: mean(judge.gold.cells),
     mask_collapse: new Set(mask.cells).size === 1,
     no_conditioning_edits: training.no_conditioning_edits,
     mask_loss: training.mask_loss,
   };
 }
 
-export type Instance = {
-  instance_id: string;
-  lane: string;
-  task_id: string;
-  prior: string | null;
-  arm: string;
-  seed: number;
-  conditioning_pairs: number;
-  low_k: boolean;
-} & ReturnType<typeof commonColumns> &
-  Partial<ReturnType<typeof colorRuleColumns> & ReturnType<typeof maskBankColumns>>;
+export type Instance = ReturnType<typeof scoreInstance>;
 
-export function scoreInstance(context: Context, prediction: Prediction, target: Grid): Instance {
+export function scoreInstance(context: Context, prediction: Prediction, target: Grid) {
   const judge = new Judge(gridFromKey(prediction.baseline), target);
   const [mask, colors] = [prediction.mask, prediction.colors].map(gridFromKey);
   const { colorRules, maskCandidates } = prediction;
   return {
     instance_id: context.id,
-    lane: context.lane,
+    lane: context.lane as string,
     task_id: context.taskId,
     prior: context.prior,
     arm: prediction.arm,
@@ -180,20 +164,4 @@ export function scoreInstance(context: Context, prediction: Prediction, target: 
     ...(colorRules && colorRuleColumns(judge, colorRules, mask, colors)),
     ...(maskCandidates && maskBankColumns(judge, maskCandidates, colors)),
   };
-}
-
-/** The first column of a stored row that its grids contradict. They show no colour outside the mask. */
-export function contradictedColumn(
-  row: Instance,
-  { baseline, mask, predicted, target }: Record<"baseline" | "mask" | "predicted" | "target", Grid>,
-): string | undefined {
-  const { edit_color_accuracy, ...shown } = commonColumns(
-    new Judge(baseline, target),
-    row,
-    mask,
-    predicted,
-  );
-  return Object.entries(shown).find(
-    ([column, value]) => row[column as keyof Instance] !== value,
-  )?.[0];
 }

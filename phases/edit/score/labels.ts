@@ -1,5 +1,6 @@
 /** Quarantine labels: why a held-out instance was not solved. Each list is in its protocol's order. */
 import type { Figure } from "../../run/mod.ts";
+import { mapValues } from "../keys.ts";
 import type { Instance } from "./instance.ts";
 
 /** What a label may know beyond the row itself. */
@@ -29,11 +30,7 @@ const atLeast = (value: Value, limit: number) => typeof value === "number" && va
 
 /** Masks and colours cannot be blamed on a canvas of the wrong shape. */
 function givenShape(labels: Labels): Labels {
-  const guarded = Object.entries(labels).map(([name, test]): [string, Test] => [
-    name,
-    (row, peers) => row.shape_exact && test(row, peers),
-  ]);
-  return Object.fromEntries(guarded);
+  return mapValues(labels, (test) => (row, peers) => row.shape_exact && test(row, peers));
 }
 
 export function disagree(rows: readonly Instance[], column: keyof Instance): boolean {

@@ -1,6 +1,5 @@
 /** The metrics of a group of instances, such as one arm on one lane. */
-import type { Figure } from "../../run/mod.ts";
-import { mean } from "../figures.ts";
+import { type Figure, mean } from "../../run/mod.ts";
 import type { Instance } from "./instance.ts";
 
 /** The columns of an instance that hold a figure or a flag. */
@@ -10,10 +9,11 @@ type Column = {
 
 type Metric = (rows: readonly Instance[]) => Figure;
 
+/** The mean of the figures that apply; a flag counts as 0 or 1. */
 const meanOf =
   (column: Column): Metric =>
   (rows) =>
-    mean(rows.map((row) => row[column] ?? null));
+    mean(rows.flatMap((row) => row[column] ?? []).map(Number));
 
 /** A task counts on a lane when any of its instances there does. */
 const tasksWith =
@@ -65,6 +65,13 @@ export type MetricName = keyof typeof METRICS;
 
 export function metric(name: MetricName, rows: readonly Instance[]): Figure {
   return METRICS[name](rows);
+}
+
+const LOWER_IS_BETTER = /^(over_edit_rate|mask_loss|\w+_regret)$/;
+
+/** A metric's figure, signed so that lower is better. */
+export function cost(name: MetricName, figure: number): number {
+  return LOWER_IS_BETTER.test(name) ? figure : -figure;
 }
 
 /** Every metric of the stages that made these rows. */

@@ -10,7 +10,6 @@ import {
   readTorch,
   type Shape,
   type StateDict,
-  type StoredTensor,
   scope,
   streamSafetensors,
   tensor,
@@ -45,7 +44,8 @@ const settingsSchema = z.object({
 /** From the official names. */
 function configFrom(settings: unknown): ModelConfig {
   const found = validated(settingsSchema, settings, "its settings");
-  const { n_embd: width, n_head: heads, n_kv_head: kvHeads, codebook_size: codebook } = found;
+  const { n_layer: layers, n_embd: width, n_head: heads, n_kv_head: kvHeads } = found;
+  const { n_ctx: context, codebook_size: codebook } = found;
   const valueEmbedEvery = found.value_embed_every_n_layers;
   if (width % (8 * heads) !== 0) {
     throw new InputError(`its head size, ${width} / ${heads}, is not a multiple of 8`);
@@ -57,15 +57,7 @@ function configFrom(settings: unknown): ModelConfig {
   if (valueEmbedEvery !== null && width < GATE_CHANNELS) {
     throw new InputError(`value embeddings need a width of ${GATE_CHANNELS}, not ${width}`);
   }
-  return {
-    layers: found.n_layer,
-    width,
-    heads,
-    kvHeads,
-    codebook,
-    context: found.n_ctx,
-    valueEmbedEvery,
-  };
+  return { layers, width, heads, kvHeads, codebook, context, valueEmbedEvery };
 }
 
 function settingsOf(config: ModelConfig): z.infer<typeof settingsSchema> {
@@ -124,11 +116,6 @@ export function loadCheckpoint(
   });
 }
 
-interface Opened {
-  config: ModelConfig;
-  stored: Map<string, StoredTensor>;
-}
-
 /** Writes a `.ckpt` with the weights of `tuned`, and all else as in the `.ckpt` that is its `base`. */
 export async function saveLightning(tuned: string, base: string, path: string): Promise<void> {
   using _ = scope();
@@ -145,6 +132,8 @@ export async function saveLightning(tuned: string, base: string, path: string): 
 
 /** By content, as names vary: a safetensors file has its JSON header after 8 bytes. */
 export const isSafetensors = async (file: Blob) => (await file.slice(8, 9).text()) === "{";
+
+type Opened = Awaited<ReturnType<typeof openOurs>>;
 
 function opening<Value>(source: CheckpointSource, use: (opened: Opened) => Promise<Value>) {
   const open = async (file: Blob) =>
@@ -184,7 +173,7 @@ function checkShapes(config: ModelConfig, found: Map<string, { shape: Shape }>):
   if (unknown) throw new InputError(`the weight ${unknown} is no part of the scene model`);
 }
 
-async function openLightning(file: Blob): Promise<Opened & { keys: unknown[] }> {
+async function openLightning(file: Blob) {
   const checkpoint = await readTorch(file);
   const settings = lightningSettings(checkpoint);
   const state = field(checkpoint, "state_dict");
@@ -203,7 +192,7 @@ async function openLightning(file: Blob): Promise<Opened & { keys: unknown[] }> 
   return { config, stored, keys: [...state.keys()] };
 }
 
-async function openOurs(file: Blob): Promise<Opened> {
+async function openOurs(file: Blob) {
   const { tensors, metadata } = await openSafetensors(file);
   const { model_config, format_version = FORMAT_VERSION } = metadata;
   if (!model_config) throw new InputError("its metadata has no model_config, the model's settings");
