@@ -2,18 +2,24 @@
  * Phase 3E: do ARC contexts that look alike to the signature need the same kind of rule?
  * The protocol as we run it is in specs/phase3e.md, and the manual in phase3e/README.md.
  */
-import { type ArcOptions, addArcOptions, splitCsv } from "./arc/mod.ts";
+import { type ArcOptions, addArcOptions, arcRerun, splitCsv } from "./arc/mod.ts";
 import { isPrimary, loadContexts } from "./phase3e/contexts.ts";
 import { gather, judgeAll } from "./phase3e/findings.ts";
-import { FINGERPRINT_FILE, fingerprintLines } from "./phase3e/geometry/fingerprint.ts";
+import { fingerprintLines } from "./phase3e/geometry/fingerprint.ts";
 import { inspect } from "./phase3e/inspect.ts";
 import { gridsTool } from "./phase3e/locality/grids.ts";
 import { locality } from "./phase3e/locality/study.ts";
-import { ORACLES, type OracleOptions, oracleOption, otherThan } from "./phase3e/oracle/mod.ts";
+import {
+  ORACLES,
+  type OracleOptions,
+  oracleChoice,
+  oracleOption,
+  otherThan,
+} from "./phase3e/oracle/mod.ts";
 import { evidenceOf } from "./phase3e/output/evidence.ts";
+import { FILES } from "./phase3e/output/files.ts";
 import { manifestFields, outcomeOf } from "./phase3e/output/outcome.ts";
-import { DIAGNOSTIC_FILE, diagnosticEvidence, rebuild, upgrade } from "./phase3e/output/rebuild.ts";
-import { RECEIPT_FILE } from "./phase3e/output/receipt.ts";
+import { diagnosticEvidence, rebuild, upgrade } from "./phase3e/output/rebuild.ts";
 import { SEARCH, SPECS, THRESHOLDS } from "./phase3e/settings.ts";
 import { findNeighbors, fingerprintAll, sketchContexts } from "./phase3e/stages.ts";
 import { main, type Study } from "./run/mod.ts";
@@ -51,7 +57,7 @@ const study: Study<ArcOptions & OracleOptions> = {
           : await findNeighbors(run, "neighbours-all", { ...SEARCH, universe: prints });
 
         const ids = prints.map(({ id }) => id);
-        const barrier = run.barrier(FINGERPRINT_FILE, fingerprintLines(prints), ids);
+        const barrier = run.barrier(FILES.fingerprints, fingerprintLines(prints), ids);
 
         // After it: what kind of rule each context needs, and what follows from both.
         const answered = open(barrier, contexts);
@@ -63,20 +69,21 @@ const study: Study<ArcOptions & OracleOptions> = {
         const evidence = { register, ...gather(oracle, prints, { primary, all }, sketched) };
         const findings = judgeAll(evidence);
         const { files, receipt, gates, report } = outcomeOf(findings, duplicates);
-        const { drawn, files: explained } = evidenceOf(findings, sketched.all, run.standing);
+        const { files: explained, ...drawn } = evidenceOf(findings, sketched.all);
+        const rerun = ["bun", "phases/phase3e.ts", oracleChoice(oracle)];
 
         return {
           files: {
             ...files,
             "split.csv": splitCsv(register),
-            [DIAGNOSTIC_FILE]: `${JSON.stringify(diagnosticEvidence(evidence))}\n`,
+            [FILES.diagnostics]: `${JSON.stringify(diagnosticEvidence(evidence))}\n`,
             ...explained,
           },
-          receiptFile: RECEIPT_FILE,
+          receiptFile: FILES.receipt,
           receipt: { ...receipt, duplicate_tasks: duplicates },
           gates,
           manifest: { ...manifest, ...manifestFields(barrier.sha256) },
-          report: { ...report, ...drawn },
+          report: { ...report, ...drawn, ...arcRerun(rerun, register, run.standing) },
           summary: [...notices],
         };
       },

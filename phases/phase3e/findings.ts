@@ -1,12 +1,16 @@
 /** Joins what the stages found, and judges it. */
-import { type RegisterEntry, sameGrid } from "../arc/mod.ts";
+import { nameOfRegister, type RegisterEntry, sameGrid } from "../arc/mod.ts";
 import { isPrimary } from "./contexts.ts";
 import type { Fingerprint } from "./geometry/fingerprint.ts";
 import type { Links } from "./geometry/neighbors.ts";
-import { type Judgement, judge } from "./judge/branches.ts";
-import { findCollisions } from "./judge/collisions.ts";
-import type { Evidence, Labelled, OracleEvidence } from "./judge/evidence.ts";
-import { type Gates, runGates } from "./judge/gates.ts";
+import { judge } from "./judge/branches.ts";
+import {
+  type Evidence,
+  findCollisions,
+  type Labelled,
+  type OracleEvidence,
+} from "./judge/evidence.ts";
+import { runGates } from "./judge/gates.ts";
 import { otherThan } from "./oracle/mod.ts";
 import type { Oracle } from "./oracle/oracle.ts";
 import type { Labelling } from "./stages.ts";
@@ -22,13 +26,6 @@ export interface AllEvidence {
   readonly control: OracleEvidence;
   /** The primary contexts under the oracle that was not chosen. */
   readonly other: OracleEvidence;
-}
-
-export interface Findings extends Pick<AllEvidence, "register"> {
-  readonly primary: Judgement;
-  readonly all: Judgement;
-  readonly control: Gates;
-  readonly other: Judgement;
 }
 
 type Answered = Labelled & Labelling;
@@ -61,13 +58,18 @@ export function gather(
   };
 }
 
-export function judgeAll({ register, primary, all, control, other }: AllEvidence): Findings {
+export type Findings = ReturnType<typeof judgeAll>;
+
+export function judgeAll({ register, primary, all, control, other }: AllEvidence) {
   const verdict = judge(primary);
+  const name = nameOfRegister(register);
   return {
     register,
     primary: verdict,
     all: all === primary ? verdict : judge(all),
     control: runGates(control),
     other: judge({ ...primary, wider: undefined, ...other }),
+    /** What the source study reports, if it ran this oracle on these tasks. */
+    published: name && primary.oracle.reported[name],
   };
 }

@@ -31,6 +31,9 @@ export const THRESHOLDS = {
   max_local_incompatibility_rate: 0.1,
 } as const;
 
+/** Two contexts look alike within this distance. */
+export const RADIUS = THRESHOLDS.epsilon_primary;
+
 /** The search for neighbours that the certificate needs. */
 export const SEARCH = {
   metric: "signature_palette",
@@ -38,11 +41,7 @@ export const SEARCH = {
   radius: THRESHOLDS.epsilon_loose,
 } as const;
 
-export const RADII = [
-  THRESHOLDS.epsilon_strict,
-  THRESHOLDS.epsilon_primary,
-  THRESHOLDS.epsilon_loose,
-];
+export const RADII = [THRESHOLDS.epsilon_strict, RADIUS, THRESHOLDS.epsilon_loose];
 
 /** The facet that would merely restate each prior. A user's own priors have none. */
 export const OWN_FACET: ReadonlyMap<string | null, FacetName> = new Map<Prior, FacetName>([

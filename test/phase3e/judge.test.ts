@@ -1,7 +1,7 @@
 /** Gates, incompatibility and branches, on planted sketches. */
 import { describe, expect, test } from "bun:test";
 import { BRANCHES, judge } from "../../phases/phase3e/judge/branches.ts";
-import { findCollisions } from "../../phases/phase3e/judge/collisions.ts";
+import { findCollisions } from "../../phases/phase3e/judge/evidence.ts";
 import { compareSketches } from "../../phases/phase3e/judge/incompatibility.ts";
 import { ORACLES } from "../../phases/phase3e/oracle/mod.ts";
 import { FACET_NAMES, vocabulary } from "../../phases/phase3e/oracle/sketch.ts";

@@ -6,7 +6,7 @@ import * as fc from "fast-check";
 import { demoTasks, makeGrid, transform } from "../../phases/arc/mod.ts";
 import { nearness } from "../../phases/phase3e/output/nearness.ts";
 import { rebuild } from "../../phases/phase3e/output/rebuild.ts";
-import { RECEIPT_FILE } from "../../phases/phase3e/output/receipt.ts";
+import { FILES } from "../../phases/phase3e/output/files.ts";
 import { fromCsv, sha256 } from "../../phases/run/mod.ts";
 import { anyGrid, SEEDED, testTasks } from "../arc/arbitraries.ts";
 import { folderOf, kaggleFiles, taskFiles } from "../arc/files.ts";
@@ -38,7 +38,7 @@ async function study(...args) {
   const { code, stdout, stderr } = await runScript("phases/phase3e.ts", [...args, "--out", out]);
   expect(code, stderr).toBe(0);
   const read = (file) => readFileSync(join(out, file), "utf8");
-  const receipt = readJson(out, RECEIPT_FILE);
+  const receipt = readJson(out, FILES.receipt);
   const { inputs, settings, barriers, standing, non_binding_reasons } = readJson(
     out,
     "manifest.json",
@@ -177,8 +177,8 @@ test("changing the test outputs changes the sketches, and no byte of the barrier
 test("verify catches a changed diagnostic, table or adjudication, though its hash is mended", async () => {
   const { out, read } = await study();
   const edits = [
-    [RECEIPT_FILE, /("u_all_diagnostic".*?"min_cross_task_distance": )0/s, "$11"],
-    [RECEIPT_FILE, /("random_output_control".*?"syntactic_leaks": )0/s, "$11"],
+    [FILES.receipt, /("u_all_diagnostic".*?"min_cross_task_distance": )0/s, "$11"],
+    [FILES.receipt, /("random_output_control".*?"syntactic_leaks": )0/s, "$11"],
     ["branch_adjudication.md", /\*\*\w+/, "**phase3e_v2_fiber_locality_positive"],
     ["pairwise_top_neighbors_v2.csv", ",false,1\n", ",true,1\n"],
     ["report-data/figures.csv", "tasks,6", "tasks,7"],

@@ -1,9 +1,3 @@
-/**
- * The distance between two contexts.
- *
- * Grid distances are rounded to whole ticks of 1e-12. Sums of ticks are exact in float64, so no
- * order of pairs and no choice among equally cheap matchings can change a bit of the result.
- */
 import { finite } from "../../run/mod.ts";
 import { THRESHOLDS } from "../settings.ts";
 import type { Layout, PairOf } from "./fingerprint.ts";

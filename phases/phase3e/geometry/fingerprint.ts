@@ -36,8 +36,6 @@ export function fingerprint(context: Context): Fingerprint {
   return { ...context, query, conditioning, identity };
 }
 
-export const FINGERPRINT_FILE = "context_fingerprints_no_targets.jsonl";
-
 export function fingerprintLines(fingerprints: readonly Fingerprint[]): string {
   return toJsonLines(
     fingerprints.map(({ id, lane, taskId, index, query, conditioning, identity }) => ({

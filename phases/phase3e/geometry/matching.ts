@@ -1,8 +1,3 @@
-/**
- * The cheapest one-to-one matching, by the Hungarian method: rows join one at a time, each along
- * a shortest augmenting path. Prices on rows and columns keep every reduced cost non-negative.
- */
-
 type Costs = readonly (readonly number[])[];
 
 const FREE = -1;

@@ -1,16 +1,14 @@
 /** The seven branches, in their order of precedence. */
-import { type Gate, jointStatus } from "../../run/mod.ts";
-import { THRESHOLDS } from "../settings.ts";
 import { type Certificate, certify } from "./certificate.ts";
 import type { Evidence } from "./evidence.ts";
+import { figuresOf } from "./figures.ts";
 import { type Gates, runGates } from "./gates.ts";
 
 /** What a branch can rest on: one of the three gates, or a part of the certificate. */
-export type Ground = keyof Gates | "collisions" | "conflicts" | "density" | "agreement";
+export type Ground = keyof Gates | keyof Certificate["conditions"];
 
 export interface Branch {
   readonly name: string;
-  holds(gates: Gates, certificate: Certificate): boolean;
   readonly restsOn: Ground;
   /** To "Do ARC puzzles that look alike need the same kind of rule?", in common words. */
   readonly answer: string;
@@ -19,12 +17,9 @@ export interface Branch {
   readonly wording?: string;
 }
 
-const fails = (gates: readonly Gate[]) => jointStatus(gates) === "fail";
-
 export const BRANCHES: readonly Branch[] = [
   {
     name: "phase3e_oracle_v2_solver_leakage",
-    holds: (gates) => fails(gates.anti_solver_leakage),
     restsOn: "anti_solver_leakage",
     answer: "Undecided: the labels that describe the rules are too specific to be used.",
     meaning:
@@ -35,7 +30,6 @@ export const BRANCHES: readonly Branch[] = [
   },
   {
     name: "phase3e_oracle_v2_prior_laundering",
-    holds: (gates) => fails(gates.anti_prior_laundering),
     restsOn: "anti_prior_laundering",
     answer: "Undecided: the labels that describe the rules only repeat each puzzle's category.",
     meaning:
@@ -46,7 +40,6 @@ export const BRANCHES: readonly Branch[] = [
   },
   {
     name: "phase3e_oracle_v2_vacuous",
-    holds: (gates) => fails(gates.anti_vacuity),
     restsOn: "anti_vacuity",
     answer: "Undecided: the labels that describe the rules say too little to be used.",
     meaning: "Too many sketches are nearly empty, so they may not judge the signature.",
@@ -56,7 +49,6 @@ export const BRANCHES: readonly Branch[] = [
   },
   {
     name: "phase3e_v2_exact_fiber_collision",
-    holds: (_, { collisions }) => collisions.length > 0,
     restsOn: "collisions",
     answer: "Looks are not always enough: some cases look exactly alike, yet their answers differ.",
     meaning:
@@ -65,7 +57,6 @@ export const BRANCHES: readonly Branch[] = [
   },
   {
     name: "phase3e_v2_near_fiber_incompatibility",
-    holds: (_, { incompatiblePairs }) => incompatiblePairs.length > 0,
     restsOn: "conflicts",
     answer: "Not always: some puzzles look nearly alike, yet need different kinds of rule.",
     meaning:
@@ -74,9 +65,6 @@ export const BRANCHES: readonly Branch[] = [
   },
   {
     name: "phase3e_v2_fiber_locality_positive",
-    holds: (_, { fidelityPassFraction, localIncompatibilityRate }) =>
-      (fidelityPassFraction ?? 0) >= THRESHOLDS.min_fidelity_pass_fraction &&
-      (localIncompatibilityRate ?? 1) <= THRESHOLDS.max_local_incompatibility_rate,
     restsOn: "agreement",
     answer: "Yes, among these puzzles.",
     meaning:
@@ -89,8 +77,6 @@ export const BRANCHES: readonly Branch[] = [
   },
   {
     name: "phase3e_v2_deferred_sparse_fibers",
-    holds: (_, { fidelityPassFraction }) =>
-      (fidelityPassFraction ?? 0) < THRESHOLDS.min_fidelity_pass_fraction,
     restsOn: "density",
     answer: "Undecided: too few of these puzzles look alike for the study to tell.",
     meaning:
@@ -103,18 +89,26 @@ export const BRANCHES: readonly Branch[] = [
   },
 ];
 
-export interface Judgement {
-  readonly evidence: Evidence;
-  readonly gates: Gates;
-  readonly certificate: Certificate;
-  readonly branch: Branch;
-}
+export type Judgement = ReturnType<typeof judge>;
 
-export function judge(evidence: Evidence): Judgement {
+export function judge(evidence: Evidence) {
   const gates = runGates(evidence);
   const certificate = certify(evidence);
-  const branch = BRANCHES.find(({ holds }) => holds(gates, certificate));
-  // An incompatible neighbour is an incompatible near pair, so consistent tables always get here.
+  const { conditions } = certificate;
+  const grounds = { ...gates, ...conditions };
+  const failed = (ground: Ground) =>
+    [grounds[ground]].flat().filter(({ status }) => status === "fail");
+
+  // A yes needs close neighbours that agree. Every other branch holds where its ground fails.
+  const agree = conditions.density.status === "pass" && conditions.agreement.status === "pass";
+  const holding = BRANCHES.filter(({ restsOn }) =>
+    restsOn === "agreement" ? agree : failed(restsOn).length > 0,
+  );
+  const [branch] = holding;
+  // An incompatible neighbour is an incompatible near pair, so consistent tables always have one.
   if (!branch) throw new Error("no branch holds: the neighbours and the near pairs disagree");
-  return { evidence, gates, certificate, branch };
+  const deciding =
+    branch.restsOn === "agreement" ? Object.values(conditions) : failed(branch.restsOn);
+  const figures = figuresOf(evidence, gates, certificate);
+  return { ...evidence, gates, certificate, holding, branch, deciding, figures };
 }

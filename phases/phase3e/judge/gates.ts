@@ -21,10 +21,6 @@ export function byPrior(contexts: readonly Labelled[]): [string, Labelled[]][] {
     .sort(([a], [b]) => compareText(a, b));
 }
 
-export function countSketches(contexts: readonly Labelled[]): number {
-  return groupBySketch(contexts).length;
-}
-
 /** How many facets count besides the prior's own; null if it has no own facet. */
 export function extraFacets(oracle: Oracle, { sketch, prior }: Labelled): Figure {
   const own = OWN_FACET.get(prior);
@@ -37,102 +33,92 @@ export function launders(oracle: Oracle, context: Labelled): boolean | null {
   return extra === null || isVacuous(context) ? null : extra < THRESHOLDS.min_extra_facets;
 }
 
-const NO_PRIORS = "the tasks have no categories";
-
-function antiVacuity({ contexts }: OracleEvidence): Gate[] {
-  const group = "Do the sketches say enough? (anti-vacuity)";
-  const priors = byPrior(contexts).map(([, members]) => members);
-  const lanes = priors.flatMap((members) => [...Map.groupBy(members, ({ lane }) => lane).values()]);
-  const unless = priors.length === 0 && NO_PRIORS;
-  return [
-    gate({
-      name: "sketch_v2_vacuous_fraction",
-      group,
-      subject: `The share of sketches that say too little (under ${THRESHOLDS.min_informative_facets} of 9 facets labelled)`,
-      figure: share(contexts, isVacuous),
-      threshold: { at_most: THRESHOLDS.max_vacuous_fraction },
-    }),
-    gate({
-      name: "worst_prior_vacuous_fraction",
-      group,
-      subject: "That share in the worst category of tasks",
-      figure: unless ? null : Math.max(...priors.map((members) => share(members, isVacuous) ?? 0)),
-      threshold: { at_most: THRESHOLDS.max_vacuous_fraction_per_prior },
-      unless,
-    }),
-    gate({
-      name: "wholly_vacuous_prior_lanes",
-      group,
-      subject:
-        "The number of groups (a category's held-out examples, or its test inputs) whose sketches all say too little",
-      figure: unless ? null : lanes.filter((lane) => lane.every(isVacuous)).length,
-      threshold: { at_most: 0 },
-      unless,
-    }),
-  ];
+/** The contexts that have the name of one of their priors for a label. */
+export function namingAPrior(contexts: readonly Labelled[]): Labelled[] {
+  const priors = new Set(contexts.map(({ prior }) => prior));
+  return contexts.filter(({ sketch }) =>
+    FACET_NAMES.some((facet) => informative(sketch, facet).some((label) => priors.has(label))),
+  );
 }
 
-function antiLaundering({ oracle, contexts }: OracleEvidence): Gate[] {
-  const group = "Do they say more than the task's category does? (anti-prior-laundering)";
-  const priors = new Set(byPrior(contexts).map(([prior]) => prior));
-  const namesAPrior = ({ sketch }: Labelled) =>
-    FACET_NAMES.some((facet) => informative(sketch, facet).some((label) => priors.has(label)));
-  const judged = contexts.map((one) => launders(oracle, one)).filter((found) => found !== null);
-  const unless = priors.size === 0 && NO_PRIORS;
-  return [
-    gate({
-      name: "prior_laundering_violation_fraction",
-      group,
-      subject: `The share of sketches with under ${THRESHOLDS.min_extra_facets} facets beyond their category's own`,
-      figure: share(judged, Boolean),
-      threshold: { at_most: THRESHOLDS.max_laundering_fraction },
-      unless,
-    }),
-    gate({
-      name: "sketches_naming_a_prior",
-      group,
-      subject: "The number of sketches that name a category",
-      figure: unless ? null : contexts.filter(namesAPrior).length,
-      threshold: { at_most: 0 },
-      unless,
-    }),
-  ];
+/** A figure that may not exceed `limit`, which is 0 unless it is given. */
+interface Check {
+  readonly subject: string;
+  readonly figure: Figure;
+  readonly limit?: number;
+  readonly unless?: string | false;
 }
 
-function antiLeakage({ oracle, contexts, wider = contexts, lookups }: OracleEvidence): Gate[] {
-  const group = "Are they too coarse to give the answer away? (anti-solver-leakage)";
-  return [
-    gate({
-      name: "unique_core_sketch_fraction",
-      group,
-      subject: "The number of distinct sketches per context",
-      figure: fraction(countSketches(contexts), contexts.length),
-      threshold: { at_most: THRESHOLDS.max_unique_core_sketch_fraction },
-    }),
-    gate({
-      name: "core_sketch_exact_lookup_fraction",
-      group,
-      subject: "The share of answers found by looking up the sketch",
-      figure: share(lookups, (lookup) => lookup.solved),
-      threshold: { at_most: THRESHOLDS.max_exact_lookup_fraction },
-    }),
-    gate({
-      name: "syntactic_leaks",
-      group,
-      subject: "The number of sketches with text that could spell out an answer",
-      figure: { primary: contexts, all: wider }[oracle.leakUniverse].filter(oracle.leaks).length,
-      threshold: { at_most: 0 },
-    }),
-  ];
+export function gatesOf(group: string, checks: Record<string, Check>): Gate[] {
+  return Object.entries(checks).map(([name, { subject, figure, limit = 0, unless }]) => {
+    const threshold = { at_most: limit };
+    return gate({ name, group, subject, figure: unless ? null : figure, threshold, unless });
+  });
 }
 
-/** Each of the protocol's gates holds several figures to their thresholds, and fails if any does. */
 export type Gates = ReturnType<typeof runGates>;
 
-export function runGates(evidence: OracleEvidence) {
+/** Each of the protocol's gates holds several figures to their limits, and fails if any does. */
+export function runGates({ oracle, contexts, wider = contexts, lookups }: OracleEvidence) {
+  const priors = byPrior(contexts).map(([, members]) => members);
+  const lanes = priors.flatMap((members) => [...Map.groupBy(members, ({ lane }) => lane).values()]);
+  const judged = contexts.map((one) => launders(oracle, one)).filter((found) => found !== null);
+  const unless = priors.length === 0 && "the tasks have no categories";
   return {
-    anti_vacuity: antiVacuity(evidence),
-    anti_prior_laundering: antiLaundering(evidence),
-    anti_solver_leakage: antiLeakage(evidence),
+    anti_vacuity: gatesOf("Do the sketches say enough? (anti-vacuity)", {
+      sketch_v2_vacuous_fraction: {
+        subject: `The share of sketches that say too little (under ${THRESHOLDS.min_informative_facets} of 9 facets labelled)`,
+        figure: share(contexts, isVacuous),
+        limit: THRESHOLDS.max_vacuous_fraction,
+      },
+      worst_prior_vacuous_fraction: {
+        subject: "That share in the worst category of tasks",
+        figure: Math.max(...priors.map((members) => share(members, isVacuous) ?? 0)),
+        limit: THRESHOLDS.max_vacuous_fraction_per_prior,
+        unless,
+      },
+      wholly_vacuous_prior_lanes: {
+        subject:
+          "The number of groups (a category's held-out examples, or its test inputs) whose sketches all say too little",
+        figure: lanes.filter((lane) => lane.every(isVacuous)).length,
+        unless,
+      },
+    }),
+    anti_prior_laundering: gatesOf(
+      "Do they say more than the task's category does? (anti-prior-laundering)",
+      {
+        prior_laundering_violation_fraction: {
+          subject: `The share of sketches with under ${THRESHOLDS.min_extra_facets} facets beyond their category's own`,
+          figure: share(judged, Boolean),
+          limit: THRESHOLDS.max_laundering_fraction,
+          unless,
+        },
+        sketches_naming_a_prior: {
+          subject: "The number of sketches that name a category",
+          figure: namingAPrior(contexts).length,
+          unless,
+        },
+      },
+    ),
+    anti_solver_leakage: gatesOf(
+      "Are they too coarse to give the answer away? (anti-solver-leakage)",
+      {
+        unique_core_sketch_fraction: {
+          subject: "The number of distinct sketches per context",
+          figure: fraction(groupBySketch(contexts).length, contexts.length),
+          limit: THRESHOLDS.max_unique_core_sketch_fraction,
+        },
+        core_sketch_exact_lookup_fraction: {
+          subject: "The share of answers found by looking up the sketch",
+          figure: share(lookups, (lookup) => lookup.solved),
+          limit: THRESHOLDS.max_exact_lookup_fraction,
+        },
+        syntactic_leaks: {
+          subject: "The number of sketches with text that could spell out an answer",
+          figure: { primary: contexts, all: wider }[oracle.leakUniverse].filter(oracle.leaks)
+            .length,
+        },
+      },
+    ),
   };
 }

@@ -1,6 +1,6 @@
 /** Whether two contexts that lie close together need different kinds of rule. */
 import { FACET_NAMES, type FacetName, informative, type Sketch } from "../oracle/sketch.ts";
-import { THRESHOLDS } from "../settings.ts";
+import { RADIUS, THRESHOLDS } from "../settings.ts";
 import type { Labelled } from "./evidence.ts";
 import { isVacuous } from "./gates.ts";
 
@@ -46,7 +46,7 @@ export function compareSketches(a: Labelled, b: Labelled, distance: number) {
     (name) => HARD_PAIRS[name](a.sketch, b.sketch) || HARD_PAIRS[name](b.sketch, a.sketch),
   );
   const incompatible =
-    distance <= THRESHOLDS.epsilon_primary &&
+    distance <= RADIUS &&
     !isVacuous(a) &&
     !isVacuous(b) &&
     (apart.length >= THRESHOLDS.min_disjoint_facets || hardPairs.length > 0);

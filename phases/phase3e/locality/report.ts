@@ -16,9 +16,9 @@ import {
   terms,
   yourCopy,
 } from "../../run/mod.ts";
+import { oracleChoice } from "../oracle/mod.ts";
 import type { Oracle } from "../oracle/oracle.ts";
 import { drawContexts, endsOf, type SketchedContext, sketchTable } from "../output/drawings.ts";
-import { oracleChoice } from "../output/evidence.ts";
 import {
   besideMetadata,
   isUsers,

@@ -18,7 +18,7 @@ import {
 } from "../../run/mod.ts";
 import { isPrimary, loadContexts } from "../contexts.ts";
 import { ORACLES, type OracleOptions, oracleOption } from "../oracle/mod.ts";
-import { jsonLines } from "../output/rebuild.ts";
+import { jsonLines } from "../output/files.ts";
 import { SPECS } from "../settings.ts";
 import { sketchContexts } from "../stages.ts";
 import { NEIGHBOR_FILE, neighborRows, outcomeOf, RECEIPT_FILE, SKETCH_FILE } from "./findings.ts";

@@ -20,3 +20,6 @@ export function otherThan(oracle: Oracle): Oracle {
 export interface OracleOptions {
   oracle: Oracle["name"];
 }
+
+/** The option that chooses an oracle in a command, unless it is the default. */
+export const oracleChoice = (oracle: Oracle) => ({ oracle: oracle !== published && oracle.name });

@@ -12,25 +12,35 @@ import {
 } from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import { BRANCHES, type Judgement } from "../judge/branches.ts";
+import { gateFigures } from "../judge/figures.ts";
 import { isVacuous } from "../judge/gates.ts";
-import { RADII, THRESHOLDS } from "../settings.ts";
+import { RADII, RADIUS, THRESHOLDS } from "../settings.ts";
 import { spaced } from "./drawings.ts";
-import { FIGURE_FILE, publishedFigures } from "./figure-table.ts";
-import { COVERAGE_FILE, coverage, LAUNDERING_FILE, labelUse } from "./oracle-tables.ts";
-import { FIGURE_WORDS } from "./plots.ts";
-import { gateFigures, geometryFigures, oracleFigures } from "./receipt.ts";
+import { FILES } from "./files.ts";
+import { coverage, labelUse } from "./tables.ts";
 
-function geometryColumn(judgement: Judgement): Record<string, string> {
-  const found = geometryFigures(judgement);
+/** Each gate's figure in common words. Of several that fail, the first here is plotted. */
+export const FIGURE_WORDS = {
+  core_sketch_exact_lookup_fraction: "Share of answers found from the sketch alone",
+  unique_core_sketch_fraction: "Different sketches per context",
+  syntactic_leaks: "Sketches with text that could spell out an answer",
+  prior_laundering_violation_fraction: "Share of sketches that only repeat the category",
+  sketches_naming_a_prior: "Sketches that name a category",
+  sketch_v2_vacuous_fraction: "Share of sketches that are nearly empty",
+  worst_prior_vacuous_fraction: "Share of sketches that are nearly empty, in the worst category",
+  wholly_vacuous_prior_lanes: "Groups of contexts whose sketches are all nearly empty",
+};
+
+function geometryColumn({ contexts, figures: found }: Judgement): Record<string, string> {
   return {
-    contexts: `${judgement.evidence.contexts.length}`,
+    contexts: `${contexts.length}`,
     "least distance between tasks": formatFigure(found.min_cross_task_distance, 6),
     [`near pairs within ${RADII.join(", ")}`]: Object.values(found.near_pairs).join(", "),
     "near pairs with conflicting sketches": `${found.near_fiber_incompatibilities}`,
     "collisions: same signatures, different answers": `${found.exact_collisions}`,
     "collisions between two tasks": `${found.cross_task_exact_collisions}`,
     "collisions whose answers differ in signature": `${found.representation_collisions}`,
-    [`share with neighbours within ${THRESHOLDS.epsilon_primary} (${THRESHOLDS.min_fidelity_pass_fraction} needed)`]:
+    [`share with neighbours within ${RADIUS} (${THRESHOLDS.min_fidelity_pass_fraction} needed)`]:
       formatFigure(found.fidelity_pass_fraction),
   };
 }
@@ -47,30 +57,26 @@ function geometrySection({ primary, all }: Findings): Content {
     table(
       ["Distances", "Test tasks", "With validation tasks"].slice(0, 1 + columns.length),
       Object.keys(columns[0]).map((name) => [name, ...columns.map((column) => column[name])]),
-      FIGURE_FILE,
+      FILES.figures,
     ),
   );
 }
 
 /** The gates' figures beside the control's, and the source's if it ran this very study. */
-function comparison(findings: Findings): Content {
-  const reported = publishedFigures(findings);
-  const [ours, noise] = [findings.primary.gates, findings.control].map(gateFigures);
+function comparison({ primary, control, published }: Findings): Content {
+  const [ours, noise] = [primary.gates, control].map(gateFigures);
   const rows = Object.entries(FIGURE_WORDS).map(([field, words]) => [
     words,
     ...[ours[field], noise[field]].map((x) => formatFigure(x ?? null, Number.isInteger(x) ? 0 : 3)),
-    ...(reported ? [`${reported[field] ?? ""}`] : []),
+    ...(published ? [`${published[field] ?? ""}`] : []),
   ]);
-  const header = ["Figure", "This run", "Noise for answers", ...(reported ? ["Published"] : [])];
-  return table(header, rows, FIGURE_FILE);
+  const header = ["Figure", "This run", "Noise for answers", ...(published ? ["Published"] : [])];
+  return table(header, rows, FILES.figures);
 }
 
 /** What lies behind the gates' figures on these tasks. */
-function caveats(primary: Judgement): Content {
-  const found = oracleFigures(primary);
-  const thin = [
-    ...new Set(primary.evidence.contexts.filter(isVacuous).map(({ taskId }) => taskId)),
-  ];
+function caveats({ contexts, figures: found }: Judgement): Content {
+  const thin = [...new Set(contexts.filter(isVacuous).map(({ taskId }) => taskId))];
   const more = thin.length > 6 ? ` and ${thin.length - 6} more` : "";
   return bullets([
     thin.length > 0 &&
@@ -86,7 +92,17 @@ function caveats(primary: Judgement): Content {
 
 function oracleSection(findings: Findings): Content {
   const { primary, other } = findings;
-  const { contexts } = primary.evidence;
+  const byCategory = coverage("u_primary", primary.contexts).map((row) => [
+    row.prior,
+    row.contexts,
+    row.vacuous_fraction,
+    row.mean_informative_facets,
+  ]);
+  const byLabel = labelUse(primary.contexts).map(({ facet, label, users }) => [
+    spaced(facet),
+    spaced(label),
+    users.length,
+  ]);
   return section(
     "What the sketches and their gates are worth",
     paragraph(
@@ -99,7 +115,7 @@ function oracleSection(findings: Findings): Content {
       "The protocol leaves the oracle's tests open, so there are two. The source study is the one ",
       "whose protocol this reruns.",
     ),
-    [primary, other].map(({ evidence: { oracle }, branch }, i) => [
+    [primary, other].map(({ oracle, branch }, i) => [
       subheading(`The ${oracle.name} oracle`, i === 0 && " (this run)"),
       paragraph(html`Its verdict is <code>${branch.name}</code>. `, branch.meaning),
       paragraph(`Its labels come from ${oracle.description}. ${oracle.weaknesses}`),
@@ -108,34 +124,21 @@ function oracleSection(findings: Findings): Content {
       "How much the sketches say, by category",
       table(
         ["Category", "Contexts", "Share that say too little", "Mean facets with a label"],
-        coverage("u_primary", contexts).map((row) => [
-          row.prior,
-          row.contexts,
-          row.vacuous_fraction,
-          row.mean_informative_facets,
-        ]),
-        COVERAGE_FILE,
+        byCategory,
+        FILES.coverage,
       ),
     ),
     details(
       "How often each label was given",
-      table(
-        ["Facet", "Label", "Contexts"],
-        labelUse(contexts).map(({ facet, label, users }) => [
-          spaced(facet),
-          spaced(label),
-          users.length,
-        ]),
-        LAUNDERING_FILE,
-      ),
+      table(["Facet", "Label", "Contexts"], byLabel, FILES.laundering),
     ),
   );
 }
 
-function branchSection({ branch, gates, certificate }: Judgement): Content {
+function branchSection({ branch, holding }: Judgement): Content {
   const rows = BRANCHES.map((one) => [
     one.name,
-    one === branch ? "yes: the verdict" : one.holds(gates, certificate) ? "yes" : "no",
+    one === branch ? "yes: the verdict" : holding.includes(one) ? "yes" : "no",
   ]);
   return section(
     "The possible verdicts",

@@ -9,14 +9,11 @@ import {
   paragraph,
   sideBySide,
   table,
-  toCsv,
   total,
 } from "../../run/mod.ts";
 import { distanceTerms } from "../geometry/terms.ts";
-import { REPORT_DATA } from "./figure-table.ts";
+import { csv, FILES } from "./files.ts";
 
-const TERM_FILE = `${REPORT_DATA}/distance_terms.csv`;
-const PATTERN_FILE = `${REPORT_DATA}/shared_patterns.csv`;
 const PATTERNS = 3;
 const PARTS = ["from_signature", "from_metadata", "from_left_over", "adds"] as const;
 type Parts = Record<(typeof PARTS)[number], number>;
@@ -60,22 +57,18 @@ export function nearness(a: Context, b: Context) {
 
 /** The figures behind each pair that is explained. */
 export function nearnessTables(pairs: readonly Nearness[]): Record<string, string> {
-  const ids = ["context_id", "other_context_id"] as const;
+  const terms = pairs.flatMap(({ ids, terms, whole }) =>
+    [...terms, whole].map((row) => ({ ...ids, ...row })),
+  );
   // Slashes between the rows, or a spreadsheet would read a number and drop its zeros.
   const inRows = (pattern: string) => pattern.replace(/(...)(...)(...)/, "$1/$2/$3");
+  const patterns = pairs.flatMap(({ ids, patterns }) =>
+    patterns.map((row) => ({ ...ids, ...row, pattern: inRows(row.pattern) })),
+  );
+  const ids = ["context_id", "other_context_id"];
   return {
-    [TERM_FILE]: toCsv(
-      [...ids, "name", "signature", "metadata", "weight", ...PARTS],
-      pairs.flatMap(({ ids, terms, whole }) =>
-        [...terms, whole].map((row) => ({ ...ids, ...row })),
-      ),
-    ),
-    [PATTERN_FILE]: toCsv(
-      [...ids, "pattern", "share", "other_share"],
-      pairs.flatMap(({ ids, patterns }) =>
-        patterns.map((row) => ({ ...ids, ...row, pattern: inRows(row.pattern) })),
-      ),
-    ),
+    [FILES.terms]: csv(terms, [...ids, "name", "signature", "metadata", "weight", ...PARTS]),
+    [FILES.patterns]: csv(patterns, [...ids, "pattern", "share", "other_share"]),
   };
 }
 
@@ -100,7 +93,7 @@ export function explainNearness({ terms, whole, patterns }: Nearness): Content {
           "its share of the coloured cells in the first and in the second.",
     ),
     sideBySide(drawn),
-    heldIn([TERM_FILE, ...(patterns.length > 0 ? [PATTERN_FILE] : [])]),
+    heldIn([FILES.terms, ...(patterns.length > 0 ? [FILES.patterns] : [])]),
     details(
       "The distance, grid by grid",
       paragraph("Each row adds the mean of its two distances, times its weight."),

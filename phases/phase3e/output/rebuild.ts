@@ -1,22 +1,17 @@
 /** Reads the evidence back from a result's files and judges it again, for `verify`. */
-import { rebuildArc } from "../../arc/mod.ts";
+import { type RegisterEntry, rebuildArc } from "../../arc/mod.ts";
 import { fromCsv, type Rebuilt, type RecordedCommand, type StoredResult } from "../../run/mod.ts";
 import { isPrimary } from "../contexts.ts";
 import { type AllEvidence, judgeAll } from "../findings.ts";
-import { FINGERPRINT_FILE } from "../geometry/fingerprint.ts";
 import type { Link } from "../geometry/neighbors.ts";
 import { judge } from "../judge/branches.ts";
 import type { Evidence, Labelled, OracleEvidence } from "../judge/evidence.ts";
+import { gateFields, gateFigures } from "../judge/figures.ts";
 import { runGates } from "../judge/gates.ts";
 import { ORACLES, otherThan } from "../oracle/mod.ts";
 import type { Oracle } from "../oracle/oracle.ts";
-import { COLLISION_FILE, NEAR_PAIR_FILE, NEIGHBOR_FILE } from "./fiber-tables.ts";
-import { LEAKAGE_FILE, SKETCH_FILE } from "./oracle-tables.ts";
+import { FILES, jsonLines } from "./files.ts";
 import { manifestFields, outcomeOf, verdictOutcome } from "./outcome.ts";
-import { gateFields, gateFigures, RECEIPT_FILE } from "./receipt.ts";
-import { ADJUDICATION_FILE } from "./report.ts";
-
-export const DIAGNOSTIC_FILE = "diagnostic_evidence.json";
 
 /** The evidence that no table holds. */
 export function diagnosticEvidence({ primary, all, control, other }: AllEvidence) {
@@ -49,33 +44,22 @@ function withLookups(oracle: Oracle, contexts: readonly Labelled[], solved: read
   return { oracle, contexts, lookups: oracle.lookUp(contexts, ({ id }) => ids.has(id)) };
 }
 
-export function jsonLines(text: string) {
-  return text
-    .split("\n")
-    .filter(Boolean)
-    .map((line) => JSON.parse(line));
-}
+type Stored = Labelled & { readonly identity: string };
 
 /** The contexts of `U_all` are the barrier's, so a sketch that was added or dropped shows. */
-function readContexts({ read }: StoredResult, register: AllEvidence["register"]) {
+function readContexts({ read }: StoredResult, register: readonly RegisterEntry[]): Stored[] {
   const tasks = new Map(register.map((entry) => [entry.taskId, entry]));
-  const said = new Map(jsonLines(read(SKETCH_FILE)).map((row) => [row.context_id, row]));
-  return jsonLines(read(FINGERPRINT_FILE)).map(
-    ({ context_id: id, lane, task_id, context_identity }) => {
-      const task = tasks.get(task_id);
-      if (!task || !said.has(id))
-        throw new Error(`${id} is not in both split.csv and ${SKETCH_FILE}`);
-      const { sketch, diagnostics } = said.get(id);
-      return { ...task, id, lane, sketch, diagnostics, identity: context_identity };
-    },
-  );
+  const said = new Map(jsonLines(read(FILES.sketches)).map((row) => [row.context_id, row]));
+  return jsonLines(read(FILES.fingerprints)).map(({ context_id: id, ...row }) => {
+    const task = tasks.get(row.task_id);
+    if (!task || !said.has(id))
+      throw new Error(`${id} is not in both split.csv and ${FILES.sketches}`);
+    const { sketch, diagnostics } = said.get(id);
+    return { ...task, id, lane: row.lane, sketch, diagnostics, identity: row.context_identity };
+  });
 }
 
-function readPrimary(
-  { read }: StoredResult,
-  oracle: Oracle,
-  all: ReturnType<typeof readContexts>,
-): Evidence {
+function readPrimary({ read }: StoredResult, oracle: Oracle, all: Stored[]): Evidence {
   const rows = (file: string) => fromCsv(read(file));
   const links = (file: string): Link[] =>
     rows(file).map((row) => ({
@@ -84,22 +68,21 @@ function readPrimary(
       distance: Number(row.distance),
     }));
   const identities = new Map(all.map(({ id, identity }) => [id, identity]));
-  const collisions = rows(COLLISION_FILE).map(
-    ({ context_id: from, other_context_id: to, ...row }) => {
-      if (!identities.has(from) || identities.get(from) !== identities.get(to)) {
-        throw new Error(`${from} and ${to} do not collide: their fingerprints differ`);
-      }
-      return { from, to, inRepresentation: row.representation_collision === "true" };
-    },
-  );
-  const solved = rows(LEAKAGE_FILE)
+  const collisions = rows(FILES.collisions).map((row) => {
+    const [from, to] = [row.context_id, row.other_context_id];
+    if (!identities.has(from) || identities.get(from) !== identities.get(to)) {
+      throw new Error(`${from} and ${to} do not collide: their fingerprints differ`);
+    }
+    return { from, to, inRepresentation: row.representation_collision === "true" };
+  });
+  const solved = rows(FILES.leakage)
     .filter((row) => row.lookup_exact === "true")
     .map((row) => row.context_id);
   return {
     ...withLookups(oracle, all.filter(isPrimary), solved),
     wider: all,
-    neighbors: links(NEIGHBOR_FILE),
-    nearPairs: links(NEAR_PAIR_FILE),
+    neighbors: links(FILES.neighbors),
+    nearPairs: links(FILES.nearPairs),
     collisions,
   };
 }
@@ -107,8 +90,8 @@ function readPrimary(
 /** Older results have no diagnostic evidence, and their adjudication is in other words. */
 function withoutDiagnostics({ read }: StoredResult, primary: Evidence, all: readonly Labelled[]) {
   const outcome = verdictOutcome(judge(primary), all);
-  if (!read(ADJUDICATION_FILE).includes(`\n**${outcome.receipt.branch}**\n`)) {
-    throw new Error(`${ADJUDICATION_FILE} does not give the verdict ${outcome.receipt.branch}`);
+  if (!read(FILES.adjudication).includes(`\n**${outcome.receipt.branch}**\n`)) {
+    throw new Error(`${FILES.adjudication} does not give the verdict ${outcome.receipt.branch}`);
   }
   const { anti_solver_leakage, ...gates } = runGates({ ...primary, contexts: all });
   const { core_sketch_exact_lookup_fraction, ...leakage } = gateFigures({ anti_solver_leakage });
@@ -119,22 +102,20 @@ function withoutDiagnostics({ read }: StoredResult, primary: Evidence, all: read
 export function rebuild(result: StoredResult): Rebuilt {
   const { register, manifest, reasons } = rebuildArc(result);
   const standing = {
-    manifest: { ...manifest, ...manifestFields(result.barrier(FINGERPRINT_FILE)) },
+    manifest: { ...manifest, ...manifestFields(result.barrier(FILES.fingerprints)) },
     reasons,
   };
   const oracle = ORACLES[result.settings.oracle as Oracle["name"]];
   const all = readContexts(result, register);
   const primary = readPrimary(result, oracle, all);
-  if (!result.has(DIAGNOSTIC_FILE))
+  if (!result.has(FILES.diagnostics))
     return { ...standing, ...withoutDiagnostics(result, primary, all) };
 
-  const stored: ReturnType<typeof diagnosticEvidence> = JSON.parse(result.read(DIAGNOSTIC_FILE));
-  const relabelled = (by: Oracle, { sketches, solved }: typeof stored.control) =>
-    withLookups(
-      by,
-      primary.contexts.map((one, i) => ({ ...one, sketch: sketches[i] })),
-      solved,
-    );
+  const stored: ReturnType<typeof diagnosticEvidence> = JSON.parse(result.read(FILES.diagnostics));
+  const relabelled = (by: Oracle, { sketches, solved }: typeof stored.control) => {
+    const contexts = primary.contexts.map((one, i) => ({ ...one, sketch: sketches[i] }));
+    return withLookups(by, contexts, solved);
+  };
   const findings = judgeAll({
     register,
     primary,
@@ -143,6 +124,6 @@ export function rebuild(result: StoredResult): Rebuilt {
     other: relabelled(otherThan(oracle), stored.other),
   });
   // A result holds no grid, so which tasks are the same is taken as recorded.
-  const { duplicate_tasks = [] } = JSON.parse(result.read(RECEIPT_FILE));
+  const { duplicate_tasks = [] } = JSON.parse(result.read(FILES.receipt));
   return { ...standing, ...outcomeOf(findings, duplicate_tasks) };
 }

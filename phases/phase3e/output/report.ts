@@ -11,15 +11,11 @@ import {
 } from "../../run/mod.ts";
 import type { Findings } from "../findings.ts";
 import type { Judgement } from "../judge/branches.ts";
-import { THRESHOLDS } from "../settings.ts";
+import { countTasks } from "../judge/figures.ts";
+import { isVacuous } from "../judge/gates.ts";
+import { RADIUS, THRESHOLDS } from "../settings.ts";
 import { appendix } from "./appendix.ts";
-import { counts, FIGURE_FILE } from "./figure-table.ts";
-import { shownGates } from "./grounds.ts";
-import { geometryFigures, oracleFigures, RECEIPT_FILE } from "./receipt.ts";
-
-export const ADJUDICATION_FILE = "branch_adjudication.md";
-
-const RADIUS = THRESHOLDS.epsilon_primary;
+import { FILES } from "./files.ts";
 
 const TERMS = terms({
   Task: "The protocol's word for a puzzle. The register is the list of tasks that a run uses.",
@@ -33,8 +29,8 @@ const TERMS = terms({
     "The kind of task, such as counting, under which the register lists it. The protocol says prior.",
 });
 
-function finding(judgement: Judgement): string {
-  const found = { ...counts(judgement), ...geometryFigures(judgement) };
+function finding({ branch, contexts, figures: found }: Judgement): string {
+  const vacuous = contexts.filter(isVacuous);
   const least = found.min_cross_task_distance;
   const alike = `Two contexts count as alike within a distance of ${RADIUS}, on a scale from 0 to 1.`;
   const closest =
@@ -53,22 +49,22 @@ function finding(judgement: Judgement): string {
   return {
     anti_solver_leakage: `A sketch must not give its hidden answer away, but by the study's test these do.${anyway}`,
     anti_prior_laundering: `The register files each puzzle under a category, such as counting. A sketch must say more than that, and must not name a category. Too many of these fail.${anyway}`,
-    anti_vacuity: `The sketches of ${counted(found.vacuous_contexts, "context")}, from ${counted(found.tasks_with_vacuous_contexts, "puzzle")}, are nearly empty. That is more than the study allows, overall or in one category of puzzles.${anyway}`,
+    anti_vacuity: `The sketches of ${counted(vacuous.length, "context")}, from ${counted(countTasks(vacuous), "puzzle")}, are nearly empty. That is more than the study allows, overall or in one category of puzzles.${anyway}`,
     collisions: `In ${counted(found.exact_collisions, "pair")} of contexts, every grid that is shown looks the same in that sense, but the hidden answers differ. Nothing that sees only those features can answer both.`,
     conflicts: `${alike} In ${counted(found.near_fiber_incompatibilities, "such pair")}, the sketches conflict.`,
     agreement: `${alike} Of the contexts, ${share} have such neighbours in other puzzles, and no such pair has conflicting sketches.`,
     density: `${alike} ${sparse}`,
-  }[judgement.branch.restsOn];
+  }[branch.restsOn];
 }
 
-function trust(findings: Findings, deciding: Gate[], duplicates: readonly string[][]) {
+function trust(findings: Findings, duplicates: readonly string[][]) {
   const { primary, other, register } = findings;
-  const { tasks } = counts(primary);
+  const tasks = countTasks(primary.contexts);
   const noise = Object.values(findings.control).map(jointStatus);
   const passed = noise.filter((status) => status === "pass").length;
   const judged = noise.filter((status) => status !== NOT_APPLICABLE).length;
-  const found = { ...oracleFigures(primary), ...geometryFigures(primary) };
-  const second = `A second labelling program (--oracle=${other.evidence.oracle.name})`;
+  const { deciding, figures: found } = primary;
+  const second = `A second labelling program (--oracle=${other.oracle.name})`;
   const selves = found.contexts_solved_by_themselves;
   return [
     tasks < register.length &&
@@ -90,34 +86,39 @@ function trust(findings: Findings, deciding: Gate[], duplicates: readonly string
   ];
 }
 
+/** The receipt's headings and sentences lean on the one before, but on a page any may come first. */
+const standingAlone = (one: Gate): Gate => ({
+  ...one,
+  group: one.group?.replace(/(?<=^\w+ )they/, "the sketches"),
+  sentence: one.sentence.replace("That share", "The share that say too little"),
+});
+
 /** All of the report but its drawings. */
-export function reportOf(
-  findings: Findings,
-  duplicates: readonly string[][],
-): Omit<Report, "body"> {
+export function reportOf(findings: Findings, duplicates: readonly string[][]) {
   const { primary } = findings;
-  const { tasks, contexts } = counts(primary);
-  const { gates, deciding } = shownGates(primary);
+  const { contexts, certificate } = primary;
   const method =
     `${IN_PLAIN_WORDS.puzzle} Here, puzzles look alike if their grids have similar sizes, colours and ` +
-    `signatures. ${IN_PLAIN_WORDS.signature}\n\nFrom ${counted(tasks, "puzzle")} we made ` +
-    `${counted(contexts, "case")}, called contexts, each with one answer hidden. A program ` +
+    `signatures. ${IN_PLAIN_WORDS.signature}\n\nFrom ${counted(countTasks(contexts), "puzzle")} we made ` +
+    `${counted(contexts.length, "case")}, called contexts, each with one answer hidden. A program ` +
     "described each one's rule with a few labels, called a sketch.";
   return {
     title: "Phase 3E",
     question: "Do ARC puzzles that look alike need the same kind of rule?",
     answer: primary.branch.answer,
     lead: `${method}\n\n${finding(primary)}`,
-    trust: trust(findings, deciding, duplicates),
-    gates,
-    deciding,
+    trust: trust(findings, duplicates),
+    gates: Object.values({ ...primary.gates, ...certificate.conditions })
+      .flat()
+      .map(standingAlone),
+    deciding: primary.deciding.map(standingAlone),
     wording: primary.branch.wording,
     terms: TERMS,
-    source: [FIGURE_FILE, RECEIPT_FILE, "split.csv"],
+    source: [FILES.figures, FILES.receipt, "split.csv"],
     appendix: appendix(findings),
     limits:
       "No result here solves ARC, says anything of its evaluation sets or of Kaggle, or proves that " +
       "the signature is sufficient. The labels may not be used to train or select a solver.",
-    markdownFile: ADJUDICATION_FILE,
-  };
+    markdownFile: FILES.adjudication,
+  } satisfies Omit<Report, "body">;
 }

@@ -1,5 +1,4 @@
 /** The published oracle: the label tests, gate formulas and certificate rules of the source study. */
-
 import { median } from "../../../run/mod.ts";
 import type { Keyed, Lookup, Oracle, SameTarget, Sketched } from "../oracle.ts";
 import { FACET_NAMES, groupBySketch, informative, informativeFacets, tokens } from "../sketch.ts";
