@@ -10,8 +10,7 @@ import {
   type RegisteredTask,
 } from "./arc/mod.ts";
 import { PROBES } from "./branch-e/arms.ts";
-import { caseOf } from "./branch-e/cases.ts";
-import { judge } from "./branch-e/judge.ts";
+import { judge, RECEIPT_FILE } from "./branch-e/judge.ts";
 import { plantedTasks, SUITE_SIZE, SUITES, type Suite } from "./branch-e/planted.ts";
 import {
   type Answerer,
@@ -24,8 +23,7 @@ import {
 } from "./branch-e/questions.ts";
 import { SEALED } from "./branch-e/register.ts";
 import { reportOf } from "./branch-e/report/report.ts";
-import { RECEIPT_FILE, reportTables } from "./branch-e/report/tables.ts";
-import { lossesOf, RAW, score, type Targets } from "./branch-e/score.ts";
+import { caseOf, lossesOf, RAW, score, type Targets } from "./branch-e/score.ts";
 import {
   commandFor,
   defineJob,
@@ -69,11 +67,8 @@ async function load({ suite, ...options }: Options) {
     );
   const planted = () =>
     (suite ? [suite] : (["holes", "flips", "shifts"] as const)).flatMap(plantedTasks);
-  const { tasks, plan, manifest } = await loadArc(
-    { ...options, register: options.register ?? "all" },
-    "branch-e",
-    planted,
-  );
+  const chosen = { ...options, register: options.register ?? "all" };
+  const { tasks, plan, manifest } = await loadArc(chosen, "branch-e", planted);
   const isRegistered = hasData && options.register === undefined;
   if (isRegistered && manifest.data_hash !== PINNED.trainingDigest) {
     throw new InputError(
@@ -153,11 +148,8 @@ const study: Study<Options> = {
 
   options(command) {
     addArcOptions(command);
-    command.addOption(
-      new Option("--suite <name>", "one planted suite, in place of the demo").choices(
-        Object.keys(SUITES),
-      ),
-    );
+    const suite = new Option("--suite <name>", "one planted suite, in place of the demo");
+    command.addOption(suite.choices(Object.keys(SUITES)));
   },
 
   async plan(options) {
@@ -179,12 +171,8 @@ const study: Study<Options> = {
 
         // Which questions are asked again depends on the targets, but no answer does.
         const lost = new Set(lossesOf(score(first.predictions, targets)).map(({ id }) => id));
-        const second = await ask(
-          run,
-          "probes",
-          questions.filter(({ id }) => lost.has(id)),
-          () => Object.keys(PROBES) as Answerer[],
-        );
+        const again = questions.filter(({ id }) => lost.has(id));
+        const second = await ask(run, "probes", again, () => Object.keys(PROBES) as Answerer[]);
 
         const scored = score([...first.predictions, ...second.predictions], targets);
         const judgement = judge(scored, plan.settings.floor);
@@ -194,7 +182,6 @@ const study: Study<Options> = {
             ...judgement.files,
             "cases.jsonl": toJsonLines(judgement.losses.map(inFull)),
             "targets.json": `${JSON.stringify(targets)}\n`,
-            ...reportTables(judgement),
           },
           receiptFile: RECEIPT_FILE,
           receipt: judgement.receipt,
@@ -214,15 +201,10 @@ const study: Study<Options> = {
   rebuild({ barrier, read, settings }) {
     const predictions = ["predictions.jsonl", "probes.jsonl"].flatMap((file): Prediction[] => {
       barrier(file);
-      return read(file)
-        .split("\n")
-        .filter(Boolean)
-        .map((line) => JSON.parse(line));
+      return (read(file).match(/[^\n]+/g) ?? []).map((line) => JSON.parse(line));
     });
     const scored = score(predictions, JSON.parse(read("targets.json")));
-    const judgement = judge(scored, settings.floor as number);
-    const { receipt, gates } = judgement;
-    const files = { ...judgement.files, ...reportTables(judgement) };
+    const { files, receipt, gates } = judge(scored, settings.floor as number);
     const tasks = new Set(scored.filter(({ set }) => set === "main").map(({ task }) => task));
     const isRegistered =
       tasks.size === SEALED.length &&

@@ -23,10 +23,7 @@ export { arcRerun } from "./data/rerun.ts";
 export { openPuzzles } from "./data/source.ts";
 export { demoTasks } from "./demo/tasks.ts";
 export { attemptFigure, examplesSvg, gridFigure, gridLines, gridSvg, pairSvg } from "./drawing.ts";
-export {
-  type GridFeatures,
-  gridFeatures,
-} from "./features.ts";
+export { type GridFeatures, gridFeatures } from "./features.ts";
 export {
   type Box,
   boundingBox,

@@ -71,12 +71,8 @@ const sharedGauge: Arm<Pair> = {
     const into = (grid: Grid) => transform(recolor(grid, names), turn);
     const oldNames = names.map((_, color) => names.indexOf(color));
     const back = (grid: Grid) => transform(recolor(grid, oldNames), undo(turn));
-    const { attempts, rebuilt } = raw.answer(
-      demonstrations.map((pair) => eachSide(pair, into)),
-      queries.map(into),
-      budget,
-      seed,
-    );
+    const turned = demonstrations.map((pair) => eachSide(pair, into));
+    const { attempts, rebuilt } = raw.answer(turned, queries.map(into), budget, seed);
     return {
       rebuilt: rebuilt.map((pair) => eachSide(pair, back)),
       attempts: attempts.map(([first, second]) => [
@@ -178,16 +174,7 @@ export const PROBES = Object.fromEntries(
 ) as Record<`${Gauge}_restored` | `only_${Gauge}_erased`, Arm<ViewPair>>;
 
 /** Runs an arm on a problem. */
-export function runArm(
-  arm: Arm,
-  { demonstrations, queries }: Problem,
-  budget: Budget,
-  seed: string,
-): Answer {
-  return arm.answer(
-    demonstrations.map((pair, i) => arm.view(pair, `${seed} ${i}`)),
-    queries,
-    budget,
-    seed,
-  );
+export function runArm(arm: Arm, problem: Problem, budget: Budget, seed: string): Answer {
+  const views = problem.demonstrations.map((pair, i) => arm.view(pair, `${seed} ${i}`));
+  return arm.answer(views, problem.queries, budget, seed);
 }

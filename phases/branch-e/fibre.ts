@@ -52,10 +52,6 @@ export interface Reconstruction {
   readonly pairs: readonly Pair[];
 }
 
-/** The views of all the grids of some demonstrations. */
-export const sidesOf = (views: readonly ViewPair[]): View[] =>
-  views.flatMap(({ input, output }) => [input, output]);
-
 /** A grid's size and colour counts. */
 export const metadataOf = (grid: Grid): Metadata => ({
   height: grid.height,

@@ -1,6 +1,7 @@
 /** From scores to the verdict, by the table in specs/branch-e.md. */
 import {
   bootstrap,
+  type Cell,
   fraction,
   type Gate,
   gate,
@@ -11,10 +12,13 @@ import {
   total,
 } from "../run/mod.ts";
 import type { ArmName } from "./arms.ts";
-import { GAUGES } from "./fibre.ts";
 import { SUITE_SIZE, SUITES } from "./planted.ts";
 import { type Answerer, armsOn, LANES, type Label } from "./questions.ts";
-import { CONTROLS, type Loss, lossesOf, PRIMARY, RAW, type Scored } from "./score.ts";
+import { blameRows, CONTROLS, type Loss, lossesOf, PRIMARY, RAW, type Scored } from "./score.ts";
+
+export const RECEIPT_FILE = "branch_e_receipt.json";
+export const ARM_FILE = "arms.csv";
+export const BLAME_FILE = "blame.csv";
 
 export const RETENTION = 0.9;
 const CONTROL_RETENTION = 0.5;
@@ -39,10 +43,7 @@ const retention = (rows: readonly Scored[], arm: ArmName) =>
 function keptBy(rows: readonly Scored[], arm: ArmName) {
   const marks = rows.map((row) => ({ own: wins([row], arm), raw: wins([row], RAW) }));
   const share = (sample: typeof marks) =>
-    fraction(
-      sample.reduce((sum, { own }) => sum + own, 0),
-      sample.reduce((sum, { raw }) => sum + raw, 0),
-    );
+    fraction(total(sample.map(({ own }) => own)), total(sample.map(({ raw }) => raw)));
   return percentileInterval(bootstrap(marks, share, RESAMPLING), 90);
 }
 
@@ -193,19 +194,15 @@ function armRows(lane: Label["lane"], scored: readonly Scored[]) {
 
 /** How many losses have each cause, and each thing to blame. */
 function blame(losses: readonly Loss[]) {
-  const count = (test: (loss: Loss) => boolean) => losses.filter(test).length;
-  const byGauge = (field: "lostBy" | "wonBackBy") => ({
-    ...Object.fromEntries(
-      GAUGES.map((gauge) => [gauge, count((loss) => loss[field].includes(gauge))]),
-    ),
-    none: count((loss) => loss[field].length === 0),
-  });
+  const { all, erased, restored } = blameRows(losses);
+  const counts = (rows: typeof erased) =>
+    Object.fromEntries(rows.map((row) => [row.feature, row.losses]));
   return {
-    total: losses.length,
-    fibre_ambiguity: count(({ cause }) => cause === "fibre_ambiguity"),
-    lift_or_search_failure: count(({ cause }) => cause === "lift_or_search_failure"),
-    lost_by_erasing_only: byGauge("lostBy"),
-    won_back_by_restoring_only: byGauge("wonBackBy"),
+    total: all.losses,
+    fibre_ambiguity: all.fibre_ambiguity,
+    lift_or_search_failure: all.lift_or_search_failure,
+    lost_by_erasing_only: counts(erased),
+    won_back_by_restoring_only: counts(restored),
   };
 }
 
@@ -220,35 +217,27 @@ export function judge(scored: readonly Scored[], floor: number) {
   const isCompared = isOpen && branch === found;
   const losses = isCompared ? lossesOf(main) : [];
   const arms = isCompared ? LANES.flatMap((lane) => armRows(lane, main)) : [];
-  const gates = [
-    ...sound,
-    ...lanes.map(({ arena }) => arena),
-    ...(isCompared
-      ? [...lanes.flatMap(({ checks }) => checks), ...lanes.flatMap(({ support }) => support)]
-      : []),
-    ...six,
+  const comparisons = [
+    ...lanes.map(({ checks }) => checks),
+    ...lanes.map(({ support }) => support),
   ];
+  const gates = [sound, lanes.map(({ arena }) => arena), isCompared ? comparisons : [], six].flat(
+    2,
+  );
+  const fieldsOf = ({ lane, tasks, solved, kept, beaten }: (typeof lanes)[number]) => {
+    if (!isCompared) return { tasks, solved: { [RAW]: solved[RAW] } };
+    const own = blame(losses.filter((loss) => loss.lane === lane));
+    return { tasks, solved, retention: kept, controls_beaten: passes(beaten), losses: own };
+  };
   const receipt = {
     branch,
-    lanes: Object.fromEntries(
-      lanes.map(({ lane, tasks, solved, kept, beaten }) => [
-        lane,
-        isCompared
-          ? {
-              tasks,
-              solved,
-              retention: kept,
-              controls_beaten: passes(beaten),
-              losses: blame(losses.filter((loss) => loss.lane === lane)),
-            }
-          : { tasks, solved: { [RAW]: solved[RAW] } },
-      ]),
-    ),
+    lanes: Object.fromEntries(lanes.map((one) => [one.lane, fieldsOf(one)])),
     arms,
     planted_suites: planted,
     six_task_gate: jointStatus(six),
   };
-  const files = {
+  const csv = (rows: Record<string, Cell>[]) => toCsv(Object.keys(rows[0]), rows);
+  const files: Record<string, string> = {
     "scores.csv": toCsv(
       ["id", "set", "task", "lane", "solved_by"],
       scored.map((row) => ({ ...row, solved_by: row.solvedBy.join(" ") })),
@@ -261,6 +250,10 @@ export function judge(scored: readonly Scored[], floor: number) {
         lost_by: lostBy.join(" "),
       })),
     ),
+    ...(isCompared && {
+      [ARM_FILE]: csv(arms),
+      [BLAME_FILE]: csv(Object.values(blameRows(losses)).flat()),
+    }),
   };
   return { branch, lanes, isCompared, arms, losses, gates, receipt, files };
 }

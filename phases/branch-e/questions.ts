@@ -31,36 +31,20 @@ export interface Question extends Label {
 }
 
 /** A task's questions, each with its targets. With `every`, each pair is left out and asked alone. */
-export function questionsOf(
-  { taskId: task, train, test }: RegisteredTask,
-  set: string,
-  work: number,
-  every = false,
-) {
-  const ask = (
-    lane: Label["lane"],
-    index: number,
-    demonstrations: readonly Pair[],
-    asked: readonly Pair[],
-  ) => ({
-    question: {
-      id: `${set}:${lane}:${task}:${index}`,
-      set,
-      task,
-      lane,
-      work,
-      problem: { demonstrations, queries: asked.map(({ input }) => input) },
-    },
-    targets: asked.map(({ output }) => output),
-  });
+export function questionsOf(whole: RegisteredTask, set: string, work: number, every = false) {
+  const { taskId: task, train, test } = whole;
+  const ask = (lane: Label["lane"], index: number, shown: typeof train, asked: typeof test) => {
+    const problem = { demonstrations: shown, queries: asked.map(({ input }) => input) };
+    const question = { id: `${set}:${lane}:${task}:${index}`, set, task, lane, work, problem };
+    return { question, targets: asked.map(({ output }) => output) };
+  };
   const leftOut = every
     ? [...train.keys()]
     : [Number.parseInt(sha256(task).slice(0, 8), 16) % train.length];
+  const tests = every ? test.map((pair) => [pair]) : [test];
   return [
     ...leftOut.map((i) => ask("test_lodo", i, train.toSpliced(i, 1), [train[i]])),
-    ...(every
-      ? test.map((pair, i) => ask("pttest", i, train, [pair]))
-      : [ask("pttest", 0, train, test)]),
+    ...tests.map((asked, i) => ask("pttest", i, train, asked)),
   ];
 }
 

@@ -1,7 +1,15 @@
-/** Scores predictions, once they are on disk, and finds the primary arm's losses. */
-import { gridFromRows } from "../arc/mod.ts";
+/** Scores predictions, once they are on disk, and describes the primary arm's losses. */
+import { gridFromRows, gridToRows, type Pair } from "../arc/mod.ts";
 import { GAUGES, type Gauge } from "./fibre.ts";
-import { type Answerer, keyFor, type Label, type Prediction } from "./questions.ts";
+import { eachSide } from "./moves.ts";
+import {
+  type Answerer,
+  type Explained,
+  keyFor,
+  type Label,
+  type Prediction,
+  type Question,
+} from "./questions.ts";
 
 /** The arm that must solve enough for any comparison, the arm on trial, and those that it must beat. */
 export const RAW = "raw_grid_search";
@@ -59,4 +67,53 @@ export function lossesOf(scored: readonly Scored[]): Loss[] {
       lostBy: GAUGES.filter((gauge) => !solvedBy.includes(`only_${gauge}_erased`)),
     };
   });
+}
+
+/** Counts some losses: all of them, and then by what each probe showed. */
+export function blameRows(losses: readonly Loss[]) {
+  const row = (probe: string, feature: string, holds: (loss: Loss) => boolean) => {
+    const members = losses.filter(holds);
+    const ambiguous = members.filter(({ cause }) => cause === "fibre_ambiguity").length;
+    return {
+      probe,
+      feature,
+      losses: members.length,
+      fibre_ambiguity: ambiguous,
+      lift_or_search_failure: members.length - ambiguous,
+    };
+  };
+  const byGauge = (probe: string, field: "lostBy" | "wonBackBy") => [
+    ...GAUGES.map((gauge) => row(probe, gauge, (loss) => loss[field].includes(gauge))),
+    row(probe, "none", (loss) => loss[field].length === 0),
+  ];
+  return {
+    all: row("all", "", () => true),
+    erased: byGauge("lost_by_erasing_only", "lostBy"),
+    restored: byGauge("won_back_by_restoring_only", "wonBackBy"),
+  };
+}
+
+const asRows = (pairs: readonly Pair[]) => pairs.map((pair) => eachSide(pair, gridToRows));
+
+/** A row of cases.jsonl: the true grids, the rebuilt ones, and what both arms made of them. */
+export function caseOf(
+  { id, task, lane }: Label,
+  questions: readonly Question[],
+  answers: readonly Explained[],
+  targets: Targets,
+) {
+  const { problem } = questions.find((question) => question.id === id) as Question;
+  const [raw, primary] = [RAW, PRIMARY].map((arm) =>
+    answers.find(({ prediction }) => prediction.id === id && prediction.arm === arm),
+  ) as Explained[];
+  return {
+    id,
+    task,
+    lane,
+    demonstrations: asRows(problem.demonstrations),
+    queries: problem.queries.map(gridToRows),
+    targets: targets[id],
+    rebuilt: asRows(primary.rebuilt),
+    programs: { [RAW]: raw.programs, [PRIMARY]: primary.programs },
+  };
 }

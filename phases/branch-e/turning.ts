@@ -3,7 +3,6 @@
  * always equally common. So the guessed grids may all be turned or recoloured, while the query is
  * not. We run a program on each turn and swap of the query, a "disguise", and undo it on the answer.
  */
-
 import { portable } from "../../engine/mod.ts";
 import {
   cellAt,
@@ -26,7 +25,7 @@ import {
   type Program,
   runProgram,
 } from "../solver/mod.ts";
-import { type Reconstruction, sidesOf } from "./fibre.ts";
+import type { Reconstruction } from "./fibre.ts";
 import { freeSwaps, freeTurns, type Swap, swapped, turnedPair, undo } from "./moves.ts";
 import { Tally } from "./tally.ts";
 
@@ -102,7 +101,7 @@ const bitsFor = (chance: number): number =>
 /** A program's different answers to each query, each with the bits of the disguises that give it. */
 function disguisedAnswers(fitted: Fitted, queries: readonly Grid[], budget: Budget) {
   const { views, pairs } = fitted.reconstruction;
-  const sides = sidesOf(views);
+  const sides = views.flatMap(({ input, output }) => [input, output]);
   const free = freeTurns(sides);
   // Each pair may have been guessed in another orientation, so every turn of the query is tried.
   const turns = sides.some(({ orientation }) => orientation) ? free : SYMMETRIES;

@@ -19,10 +19,10 @@ import { aligned, formatFigure, InputError, type Tool } from "../run/mod.ts";
 import type { OpenContext } from "./contexts.ts";
 import { contextDistance } from "./geometry/distance.ts";
 import { bruteForce } from "./geometry/neighbors.ts";
-import { distanceTerms } from "./geometry/terms.ts";
 import { ORACLES } from "./oracle/mod.ts";
 import type { Oracle } from "./oracle/oracle.ts";
 import { FACET_NAMES, jaccardDistance } from "./oracle/sketch.ts";
+import { distanceTerms } from "./output/nearness.ts";
 
 const NEAREST = 5;
 const oracles = Object.values(ORACLES);

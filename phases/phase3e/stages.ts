@@ -1,8 +1,8 @@
 /** The stages. A unit is a batch of whole tasks, whose contexts share most of their work. */
-import type { Context, Grid } from "../arc/mod.ts";
+import { Generator } from "../../engine/numbers/random.ts";
+import { COLOR_COUNT, type Context, type Grid, makeGrid, type Pair, pairKey } from "../arc/mod.ts";
 import { defineJob, type Run, type Stage } from "../run/mod.ts";
 import type { OpenContext } from "./contexts.ts";
-import { withNoise } from "./control.ts";
 import { type Fingerprint, fingerprint } from "./geometry/fingerprint.ts";
 import { type MetricName, metricOf } from "./geometry/metrics.ts";
 import {
@@ -14,7 +14,7 @@ import {
 } from "./geometry/neighbors.ts";
 import { neighborSearch } from "./geometry/search.ts";
 import { ORACLES } from "./oracle/mod.ts";
-import type { Oracle, Sketched } from "./oracle/oracle.ts";
+import type { Example, Oracle, Sketched } from "./oracle/oracle.ts";
 
 /** The register fits in one unit, so it starts no worker. */
 const PER_UNIT = 40;
@@ -42,11 +42,8 @@ const fingerprintJob = defineJob(
 );
 
 export function fingerprintAll(run: Run, contexts: readonly Context[]): Promise<Fingerprint[]> {
-  return inBatches(
-    run,
-    { name: "fingerprints", job: fingerprintJob, context: null },
-    byTask(contexts),
-  );
+  const stage = { name: "fingerprints", job: fingerprintJob, context: null };
+  return inBatches(run, stage, byTask(contexts));
 }
 
 /** The arguments of `neighborSearch`, in a form that can go to a worker. */
@@ -68,15 +65,29 @@ export async function findNeighbors(
   maxWorkers?: number,
 ): Promise<Links> {
   const taskIds = byTask(search.universe).map(([{ taskId }]) => taskId);
-  const found = await inBatches(
-    run,
-    { name, job: searchJob, context: search, maxWorkers },
-    taskIds,
-  );
+  const stage = { name, job: searchJob, context: search, maxWorkers };
+  const found = await inBatches(run, stage, taskIds);
   return {
     neighbors: found.flatMap(({ nearest }) => nearest),
     nearPairs: found.flatMap(({ near }) => near).sort(nearestFirst),
   };
+}
+
+/**
+ * The control: one task's contexts, with noise of the same shape for every output. A gate that
+ * noise clears shows little. The seed is the pair itself, so order does not count.
+ */
+function withNoise(examples: readonly Example[]): Example[] {
+  const known = new Map<Pair, Pair>();
+  const noisy = (pair: Pair) =>
+    known.getOrInsertComputed(pair, ({ input, output }) => {
+      const random = new Generator(`control ${pairKey(pair)}`);
+      return { input, output: makeGrid(output, () => random.integer(COLOR_COUNT)) };
+    });
+  return examples.map(({ answer, conditioning }) => ({
+    answer: noisy(answer),
+    conditioning: conditioning.map(noisy),
+  }));
 }
 
 /** What an oracle said of a context, and the target that it saw. */

@@ -2,11 +2,10 @@
 import { attemptFigure, gridFigure, gridFromRows, gridKey, pairSvg } from "../../arc/mod.ts";
 import { gridFromKey } from "../../edit/mod.ts";
 import { type Content, card, gallery, heldIn, html, paragraph, sideBySide } from "../../run/mod.ts";
-import type { caseOf } from "../cases.ts";
 import { GAUGES } from "../fibre.ts";
 import type { Label } from "../questions.ts";
-import { type Loss, PRIMARY, RAW, type Scored } from "../score.ts";
-import { ASKS, listed } from "./words.ts";
+import { type caseOf, type Loss, PRIMARY, RAW, type Scored } from "../score.ts";
+import { ASKS, listed } from "./sections.ts";
 
 export type Case = ReturnType<typeof caseOf>;
 

@@ -1,19 +1,20 @@
 /** Branch E's report, for a reader who has met neither ARC nor the spec. */
 import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
 import { counted, type Gate, gate, type Report, type Standing, terms } from "../../run/mod.ts";
-import { type Judgement, RETENTION } from "../judge.ts";
-import { PRIMARY, RAW } from "../score.ts";
+import { ARM_FILE, type Judgement, RECEIPT_FILE, RETENTION } from "../judge.ts";
+import { blameRows, PRIMARY, RAW } from "../score.ts";
 import { type Evidence, keptExample, lostExamples } from "./examples.ts";
 import {
+  ASKS,
   armSection,
   blameSection,
   floorPlot,
   keptPlot,
   lanesOf,
+  listed,
+  percent,
   plantedSection,
 } from "./sections.ts";
-import { ARM_FILE, blameRows, RECEIPT_FILE } from "./tables.ts";
-import { ASKS, listed, percent } from "./words.ts";
 
 const TERMS = terms({
   Task: "A puzzle. It gives two questions: one about its test inputs, and one about an example that is left out. The input that is asked about, the query, is always seen whole.",

@@ -11,10 +11,31 @@ import {
   table,
 } from "../../run/mod.ts";
 import type { ArmName } from "../arms.ts";
-import { type Judgement, RETENTION } from "../judge.ts";
-import { PRIMARY, RAW } from "../score.ts";
-import { ARM_FILE, BLAME_FILE, blameRows, RECEIPT_FILE } from "./tables.ts";
-import { ASKS, SEES } from "./words.ts";
+import { ARM_FILE, BLAME_FILE, type Judgement, RECEIPT_FILE, RETENTION } from "../judge.ts";
+import type { Label } from "../questions.ts";
+import { blameRows, PRIMARY, RAW } from "../score.ts";
+
+/** What each arm sees of the examples. */
+const SEES: Record<ArmName, string> = {
+  raw_grid_search: "the whole grids",
+  shared_gauge_search: "whole grids, all turned and recoloured",
+  signature_outputs_search: "whole inputs, and signatures of outputs",
+  signature_palette_search: "signatures, sizes, colour counts",
+  signature_only_search: "signatures alone (scored more leniently)",
+  metadata_only_search: "sizes and colour counts alone",
+  shuffled_signature_search: "signatures of shuffled grids",
+};
+
+/** What each lane asks about. */
+export const ASKS: Record<Label["lane"], string> = {
+  pttest: "the puzzles' test inputs",
+  test_lodo: "an example that was left out",
+};
+
+export const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+export const listed = (words: readonly string[]): string =>
+  words.length > 1 ? `${words.slice(0, -1).join(", ")} and ${words.at(-1)}` : words.join("");
 
 /** The puzzles' own test inputs come first. */
 export const lanesOf = ({ lanes }: Judgement) =>
@@ -78,10 +99,14 @@ export function blameSection({ losses }: Judgement): Content {
       })),
       xMarks: [{ at: all.losses, label: `all ${all.losses}` }],
     });
-  const named = (words: string, rows: typeof erased) =>
-    rows
-      .filter(({ feature }) => feature !== "none")
-      .map((row) => ({ ...row, name: `${words} ${row.feature}` }));
+  const row = (name: string, found: typeof all) => [
+    name,
+    found.fibre_ambiguity,
+    found.lift_or_search_failure,
+  ];
+  const byErasure = erased
+    .filter(({ feature }) => feature !== "none")
+    .map((one) => row(`By erasing only ${one.feature}`, one));
   return section(
     "What was lost, and what was to blame",
     paragraph(
@@ -101,11 +126,7 @@ export function blameSection({ losses }: Judgement): Content {
     ),
     table(
       ["Losses", "Ambiguous", "Guess or search"],
-      [{ ...all, name: "All" }, ...named("By erasing only", erased)].map((row) => [
-        row.name,
-        row.fibre_ambiguity,
-        row.lift_or_search_failure,
-      ]),
+      [row("All", all), ...byErasure],
       [BLAME_FILE, "losses.csv"],
     ),
   );

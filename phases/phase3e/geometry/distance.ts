@@ -1,15 +1,14 @@
-import { finite } from "../../run/mod.ts";
-import { THRESHOLDS } from "../settings.ts";
-import type { Layout, PairOf } from "./fingerprint.ts";
-import { cheapestMatching } from "./matching.ts";
-
 const TICKS = 1e12;
 
 export function toTicks(distance: number): number {
   return Math.round(finite(distance, "a grid distance") * TICKS);
 }
 
+import { finite } from "../../run/mod.ts";
+import { THRESHOLDS } from "../settings.ts";
 /** Twelve places hold a distance exactly. */
+import type { Layout, PairOf } from "./fingerprint.ts";
+import { cheapestMatching } from "./matching.ts";
 export function formatDistance(distance: number): string {
   return distance.toFixed(12);
 }

@@ -10,6 +10,10 @@ export interface Layout<Item> {
   readonly conditioning: readonly PairOf<Item>[];
 }
 
+export function gridsOf<Item>({ query, conditioning }: Layout<Item>): Item[] {
+  return [query, ...conditioning.flatMap(({ input, output }) => [input, output])];
+}
+
 export function mapLayout<From, To>(
   { query, conditioning }: Layout<From>,
   mapInput: (item: From) => To,

@@ -2,7 +2,6 @@ type Costs = readonly (readonly number[])[];
 
 const FREE = -1;
 
-/** Each column's row, or -1, when every row gets a column of its own at the least total cost. */
 export function cheapestAssignment(costs: Costs, columns: number): number[] {
   /** An extra column, from which the joining row's search starts. */
   const start = columns;

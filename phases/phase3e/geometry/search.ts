@@ -73,27 +73,20 @@ function indexTask(points: readonly Point<Row>[]) {
 
 type IndexedTask = ReturnType<typeof indexTask>;
 
-/** The links found so far from one context, and how far a further link may be and still count. */
-class Shortlist {
-  readonly links: Link[] = [];
-  reach = Number.POSITIVE_INFINITY;
-  #least: number[] = [];
-
-  constructor(private readonly wanted: Wanted) {}
-
-  offer(link: Link): void {
-    if (link.distance > this.reach) return;
-    const { k, radius = 0 } = this.wanted;
-    this.links.push(link);
-    this.#least = [...this.#least, link.distance].sort((a, b) => a - b).slice(0, k);
-    if (this.#least.length === k) this.reach = Math.max(this.#least[k - 1], radius);
-  }
-}
-
 /** A context whose neighbours are being sought. */
 interface Source extends Omit<Point<Probe>, "taskId"> {
   readonly members: number[];
-  readonly shortlist: Shortlist;
+  /** The links found so far, nearest first, and how far a further one may be and still count. */
+  readonly links: Link[];
+  reach: number;
+}
+
+function offer(source: Source, to: string, distance: number, { k, radius = 0 }: Wanted): void {
+  const { id, links, reach } = source;
+  if (distance > reach) return;
+  const place = links.findLastIndex((link) => link.distance <= distance) + 1;
+  links.splice(place, 0, { from: id, to, distance });
+  if (links.length >= k) source.reach = Math.max(links[k - 1].distance, radius);
 }
 
 const LEFT_OVER = toTicks(1);
@@ -137,8 +130,8 @@ export function neighborSearch(
     );
     let bestPartners: number[] | undefined;
     for (const source of sources) {
-      const { id, query, shortlist } = source;
-      if (lowerBound(source, roughFloor(query, other.queries), rough) > shortlist.reach) continue;
+      const { query } = source;
+      if (lowerBound(source, roughFloor(query, other.queries), rough) > source.reach) continue;
 
       bestPartners ??= pairs.map((ours) =>
         other.pairs.reduce(
@@ -149,9 +142,8 @@ export function neighborSearch(
       for (const context of other.contexts) {
         const queryTicks = toTicks(gridDistance(query, context.query));
         const bound = lowerBound(source, queryTicks, bestPartners, context.members.length);
-        if (bound > shortlist.reach) continue;
-        const distance = contextDistance(source, context, gridDistance);
-        shortlist.offer({ from: id, to: context.id, distance });
+        if (bound > source.reach) continue;
+        offer(source, context.id, contextDistance(source, context, gridDistance), wanted);
       }
     }
   }
@@ -176,11 +168,12 @@ export function neighborSearch(
       query: probeInput(query),
       conditioning: members.map((member) => pairs[member]),
       members,
-      shortlist: new Shortlist(wanted),
+      links: [],
+      reach: Infinity,
     }));
     for (const [otherId, other] of tasks) {
       if (other !== own && !own.related.has(otherId)) visit(sources, pairs, other);
     }
-    return sources.map(({ shortlist }) => neighborhoodOf(shortlist.links, wanted));
+    return sources.map(({ links }) => neighborhoodOf(links, wanted));
   };
 }

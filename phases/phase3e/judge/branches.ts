@@ -12,7 +12,6 @@ export interface Branch {
   readonly restsOn: Ground;
   /** To "Do ARC puzzles that look alike need the same kind of rule?", in common words. */
   readonly answer: string;
-  readonly meaning: string;
   /** What the protocol lets us say in public of a binding receipt, word for word, if anything. */
   readonly wording?: string;
 }
@@ -22,8 +21,6 @@ export const BRANCHES: readonly Branch[] = [
     name: "phase3e_oracle_v2_solver_leakage",
     restsOn: "anti_solver_leakage",
     answer: "Undecided: the labels that describe the rules are too specific to be used.",
-    meaning:
-      "By the protocol's test, the sketches say too much about the answers, so they may not judge the signature.",
     wording:
       "The program-sketch oracle v2 was too specific to serve as a certificate labeler; it " +
       "risked acting as a hidden solver or target lookup.",
@@ -32,8 +29,6 @@ export const BRANCHES: readonly Branch[] = [
     name: "phase3e_oracle_v2_prior_laundering",
     restsOn: "anti_prior_laundering",
     answer: "Undecided: the labels that describe the rules only repeat each puzzle's category.",
-    meaning:
-      "The sketches add too little to the tasks' categories, so they may not judge the signature.",
     wording:
       "The program-sketch oracle v2 failed the anti-prior-laundering gate: it did not add " +
       "enough transformation information beyond the registered prior labels.",
@@ -42,7 +37,6 @@ export const BRANCHES: readonly Branch[] = [
     name: "phase3e_oracle_v2_vacuous",
     restsOn: "anti_vacuity",
     answer: "Undecided: the labels that describe the rules say too little to be used.",
-    meaning: "Too many sketches are nearly empty, so they may not judge the signature.",
     wording:
       "The framing-agnostic program-sketch oracle v2 remained too vacuous to adjudicate the " +
       "registered Phase 3E fiber certificate.",
@@ -51,25 +45,16 @@ export const BRANCHES: readonly Branch[] = [
     name: "phase3e_v2_exact_fiber_collision",
     restsOn: "collisions",
     answer: "Looks are not always enough: some cases look exactly alike, yet their answers differ.",
-    meaning:
-      "Two contexts that the signature cannot tell apart have different targets, so nothing " +
-      "that sees only the signature can answer both.",
   },
   {
     name: "phase3e_v2_near_fiber_incompatibility",
     restsOn: "conflicts",
     answer: "Not always: some puzzles look nearly alike, yet need different kinds of rule.",
-    meaning:
-      "Two tasks have contexts that are nearly the same to the signature, and yet need " +
-      "different kinds of rule.",
   },
   {
     name: "phase3e_v2_fiber_locality_positive",
     restsOn: "agreement",
     answer: "Yes, among these puzzles.",
-    meaning:
-      "At least half of the contexts have close neighbours, and close contexts need like rules. " +
-      "That does not show that the signature is sufficient.",
     wording:
       "With a framing-agnostic program-sketch oracle, Phase 3E found no registered exact or " +
       "near signature-fiber incompatibility and enough local neighborhoods to license a later " +
@@ -79,9 +64,6 @@ export const BRANCHES: readonly Branch[] = [
     name: "phase3e_v2_deferred_sparse_fibers",
     restsOn: "density",
     answer: "Undecided: too few of these puzzles look alike for the study to tell.",
-    meaning:
-      "Undecided: no gate fails, but too few contexts have close neighbours in other tasks to " +
-      "tell whether close contexts need like rules.",
     wording:
       "The program-sketch oracle v2 cleared coverage and leakage gates, but the registered " +
       "context universe remained too sparse at the frozen signature radius to certify fiber " +

@@ -1,9 +1,10 @@
 /** From the neighbours and sketches on disk to the ranking. A run and `verify` both call this. */
 import { type Context, compareText } from "../../arc/mod.ts";
-import { type Gate, gate, toCsv, toJsonLines, total } from "../../run/mod.ts";
+import { type Gate, gate, toJsonLines, total } from "../../run/mod.ts";
 import { formatDistance } from "../geometry/distance.ts";
 import { type Link, nearestFirst } from "../geometry/neighbors.ts";
 import type { Oracle, Sketched } from "../oracle/oracle.ts";
+import { csv } from "../output/files.ts";
 import type { Related } from "./grids.ts";
 import { measureLifts, minus, withInterval } from "./lift.ts";
 import { BUILT_IN } from "./representations.ts";
@@ -46,20 +47,12 @@ export type Ranked = ReturnType<typeof rank>[number];
 /** From the greatest lift down. `sketched` is in the order of `rows`. */
 function rank(oracle: Oracle, rows: readonly NeighborRow[], sketched: readonly Sketched[]) {
   const names = rows[0].nearest.map(({ representation }) => representation);
-  const measured = measureLifts(
-    rows.map(({ context_id, task_id, related, demonstrations }, i) => ({
-      id: context_id,
-      taskId: task_id,
-      related,
-      demonstrations,
-      tokens: oracle.tokens(sketched[i].sketch),
-    })),
-    names.map((_, i) =>
-      rows.flatMap(({ context_id, nearest }) =>
-        nearest[i].neighbors.map((link) => ({ from: context_id, ...link })),
-      ),
-    ),
-  );
+  const contexts = rows.map(({ context_id: id, task_id: taskId, related, demonstrations }, i) => {
+    return { id, taskId, related, demonstrations, tokens: oracle.tokens(sketched[i].sketch) };
+  });
+  const linksUnder = (i: number) =>
+    rows.flatMap((row) => row.nearest[i].neighbors.map((to) => ({ from: row.context_id, ...to })));
+  const measured = measureLifts(contexts, [...names.keys()].map(linksUnder));
   const metadata = measured[names.indexOf("metadata_only")].lift;
   return measured
     .map(({ links, lift }, i) => ({
@@ -80,10 +73,6 @@ export function besideMetadata({ over_metadata: { low, high } }: Ranked) {
 
 export function named(ranking: readonly Ranked[], name: (typeof BUILT_IN)[number]): Ranked {
   return ranking.find((one) => one.name === name) as Ranked;
-}
-
-export function verdictOf(ranking: readonly Ranked[]): string {
-  return `locality_signature_${besideMetadata(named(ranking, "signature_palette"))}_metadata`;
 }
 
 export const isUsers = ({ name }: Ranked) => !BUILT_IN.some((ours) => ours === name);
@@ -139,11 +128,11 @@ export function outcomeOf(
       [SKETCH_FILE]: toJsonLines(
         rows.map(({ context_id }, i) => ({ context_id, sketch: sketched[i].sketch })),
       ),
-      [LINK_FILE]: toCsv<string>(Object.keys(links[0]), links),
-      [RANKING_FILE]: toCsv<string>(Object.keys(figures[0]), figures),
+      [LINK_FILE]: csv(links),
+      [RANKING_FILE]: csv(figures),
     },
     receipt: {
-      branch: verdictOf(ranking),
+      branch: `locality_signature_${besideMetadata(named(ranking, "signature_palette"))}_metadata`,
       oracle: oracle.name,
       ...sizes,
       representations: ranking.map(({ links, ...figures }) => figures),

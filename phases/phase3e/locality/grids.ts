@@ -20,7 +20,7 @@ import {
   writeWhole,
 } from "../../run/mod.ts";
 import { loadContexts } from "../contexts.ts";
-import type { Layout } from "../geometry/fingerprint.ts";
+import { gridsOf } from "../geometry/fingerprint.ts";
 
 const ids = new WeakMap<Grid, string>();
 
@@ -31,10 +31,6 @@ export function gridId(grid: Grid): string {
 
 /** By id, in order of id. A context holds no target, so no test output can be among them. */
 export function shownGrids(contexts: readonly Context[]): Map<string, Grid> {
-  const gridsOf = ({ query, conditioning }: Layout<Grid>) => [
-    query,
-    ...conditioning.flatMap(({ input, output }) => [input, output]),
-  ];
   const entries = contexts.flatMap(gridsOf).map((grid) => [gridId(grid), grid] as const);
   return new Map(entries.sort(([a], [b]) => compareText(a, b)));
 }
@@ -44,16 +40,11 @@ export type Related<One> = One & { readonly related?: readonly string[] };
 
 /** Any representation finds such tasks near, even noise, and their rules are often alike. */
 export function withRelated<One extends Context>(contexts: readonly One[]): Related<One>[] {
-  const byTask = Map.groupBy(contexts, ({ taskId }) => taskId);
-  const shown = [...byTask].flatMap(([taskId, own]) =>
-    [...shownGrids(own).keys()].map((grid) => ({ taskId, grid })),
-  );
-  const related = new Map<string, Set<string>>();
-  for (const sharers of Map.groupBy(shown, ({ grid }) => grid).values()) {
-    for (const { taskId } of sharers) {
-      const others = related.getOrInsert(taskId, new Set());
-      for (const other of sharers) if (other.taskId !== taskId) others.add(other.taskId);
-    }
+  const shown = contexts.flatMap((one) => gridsOf(one).map((grid) => ({ grid, by: one.taskId })));
+  const related = new Map(contexts.map(({ taskId }) => [taskId, new Set<string>()]));
+  for (const uses of Map.groupBy(shown, ({ grid }) => gridId(grid)).values()) {
+    const sharers = new Set(uses.map(({ by }) => by));
+    for (const a of sharers) for (const b of sharers) if (a !== b) related.get(a)?.add(b);
   }
   return contexts.map((one) => ({ ...one, related: [...(related.get(one.taskId) ?? [])].sort() }));
 }

@@ -42,6 +42,7 @@ interface Shown {
   readonly gates: readonly Gate[];
   readonly register: readonly RegisterEntry[];
   readonly tasks: number;
+  readonly contexts: readonly SketchedContext[];
 }
 
 /** What each of our representations compares. */
@@ -119,20 +120,13 @@ function extremes(one: Ranked, contexts: readonly SketchedContext[]): Content {
 /** Figures differ from one list of puzzles to another, so the report says which it used. */
 function registerWords(register: readonly RegisterEntry[], { kind }: Standing): string {
   if (kind === "demo") return "the demo's register";
-  const names = {
-    protocol: "the protocol's register",
-    expanded: "the expanded register",
-    own: "a register",
-  };
-  return `${names[nameOfRegister(register) ?? "own"]} of ${register.length}`;
+  const name = nameOfRegister(register);
+  const words = name === "protocol" ? "the protocol's" : name ? "the expanded" : "a";
+  return `${words} register of ${register.length}`;
 }
 
-export function report(
-  shown: Shown,
-  contexts: readonly SketchedContext[],
-  standing: Standing,
-): Report {
-  const { oracle, metric, ranking, register, tasks } = shown;
+export function report(shown: Shown, standing: Standing): Report {
+  const { oracle, metric, ranking, register, tasks, contexts } = shown;
   const yours = ranking.filter(isUsers);
   // A user who brings representations asks about the best of them.
   const subject = yours.at(0) ?? named(ranking, "signature_palette");

@@ -82,10 +82,7 @@ export const locality: Study<Options> = {
   async plan(options) {
     const { features = [], metric } = options;
     const oracle = ORACLES[options.oracle];
-    const { plan, manifest, notices, register, contexts, open } = await loadContexts(
-      options,
-      "locality",
-    );
+    const { plan, contexts, register, ...data } = await loadContexts(options, "locality");
     const primary = primaryOf(contexts);
     const ids = [...shownGrids(contexts).keys()];
     const own = await readRepresentations(features, metric, ids);
@@ -116,7 +113,7 @@ export const locality: Study<Options> = {
         const barrier = run.barrier(NEIGHBOR_FILE, toJsonLines(rows), covered);
 
         // After it: how alike their sketches are.
-        const sketched = await sketchContexts(run, oracle, open(barrier, primary));
+        const sketched = await sketchContexts(run, oracle, data.open(barrier, primary));
         const { files, receipt, gates, ranking } = outcomeOf(oracle, rows, sketched);
         const shown = { oracle, metric, ranking, gates, register, tasks: receipt.tasks };
         return {
@@ -124,9 +121,9 @@ export const locality: Study<Options> = {
           receiptFile: RECEIPT_FILE,
           receipt,
           gates,
-          manifest: { ...manifest, target_barrier_hash: barrier.sha256 },
-          report: report(shown, sketched, run.standing),
-          summary: [...notices],
+          manifest: { ...data.manifest, target_barrier_hash: barrier.sha256 },
+          report: report({ ...shown, contexts: sketched }, run.standing),
+          summary: [...data.notices],
         };
       },
     };
@@ -134,10 +131,8 @@ export const locality: Study<Options> = {
 
   rebuild(result) {
     const oracle = ORACLES[result.settings.oracle as Options["oracle"]];
-    const [rows, sketched] = [NEIGHBOR_FILE, SKETCH_FILE].map((file) =>
-      jsonLines(result.read(file)),
-    );
-    const { files, receipt, gates } = outcomeOf(oracle, rows, sketched);
+    const read = (file: string) => jsonLines(result.read(file));
+    const { files, receipt, gates } = outcomeOf(oracle, read(NEIGHBOR_FILE), read(SKETCH_FILE));
     const manifest = {
       ...rebuildArc(result).manifest,
       target_barrier_hash: result.barrier(NEIGHBOR_FILE),

@@ -20,9 +20,6 @@ export interface Sketched {
   readonly diagnostics?: Record<string, unknown>;
 }
 
-export type Keyed = Sketched & { readonly id: string };
-export type SameTarget<Item> = (a: Item, b: Item) => boolean;
-
 /** Whether a table from sketches to targets would answer one context. */
 export interface Lookup {
   readonly id: string;
@@ -45,7 +42,10 @@ export interface Oracle {
 
   /** The facets that count as saying more than the prior does. */
   countedFacets(sketch: Sketch): FacetName[];
-  lookUp<Item extends Keyed>(contexts: readonly Item[], sameTarget: SameTarget<Item>): Lookup[];
+  lookUp<Item extends Sketched & { readonly id: string }>(
+    contexts: readonly Item[],
+    sameTarget: (a: Item, b: Item) => boolean,
+  ): Lookup[];
   /** Whether something in the record could spell out a target. */
   leaks(record: Sketched): boolean;
   /** The universe that is searched for such leaks. */

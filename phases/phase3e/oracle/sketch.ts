@@ -30,13 +30,8 @@ export function concreteFacets(sketch: Sketch): FacetName[] {
 }
 
 /** Labels as `facet:label`, sorted: all of them, or those that `chosen` gives. */
-export function tokens(
-  sketch: Sketch,
-  chosen = (_: Sketch, facet: FacetName) => sketch[facet],
-): string[] {
-  return FACET_NAMES.flatMap((facet) =>
-    chosen(sketch, facet).map((label) => `${facet}:${label}`),
-  ).sort();
+export function tokens(sketch: Sketch, chosen = (facet: FacetName) => sketch[facet]): string[] {
+  return FACET_NAMES.flatMap((facet) => chosen(facet).map((label) => `${facet}:${label}`)).sort();
 }
 
 /** Lists of tokens as increasing numbers, which compare faster. */
@@ -47,14 +42,9 @@ export function tokenNumbers(lists: readonly string[][]): Int32Array[] {
 }
 
 /** The contexts that have one and the same sketch, in order of first appearance. */
-export function groupBySketch<Item extends { sketch: Sketch }>(
-  contexts: readonly Item[],
-): Item[][] {
-  return [
-    ...Map.groupBy(contexts, ({ sketch }) =>
-      FACET_NAMES.map((facet) => sketch[facet]).join(" "),
-    ).values(),
-  ];
+export function groupBySketch<Item extends { sketch: Sketch }>(items: readonly Item[]): Item[][] {
+  const keyOf = ({ sketch }: Item) => FACET_NAMES.map((facet) => sketch[facet]).join(" ");
+  return [...Map.groupBy(items, keyOf).values()];
 }
 
 /** One minus the share of tokens in common, from two increasing lists. */

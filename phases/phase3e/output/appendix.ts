@@ -117,7 +117,7 @@ function oracleSection(findings: Findings): Content {
     ),
     [primary, other].map(({ oracle, branch }, i) => [
       subheading(`The ${oracle.name} oracle`, i === 0 && " (this run)"),
-      paragraph(html`Its verdict is <code>${branch.name}</code>. `, branch.meaning),
+      paragraph(html`Its verdict is <code>${branch.name}</code>. `, branch.answer),
       paragraph(`Its labels come from ${oracle.description}. ${oracle.weaknesses}`),
     ]),
     details(

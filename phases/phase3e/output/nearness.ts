@@ -1,5 +1,13 @@
 /** What makes two contexts near: the parts of their distance, and the patterns that they share. */
-import { type Context, compareText, gridFigure, makeGrid, stencilBag } from "../../arc/mod.ts";
+import {
+  ARMS,
+  type Context,
+  compareText,
+  type Grid,
+  gridFigure,
+  makeGrid,
+  stencilBag,
+} from "../../arc/mod.ts";
 import {
   type Content,
   details,
@@ -11,16 +19,56 @@ import {
   table,
   total,
 } from "../../run/mod.ts";
-import { distanceTerms } from "../geometry/terms.ts";
+import { pairCosts } from "../geometry/distance.ts";
+import { gridsOf } from "../geometry/fingerprint.ts";
+import { cheapestAssignment } from "../geometry/matching.ts";
+import { THRESHOLDS } from "../settings.ts";
 import { csv, FILES } from "./files.ts";
 
 const PATTERNS = 3;
 const PARTS = ["from_signature", "from_metadata", "from_left_over", "adds"] as const;
-type Parts = Record<(typeof PARTS)[number], number>;
+
+/** Two grids that were compared, or without them an example that was left over, which counts 1. */
+function termOf(name: string, weight: number, grids?: [Grid, Grid]) {
+  const [signature, metadata] = [ARMS.signature_only, ARMS.metadata_only].map((arm) =>
+    grids ? arm.distance(...grids) : null,
+  );
+  const distance = grids ? ARMS.signature_palette.distance(...grids) : 1;
+  return {
+    name,
+    signature,
+    metadata,
+    distance,
+    weight,
+    from_signature: (weight * (signature ?? 0)) / 2,
+    from_metadata: (weight * (metadata ?? 0)) / 2,
+    from_left_over: grids ? 0 : weight,
+    adds: weight * distance,
+  };
+}
+
+/** What these add is the distance between the two contexts. */
+export function distanceTerms(a: Context, b: Context) {
+  const [few, many] = [a, b].sort((x, y) => x.conditioning.length - y.conditioning.length);
+  const costs = pairCosts(few, many, ARMS.signature_palette.distance);
+  const partners = cheapestAssignment(costs, many.conditioning.length);
+  const weight = THRESHOLDS.conditioning_weight / many.conditioning.length;
+  const examples = many.conditioning.flatMap((theirs, i) => {
+    const name = `${many.taskId} example ${i + 1}`;
+    const ours = few.conditioning[partners[i]];
+    if (!ours) return termOf(`${name}, left over`, weight);
+    const both = `${name} with example ${partners[i] + 1}`;
+    return [
+      termOf(`${both}, inputs`, weight / 2, [ours.input, theirs.input]),
+      termOf(`${both}, outputs`, weight / 2, [ours.output, theirs.output]),
+    ];
+  });
+  return [termOf("queries", THRESHOLDS.query_weight, [a.query, b.query]), ...examples];
+}
 
 /** The share of a grid's coloured cells that have each 3×3 pattern, averaged over the grids shown. */
-function patternShares({ query, conditioning }: Context): Map<string, number> {
-  const grids = [query, ...conditioning.flatMap(({ input, output }) => [input, output])];
+function patternShares(context: Context): Map<string, number> {
+  const grids = gridsOf(context);
   const shares = new Map<string, number>();
   for (const bag of grids.map(stencilBag)) {
     for (const [pattern, { length }] of Map.groupBy(bag, (one) => one))
@@ -32,25 +80,16 @@ function patternShares({ query, conditioning }: Context): Map<string, number> {
 export type Nearness = ReturnType<typeof nearness>;
 
 export function nearness(a: Context, b: Context) {
-  const terms = distanceTerms(a, b).map((term) => ({
-    ...term,
-    from_signature: (term.weight * (term.signature ?? 0)) / 2,
-    from_metadata: (term.weight * (term.metadata ?? 0)) / 2,
-    from_left_over: term.signature === null ? term.weight : 0,
-    adds: term.weight * term.distance,
-  }));
-  const sums = Object.fromEntries(
-    PARTS.map((part) => [part, total(terms.map((term) => term[part]))]),
-  );
-  const whole = { name: "all", signature: null, metadata: null, weight: 1, ...(sums as Parts) };
+  const terms = distanceTerms(a, b);
+  const sums = PARTS.map((part) => [part, total(terms.map((term) => term[part]))]);
+  const parts = Object.fromEntries(sums) as Record<(typeof PARTS)[number], number>;
+  const whole = { name: "all", signature: null, metadata: null, weight: 1, ...parts };
   const theirs = patternShares(b);
   const patterns = [...patternShares(a)]
     .map(([pattern, share]) => ({ pattern, share, other_share: theirs.get(pattern) ?? 0 }))
     .filter(({ other_share }) => other_share > 0)
-    .sort(
-      (x, y) =>
-        y.share * y.other_share - x.share * x.other_share || compareText(x.pattern, y.pattern),
-    )
+    .sort((x, y) => compareText(x.pattern, y.pattern))
+    .sort((x, y) => y.share * y.other_share - x.share * x.other_share)
     .slice(0, PATTERNS);
   return { ids: { context_id: a.id, other_context_id: b.id }, terms, whole, patterns };
 }

@@ -1,25 +1,16 @@
 /** The published oracle: the label tests, gate formulas and certificate rules of the source study. */
 import { median } from "../../../run/mod.ts";
-import type { Keyed, Lookup, Oracle, SameTarget, Sketched } from "../oracle.ts";
+import type { Oracle, Sketched } from "../oracle.ts";
 import { FACET_NAMES, groupBySketch, informative, informativeFacets, tokens } from "../sketch.ts";
 import { labelAll } from "./labels.ts";
 
 /** Contexts of one sketch are solved if they share one target. So one that is alone always is. */
-function lookUp<Item extends Keyed>(
-  contexts: readonly Item[],
-  sameTarget: SameTarget<Item>,
-): Lookup[] {
-  return groupBySketch(contexts).flatMap(([first, ...others]) => {
-    const solved = others.every((other) => sameTarget(first, other));
-    const source = { contexts_with_this_sketch: 1 + others.length };
-    return [first, ...others].map(({ id }) => ({
-      id,
-      solved,
-      findsItself: others.length === 0,
-      source,
-    }));
+const lookUp: Oracle["lookUp"] = (contexts, sameTarget) =>
+  groupBySketch(contexts).flatMap((group) => {
+    const solved = group.slice(1).every((other) => sameTarget(group[0], other));
+    const source = { contexts_with_this_sketch: group.length };
+    return group.map(({ id }) => ({ id, solved, findsItself: group.length === 1, source }));
   });
-}
 
 /** Three digits in a row, or a label that is no text. */
 function leaks({ sketch, diagnostics }: Sketched): boolean {
@@ -38,7 +29,7 @@ export const published: Oracle = {
   lookUp,
   leaks,
   leakUniverse: "all",
-  tokens: (sketch) => tokens(sketch, informative),
+  tokens: (sketch) => tokens(sketch, (facet) => informative(sketch, facet)),
 
   closeNeighborsNeeded: 1,
   ratedNeighbors: "close",

@@ -49,19 +49,12 @@ function surrounds(outer: Box, inner: Box): boolean {
   );
 }
 
-/** The output is always the same corner of the input. */
-const cutsCorner = alwaysFor(
-  [
-    [0, 0],
-    [0, 1],
-    [1, 0],
-    [1, 1],
-  ],
-  ({ input, output, keepsShape }, [bottom, right]) => {
-    const [top, left] = [input.height - output.height, input.width - output.width];
-    return !keepsShape && !isUniform(output) && liesAt(input, output, bottom * top, right * left);
-  },
-);
+/** The output is always the same corner of the input: top left, top right, and so on. */
+const cutsCorner = alwaysFor([0, 1, 2, 3], ({ input, output, keepsShape }, corner) => {
+  const top = corner < 2 ? 0 : input.height - output.height;
+  const left = corner % 2 === 0 ? 0 : input.width - output.width;
+  return !keepsShape && !isUniform(output) && liesAt(input, output, top, left);
+});
 
 /** The input is two panels, and the two cells at one place in them decide the output's cell. */
 export const overlaysPanels: Test = (pairs) => {

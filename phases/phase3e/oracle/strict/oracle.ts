@@ -1,7 +1,7 @@
 /** The strict oracle: our own reading of the protocol, frozen before it saw a held-out task. */
 import { compareText, type Pair } from "../../../arc/mod.ts";
 import { THRESHOLDS } from "../../settings.ts";
-import type { Keyed, Lookup, Oracle, SameTarget, Sketched } from "../oracle.ts";
+import type { Oracle, Sketched } from "../oracle.ts";
 import {
   concreteFacets,
   FACET_NAMES,
@@ -46,42 +46,32 @@ export function sketchAll(pairSets: readonly (readonly Pair[])[]): Sketch[] {
 }
 
 /** Each context takes its answer from the nearest other one by sketch, ties going by id. */
-function lookUp<Item extends Keyed>(
-  contexts: readonly Item[],
-  sameTarget: SameTarget<Item>,
-): Lookup[] {
+const lookUp: Oracle["lookUp"] = (contexts, sameTarget) => {
   // Contexts with one sketch are equally far from any other, so we compare groups. Groups and
   // their members are in order of id, so that the first one found wins a tie.
   const groups = groupBySketch(contexts.toSorted((a, b) => compareText(a.id, b.id)));
   const labels = tokenNumbers(groups.map(([{ sketch }]) => tokens(sketch)));
 
-  function nearestTo(context: Item, own: number) {
-    const twin = groups[own].find((member) => member !== context);
-    if (twin) return { other: twin, jaccard: 0 };
-    let best: { other: Item; jaccard: number } | undefined;
+  function nearestGroup(own: number) {
+    let [nearest, jaccard] = [-1, Infinity];
     for (let group = 0; group < groups.length; group++) {
-      if (group === own) continue;
-      const jaccard = jaccardDistance(labels[own], labels[group]);
-      if (!best || jaccard < best.jaccard) best = { other: groups[group][0], jaccard };
+      const distance = group === own ? Infinity : jaccardDistance(labels[own], labels[group]);
+      if (distance < jaccard) [nearest, jaccard] = [group, distance];
     }
-    return best;
+    return nearest < 0 ? undefined : { other: groups[nearest][0], jaccard };
   }
 
   return groups.flatMap((members, own) =>
     members.map((context) => {
-      const nearest = nearestTo(context, own);
-      return {
-        id: context.id,
-        solved: nearest !== undefined && sameTarget(context, nearest.other),
-        findsItself: false,
-        source: {
-          nearest_context_id: nearest?.other.id ?? null,
-          jaccard_distance: nearest?.jaccard ?? null,
-        },
-      };
+      const twin = members.find((member) => member !== context);
+      const { other, jaccard = null } =
+        (twin ? { other: twin, jaccard: 0 } : nearestGroup(own)) ?? {};
+      const solved = other !== undefined && sameTarget(context, other);
+      const source = { nearest_context_id: other?.id ?? null, jaccard_distance: jaccard };
+      return { id: context.id, solved, findsItself: false, source };
     }),
   );
-}
+};
 
 const VOCABULARIES = FACET_NAMES.map((facet) => new Set(vocabulary(facet)));
 

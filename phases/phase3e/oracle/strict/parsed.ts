@@ -51,18 +51,6 @@ function repeatsAcross({ width, cells }: Grid): boolean {
   return false;
 }
 
-/** The cells around one, corners included. */
-export function neighbors(cell: number, { height, width }: Grid): number[] {
-  const [y, x] = [Math.floor(cell / width), cell % width];
-  const found: number[] = [];
-  for (let ny = Math.max(y - 1, 0); ny <= Math.min(y + 1, height - 1); ny++) {
-    for (let nx = Math.max(x - 1, 0); nx <= Math.min(x + 1, width - 1); nx++) {
-      if (ny !== y || nx !== x) found.push(ny * width + nx);
-    }
-  }
-  return found;
-}
-
 export class ParsedGrid {
   readonly counts: number[];
   /** The colours present, background aside. */
@@ -123,10 +111,14 @@ export class ParsedGrid {
   /** The objects that cover or touch any of `cells`. */
   objectsNear(cells: readonly number[]): Set<ColorObject> {
     const near = new Set<ColorObject>();
+    const { height, width } = this.grid;
     for (const cell of cells) {
-      for (const other of [cell, ...neighbors(cell, this.grid)]) {
-        const object = this.objectAt(other);
-        if (object) near.add(object);
+      const [row, column] = [Math.floor(cell / width), cell % width];
+      for (let y = Math.max(row - 1, 0); y <= Math.min(row + 1, height - 1); y++) {
+        for (let x = Math.max(column - 1, 0); x <= Math.min(column + 1, width - 1); x++) {
+          const object = this.objectAt(y * width + x);
+          if (object) near.add(object);
+        }
       }
     }
     return near;
