@@ -1,5 +1,4 @@
 /** A Phase 3D study from top to bottom: load, predict, seal, score, adjudicate, write. */
-
 import {
   type ArcOptions,
   addArcOptions,

@@ -1,5 +1,4 @@
 /** The 13 mask families. To add one, write a function like these and give it a row in the table. */
-
 import { total } from "../../run/mod.ts";
 import { type Mask, maskOf, pasteTopLeft, resample } from "../cells.ts";
 import {

@@ -120,13 +120,11 @@ const CHOSEN = {
   bounded_failure: "the prediction in which the signature + palette arm fell furthest behind",
 };
 
+const examplesOf = ({ context }: Scored): Html =>
+  details("The examples that it learnt from", sideBySide(examplesSvg(context.conditioning, SMALL)));
+
 function decidingSection(result: Result, deciding: Scored[]): Html {
   const { outcome } = result;
-  const examples = ({ context }: Scored) =>
-    details(
-      "The examples that it learnt from",
-      sideBySide(examplesSvg(context.conditioning, SMALL)),
-    );
   return section(
     outcome ? "The predictions that decided it" : "The best predictions",
     paragraph(
@@ -137,7 +135,7 @@ function decidingSection(result: Result, deciding: Scored[]): Html {
       html`A <dfn>mask</dfn> shows the cells of the first guess that are repainted, in blue. `,
       "The true mask shows those that needed it, if the first guess has the right size.",
     ),
-    deciding.map((scored) => predictionCard(result, scored, examples(scored))),
+    deciding.map((scored) => predictionCard(result, scored, examplesOf(scored))),
     heldIn(SOURCE),
   );
 }
@@ -149,12 +147,9 @@ export function drawings(
 ): Pick<Report, "picture" | "body" | "catalogue"> {
   if (shown.length === 0) return { body: null };
   const deciding = decidingPredictions(result, shown);
-  const cards = [...Map.groupBy(shown, ({ row }) => row.instance_id)].map(([id, arms]) =>
-    details(
-      id,
-      arms.map((scored) => predictionCard(result, scored)),
-    ),
-  );
+  const cardOf = (scored: Scored) => predictionCard(result, scored);
+  const byInstance = Map.groupBy(shown, ({ row }) => row.instance_id);
+  const cards = [...byInstance].map(([id, arms]) => details(id, arms.map(cardOf)));
   return {
     picture: deciding.length > 0 && picture(result, deciding[0]),
     body: decidingSection(result, deciding),

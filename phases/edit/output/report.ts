@@ -1,7 +1,6 @@
 /** The report's words and tables, which all follow from the rows of `per_instance.csv`. */
 import { IN_PLAIN_WORDS } from "../../arc/mod.ts";
 import {
-  barChart,
   type Content,
   counted,
   formatFigure,
@@ -140,12 +139,6 @@ function failures(result: Result): Content {
       "count colours that the mask left unused.",
     ),
     quarantine(result),
-    barChart({
-      title: "Wrong predictions of all arms, by their first label",
-      bars: counts
-        .filter(({ primary }) => primary > 0)
-        .map(({ label, primary }) => ({ label: labelWords(label), value: primary })),
-    }),
     table(
       ["Meaning", "Label", "As the first", "In all"],
       counts.map(({ label, primary, any }) => [labelWords(label), label, primary, any]),

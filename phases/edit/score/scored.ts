@@ -7,16 +7,12 @@ import { type Instance, scoreInstance } from "./instance.ts";
 export const BARRIER_FILE = "prediction_fingerprints.csv";
 
 /** With its hundreds of candidates, a prediction is too large to keep, so it is read when needed. */
-export type Predicted = { context: Context; read(): Prediction };
+type Predicted = { context: Context; read(): Prediction };
 
 /** `prediction` has only the candidates that were selected. */
 export type Scored = Predicted & { prediction: Prediction; target: Grid; row: Instance };
 
-export function scoreAll(
-  run: Run,
-  targets: Sealed<Grid>,
-  predicted: readonly Predicted[],
-): Scored[] {
+export function scoreAll(run: Run, targets: Sealed<Grid>, predicted: Predicted[]): Scored[] {
   const hashes = predicted.map(({ read }) => {
     const prediction = read();
     const { contextId: instance_id, arm, seed } = prediction;
