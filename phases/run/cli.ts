@@ -11,7 +11,7 @@ import {
 } from "./defining/options.ts";
 import type { Study, Tool } from "./defining/study.ts";
 import { reportError } from "./errors.ts";
-import { estimate } from "./executing/estimate.ts";
+import { forecast, printEstimate } from "./executing/estimate.ts";
 import { execute, routeOf } from "./executing/execute.ts";
 import { checkReplaceable, checkWritable } from "./executing/folder.ts";
 import { type Invocation, prepare, workOf } from "./executing/prepare.ts";
@@ -87,8 +87,9 @@ function shortPath(path: string): string {
 
 async function runAndTell(invocation: Invocation): Promise<void> {
   const prepared = await prepare(invocation);
-  const { options, out } = prepared;
-  if (options.estimate) return estimate(prepared);
+  const { options, out, plan } = prepared;
+  if (options.estimate && plan.estimate) return plan.estimate();
+  if (options.estimate) return printEstimate(await forecast(prepared), options);
   const tell = options.json ? console.error : console.log;
   checkWritable(out);
   checkReplaceable(out, prepared.identity, options.force);

@@ -44,6 +44,12 @@ test("gates may be renamed or reordered, but may not swap their thresholds", () 
   expect([changes(["b", 2], ["a", 1]), changes(["x", 1], ["y", 2])]).toEqual(["", ""]);
   expect(changes(["a", 2], ["b", 1])).toBe("other thresholds");
   expect(changes(["a", 1])).toBe("other thresholds");
+  expect(unamendedChanges(of(["a", 1], ["a", 2]), of(["a", 0], ["a", 2]))).toBe("other thresholds");
+});
+
+test("an amendment cannot be taken back", () => {
+  const of = (...amendments) => commitmentOf({ settings: {}, amendments }, {});
+  expect(unamendedChanges(of("The gate is 1."), of())).toBe("more amendments");
 });
 
 testWithGit("a run under an option that nothing records does not bind", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { divideCores } from "../../phases/run/executing/pool.ts";
+import { divideCores } from "../../phases/run/executing/machine.ts";
 import { digestValue } from "../../phases/run/executing/shards.ts";
 import {
   barChart,

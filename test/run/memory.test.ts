@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { cgroupBytes } from "../../phases/run/executing/memory.ts";
+import { cgroupBytes } from "../../phases/run/executing/machine.ts";
 import { memoryBudget, workersThatFit } from "../../phases/run/mod.ts";
 import { ROOT, start, tempFolder } from "../support/mod.ts";
 

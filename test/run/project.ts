@@ -26,6 +26,13 @@ const WAYS = {
   blob: async (task, { file }) => task.value + Number(await file.text()),
   early: (task) => task.value + early,
   lazy: (task) => task.value + cached(),
+  module: async (task) => task.value + (await import(["./more", "json"].join("."))).default,
+  optional: (task) => task.value + (existsSync("more.txt") ? number("more.txt") : 0),
+  unplanned: (task) => task.value + number("more.txt"),
+  scratch(task) {
+    writeFileSync("scratch-" + process.pid, String(task.value));
+    return number("scratch-" + process.pid);
+  },
   program: (task) => Number(Bun.spawnSync(["cat", "tasks/" + task.id]).stdout),
 };
 

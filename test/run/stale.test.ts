@@ -82,6 +82,34 @@ test.each([
   expect((await run()).total).toBe(total);
 });
 
+test.each([
+  ["module", "more.json", "0"],
+  ["optional", "more.txt", undefined],
+])("so is one that took its data as %s", async (way, file, atFirst) => {
+  const project = await userProject();
+  const run = () => project.run(["--way", way, "--workers", "1"]);
+  if (atFirst) project.write(file, atFirst);
+  await run();
+  expect((await run()).computed).toBe(0);
+  project.write(file, "10");
+  expect((await run()).total).toBe(23);
+});
+
+test("an edit between two units, to a file that only units read, cannot mix their values", async () => {
+  const project = await userProject();
+  const args = ["--way", "unplanned", "--workers", "1"];
+  project.write("more.txt", "0");
+  const stopped = await project.interrupted("unit b", () => project.write("more.txt", "10"), args);
+  expect(stopped.stderr).toContain("the unit a of work was made before more.txt changed");
+  expect((await project.run(args)).total).toBe(23);
+});
+
+test("units that read back their own scratch file are merged", async () => {
+  const project = await userProject();
+  await project.run(["--way", "scratch", "--workers", "1"]);
+  expect((await project.run(["--way", "scratch", "--merge"])).total).toBe(3);
+});
+
 test("a diverged unit is named, with the row and column that show it", async () => {
   const project = await userProject();
   project.edit("method.ts", "x + 0", "(x === 2 ? NaN : x)");
@@ -94,6 +122,11 @@ test("a diverged unit is named, with the row and column that show it", async () 
 const job = { module: "m", name: "j" };
 const addresses = async (context, units = [0]) =>
   (await addressesOf({ job, context, units }, { code: "c", device: "cpu" })).addresses;
+
+test("jobs of one name, in files of one name, have their own addresses", async () => {
+  const of = (module) => addressesOf({ job: { module, name: "j" }, units: [0] }, {});
+  expect(await of("a/job.ts")).not.toEqual(await of("b/job.ts"));
+});
 
 test("a copy has the same address, and a value that differs has another", async () => {
   const anything = fc.anything({ withBigInt: true, withMap: true, withSet: true, withDate: true });

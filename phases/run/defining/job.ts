@@ -62,6 +62,9 @@ export function defineJob<Context, Unit, Value>(
   return job;
 }
 
+export const fileOf = ({ module }: AnyJob): string =>
+  module.startsWith("file:") ? Bun.fileURLToPath(module) : module;
+
 export async function findJob(module: string, name: string): Promise<AnyJob> {
   await import(module);
   const job = jobs.get(`${module}#${name}`);

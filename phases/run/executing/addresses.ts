@@ -2,12 +2,11 @@
  * A kept unit is found by what it was computed from: the code, the job, its context and weights,
  * and the unit itself. What a study declares in its `settings` and `inputs` plays no part.
  */
-import { basename } from "node:path";
 import { isAnyArrayBuffer } from "node:util/types";
 import type { AnyStage } from "../defining/study.ts";
 import type { Identity } from "../provenance/identity.ts";
 import { sha256 } from "../reporting/formats.ts";
-import { digestOf, isKept } from "./kept.ts";
+import { digestOf, hashPieces, isKept } from "./kept.ts";
 
 const digestBytes = (bytes: ArrayBufferView | ArrayBufferLike) =>
   Bun.SHA256.hash(bytes as Uint8Array, "base64");
@@ -49,22 +48,20 @@ class Describer {
   }
 }
 
-async function digestBlob(blob: Blob): Promise<string> {
-  const hasher = new Bun.CryptoHasher("sha256");
-  for await (const piece of blob.stream()) hasher.update(piece);
-  return hasher.digest("hex");
-}
-
-/** Each unit's address, and the user's files that the stage is given as `Bun.file`s. */
+/**
+ * Each unit's address, and the user's files that the stage is given as `Bun.file`s. `jobFile` is
+ * the project's name for the job's module, which is the same on every machine.
+ */
 export async function addressesOf(
   { job, context, weights = {}, units }: AnyStage,
   { code, device, arithmetic }: Identity,
+  jobFile = job.module,
 ): Promise<{ addresses: string[]; files: string[] }> {
   const tensors: unknown[] = [];
   for (const [name, tensor] of Object.entries(weights)) {
     tensors.push([name, tensor.shape.join(), digestBytes(await tensor.data())]);
   }
-  const shared = [code, device, arithmetic, basename(job.module), job.name, context, tensors];
+  const shared = [code, device, arithmetic, jobFile, job.name, context, tensors];
   const addressAll = ({ text }: Describer) =>
     units.map((unit) => sha256(`${text(shared)} ${text(unit)}`).slice(0, 32));
 
@@ -72,7 +69,7 @@ export async function addressesOf(
   const addresses = addressAll(first);
   if (first.unread.size === 0) return { addresses, files: [] };
   const blobs = new Map<Blob, string>();
-  for (const blob of first.unread) blobs.set(blob, await digestBlob(blob));
+  for (const blob of first.unread) blobs.set(blob, await hashPieces(blob.stream()));
   const files = [...blobs.keys()].flatMap((blob) => (blob as File).name || []);
   return { addresses: addressAll(new Describer(blobs)), files };
 }

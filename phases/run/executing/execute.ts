@@ -13,8 +13,8 @@ import { checkJson } from "../reporting/finite.ts";
 import { toJson } from "../reporting/formats.ts";
 import { checkReplaceable, lastCommitment, writeFolder } from "./folder.ts";
 import { checkReread } from "./journal.ts";
+import { openMachine } from "./machine.ts";
 import { makeManifest } from "./manifest.ts";
-import { openMachine } from "./pool.ts";
 import { type Prepared, workOf } from "./prepare.ts";
 import { Halt, type Route, StageRunner } from "./stages.ts";
 

@@ -2,19 +2,15 @@
  * What a thread has read while doing units. A unit may use what an earlier one loaded, so it depends
  * on all of the journal so far, and it counts only while each of those files has the same content.
  */
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-} from "node:fs";
+import * as fs from "node:fs";
 import { join, relative } from "node:path";
-import { isInside } from "../provenance/project.ts";
+import { isInside, PACKAGE_ROOT } from "../provenance/project.ts";
 import {
   ChangedError,
+  checkOlderThan,
   checkUnchanged,
+  hasChangedSince,
+  noteFile,
   type Reads,
   type Stamps,
   stampOf,
@@ -42,9 +38,16 @@ type Entry = [path: string, digest: string];
 /** Stands in an entry for whatever was read unseen. Only the very same run may then reuse the unit. */
 const UNSEEN = "";
 
-function digestPath(path: string): string | undefined {
-  if (!stampOf(path)) return undefined;
-  return statSync(path).isFile() ? hashFile(path) : sha256(readdirSync(path).sort().join("\0"));
+const ABSENT = "absent";
+
+/** A file's date can lag behind the clock by so many milliseconds. */
+const FILE_CLOCK_LAG = 20;
+
+function digestPath(path: string): string {
+  if (!stampOf(path)) return ABSENT;
+  return fs.statSync(path).isFile()
+    ? hashFile(path)
+    : sha256(fs.readdirSync(path).sort().join("\0"));
 }
 
 /** Throws if the plan read one of these files too, and it has changed since. */
@@ -58,35 +61,54 @@ export class Journal {
   private readonly name = `${crypto.randomUUID()}.reads`;
   private readonly lines = new Set<string>();
   /** Read before the first unit, so any unit may be reading them still. */
-  private shared: string[] = [];
+  private readonly shared: string[];
+  private readonly modules = new Set<string>();
+  private lastMark = Date.now();
 
+  /** Make it when the job has started. */
   constructor(
     private readonly folder: string,
     private readonly workFolder: string,
     private readonly watch: Watch,
     private readonly reads: Reads,
-  ) {}
-
-  /** Call it when the job has started. */
-  begin(): void {
-    this.shared = [...this.reads.files.keys()];
+  ) {
+    this.shared = [...reads.files.keys()];
   }
 
   /** Call it before storing anything. It throws if the code or the data is not what was hashed. */
   mark(): Bookmark | undefined {
-    const { files, isPartial } = this.reads;
+    if (!Bun.isMainThread) this.noteImports();
+    const { files, absent, isPartial } = this.reads;
     checkUnchanged(this.watch.code);
-    checkReread(this.watch, [...this.shared, ...files.keys()]);
+    checkReread(this.watch, [...this.shared, ...files.keys(), ...absent]);
     for (const [path, stamp] of [...files]) {
       const now = stampOf(path);
-      // What has gone again, or lies in the work folder, was the run's own scratch.
-      if (!now || isInside(this.workFolder, path)) continue;
-      const name = isInside(process.cwd(), path) ? relative(".", path) || "." : path;
-      this.add([name, (now === stamp && digestPath(path)) || "changed as it was read"]);
+      // Scratch: it has gone again, or has just been written, as by a program that the unit started.
+      if (!now || (isPartial && hasChangedSince(this.lastMark - FILE_CLOCK_LAG, path))) continue;
+      this.addPath(path, () => (now === stamp ? digestPath(path) : "changed as it was read"));
     }
-    files.clear();
+    for (const path of [...absent]) if (!stampOf(path)) this.addPath(path, () => ABSENT);
     if (isPartial) this.add([UNSEEN, this.watch.run]);
+    files.clear();
+    absent.clear();
+    this.lastMark = Date.now();
     return this.lines.size > 0 ? [this.name, this.lines.size] : undefined;
+  }
+
+  /** What a job imports by a computed name is not among the hashed code, so it counts as read. */
+  private noteImports(): void {
+    for (const path of Object.keys(require.cache)) {
+      if (this.modules.has(path) || this.watch.code.has(path)) continue;
+      this.modules.add(path);
+      if (!stampOf(path) || isInside(join(PACKAGE_ROOT, "engine"), path)) continue;
+      noteFile(this.reads, [path]);
+      if (this.reads.files.has(path)) checkOlderThan(this.watch.since, [path]);
+    }
+  }
+
+  private addPath(path: string, digest: () => string): void {
+    if (isInside(this.workFolder, path)) return;
+    this.add([isInside(process.cwd(), path) ? relative(".", path) || "." : path, digest()]);
   }
 
   /** A unit that resumes depends on what its first attempt read. */
@@ -97,20 +119,22 @@ export class Journal {
   private add(entry: Entry): void {
     const line = `${JSON.stringify(entry)}\n`;
     if (this.lines.has(line)) return;
-    mkdirSync(this.folder, { recursive: true });
-    appendFileSync(join(this.folder, this.name), line);
+    fs.mkdirSync(this.folder, { recursive: true });
+    fs.appendFileSync(join(this.folder, this.name), line);
     this.lines.add(line);
   }
 }
 
 /** As many as are whole. */
 function entriesOf(journal: string): Entry[] {
-  return existsSync(journal) ? (Bun.JSONL.parseChunk(readFileSync(journal)).values as Entry[]) : [];
+  return fs.existsSync(journal)
+    ? (Bun.JSONL.parseChunk(fs.readFileSync(journal)).values as Entry[])
+    : [];
 }
 
 /** Gives a function that says what has changed of all that a unit read, if anything has. */
 export function changeFinder(folder: string, run: string) {
-  const digests = new Map<string, string | undefined>([[UNSEEN, run]]);
+  const digests = new Map([[UNSEEN, run]]);
   const journals = new Map<string, { holding: number; next?: string }>();
   function check(file: string) {
     const entries = entriesOf(join(folder, file));

@@ -1,59 +1,42 @@
 /** Does a stage's units on worker threads, or in this thread when one worker is enough. */
 import { join } from "node:path";
-import type { Arithmetic, BackendName } from "../../../engine/mod.ts";
-import type { SharedOptions } from "../defining/options.ts";
-import type { AnyStage, MemoryBudget } from "../defining/study.ts";
+import { fileOf } from "../defining/job.ts";
+import type { AnyStage } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { hasNodeModules, isInside, PACKAGE_ROOT } from "../provenance/project.ts";
 import { checkUnchanged, noting, Reads } from "../provenance/reads.ts";
-import { openBackend } from "./backend.ts";
 import type { Watch } from "./journal.ts";
-import { memoryBudget } from "./memory.ts";
+import { divideCores, type Machine } from "./machine.ts";
 import { Progress } from "./progress.ts";
-import { type Assignment, type KeyedUnit, startJob } from "./unit.ts";
+import { type Assignment, type KeyedUnit, storing } from "./unit.ts";
 import type { WorkFolder } from "./work.ts";
 import type { Reply, Request, Setup } from "./worker.ts";
 
-export interface Machine {
-  cores: number;
-  memory: MemoryBudget;
-  /** The open back end, if the study has tensors. */
-  backend?: BackendName;
-  arithmetic?: Arithmetic;
-}
-
-/** How many workers a stage of so many units gets, and how many threads each of them. */
-export function divideCores({ cores, backend }: Machine, units: number, maxWorkers = cores) {
-  // A GPU is one device, which one thread keeps busy.
-  const workers = backend === "gpu" ? 1 : Math.max(1, Math.min(cores, units, maxWorkers));
-  return { workers, threads: Math.floor(cores / workers) };
-}
-
-/** Opens the chosen back end, too. */
-export async function openMachine(options: SharedOptions, hasTensors = false) {
-  const backend = await openBackend(options);
-  const machine: Machine = {
-    cores: options.workers,
-    memory: await memoryBudget(options),
-    backend: hasTensors ? (backend?.name as BackendName) : undefined,
-    arithmetic: backend?.arithmetic,
-  };
-  return { machine, backend };
-}
-
-export function startWorker(script = new URL("./worker.ts", import.meta.url)): Worker {
+export function startWorker(): Worker {
   const finder = Bun.fileURLToPath(new URL("./worker-packages.ts", import.meta.url));
   const preload = hasNodeModules() ? [] : [finder];
-  return new Worker(script, { preload } as WorkerOptions);
+  return new Worker(new URL("./worker.ts", import.meta.url), { preload } as WorkerOptions);
 }
 
-function ask(worker: Worker, request: Request, onProgress?: (done: number) => void): Promise<void> {
+/** What a worker with so many threads needs, to start a stage's job. */
+export async function setupOf(stage: AnyStage, machine: Machine, threads: number): Promise<Setup> {
+  const { job, context, tuning, weights } = stage;
+  return {
+    job: { module: job.module, name: job.name },
+    context,
+    tuning,
+    machine: { ...machine, cores: threads },
+    weights: weights && (await (await import("../../../engine/mod.ts")).share(weights)),
+  };
+}
+
+export function ask<News>(worker: Worker, request: Request, onNews?: (news: News) => void) {
   const { promise, resolve, reject } = Promise.withResolvers<void>();
   const onClose = () => reject(new Error("a worker ended in the middle of its work"));
   worker.addEventListener("close", onClose);
   worker.onerror = (event) => reject(new Error(`a worker failed: ${event.message}`));
-  worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-    if (data.type === "progress") onProgress?.(data.done);
+  worker.onmessage = ({ data }: MessageEvent<Reply<News>>) => {
+    if (data.type === "news") onNews?.(data.news);
     else if (data.type === "ok") resolve();
     else reject(data.isInputError ? new InputError(messageOf(data.error)) : data.error);
   };
@@ -68,7 +51,7 @@ async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): 
     await ask(worker, { type: "start", ...setup });
     for (let next = queue.shift(); next; next = queue.shift()) {
       const { key } = next;
-      await ask(worker, { type: "unit", ...next }, (done) => progress.advance(key, done));
+      await ask<number>(worker, { type: "do", ...next }, (done) => progress.advance(key, done));
       progress.finish(key);
     }
     await ask(worker, { type: "stop" });
@@ -84,16 +67,14 @@ async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): 
  * In this thread, a job can use whatever its script has loaded or been told, unseen by us. Our own
  * jobs do not. A worker loads the script afresh, so there we see all that any job reads.
  */
-function isOurs({ job }: AnyStage): boolean {
-  const file = job.module.startsWith("file:") ? Bun.fileURLToPath(job.module) : job.module;
-  return isInside(join(PACKAGE_ROOT, "phases"), file);
-}
+const isOurs = ({ job }: AnyStage) => isInside(join(PACKAGE_ROOT, "phases"), fileOf(job));
 
 function doHere(stage: AnyStage, units: KeyedUnit[], assignment: Assignment, progress: Progress) {
   const reads = new Reads();
   reads.isPartial = !isOurs(stage);
   return noting(reads, async () => {
-    const doAndStore = await startJob(stage.job, stage.weights ?? {}, assignment, reads);
+    const doUnit = await stage.job.start(stage.context, stage.weights ?? {}, stage.tuning);
+    const doAndStore = storing(doUnit, assignment, reads);
     for (const next of units) {
       await doAndStore(next, (done) => progress.advance(next.key, done));
       progress.finish(next.key);
@@ -111,23 +92,15 @@ export async function doUnits(
   if (units.length === 0) return;
   checkUnchanged(watch.code);
   work.open();
-  const { name, context, tuning, maxWorkers, weights } = stage;
-  const { backend, arithmetic } = machine;
-  const folders = { workFolder: work.root, unitFolder: work.units.folder };
-  const assignment = { stage: name, context, tuning, ...folders, watch };
+  const { name, maxWorkers } = stage;
+  const assignment = { stage: name, workFolder: work.root, unitFolder: work.units.folder, watch };
   const { workers, threads } = divideCores(machine, units.length, maxWorkers);
-  const wantsWorker = work.isSharded && !isOurs(stage) && maxWorkers !== 1 && backend !== "gpu";
+  const wantsWorker =
+    work.isSharded && !isOurs(stage) && maxWorkers !== 1 && machine.backend !== "gpu";
   const [queue, progress] = [[...units], new Progress(name, units.length)];
   try {
     if (workers === 1 && !wantsWorker) return await doHere(stage, queue, assignment, progress);
-    const setup: Setup = {
-      ...assignment,
-      job: { module: stage.job.module, name: stage.job.name },
-      backend,
-      arithmetic,
-      threads,
-      weights: weights && (await (await import("../../../engine/mod.ts")).share(weights)),
-    };
+    const setup = { ...(await setupOf(stage, machine, threads)), assignment };
     const running = Array.from({ length: workers }, () => runWorker(setup, queue, progress));
     const failure = (await Promise.allSettled(running)).find((end) => end.status === "rejected");
     if (failure) throw failure.reason;

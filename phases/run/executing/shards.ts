@@ -47,6 +47,23 @@ export class KeptStage {
     return stored.state === "done" ? this.findChange(stored.read) : stored.state;
   }
 
+  /** Fresh values come back from the disk too, so that no route can differ from another. */
+  read({ key, name }: KeyedUnit, stored = this.work.units.read(this.stage, name)): unknown {
+    if (stored.state !== "done") {
+      const path = this.work.units.path(this.stage, name);
+      throw new Error(`${path} is ${stored.state}; run the command again`);
+    }
+    const change = this.findChange(stored.read);
+    // The same run, in another process, may have finished and cleared the journals.
+    if (!change || change === "damaged") return stored.value;
+    throw new Error(`the unit ${key} of ${this.stage} was ${change}; run the command again`);
+  }
+
+  /** By key: what a rerun of one shard is compared with. */
+  digests(units: readonly KeyedUnit[]): Record<string, string> {
+    return Object.fromEntries(units.map((unit) => [unit.key, digestValue(this.read(unit))]));
+  }
+
   /** Notes a finished shard's units, so that what is left can be known without running the study. */
   mark(shard: number, units: readonly ShardedUnit[]): void {
     const names = units.filter((unit) => unit.shard === shard).map((unit) => unit.name);

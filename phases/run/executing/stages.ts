@@ -1,6 +1,6 @@
 /** The `Run` that a study executes on. Its route decides which units this process does. */
 import { join, parse, resolve } from "node:path";
-import type { Cost } from "../defining/job.ts";
+import { type Cost, fileOf } from "../defining/job.ts";
 import type { AnyStage, MemoryBudget, Outcome, Run, Stage } from "../defining/study.ts";
 import { InputError, messageOf, NumericalError } from "../errors.ts";
 import { type Barrier, issueBarrier } from "../judging/barrier.ts";
@@ -11,9 +11,10 @@ import { checkJson } from "../reporting/finite.ts";
 import { sha256 } from "../reporting/formats.ts";
 import { addressesOf } from "./addresses.ts";
 import { checkReread, type Watch } from "./journal.ts";
-import { doUnits, type Machine } from "./pool.ts";
+import type { Machine } from "./machine.ts";
+import { doUnits } from "./pool.ts";
 import { type Prepared, workOf } from "./prepare.ts";
-import { dealUnits, digestValue, KeptStage, type ShardedUnit } from "./shards.ts";
+import { dealUnits, KeptStage, type ShardedUnit } from "./shards.ts";
 import type { WorkFolder } from "./work.ts";
 
 export type Route =
@@ -35,13 +36,6 @@ export class Halt extends Error {
   }
 }
 
-export interface StageRecord {
-  name: string;
-  units: number;
-  computed: number;
-  seconds: number;
-}
-
 export function hashFileOf(barrierFile: string): string {
   return `${parse(barrierFile).name}.sha256`;
 }
@@ -50,7 +44,7 @@ export class StageRunner implements Run {
   /** The barrier files and their hash files, for the result. */
   readonly files: Record<string, string> = {};
   readonly barriers: Record<string, string> = {};
-  readonly stages: StageRecord[] = [];
+  readonly stages: { name: string; units: number; computed: number; seconds: number }[] = [];
   /** By stage and key, for the sharded stages: what a rerun of one shard is compared with. */
   readonly unitDigests: Record<string, Record<string, string>> = {};
   /** Why the result does not bind, beyond what the plan knew. */
@@ -143,24 +137,24 @@ export class StageRunner implements Run {
   }
 
   async stage<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<Value[]> {
-    const { units, compute } = await this.finish(stage as unknown as AnyStage);
+    const { units, compute, done } = await this.finish(stage as unknown as AnyStage);
     const store = this.work.units;
     const values: unknown[] = [];
-    for (const [index, { name }] of units.entries()) {
+    for (const [index, unit] of units.entries()) {
       // The same run, in another process, may have finished and cleared the work folder.
-      let stored = store.read(stage.name, name);
+      let stored = store.read(stage.name, unit.name);
       while (stored.state === "missing") {
         await compute(units.slice(index));
-        stored = store.read(stage.name, name);
+        stored = store.read(stage.name, unit.name);
       }
-      values.push(this.read(stage.name, name, stored));
+      values.push(done.read(unit, stored));
     }
     return values as Value[];
   }
 
   async stageOnDisk<Context, Unit, Value>(stage: Stage<Context, Unit, Value>) {
-    const { units } = await this.finish(stage as unknown as AnyStage);
-    return units.map((unit) => () => this.read(stage.name, unit.name) as Value);
+    const { units, done } = await this.finish(stage as unknown as AnyStage);
+    return units.map((unit) => () => done.read(unit) as Value);
   }
 
   /** A `Bun.file` that a stage is given can be read unseen, so it is watched as the code is. */
@@ -187,11 +181,14 @@ export class StageRunner implements Run {
     if (this.stages.some((past) => past.name === name))
       throw new Error(`two stages called ${name}`);
     const started = performance.now();
-    const { addresses, files } = await addressesOf(stage, work.identity);
+    const jobFile = this.prepared.code.project.nameOf(fileOf(stage.job));
+    const { addresses, files } = await addressesOf(stage, work.identity, jobFile);
     const watch = this.watchWith(files);
     const compute = (some: ShardedUnit[]) => doUnits(stage, some, work, watch, this.machine);
     const units = dealUnits(stage, addresses, this.shards[name] ?? 1);
     const kept = new KeptStage(work, name, watch.run);
+    // It looks at the units' files afresh, so an edit between two units cannot mix their values.
+    const done = new KeptStage(work, name, watch.run);
     const undone = units.filter((unit) => kept.faultOf(unit.name));
     const isSharded = Object.hasOwn(this.shards, name);
     this.units.set(name, units);
@@ -201,7 +198,7 @@ export class StageRunner implements Run {
       const inShard = (unit: ShardedUnit) => unit.shard === shard;
       await compute(undone.filter(inShard));
       kept.mark(shard, units);
-      this.stop(new Halt(name, this.digests(name, units.filter(inShard))));
+      this.stop(new Halt(name, done.digests(units.filter(inShard))));
     }
     if (this.route.kind === "all" && undone.length < units.length) {
       const count = units.length - undone.length;
@@ -211,23 +208,11 @@ export class StageRunner implements Run {
 
     if (isSharded) {
       for (let each = 0; each < this.shards[name]; each++) kept.mark(each, units);
-      this.unitDigests[name] = this.digests(name, units);
+      this.unitDigests[name] = done.digests(units);
     }
     const seconds = Math.round(performance.now() - started) / 1000;
     this.stages.push({ name, units: units.length, computed: undone.length, seconds });
-    return { units, compute };
-  }
-
-  /** Fresh values come back from the disk too, so that no route can differ from another. */
-  private read(stage: string, name: string, stored = this.work.units.read(stage, name)) {
-    if (stored.state === "done") return stored.value;
-    const path = this.work.units.path(stage, name);
-    throw new Error(`${path} is ${stored.state}; run the command again`);
-  }
-
-  private digests(stage: string, units: ShardedUnit[]): Record<string, string> {
-    const digests = units.map(({ key, name }) => [key, digestValue(this.read(stage, name))]);
-    return Object.fromEntries(digests);
+    return { units, compute, done };
   }
 
   /** The shard in which this process ends, or nothing if it is to go on past the stage. */

@@ -4,12 +4,12 @@
  */
 import { deserialize, serialize } from "bun:jsc";
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Cost } from "../defining/job.ts";
 import { sha256 } from "../reporting/formats.ts";
 import { redoIfRaced, writeWhole } from "./disk.ts";
 import type { Bookmark } from "./journal.ts";
-import { type Detached, detach, filesOf, isIntact, keepFile, namesOf } from "./kept.ts";
+import { isIntact, keepFile, pathOf } from "./kept.ts";
 
 /** What it took to make a value, and what was read to make it. */
 interface Origin {
@@ -17,8 +17,26 @@ interface Origin {
   read?: Bookmark;
 }
 
+interface Entry extends Origin {
+  value: unknown;
+  /** The names of its kept files, by their fields. They are no paths, so that the folder can move. */
+  kept?: Record<string, string>;
+}
+
+function detachFiles(value: unknown): Entry {
+  const fields = value?.constructor === Object ? Object.entries(value) : [];
+  const files = fields.filter(([, field]) => field instanceof Blob);
+  if (files.length === 0) return { value };
+  return {
+    value: { ...(value as object), ...Object.fromEntries(files.map(([name]) => [name, null])) },
+    kept: Object.fromEntries(files.map(([name, file]) => [name, basename(pathOf(file))])),
+  };
+}
+
+const namesOf = ({ kept = {} }: Entry) => new Set(Object.values(kept));
+
 type Fault = "missing" | "damaged";
-export type Stored = ({ state: "done"; value: unknown } & Origin) | { state: Fault };
+type Stored = ({ state: "done"; value: unknown } & Origin) | { state: Fault };
 type Kind = "unit" | "partial" | "kept";
 
 const CHECKSUM_LENGTH = 64;
@@ -48,7 +66,7 @@ export class Store {
 
   /** It takes the place of the unit's last saved state, and of the files that only that had. */
   write(stage: string, key: string, value: unknown, kind: Kind = "unit", origin?: Origin): string {
-    const record = { stage, key, ...detach(value), ...origin };
+    const record = { stage, key, ...detachFiles(value), ...origin };
     const body = serialize(record, { binaryType: "nodebuffer" });
     const path = this.path(stage, key, kind);
     const before = this.record(stage, key, "partial");
@@ -62,13 +80,16 @@ export class Store {
   read(stage: string, key: string, kind: Kind = "unit"): Stored {
     const record = this.record(stage, key, kind);
     if (typeof record === "string") return { state: record };
-    const files = filesOf(record, join(this.folder, stage));
-    if (!redoIfRaced(() => Object.values(files).every(isIntact))) return { state: "damaged" };
-    const value = record.kept ? { ...(record.value as object), ...files } : record.value;
-    return { state: "done", value, cost: record.cost, read: record.read };
+    const { value, kept = {}, cost, read } = record;
+    for (const [field, name] of Object.entries(kept)) {
+      const file = Bun.file(join(this.folder, stage, name));
+      if (!redoIfRaced(() => isIntact(file))) return { state: "damaged" };
+      Reflect.set(value as object, field, file);
+    }
+    return { state: "done", value, cost, read };
   }
 
-  private record(stage: string, key: string, kind: Kind): (Detached & Origin) | Fault {
+  private record(stage: string, key: string, kind: Kind): Entry | Fault {
     const path = this.path(stage, key, kind);
     const bytes = redoIfRaced(() => existsSync(path) && readFileSync(path));
     if (!bytes) return "missing";

@@ -1,7 +1,8 @@
 /** Doing units and storing their values: the same in the main thread and in a worker. */
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { watchPeakBytes } from "../../../engine/plumbing/held.ts";
-import type { AnyJob, Cost, UnitTools, Weights } from "../defining/job.ts";
+import type { Cost, DoUnit, UnitTools } from "../defining/job.ts";
 import { NumericalError } from "../errors.ts";
 import type { Reads } from "../provenance/reads.ts";
 import { changeFinder, Journal, type Watch } from "./journal.ts";
@@ -14,31 +15,21 @@ export interface KeyedUnit {
   unit: unknown;
 }
 
-/** All that a thread needs for a stage, but the job and its weights. */
+/** Where a stage's values go, and what must stay unchanged while they are made. */
 export interface Assignment {
   stage: string;
-  context: unknown;
-  tuning: unknown;
   workFolder: string;
   unitFolder: string;
   watch: Watch;
 }
 
-export type DoAndStore = (unit: KeyedUnit, progress: UnitTools["progress"]) => Promise<void>;
-
-/** `reads` must be noting what this thread reads. */
-export async function startJob(
-  job: AnyJob,
-  weights: Weights,
-  { stage, context, tuning, workFolder, unitFolder, watch }: Assignment,
-  reads: Reads,
-): Promise<DoAndStore> {
+/** `doUnit` is a job that has started, and `reads` must be noting what this thread reads. */
+export function storing(doUnit: DoUnit<unknown, unknown>, assignment: Assignment, reads: Reads) {
+  const { stage, workFolder, unitFolder, watch } = assignment;
   const store = new Store(unitFolder);
   const journal = new Journal(join(unitFolder, stage), workFolder, watch, reads);
-  const doUnit = await job.start(context, weights, tuning);
-  journal.begin();
 
-  return async ({ key, name, unit }, progress) => {
+  return async ({ key, name, unit }: KeyedUnit, progress: UnitTools["progress"]) => {
     const [started, peakBytes] = [performance.now(), watchPeakBytes()];
     let beforeResuming: Cost | undefined;
     const origin = () => ({
@@ -68,4 +59,44 @@ export async function startJob(
       throw new NumericalError(`in the unit ${key} of the stage ${stage}, ${error.message}`);
     }
   };
+}
+
+/** What `--estimate` knows of a unit so far. It has a `value` once it has ended. */
+export interface Reading {
+  /** For the whole unit, going by its progress. */
+  seconds?: number;
+  skipped?: { bytes?: number; assuming?: string };
+  value?: unknown;
+}
+
+/** Times a unit for `--estimate`. What it saves or keeps stays off the disk. */
+export async function tryUnit(
+  doUnit: DoUnit<unknown, unknown>,
+  unit: unknown,
+  tell: (reading: Reading) => void,
+): Promise<void> {
+  const now = () => performance.now() / 1000;
+  let [started, nextTelling] = [now(), 0];
+  let first: { done: number; seconds: number } | undefined;
+  let skipped: Reading["skipped"];
+  const value = await doUnit(unit, {
+    progress(done) {
+      if (!(done > 0) || now() < nextTelling) return;
+      nextTelling = now() + 0.05;
+      const seconds = now() - started;
+      first ??= { done, seconds };
+      // The time to the first report holds the unit's own start, which does not come again.
+      const pace =
+        done > first.done ? (seconds - first.seconds) / (done - first.done) : seconds / done;
+      tell({ seconds: seconds + (1 - done) * pace, skipped });
+    },
+    skip({ seconds, ...rest }) {
+      started -= seconds;
+      skipped = { ...skipped, ...rest };
+    },
+    keep: async (pieces) => new Blob(await Array.fromAsync(pieces, (piece) => piece.slice())),
+    save: () => devNull,
+    restore: () => undefined,
+  });
+  tell({ seconds: now() - started, skipped, value });
 }

@@ -1,54 +1,59 @@
 /** A worker thread. It answers each request of the pool with `ok` or `failed`. */
 
-import type { Arithmetic, BackendName, SharedTensors } from "../../../engine/mod.ts";
-import { findJob, type Weights } from "../defining/job.ts";
+import type { SharedTensors } from "../../../engine/mod.ts";
+import { type DoUnit, findJob } from "../defining/job.ts";
+import type { AnyStage } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { checkOlderThan, noteWholeThread } from "../provenance/reads.ts";
-import { type Assignment, type DoAndStore, type KeyedUnit, startJob } from "./unit.ts";
+import type { Machine } from "./machine.ts";
+import { type Assignment, type KeyedUnit, storing, tryUnit } from "./unit.ts";
 
-export interface Setup extends Assignment {
+export interface Setup extends Pick<AnyStage, "context" | "tuning"> {
   job: { module: string; name: string };
-  backend?: BackendName;
-  arithmetic?: Arithmetic;
-  threads: number;
+  /** The worker's share of it. */
+  machine: Machine;
   weights?: SharedTensors;
+  /** Without one, the worker only tries units, for `--estimate`. */
+  assignment?: Assignment;
 }
 
 export type Request =
-  ({ type: "start" } & Setup) | ({ type: "unit" } & KeyedUnit) | { type: "stop" };
+  | ({ type: "start" } & Setup)
+  | ({ type: "do" } & KeyedUnit)
+  | { type: "try"; unit: unknown }
+  | { type: "stop" };
 
-export type Reply =
+export type Reply<News = unknown> =
   | { type: "ok" }
-  | { type: "progress"; done: number }
+  | { type: "news"; news: News }
   | { type: "failed"; error: unknown; isInputError: boolean };
 
 declare const self: Worker;
 const reply = (message: Reply) => self.postMessage(message);
+const tell = (news: unknown) => reply({ type: "news", news });
 
 let engine: typeof import("../../../engine/mod.ts") | undefined;
-let doAndStore: DoAndStore | undefined;
+let doUnit: DoUnit<unknown, unknown>;
+let doAndStore: ReturnType<typeof storing>;
 
-async function openEngine({ backend, arithmetic, threads, weights }: Setup): Promise<Weights> {
-  if (!backend) return {};
-  engine = await import("../../../engine/mod.ts");
-  if (weights) return engine.attach(weights, { threads });
-  await engine.useBackend(backend, { threads, arithmetic });
-  return {};
+async function start({ job, context, tuning, machine, weights, assignment }: Setup) {
+  const { backend, arithmetic, adapter, cores: threads } = machine;
+  if (backend) engine = await import("../../../engine/mod.ts");
+  const shared = weights && (await engine?.attach(weights, { threads, adapter }));
+  if (backend && !shared) await engine?.useBackend(backend, { threads, arithmetic, adapter });
+  const reads = noteWholeThread();
+  const found = await findJob(job.module, job.name);
+  // The main thread read these as it loaded the same modules, before anything was noted.
+  if (assignment) checkOlderThan(assignment.watch.since, reads.files.keys());
+  doUnit = await found.start(context, shared ?? {}, tuning);
+  if (assignment) doAndStore = storing(doUnit, assignment, reads);
 }
 
 async function handle(request: Request): Promise<void> {
-  if (request.type === "start") {
-    const weights = await openEngine(request);
-    const reads = noteWholeThread();
-    const job = await findJob(request.job.module, request.job.name);
-    // The main thread read these as it loaded the same modules, before anything was noted.
-    checkOlderThan(request.watch.since, reads.files.keys());
-    doAndStore = await startJob(job, weights, request, reads);
-  } else if (request.type === "unit") {
-    await doAndStore?.(request, (done) => reply({ type: "progress", done }));
-  } else {
-    engine?.closeBackends();
-  }
+  if (request.type === "start") await start(request);
+  else if (request.type === "do") await doAndStore(request, tell);
+  else if (request.type === "try") await tryUnit(doUnit, request.unit, tell);
+  else engine?.closeBackends();
 }
 
 self.onmessage = ({ data }: MessageEvent<Request>) =>

@@ -4,8 +4,8 @@ import type { Gate } from "../judging/gate.ts";
 /** What a result committed its authors to. It is plain JSON. */
 export interface Commitment {
   settings: Record<string, unknown>;
-  /** By gate, in their order. */
-  thresholds: Record<string, unknown>;
+  /** In the gates' order. Two gates may have one name. */
+  thresholds: [gate: string, threshold: unknown][];
   verdict: unknown;
   /** How many had been declared. To reword one is to declare none. */
   amendments: number;
@@ -16,9 +16,10 @@ export function commitmentOf(
   receipt: Record<string, unknown>,
 ): Commitment {
   const gates = (receipt.gate_results ?? []) as readonly Gate[];
-  const thresholds = Object.fromEntries(
-    gates.map(({ group, name, threshold }) => [`${group ?? ""}/${name}`, threshold]),
-  );
+  const thresholds = gates.map(({ group, name, threshold }) => [
+    `${group ?? ""}/${name}`,
+    threshold,
+  ]);
   const verdict = receipt.branch ?? null;
   return JSON.parse(
     JSON.stringify({ settings, thresholds, verdict, amendments: amendments.length }),
@@ -32,11 +33,13 @@ export function unamendedChanges(before: Commitment, after: Commitment): string 
     !Bun.deepEquals(part(before), part(after));
   // A refactor may rename the gates, or reorder them.
   const isMoved =
-    differs(({ thresholds }) => thresholds) && differs((one) => Object.values(one.thresholds));
+    differs(({ thresholds }) => thresholds.toSorted(([a], [b]) => a.localeCompare(b))) &&
+    differs(({ thresholds }) => thresholds.map(([, threshold]) => threshold));
   return [
     differs(({ settings }) => settings) && "other settings",
     isMoved && "other thresholds",
     differs(({ verdict }) => verdict) && `the verdict ${before.verdict}`,
+    after.amendments < before.amendments && "more amendments",
   ]
     .filter(Boolean)
     .join(" and ");

@@ -1,5 +1,5 @@
 /** Whether the gaugelab in a project's node_modules is the one that the project asks for. */
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf } from "../errors.ts";
@@ -10,8 +10,8 @@ import { DEPENDENCY, isInstalled, PACKAGE_ROOT, type Project } from "./project.t
 /** The tarball, URL or version that the project's package.json gives for gaugelab. */
 export function installedFrom({ root }: Project): string | undefined {
   const file = join(root, "package.json");
-  const { dependencies, devDependencies } = existsSync(file)
-    ? JSON.parse(readFileSync(file, "utf8"))
+  const { dependencies, devDependencies } = fs.existsSync(file)
+    ? JSON.parse(fs.readFileSync(file, "utf8"))
     : ({} as Record<string, undefined>);
   return dependencies?.gaugelab ?? devDependencies?.gaugelab;
 }
@@ -20,7 +20,7 @@ function archiveOf(source: string, commit: string): Uint8Array {
   const url = source
     .replace(/^git\+|#.*/g, "")
     .replace(/^(?:github:)?(\w[\w-]*\/[\w.-]+)$/, "https://github.com/$1");
-  const cwd = mkdtempSync(join(tmpdir(), "gaugelab-source-"));
+  const cwd = fs.mkdtempSync(join(tmpdir(), "gaugelab-source-"));
   const git = (...args: string[]) => {
     const ended = Bun.spawnSync(["git", ...args], { cwd });
     if (ended.success) return ended.stdout;
@@ -30,7 +30,7 @@ function archiveOf(source: string, commit: string): Uint8Array {
     git("clone", "--quiet", "--bare", "--", url, ".");
     return git("--git-dir=.", "archive", "--format=tar.gz", "--prefix=package/", commit);
   } finally {
-    rmSync(cwd, { recursive: true, force: true });
+    fs.rmSync(cwd, { recursive: true, force: true });
   }
 }
 
@@ -44,15 +44,18 @@ async function download(url: string): Promise<Uint8Array> {
 async function originalTarball(source: string, root: string, lock: string): Promise<Uint8Array> {
   const isTarball = /\.(tgz|tar\.gz)$/.test(source);
   if (isTarball && !/^https?:/.test(source)) {
-    return readFileSync(resolve(root, source.replace(/^file:/, "")));
+    return fs.readFileSync(resolve(root, source.replace(/^file:/, "")));
   }
   const commit = /gaugelab.{0,200}?[#/]([\da-f]{7,40})["'\s:}]/s.exec(lock)?.[1] ?? "";
   if (!isTarball && !commit) throw new Error("it is neither a tarball nor a commit");
   const copy = join(PACKAGE_ROOT, "../.cache/gaugelab", `${sha256(source + lock)}.tgz`);
-  if (existsSync(copy)) return readFileSync(copy);
+  if (fs.existsSync(copy)) return fs.readFileSync(copy);
   const bytes = isTarball ? await download(source) : archiveOf(source, commit);
-  mkdirSync(dirname(copy), { recursive: true });
-  writeFileSync(copy, bytes);
+  fs.mkdirSync(dirname(copy), { recursive: true });
+  // By a rename, since the jobs of a cluster may all get here at once.
+  const temporary = `${copy}.${crypto.randomUUID()}`;
+  fs.writeFileSync(temporary, bytes);
+  fs.renameSync(temporary, copy);
   return bytes;
 }
 
@@ -61,7 +64,7 @@ export async function whyNotPinned({ project, sourceHashes }: Code): Promise<str
   const used = Object.keys(sourceHashes).filter((name) => name.startsWith(DEPENDENCY));
   if (used.length === 0) return undefined;
   const [source, lockFile] = [installedFrom(project), project.lockFile()];
-  const lock = lockFile ? readFileSync(lockFile, "latin1") : "";
+  const lock = lockFile ? fs.readFileSync(lockFile, "latin1") : "";
   if (!isInstalled(PACKAGE_ROOT) || !source || !lock.includes("gaugelab")) {
     return "gaugelab is not installed from a lock file of this project";
   }

@@ -2,6 +2,7 @@
  * Which files a piece of work reads. An author cannot be relied on to list them, so, as build tools
  * do, we wrap the functions that read. They behave as before, and tell us their first argument.
  */
+import { Database } from "bun:sqlite";
 import { AsyncLocalStorage } from "node:async_hooks";
 import childProcess from "node:child_process";
 import fs from "node:fs";
@@ -14,6 +15,10 @@ export type Stamps = Map<string, string>;
 export class Reads {
   /** Files and listed folders, as they were when first read. */
   readonly files: Stamps = new Map();
+  /** Paths that were looked for, and not found. */
+  readonly absent = new Set<string>();
+  /** What the work wrote itself is no input, even if it reads it back. */
+  readonly written = new Set<string>();
   /** The work also used something whose reading we cannot follow, such as another program. */
   isPartial = false;
 }
@@ -48,30 +53,55 @@ export function checkUnchanged(stamps: Stamps): void {
   for (const [path, stamp] of stamps) if (stampOf(path) !== stamp) throw new ChangedError(path);
 }
 
-/** For files that were loaded before we could stamp them. A date in the future is a wrong clock's. */
+/** A date in the future is a wrong clock's. */
+export function hasChangedSince(time: number, path: string): boolean {
+  const stat = statOf(path);
+  const changed = stat?.isFile() ? changedAt(stat) : 0;
+  return time < changed && changed < Date.now() + 1;
+}
+
+/** For files that were loaded before we could stamp them. */
 export function checkOlderThan(time: number, paths: Iterable<string>): void {
-  for (const path of paths) {
-    const stat = statOf(path);
-    const changed = stat?.isFile() ? changedAt(stat) : 0;
-    if (time < changed && changed < Date.now() + 1) throw new ChangedError(path);
-  }
+  for (const path of paths) if (hasChangedSince(time, path)) throw new ChangedError(path);
 }
 
 const current = new AsyncLocalStorage<Reads>();
 let wholeThread: Reads | undefined;
 let isListening = false;
 
-/** The system's own files are no data, and the lock file stands for the packages. */
-const NO_DATA = /^\/(proc|sys)\/|[\\/]node_modules[\\/]/;
+/** The system's own files are no data, nor are packages, in node_modules or in Bun's cache. */
+const NO_DATA = /^\/(proc|sys)\/|[\\/]node_modules[\\/]|@@@\d+[\\/]/;
 
-function noteFile(reads: Reads, [given, flags]: unknown[]): void {
-  const isWriting = typeof flags === "string" && /^[wa][sx+]*$/.test(flags);
+/** The data file that an argument names, if it names one. */
+function pathOf(given: unknown): string | undefined {
   const name =
     given instanceof URL && given.protocol === "file:" ? Bun.fileURLToPath(given) : given;
-  if (isWriting || typeof name !== "string") return;
-  const path = resolve(name);
-  const stamp = !reads.files.has(path) && !NO_DATA.test(path) && stampOf(path);
+  const path = typeof name === "string" && resolve(name);
+  return path && !NO_DATA.test(path) ? path : undefined;
+}
+
+function noteWrite(reads: Reads, [given]: unknown[]): void {
+  const path = pathOf(given);
+  if (path) reads.written.add(path);
+}
+
+function noteAbsence(reads: Reads, [given]: unknown[]): void {
+  const path = pathOf(given);
+  if (path && !reads.written.has(path) && !stampOf(path)) reads.absent.add(path);
+}
+
+export function noteFile(reads: Reads, [given, flags]: unknown[]): void {
+  const path = pathOf(given);
+  if (!path || reads.files.has(path) || reads.written.has(path)) return;
+  if (typeof flags === "string" && /^[wa][sx+]*$/.test(flags)) {
+    if (flags.startsWith("w")) reads.written.add(path);
+    return;
+  }
+  // A folder's digest does not reach the folders inside it.
+  if (Object(flags).recursive) reads.isPartial = true;
+  const stamp = stampOf(path);
   if (stamp) reads.files.set(path, stamp);
+  else reads.absent.add(path);
 }
 
 function notePartial(reads: Reads): void {
@@ -94,6 +124,14 @@ function listen(): void {
   wrap(fs, "readFile readFileSync open openSync createReadStream readdir readdirSync", noteFile);
   wrap(fs.promises, "readFile open readdir", noteFile);
   wrap(Bun, "file mmap", noteFile);
+  wrap(fs, "existsSync accessSync", noteAbsence);
+  wrap(fs.promises, "access", noteAbsence);
+  wrap(fs, "writeFile writeFileSync createWriteStream", noteWrite);
+  wrap(fs.promises, "writeFile", noteWrite);
+  wrap(Bun, "write", noteWrite);
+  wrap(fs, "globSync opendirSync copyFileSync cpSync", notePartial);
+  wrap(fs.promises, "glob opendir copyFile cp", notePartial);
+  wrap(Database.prototype, "query prepare", notePartial);
   wrap(Bun, "spawn spawnSync $", notePartial);
   wrap(Bun.Glob.prototype, "scan scanSync", notePartial);
   wrap(childProcess, "spawn spawnSync exec execSync execFile execFileSync fork", notePartial);

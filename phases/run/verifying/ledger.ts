@@ -4,9 +4,15 @@
  */
 import type { Outcome } from "../defining/study.ts";
 import { piecesOf } from "../executing/folder.ts";
+import { hashPieces } from "../executing/kept.ts";
 import { compareTrees, isProse, type Match, show } from "./compare.ts";
-import type { RecordedManifest, ResultFolder } from "./result.ts";
-import { digestColumns, FIELDS, hashPieces, isPage } from "./result.ts";
+import {
+  digestColumns,
+  FIELDS,
+  isPage,
+  type RecordedManifest,
+  type ResultFolder,
+} from "./result.ts";
 
 /** Files by name; fields by path, as in `scores.0.lane`. A path stands for all below it. */
 export type Unchecked = Record<"files" | Part, string[]>;

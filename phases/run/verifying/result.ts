@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { InputError } from "../errors.ts";
 import { listFiles } from "../executing/folder.ts";
+import { hashPieces } from "../executing/kept.ts";
 import { parseJson, validated } from "../json.ts";
 import type { Standing } from "../judging/standing.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
@@ -67,14 +68,6 @@ function withRecordedLineEnds(bytes: Buffer, hash?: string): Buffer {
   const lines = bytes.toString("latin1").split(/\r?\n/);
   const spellings = ["\n", "\r\n"].map((end) => Buffer.from(lines.join(end), "latin1"));
   return spellings.find((one) => sha256(one) === hash) ?? bytes;
-}
-
-export async function hashPieces(
-  pieces: Iterable<string | Uint8Array> | AsyncIterable<Uint8Array>,
-): Promise<string> {
-  const hasher = new Bun.CryptoHasher("sha256");
-  for await (const piece of pieces) hasher.update(piece);
-  return hasher.digest("hex");
 }
 
 export class ResultFolder {

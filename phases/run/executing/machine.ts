@@ -1,11 +1,10 @@
-/** The one answer to "how much memory may I use", and how many workers fit in it. */
+/** What a run may use of its machine: cores, memory and a back end. */
 import { existsSync, readFileSync } from "node:fs";
 import { totalmem } from "node:os";
 import { join } from "node:path";
 import type { SharedOptions } from "../defining/options.ts";
 import type { MemoryBudget } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
-import { openBackend } from "./backend.ts";
 
 const [KIB, MIB, GIB] = [1 << 10, 1 << 20, 1 << 30];
 const UNITS: Record<string, number> = { K: KIB, M: MIB, G: GIB, T: KIB * GIB };
@@ -56,6 +55,13 @@ function presentLimits({ env } = process) {
   };
 }
 
+/** The engine is loaded only if a back end was chosen. */
+async function openBackend({ backend, arithmetic, adapter, workers }: Partial<SharedOptions>) {
+  if (!backend) return null;
+  const { useBackend } = await import("../../../engine/mod.ts");
+  return useBackend(backend, { threads: workers, arithmetic, adapter });
+}
+
 /**
  * The least of the machine's memory, its cgroup's, the Slurm job's, and the 4 GiB that all workers
  * share on the `wasm` back end. With `--slurm` it is what the jobs ask for, whatever this machine
@@ -83,4 +89,31 @@ export function workersThatFit(
   if (shared + worker <= bytes) return Math.floor((bytes - shared) / worker);
   const [needed, allowed] = [shared + worker, bytes].map((size) => (size / GIB).toFixed(2));
   throw new InputError(`${purpose} needs ${needed} GiB, but ${source} allows ${allowed} GiB`);
+}
+
+export interface Machine extends Pick<SharedOptions, "arithmetic" | "adapter"> {
+  cores: number;
+  memory: MemoryBudget;
+  /** The open back end, if the study has tensors. */
+  backend?: SharedOptions["backend"];
+}
+
+/** How many workers a stage of so many units gets, and how many threads each of them. */
+export function divideCores({ cores, backend }: Machine, units: number, maxWorkers = cores) {
+  // A GPU is one device, which one thread keeps busy.
+  const workers = backend === "gpu" ? 1 : Math.max(1, Math.min(cores, units, maxWorkers));
+  return { workers, threads: Math.floor(cores / workers) };
+}
+
+/** Opens the chosen back end, too. */
+export async function openMachine(options: SharedOptions, hasTensors = false) {
+  const backend = await openBackend(options);
+  const machine: Machine = {
+    cores: options.workers,
+    memory: await memoryBudget(options),
+    backend: hasTensors ? (backend?.name as Machine["backend"]) : undefined,
+    arithmetic: backend?.arithmetic,
+    adapter: options.adapter,
+  };
+  return { machine, backend };
 }
