@@ -2,13 +2,7 @@
 
 import { join, relative } from "node:path";
 import { Command, CommanderError } from "commander";
-import {
-  addRunOptions,
-  addShardOptions,
-  backendOption,
-  engineOptions,
-  estimateOption,
-} from "./defining/options.ts";
+import * as shared from "./defining/options.ts";
 import type { Study, Tool } from "./defining/study.ts";
 import { reportError } from "./errors.ts";
 import { forecast, printEstimate } from "./executing/estimate.ts";
@@ -41,12 +35,12 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   if ("action" in study) return command.action(() => study.action(command.opts(), command.args));
 
   const ownOptions = [...command.options];
-  command.addOption(backendOption(study.engine === true));
-  for (const option of study.engine ? engineOptions() : []) command.addOption(option);
+  command.addOption(shared.backendOption(study.engine === true));
+  for (const option of study.engine ? shared.engineOptions() : []) command.addOption(option);
   const recorded = recordArguments(command);
-  addRunOptions(command);
-  command.addOption(estimateOption());
-  if (study.sharded) addShardOptions(command);
+  shared.addRunOptions(command);
+  command.addOption(shared.estimateOption());
+  if (study.sharded) shared.addShardOptions(command);
   for (const sub of study.subcommands ?? []) define(command.command(sub.name), script, sub, action);
   command.hook("preSubcommand", (_, sub) => {
     const early = command.options.find(
@@ -96,20 +90,17 @@ async function runAndTell(invocation: Invocation): Promise<void> {
   if (options.slurm) return (await import("./executing/slurm.ts")).submitToSlurm(prepared, tell);
   const work = workOf(prepared);
   const route = routeOf(prepared);
-  if (
-    route.kind === "all" &&
-    work.others().some(({ identity }) => identity.code !== prepared.identity.code)
-  ) {
-    console.error(
-      `${shortPath(work.root)} also holds work from other code; it is kept, but not used.`,
-    );
+  const hasOtherCode = work.others().some((one) => one.identity.code !== prepared.identity.code);
+  const workPath = shortPath(work.root);
+  if (route.kind === "all" && hasOtherCode) {
+    console.error(`${workPath} also holds work from other code; it is kept, but not used.`);
   }
 
   const end = await execute(prepared, route);
   if (end === undefined) {
     tell("The study ends before this shard's stage. Write the result with --merge.");
   } else if (end instanceof Halt) {
-    tell(`Shard ${options.shard} of the stage ${end.stage} is in ${shortPath(work.root)}.`);
+    tell(`Shard ${options.shard} of the stage ${end.stage} is in ${workPath}.`);
     tell("When all shards are there, join them with --merge.");
   } else if (options.json) {
     await Bun.write(Bun.stdout, toJson(end.receipt));

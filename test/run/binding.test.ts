@@ -34,6 +34,13 @@ testWithGit("a loosened gate binds only under a new amendment", async () => {
   expect((await after("epochs: 1", "epochs: 2")).stdout).toContain("that had other settings, and");
 });
 
+testWithGit("a binding result with a damaged receipt can be replaced", async () => {
+  const project = await userProject({ hasCopy: true });
+  await project.run();
+  project.write("results/mine/receipt.json", "{");
+  expect(await project.run()).toMatchObject({ code: 0, total: 3 });
+});
+
 test("gates may be renamed or reordered, but may not swap their thresholds", () => {
   const of = (...gates) =>
     commitmentOf(

@@ -96,16 +96,20 @@ export function addShardOptions(command: Command): void {
     .addOption(new Option("--expect <digests>").hideHelp());
 
   const submit = new Option("--slurm", "submit the missing shards as job arrays, then the merge");
-  const dryRun = new Option("--dry-run", "print the job scripts, and submit nothing");
-  const other = new Option(
-    "--sbatch <option>",
-    "any other, as in --sbatch=--qos=long (repeatable)",
-  );
-  other.argParser((word, earlier: string[] = []) => [...earlier, word]);
-  const details = [dryRun, ...SBATCH_OPTIONS, other];
   command.optionsGroup("Slurm:").addOption(submit.conflicts(["shard", "stage", "merge"]));
+  const details = [
+    new Option("--dry-run", "print the job scripts, and submit nothing"),
+    ...SBATCH_OPTIONS,
+    new Option("--sbatch <option>", "any other, as in --sbatch=--qos=long (repeatable)").argParser(
+      (word, earlier: string[] = []) => [...earlier, word],
+    ),
+  ];
   for (const option of details) command.addOption(option);
-  requireSlurm(command, details);
+  // Without this, a forgotten --slurm would start hours of work on a login node.
+  command.hook("preAction", () => {
+    const given = details.find((option) => command.getOptionValue(option.attributeName()));
+    if (given && !command.opts().slurm) command.error(`error: ${given.long} needs --slurm`);
+  });
 }
 
 /** These pass through to sbatch under the same names. */
@@ -117,11 +121,3 @@ export const SBATCH_OPTIONS = [
   new Option("--cpus-per-task <n>", "each job's cores (default: 1)"),
   new Option("--mem <size>", "each job's memory"),
 ];
-
-/** Without this, a forgotten --slurm would start hours of work on a login node. */
-function requireSlurm(command: Command, options: Option[]): void {
-  command.hook("preAction", () => {
-    const given = options.find((option) => command.getOptionValue(option.attributeName()));
-    if (given && !command.opts().slurm) command.error(`error: ${given.long} needs --slurm`);
-  });
-}

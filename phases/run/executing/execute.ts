@@ -50,23 +50,23 @@ async function runStages(prepared: Prepared, route: Route, reasonNotToBind?: str
   if (reasonNotToBind) runner.doesNotBind(reasonNotToBind);
   const end = await noting(reads, () => runner.follow());
   checkReread(watch, reads.files.keys());
-  return { end, runner, backend, replaced: undefined };
+  return { end, runner, backend };
 }
 
 /** Only the outcome shows whether it may bind. If it may not, the study must word it again. */
 async function runToTheEnd(prepared: Prepared, route: Route) {
   const first = await runStages(prepared, route);
   const { end, runner } = first;
-  const replaced = lastCommitment(prepared.out);
-  if (end instanceof Halt || route.kind === "shard" || !replaced) return first;
-  if (runner.standing.kind !== "binding") return { ...first, replaced };
+  const replaces = lastCommitment(prepared.out);
+  if (end instanceof Halt || route.kind === "shard" || !replaces) return first;
+  if (runner.standing.kind !== "binding") return { ...first, replaces };
   const found = commitmentOf({ ...runner.standing, ...prepared.plan }, receiptOf(end));
-  const changes = unamendedChanges(replaced, found);
+  const changes = unamendedChanges(replaces, found);
   if (!changes) return first;
   const reason = `it replaces a binding result that had ${changes}, and the study declares no new amendment`;
   const second = await runStages(prepared, { kind: "again" }, reason);
   second.runner.stages.splice(0, Infinity, ...runner.stages);
-  return { ...second, replaced };
+  return { ...second, replaces };
 }
 
 /** Returns the outcome as written, with its whole receipt, or else where the shard ended. */
@@ -75,7 +75,8 @@ export async function execute(
   route: Route,
 ): Promise<(Outcome & { standing: Standing }) | Halt | undefined> {
   const { out, identity, options, plan, watch } = prepared;
-  const { end, runner, backend, replaced } = await runToTheEnd(prepared, route);
+  const run = await runToTheEnd(prepared, route);
+  const { end, runner } = run;
   if (end instanceof Halt) return end;
   // The study ended before the shard's stage, at a failed gate for instance.
   if (route.kind === "shard") return undefined;
@@ -100,8 +101,7 @@ export async function execute(
     [end.receiptFile]: toJson(receipt),
     "commands.md": commandsPage(prepared),
   };
-  const manifest = makeManifest(prepared, end, runner, Object.keys(files), backend);
-  files["manifest.json"] = toJson({ ...manifest, replaces: replaced });
+  files["manifest.json"] = toJson(makeManifest(prepared, run, end, Object.keys(files)));
   writeFolder(out, files, () => {
     checkUnchanged(watch.code);
     checkReplaceable(out, identity, options.force);

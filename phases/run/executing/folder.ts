@@ -3,7 +3,6 @@ import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { FileContent, Outcome } from "../defining/study.ts";
 import { InputError, messageOf } from "../errors.ts";
-import { readJson } from "../json.ts";
 import { type Commitment, commitmentOf } from "../provenance/amendments.ts";
 import { describeDifference, type Identity } from "../provenance/identity.ts";
 import { isInside } from "../provenance/project.ts";
@@ -57,13 +56,10 @@ export function checkWritable(out: string): void {
   }
 }
 
-function readResult(
-  out: string,
-): { manifest: Manifest & { replaces?: Commitment }; hashes: object } | undefined {
+/** A file of the result at `out`, unless it is missing or damaged. */
+function recordIn<Value = Record<string, unknown>>(out: string, file: string): Value | undefined {
   try {
-    const read = (file: string) => JSON.parse(fs.readFileSync(join(out, file), "utf8"));
-    const [manifest, hashes] = [read("manifest.json"), read("hashes.json")];
-    return manifest.tool === "gaugelab" && manifest.identity ? { manifest, hashes } : undefined;
+    return JSON.parse(fs.readFileSync(join(out, file), "utf8"));
   } catch {
     return undefined;
   }
@@ -71,26 +67,24 @@ function readResult(
 
 /** Of the last binding result at `out`. A result that replaced it without binding has kept it. */
 export function lastCommitment(out: string): Commitment | undefined {
-  const manifest = readResult(out)?.manifest;
+  const manifest = recordIn<Manifest>(out, "manifest.json");
   if (manifest?.standing !== "binding") return manifest?.replaces;
-  const file = join(out, manifest.receipt_file);
-  return commitmentOf(
-    manifest,
-    fs.existsSync(file) ? (readJson(file) as Commitment["settings"]) : manifest,
-  );
+  return commitmentOf(manifest, recordIn(out, manifest.receipt_file) ?? manifest);
 }
 
 function objectionTo(out: string, identity: Identity, force: boolean): string | undefined {
   if (!fs.existsSync(out) || fs.readdirSync(out).every((name) => DESKTOP_LITTER.test(name))) return;
-  const old = readResult(out);
-  if (!old) return `${out} is not empty and holds no result; choose another --out`;
+  const [old, hashes] = [recordIn<Manifest>(out, "manifest.json"), recordIn(out, "hashes.json")];
+  if (old?.tool !== "gaugelab" || !old.identity || !hashes) {
+    return `${out} is not empty and holds no result; choose another --out`;
+  }
   if (force) return;
   const advice = "choose another --out, or replace the folder with --force";
-  const difference = describeDifference(identity, old.manifest.identity);
-  if (difference && old.manifest.standing !== "demo") {
+  const difference = describeDifference(identity, old.identity);
+  if (difference && old.standing !== "demo") {
     return `${out} holds a result made with ${difference}; ${advice}`;
   }
-  const added = listFiles(out).find((name) => name !== "hashes.json" && !(name in old.hashes));
+  const added = listFiles(out).find((name) => name !== "hashes.json" && !(name in hashes));
   return added && `${join(out, added)} is no part of that result; move it, ${advice}`;
 }
 

@@ -2,19 +2,22 @@
 import { version } from "../../../package.json";
 import type { Outcome } from "../defining/study.ts";
 import { intervalRule } from "../judging/rule.ts";
+import type { Commitment } from "../provenance/amendments.ts";
 import { FORMAT_VERSION } from "../provenance/identity.ts";
 import type { Prepared } from "./prepare.ts";
 import type { StageRunner } from "./stages.ts";
 
 export type Manifest = ReturnType<typeof makeManifest>;
 
-export function makeManifest(
-  prepared: Prepared,
-  outcome: Outcome,
-  runner: StageRunner,
-  files: string[],
-  backend: { name: string; description: string } | null,
-) {
+interface Finished {
+  runner: StageRunner;
+  backend: { name: string; description: string } | null;
+  /** What the last binding result in this folder committed to, if this one does not bind. */
+  replaces?: Commitment;
+}
+
+export function makeManifest(prepared: Prepared, run: Finished, outcome: Outcome, files: string[]) {
+  const { runner, backend, replaces } = run;
   const { plan, code } = prepared;
   const { standing, reasonsFound } = runner;
   const head = { format_version: FORMAT_VERSION, tool: "gaugelab", study: prepared.study.name };
@@ -48,5 +51,6 @@ export function makeManifest(
     inputs: plan.inputs,
     source_hashes: code.sourceHashes,
     unit_digests: runner.unitDigests,
+    replaces,
   };
 }

@@ -121,7 +121,7 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
       : (whyNotCommitted(code, commit) ??
         (await whyNotPinned(code)) ??
         (await whyNotRecorded(invocation, { plan, data })));
-  const standing = { ...standingOf(plan, () => doubt), amendments: study.amendments ?? [] };
+  const standing = { ...standingOf(plan, doubt), amendments: study.amendments ?? [] };
   const out = outFolder(plan, standing, options.out);
   // A file counts by its digest, which the identity has, and not by where this machine keeps it.
   const run = sha256(JSON.stringify([identity, args.filter((word) => !existsSync(word))]));

@@ -2,7 +2,7 @@
 import { InputError } from "../errors.ts";
 
 /** A job, or one task of a job array, that has yet to finish. */
-export interface Queued {
+interface Queued {
   name: string;
   /** The job's id, or the array's. */
   id: string;
@@ -21,16 +21,8 @@ export function submit(command: string[], script: string, name: string): string 
 
 export function queuedJobs(): Queued[] {
   const states = "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED";
-  const command = [
-    "squeue",
-    "--me",
-    "--all",
-    "--array",
-    "--noheader",
-    states,
-    "--format=%F %K %t %j",
-  ];
-  const squeue = Bun.which("squeue") ? Bun.spawnSync(command) : undefined;
+  const command = ["squeue", "--me", "--all", "--array", "--noheader", states];
+  const squeue = Bun.which("squeue") ? Bun.spawnSync([...command, "--format=%F %K %t %j"]) : null;
   if (!squeue?.success) {
     console.error(
       "squeue gave no answer, so shards that are still queued will be submitted again.",

@@ -120,7 +120,7 @@ export class StageRunner implements Run {
     const { plan } = this.prepared;
     this.reasonsFound.push(reason);
     const reasons = [...plan.reasons, ...this.reasonsFound];
-    this.standing = { ...this.standing, ...standingOf({ ...plan, reasons }, () => undefined) };
+    this.standing = { ...this.standing, ...standingOf({ ...plan, reasons }) };
   }
 
   barrier(file: string, content: string, covers: Iterable<string> = []): Barrier {

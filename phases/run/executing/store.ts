@@ -12,7 +12,7 @@ import type { Bookmark } from "./journal.ts";
 import { isIntact, keepFile, pathOf } from "./kept.ts";
 
 /** What it took to make a value, and what was read to make it. */
-interface Origin {
+export interface Origin {
   cost?: Cost;
   read?: Bookmark;
 }
@@ -36,7 +36,7 @@ function detachFiles(value: unknown): Entry {
 const namesOf = ({ kept = {} }: Entry) => new Set(Object.values(kept));
 
 type Fault = "missing" | "damaged";
-type Stored = ({ state: "done"; value: unknown } & Origin) | { state: Fault };
+export type Stored = ({ state: "done"; value: unknown } & Origin) | { state: Fault };
 type Kind = "unit" | "partial" | "kept";
 
 const CHECKSUM_LENGTH = 64;

@@ -53,10 +53,7 @@ export function whyNoRepository({ root }: Project): string | undefined {
   if (isInstalled(root)) return undefined;
   if (!Bun.which("git")) return "git is not on the PATH";
   const env = { ...process.env, LC_ALL: "C" };
-  const said = Bun.spawnSync(["git", "rev-parse", "--git-dir"], {
-    cwd: root,
-    env,
-  }).stderr.toString();
+  const said = `${Bun.spawnSync(["git", "rev-parse", "--git-dir"], { cwd: root, env }).stderr}`;
   const cause = /^fatal: (.*)/m.exec(said)?.[1];
   if (!cause || cause.startsWith("not a git repository (or any")) return undefined;
   console.error(said.trimEnd());

@@ -55,9 +55,8 @@ export function describeDifference(ours: Identity, theirs: Identity): string {
 }
 
 /** The state of git is a reason of last resort, so that other results do not depend on it. */
-export function standingOf({ demo, reasons }: Plan, doubt: () => string | undefined): Standing {
+export function standingOf({ demo, reasons }: Plan, doubt?: string): Standing {
   if (reasons.length > 0) return { kind: demo ? "demo" : "exploratory", reasons };
   if (demo) return { kind: "demo", reasons: ["the inputs are generated stand-ins"] };
-  const reason = doubt();
-  return reason ? { kind: "exploratory", reasons: [reason] } : { kind: "binding", reasons };
+  return doubt ? { kind: "exploratory", reasons: [doubt] } : { kind: "binding", reasons };
 }

@@ -8,7 +8,7 @@ import { type Code, hashSource } from "./code.ts";
 import { DEPENDENCY, isInstalled, PACKAGE_ROOT, type Project } from "./project.ts";
 
 /** The tarball, URL or version that the project's package.json gives for gaugelab. */
-export function installedFrom({ root }: Project): string | undefined {
+function installedFrom({ root }: Project): string | undefined {
   const file = join(root, "package.json");
   const { dependencies, devDependencies } = fs.existsSync(file)
     ? JSON.parse(fs.readFileSync(file, "utf8"))

@@ -33,6 +33,11 @@ const SYMBOLS = ["circle", "triangle", "times", "square", "diamond", "plus", "st
 const SIGNS = ["○", "△", "×", "□", "◇", "+", "☆"];
 const styleOf = (index: number) => `s${index % SYMBOLS.length}`;
 
+/** Where a point has its coordinates. */
+const XY = { x: "x", y: "y" };
+
+const NOTE = { text: "label", className: "note" };
+
 const LINE_HEIGHT = 16;
 
 /** Room for half of the number at an axis's end. */
@@ -81,8 +86,8 @@ function uprightMarks(
 /** Axes that cover `xs`, `ys` and the marks, around what `draw` puts inside them. */
 function framed(
   labels: Labels,
-  [xs, ys]: readonly (readonly number[])[],
-  draw: (Plot: Library) => Markish[],
+  { xs, ys }: { xs: readonly number[]; ys: readonly number[] },
+  draw: (Plot: Library) => Markish,
   legend?: Content,
 ): Html {
   const { xLabel, yLabel, xMarks = [], yMarks = [] } = labels;
@@ -101,23 +106,16 @@ function framed(
       draw(Plot),
       uprightMarks(Plot, xMarks, x.domain),
       Plot.ruleY(yMarks, { y: "at", className: "mark" }),
-      Plot.text(yMarks, {
-        y: "at",
-        text: "label",
-        frameAnchor: "right",
-        dy: -9,
-        className: "note",
-      }),
+      Plot.text(yMarks, { ...NOTE, y: "at", frameAnchor: "right", dy: -9 }),
     ],
   });
   return plotFigure(labels, options, legend);
 }
 
-function seriesPlot(
-  plot: Labels & { series: readonly Series[] },
-  draw: (Plot: Library, points: Series["points"], index: number) => Markish,
-  key: (index: number) => Html,
-): Html {
+type SeriesPlot = Labels & { series: readonly Series[] };
+type Draw = (Plot: Library, points: Series["points"], index: number) => Markish;
+
+function seriesPlot(plot: SeriesPlot, draw: Draw, key: (index: number) => Html): Html {
   const points = plot.series.flatMap((series) => series.points);
   if (points.length === 0) return NOTHING;
   const xs = points.map(({ x }) => x);
@@ -130,41 +128,31 @@ function seriesPlot(
   const legend = plot.series.map(
     ({ name, points }, i) => points.length > 0 && html`<span>${key(i)}${name}</span>`,
   );
-  return framed(plot, [xs, ys], marks, legend);
+  return framed(plot, { xs, ys }, marks, legend);
 }
 
 /** Lines on shared axes, with a legend. */
-export function linePlot(plot: Labels & { series: readonly Series[] }): Html {
-  return seriesPlot(
-    plot,
-    (Plot, points, i) => [
-      Plot.line(points, { x: "x", y: "y", className: `line ${styleOf(i)}` }),
-      points.length <= 16
-        ? Plot.dot(points, { x: "x", y: "y", r: 2.5, fill: "currentColor", className: styleOf(i) })
-        : null,
-    ],
-    (i) =>
-      html`<svg class="line ${styleOf(i)}" viewBox="0 0 30 8" aria-hidden="true"><path d="M0 4H30"/></svg>`,
-  );
+export function linePlot(plot: SeriesPlot): Html {
+  const draw: Draw = (Plot, points, i) => {
+    const line = Plot.line(points, { ...XY, className: `line ${styleOf(i)}` });
+    if (points.length > 16) return line;
+    return [line, Plot.dot(points, { ...XY, r: 2.5, fill: "currentColor", className: styleOf(i) })];
+  };
+  const key = (i: number) =>
+    html`<svg class="line ${styleOf(i)}" viewBox="0 0 30 8" aria-hidden="true"><path d="M0 4H30"/></svg>`;
+  return seriesPlot(plot, draw, key);
 }
 
 /** Points on shared axes, with a symbol for each series. */
-export function dotPlot(plot: Labels & { series: readonly Series[] }): Html {
-  return seriesPlot(
-    plot,
-    (Plot, points, i) => {
-      const symbol = SYMBOLS[i % SYMBOLS.length];
-      return Plot.dot(points, {
-        x: "x",
-        y: "y",
-        r: 3.5,
-        symbol,
-        strokeWidth: symbol === "times" ? 2.5 : 1.5,
-        className: styleOf(i),
-      });
-    },
-    (i) => html`<b class="${styleOf(i)}" aria-hidden="true">${SIGNS[i % SIGNS.length]}</b>`,
-  );
+export function dotPlot(plot: SeriesPlot): Html {
+  const draw: Draw = (Plot, points, i) => {
+    const symbol = SYMBOLS[i % SYMBOLS.length];
+    const strokeWidth = symbol === "times" ? 2.5 : 1.5;
+    return Plot.dot(points, { ...XY, r: 3.5, symbol, strokeWidth, className: styleOf(i) });
+  };
+  const key = (i: number) =>
+    html`<b class="${styleOf(i)}" aria-hidden="true">${SIGNS[i % SIGNS.length]}</b>`;
+  return seriesPlot(plot, draw, key);
 }
 
 /** How the values are spread, in `bins` bins of equal width. */
@@ -177,24 +165,17 @@ export function histogram(plot: Labels & { values: readonly number[]; bins?: num
   const bars = [...Map.groupBy(values, binOf)]
     .sort(([a], [b]) => a - b)
     .map(([bin, { length }]) => ({ from: low + bin * width, count: length }));
-  const counts = bars.map(({ count }) => count);
-  return framed(
-    plot,
-    [
-      [low, high],
-      [0, 2, ...counts],
-    ],
-    (Plot) => [
-      Plot.rectY(bars, {
-        x1: "from",
-        x2: ({ from }) => from + width,
-        y: "count",
-        title: ({ count }) => `${count}`,
-        insetRight: 0.6,
-        insetTop: -1, // A single case must stay visible.
-        className: "bar",
-      }),
-    ],
+  const spans = { xs: [low, high], ys: [0, 2, ...bars.map(({ count }) => count)] };
+  return framed(plot, spans, (Plot) =>
+    Plot.rectY(bars, {
+      x1: "from",
+      x2: ({ from }) => from + width,
+      y: "count",
+      title: ({ count }) => `${count}`,
+      insetRight: 0.6,
+      insetTop: -1, // A single case must stay visible.
+      className: "bar",
+    }),
   );
 }
 
@@ -240,15 +221,11 @@ export function barChart(plot: BarChart): Html {
     y1: ({ y }: { y: number }) => y - reach,
     y2: ({ y }: { y: number }) => y + reach,
   });
-  const above = {
-    y: "y",
-    dy: -12,
-    lineAnchor: "bottom",
-    lineHeight: 1.2,
-    className: "note",
-  } as const;
+  const above = { ...NOTE, y: "y", dy: -12, lineAnchor: "bottom", lineHeight: 1.2 } as const;
   const bar = { x1: 0, x2: (row: Bar) => row.value, ...around(6) };
   const [low, high] = [(row: Bar) => row.low, (row: Bar) => row.high];
+  const { plain = [], muted = [] } = Object.groupBy(rows, (row) => (row.muted ? "muted" : "plain"));
+  const heights = rows.map(({ y }) => y);
   const shown = ({ value }: Bar) => formatFigure(value, places);
   return plotFigure(plot, (Plot) => ({
     height: bottom + marginBottom,
@@ -260,24 +237,13 @@ export function barChart(plot: BarChart): Html {
     y: { type: "identity", axis: null },
     marks: [
       Plot.rect(rows, { ...around(6), className: "track" }),
-      Plot.rect(
-        rows.filter(({ muted }) => !muted),
-        { ...bar, className: "bar" },
-      ),
-      Plot.rect(
-        rows.filter(({ muted }) => muted),
-        { ...bar, className: "bar muted" },
-      ),
+      Plot.rect(plain, { ...bar, className: "bar" }),
+      Plot.rect(muted, { ...bar, className: "bar muted" }),
       Plot.ruleX(rows, { x: 0, ...around(8) }),
       Plot.ruleY(rows, { y: "y", x1: low, x2: high, className: "whisker" }),
       [low, high].map((end) => Plot.ruleX(rows, { x: end, ...around(4), className: "whisker" })),
-      uprightMarks(
-        Plot,
-        xMarks,
-        x.domain,
-        rows.map(({ y }) => y),
-      ),
-      Plot.text(rows, { ...above, text: "label", frameAnchor: "left" }),
+      uprightMarks(Plot, xMarks, x.domain, heights),
+      Plot.text(rows, { ...above, frameAnchor: "left" }),
       Plot.text(rows, { ...above, text: shown, frameAnchor: "right" }),
     ],
   }));

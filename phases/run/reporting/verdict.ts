@@ -14,12 +14,8 @@ export function splitGates(gates: readonly Gate[], chosen?: readonly Gate[]) {
   const others = gates.filter(
     (one) => !deciding.some(({ name, group }) => name === one.name && group === one.group),
   );
-  return {
-    deciding,
-    others,
-    failed: others.filter(fails),
-    rest: others.filter((one) => !fails(one)),
-  };
+  const [failed, rest] = [others.filter(fails), others.filter((one) => !fails(one))];
+  return { deciding, others, failed, rest };
 }
 
 /** Whether this run counts, in the words of the receipt. */

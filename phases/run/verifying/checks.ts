@@ -1,10 +1,10 @@
 /** The checks that need no input, only the result and the code. */
-import type { Rebuilt, StoredResult, Study } from "../defining/study.ts";
+import type { StoredResult, Study } from "../defining/study.ts";
 import { receiptOf } from "../executing/execute.ts";
 import { hashFileOf } from "../executing/stages.ts";
 import { type Gate, gate } from "../judging/gate.ts";
 import type { Code } from "../provenance/code.ts";
-import { filesNotIn } from "../provenance/git.ts";
+import { filesNotIn, findCommit, whyNoRepository } from "../provenance/git.ts";
 import { FORMAT_VERSION, identityOf } from "../provenance/identity.ts";
 import { reportFiles } from "../reporting/files.ts";
 import { digestDifferences } from "./compare.ts";
@@ -44,7 +44,7 @@ export function refuteBinding({ manifest, faults }: Ledger, reasons: readonly st
 }
 
 /** `written` is the manifest before any upgrade, since its identity is a digest of that. */
-export function checkManifest(ledger: Ledger, written: RecordedManifest, study: Study, code: Code) {
+function checkManifest(ledger: Ledger, written: RecordedManifest, study: Study, code: Code) {
   const { branch, non_binding_reasons, source_hashes: sourceHashes, backend } = written;
   const specs = Object.keys(study.specs).filter((field) => field in written);
   const specHashes = Object.fromEntries(specs.map((field) => [field, String(written[field])]));
@@ -66,13 +66,13 @@ export function checkManifest(ledger: Ledger, written: RecordedManifest, study: 
 }
 
 /** A barrier's hash is on record twice: in the manifest, and in a file beside the barrier's own. */
-export function barriersOf({ folder, manifest }: Ledger): string[] {
+function barriersOf({ folder, manifest }: Ledger): string[] {
   const hasHashFile = (file: string) =>
     folder.has(hashFileOf(file)) && folder.text(hashFileOf(file)).slice(64) === `  ${file}\n`;
   return [...new Set([...Object.keys(manifest.barriers), ...folder.files.filter(hasHashFile)])];
 }
 
-export async function checkBarrier(ledger: Ledger, file: string): Promise<void> {
+async function checkBarrier(ledger: Ledger, file: string): Promise<void> {
   const hash = await ledger.folder.hash(file);
   if (ledger.manifest.barriers[file] !== hash) {
     ledger.faults.push(`${file} does not match the barrier hash in manifest.json`);
@@ -83,7 +83,7 @@ export async function checkBarrier(ledger: Ledger, file: string): Promise<void> 
 }
 
 /** Even where the study derives nothing again, a gate's status follows from its own fields. */
-export function checkGates(ledger: Ledger, gates: readonly Gate[]): void {
+function checkGates(ledger: Ledger, gates: readonly Gate[]): void {
   const judge = ({ name, figure, threshold, status }: Gate) => {
     const unless = status === "not applicable" && "it was not";
     return { status: gate({ name, subject: name, figure, threshold, unless }).status };
@@ -92,10 +92,7 @@ export function checkGates(ledger: Ledger, gates: readonly Gate[]): void {
 }
 
 /** Asks the study for all that follows from the result's evidence, and compares it. */
-export async function checkRebuilt(
-  ledger: Ledger,
-  rebuild: NonNullable<Study["rebuild"]>,
-): Promise<Rebuilt> {
+async function checkRebuilt(ledger: Ledger, study: Study): Promise<void> {
   const { folder, manifest } = ledger;
   const evidence = new Set<string>();
   const bytes = (file: string) => {
@@ -114,21 +111,62 @@ export async function checkRebuilt(
       throw new Error(`the manifest lists no barrier ${file}`);
     },
   };
-  const rebuilt = await rebuild(stored);
+  const rebuilt = (await study.rebuild?.(stored)) ?? {};
   const fields = { branch: rebuilt.receipt?.branch, ...rebuilt.manifest };
   ledger.compare("receipt", receiptOf(rebuilt), "by the tables", TABLE_ROUNDING);
   ledger.compare("manifest", fields, "by the tables", TABLE_ROUNDING);
   const pages = reportFiles({ ...rebuilt, receiptFile: manifest.receipt_file }, stored.standing);
   await ledger.compareFiles({ ...rebuilt.files, ...pages }, "what the evidence gives", evidence);
   refuteBinding(ledger, rebuilt.reasons);
-  return rebuilt;
+  ledger.gates = rebuilt.gates ?? ledger.gates;
 }
 
-export function checkCommit(ledger: Ledger, { project }: Code, commit: string): void {
-  const absent = filesNotIn(project, commit, ledger.manifest.source_hashes);
-  refuteBinding(
-    ledger,
-    absent.map((name) => `${name} as it ran is not in its commit`),
+/** Returns whether git shows that the code of a binding result was committed. */
+export async function checkRecord(
+  ledger: Ledger,
+  written: RecordedManifest,
+  study: Study,
+  code: Code,
+) {
+  const whole = written.files
+    ? "just the files that the run wrote"
+    : "each file that its record implies";
+  await ledger.check("contents", `it holds ${whole}`, () => {
+    ledger.faults.push(...checkContents(ledger.folder, written));
+    ledger.compare("manifest", { files: written.files }, "in the folder");
+  });
+  if (!written.files) {
+    ledger.notes.push(
+      "Not checked: whether any other file was deleted, since this result is too old to list its files.",
+    );
+  }
+  await ledger.check("manifest", "it agrees with itself and with the receipt", () =>
+    checkManifest(ledger, written, study, code),
   );
-  ledger.compare("manifest", { git_commit: commit }, "in git");
+  for (const file of barriersOf(ledger)) {
+    await ledger.check("barrier", `${file} has the recorded hash`, () =>
+      checkBarrier(ledger, file),
+    );
+  }
+  const gates = ledger.receipt.gate_results as Gate[] | undefined;
+  const claim = "each status follows from its figure and threshold";
+  if (gates && (await ledger.check("gates", claim, () => checkGates(ledger, gates))))
+    ledger.gates = gates;
+  if (study.rebuild) {
+    const holds = "what follows from the evidence is as recorded";
+    await ledger.check("verdict", holds, () => checkRebuilt(ledger, study));
+  }
+  if (written.standing !== "binding" || !written.git_commit) return false;
+  const commit = findCommit(code.project, written.git_commit);
+  if (!commit) {
+    const why = whyNoRepository(code.project) ?? "git has no such commit here";
+    ledger.notes.push(`Whether the code was committed is unknown: ${why}.`);
+    return false;
+  }
+  return ledger.check("commit", "it holds the code that ran", () => {
+    for (const name of filesNotIn(code.project, commit, written.source_hashes)) {
+      refuteBinding(ledger, [`${name} as it ran is not in its commit`]);
+    }
+    ledger.compare("manifest", { git_commit: commit }, "in git");
+  });
 }

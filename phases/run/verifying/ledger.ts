@@ -3,8 +3,10 @@
  * what it left out, so that the rest can be named as not checked.
  */
 import type { Outcome } from "../defining/study.ts";
+import { messageOf } from "../errors.ts";
 import { piecesOf } from "../executing/folder.ts";
 import { hashPieces } from "../executing/kept.ts";
+import type { Gate } from "../judging/gate.ts";
 import { compareTrees, isProse, type Match, show } from "./compare.ts";
 import {
   digestColumns,
@@ -41,7 +43,13 @@ function firstDifference(file: string, texts: [Buffer, Buffer]): string {
 
 export class Ledger {
   readonly receipt: Record<string, unknown>;
+  /** A check's `claim` is what holds if it has no fault. */
+  readonly checks: { name: string; claim: string; faults: string[] }[] = [];
+  /** Of the check that is under way. */
   readonly faults: string[] = [];
+  readonly notes: string[] = [];
+  /** As the study judges the result's evidence now, or else as they were recorded. */
+  gates: readonly Gate[] = [];
   /** Files and fields that changed code gives, and that the result does not have. */
   readonly lacking = new Set<string>();
   /** The paths that no comparison has reached. The empty path is the whole file. */
@@ -55,6 +63,19 @@ export class Ledger {
   ) {
     this.receipt = folder.json(manifest.receipt_file, FIELDS);
     this.checkedFiles = new Set(["manifest.json", "hashes.json", manifest.receipt_file]);
+  }
+
+  /** Ends a check with the faults noted since the last, and returns whether it holds. */
+  close(name: string, claim: string): boolean {
+    const faults = this.faults.splice(0);
+    this.checks.push({ name, claim, faults });
+    return faults.length === 0;
+  }
+
+  /** A file too damaged to read is a fault like any other. */
+  async check(name: string, claim: string, compare: () => unknown): Promise<boolean> {
+    await Promise.try(compare).catch((error) => this.faults.push(messageOf(error)));
+    return this.close(name, claim);
   }
 
   /** For values from another part of the record. A match shows nothing, so they stay unchecked. */

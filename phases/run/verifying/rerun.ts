@@ -75,7 +75,7 @@ export function checkInputs(ledger: Ledger, { plan }: Prepared, isCommitted: boo
   ledger.compare("manifest", { inputs, settings: plan.settings }, "now");
 
   const all = [...plan.reasons, ...(ledger.manifest.reasons_found ?? [])];
-  const { kind, reasons } = standingOf({ ...plan, reasons: all }, () => undefined);
+  const { kind, reasons } = standingOf({ ...plan, reasons: all });
   refuteBinding(ledger, reasons);
   if (kind === "binding" && !isCommitted) return;
   const fields = {
@@ -121,12 +121,39 @@ function compareUnits(ledger: Ledger, { stage, digests }: Halt): void {
     ledger.compare("manifest", { unit_digests: { [stage]: digests } }, "now");
 }
 
+function whyRerunMayDiffer({ identity, git_commit }: RecordedManifest, planned: Prepared) {
+  if (identity.device === "gpu") {
+    return "The result was computed on a GPU, so a rerun need not agree with it to the bit.";
+  }
+  if (identity.arithmetic || !planned.identity.arithmetic) return undefined;
+  return (
+    "The result's tensors were computed with the first release's arithmetic, whose bytes this code " +
+    `cannot give. gaugelab at commit 71a4e10 can; the run itself was at ${git_commit ?? "no commit"}.`
+  );
+}
+
+function explainDifference({ leeway, manifest }: Ledger): string {
+  if (leeway.isSameCode) {
+    return "The code and the inputs are the same, so the result is not what they give.";
+  }
+  const advice = manifest.git_commit
+    ? `The result was made at commit ${manifest.git_commit}: check that out, and verify again.`
+    : `The result names no commit, but it was made with gaugelab ${manifest.tool_version}.`;
+  return `The code has changed, which may explain the difference. ${advice}`;
+}
+
 /** Runs in a new folder, so that no finished work can be reused. */
 export async function checkRerun(
   ledger: Ledger,
   planned: Prepared,
   choice: { workers: number; shard?: number; stage?: string },
 ): Promise<void> {
+  if (!Bun.deepEquals(ledger.manifest.inputs, planned.plan.inputs)) {
+    ledger.notes.push("There was no rerun, since other inputs could only give another result.");
+    return;
+  }
+  const warning = whyRerunMayDiffer(ledger.manifest, planned);
+  if (warning) console.error(warning); // Before what may be hours of work.
   const { workers, shard } = choice;
   const counts = Object.entries(planned.plan.shards ?? {});
   if (shard !== undefined && counts.length === 0)
@@ -147,4 +174,7 @@ export async function checkRerun(
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
+  const whole = ledger.leeway.isSameCode ? "the same bytes" : "the same tables and figures";
+  const claim = `a fresh run gives ${shard === undefined ? whole : "that shard's recorded digests"}`;
+  if (!ledger.close("rerun", claim)) ledger.notes.push(warning ?? explainDifference(ledger));
 }
