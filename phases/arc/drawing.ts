@@ -1,7 +1,7 @@
 /** Grids as inline SVG for reports, and as lines for a terminal. */
 import { counted, figure, Html, html } from "../run/mod.ts";
 import {
-  colorCounts,
+  commonestColor,
   type Grid,
   gridToRows,
   makeGrid,
@@ -32,17 +32,20 @@ const LARGEST_CELL = 18;
 const SMALLEST_NUMBERED = 10;
 
 /** The cells of one colour, as a thick line along each of their runs. */
-function runs(rows: readonly number[][], color: number, ink: string): string {
-  const lines = rows.map((row, y) => {
-    const text = row
-      .map((cell) => (cell === color ? "#" : " "))
-      .join("")
-      .trimEnd();
-    return text.replace(/( *)(#+)/g, (_, gap: string, run: string, at: number) =>
-      at === 0 ? `M${gap.length} ${y}.5h${run.length}` : `m${gap.length} 0h${run.length}`,
-    );
-  });
-  return `<path stroke="${ink}" d="${lines.join("")}"/>`;
+function runs({ height, width, cells }: Grid, color: number, ink: string): string {
+  let path = "";
+  for (let y = 0; y < height; y++) {
+    /** Where the row's last run ended. */
+    let pen = 0;
+    for (let x = 0; x < width; x++) {
+      const start = x;
+      while (x < width && cells[y * width + x] === color) x++;
+      if (x === start) continue;
+      path += `${pen === 0 ? `M${start} ${y}.5` : `m${start - pen} 0`}h${x - start}`;
+      pen = x;
+    }
+  }
+  return `<path stroke="${ink}" d="${path}"/>`;
 }
 
 /** The numbers of the cells that one ink suits, so that colour is never the only signal. */
@@ -61,13 +64,12 @@ function digits(rows: readonly number[][], ink: string, suits: (color: number) =
 /** The commonest colour fills the picture, and the others and the lines between cells lie over it. */
 function picture(grid: Grid, cell: number, title: string, inks: string[], numbers = ""): Html {
   const { height, width } = grid;
-  const [rows, counts] = [gridToRows(grid), colorCounts(grid)];
-  const ground = counts.indexOf(Math.max(...counts));
+  const ground = commonestColor(grid);
   const markup = [
     `<svg role="img" viewBox="0 0 ${width} ${height}" width="${width * cell}" height="${height * cell}"`,
     ` style="max-width:100%;height:auto;font:.7px sans-serif"><title>${title}</title>`,
     `<rect width="${width}" height="${height}" fill="${inks[ground]}" stroke="#555" stroke-width=".2"/>`,
-    ...palette(grid).map((color) => (color === ground ? "" : runs(rows, color, inks[color]))),
+    ...palette(grid).map((color) => (color === ground ? "" : runs(grid, color, inks[color]))),
     // A line as wide as the grid, in thin dashes, rules all of its rows or columns.
     `<g stroke="#555" stroke-dasharray=".06 .94" stroke-dashoffset=".03">`,
     `<path stroke-width="${2 * height}" d="M0 0h${width}"/><path stroke-width="${2 * width}" d="M0 0v${height}"/></g>`,

@@ -7,7 +7,6 @@ import {
   type Grid,
   gridFeatures,
   gridLines,
-  LANES,
   loadArc,
   objectSignature,
   type Pair,
@@ -30,10 +29,8 @@ const gridDistance = ARMS.signature_palette.distance;
 const six = (figure: number) => formatFigure(figure, 6);
 
 /** By default a task stands for its first test input, with all of its demonstrations. */
-function contextOf(task: RegisteredTask, kind: "lodo" | "pttest" = "pttest", index = 0) {
-  const context = contextsOf(task).find(
-    (one) => one.lane === LANES[task.split][kind] && one.index === index,
-  );
+function contextOf(task: RegisteredTask, kind = "pttest", index = 0): OpenContext | undefined {
+  const context = contextsOf(task).find((one) => one.lane.endsWith(kind) && one.index === index);
   return context && { ...context, answer: queryPairOf(task, context) };
 }
 
@@ -44,7 +41,7 @@ function find(tasks: readonly RegisteredTask[], name: string): OpenContext | und
   const task =
     tasks.find(({ taskId }) => taskId === wanted) ??
     tasks.find(({ taskId }) => taskId.toLowerCase() === wanted.toLowerCase());
-  return task && contextOf(task, kind as "lodo" | "pttest" | undefined, Number(index));
+  return task && contextOf(task, kind, Number(index));
 }
 
 /** A grid, over what the signature arms keep of it. A long signature is cut short. */
@@ -66,9 +63,8 @@ function drawPair(titles: string[], { input, output }: Pair): string[] {
   const beside = aligned(
     Array.from({ length: height }, (_, y) => [left[y] ?? "", y === 1 ? "→" : "", right[y] ?? ""]),
   );
-  const fits = beside.every(
-    (line) => Bun.stringWidth(line) <= (process.stdout.columns || Infinity),
-  );
+  const columns = process.stdout.columns || Infinity;
+  const fits = beside.every((line) => Bun.stringWidth(line) <= columns);
   return fits ? [...beside, ""] : [...left, "", ...right, ""];
 }
 
@@ -114,21 +110,14 @@ function nearestTasks(context: OpenContext, tasks: readonly RegisteredTask[]): s
 
 /** One row for each term of the context distance. */
 function breakDown(a: OpenContext, b: OpenContext): string[] {
-  const rows = distanceTerms(a, b).map(({ name, signature, metadata, distance, weight }) => [
+  const rows = distanceTerms(a, b).map(({ name, signature, metadata, distance, weight, adds }) => [
     name,
-    ...[signature, metadata].map((part) => (part === null ? "" : six(part))),
-    ...[distance, weight, weight * distance].map(six),
+    ...[signature, metadata, distance, weight, adds].map((x) => (x === null ? "" : six(x))),
   ]);
+  const header = ["Term", "Signature", "Metadata", "Mean", "Weight", "Adds"];
+  const sum = ["Distance", "", "", "", "", six(contextDistance(a, b, gridDistance))];
   const shared = similarities(a, b).map((share, i) => `${share} by the ${oracles[i].name} oracle`);
-  return [
-    ...aligned([
-      ["Term", "Signature", "Metadata", "Mean", "Weight", "Adds"],
-      ...rows,
-      ["Distance", "", "", "", "", six(contextDistance(a, b, gridDistance))],
-    ]),
-    "",
-    `Labels shared: ${shared.join(", ")}.`,
-  ];
+  return [...aligned([header, ...rows, sum]), "", `Labels shared: ${shared.join(", ")}.`];
 }
 
 export const inspect: Tool<ArcOptions> = {
@@ -142,10 +131,8 @@ export const inspect: Tool<ArcOptions> = {
   },
 
   async action(options, names) {
-    const { tasks, plan } = await loadArc(
-      { ...options, register: options.register ?? "all" },
-      "phase3e",
-    );
+    const register = options.register ?? "all";
+    const { tasks, plan } = await loadArc({ ...options, register }, "phase3e");
     const contexts = names.map((name) => {
       const context = find(tasks, name);
       if (context) return context;

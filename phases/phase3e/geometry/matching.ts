@@ -3,7 +3,6 @@ type Costs = readonly (readonly number[])[];
 const FREE = -1;
 
 export function cheapestAssignment(costs: Costs, columns: number): number[] {
-  /** An extra column, from which the joining row's search starts. */
   const start = columns;
   const rowPrice = new Array<number>(costs.length).fill(0);
   const columnPrice = new Array<number>(columns + 1).fill(0);

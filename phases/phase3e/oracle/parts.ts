@@ -1,5 +1,15 @@
-/** Smaller grids within a larger one: as windows, or as blocks that fill it. Both oracles ask. */
-import { type Box, cellAt, crop, type Grid, type Shape, sameShape } from "../../arc/mod.ts";
+/** What both oracles ask of grids: whether one is a window, a block or a turn of another. */
+import {
+  type Box,
+  cellAt,
+  crop,
+  type Grid,
+  type Shape,
+  SYMMETRIES,
+  sameGrid,
+  sameShape,
+  transform,
+} from "../../arc/mod.ts";
 
 /** Whether `large` is a whole number of copies of `small`, more than one. */
 export function isMultiple(large: Shape, small: Shape): boolean {
@@ -40,4 +50,17 @@ export function windows(whole: Grid, part: Grid): Box[] {
     }
   }
   return found;
+}
+
+/** Whether each column is the same as the one `period` before it. */
+export function hasPeriod({ width, cells }: Grid, period: number): boolean {
+  for (let cell = 0; cell < cells.length; cell++) {
+    if (cell % width >= period && cells[cell] !== cells[cell - period]) return false;
+  }
+  return true;
+}
+
+/** Whether one of these symmetries makes `from` into `to`. */
+export function turnsInto(from: Grid, to: Grid, symmetries = SYMMETRIES): boolean {
+  return symmetries.some((symmetry) => sameGrid(transform(from, symmetry), to));
 }

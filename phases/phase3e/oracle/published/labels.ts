@@ -11,14 +11,13 @@ import {
   type Grid,
   type Pair,
   palette,
-  SYMMETRIES,
   type Symmetry,
   sameGrid,
   sameShape,
   transform,
 } from "../../../arc/mod.ts";
 import type { Example, Sketched } from "../oracle.ts";
-import { blocksOf, windows } from "../parts.ts";
+import { blocksOf, hasPeriod, turnsInto, windows } from "../parts.ts";
 import type { Sketch } from "../sketch.ts";
 
 /** Each name is that of the mirror's axis. The other diagonal is not tried. */
@@ -30,14 +29,9 @@ const MIRRORS: Record<string, Symmetry> = {
 };
 
 /** Whether rows or columns recur at a period of 1 to 3. The second period may be cut short. */
-function repeats({ height, width, cells }: Grid): boolean {
-  const recurs = (period: number, side: number, step: number, placeOf: (cell: number) => number) =>
-    side > period &&
-    cells.every((color, cell) => placeOf(cell) < period || color === cells[cell - period * step]);
-  return [1, 2, 3].some(
-    (period) =>
-      recurs(period, width, 1, (cell) => cell % width) ||
-      recurs(period, height, width, (cell) => Math.floor(cell / width)),
+function repeats(grid: Grid): boolean {
+  return [grid, transform(grid, "transpose")].some((one) =>
+    [1, 2, 3].some((period) => one.width > period && hasPeriod(one, period)),
   );
 }
 
@@ -73,8 +67,6 @@ function pairFacts(pair: Pair) {
   const [x, y] = [pair.input, pair.output].map(gridFacts);
   const bounds = boundingBox(x);
   const box = bounds && crop(x, bounds);
-  const turnedInto = (grid: Grid, symmetries: Symmetry[]) =>
-    symmetries.some((symmetry) => sameGrid(transform(x, symmetry), grid));
   const blocks = blocksOf(y, x);
   return {
     x,
@@ -85,9 +77,9 @@ function pairFacts(pair: Pair) {
     sameColors: x.colors.join() === y.colors.join(),
     isBox: box !== null && sameGrid(box, y),
     cellMap: isCellMap(pair),
-    tiled: blocks.length > 0 && blocks.every((block) => turnedInto(block, SYMMETRIES)),
+    tiled: blocks.length > 0 && blocks.every((block) => turnsInto(x, block)),
     gainsMirror: hasMore(y.mirrors, x.mirrors),
-    isInputUnder: (...symmetries: Symmetry[]) => sameShape(x, y) && turnedInto(y, symmetries),
+    isInputUnder: (...symmetries: Symmetry[]) => sameShape(x, y) && turnsInto(x, y, symmetries),
   };
 }
 

@@ -13,6 +13,7 @@ import {
   sameGrid,
   transform,
 } from "../../../arc/mod.ts";
+import { hasPeriod } from "../parts.ts";
 
 /** A single-colour group of cells that touch by side or corner. The spec calls it a thing. */
 export interface ColorObject extends Component {
@@ -44,10 +45,8 @@ export function symmetriesOf(grid: Grid): Symmetry[] {
 }
 
 /** Whether the columns repeat at least twice, without all being the same. */
-function repeatsAcross({ width, cells }: Grid): boolean {
-  const hasPeriod = (period: number) =>
-    cells.every((color, cell) => cell % width < period || color === cells[cell - period]);
-  for (let period = 1; 2 * period <= width; period++) if (hasPeriod(period)) return period > 1;
+function repeatsAcross(grid: Grid): boolean {
+  for (let n = 1; 2 * n <= grid.width; n++) if (hasPeriod(grid, n)) return n > 1;
   return false;
 }
 

@@ -50,8 +50,8 @@ export const ruleScope: Facet = {
     }),
     /** A patch of edits touches two objects or more. */
     multi_object_relation: always(
-      ({ isEdit, patches, before }) =>
-        isEdit && patches.some(({ cells }) => before.objectsNear(cells).size > 1),
+      (pair) =>
+        pair.isEdit && pair.patches.some(({ cells }) => pair.before.objectsNear(cells).size > 1),
     ),
     global_count: countShows,
     global_symmetry: anyOf(completesSymmetry, rotates, reflects),

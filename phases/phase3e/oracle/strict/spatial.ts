@@ -3,23 +3,19 @@ import {
   type Box,
   cellsWhere,
   type Grid,
-  SYMMETRIES,
   type Symmetry,
   sameGrid,
   sameShape,
-  transform,
 } from "../../../arc/mod.ts";
-import { blocksOf, isMultiple, windows } from "../parts.ts";
+import { blocksOf, isMultiple, turnsInto, windows } from "../parts.ts";
 import type { Change } from "./change.ts";
 import { always, alwaysFor, anyOf, distinct, type Facet, type Test } from "./evidence.ts";
 import { type ColorObject, isUniform, lookOf, type ParsedGrid } from "./parsed.ts";
 
 function turnsBy(symmetries: Symmetry[]): Test {
-  return alwaysFor(
-    symmetries,
-    ({ input, output }, name) =>
-      !sameGrid(input, output) && sameGrid(transform(input, name), output),
-  );
+  const turns = ({ input, output }: Change, name: Symmetry) =>
+    !sameGrid(input, output) && turnsInto(input, output, [name]);
+  return alwaysFor(symmetries, turns);
 }
 
 export const rotates = turnsBy(["rot90", "rot180", "rot270"]);
@@ -82,9 +78,7 @@ const scales = always(
 /** Every input-sized block is plain or the input, perhaps turned; at least two are the input. */
 export const tiles = always(({ input, output }) => {
   const blocks = blocksOf(output, input).filter((block) => !isUniform(block));
-  const isTile = (block: Grid) =>
-    SYMMETRIES.some((name) => sameGrid(transform(input, name), block));
-  return blocks.length > 1 && blocks.every(isTile);
+  return blocks.length > 1 && blocks.every((block) => turnsInto(input, block));
 });
 
 export const resizes = anyOf(crops, pads, scales, tiles);
