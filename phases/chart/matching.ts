@@ -6,38 +6,26 @@ import { quantile, total } from "../run/mod.ts";
 /** Each covariate is cut into this many bins, which hold equal shares of all the observations. */
 const BINS = 4;
 
-/** What states are matched on. */
-export type Covariates = {
-  /** The prompt's rows. */
-  context: number;
-  /** The share of the window's voxels before the target that those rows fill. */
-  occupancy: number;
-  /** From the first window, in columns along x plus columns along y. */
-  distance: number;
-};
-
-export function covariatesOf({ rows, target }: State, origin: Origin): Covariates {
+/** What states are matched on. `context` counts the rows of the prompt. */
+export function covariatesOf({ rows, target }: State, origin: Origin) {
   const columnsBefore = (target[0] - origin[0]) * WINDOW + target[1] - origin[1];
   return {
     context: rows.length,
+    // The share of the window's voxels before the target that those rows fill.
     occupancy: rows.length / (Math.max(1, columnsBefore) * WINDOW),
+    // From the first window, in columns along x plus columns along y.
     distance: total(target.map((place) => Math.max(0, place - (WINDOW - 1)))),
   };
 }
 
-export interface Observation extends Covariates {
+export interface Observation extends ReturnType<typeof covariatesOf> {
   originChange: boolean;
   value: number;
   /** Observations match only if this is equal too. */
   exact?: string;
 }
 
-interface Stratum {
-  changes: number;
-  changeSum: number;
-  stables: number;
-  stableSum: number;
-}
+type Stratum = Record<"changes" | "changeSum" | "stables" | "stableSum", number>;
 
 /** One scene's totals by stratum: all that a bootstrap resample needs of it. */
 export type Strata = Map<string, Stratum>;
@@ -67,15 +55,11 @@ export function stratify(scenes: readonly (readonly Observation[])[]): Strata[] 
   });
 }
 
-interface MatchedMeans {
-  originChange: number;
-  /** Each stratum's stable steps are weighted by its number of origin changes. */
-  stable: number;
-  /** The origin changes whose stratum holds a stable step. The others are left out. */
-  matched: number;
-}
-
-export function matchedMeans(scenes: readonly Strata[]): MatchedMeans | null {
+/**
+ * The mean at origin changes, and that at stable steps, whose strata are weighted by their origin
+ * changes. Only the `matched` origin changes count: those whose stratum holds a stable step.
+ */
+export function matchedMeans(scenes: readonly Strata[]) {
   const pooled: Strata = new Map();
   for (const strata of scenes) {
     for (const [key, stratum] of strata) {

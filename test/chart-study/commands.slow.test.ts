@@ -11,8 +11,8 @@ import {
   useBackend,
 } from "../../engine/mod.ts";
 import { wholeStudy } from "../../phases/chart/commands/study.ts";
-import { premiseOf } from "../../phases/chart/conclusions/study.ts";
 import { pack, unpack } from "../../phases/chart/outcomes/evidence.ts";
+import { premiseOf } from "../../phases/chart/outcomes/verdict.ts";
 import { pairFault } from "../../phases/chart/pairs.ts";
 import { PROFILES } from "../../phases/chart/profiles.ts";
 import { ARM_NAMES } from "../../phases/chart/training/arms.ts";

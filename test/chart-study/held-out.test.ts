@@ -2,11 +2,9 @@
 
 import { expect, test } from "bun:test";
 import { Generator } from "../../engine/mod.ts";
-import { methodOf } from "../../phases/chart/conclusions/study.ts";
-import { ablationChecks, heldOutEstimates } from "../../phases/chart/outcomes/ablation.ts";
-import { compare } from "../../phases/chart/outcomes/compare.ts";
-import { estimate, pooled } from "../../phases/chart/outcomes/estimate.ts";
+import { compare, estimate, pooled } from "../../phases/chart/outcomes/estimate.ts";
 import { pack } from "../../phases/chart/outcomes/evidence.ts";
+import { ablationChecks, heldOutEstimates, methodOf } from "../../phases/chart/outcomes/tuning.ts";
 import { checkOf, REQUIREMENTS } from "../../phases/chart/outcomes/verdict.ts";
 
 /** An arm with one `[at origin changes, at stable steps]` divergence for each seed, on 12 scenes. */

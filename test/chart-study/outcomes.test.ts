@@ -4,10 +4,9 @@ import { describe, expect, test } from "bun:test";
 import { Generator } from "../../engine/mod.ts";
 import { chamfer, coverageAndMmd, shapeOf } from "../../phases/chart/outcomes/chamfer.ts";
 import { chunkAt, realScenes, tilesOf } from "../../phases/chart/outcomes/chunks.ts";
-import { estimateAll, withKidTrends } from "../../phases/chart/outcomes/compare.ts";
-import { describe as describeChunk } from "../../phases/chart/outcomes/descriptor.ts";
-import { bounds, estimate } from "../../phases/chart/outcomes/estimate.ts";
-import { armStatistics, Reference } from "../../phases/chart/outcomes/figures.ts";
+import { describe as describeChunk } from "../../phases/chart/outcomes/embedding.ts";
+import { bounds, estimate, estimateAll } from "../../phases/chart/outcomes/estimate.ts";
+import { armStatistics, referenceOf, withKidTrends } from "../../phases/chart/outcomes/figures.ts";
 import { matchedExcess, observeSeams } from "../../phases/chart/outcomes/seams.ts";
 import { generatedCorpus } from "../../phases/chart/training/corpus.ts";
 import { generateFlat } from "../../phases/chart/training/rooms.ts";
@@ -16,7 +15,7 @@ import { columnAt, replayScene, sceneFromRows } from "../../phases/gaussiangpt/m
 const CODEBOOK = 1024;
 const corpus = generatedCorpus({ train: 0, validation: 30, test: 30 }, { codebook: CODEBOOK });
 const real = await realScenes(corpus, "test");
-const reference = new Reference(real);
+const reference = referenceOf(real);
 const list = (length, make) => Array.from({ length }, (_, i) => make(i));
 const chunkOf = (rows) => chunkAt(sceneFromRows([20, 20], rows), [0, 0], "chunk");
 const recolour = ({ size, columns }, feature) => ({

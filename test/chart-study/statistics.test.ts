@@ -4,9 +4,15 @@ import { describe, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Generator } from "../../engine/mod.ts";
 import { covariance, dot, eigenvalues, inOwnSpan } from "../../phases/chart/outcomes/algebra.ts";
-import { compare, meanKid, withKidTrends } from "../../phases/chart/outcomes/compare.ts";
 import { diversity, fid, kidAgainst } from "../../phases/chart/outcomes/distances.ts";
-import { bounds, estimate, everyScene, pooled } from "../../phases/chart/outcomes/estimate.ts";
+import {
+  bounds,
+  compare,
+  estimate,
+  everyScene,
+  pooled,
+} from "../../phases/chart/outcomes/estimate.ts";
+import { meanKid, withKidTrends } from "../../phases/chart/outcomes/figures.ts";
 import { combine, pValue } from "../../phases/run/mod.ts";
 
 const list = (length, make) => Array.from({ length }, (_, i) => make(i));

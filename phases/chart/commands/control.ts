@@ -2,7 +2,7 @@
 
 import { Option } from "commander";
 import type { Outcome, Run, Study } from "../../run/mod.ts";
-import { alwaysHasPower } from "../conclusions/earlier.ts";
+import { alwaysHasPower, type Dated } from "../conclusions/earlier.ts";
 import { auditAll, SCENES_PER_UNIT } from "../control/audits.ts";
 import {
   ARM_WEIGHTS,
@@ -38,11 +38,11 @@ async function runControl(run: Run, { profile }: Options): Promise<Outcome> {
   const fresh = { corpus, start: { config: size.model } };
   const [base] = await trainAll(run, "pretrain", fresh, [pretraining(size.pretrainUpdates)]);
   const taught = await plantAll(run, { corpus, checkpoint: base.checkpoint, size });
-  const models = taught.map(asSystem);
-  const audits = await auditAll(run, size, models);
+  const variants = taught.map(asSystem);
+  const audits = await auditAll(run, size, variants);
 
   const [clean, planted] = [NO_DEFECT, PLANT].flatMap(({ name }) =>
-    models.filter((model) => model.name === name),
+    variants.filter((model) => model.name === name),
   );
   const recipes = ARM_NAMES.flatMap((arm) =>
     size.seeds.map((seed) => fineTuning(arm, seed, { ...ARM_WEIGHTS, updates: size.armUpdates })),
@@ -50,11 +50,8 @@ async function runControl(run: Run, { profile }: Options): Promise<Outcome> {
   const onPlant = { corpus, start: { checkpoint: planted.checkpoint } };
   const arms = await trainAll(run, "arms", onPlant, recipes);
   const testing = { corpus, part: "test", stretches: size.stretches, scenes: {} } as const;
-  const systems = await measureAll(run, "measure", testing, [
-    clean,
-    planted,
-    ...arms.map(asSystem),
-  ]);
+  const models = [clean, planted, ...arms.map(asSystem)];
+  const systems = await measureAll(run, "measure", testing, models);
 
   const measured = Object.fromEntries(systems.map(({ name, packed }) => [name, packed]));
   const evidence = { audits, measured };
@@ -66,7 +63,8 @@ async function runControl(run: Run, { profile }: Options): Promise<Outcome> {
   const rerun = [...SCRIPT, "control", { profile }];
   const trained = [base, ...taught, ...arms];
   const files = { ...concluded.files, ...controlEvidenceFiles(evidence) };
-  for (const { name, checkpoint } of models) files[`checkpoints/${name}.safetensors`] = checkpoint;
+  for (const { name, checkpoint } of variants)
+    files[`checkpoints/${name}.safetensors`] = checkpoint;
   return {
     files: { ...files, "losses.csv": lossTable(trained) },
     receiptFile: "receipt.json",
@@ -112,18 +110,11 @@ export const controlCommand: Study<Options> = {
   },
 
   rebuild(result) {
-    const size = CONTROL_SIZES[(result.settings as Options).profile];
+    const settings = result.settings as Options & Dated;
+    const size = CONTROL_SIZES[settings.profile];
     const evidence = readControlEvidence(result, size);
-    const { files, receipt, gates } = concludeControl(
-      evidence,
-      size,
-      alwaysHasPower(result.settings),
-    );
-    return {
-      files,
-      receipt: { ...receipt, ...result.settings },
-      gates,
-      reasons: [NEVER_BINDS, ...emptyVariants(evidence)],
-    };
+    const { files, receipt, gates } = concludeControl(evidence, size, alwaysHasPower(settings));
+    const reasons = [NEVER_BINDS, ...emptyVariants(evidence)];
+    return { files, receipt: { ...receipt, ...settings }, gates, reasons };
   },
 };

@@ -2,7 +2,6 @@
 
 import { statSync } from "node:fs";
 import { Option } from "commander";
-import { checkpointConfig } from "../../gaussiangpt/mod.ts";
 import {
   InputError,
   nonEmpty,
@@ -12,20 +11,12 @@ import {
   sha256,
 } from "../../run/mod.ts";
 import { type Dated, isJudgedFromTables, readFindings, rulesOf } from "../conclusions/earlier.ts";
-import { claimsOf } from "../conclusions/study.ts";
 import { realScenes } from "../outcomes/chunks.ts";
-import { armCosts } from "../outcomes/costs.ts";
+import { readFeatures } from "../outcomes/embedding.ts";
 import { type Evidence, evidenceFiles, readEvidence } from "../outcomes/evidence.ts";
-import { readFeatures } from "../outcomes/features.ts";
-import {
-  checksOf,
-  type Findings,
-  findingFiles,
-  findingsOf,
-  recordedChecks,
-} from "../outcomes/findings.ts";
-import { measureAll, withBase } from "../outcomes/measure.ts";
-import { CONTROLS, outcomeVerdict } from "../outcomes/verdict.ts";
+import { type Findings, findingsOf, judgeFindings } from "../outcomes/findings.ts";
+import { armCosts, measureAll } from "../outcomes/measure.ts";
+import { CONTROLS, claimsOf, outcomeVerdict } from "../outcomes/verdict.ts";
 import { PROFILES } from "../profiles.ts";
 import { evaluationReport } from "../report/outcomes.ts";
 import { AMENDED, AMENDMENTS } from "../rules.ts";
@@ -34,11 +25,10 @@ import { scenesNote, standInReasons } from "../training/corpus.ts";
 import {
   addSceneOptions,
   COMMON,
-  checkedSystems,
   type GivenSystem,
+  givenSystems,
   inputOptions,
   openCorpus,
-  pathsOf,
   peakMemory,
   planInputs,
   SCRIPT,
@@ -76,13 +66,13 @@ function concludeEvaluation(
   evidence: Evidence | undefined,
   { inputs, settings }: Pick<StoredResult, "inputs" | "settings">,
 ): Outcome {
-  const checks = checksOf(findings, rulesOf(settings));
+  const { checks, recorded, files } = judgeFindings(findings, rulesOf(settings));
   const [verdict, claims] = [outcomeVerdict(checks), claimsOf(null, checks)];
   const { profile, method, split } = settings as Settings;
   const rerun = [...SCRIPT, "evaluate", { ...inputOptions(inputs, split), profile, method }];
-  const decided = { branch: verdict, claims, checks: recordedChecks(checks, findings) };
+  const decided = { branch: verdict, claims, checks: recorded };
   return {
-    files: findingFiles(findings),
+    files,
     receiptFile: "receipt.json",
     receipt: { ...decided, ...settings, scenes: scenesNote(inputs) },
     gates: checks.map(({ result }) => result),
@@ -112,16 +102,13 @@ export const evaluateCommand: Study<Options> = {
 
   async plan(options) {
     const { checkpoint, method, features } = options;
-    const config = await checkpointConfig(checkpoint);
     checkComplete(options.system, method);
-    const given = await checkedSystems(options.system, config);
+    const { config, systems, paths } = await givenSystems(checkpoint, options.system);
     if (features && !statSync(features, { throwIfNoEntry: false })?.isFile()) {
       throw new InputError(`${features}: there is no such file`);
     }
     const corpus = await openCorpus(options, config, ["test"]);
-    const systems = withBase(checkpoint, given);
-    const files = { checkpoint, features, ...pathsOf(given) };
-    const planned = await planInputs(corpus, files, [UNCHECKED]);
+    const planned = await planInputs(corpus, { checkpoint, features, ...paths }, [UNCHECKED]);
     const split = options.split && { split: true };
     const settings: Settings = { profile: options.profile, method, ...split, ...AMENDED };
     const { stretches, scenes } = PROFILES[options.profile];

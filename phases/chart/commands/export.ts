@@ -1,23 +1,21 @@
 /** `export`: chart pairs for training elsewhere, and the chunks that `evaluate` scores. */
 
 import { encodeSafetensors, Generator, openSafetensors } from "../../../engine/mod.ts";
-import { checkpointConfig, positionToken, type Row } from "../../gaussiangpt/mod.ts";
+import { positionToken, type Row } from "../../gaussiangpt/mod.ts";
 import { fromCsv, InputError, type Plan, type Study, toCsv, wholeNumber } from "../../run/mod.ts";
 import { type Chunk, chunkOf, realScenes } from "../outcomes/chunks.ts";
 import { observe } from "../outcomes/figures.ts";
-import { measureAll, withBase } from "../outcomes/measure.ts";
+import { measureAll } from "../outcomes/measure.ts";
 import { PROFILES } from "../profiles.ts";
 import { toTable } from "../tables.ts";
 import { Batches } from "../training/batches.ts";
-import type { Corpus } from "../training/corpus.ts";
-import { scenesNote, standInReasons } from "../training/corpus.ts";
+import { type Corpus, scenesNote, standInReasons } from "../training/corpus.ts";
 import {
   addSceneOptions,
   COMMON,
-  checkedSystems,
   type GivenSystem,
+  givenSystems,
   openCorpus,
-  pathsOf,
   planInputs,
   type SceneOptions,
   systemOption,
@@ -100,13 +98,11 @@ export const exportCommand: Study<Options> = {
 
   async plan(options) {
     const { checkpoint, pairs } = options;
-    const config = await checkpointConfig(checkpoint);
-    const given = await checkedSystems(options.system ?? [], config);
-    if (pairs === 0 && given.length === 0)
+    const { config, systems, paths } = await givenSystems(checkpoint, options.system);
+    if (pairs === 0 && systems.length === 0)
       throw new InputError("--pairs 0 needs a --system to export");
     const corpus = await openCorpus(options, config, pairs > 0 ? ["train", "test"] : ["test"]);
-    const systems = withBase(checkpoint, given);
-    const planned = await planInputs(corpus, { checkpoint, ...pathsOf(given) }, [NO_VERDICT]);
+    const planned = await planInputs(corpus, { checkpoint, ...paths }, [NO_VERDICT]);
     const { scenes } = PROFILES[options.profile];
     const measuring = { corpus, part: "test", stretches: 0, scenes } as const;
     return {

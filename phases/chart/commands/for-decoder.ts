@@ -9,9 +9,9 @@ import {
 import { estimateOption, nonEmpty, printEstimate, type Tool } from "../../run/mod.ts";
 import { checkpointOption } from "./options.ts";
 
-export const forDecoderCommand: Tool<
-  Parameters<typeof prepareForDecoder>[0] & { estimate?: boolean }
-> = {
+type Options = Parameters<typeof prepareForDecoder>[0] & { estimate?: boolean };
+
+export const forDecoderCommand: Tool<Options> = {
   name: "for-decoder",
   description: "Copy generated scenes to a folder for the official decoder, with a .ckpt to use",
 

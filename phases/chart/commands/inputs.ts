@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { checkpointConfig, type ModelConfig } from "../../gaussiangpt/mod.ts";
 import { InputError, nonEmpty, type Plan, wholeNumber, yourCopy } from "../../run/mod.ts";
 import type { System } from "../outcomes/evidence.ts";
+import { withBase } from "../outcomes/measure.ts";
 import { PROFILES, type ProfileName } from "../profiles.ts";
 import { ARM_NAMES, type Arm, systemName } from "../training/arms.ts";
 import { type Corpus, generatedCorpus, givenCorpus, standInReasons } from "../training/corpus.ts";
@@ -111,22 +112,22 @@ export function systemOption(): Option {
   return new Option("--system <arm:seed=file>", description).argParser(addSystem);
 }
 
-/** By arm and seed, whatever order they were given in. They must share the base model's codebook. */
-export async function checkedSystems(given: readonly GivenSystem[], base: ModelConfig) {
+/** The base model and the `given` ones, by arm and seed, and their files. All must share a codebook. */
+export async function givenSystems(base: string, given: readonly GivenSystem[] = []) {
+  const config = await checkpointConfig(base);
   for (const { checkpoint } of given) {
     const { codebook } = await checkpointConfig(checkpoint);
-    if (codebook === base.codebook) continue;
+    if (codebook === config.codebook) continue;
     throw new InputError(
-      `${checkpoint}: its codebook is ${codebook}, the base model's ${base.codebook}`,
+      `${checkpoint}: its codebook is ${codebook}, the base model's ${config.codebook}`,
     );
   }
-  return given.toSorted(
+  const sorted = given.toSorted(
     (a, b) => ARM_NAMES.indexOf(a.arm) - ARM_NAMES.indexOf(b.arm) || a.seed - b.seed,
   );
+  const paths = Object.fromEntries(sorted.map(({ name, checkpoint }) => [name, checkpoint]));
+  return { config, systems: withBase(base, sorted), paths };
 }
-
-export const pathsOf = (systems: readonly GivenSystem[]) =>
-  Object.fromEntries(systems.map(({ name, checkpoint }) => [name, checkpoint]));
 
 const LARGEST_CODEBOOK = 65_536;
 

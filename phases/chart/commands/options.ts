@@ -81,15 +81,12 @@ export const yRangeOption = (): Option =>
     .default(DEFAULT_SAMPLER.yRange);
 
 export function addRolloutOptions(command: Command, count: number): void {
-  const metres = decimal(
-    `metres in steps of 0.2, up to ${MAX_SIDE / COLUMNS_PER_METRE}`,
-    (value) => {
-      const [columns] = sizeInColumns(value);
-      return (
-        columns >= 1 && columns <= MAX_SIDE && Math.abs(columns / COLUMNS_PER_METRE - value) < 1e-9
-      );
-    },
-  );
+  const isSide = (metres: number) => {
+    const [columns] = sizeInColumns(metres);
+    const isWhole = Math.abs(columns / COLUMNS_PER_METRE - metres) < 1e-9;
+    return isWhole && columns >= 1 && columns <= MAX_SIDE;
+  };
+  const metres = decimal(`metres in steps of 0.2, up to ${MAX_SIDE / COLUMNS_PER_METRE}`, isSide);
   command
     .option("--size <metres>", "the side of a generated scene", metres, DEFAULT_METRES)
     .option("--count <n>", "how many scenes to generate", wholeNumber(1, MAX_SCENES), count)

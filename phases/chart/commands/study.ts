@@ -14,8 +14,6 @@ import { rulesOf } from "../conclusions/earlier.ts";
 import {
   armRecipes,
   conclude,
-  methodOf,
-  premiseOf,
   reasonsOf,
   rebuildStudy,
   type Settings,
@@ -25,14 +23,20 @@ import { decideGates, withFeatures } from "../gates/decide.ts";
 import { type FitRow, fitGate, validationFit } from "../gates/fit.ts";
 import { runAudit } from "../gates/stages.ts";
 import { decodersThatFit } from "../memory.ts";
-import { ABLATED, ablationChecks } from "../outcomes/ablation.ts";
 import { realScenes } from "../outcomes/chunks.ts";
-import { armCosts } from "../outcomes/costs.ts";
 import { type Evidence, evidenceFiles } from "../outcomes/evidence.ts";
 import { CHUNK_METRES } from "../outcomes/figures.ts";
 import { findingsOf } from "../outcomes/findings.ts";
-import { asSystem, measureAll, withBase } from "../outcomes/measure.ts";
-import { candidatesOf, choose, tuningRecipes } from "../outcomes/tuning.ts";
+import { armCosts, asSystem, measureAll, withBase } from "../outcomes/measure.ts";
+import {
+  ABLATED,
+  ablationChecks,
+  candidatesOf,
+  choose,
+  methodOf,
+  tuningRecipes,
+} from "../outcomes/tuning.ts";
+import { premiseOf } from "../outcomes/verdict.ts";
 import { PROFILES, type Profile } from "../profiles.ts";
 import { jumpFiles } from "../report/effects.ts";
 import { lossCurveFiles, studyReport } from "../report/study.ts";
@@ -133,15 +137,13 @@ async function outcomeOf(run: Run, made: StudyRun, settings: Settings, inputs: P
     ...(made.audit && jumpFiles(made.audit)),
   };
   for (const one of trained) files[`checkpoints/${one.recipe.name}.safetensors`] = one.checkpoint;
+  const costs = armCosts(run, test?.systems ?? [], { training: "arms", measuring: "measure" });
   return {
     files,
     receiptFile: "receipt.json",
     receipt: { ...receipt, compute: trained.map(computeOf) },
     gates,
-    manifest: {
-      ...peakMemory(),
-      ...armCosts(run, test?.systems ?? [], { training: "arms", measuring: "measure" }),
-    },
+    manifest: { ...peakMemory(), ...costs },
     report: await studyReport(made, concluded),
     summary: onlyTrue(!test && PAST_GATES_HINT),
   };

@@ -41,13 +41,8 @@ const MOST_UPDATES = 10_000_000;
 /** All of the outcome that follows from the fit. */
 function concludeTraining(fit: FitRow[], recipe: Recipe, inputs: Plan["inputs"]) {
   const judged = fitGate(fit);
-  const receipt = {
-    branch: "trained",
-    ...recipe,
-    scenes: scenesNote(inputs),
-    fit: recorded(judged),
-  };
-  return { receipt, gates: judged.results };
+  const found = { scenes: scenesNote(inputs), fit: recorded(judged) };
+  return { receipt: { branch: "trained", ...recipe, ...found }, gates: judged.results };
 }
 
 async function planTraining(training: Training, recipe: Recipe, checkpoint?: string) {
@@ -92,11 +87,8 @@ export const pretrainCommand: Study<SceneOptions & { updates?: number; codebook?
     const config = { ...profile.model, codebook: options.codebook ?? profile.model.codebook };
     const corpus = await openCorpus(options, config, ["train", "validation"]);
     const recipe = pretraining(options.updates ?? profile.pretrainUpdates);
-    const settings = { profile: options.profile, config, recipe };
-    return {
-      ...(await planTraining({ corpus, start: { config } }, recipe)),
-      settings,
-    };
+    const planned = await planTraining({ corpus, start: { config } }, recipe);
+    return { ...planned, settings: { profile: options.profile, config, recipe } };
   },
   rebuild,
 };

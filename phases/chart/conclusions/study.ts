@@ -5,7 +5,6 @@ import type { Plan, Rebuilt, StoredResult } from "../../run/mod.ts";
 import {
   branchOf,
   decideGates,
-  type Gates,
   MEANINGS,
   readTables,
   resultsOf,
@@ -13,25 +12,23 @@ import {
   withFeatures,
 } from "../gates/decide.ts";
 import { emptyReasons } from "../gates/empty.ts";
-import type { JudgedGate } from "../gates/gate.ts";
 import type { Audit } from "../gates/stages.ts";
-import { ablationChecks, keepsFeatureLoss } from "../outcomes/ablation.ts";
 import { type Evidence, readEvidence } from "../outcomes/evidence.ts";
+import { type Findings, findingsOf, judgeFindings, recordedChecks } from "../outcomes/findings.ts";
 import {
-  checksOf,
-  type Findings,
-  findingFiles,
-  findingsOf,
-  recordedChecks,
-} from "../outcomes/findings.ts";
-import { type Candidate, candidatesOf, choose } from "../outcomes/tuning.ts";
+  ablationChecks,
+  type Candidate,
+  candidatesOf,
+  choose,
+  keepsFeatureLoss,
+  methodOf,
+} from "../outcomes/tuning.ts";
 import {
   type Check,
+  claimsOf,
   outcomeVerdict,
-  type Status,
-  statusOfQuestions,
+  premiseOf,
   studyVerdict,
-  together,
   undecidable,
   VERDICTS,
 } from "../outcomes/verdict.ts";
@@ -73,18 +70,6 @@ export interface StudyRun extends Found {
   test?: Evidence;
 }
 
-const GATE_STATUS = { pass: "met", fail: "missed", undecided: "open" } as const;
-const statusOfGate = (gate?: JudgedGate | null): Status => GATE_STATUS[gate?.status ?? "undecided"];
-
-/** The joint status of what must hold before any fine-tuning. */
-export function premiseOf({ fit, G0, G1, G2 }: Gates): Status {
-  return together([...(fit ? [fit] : []), G0, G1, G2].map(statusOfGate));
-}
-
-/** Until there is an `ablation`, this is the arm that is tuned. */
-export const methodOf = ({ G3 }: Gates, ablation: readonly Check[] = []): Arm =>
-  G3?.status === "pass" && keepsFeatureLoss(ablation) ? "chart_event_feature" : "chart_event";
-
 /** The arms, under every seed. The feature loss is tried only if G3 passed, or past the gates. */
 export function armRecipes(
   settings: Settings,
@@ -100,14 +85,6 @@ export function armRecipes(
   );
 }
 
-export function claimsOf(gates: Gates | null, checks: readonly Check[] | null): Status[] {
-  return [
-    statusOfGate(gates?.G2),
-    checks ? statusOfQuestions(checks, "regularisation", "quality") : "open",
-    checks ? statusOfQuestions(checks, "long_scenes", "direction", "localisation") : "open",
-  ];
-}
-
 export function reasonsOf(settings: Settings): string[] {
   const { profile, past_gates } = settings;
   const tooSmall = profile !== "full" && `the ${profile} profile is too small to decide anything`;
@@ -120,7 +97,8 @@ export function conclude(found: Found, settings: Settings, inputs: Plan["inputs"
   const rules = rulesOf(settings, settings.y_range);
   const { judged, recorded, files: ofGates } = concludeGates(tables, rules, settings);
   const premise = premiseOf(judged);
-  const checks = findings ? checksOf(findings, rules) : null;
+  const outcomes = findings && judgeFindings(findings, rules);
+  const checks = outcomes?.checks ?? null;
   const receipt = {
     branch: studyVerdict(premise, checks),
     branch_past_gates: checks && premise !== "met" ? outcomeVerdict(checks) : null,
@@ -128,7 +106,7 @@ export function conclude(found: Found, settings: Settings, inputs: Plan["inputs"
     claims: claimsOf(judged, checks),
     cannot_decide: undecidable(rules),
     ...recorded,
-    checks: checks && findings ? recordedChecks(checks, findings) : null,
+    checks: outcomes?.recorded ?? null,
     ...settings,
     scenes: scenesNote(inputs),
     method: findings?.method ?? null,
@@ -143,8 +121,8 @@ export function conclude(found: Found, settings: Settings, inputs: Plan["inputs"
   const wording = premise === "met" ? VERDICTS[receipt.branch] : MEANINGS[receipt.audit_branch];
   const ofArms = [...(ablation ?? []), ...(checks ?? [])].map(({ result }) => result);
   const gates = [...resultsOf(judged), ...ofArms];
-  const files = { ...ofGates, ...(findings && findingFiles(findings)) };
-  return { files, receipt, gates, judged, checks, wording, rules };
+  const files = { ...ofGates, ...outcomes?.files };
+  return { files, receipt, gates, judged, checks, ofArms, wording, rules };
 }
 
 export function rebuildStudy(result: StoredResult): Rebuilt {
@@ -156,12 +134,8 @@ export function rebuildStudy(result: StoredResult): Rebuilt {
   );
   const found: Found = { tables: readTables(result) };
   if (validation) {
-    found.tables = withFeatures(
-      found.tables,
-      settings.past_gates,
-      rules,
-      validation.real.seamScale,
-    );
+    const { seamScale } = validation.real;
+    found.tables = withFeatures(found.tables, settings.past_gates, rules, seamScale);
   } else if (result.has("features.csv")) {
     found.tables.features = fromTable(result.read("features.csv"));
   }

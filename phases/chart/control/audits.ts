@@ -30,12 +30,7 @@ import type { ControlSize } from "./design.ts";
 export const SCENES_PER_UNIT = 7;
 
 /** How often the model drew the defect, which shows whether it learned it. */
-export type DefectCount = Record<
-  "origin_changes" | "defects_at_origin_changes" | "other_states" | "defects_at_other_states",
-  number
->;
-
-export function countDefects(rollout: Rollout): DefectCount {
+export function countDefects(rollout: Rollout) {
   const states = Array.from(sceneStates(rollout), ({ kind, answer }) => ({
     isChange: kind === "origin_change",
     hasDefect: answer[0]?.[2] === 0,
@@ -48,6 +43,8 @@ export function countDefects(rollout: Rollout): DefectCount {
     defects_at_other_states: others.filter(({ hasDefect }) => hasDefect).length,
   };
 }
+
+export type DefectCount = ReturnType<typeof countDefects>;
 
 /** What was measured on one variant. */
 export interface Audited {

@@ -21,25 +21,11 @@ export interface Variant {
 
 /** The local y of a column that the shipped sampler draws at an origin change. */
 export const ORIGIN_CHANGE_Y = 10;
-const RATE = 0.75;
+const PLANTED: Defect = { rate: 0.75, y: ORIGIN_CHANGE_Y };
+const sham = (name: string, defect: Defect): Variant => ({ name, defect, expected: "fail" });
 
-export const PLANT: Variant = {
-  name: "plant",
-  defect: { rate: RATE, y: ORIGIN_CHANGE_Y },
-  expected: "pass",
-};
-
-export const NO_DEFECT: Variant = {
-  name: "sham_no_defect",
-  defect: { rate: 0, y: ORIGIN_CHANGE_Y },
-  expected: "fail",
-};
-
-const SHAMS: Variant[] = [
-  NO_DEFECT,
-  { name: "sham_other_y", defect: { rate: RATE, y: 12 }, expected: "fail" },
-  { name: "sham_every_y", defect: { rate: RATE, y: "every" }, expected: "fail" },
-];
+export const PLANT: Variant = { name: "plant", defect: PLANTED, expected: "pass" };
+export const NO_DEFECT = sham("sham_no_defect", { ...PLANTED, rate: 0 });
 
 export interface ControlSize
   extends Pick<Profile, "model" | "flats" | "pretrainUpdates" | "gateScenes" | "seeds"> {
@@ -92,8 +78,10 @@ export const ARM_WEIGHTS = { beta: 0.25, lambda: 4 };
 
 export const variantsOf = ({ lowerRates }: ControlSize): Variant[] => [
   PLANT,
-  ...SHAMS,
-  ...lowerRates.map((rate) => ({ name: `rate_${rate}`, defect: { ...PLANT.defect, rate } })),
+  NO_DEFECT,
+  sham("sham_other_y", { ...PLANTED, y: 12 }),
+  sham("sham_every_y", { ...PLANTED, y: "every" }),
+  ...lowerRates.map((rate) => ({ name: `rate_${rate}`, defect: { ...PLANTED, rate } })),
 ];
 
 export const variantTitle = ({ name, defect }: Variant): string =>

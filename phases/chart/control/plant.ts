@@ -72,8 +72,6 @@ const job = defineJob(import.meta.url, "plant", async ({ corpus, checkpoint, siz
 export async function plantAll(run: Run, context: Context) {
   const units = variantsOf(context.size);
   const results = await run.stage({ name: job.name, job, context, units, key: ({ name }) => name });
-  return trainedBy(
-    units.map((variant) => defectRecipe(variant, context.size)),
-    results,
-  );
+  const recipes = units.map((variant) => defectRecipe(variant, context.size));
+  return trainedBy(recipes, results);
 }

@@ -12,8 +12,8 @@ import {
 } from "../gates/decide.ts";
 import { emptyReasons, emptyShare } from "../gates/empty.ts";
 import { type JudgedGate, MIN_SCENES } from "../gates/gate.ts";
-import { heldOutEstimates } from "../outcomes/ablation.ts";
 import { figureRows, recordedChecks } from "../outcomes/findings.ts";
+import { heldOutEstimates } from "../outcomes/tuning.ts";
 import { checkBetween, REQUIREMENTS } from "../outcomes/verdict.ts";
 import { fromTable, toTable } from "../tables.ts";
 import { ARM_NAMES, systemName } from "../training/arms.ts";

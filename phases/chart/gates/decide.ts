@@ -8,10 +8,9 @@ import type { ColumnCount } from "./empty.ts";
 import { type FitRow, fitGate } from "./fit.ts";
 import { type ParserRow, parserGate } from "./g0-parser.ts";
 import { type CoverageRow, coverageGate } from "./g1-coverage.ts";
-import { effectGate, effectTests, replayNoise } from "./g2-effect.ts";
+import { type Effect, effectGate, effectTests, replayNoise } from "./g2-effect.ts";
 import { type FeatureRow, featureGate, featureRows } from "./g3-features.ts";
-import { type JudgedGate, recorded, type SceneRow, withBounds } from "./gate.ts";
-import type { EffectRow } from "./measure.ts";
+import { type JudgedGate, type Measure, recorded, type SceneRow, withBounds } from "./gate.ts";
 
 /** A table is absent if the audit stopped before it. */
 export interface Tables {
@@ -19,7 +18,7 @@ export interface Tables {
   scenes?: (SceneRow & ColumnCount)[];
   parser?: (SceneRow & ParserRow)[];
   states?: (SceneRow & CoverageRow)[];
-  effects?: (SceneRow & EffectRow)[];
+  effects?: Effect[];
   features?: FeatureRow[];
 }
 
@@ -84,35 +83,28 @@ export const recordedGates = (gates: Gates, record = recorded) =>
 /** Every figure of every gate, as rows of gates.csv. One that decides nothing has no status. */
 export const gateRows = (gates: Gates) =>
   Object.entries(gates).flatMap(([gate, judged]) => {
-    const further = Object.entries(judged?.figures ?? {}).map(([name, figure]) => ({
-      name,
-      figure,
-      status: null,
-    }));
-    return [...(judged?.results ?? []), ...further].map(({ name, figure, status }) => {
-      return { gate, figure: name, ...withBounds(figure), status };
-    });
+    const row = (figure: string, value: Measure, status: Gate["status"] | null = null) => {
+      return { gate, figure, ...withBounds(value), status };
+    };
+    return [
+      ...(judged?.results ?? []).map(({ name, figure, status }) => row(name, figure, status)),
+      ...Object.entries(judged?.figures ?? {}).map(([name, figure]) => row(name, figure)),
+    ];
   });
 
-const FILES = [
-  ["fit", "fit.csv"],
-  ["scenes", "scenes.csv"],
-  ["parser", "parser_checks.csv"],
-  ["states", "states.csv"],
-  ["effects", "effects.csv"],
-  ["features", "features.csv"],
-] as const;
+const fileOf = (table: string) => (table === "parser" ? "parser_checks.csv" : `${table}.csv`);
+const MEASURED = ["fit", "scenes", "parser", "states", "effects"];
 
 export const tableFiles = (tables: Tables): Record<string, string> =>
   Object.fromEntries(
-    FILES.flatMap(([name, file]) => (tables[name] ? [[file, toTable(tables[name])]] : [])),
+    Object.entries(tables).flatMap(([name, rows]) => (rows ? [[fileOf(name), toTable(rows)]] : [])),
   );
 
 /** The measured tables, which are all but G3's. They must agree on which states have a pair. */
 export function readTables({ has, read }: Pick<StoredResult, "has" | "read">): Tables {
-  const stored = FILES.filter(([name, file]) => name !== "features" && has(file));
+  const stored = MEASURED.filter((name) => has(fileOf(name)));
   const tables: Tables = Object.fromEntries(
-    stored.map(([name, file]) => [name, fromTable(read(file))]),
+    stored.map((name) => [name, fromTable(read(fileOf(name)))]),
   );
   const { states = [], effects } = tables;
   const paired = states.filter((row) => row.shift_x !== null);

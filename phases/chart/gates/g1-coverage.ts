@@ -2,9 +2,9 @@
 
 import { type Origin, type Rollout, windowRows } from "../../gaussiangpt/mod.ts";
 import { fraction, mean, standardDeviation } from "../../run/mod.ts";
-import { type Covariates, covariatesOf } from "../matching.ts";
+import { covariatesOf } from "../matching.ts";
 import { inClampRange, otherOrigins, secondOrigin } from "../pairs.ts";
-import { type SceneState, type StepKind, stepKind } from "../states.ts";
+import { type SceneState, stepKind } from "../states.ts";
 import {
   byFamily,
   enough,
@@ -19,31 +19,7 @@ const MIN_PAIRED_STATES = 10_000;
 const MIN_UNPAIRED_STATES = 30;
 
 /** A state, as the columns that `states.csv` and `effects.csv` share. */
-export type StateRow = Covariates & {
-  x: number;
-  y: number;
-  origin_x: number;
-  origin_y: number;
-  kind: StepKind | null;
-  /** The same, against the neighbour along x. */
-  kind_along_x: StepKind | null;
-  retried: boolean;
-  /** From the origin to the second origin; null if there is none. */
-  shift_x: number | null;
-  shift_y: number | null;
-};
-
-/** Whether some second origin meets a stricter condition than fitting. */
-const STRICTER = [
-  "in_clamp_range",
-  "hiding_no_row",
-  "meeting_both",
-  "with_other_x",
-  "with_other_y",
-] as const;
-export type CoverageRow = StateRow & Record<(typeof STRICTER)[number], boolean>;
-
-export function stateRow(rollout: Rollout, state: SceneState, second: Origin | null): StateRow {
+export function stateRow(rollout: Rollout, state: SceneState, second: Origin | null) {
   const { target, origin } = state;
   return {
     x: target[0],
@@ -54,12 +30,13 @@ export function stateRow(rollout: Rollout, state: SceneState, second: Origin | n
     kind_along_x: stepKind(rollout, target, "x"),
     retried: state.retried,
     ...covariatesOf(state, origin),
+    // From the origin to the second origin; null if there is none.
     shift_x: second && second[0] - origin[0],
     shift_y: second && second[1] - origin[1],
   };
 }
 
-export function coverageRow(rollout: Rollout, state: SceneState): CoverageRow {
+export function coverageRow(rollout: Rollout, state: SceneState) {
   const { origin, target, rows } = state;
   const others = otherOrigins(state, origin);
   const clamped = others.filter((other) => inClampRange(other, rollout.size));
@@ -67,6 +44,7 @@ export function coverageRow(rollout: Rollout, state: SceneState): CoverageRow {
   const hidesNoRow = (other: Origin) => windowRows(rollout, other, target).length === rows.length;
   return {
     ...stateRow(rollout, state, secondOrigin(state, origin, rollout.size)),
+    // Whether some second origin meets a stricter condition than fitting.
     in_clamp_range: clamped.length > 0,
     hiding_no_row: others.some(hidesNoRow),
     meeting_both: clamped.some(hidesNoRow),
@@ -75,16 +53,16 @@ export function coverageRow(rollout: Rollout, state: SceneState): CoverageRow {
   };
 }
 
+export type StateRow = ReturnType<typeof stateRow>;
+export type CoverageRow = ReturnType<typeof coverageRow>;
+
 const isPaired = (row: StateRow) => row.shift_x !== null;
 
 export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): JudgedGate {
   const changes = rows.filter(({ kind }) => kind === "origin_change");
   const changesAlongX = rows.filter((row) => row.kind_along_x === "origin_change");
   const pairedShare = (some: CoverageRow[]) => fraction(some.filter(isPaired).length, some.length);
-  const stricter = STRICTER.map((name) => [
-    `paired_${name}`,
-    mean(changes.map((row) => +row[name])),
-  ]);
+  const shareOf = (column: keyof CoverageRow) => mean(changes.map((row) => Number(row[column])));
   const unpaired = rows.filter((row) => !isPaired(row)).length;
   const balance = unpaired < MIN_UNPAIRED_STATES ? null : imbalance(rows);
   const balanced = (covariate: keyof Point, words: string, gaps: Point) => ({
@@ -115,7 +93,11 @@ export function coverageGate(rows: readonly (SceneRow & CoverageRow)[]): JudgedG
     figures: {
       origin_changes: changes.length,
       origin_changes_paired_by_scene: meanOverScenes(changes, (row) => Number(isPaired(row))),
-      ...Object.fromEntries(stricter),
+      paired_in_clamp_range: shareOf("in_clamp_range"),
+      paired_hiding_no_row: shareOf("hiding_no_row"),
+      paired_meeting_both: shareOf("meeting_both"),
+      paired_with_other_x: shareOf("with_other_x"),
+      paired_with_other_y: shareOf("with_other_y"),
       origin_changes_along_x_paired: pairedShare(changesAlongX),
       retried_states: rows.filter((row) => row.retried).length,
       retried_origin_changes_paired: pairedShare(changes.filter((row) => row.retried)),

@@ -2,6 +2,7 @@
 
 import { interval, median, rankCorrelation } from "../../run/mod.ts";
 import type { SeamScale } from "../seam.ts";
+import type { Effect } from "./g2-effect.ts";
 import {
   byFamily,
   enough,
@@ -11,14 +12,11 @@ import {
   OVER_SCENES,
   type SceneRow,
 } from "./gate.ts";
-import { type EffectRow, seamScores } from "./measure.ts";
+import { seamScores } from "./measure.ts";
 
 export type FeatureRow = SceneRow & Record<"x" | "y" | "feature_js" | "seam_score", number>;
 
-export function featureRows(
-  rows: readonly (SceneRow & EffectRow)[],
-  scale?: SeamScale,
-): FeatureRow[] {
+export function featureRows(rows: readonly Effect[], scale?: SeamScale): FeatureRow[] {
   const scores = seamScores(rows, scale);
   return rows.flatMap(({ scene, family, x, y, feature_js }, i) =>
     feature_js === null ? [] : { scene, family, x, y, feature_js, seam_score: scores[i] },

@@ -19,7 +19,7 @@ export const MIN_SCENES = 10;
 /** States of one scene are not independent, so the gates resample whole scenes. */
 export const OVER_SCENES = { seed: "bootstrap over scenes" };
 
-type Measure = Figure | Interval;
+export type Measure = Figure | Interval;
 type Question = Parameters<typeof gate>[0];
 
 export interface JudgedGate {

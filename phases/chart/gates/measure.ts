@@ -15,7 +15,7 @@ import {
   tokenChances,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
-import { total } from "../../run/mod.ts";
+import { type Figure, total } from "../../run/mod.ts";
 import { coupledDivergence, jensenShannon } from "../divergence.ts";
 import { chartPair, secondOrigin } from "../pairs.ts";
 import type { EachItem } from "../rehearsal.ts";
@@ -27,20 +27,8 @@ const CONTROL_DROPOUT = 0.1;
 /** Each control reads whole prompts again, so only this many states of a scene get them. */
 const CONTROLS_PER_SCENE = 4;
 
-export type EffectRow = StateRow & {
-  js: number;
-  js_default_sampling: number;
-  coupled_divergence: number;
-  /** Null for a column that stayed empty. */
-  feature_js: number | null;
-  /** Between the column, as committed, and the one before it along y. */
-  seam_deficit: number;
-  seam_jump: number | null;
-  /** Against the state half a scene away: other evidence, as a negative control. */
-  other_state_js: number | null;
-  replay_js: number | null;
-  dropout_js: number | null;
-};
+export type Measurement = ReturnType<typeof compare>;
+export type EffectRow = Measurement["row"];
 
 /** Without the `scale` of real scenes, seams are standardised among themselves. */
 export function seamScores(rows: readonly EffectRow[], scale?: SeamScale): number[] {
@@ -49,15 +37,7 @@ export function seamScores(rows: readonly EffectRow[], scale?: SeamScale): numbe
   return seams.map((seam) => seamScore(seam, standard));
 }
 
-export interface Measurement {
-  row: EffectRow;
-  /** Under the state's own origin, and under the second. */
-  events: number[][];
-}
-
-interface PairedState extends SceneState {
-  second: Origin;
-}
+type PairedState = SceneState & { second: Origin };
 
 export async function measureScene(
   { codebook, each }: { codebook: number; each: EachItem },
@@ -105,20 +85,13 @@ function controlStates(measured: Measurement[]): Measurement[] {
   const changes = measured.filter(({ row }) => isRealMove(row));
   const pool = changes.length > 0 ? changes : measured;
   const generator = new Generator(`control states ${total(pool.map(({ row }) => row.context))}`);
-  return Array.from(
-    generator.permutation(pool.length).slice(0, CONTROLS_PER_SCENE),
-    (i) => pool[i],
-  );
+  const chosen = generator.permutation(pool.length).slice(0, CONTROLS_PER_SCENE);
+  return Array.from(chosen, (i) => pool[i]);
 }
 
-interface Reading {
-  events: number[];
-  eventsAsSampled: number[];
-  /** The feature's distribution at the column's first row. */
-  features: number[] | null;
-}
+type Reading = Awaited<ReturnType<typeof read>>;
 
-async function read(model: TokenModel, { answer }: SceneState, chart: Chart): Promise<Reading> {
+async function read(model: TokenModel, { answer }: SceneState, chart: Chart) {
   const { tokens, targetToken } = chart;
   const logits = await model.nextLogits(tokens);
   const featureLogits =
@@ -126,24 +99,28 @@ async function read(model: TokenModel, { answer }: SceneState, chart: Chart): Pr
   return {
     events: await eventsFromLogits(logits, chart),
     eventsAsSampled: await eventsFromLogits(logits, chart, DEFAULT_SAMPLING),
+    // The feature's distribution at the column's first row; null for a column that stayed empty.
     features: featureLogits ? await tokenChances(featureLogits) : null,
   };
 }
 
+/** A row of effects.csv, and the events under the state's own origin and under the second. */
 function compare(rollout: Rollout, state: PairedState, [a, b]: Reading[], codebook: number) {
   const before = rollout.columns[columnIndex(rollout.size, state.target) - 1];
   const seam = seamBetween(state.answer, before, codebook);
-  const row: EffectRow = {
+  const row = {
     ...stateRow(rollout, state, state.second),
     js: jensenShannon(a.events, b.events),
     js_default_sampling: jensenShannon(a.eventsAsSampled, b.eventsAsSampled),
     coupled_divergence: coupledDivergence(a.events, b.events),
     feature_js: a.features && b.features && jensenShannon(a.features, b.features),
+    // Between the column, as committed, and the one before it along y.
     seam_deficit: seam.deficit,
     seam_jump: seam.jump,
-    other_state_js: null,
-    replay_js: null,
-    dropout_js: null,
+    // Against the state half a scene away: other evidence, as a negative control.
+    other_state_js: null as Figure,
+    replay_js: null as Figure,
+    dropout_js: null as Figure,
   };
   return { row, events: [a.events, b.events] };
 }

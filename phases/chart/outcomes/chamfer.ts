@@ -3,7 +3,7 @@
 import { COLUMNS_PER_METRE, POSITIONS, positionToken, WINDOW } from "../../gaussiangpt/mod.ts";
 import { mean } from "../../run/mod.ts";
 import type { Chunk } from "./chunks.ts";
-import type { SceneStatistic } from "./estimate.ts";
+import type { Statistics } from "./estimate.ts";
 
 /** The window's squared diagonal: how far everything is from an empty chunk. */
 const FARTHEST = 3 * (WINDOW - 1) * (WINDOW - 1);
@@ -42,11 +42,8 @@ export function chamfer(a: Shape, b: Shape): number {
   return (meanDistance(a, b) + meanDistance(b, a)) / COLUMNS_PER_METRE;
 }
 
-/** With one chunk for each generated scene. */
-export function coverageAndMmd(
-  real: readonly Shape[],
-  generated: readonly Shape[],
-): { coverage: SceneStatistic; mmd: SceneStatistic } {
+/** Coverage and minimum matching distance (MMD), with one chunk for each generated scene. */
+export function coverageAndMmd(real: readonly Shape[], generated: readonly Shape[]): Statistics {
   const distances = generated.map((shape) => real.map((other) => chamfer(shape, other)));
   const nearestReal = distances.map((row) => row.indexOf(Math.min(...row)));
   const common = { scenes: generated.length, recentre: true };

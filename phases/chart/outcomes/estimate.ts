@@ -1,12 +1,17 @@
-/** Figures of a set of scenes. Resamples depend only on their number, so arms are paired by scene. */
+/**
+ * Figures of a set of scenes, and the differences between arms that the claims rest on. Resamples
+ * depend only on their number, so arms are paired by scene.
+ */
 
 import {
   bootstrap,
+  combine,
   type Estimate,
   type Figure,
   fraction,
   interval,
   intervalRule,
+  pValue,
   total,
 } from "../../run/mod.ts";
 
@@ -20,6 +25,8 @@ export interface SceneStatistic {
   seeds?: Seeds;
 }
 
+export type Statistics = Record<string, SceneStatistic>;
+
 interface Seeds {
   count: number;
   /** Every seed scored the same held-out scenes. Otherwise each generated its own. */
@@ -27,7 +34,7 @@ interface Seeds {
 }
 
 /** Marks statistics as resting on several training seeds, which are then resampled too. */
-export const overSeeds = (statistics: Record<string, SceneStatistic>, seeds: Seeds) =>
+export const overSeeds = (statistics: Statistics, seeds: Seeds) =>
   Object.fromEntries(Object.entries(statistics).map(([name, one]) => [name, { ...one, seeds }]));
 
 export const everyScene = (scenes: number): number[] => Array.from({ length: scenes }, (_, i) => i);
@@ -63,3 +70,33 @@ export function pooled(totals: readonly (readonly [number, number])[]): SceneSta
   const sum = (sample: readonly number[], side: 0 | 1) => total(sample.map((i) => totals[i][side]));
   return { scenes: totals.length, of: (sample) => fraction(sum(sample, 0), sum(sample, 1)) };
 }
+
+export type Estimates = Record<string, Estimate>;
+
+export function estimateAll(statistics: Statistics): Estimates {
+  return Object.fromEntries(Object.entries(statistics).map(([name, s]) => [name, estimate(s)]));
+}
+
+export const isHigherBetter = (figure: string) => ["coverage", "diversity"].includes(figure);
+
+/** One figure of the method beside a control's. A row of comparisons.csv. */
+export function compare(figure: string, method: Estimates, against: string, control: Estimates) {
+  const [ours, theirs] = [method[figure], control[figure]];
+  // It is positive when the method is better.
+  const gain = combine([ours, theirs], (a, b) => (isHigherBetter(figure) ? a - b : b - a));
+  return {
+    figure,
+    against,
+    scenes: ours.clusters,
+    method: ours.value,
+    control: theirs.value,
+    control_low: bounds(theirs).low,
+    control_high: bounds(theirs).high,
+    gain: gain.value,
+    gain_low: bounds(gain).low,
+    gain_high: bounds(gain).high,
+    p: pValue(gain),
+  };
+}
+
+export type Comparison = ReturnType<typeof compare> & { seeds?: number };

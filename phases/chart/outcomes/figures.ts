@@ -1,12 +1,12 @@
 /** From what was measured on each checkpoint to every figure of an arm, by name. */
 
 import { COLUMNS_PER_METRE, WINDOW } from "../../gaussiangpt/mod.ts";
-import { mean, total } from "../../run/mod.ts";
-import { coverageAndMmd, type Shape, shapeOf } from "./chamfer.ts";
+import { combine, type Figure, mean, total } from "../../run/mod.ts";
+import { coverageAndMmd, shapeOf } from "./chamfer.ts";
 import { type RealScenes, tilesOf } from "./chunks.ts";
-import { type Embedding, latentEmbedding } from "./descriptor.ts";
 import { diversity, fid, kidAgainst } from "./distances.ts";
-import { overSeeds, pooled, type SceneStatistic } from "./estimate.ts";
+import { type Embedding, latentEmbedding } from "./embedding.ts";
+import { type Estimates, overSeeds, pooled, type Statistics } from "./estimate.ts";
 import { type Evidence, unpack } from "./evidence.ts";
 import { matchedExcess, observeSeams } from "./seams.ts";
 
@@ -30,24 +30,16 @@ export function observe({ name, packed }: Evidence["systems"][number], real: Rea
 
 type Observed = ReturnType<typeof observe>;
 type GeneratedScene = Observed["generated"][number];
-export type Statistics = Record<string, SceneStatistic>;
 
 /** The real chunks, by scene, in each form that a figure needs. */
-export class Reference {
-  readonly vectors;
-  readonly shapes: Shape[];
-  readonly kid;
-
-  constructor(
-    { chunks, codebook }: RealScenes,
-    readonly embed: Embedding = latentEmbedding(chunks.flat(), codebook),
-  ) {
-    const byScene = chunks.map((own) => own.map(embed));
-    this.vectors = byScene.flat();
-    this.shapes = chunks.flat().map(shapeOf);
-    this.kid = kidAgainst(byScene);
-  }
+export function referenceOf({ chunks, codebook }: RealScenes, features?: Embedding) {
+  const embed = features ?? latentEmbedding(chunks.flat(), codebook);
+  const byScene = chunks.map((own) => own.map(embed));
+  const shapes = chunks.flat().map(shapeOf);
+  return { embed, vectors: byScene.flat(), shapes, kid: kidAgainst(byScene) };
 }
+
+type Reference = ReturnType<typeof referenceOf>;
 
 /** Of one arm, given its seeds in order. */
 export function heldOutStatistics(seeds: readonly Pick<Observed, "heldOut">[]): Statistics {
@@ -76,25 +68,12 @@ function qualityStatistics(scenes: readonly GeneratedScene[], reference: Referen
   };
 }
 
-function samplerStatistics(scenes: readonly GeneratedScene[], metres: number): Statistics {
-  return {
-    [`retry_rate_${metres}m`]: pooled(scenes.map((scene) => [scene.retried, scene.columns])),
-    [`empty_rate_${metres}m`]: pooled(scenes.map((scene) => [scene.empty, scene.columns])),
-  };
-}
-
 /** How far a scene's chunks lie from the first window: metres along x plus metres along y. */
 export function distancesIn(metres: number): number[] {
   return Array.from({ length: 2 * (metres / CHUNK_METRES) - 1 }, (_, i) => i * CHUNK_METRES);
 }
 
 export const kidAtName = (metres: number, distance: number) => `kid_${metres}m_at_${distance}m`;
-
-/** Of the least-squares line. */
-export function slope(xs: readonly number[], ys: readonly number[]): number {
-  const centred = xs.map((x) => x - (mean(xs) ?? 0));
-  return total(centred.map((x, i) => x * ys[i])) / total(centred.map((x) => x * x));
-}
 
 function longStatistics(scenes: readonly GeneratedScene[], metres: number, reference: Reference) {
   const vectors = new Map(scenes.flatMap(({ tiles }) => tiles.map((t) => [t, reference.embed(t)])));
@@ -129,8 +108,41 @@ export function armStatistics(seeds: readonly Observed[], reference: Reference):
       metres === CHUNK_METRES
         ? qualityStatistics(scenes, reference)
         : longStatistics(scenes, metres, reference);
-    Object.assign(statistics, own, samplerStatistics(scenes, metres));
+    Object.assign(statistics, own, {
+      [`retry_rate_${metres}m`]: pooled(scenes.map((scene) => [scene.retried, scene.columns])),
+      [`empty_rate_${metres}m`]: pooled(scenes.map((scene) => [scene.empty, scene.columns])),
+    });
   }
   const ofGenerated = overSeeds(statistics, { count: seeds.length, shareScenes: false });
   return { ...heldOutStatistics(seeds), ...ofGenerated };
+}
+
+/** Of the least-squares line. */
+export function slope(xs: readonly number[], ys: readonly number[]): number {
+  const centred = xs.map((x) => x - (mean(xs) ?? 0));
+  return total(centred.map((x, i) => x * ys[i])) / total(centred.map((x) => x * x));
+}
+
+const binsOf = (estimates: Estimates, metres: number) =>
+  distancesIn(metres).map((distance) => estimates[kidAtName(metres, distance)]);
+
+/** The one number that all slopes are divided by; null unless it is positive. */
+export function meanKid(base: Estimates): Figure {
+  const bins = LONG_METRES.flatMap((metres) => binsOf(base, metres));
+  const kid = mean(bins.flatMap(({ value }) => value ?? []));
+  return kid !== null && kid > 0 ? kid : null;
+}
+
+/** Adds the figures that are functions of several KIDs. */
+export function withKidTrends(estimates: Estimates, normaliser: Figure): Estimates {
+  const all = { ...estimates };
+  for (const metres of LONG_METRES) {
+    all[`kid_slope_${metres}m`] = combine(binsOf(estimates, metres), (...kids) =>
+      normaliser === null ? null : slope(distancesIn(metres), kids) / normaliser,
+    );
+    const directions = [estimates[`kid_x_${metres}m`], estimates[`kid_y_${metres}m`]];
+    all[`kid_x_less_y_${metres}m`] = combine(directions, (x, y) => x - y);
+    all[`kid_gap_${metres}m`] = combine(directions, (x, y) => Math.abs(x - y));
+  }
+  return all;
 }

@@ -4,18 +4,18 @@ import type { Figure } from "../../run/mod.ts";
 import type { Rules } from "../rules.ts";
 import { toTable } from "../tables.ts";
 import type { Arm } from "../training/arms.ts";
+import type { Embedding } from "./embedding.ts";
 import {
+  type Bounds,
+  bounds,
   type Comparison,
   compare,
   type Estimates,
   estimateAll,
-  meanKid,
-  withKidTrends,
-} from "./compare.ts";
-import type { Embedding } from "./descriptor.ts";
-import { type Bounds, bounds, everyScene } from "./estimate.ts";
+  everyScene,
+} from "./estimate.ts";
 import type { Evidence } from "./evidence.ts";
-import { armStatistics, observe, Reference } from "./figures.ts";
+import { armStatistics, meanKid, observe, referenceOf, withKidTrends } from "./figures.ts";
 import { type Check, checkAll, REQUIREMENTS } from "./verdict.ts";
 
 type FigureRow = { arm: string; figure: string; scenes: number; estimate: Figure } & Bounds;
@@ -30,8 +30,6 @@ export interface Findings {
   comparisons: Comparison[];
 }
 
-const TABLES = ["figures", "seeds", "comparisons"] as const;
-
 export const figureRows = (arm: string, estimates: Estimates): FigureRow[] =>
   Object.entries(estimates).map(([figure, found]) => {
     return { arm, figure, scenes: found.clusters, estimate: found.value, ...bounds(found) };
@@ -39,7 +37,7 @@ export const figureRows = (arm: string, estimates: Estimates): FigureRow[] =>
 
 /** Every arm must come with the same seeds in the same order, or scenes would not be paired. */
 export function findingsOf({ real, systems }: Evidence, method: Arm, embed?: Embedding): Findings {
-  const reference = new Reference(real, embed);
+  const reference = referenceOf(real, embed);
   const plain: Record<string, Estimates> = {};
   const seeds: SeedRow[] = [];
   for (const [arm, own] of Map.groupBy(systems, ({ arm }) => arm)) {
@@ -60,12 +58,20 @@ export function findingsOf({ real, systems }: Evidence, method: Arm, embed?: Emb
   return { method, latent: !embed, figures, seeds, comparisons };
 }
 
-export function checksOf({ comparisons, figures, latent }: Findings, rules: Rules): Check[] {
+/** The checks, the same as the receipt holds them, and the tables. */
+export function judgeFindings(found: Findings, rules: Rules) {
+  const { comparisons, figures, latent } = found;
   const baseGap = (gap: string) => {
     const signed = gap.replace("kid_gap", "kid_x_less_y");
     return figures.find(({ arm, figure }) => arm === "base" && figure === signed) as Bounds;
   };
-  return checkAll(comparisons, baseGap, latent, rules);
+  const checks = checkAll(comparisons, baseGap, latent, rules);
+  const files = {
+    "figures.csv": toTable(withLatentNames(figures, latent)),
+    "seeds.csv": toTable(withLatentNames(found.seeds, latent)),
+    "comparisons.csv": toTable(withLatentNames(comparisons, latent)),
+  };
+  return { checks, recorded: recordedChecks(checks, found), files };
 }
 
 /** Outside the code, FID and KID from our descriptor are always called latent. */
@@ -78,8 +84,3 @@ export function recordedChecks(checks: readonly Check[], { latent }: Pick<Findin
   const rows = checks.map(({ result: _, ...check }) => check);
   return withLatentNames(rows, latent);
 }
-
-export const findingFiles = (found: Findings): Record<string, string> =>
-  Object.fromEntries(
-    TABLES.map((name) => [`${name}.csv`, toTable(withLatentNames(found[name], found.latent))]),
-  );

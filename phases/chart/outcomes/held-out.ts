@@ -22,18 +22,7 @@ import {
   stretchesOf,
 } from "../training/sequences.ts";
 
-/** Sums over all the position slots of the chosen target columns. */
-export interface HeldOutScene {
-  slots: number;
-  js: number;
-  nll: number;
-  entropy: number;
-  /** The origin changes that were not retried, and the sum of their coupled divergences. */
-  changes: number;
-  coupled: number;
-  /** The mean JS of each state that was not retried. */
-  states: Observation[];
-}
+export type HeldOutScene = Awaited<ReturnType<typeof scoreHeldOut>>;
 
 /** `[slots][21]` log-probabilities. */
 async function eventRows(model: GaussianGpt, sequence: PairedSequence, side: Side) {
@@ -71,16 +60,11 @@ export async function scoreHeldOut(
   rollout: Rollout,
   count: number,
   generator: Generator,
-): Promise<HeldOutScene> {
-  const scene: HeldOutScene = {
-    slots: 0,
-    js: 0,
-    nll: 0,
-    entropy: 0,
-    changes: 0,
-    coupled: 0,
-    states: [],
-  };
+) {
+  // Sums over all the position slots of the chosen target columns.
+  const sums = { slots: 0, js: 0, nll: 0, entropy: 0 };
+  // Retries aside: the origin changes, the sum of their coupled divergences, and each state's mean JS.
+  const scene = { ...sums, changes: 0, coupled: 0, states: [] as Observation[] };
   const stretches = stretchesOf(rollout);
   for (const chosen of generator.permutation(stretches.length).slice(0, count)) {
     const stretch = stretches[chosen];

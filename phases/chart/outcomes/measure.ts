@@ -12,7 +12,7 @@ import {
   replayScene,
   type TokenModel,
 } from "../../gaussiangpt/mod.ts";
-import { defineJob, type Run, total } from "../../run/mod.ts";
+import { defineJob, mean, type Run, total } from "../../run/mod.ts";
 import { batchingFor, measurersThatFit } from "../memory.ts";
 import { asking, timerFor, usualWindowTokens } from "../rehearsal.ts";
 import { promptsIn, sizeInColumns } from "../rollouts.ts";
@@ -45,9 +45,8 @@ const job = defineJob(import.meta.url, "measure", async (context: Measuring, _, 
   const { sampler } = corpus;
   const heldOut: Rollout[] = [];
   for (const source of stretches > 0 ? corpus[part].filter(hasPairs) : []) {
-    heldOut.push(
-      await replayScene(await openScene(source, corpus.codebook), corpus.codebook, sampler),
-    );
+    const scene = await openScene(source, corpus.codebook);
+    heldOut.push(await replayScene(scene, corpus.codebook, sampler));
   }
   // All sizes share one batch. The largest start first, so that the small ones fill in beside them.
   const orders = Object.entries(context.scenes)
@@ -77,14 +76,8 @@ const job = defineJob(import.meta.url, "measure", async (context: Measuring, _, 
       tools.progress(areaOf(done.generated) / areaOf(orders));
     }
     tools.save(done);
-    await asking(
-      model,
-      batching,
-      tools,
-    )(
-      orders.filter((order) => !isDone(order)),
-      generate,
-    );
+    const left = orders.filter((order) => !isDone(order));
+    await asking(model, batching, tools)(left, generate);
     done.generated.sort(byPlace);
     return pack(done);
   };
@@ -114,4 +107,24 @@ export function withBase(checkpoint: CheckpointSource, systems: Measured[]): Mea
   const seeds = [...new Set(systems.map(({ seed }) => seed))].sort((a, b) => a - b);
   const base = (seed: number) => ({ name: systemName("base", seed), seed, checkpoint });
   return [...seeds.map((seed) => ({ ...base(seed), arm: "base" as const })), ...systems];
+}
+
+/**
+ * Each arm's time and memory. They differ from run to run, so only the manifest holds them. `stages`
+ * names the stage that did each kind of work, as in `{ training: "arms" }`.
+ */
+export function armCosts(run: Run, systems: readonly System[], stages: Record<string, string>) {
+  const costOf = (own: System[], stage: string) => {
+    const costs = own.flatMap(({ name }) => run.costOf(stage, name) ?? []);
+    if (costs.length === 0) return null;
+    return {
+      seconds_per_seed: Number(mean(costs.map(({ seconds }) => seconds))?.toFixed(3)),
+      peak_tensor_mib: Math.ceil(Math.max(...costs.map(({ peakBytes }) => peakBytes)) / (1 << 20)),
+    };
+  };
+  const rows = [...Map.groupBy(systems, ({ arm }) => arm)].map(([arm, own]) => {
+    const works = Object.entries(stages).map(([work, stage]) => [work, costOf(own, stage)]);
+    return { arm, ...Object.fromEntries(works) };
+  });
+  return { arm_costs: rows };
 }

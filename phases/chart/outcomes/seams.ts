@@ -18,13 +18,9 @@ export function seamAt(
   return seamScore(seamBetween(a, b, codebook), seamScale);
 }
 
-export interface SceneSeams extends Record<Axis, Observation[]> {
-  /** The scores along y of retried columns. They stand apart, since a retry can move the origin. */
-  retried: number[];
-}
-
-export function observeSeams(rollout: Rollout, real: RealScenes): SceneSeams {
-  const seams: SceneSeams = { x: [], y: [], retried: [] };
+export function observeSeams(rollout: Rollout, real: RealScenes) {
+  // The scores along y of retried columns stand apart, since a retry can move the origin.
+  const seams = { x: [] as Observation[], y: [] as Observation[], retried: [] as number[] };
   for (const state of sceneStates(rollout)) {
     const score = (axis: Axis) => seamAt(rollout, state.target, axis, real);
     if (state.retried) {
@@ -35,11 +31,8 @@ export function observeSeams(rollout: Rollout, real: RealScenes): SceneSeams {
     for (const axis of ["x", "y"] as const) {
       const kind = stepKind(rollout, state.target, axis);
       if (kind === null) continue;
-      seams[axis].push({
-        ...covariates,
-        originChange: kind === "origin_change",
-        value: score(axis),
-      });
+      const originChange = kind === "origin_change";
+      seams[axis].push({ ...covariates, originChange, value: score(axis) });
     }
   }
   return seams;

@@ -1,12 +1,13 @@
-/** The choice of β and λe, on validation scenes alone. */
+/** The choices that are made on validation scenes alone: β and λe, and whether the feature loss stays. */
 
 import type { Figure } from "../../run/mod.ts";
+import type { Gates } from "../gates/decide.ts";
 import { type Profile, TUNING_SEED } from "../profiles.ts";
 import { type Arm, fineTuning, type Recipe } from "../training/arms.ts";
-import { estimateAll } from "./compare.ts";
-import type { Evidence } from "./evidence.ts";
-import { armStatistics, observe, Reference } from "./figures.ts";
-import { checkBetween, QUALITY, type Status, together } from "./verdict.ts";
+import { estimateAll } from "./estimate.ts";
+import { type Evidence, type System, unpack } from "./evidence.ts";
+import { armStatistics, heldOutStatistics, observe, referenceOf } from "./figures.ts";
+import { type Check, checkBetween, HELD_OUT, QUALITY, type Status, together } from "./verdict.ts";
 
 export type Candidate = { beta: number; lambda: number; event_js: Figure; quality: Status };
 
@@ -27,7 +28,7 @@ export const tuningRecipes = ({ grid, updates }: Profile, method: Arm): Recipe[]
 
 /** From what was measured on the models of `tuningRecipes`. */
 export function candidatesOf({ grid }: Profile, { real, systems }: Evidence): Candidate[] {
-  const reference = new Reference(real);
+  const reference = referenceOf(real);
   const [standard, ...tried] = systems.map((system) =>
     estimateAll(armStatistics([observe(system, real)], reference)),
   );
@@ -37,3 +38,25 @@ export function candidatesOf({ grid }: Profile, { real, systems }: Evidence): Ca
     quality: together(QUALITY.map((need) => checkBetween(need, estimates, standard).status)),
   }));
 }
+
+export const ABLATED: System["arm"][] = ["chart_event", "chart_event_feature"];
+
+/** Of one arm, from its packed measurements under each seed. */
+export const heldOutEstimates = (seeds: readonly Uint8Array[]) =>
+  estimateAll(heldOutStatistics(seeds.map((packed) => unpack(packed))));
+
+/** The feature loss stays only if it beats the event loss alone, over both arms' seeds. */
+export function ablationChecks({ systems }: Pick<Evidence, "systems">): Check[] {
+  const [alone, withFeatures] = ABLATED.map((arm) =>
+    heldOutEstimates(systems.flatMap((one) => (one.arm === arm ? [one.packed] : []))),
+  );
+  const need = { question: "feature_loss", against: "chart_event", share: 0 } as const;
+  return HELD_OUT.map((figure) => checkBetween({ ...need, figure }, withFeatures, alone));
+}
+
+export const keepsFeatureLoss = (checks: readonly Check[]): boolean =>
+  checks.every(({ status }) => status === "met");
+
+/** Until there is an `ablation`, this is the arm that is tuned. */
+export const methodOf = ({ G3 }: Gates, ablation: readonly Check[] = []): Arm =>
+  G3?.status === "pass" && keepsFeatureLoss(ablation) ? "chart_event_feature" : "chart_event";

@@ -9,12 +9,12 @@ import {
   NOT_APPLICABLE,
   type Threshold,
 } from "../../run/mod.ts";
-import { MIN_SCENES } from "../gates/gate.ts";
+import type { Gates } from "../gates/decide.ts";
+import { type JudgedGate, MIN_SCENES } from "../gates/gate.ts";
 import { type Rules, USUAL_RULES, whyNoStableSteps } from "../rules.ts";
 import type { Arm } from "../training/arms.ts";
 import { figureTitle, formatMeasure } from "../words.ts";
-import { type Comparison, compare, type Estimates } from "./compare.ts";
-import type { Bounds } from "./estimate.ts";
+import { type Bounds, type Comparison, compare, type Estimates } from "./estimate.ts";
 import { LONG_METRES } from "./figures.ts";
 
 const ALPHA = 0.05;
@@ -206,8 +206,24 @@ export function together(statuses: readonly Status[]): Status {
   return (["missed", "open", "met"] as const).find((s) => statuses.includes(s)) ?? "not_applicable";
 }
 
-export const statusOfQuestions = (checks: readonly Check[], ...questions: Question[]): Status =>
+const statusOfQuestions = (checks: readonly Check[], ...questions: Question[]): Status =>
   together(checks.filter((c) => questions.includes(c.question)).map(({ status }) => status));
+
+const GATE_STATUS = { pass: "met", fail: "missed", undecided: "open" } as const;
+const statusOfGate = (gate?: JudgedGate | null): Status => GATE_STATUS[gate?.status ?? "undecided"];
+
+/** The joint status of what must hold before any fine-tuning. */
+export function premiseOf({ fit, G0, G1, G2 }: Gates): Status {
+  return together([...(fit ? [fit] : []), G0, G1, G2].map(statusOfGate));
+}
+
+export function claimsOf(gates: Gates | null, checks: readonly Check[] | null): Status[] {
+  return [
+    statusOfGate(gates?.G2),
+    checks ? statusOfQuestions(checks, "regularisation", "quality") : "open",
+    checks ? statusOfQuestions(checks, "long_scenes", "direction", "localisation") : "open",
+  ];
+}
 
 export const VERDICTS = {
   gate_failed: "A gate failed, so the protocol stops before any fine-tuning.",

@@ -12,6 +12,7 @@ import {
   sideBySide,
   table,
 } from "../../run/mod.ts";
+import { isHigherBetter } from "../outcomes/estimate.ts";
 import { type Evidence, unpack } from "../outcomes/evidence.ts";
 import { distancesIn, kidAtName, LONG_METRES } from "../outcomes/figures.ts";
 import type { Findings } from "../outcomes/findings.ts";
@@ -58,7 +59,7 @@ export function armsPlot(
   title = `How each way of training does in ${topicOf(name)}`,
 ): Html {
   const rows = figures.filter(({ figure, estimate }) => figure === name && estimate !== null);
-  const better = ["coverage", "diversity"].includes(name) ? "Higher" : "Lower";
+  const better = isHigherBetter(name) ? "Higher" : "Lower";
   return barChart({
     title,
     xLabel: axisTitle(name, latent),

@@ -25,6 +25,7 @@ import { type JudgedGate, withBounds } from "../gates/gate.ts";
 import { ARM_NAMES } from "../training/arms.ts";
 import { armsPlot, armsTable } from "./arms.ts";
 import { failuresOf, failureWords } from "./audit.ts";
+import { HARD_TESTS } from "./effects.ts";
 import { divergenceMap, fullDotOf, MAP_KEY } from "./pictures.ts";
 import { BLOCK, markedScene } from "./scenes.ts";
 import { ARM_WORDS, AUDIT_WORDS, explained, gateTerms } from "./terms.ts";
@@ -39,20 +40,13 @@ const CONTROL_WORDS = {
 type Variants = ControlConclusion["found"]["variants"];
 type Audits = Record<string, Audited & { shown: Rollout }>;
 
-const G2_TESTS = {
+const G2_TESTS: Record<string, string> = {
   median_js_over_noise: "Median JS over replay noise",
   origin_change_excess: "Excess JS at origin changes",
   coupled_divergence: "Coupled divergence",
   jump_over_dropout_noise: "JS over dropout noise",
   coupled_divergence_with_seam: "Correlation with seams",
 };
-
-/** The three that a weak defect may miss. */
-const SIZES = [
-  "origin_change_excess",
-  "jump_over_dropout_noise",
-  "coupled_divergence_with_seam",
-] as const;
 
 export function controlOpening({ receipt: { branch }, found }: ControlConclusion): Opening {
   const named = (status: string) => {
@@ -161,15 +155,9 @@ function gatesSection(variants: Variants, audits: Audits): Html {
 function plantSection(variants: Variants): Html {
   const rows = variants.map((variant) => {
     const { row, gates } = variant;
-    const others = [gates.G0, gates.G1, gates.G3].map((one) =>
-      statusBadge(one?.status ?? "undecided"),
-    );
-    const shares = [
-      row.defect_share_at_origin_changes,
-      row.defect_share_elsewhere,
-      row.empty_share,
-    ];
-    return [variantTitle(variant), row.defect_rate, ...shares, ...others];
+    const others = [gates.G0, gates.G1, gates.G3].map((one) => statusBadge(one?.status));
+    const drawn = [row.defect_share_at_origin_changes, row.defect_share_elsewhere];
+    return [variantTitle(variant), row.defect_rate, ...drawn, row.empty_share, ...others];
   });
   const header = [
     "Defect rate in training",
@@ -195,7 +183,7 @@ function powerSection({ receipt: { power }, found: { variants } }: ControlConclu
   const byModel = [...Map.groupBy(power, ({ model }) => model)];
   const rows = byModel.map(([model, own]) => {
     const [{ g2 }] = variants.filter(({ name }) => name === model);
-    const sizes = SIZES.map((name) => testCell(g2, name));
+    const sizes = HARD_TESTS.map((name) => testCell(g2, name));
     const enough = own.find((row) => row.power >= 0.8)?.scenes;
     const needed = enough ? `${enough}` : `not reached by ${own.at(-1)?.scenes}`;
     return [`${own[0].defect_rate}`, ...sizes, needed];
@@ -218,7 +206,11 @@ function powerSection({ receipt: { power }, found: { variants } }: ControlConclu
       source: "power.csv",
     }),
     table(
-      ["Defect rate", ...SIZES.map((name) => G2_TESTS[name]), "Scenes for four passes in five"],
+      [
+        "Defect rate",
+        ...HARD_TESTS.map((name) => G2_TESTS[name]),
+        "Scenes for four passes in five",
+      ],
       rows,
       ["power.csv", GATES],
     ),

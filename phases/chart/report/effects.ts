@@ -236,7 +236,8 @@ function furtherFigures(gates: Gates): Html {
   );
 }
 
-const G2_PLOTS = [
+/** The tests of G2 that a weak effect may miss. */
+export const HARD_TESTS = [
   "origin_change_excess",
   "jump_over_dropout_noise",
   "coupled_divergence_with_seam",
@@ -258,10 +259,11 @@ export function auditEvidence(
   const isImbalance = names.length > 0 && names.every((name) => name.endsWith("_imbalance"));
   const plotsOf = (checks: string[]) => checks.flatMap((name) => plots.get(name) ?? []);
   const first =
-    chosen ?? (audit && isImbalance ? unpairedFigure(audit) : plotsOf([...names, ...G2_PLOTS])[0]);
+    chosen ??
+    (audit && isImbalance ? unpairedFigure(audit) : plotsOf([...names, ...HARD_TESTS])[0]);
   if (!audit) return { picture: first, body: BLOCK };
 
-  const others = plotsOf(G2_PLOTS).filter((plot) => plot !== first);
+  const others = plotsOf(HARD_TESTS).filter((plot) => plot !== first);
   return {
     picture: [first, markedScene(audit.shown.rollout, `The audited scene “${audit.shown.id}”.`)],
     body: [

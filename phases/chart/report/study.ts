@@ -17,11 +17,11 @@ import {
   table,
   terms,
 } from "../../run/mod.ts";
-import { type conclude, premiseOf, type StudyRun } from "../conclusions/study.ts";
+import type { conclude, StudyRun } from "../conclusions/study.ts";
 import { resultsOf } from "../gates/decide.ts";
 import { fitGate } from "../gates/fit.ts";
 import { type Candidate, choose } from "../outcomes/tuning.ts";
-import { VERDICTS } from "../outcomes/verdict.ts";
+import { premiseOf, VERDICTS } from "../outcomes/verdict.ts";
 import { toTable } from "../tables.ts";
 import { openScene } from "../training/corpus.ts";
 import { computeOf, type Trained } from "../training/loop.ts";
@@ -174,10 +174,9 @@ export function studyOpening(
 }
 
 export async function studyReport(made: StudyRun, concluded: Concluded): Promise<Report> {
-  const { audit, candidates, ablation = [], findings, test, trained } = made;
-  const { receipt, judged, checks, wording } = concluded;
+  const { audit, candidates, findings, test, trained } = made;
+  const { receipt, judged, checks, ofArms, wording } = concluded;
   const opening = studyOpening(concluded, made);
-  const ofArms = [...ablation, ...(checks ?? [])].map(({ result }) => result);
   const open = ofArms.filter(({ status }) => status === NOT_APPLICABLE);
   const armsDecide = findings && checks && premiseOf(judged) === "met";
   const exploration = receipt.branch_past_gates && [

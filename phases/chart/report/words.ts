@@ -2,7 +2,6 @@
 
 import { EXIT } from "../../gaussiangpt/mod.ts";
 import { badge, type Figure, type Gate, type Html, html } from "../../run/mod.ts";
-import type { JudgedGate } from "../gates/gate.ts";
 import type { Status } from "../outcomes/verdict.ts";
 import { formatMeasure } from "../words.ts";
 
@@ -12,7 +11,7 @@ export const GATES = "gates.csv";
 export const EVENT_NAMES = [...Array.from({ length: EXIT }, (_, z) => `z${z}`), "EXIT"];
 
 /** In the words that gates use, so that a page has one name for each status. */
-export function statusBadge(status: Status | JudgedGate["status"] | Gate["status"]): Html {
+export function statusBadge(status: Status | "undecided" | Gate["status"] = "undecided"): Html {
   if (status === "met" || status === "pass") return badge(true);
   if (status === "missed" || status === "fail") return badge(false);
   return badge(null, status === "open" || status === "undecided" ? "undecided" : undefined);

@@ -42,6 +42,8 @@ export interface Trained {
   log: LogRow[];
 }
 
+type Attempt = Trained | { failure: string };
+
 /** The weights and optimisers before the update that follows `log`. */
 interface Saved extends Omit<Trained, "recipe"> {
   optimizers: Blob;
@@ -115,7 +117,7 @@ export async function train(
   batches: Batches,
   recipe: Recipe,
   tools: UnitTools,
-): Promise<Trained | { failure: string }> {
+): Promise<Attempt> {
   using _ = scope();
   const saved = tools.restore<Saved>();
   const model = await openModel(training, recipe.seed, saved);
@@ -192,10 +194,7 @@ export async function trainAll(run: Run, name: string, training: Training, units
 }
 
 /** Fails if any did. Each keeps its own recipe, even if `--estimate` let another's result stand in. */
-export function trainedBy(
-  recipes: Recipe[],
-  results: (Trained | { failure: string })[],
-): Trained[] {
+export function trainedBy(recipes: Recipe[], results: Attempt[]): Trained[] {
   const failures = results.flatMap((result) => ("failure" in result ? [result.failure] : []));
   if (failures.length > 0) throw new NumericalError(failures.join("\n"));
   return recipes.map((recipe, i) => ({ ...(results[i] as Trained), recipe }));

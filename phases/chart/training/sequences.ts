@@ -80,13 +80,9 @@ export function pairStretch(scene: Scene, stretch: Stretch, other: Origin, codeb
   const slots = stretch.targets.flatMap((target): Slot[] => {
     const before = windowRows(scene, stretch.origin, target).length;
     const own = scene.columns[columnIndex(scene.size, target)];
-    const labels = [...own.map(([, , z, feature]) => [z, feature] as const), [EXIT, null] as const];
-    return labels.map(([event, feature], i) => ({
-      index: 2 * (before + i),
-      target,
-      event,
-      feature,
-    }));
+    const slot = (i: number) => ({ index: 2 * (before + i), target });
+    const ofRows = own.map(([, , z, feature], i) => ({ ...slot(i), event: z, feature }));
+    return [...ofRows, { ...slot(own.length), event: EXIT, feature: null }];
   });
   return { charts: chartPair(state, stretch.origin, other, codebook), slots };
 }

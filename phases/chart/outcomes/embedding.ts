@@ -1,7 +1,8 @@
-/** The fixed description of a chunk's tokens that latent FID and KID use. No model is involved. */
+/** The vectors of chunks that FID and KID compare: a fixed description of the tokens, or a user's own. */
 
+import { openSafetensors } from "../../../engine/mod.ts";
 import { type Row, sceneFromRows, WINDOW } from "../../gaussiangpt/mod.ts";
-import { mean, standardDeviation } from "../../run/mod.ts";
+import { InputError, mean, messageOf, standardDeviation } from "../../run/mod.ts";
 import { bitCount, seamBetween } from "../seam.ts";
 import type { Vector } from "./algebra.ts";
 import type { Chunk } from "./chunks.ts";
@@ -52,7 +53,7 @@ export function describe({ rows }: Chunk, codebook: number): number[] {
 
 export type Embedding = (chunk: Chunk) => Vector;
 
-/** The descriptor, standardised on real chunks. */
+/** The descriptor, standardised on real chunks. No model is involved. */
 export function latentEmbedding(real: readonly Chunk[], codebook: number): Embedding {
   const described = real.map((chunk) => describe(chunk, codebook));
   const scales = described[0].map((_, i) => {
@@ -61,4 +62,30 @@ export function latentEmbedding(real: readonly Chunk[], codebook: number): Embed
   });
   return (chunk) =>
     describe(chunk, codebook).map((x, i) => (x - scales[i].centre) / scales[i].unit);
+}
+
+/** A user's own features, such as Inception's of rendered chunks: safetensors, a vector for each id. */
+export async function readFeatures(file: Blob | Uint8Array, name: string): Promise<Embedding> {
+  const refusal = (cause: string) => new InputError(`${name}: ${cause}`);
+  const refuse = (error: unknown) => Promise.reject(refusal(messageOf(error)));
+  const { tensors } = await openSafetensors(file).catch(refuse);
+  const vectors = new Map<string, Float64Array>();
+  let length: number | undefined;
+  for (const [id, tensor] of Object.entries(tensors)) {
+    const values = Float64Array.from(await tensor.data().catch(refuse));
+    length ??= values.length;
+    if (values.length === 0 || values.length !== Math.max(...tensor.shape)) {
+      throw refusal(`${id} has the shape [${tensor.shape.join(", ")}], and must be one vector`);
+    }
+    if (values.length !== length) {
+      throw refusal(`${id} has ${values.length} features, but the first chunk has ${length}`);
+    }
+    if (!values.every(Number.isFinite)) throw refusal(`${id} holds a value that is not finite`);
+    vectors.set(id, values);
+  }
+  return ({ id }) => {
+    const vector = vectors.get(id);
+    if (vector) return vector;
+    throw refusal(`it has no features for ${id}; export chunks with the same options as here`);
+  };
 }
