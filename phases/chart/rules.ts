@@ -5,9 +5,6 @@ import { DEFAULT_SAMPLER } from "../gaussiangpt/mod.ts";
 /** Every new result has this in its settings: the date of the amendment that changed its tables. */
 export const AMENDED = { amendment: "2026-12-29" };
 
-/** The control's tables changed once more. */
-export const CONTROL_AMENDED = { amendment: "2026-12-31" };
-
 const MORE_TESTS =
   "After G2 had failed, it gained two tests that the protocol's authors require, which make a pass harder.";
 const MORE_REQUIREMENTS =

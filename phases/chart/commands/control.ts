@@ -2,7 +2,6 @@
 
 import { Option } from "commander";
 import type { Outcome, Run, Study } from "../../run/mod.ts";
-import { alwaysHasPower, type Dated } from "../conclusions/earlier.ts";
 import { auditAll, SCENES_PER_UNIT } from "../control/audits.ts";
 import {
   ARM_WEIGHTS,
@@ -22,7 +21,7 @@ import {
 } from "../control/result.ts";
 import { asSystem, measureAll } from "../outcomes/measure.ts";
 import { controlReport } from "../report/control.ts";
-import { AMENDMENTS, CONTROL_AMENDED } from "../rules.ts";
+import { AMENDED, AMENDMENTS } from "../rules.ts";
 import { ARM_NAMES, fineTuning, pretraining } from "../training/arms.ts";
 import { generatedCorpus } from "../training/corpus.ts";
 import { computeOf, lossTable, trainAll } from "../training/loop.ts";
@@ -68,7 +67,7 @@ async function runControl(run: Run, { profile }: Options): Promise<Outcome> {
   return {
     files: { ...files, "losses.csv": lossTable(trained) },
     receiptFile: "receipt.json",
-    receipt: { ...concluded.receipt, profile, ...CONTROL_AMENDED, compute: trained.map(computeOf) },
+    receipt: { ...concluded.receipt, profile, ...AMENDED, compute: trained.map(computeOf) },
     gates: concluded.gates,
     manifest: peakMemory(),
     report: { ...controlReport(concluded, audits), rerun },
@@ -94,7 +93,7 @@ export const controlCommand: Study<Options> = {
     const variants = variantsOf(size).length;
     return {
       inputs: {},
-      settings: { profile, ...CONTROL_AMENDED },
+      settings: { profile, ...AMENDED },
       demo: false,
       reasons: [NEVER_BINDS],
       bindingPath: `results/chart-control${profile === "full" ? "" : `-${profile}`}`,
@@ -110,10 +109,10 @@ export const controlCommand: Study<Options> = {
   },
 
   rebuild(result) {
-    const settings = result.settings as Options & Dated;
+    const settings = result.settings as Options;
     const size = CONTROL_SIZES[settings.profile];
     const evidence = readControlEvidence(result, size);
-    const { files, receipt, gates } = concludeControl(evidence, size, alwaysHasPower(settings));
+    const { files, receipt, gates } = concludeControl(evidence, size);
     const reasons = [NEVER_BINDS, ...emptyVariants(evidence)];
     return { files, receipt: { ...receipt, ...settings }, gates, reasons };
   },

@@ -41,9 +41,6 @@ export const recorderOf = ({ amendment }: Dated) => (amendment ? recorded : reco
 /** The first results are judged from their tables, and any measurements that they kept are not read. */
 export const isJudgedFromTables = ({ amendment }: Dated): boolean => !amendment;
 
-/** The first controls simulated G2's power even from scenes on which G2 was undecided. */
-export const alwaysHasPower = ({ amendment }: Dated): boolean => amendment === "2026-12-29";
-
 export function readFindings({ read }: StoredResult, method: Arm): Findings {
   const rows = <Row>(file: string) => fromTable<Row>(read(file).replaceAll("latent_", ""));
   return {

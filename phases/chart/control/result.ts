@@ -1,6 +1,14 @@
 /** What the control concludes from its evidence. A run and `verify` both come through here. */
 
-import { combine, type Gate, gate, interval, type StoredResult, total } from "../../run/mod.ts";
+import {
+  combine,
+  type Gate,
+  gate,
+  interval,
+  intervalRule,
+  type StoredResult,
+  total,
+} from "../../run/mod.ts";
 import {
   decideGates,
   type Gates,
@@ -108,12 +116,7 @@ function modelRow({ name, defect }: Variant, { tables, defects }: Audited, gates
   };
 }
 
-/** Power is simulated only from scenes that G2 could judge, but earlier results had `alwaysPower`. */
-export function concludeControl(
-  { audits, measured }: ControlEvidence,
-  size: ControlSize,
-  alwaysPower = false,
-) {
+export function concludeControl({ audits, measured }: ControlEvidence, size: ControlSize) {
   const variants = variantsOf(size).map((variant) => {
     const audited = audits[variant.name];
     const gates = decideGates(withFeatures(audited.tables, true));
@@ -127,6 +130,9 @@ export function concludeControl(
   const controls = variants.flatMap(({ name, expected, g2 }) =>
     expected ? { name, expected, g2: g2.status } : [],
   );
+  // Power takes scenes that G2 could judge. Results from before that amendment, which also replaced
+  // percentile intervals, have it for any scenes.
+  const alwaysPower = intervalRule() === "percentile";
   const power = variants
     .filter(({ defect }) => defect.y === PLANT.defect.y)
     .filter(({ g2 }) => alwaysPower || g2.status !== "undecided")
