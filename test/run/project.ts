@@ -29,9 +29,14 @@ const WAYS = {
   module: async (task) => task.value + (await import(["./more", "json"].join("."))).default,
   optional: (task) => task.value + (existsSync("more.txt") ? number("more.txt") : 0),
   unplanned: (task) => task.value + number("more.txt"),
+  prepared: (task) => task.value + number("more.txt"),
   scratch(task) {
     writeFileSync("scratch-" + process.pid, String(task.value));
     return number("scratch-" + process.pid);
+  },
+  async log(task) {
+    await Bun.file("log.txt").write(task.id);
+    return task.value;
   },
   program: (task) => Number(Bun.spawnSync(["cat", "tasks/" + task.id]).stdout),
 };
@@ -50,6 +55,10 @@ const study = {
   options: (command) =>
     command.option("--way <way>", "", "value").option("--scale <n>", "", Number, 1),
   plan({ way, scale }) {
+    if (way === "prepared") {
+      writeFileSync("more.txt", "0");
+      number("more.txt");
+    }
     const tasks = readdirSync("tasks").sort().map((id) => ({ id, value: number("tasks/" + id) }));
     const isByValue = !["path", "program"].includes(way);
     return {

@@ -104,10 +104,20 @@ test("an edit between two units, to a file that only units read, cannot mix thei
   expect((await project.run(args)).total).toBe(23);
 });
 
-test("units that read back their own scratch file are merged", async () => {
+test.each(["scratch", "log"])("units that write their own %s file are merged", async (way) => {
   const project = await userProject();
-  await project.run(["--way", "scratch", "--workers", "1"]);
-  expect((await project.run(["--way", "scratch", "--merge"])).total).toBe(3);
+  project.write("log.txt", "");
+  await project.run(["--way", way, "--workers", "1"]);
+  expect((await project.run(["--way", way, "--merge"])).total).toBe(3);
+});
+
+test.each([
+  ["0", 0],
+  ["9", 1],
+])("a file that the plan wrote as 0 is written again as %s: exit code %d", async (text, code) => {
+  const project = await userProject();
+  const rewrite = () => project.write("more.txt", text);
+  expect((await project.interrupted("stage", rewrite, ["--way", "prepared"])).code).toBe(code);
 });
 
 test("a diverged unit is named, with the row and column that show it", async () => {

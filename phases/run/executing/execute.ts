@@ -49,7 +49,7 @@ async function runStages(prepared: Prepared, route: Route, reasonNotToBind?: str
   const [runner, reads] = [new StageRunner(prepared, route, machine), new Reads()];
   if (reasonNotToBind) runner.doesNotBind(reasonNotToBind);
   const end = await noting(reads, () => runner.follow());
-  checkReread(watch, reads.files.keys());
+  checkReread(watch, reads.inputs());
   return { end, runner, backend };
 }
 

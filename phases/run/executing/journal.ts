@@ -24,6 +24,8 @@ export interface Watch {
   code: Stamps;
   /** What the plan read. A change matters only to work that reads the file again. */
   data: Stamps;
+  /** The digests of those that the plan wrote first, as another shard's plan may do again. */
+  rewritten: Map<string, string>;
   /** When the study's modules were loaded, by the wall clock. */
   since: number;
   /** A digest of all that the run declares, and of its options. */
@@ -43,7 +45,7 @@ const ABSENT = "absent";
 /** A file's date can lag behind the clock by so many milliseconds. */
 const FILE_CLOCK_LAG = 20;
 
-function digestPath(path: string): string {
+export function digestPath(path: string): string {
   if (!stampOf(path)) return ABSENT;
   return fs.statSync(path).isFile()
     ? hashFile(path)
@@ -51,9 +53,13 @@ function digestPath(path: string): string {
 }
 
 /** Throws if the plan read one of these files too, and it has changed since. */
-export function checkReread({ data }: Watch, paths: Iterable<string>): void {
+export function checkReread({ data, rewritten }: Watch, paths: Iterable<string>): void {
   for (const path of paths) {
-    if (data.has(path) && stampOf(path) !== data.get(path)) throw new ChangedError(path);
+    const stamp = data.has(path) && (stampOf(path) ?? ABSENT);
+    if (!stamp || stamp === data.get(path)) continue;
+    if (!rewritten.has(path) || rewritten.get(path) !== digestPath(path))
+      throw new ChangedError(path);
+    data.set(path, stamp);
   }
 }
 
@@ -72,17 +78,18 @@ export class Journal {
     private readonly watch: Watch,
     private readonly reads: Reads,
   ) {
-    this.shared = [...reads.files.keys()];
+    this.shared = reads.inputs();
   }
 
   /** Call it before storing anything. It throws if the code or the data is not what was hashed. */
   mark(): Bookmark | undefined {
     if (!Bun.isMainThread) this.noteImports();
     const { files, absent, isPartial } = this.reads;
+    const inputs = this.reads.inputs();
     checkUnchanged(this.watch.code);
-    checkReread(this.watch, [...this.shared, ...files.keys(), ...absent]);
-    for (const [path, stamp] of [...files]) {
-      const now = stampOf(path);
+    checkReread(this.watch, [...this.shared, ...inputs, ...absent]);
+    for (const path of inputs) {
+      const [stamp, now] = [files.get(path), stampOf(path)];
       // Scratch: it has gone again, or has just been written, as by a program that the unit started.
       if (!now || (isPartial && hasChangedSince(this.lastMark - FILE_CLOCK_LAG, path))) continue;
       this.addPath(path, () => (now === stamp ? digestPath(path) : "changed as it was read"));
@@ -107,7 +114,7 @@ export class Journal {
   }
 
   private addPath(path: string, digest: () => string): void {
-    if (isInside(this.workFolder, path)) return;
+    if (isInside(this.workFolder, path) || this.reads.written.has(path)) return;
     this.add([isInside(process.cwd(), path) ? relative(".", path) || "." : path, digest()]);
   }
 

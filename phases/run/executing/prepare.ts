@@ -13,7 +13,7 @@ import { whyNotPinned } from "../provenance/installed.ts";
 import { PACKAGE_ROOT } from "../provenance/project.ts";
 import { checkOlderThan, checkUnchanged, noting, Reads } from "../provenance/reads.ts";
 import { sha256 } from "../reporting/formats.ts";
-import type { Watch } from "./journal.ts";
+import { digestPath, type Watch } from "./journal.ts";
 import { WorkFolder } from "./work.ts";
 
 /** A parsed command line. */
@@ -71,7 +71,9 @@ function checkExpected(identity: Identity, expected?: string): void {
 async function makePlan(study: Study, options: SharedOptions) {
   const reads = new Reads();
   const plan = await noting(reads, () => study.plan(options));
-  return { plan, data: reads.files };
+  const written = [...reads.written].filter((path) => reads.files.has(path));
+  const rewritten = new Map(written.map((path) => [path, digestPath(path)]));
+  return { plan, data: reads.files, rewritten };
 }
 
 type Planned = Awaited<ReturnType<typeof makePlan>>;
@@ -109,7 +111,8 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
   // Before the plan, which may take long: the hashes must be of the code that was loaded.
   const [since, code] = [loadedAt(script), hashCode(script, study)];
   checkOlderThan(since, code.stamps.keys());
-  const { plan, data } = await makePlan(study, options);
+  const planned = await makePlan(study, options);
+  const { plan, data, rewritten } = planned;
   checkUnchanged(code.stamps);
   const identity = identityOf(study, plan, code, backend);
   checkExpected(identity, options.expect);
@@ -120,12 +123,12 @@ export async function prepare(invocation: Invocation): Promise<Prepared> {
       ? undefined
       : (whyNotCommitted(code, commit) ??
         (await whyNotPinned(code)) ??
-        (await whyNotRecorded(invocation, { plan, data })));
+        (await whyNotRecorded(invocation, planned)));
   const standing = { ...standingOf(plan, doubt), amendments: study.amendments ?? [] };
   const out = outFolder(plan, standing, options.out);
   // A file counts by its digest, which the identity has, and not by where this machine keeps it.
   const run = sha256(JSON.stringify([identity, args.filter((word) => !existsSync(word))]));
-  const watch = { code: code.stamps, data, since, run };
+  const watch = { code: code.stamps, data, rewritten, since, run };
   return { ...invocation, plan, code, commit, identity, standing, out, watch };
 }
 

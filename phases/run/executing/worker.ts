@@ -44,7 +44,7 @@ async function start({ job, context, tuning, machine, weights, assignment }: Set
   const reads = noteWholeThread();
   const found = await findJob(job.module, job.name);
   // The main thread read these as it loaded the same modules, before anything was noted.
-  if (assignment) checkOlderThan(assignment.watch.since, reads.files.keys());
+  if (assignment) checkOlderThan(assignment.watch.since, reads.inputs());
   doUnit = await found.start(context, shared ?? {}, tuning);
   if (assignment) doAndStore = storing(doUnit, assignment, reads);
 }

@@ -17,10 +17,15 @@ export class Reads {
   readonly files: Stamps = new Map();
   /** Paths that were looked for, and not found. */
   readonly absent = new Set<string>();
-  /** What the work wrote itself is no input, even if it reads it back. */
+  /** What the work wrote itself: its scratch, caches and logs. */
   readonly written = new Set<string>();
   /** The work also used something whose reading we cannot follow, such as another program. */
   isPartial = false;
+
+  /** The files that it read, and did not write. */
+  inputs(): string[] {
+    return [...this.files.keys()].filter((path) => !this.written.has(path));
+  }
 }
 
 function statOf(path: string): fs.Stats | undefined {
@@ -74,29 +79,31 @@ const NO_DATA = /^\/(proc|sys)\/|[\\/]node_modules[\\/]|@@@\d+[\\/]/;
 
 /** The data file that an argument names, if it names one. */
 function pathOf(given: unknown): string | undefined {
-  const name =
-    given instanceof URL && given.protocol === "file:" ? Bun.fileURLToPath(given) : given;
+  const isFileUrl = given instanceof URL && given.protocol === "file:";
+  const name = isFileUrl ? Bun.fileURLToPath(given) : ((given as File)?.name ?? given);
   const path = typeof name === "string" && resolve(name);
   return path && !NO_DATA.test(path) ? path : undefined;
 }
 
 function noteWrite(reads: Reads, [given]: unknown[]): void {
   const path = pathOf(given);
-  if (path) reads.written.add(path);
+  if (!path) return;
+  reads.written.add(path);
+  reads.files.delete(path);
 }
 
 function noteAbsence(reads: Reads, [given]: unknown[]): void {
   const path = pathOf(given);
-  if (path && !reads.written.has(path) && !stampOf(path)) reads.absent.add(path);
+  if (path && !stampOf(path)) reads.absent.add(path);
 }
 
 export function noteFile(reads: Reads, [given, flags]: unknown[]): void {
   const path = pathOf(given);
-  if (!path || reads.files.has(path) || reads.written.has(path)) return;
   if (typeof flags === "string" && /^[wa][sx+]*$/.test(flags)) {
-    if (flags.startsWith("w")) reads.written.add(path);
+    noteWrite(reads, [path]);
     return;
   }
+  if (!path || reads.files.has(path)) return;
   // A folder's digest does not reach the folders inside it.
   if (Object(flags).recursive) reads.isPartial = true;
   const stamp = stampOf(path);
@@ -108,14 +115,16 @@ function notePartial(reads: Reads): void {
   reads.isPartial = true;
 }
 
+type Note = (reads: Reads, args: unknown[], self: unknown) => void;
+
 function listen(): void {
   if (isListening) return;
   isListening = true;
-  const wrap = (owner: object, names: string, note: typeof noteFile) => {
+  const wrap = (owner: object, names: string, note: Note) => {
     for (const name of names.split(" ")) {
       const apply = (original: () => unknown, self: unknown, args: unknown[]) => {
         const reads = current.getStore() ?? wholeThread;
-        if (reads) note(reads, args);
+        if (reads) note(reads, args, self);
         return Reflect.apply(original, self, args);
       };
       Reflect.set(owner, name, new Proxy(Reflect.get(owner, name), { apply }));
@@ -126,9 +135,12 @@ function listen(): void {
   wrap(Bun, "file mmap", noteFile);
   wrap(fs, "existsSync accessSync", noteAbsence);
   wrap(fs.promises, "access", noteAbsence);
-  wrap(fs, "writeFile writeFileSync createWriteStream", noteWrite);
-  wrap(fs.promises, "writeFile", noteWrite);
+  wrap(fs, "writeFile writeFileSync appendFile appendFileSync createWriteStream", noteWrite);
+  wrap(fs.promises, "writeFile appendFile", noteWrite);
   wrap(Bun, "write", noteWrite);
+  wrap(Blob.prototype, "write writer", (reads, _, file) => noteWrite(reads, [file]));
+  wrap(fs, "renameSync", (reads, [, to]) => noteWrite(reads, [to]));
+  wrap(fs.promises, "rename", (reads, [, to]) => noteWrite(reads, [to]));
   wrap(fs, "globSync opendirSync copyFileSync cpSync", notePartial);
   wrap(fs.promises, "glob opendir copyFile cp", notePartial);
   wrap(Database.prototype, "query prepare", notePartial);
