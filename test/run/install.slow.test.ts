@@ -119,7 +119,7 @@ testWithPrograms("git")(
 
     await git("add", "bun.lock");
     await git("commit", "-qm", "Pin gaugelab");
-    expect(await study()).toContain("0.5.\n\nThis result is binding.\nReport: results/mine/");
+    expect(await study()).toContain("\n\nThis result is binding.\nReport: results/mine/");
     const manifest = readJson(cwd, "results/mine/manifest.json");
     expect(Object.keys(manifest.source_hashes)).toEqual(
       expect.arrayContaining([

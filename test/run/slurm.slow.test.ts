@@ -10,8 +10,8 @@ test("--dry-run prints the chain with its options, and writes nothing", async ()
   const { code, stdout } = await lab.run(["--slurm", "--dry-run", ...passed, "--sbatch=--qos=q"]);
   expect([code, readdirSync(lab.cwd)]).toEqual([0, []]);
   const [squares, sums, merge] = stdout.match(/^sbatch .*/gm);
-  expect(squares).toContain("--array=0,1,2 --partition");
-  expect(sums).toContain("--array=0,1 --dependency=afterok:ID_OF_squares");
+  expect(squares).toContain('"--array=0,1,2" --partition');
+  expect(sums).toContain('"--array=0,1" --dependency=afterok:ID_OF_squares');
   expect(merge).toContain("--dependency=afterok:ID_OF_sums");
   for (const job of [squares, sums, merge]) expect(job).toContain(`${passed.join(" ")} --qos=q`);
 });
@@ -19,7 +19,7 @@ test("--dry-run prints the chain with its options, and writes nothing", async ()
 test("a finished shard is left out, unless it is damaged", async () => {
   const lab = toyLab();
   const firstArray = async () =>
-    /--array=(\S+)/.exec((await lab.run(["--slurm", "--dry-run"])).stdout)[1];
+    /--array=([\d,]+)/.exec((await lab.run(["--slurm", "--dry-run"])).stdout)[1];
   await lab.run(["--shard", "1"]);
   expect(await firstArray()).toBe("0,2");
   await Bun.write(lab.unit(5), "");
