@@ -27,7 +27,7 @@ const passOnArm = (file, pattern) =>
 testOnArm("NEON runs every instruction", () => passOnArm("instructions.test.ts", "^NEON"));
 
 testOnArm("NEON trains to the pinned weights", () =>
-  passOnArm("training.test.ts", "native with 4 lanes on 2 threads.*pinned"),
+  passOnArm("training.slow.test.ts", "native with 4 lanes on 2 threads.*pinned"),
 );
 
 testOnArm("NEON gives the bits of x86 for every op and gradient", async () => {

@@ -33,7 +33,7 @@ export function unamendedChanges(before: Commitment, after: Commitment): string 
     !Bun.deepEquals(part(before), part(after));
   // A refactor may rename the gates, or reorder them.
   const isMoved =
-    differs(({ thresholds }) => thresholds.toSorted(([a], [b]) => a.localeCompare(b))) &&
+    differs(({ thresholds }) => Map.groupBy(thresholds, ([name]) => name)) &&
     differs(({ thresholds }) => thresholds.map(([, threshold]) => threshold));
   return [
     differs(({ settings }) => settings) && "other settings",
