@@ -50,8 +50,8 @@ export class Blocks {
   readonly #tileKernels = new Map<number, number>();
   readonly #zeros: number;
   readonly #vectorKernels: number[] = [];
+  readonly #transposeKernels: number[] = [];
   #packKernel: number | undefined;
-  #transposeKernel: number | undefined;
 
   constructor(
     readonly team: Team,
@@ -64,20 +64,23 @@ export class Blocks {
     this.#zeros = address / 4;
   }
 
-  copy(source: Matrix, target: Matrix, rows: number, columns: number): Matrix {
+  /** If `padded`, the target's rows have room for whole vectors, and that room may be overwritten. */
+  copy(source: Matrix, target: Matrix, rows: number, columns: number, padded = false): Matrix {
     const { team, formulas } = this;
     const { lanes } = team.machine;
     const turns = source.rowStep === 1 && source.columnStep > 1 && target.columnStep === 1;
-    const [high, wide] = turns ? [rows - (rows % lanes), columns - (columns % lanes)] : [0, 0];
+    const strip = padded ? Math.min(lanes, columns) : lanes;
+    const [high, wide] = turns ? [rows - (rows % lanes), columns - (columns % strip)] : [0, 0];
     if (high * wide === 0) {
       formulas.mapBlock(IDENTITY, [source], target, rows, columns);
       return target;
     }
-    this.#transposeKernel ??= team.compile(transposeKernel);
+    this.#transposeKernels[strip] ??= team.compile((program) => transposeKernel(program, strip));
     const places = [source.position, source.columnStep, target.position, target.rowStep];
-    team.call(this.#transposeKernel, [wide / lanes, high / lanes, ...places.map((x) => 4 * x)]);
+    const counts = [wide / strip, high / lanes];
+    team.call(this.#transposeKernels[strip], [...counts, ...places.map((x) => 4 * x)]);
     if (wide < columns)
-      this.copy(from(source, 0, wide), from(target, 0, wide), high, columns - wide);
+      this.copy(from(source, 0, wide), from(target, 0, wide), high, columns - wide, padded);
     if (high < rows) this.copy(from(source, high), from(target, high), rows - high, columns);
     return target;
   }
@@ -96,7 +99,7 @@ export class Blocks {
     }
     for (let panel = dealt, n = dealt * panelWidth; n < columns; panel++, n += panelWidth) {
       const target = rowsAt(position + panel * panelStep, rowStep);
-      this.copy(from(b, 0, n), target, depth, Math.min(panelWidth, columns - n));
+      this.copy(from(b, 0, n), target, depth, Math.min(panelWidth, columns - n), true);
     }
     return { position, rowStep, panelStep, ours: true };
   }

@@ -238,8 +238,11 @@ export function vectorKernel(program: Program, tail: number, halves: boolean): v
   });
 }
 
-/** Transposes strips that are one vector's length high, a square at a time. */
-export function transposeKernel(program: Program): void {
+/**
+ * Transposes strips of `height` rows, a square at a time. If that is less than a vector's length,
+ * there is one strip, and the lanes that it cannot fill get copies of its rows.
+ */
+export function transposeKernel(program: Program, height: number): void {
   const { lanes } = program;
   const [strips, squares, from, fromRowStep, to, toRowStep] = repeat(6, () => program.argument());
   program.loop(strips, () => {
@@ -248,13 +251,14 @@ export function transposeKernel(program: Program): void {
     repeat(lanes, () => program.advance(strip, fromRowStep));
     program.loop(program.copy(squares), () => {
       const base = program.copy(source);
-      const rows = repeat(lanes, () => {
+      const rows = repeat(height, () => {
         const row = program.load({ base });
-        program.prefetch({ base, index: strip });
+        program.prefetch(height < lanes ? { base, offset: AHEAD } : { base, index: strip });
         program.advance(base, fromRowStep);
         return row;
       });
-      for (const row of transposeSquare(program, rows)) {
+      const square = repeat(lanes, (r) => rows[r % height]);
+      for (const row of transposeSquare(program, square)) {
         program.store({ base: target }, row);
         program.advance(target, toRowStep);
       }

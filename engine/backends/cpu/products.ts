@@ -118,7 +118,9 @@ export class Products {
     const packsA = a.columnStep > 1 && columns >= 4 * panelWidth;
     const panels = Math.ceil(columns / panelWidth);
     const fit = Math.floor(this.#blockFloats / PRODUCT_RUN / panelWidth);
-    const blockColumns = panelWidth * Math.ceil(panels / Math.ceil(panels / fit));
+    // Where B stays in place, a shallow one has room for more columns, and so takes fewer calls.
+    const most = packsB ? fit : fit * Math.max(1, Math.floor(PRODUCT_RUN / Math.max(rows, depth)));
+    const blockColumns = panelWidth * Math.ceil(panels / Math.ceil(panels / most));
     const blockDepth = PRODUCT_RUN * (packsA ? 1 : Math.max(1, Math.floor(fit / panels)));
     const blockRows = packsA ? COPIED_ROWS : rows;
     const scratch = team.scratch();
