@@ -60,8 +60,12 @@ export interface Backend<Buffer = unknown> {
   scatterAdd(source: View<Buffer>, axis: number, index: View<Buffer>, out: View<Buffer>): void;
 
   readonly readsHalves?: boolean;
-  /** A short cut that a back end may offer. Without it, attention is made of the five above. */
+  /** The short cuts that a back end may offer. Without them, ops are made of the five above. */
   readonly attention?: FusedAttention<Buffer>;
+  /** `scatterAdd` with = for +=. */
+  scatter?(source: View<Buffer>, axis: number, index: View<Buffer>, out: View<Buffer>): void;
+  /** The first indices in the order of `sort`, as many as `out` has room for along `axis`. */
+  order?(source: View<Buffer>, axis: number, descending: boolean, out: View<Buffer>): void;
 }
 
 /** Query i sees the keys up to i + `diagonal`, and `scale` multiplies its scores. */

@@ -6,10 +6,11 @@ import { checkChoice, withDefaults } from "../plumbing/options.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";
+import { depthwise, suitsDepthwise } from "./depthwise.ts";
 import { matmul } from "./matmul.ts";
 import { pad } from "./pad.ts";
-import { permute, reshape, squeeze, unsqueeze } from "./views.ts";
-import { type Pair, pairOf, windows } from "./windows.ts";
+import { reshape, squeeze, unsqueeze } from "./views.ts";
+import { columnsOf, type Pair, pairOf, windows } from "./windows.ts";
 
 /** How the filters slide. For `conv2d`, a size is one number or [down, across]. */
 export interface ConvOptions<Size = Pair> {
@@ -87,12 +88,16 @@ function convolve(
   const padded = pad(x, amounts, { mode: paddingMode === "zeros" ? "constant" : paddingMode });
 
   const images = x.ndim === 3 ? unsqueeze(padded, 0) : padded;
-  const patches = permute(windows(op, images, { size, stride, dilation }), [2, 3, 0, 1, 4, 5]);
-  const [batch, , , , height, width] = patches.shape; // [batch, in, size, size, places, places]
-  const depth = inputs * size[0] * size[1];
-  const columns = reshape(patches, [batch, groups, depth, height * width]);
-  const filters = reshape(weight, [groups, outputs / groups, depth]);
-  const y = reshape(matmul(filters, columns), [...x.shape.slice(0, -3), outputs, height, width]);
+  const sliding = { size, stride, dilation };
+  const byProduct = (filters: Tensor, images: Tensor): Tensor => {
+    const all = windows(op, images, sliding); // [size, size, batch, in, places, places]
+    return reshape(matmul(filters, columnsOf(all, groups)), all.shape.slice(2).with(1, outputs));
+  };
+  const filters = reshape(weight, [groups, outputs / groups, inputs * size[0] * size[1]]);
+  const batch = suitsDepthwise(images, filters, sliding)
+    ? depthwise(op, filters, images, sliding, byProduct)
+    : byProduct(filters, images);
+  const y = x.ndim === 3 ? reshape(batch, batch.shape.slice(1)) : batch;
   return bias ? add(y, reshape(bias, [outputs, 1, 1])) : y;
 }
 

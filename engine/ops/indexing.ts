@@ -1,12 +1,13 @@
 /** Picking by index, and its mirror image, adding at an index. Each is the other's gradient. */
 
 import { differentiable } from "../autodiff.ts";
+import { backend } from "../backend.ts";
 import { formula, IDENTITY } from "../formula.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
-import { fill, map, putInto, take } from "../primitives.ts";
+import { fill, map, putInto, take, viewOf } from "../primitives.ts";
 import { axisOf, type Shape, shapeError } from "../shape.ts";
-import { type Backward, type Operand, Tensor } from "../tensor.ts";
+import { type Backward, empty, type Operand, Tensor } from "../tensor.ts";
 import { indicesAlong, type Nested, tensor } from "./create.ts";
 import { eq, where } from "./selection.ts";
 import { expand, narrow, reshape, unsqueeze } from "./views.ts";
@@ -77,11 +78,17 @@ const IF_BIT_IS_SET = formula((alive, position, bit) => {
 });
 
 /**
- * 1 for each entry of `index` that is the last to name its place in `shape`. Rivals compare their
- * positions bit by bit, from the highest, and one that lacks a bit which another has drops out.
+ * 1 for each entry of `index` that is the last to name its place in `shape`. With no short cut, rivals
+ * compare positions bit by bit, from the highest, and one that lacks a bit which another has drops out.
  */
 function lastToName(shape: Shape, axis: number, index: Tensor): Tensor {
   const positions = indicesAlong(index.shape, axis);
+  const device = backend();
+  if (device.scatter && index.numel() > 0) {
+    const last = empty(shape);
+    device.scatter(viewOf(positions, index.shape), axis, viewOf(index), viewOf(last));
+    return eq(take(last, axis, index), positions);
+  }
   let alive = fill(index.shape, 1);
   for (let power = 31 - Math.clz32(Math.max(0, index.shape[axis] - 1)); power >= 0; power--) {
     const ahead = map(IF_BIT_IS_SET, [alive, positions, 1 << power]);

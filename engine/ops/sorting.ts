@@ -1,15 +1,17 @@
 /**
  * Sorting with a bitonic network: a fixed list of rounds, in each of which every element meets
  * one partner. No step depends on the values, so it runs on a GPU without reading them back.
+ * The fast CPU back ends have a short cut to the same order.
  */
 
+import { backend } from "../backend.ts";
 import { type Expr, formula } from "../formula.ts";
 import { scope } from "../memory.ts";
 import { withDefaults } from "../plumbing/options.ts";
-import { map } from "../primitives.ts";
+import { map, viewOf } from "../primitives.ts";
 import { axisOf } from "../shape.ts";
 import { Slot } from "../slot.ts";
-import type { Tensor } from "../tensor.ts";
+import { empty, type Tensor } from "../tensor.ts";
 import { arange, tabulate } from "./create.ts";
 import { gather, indexSelect } from "./indexing.ts";
 import { where } from "./selection.ts";
@@ -73,6 +75,17 @@ function orderOf(x: Tensor, direction: number): Tensor {
   return order.value as Tensor;
 }
 
+function firstIndices(x: Tensor, axis: number, descending: boolean, count: number): Tensor {
+  const device = backend();
+  if (!device.order) {
+    const order = orderOf(transpose(x, 0, axis), descending ? -1 : 1);
+    return contiguous(transpose(narrow(order, 0, 0, count), 0, axis));
+  }
+  const indices = empty(x.shape.with(axis, count));
+  if (indices.numel() > 0) device.order(viewOf(x), axis, descending, viewOf(indices));
+  return indices;
+}
+
 function firstSorted(
   op: string,
   x: Tensor,
@@ -81,8 +94,7 @@ function firstSorted(
   count?: number,
 ): Sorted {
   const axis = axisOf(op, x.shape, dim);
-  const order = orderOf(transpose(x.detach(), 0, axis), descending ? -1 : 1);
-  const indices = contiguous(transpose(narrow(order, 0, 0, count ?? x.shape[axis]), 0, axis));
+  const indices = firstIndices(x.detach(), axis, descending, count ?? x.shape[axis]);
   return { values: gather(x, axis, indices), indices };
 }
 

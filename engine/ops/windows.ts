@@ -4,6 +4,7 @@ import { PLUS } from "../formula.ts";
 import { fill, mapInto } from "../primitives.ts";
 import type { Shape } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
+import { permute, reshape } from "./views.ts";
 
 /** One number for both directions, or [down, across]. */
 export type Pair = number | readonly [number, number];
@@ -43,6 +44,13 @@ export function windows(op: string, x: Tensor, sliding: Sliding): Tensor {
   return differentiable(view(op, x, sliding), [x], backward, { name: "windows" });
 }
 
+/** A copy of each of those windows as a column: [batch, groups, a group's part of a window, places]. */
+export function columnsOf(all: Tensor, groups: number): Tensor {
+  const [down, across, batch, channels, height, width] = all.shape;
+  const depth = (channels / groups) * down * across;
+  return reshape(permute(all, [2, 3, 0, 1, 4, 5]), [batch, groups, depth, height * width]);
+}
+
 /** The mirror image: each pixel gets the sum over the windows that it lies in. */
 export function overlap(op: string, parts: Tensor, shape: Shape, sliding: Sliding): Tensor {
   const total = fill(shape, 0);
@@ -58,7 +66,7 @@ export function overlap(op: string, parts: Tensor, shape: Shape, sliding: Slidin
 }
 
 /** x[i, j] */
-function element(x: Tensor, i: number, j: number): Tensor {
+export function element(x: Tensor, i: number, j: number): Tensor {
   const offset = x.offset + i * x.stride[0] + j * x.stride[1];
   return x.asStrided(x.shape.slice(2), x.stride.slice(2), offset);
 }

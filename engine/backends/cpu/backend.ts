@@ -2,13 +2,14 @@
 import type { Backend, Input, View } from "../../backend.ts";
 import type { Fold, Formula } from "../../formula.ts";
 import type { Arithmetic } from "../arithmetic.ts";
-import { gather, scatterAdd } from "../indexing.ts";
+import { gather, scatter, scatterAdd } from "../indexing.ts";
 import { Attention } from "./attention.ts";
 import { Blocks } from "./blocks.ts";
 import { Formulas } from "./formulas.ts";
 import { Heap } from "./heap.ts";
 import { LONGEST_ARRAY, partsOf, reachOf } from "./large-views.ts";
 import type { Machine, Span, Target } from "./machine.ts";
+import { order } from "./order.ts";
 import { Products } from "./products.ts";
 import { openMachine } from "./targets.ts";
 import { Team } from "./team.ts";
@@ -100,10 +101,15 @@ export class CpuBackend implements Backend<Span> {
   }
 
   scatterAdd(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
-    for (const part of partsOf(out, axis, index, source)) {
-      const [table, indices, list] = part.map((view) => this.#onHost(view));
-      scatterAdd(list, axis, indices, table);
-    }
+    this.#scatterBy(scatterAdd, source, axis, index, out);
+  }
+
+  scatter(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
+    this.#scatterBy(scatter, source, axis, index, out);
+  }
+
+  order(source: View<Span>, axis: number, descending: boolean, out: View<Span>): void {
+    order(this.#onHost(source), axis, descending, this.#onHost(out));
   }
 
   close(): void {
@@ -112,7 +118,21 @@ export class CpuBackend implements Backend<Span> {
     this.machine.close();
   }
 
+  #scatterBy(
+    loop: typeof scatter,
+    source: View<Span>,
+    axis: number,
+    index: View<Span>,
+    out: View<Span>,
+  ): void {
+    for (const part of partsOf(out, axis, index, source)) {
+      const [table, indices, list] = part.map((view) => this.#onHost(view));
+      loop(list, axis, indices, table);
+    }
+  }
+
   #onHost(view: View<Span>): View<Float32Array> {
-    return { ...view, buffer: this.floats(view.buffer, view.offset, reachOf(view)), offset: 0 };
+    const { buffer, shape, stride, offset } = view;
+    return { buffer: this.floats(buffer, offset, reachOf(view)), shape, stride, offset: 0 };
   }
 }
