@@ -178,6 +178,48 @@ test("a fused multiply-add is rounded once, on every back end", async () => {
   );
 });
 
+test("so is each step of a product, at ties and at both ends of float32's range", async () => {
+  // The last three overflow and come back, end below the normal range, and pass through there.
+  const sums = [
+    ...(await fc.sample(hardCase, { seed: 3, numRuns: 60 })).map(([a, b, c]) => [
+      [c, a, 0],
+      [1, b, 0],
+    ]),
+    [
+      [3e38, 3e38, -3e38],
+      [1, 1, 1],
+    ],
+    [
+      [1e-23, 1e-23, 1e-23],
+      [2e-22, 2e-22, 2e-22],
+    ],
+    [
+      [1.3e-22, 2 ** -63, 0],
+      [1.3e-22, 2 ** -63, 0],
+    ],
+  ];
+  // One product for each, as a single hard case sends its whole tile the exact way.
+  await expectReferenceBits(() =>
+    e
+      .tensor(sums.map(([left]) => [left]))
+      .matmul(e.tensor(sums.map(([, right]) => right.map((b) => Array(16).fill(b))))),
+  );
+});
+
+test("rows shorter than a vector have the reference's bits, stored or folded", () =>
+  expectReferenceBits((random) =>
+    [3, 9, 16].flatMap((width) => {
+      const x = e.randn([135, width + 1], random).narrow(1, 1, width);
+      const [row, column] = [e.randn([width], random), e.randn([135, 1], random)];
+      return [
+        x.lerp(row, column),
+        x.sum(0),
+        x.amax(0),
+        x.clone().narrow(1, 1, 2).copy_(row.mean()),
+      ];
+    }),
+  ));
+
 test("the two arithmetics differ, and a tensor outlives a change between them", async () => {
   await e.useBackend("auto");
   using _ = e.scope();

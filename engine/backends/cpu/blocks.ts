@@ -172,7 +172,8 @@ export class Blocks {
 
   /** Strips of full tiles, and then one lower strip for the rows left over. */
   #tiles({ a, b, c, rows, depth, columns, adds }: Product): void {
-    const { lanes, tile, target } = this.team.machine;
+    const { lanes, tile, target, fusedUnroll } = this.team.machine;
+    const unroll = (this.team.arithmetic === "fused" && fusedUnroll) || tile.unroll;
     const width = this.#widthOf(b, rows);
     const vectors = Math.ceil(Math.min(width, columns) / lanes);
     const tallest = Math.min(MOST_ROWS, Math.floor((tile.rows * tile.vectors) / vectors));
@@ -188,7 +189,7 @@ export class Blocks {
       const key = ((bStep * 8 + aStep) * 16 + height) * 16 + vectors;
       const kernel = this.#tileKernels.getOrInsertComputed(key, () =>
         this.team.compile((program) =>
-          tileKernel(program, { ...tile, rows: height, vectors, aStep, bStep }),
+          tileKernel(program, { rows: height, vectors, unroll, aStep, bStep }),
         ),
       );
       const [left, out] = [a.position + row * a.rowStep, c.position + row * c.rowStep];

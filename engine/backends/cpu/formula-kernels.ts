@@ -1,4 +1,4 @@
-/** The two kernels that evaluate a formula over rows and columns: one stores, and one folds. */
+/** The kernels that evaluate a formula over rows and columns, and store or fold its values. */
 import type { Expr, Fold, Formula } from "../../formula.ts";
 import { type Operation, operationsOf, PARTIALS } from "../arithmetic.ts";
 import type { Program, Value } from "./program.ts";
@@ -68,24 +68,29 @@ interface Row {
  * Takes the arguments `rows, columns` and then, for each input and the output, either a number or
  * `address, bytes per row, bytes per column`. `layouts` describes the inputs.
  */
-function forEachRow(
-  program: Program,
-  formula: Formula,
-  layouts: readonly number[],
-  visit: (row: Row, outStep: Value) => void,
-): void {
+function begin(program: Program, formula: Formula, layouts: readonly number[]) {
   const [rows, columns] = [program.argument(), program.argument()];
   const array = (): Value[] => [program.argument(), program.argument(), program.argument()];
   const inputs = layouts.map((layout) =>
     layout === NUMBER ? [program.argument("vector")] : array(),
   );
   const output = array();
-  const vectorBytes = 4 * program.lanes;
-
-  // What depends only on numbers is computed once, and what is the same along a row once a row.
+  // What depends only on numbers is computed once.
   const fixed: Known = new Map();
   evaluate(program, formula, [fixed], (i) => (layouts[i] === NUMBER ? inputs[i][0] : undefined));
+  return { rows, columns, inputs, output, fixed };
+}
+
+function forEachRow(
+  program: Program,
+  formula: Formula,
+  layouts: readonly number[],
+  visit: (row: Row, outStep: Value) => void,
+): void {
+  const { rows, columns, inputs, output, fixed } = begin(program, formula, layouts);
+  const vectorBytes = 4 * program.lanes;
   program.loop(rows, () => {
+    // What is the same along a row is computed once a row.
     const still = new Map(fixed);
     evaluate(program, formula, [still], (i) =>
       layouts[i] === STILL ? program.splat({ base: inputs[i][0] }) : undefined,
@@ -131,6 +136,57 @@ export function mapKernel(
     program.loop(left, several, lanes * interleave);
     program.loop(left, remainder, lanes, 1);
   });
+}
+
+/**
+ * For rows too short to keep a CPU busy: it goes down one vector of columns at a time, with several
+ * rows side by side. `repeats` marks the inputs, and last the output, whose rows are all the same one.
+ * Such an output is a fold's running total, which is input 0 too, and it stays in a register.
+ */
+export function narrowKernel(
+  program: Program,
+  formula: Formula,
+  layouts: readonly number[],
+  repeats: readonly boolean[],
+  interleave: number,
+): void {
+  const { rows, columns, inputs, output, fixed } = begin(program, formula, layouts);
+  const folds = repeats[layouts.length];
+  const read = (i: number, base: Value): Value =>
+    layouts[i] === STILL ? program.splat({ base }) : program.load({ base });
+
+  const strip = (): void => {
+    const same = new Map(fixed);
+    evaluate(program, formula, [same], (i) =>
+      repeats[i] && !(folds && i === 0) ? read(i, inputs[i][0]) : undefined,
+    );
+    const cursors = inputs.map(([start], i) => (repeats[i] ? start : program.copy(start)));
+    const [left, out] = [program.copy(rows), program.copy(output[0])];
+    const total = folds ? program.load({ base: out }) : undefined;
+    const next = (count: number): void => {
+      const copies = Array.from({ length: count }, () => new Map(same));
+      const values = evaluate(program, formula, copies, (i) => {
+        if (repeats[i]) return undefined;
+        const value = read(i, cursors[i]);
+        program.advance(cursors[i], inputs[i][1]);
+        return value;
+      });
+      copies.forEach((known, row) => {
+        if (total) program.copy(evaluate(program, formula, [known], () => total)[0], total);
+        else {
+          program.store({ base: out }, values[row], columns);
+          program.advance(out, output[1]);
+        }
+      });
+    };
+    program.loop(left, () => next(interleave), interleave);
+    program.loop(left, () => next(1));
+    if (total) program.store({ base: out }, total, columns);
+    for (const [i, [start]] of [...inputs, output].entries()) {
+      if ((layouts[i] ?? CONTIGUOUS) === CONTIGUOUS) program.advance(start, 4 * program.lanes);
+    }
+  };
+  program.loop(columns, strip, program.lanes, 1);
 }
 
 export function stridedMapKernel(

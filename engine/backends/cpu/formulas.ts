@@ -13,6 +13,7 @@ import {
   foldKernel,
   mapKernel,
   NUMBER,
+  narrowKernel,
   STILL,
   STRIDED,
   stridedMapKernel,
@@ -48,7 +49,7 @@ interface Routine {
   fold?: Fold;
   /** Which inputs it reads at all. */
   reads: boolean[];
-  kernels: Map<number, number>;
+  kernels: Map<number | string, number>;
   /** For each fold: its routine along rows, and the one that adds a row to running totals. */
   folded: Map<Fold, { alongRows: Routine; running: Routine }>;
 }
@@ -79,7 +80,17 @@ function arraysOf({ reads }: Routine, inputs: readonly Input<Span>[], out: View<
 /** Stands in for a loop that a kernel has and the arrays do not. */
 const ONCE: Axis = { length: 1, steps: new Array(64).fill(0) };
 
+/** Rows of at most so many columns go to the narrow kernel, if there are at least so many of them. */
+const [NARROW_COLUMNS, NARROW_ROWS] = [16, 32];
+
 const hasOwnOutputs = ({ steps }: Axis): boolean => steps[steps.length - 1] !== 0;
+
+/** `steps` are those of the innermost loop. */
+function isStrided({ formula, fold }: Routine, steps: readonly number[]): boolean {
+  let strided = !fold && steps[formula.arity] !== 1;
+  for (let i = 0; i < formula.arity; i++) strided ||= steps[i] > 1;
+  return strided;
+}
 
 export class Formulas {
   readonly #routines = new WeakMap<Formula, Routine>();
@@ -196,11 +207,9 @@ export class Formulas {
     }
   }
 
-  /** `steps` are those of the innermost loop. */
   #kernel(routine: Routine, strides: Arrays["strides"], steps: readonly number[]): number {
     const { formula, fold, kernels } = routine;
-    let strided = !fold && steps[formula.arity] !== 1;
-    for (let i = 0; i < formula.arity; i++) strided ||= steps[i] > 1;
+    const strided = isStrided(routine, steps);
     const layoutOf = (i: number): number =>
       !strides[i] ? NUMBER : strided ? STRIDED : steps[i] === 0 ? STILL : CONTIGUOUS;
     let key = strided ? 1 : 0;
@@ -220,10 +229,21 @@ export class Formulas {
     return kernel;
   }
 
+  #narrowKernel(routine: Routine, strides: Arrays["strides"], rows: Axis, columns: Axis): number {
+    const { formula, kernels } = routine;
+    const layouts = strides
+      .slice(0, -1)
+      .map((stride, i) => (!stride ? NUMBER : columns.steps[i] === 0 ? STILL : CONTIGUOUS));
+    const repeats = rows.steps.map((step) => step === 0);
+    const { interleave } = this.team.machine;
+    return kernels.getOrInsertComputed(`${layouts} ${repeats}`, () =>
+      this.team.compile((program) => narrowKernel(program, formula, layouts, repeats, interleave)),
+    );
+  }
+
   /** The kernel loops over the last two axes, and this loops over the others. */
   #launch(routine: Routine, { starts, strides }: Arrays, loops: Axis[]): void {
     const { team } = this;
-    const kernel = this.#kernel(routine, strides, (loops.at(-1) ?? ONCE).steps);
     let cycles = (starts.length + routine.formula.steps.length / 4) / team.machine.lanes;
     for (const { length } of loops) cycles *= length;
 
@@ -233,6 +253,12 @@ export class Formulas {
       const outerIsLonger =
         axes.length > 1 && axes[axes.length - 2].length > 8 * axes[axes.length - 1].length;
       const rows = (outerIsLonger ? axes.splice(-2, 1)[0] : axes.pop()) ?? ONCE;
+      const { steps } = columns;
+      const isNarrow = columns.length <= NARROW_COLUMNS && rows.length >= NARROW_ROWS;
+      const kernel =
+        isNarrow && !routine.fold && !isStrided(routine, steps)
+          ? this.#narrowKernel(routine, strides, rows, columns)
+          : this.#kernel(routine, strides, steps);
       walk(axes, from, (positions) => {
         const args = [rows.length, columns.length];
         for (let i = 0; i < starts.length; i++) {

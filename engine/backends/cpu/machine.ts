@@ -30,13 +30,15 @@ export interface Access {
 
 export interface Machine extends Access {
   readonly target: Target;
-  /** A helper calls `connect(link)`. It gets the function as text, which must stand on its own. */
-  readonly remote: { connect(link: never): Access; link: unknown };
+  /** A helper gets its `Access` from `connect(link)`. That is a function's text, and stands on its own. */
+  readonly remote: { connect: string; link: unknown };
   readonly description: string;
   /** Floats in a vector. */
   readonly lanes: number;
   /** The block of a matrix product that fits in the registers: rows, by vectors of columns. */
   readonly tile: { rows: number; vectors: number; unroll: number };
+  /** Where a fused multiply-add takes many instructions, a smaller `unroll` for it. */
+  readonly fusedUnroll?: number | undefined;
   /** How many vectors a formula works on side by side, to hide each step's latency. */
   readonly interleave: number;
   readonly cacheBytes: CacheBytes;

@@ -1,9 +1,10 @@
-/** Kernels as machine code, called through `bun:ffi`: an instruction set on an operating system. */
+/** Kernels as machine code: an instruction set on an operating system. */
 import { type InstructionSet, instructionSet, VECTORS } from "./instruction-sets.ts";
 import { type CacheBytes, type Lanes, type Machine, MODEST_CACHES, type Span } from "./machine.ts";
 import { Program } from "./program.ts";
-import { connect, type Loader, openLoader, runInChild } from "./systems/loader.ts";
-import type { Ffi, System } from "./systems/system.ts";
+import { findKoffi, openFfi } from "./systems/ffi.ts";
+import { type Loader, openLoader, remoteOf, runInChild } from "./systems/loader.ts";
+import type { System } from "./systems/system.ts";
 import { linux, macOs } from "./systems/unix.ts";
 import { windows } from "./systems/windows.ts";
 
@@ -29,7 +30,7 @@ function tryInChild(system: System, { jump, emit, widths }: InstructionSet): voi
 }
 
 function openHost(): Host {
-  if (typeof Bun === "undefined") throw new Error("The native back end needs Bun; use wasm");
+  findKoffi(); // A browser has no `process` to ask.
   const system = SYSTEMS[process.platform];
   const instructions = instructionSet(process.arch, process.platform);
   if (!system || !instructions) {
@@ -77,7 +78,7 @@ let explained = false;
 
 /** Says once why `auto` is `wasm`, unless the runtime is one that never has `native`. */
 export function explainFallback(error: unknown): void {
-  if (explained || typeof Bun === "undefined") return;
+  if (explained || typeof globalThis.process?.getBuiltinModule !== "function") return;
   explained = true;
   const [reason] = (error as Error).message.split("\n");
   console.warn(`Using the slower wasm back end. ${reason}`);
@@ -85,7 +86,7 @@ export function explainFallback(error: unknown): void {
 
 function cachesOf(system: System): CacheBytes {
   try {
-    const { first, second } = system.cacheBytes(process.getBuiltinModule("bun:ffi") as Ffi);
+    const { first, second } = system.cacheBytes(openFfi(findKoffi()));
     if (first > 0 && second > 0) return { first, second: Math.floor(second) };
   } catch {
     // A virtual machine or a container may not tell.
@@ -104,7 +105,7 @@ export function nativeMachine(lanes: Lanes): Machine {
     ...loader.access,
     ...VECTORS[lanes],
     target: { name: "native", lanes },
-    remote: { connect, link: loader.jump },
+    remote: remoteOf(loader),
     lanes,
     cacheBytes: cachesOf(system),
     claim: (bytes) => own(loader.map(Math.max(bytes, system.leastClaim))),

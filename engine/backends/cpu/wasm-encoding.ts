@@ -22,3 +22,38 @@ export const section = (id: number, item: number[]): number[] => [id, ...sized(l
 
 /** What every module starts with: the format's mark, and its version. */
 export const PREAMBLE: number[] = utf8("\0asm\x01\0\0\0");
+
+export type Code = number[];
+
+export const [LOOP, IF, ELSE, END, BRANCH_IF] = [0x03, 0x04, 0x05, 0x0b, 0x0d];
+export const [I32, V128, VOID] = [0x7f, 0x7b, 0x40];
+
+/** A vector instruction that takes its arguments from the stack. */
+export const op =
+  (opcode: number) =>
+  (...args: Code[]): Code => [...args.flat(), ...simd(opcode)];
+
+/** On two float64s. */
+export const f64 = {
+  add: op(0xf0),
+  sub: op(0xf1),
+  mul: op(0xf2),
+  less: op(0x49),
+  greater: op(0x4a),
+};
+
+export const words = (...four: number[]): Code => [
+  ...simd(0x0c),
+  ...new Uint8Array(Int32Array.from(four).buffer),
+];
+export const each = (word: number): Code => words(word, word, word, word);
+export const shuffle = (a: Code, b: Code, picks: number[]): Code => [
+  ...op(0x0d)(a, b),
+  ...picks.flatMap((lane) => [0, 1, 2, 3].map((byte) => 4 * lane + byte)),
+];
+
+/** A vector holds two float64s, so four float32s go in two halves. */
+export const widenHalf = (x: Code, half: number): Code =>
+  op(0x5f)(half ? shuffle(x, x, [2, 3, 2, 3]) : x);
+export const joinHalves = (...[low, high]: Code[]): Code =>
+  shuffle(op(0x5e)(low), op(0x5e)(high), [0, 1, 4, 5]);

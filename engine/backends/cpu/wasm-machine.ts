@@ -44,10 +44,11 @@ export function wasmMachine(
   return {
     ...connect(memory),
     target: { name: "wasm", memory },
-    remote: { connect, link: memory },
+    remote: { connect: String(connect), link: memory },
     description: "WebAssembly SIMD",
     lanes: 4,
     tile: { rows: 2, vectors: 4, unroll: 8 },
+    fusedUnroll: relaxedFuses() ? undefined : 2,
     interleave: 2,
     cacheBytes: MODEST_CACHES,
     claim: (bytes) => grow(Math.max(bytes, LEAST_CLAIM)),

@@ -2,33 +2,31 @@
  * A fused multiply-add in WebAssembly. `relaxed_madd` is one where the runtime chooses to fuse.
  * Elsewhere the same bits come from float64, by the method of ../arithmetic.ts.
  */
-import { name, PREAMBLE, section, simd, sized } from "./wasm-encoding.ts";
+import {
+  type Code,
+  ELSE,
+  END,
+  each,
+  f64,
+  IF,
+  joinHalves,
+  name,
+  op,
+  PREAMBLE,
+  section,
+  shuffle,
+  simd,
+  sized,
+  V128,
+  widenHalf,
+  words,
+} from "./wasm-encoding.ts";
 
 export const RELAXED_MUL_ADD = simd(0x105);
 
-type Code = number[];
-
-/** An instruction that takes its arguments from the stack. */
-const op =
-  (opcode: number) =>
-  (...args: Code[]): Code => [...args.flat(), ...simd(opcode)];
-
 const [and, or, xor, anyTrue] = [0x4e, 0x50, 0x51, 0x53].map(op);
 const [equal32, lessUnsigned32, add32, add64] = [0x37, 0x3a, 0xae, 0xce].map(op);
-const [narrow, widen, add, sub, mul, less, greater] = [
-  0x5e, 0x5f, 0xf0, 0xf1, 0xf2, 0x49, 0x4a,
-].map(op);
-const [IF, ELSE, END, V128] = [0x04, 0x05, 0x0b, 0x7b];
-
-const words = (...four: number[]): Code => [
-  ...simd(0x0c),
-  ...new Uint8Array(Int32Array.from(four).buffer),
-];
-const each = (word: number): Code => words(word, word, word, word);
-const shuffle = (a: Code, b: Code, picks: number[]): Code => [
-  ...op(0x0d)(a, b),
-  ...picks.flatMap((lane) => [0, 1, 2, 3].map((byte) => 4 * lane + byte)),
-];
+const { add, sub, mul, less, greater } = f64;
 
 let fuses: boolean | undefined;
 
@@ -58,10 +56,9 @@ export function exactMulAdd(locals: Code[]): Code {
   const set = (local: Code, value: Code): Code => [...value, 0x21, ...local];
   const [a, b, c] = locals.map(get);
   const [result, error] = locals.slice(3);
-  // A vector holds two float64s, so the four lanes go in two halves.
   const halves = [0, 1].map((half) => {
     const [product, addend, sum] = locals.slice(5 + 3 * half);
-    const wide = (x: Code): Code => widen(half ? shuffle(x, x, [2, 3, 2, 3]) : x);
+    const wide = (x: Code): Code => widenHalf(x, half);
     const start = [
       ...set(product, mul(wide(a), wide(b))),
       ...set(addend, wide(c)),
@@ -70,8 +67,6 @@ export function exactMulAdd(locals: Code[]): Code {
     return { start, product: get(product), addend: get(addend), sum: get(sum) };
   });
   const [low, high] = halves;
-  const joined = (first: Code, second: Code): Code =>
-    shuffle(narrow(first), narrow(second), [0, 1, 4, 5]);
 
   // Rounding twice errs only if the sum lies midway between two float32s. For a normal result its
   // low bits show that, and a tiny one is simply taken the long way.
@@ -91,8 +86,8 @@ export function exactMulAdd(locals: Code[]): Code {
   return [
     ...low.start,
     ...high.start,
-    ...set(result, joined(low.sum, high.sum)),
+    ...set(result, joinHalves(low.sum, high.sum)),
     ...anyTrue(or(midway, tiny)),
-    ...[IF, V128, ...joined(roundedToOdd(low), roundedToOdd(high)), ELSE, ...get(result), END],
+    ...[IF, V128, ...joinHalves(roundedToOdd(low), roundedToOdd(high)), ELSE, ...get(result), END],
   ];
 }

@@ -1,12 +1,29 @@
 /** Emits a program as a WebAssembly module with 128-bit SIMD. Each variable becomes a local. */
 import type { Address, Instruction, Value } from "./program.ts";
-import { i32, leb, list, name, PREAMBLE, section, simd, sized } from "./wasm-encoding.ts";
+import {
+  BRANCH_IF,
+  type Code,
+  ELSE,
+  END,
+  I32,
+  IF,
+  i32,
+  LOOP,
+  leb,
+  list,
+  name,
+  PREAMBLE,
+  section,
+  simd,
+  sized,
+  V128,
+  VOID,
+} from "./wasm-encoding.ts";
 import { EXACT_MUL_ADD_LOCALS, exactMulAdd, RELAXED_MUL_ADD } from "./wasm-mul-add.ts";
+import { summingLoop, sumsOf } from "./wasm-sums.ts";
 
 export const WASM_MAX_PAGES = 65536;
 
-const [I32, V128, VOID] = [0x7f, 0x7b, 0x40];
-const [LOOP, IF, ELSE, END, BRANCH_IF] = [0x03, 0x04, 0x05, 0x0b, 0x0d];
 const [I32_ADD, I32_AT_LEAST, F32_FROM_I32, F32_FROM_F64, I32_FROM_I64] = [
   0x6a, 0x4e, 0xb2, 0xb6, 0xa7,
 ];
@@ -39,6 +56,7 @@ export function emitWasm(instructions: Instruction[], relaxed = false): Uint8Arr
   const locals = new Map<Value, number>();
   const local = (value: Value): number[] => leb(locals.getOrInsert(value, locals.size + 1));
   const get = (value: Value): number[] => [0x20, ...local(value)];
+  const set = (value: Value, code: Code): Code => [...code, 0x21, ...local(value)];
   const access = (opcode: number[], at: Address, value: number[] = [], skip = 0): number[] => [
     ...get(at.base),
     ...(at.index ? [...get(at.index), I32_ADD] : []),
@@ -106,8 +124,13 @@ export function emitWasm(instructions: Instruction[], relaxed = false): Uint8Arr
         return [atLeast(b, 4), IF, VOID, access(STORE, at, get(a)), ELSE, some, END].flat(3);
       }
       case "loop": {
-        const [test, body] = [atLeast(a, instruction.least), emit(instruction.body)];
-        return [test, IF, VOID, LOOP, VOID, body, test, BRANCH_IF, 0, END, END].flat();
+        const { least, body } = instruction;
+        const test = atLeast(a, least);
+        const repeat = (turn: Code): Code =>
+          [test, IF, VOID, LOOP, VOID, turn, test, BRANCH_IF, 0, END, END].flat();
+        const sums = relaxed ? [] : sumsOf(body);
+        if (sums.length > 0) return summingLoop(body, sums, repeat, { get, set, emit });
+        return repeat(emit(body));
       }
       default:
         return [...instruction.args.flatMap(get), ...SIMPLE[instruction.op]];
@@ -116,7 +139,7 @@ export function emitWasm(instructions: Instruction[], relaxed = false): Uint8Arr
 
   function emit(block: Instruction[]): number[] {
     return block.flatMap((instruction) =>
-      compute(instruction).concat("out" in instruction ? [0x21, ...local(instruction.out)] : []),
+      "out" in instruction ? set(instruction.out, compute(instruction)) : compute(instruction),
     );
   }
 

@@ -1,11 +1,11 @@
 /** Putting machine code into pages and calling it, in this process or on trial in a child. */
 import type { Pointer } from "bun:ffi";
-import type { Access, Span } from "../machine.ts";
+import type { Access, Machine, Span } from "../machine.ts";
+import { findKoffi, openFfi } from "./ffi.ts";
 import type { Ffi, Pages, System } from "./system.ts";
 
 /** A helper thread gets this function as text, so it must use nothing from outside itself. */
-export function connect(jump: number): Access {
-  const { CFunction, toArrayBuffer } = process.getBuiltinModule("bun:ffi") as Ffi;
+function connect({ CFunction, toArrayBuffer }: Ffi, jump: number): Access {
   const call = CFunction({ ptr: jump as Pointer, args: ["ptr", "ptr"], returns: "void" });
 
   // Making an ArrayBuffer is slow, so small arrays share a few. They must stay few and small: the
@@ -13,18 +13,16 @@ export function connect(jump: number): Access {
   const WINDOW = 65536;
   const windows = new Map<number, ArrayBuffer>();
   const openWindow = (base: number): ArrayBuffer => toArrayBuffer(base as Pointer, 0, 2 * WINDOW);
-  // Each new large one brings a collection nearer, and decoding asks for one embedding at every step.
-  let large = { address: 0, floats: new Float32Array() };
+  // Each new large one brings a collection nearer, and a loop asks for the same few again and again.
+  const large = new Map<string, ArrayBuffer>();
   return {
     floats(address, count) {
       if (4 * count > WINDOW) {
-        if (large.address !== address || large.floats.length !== count) {
-          large = {
-            address,
-            floats: new Float32Array(toArrayBuffer(address as Pointer, 0, 4 * count)),
-          };
-        }
-        return large.floats;
+        if (large.size > 8) large.clear();
+        // A helper thread under Node 20 has no getOrInsertComputed.
+        const key = `${address} ${count}`;
+        if (!large.has(key)) large.set(key, toArrayBuffer(address as Pointer, 0, 4 * count));
+        return new Float32Array(large.get(key) as ArrayBuffer);
       }
       if (windows.size > 32) windows.clear();
       const base = Math.floor(address / WINDOW) * WINDOW;
@@ -46,9 +44,13 @@ export interface Loader {
 }
 
 /** A child process gets this function as text, and `link` is `connect`. */
-function createLoader(pages: Pages, jumpCode: ArrayLike<number>, link: typeof connect): Loader {
-  const { toArrayBuffer } = process.getBuiltinModule("bun:ffi") as Ffi;
-  const memoryOf = ({ address, bytes }: Span) => toArrayBuffer(address as Pointer, 0, bytes);
+function createLoader(
+  ffi: Ffi,
+  pages: Pages,
+  jumpCode: ArrayLike<number>,
+  link: typeof connect,
+): Loader {
+  const memoryOf = ({ address, bytes }: Span) => ffi.toArrayBuffer(address as Pointer, 0, bytes);
 
   const map = (bytes: number): Span => {
     const address = pages.map(bytes);
@@ -62,7 +64,7 @@ function createLoader(pages: Pages, jumpCode: ArrayLike<number>, link: typeof co
     throw new Error("The system does not let this process run code that it has generated");
   };
   const jump = load(jumpCode).address;
-  const access = link(jump);
+  const access = link(ffi, jump);
 
   const runOnce = (code: ArrayLike<number>): number[] => {
     const [kernel, data] = [load(code), map(128)];
@@ -76,7 +78,13 @@ function createLoader(pages: Pages, jumpCode: ArrayLike<number>, link: typeof co
 }
 
 export function openLoader(system: System, jump: Uint8Array): Loader {
-  return createLoader(system.openPages(process.getBuiltinModule("bun:ffi") as Ffi), jump, connect);
+  const ffi = openFfi(findKoffi());
+  return createLoader(ffi, system.openPages(ffi), jump, connect);
+}
+
+export function remoteOf({ jump }: Loader): Machine["remote"] {
+  const text = `({ koffi, jump }) => (${connect})((${openFfi})(koffi), jump)`;
+  return { connect: text, link: { koffi: findKoffi(), jump } };
 }
 
 /**
@@ -84,26 +92,37 @@ export function openLoader(system: System, jump: Uint8Array): Loader {
  * functions' own text, as a bundled or compiled program has no file that a child could import.
  */
 export function runInChild(system: System, jump: Uint8Array, code: Uint8Array): number[] {
+  const koffi = findKoffi();
+  // The child of such a program would be the program again.
+  if (koffi && process.getBuiltinModule("node:sea").isSea()) {
+    throw new Error("A single executable application cannot try native code in a child process");
+  }
   const script = `try {
-    const pages = (${system.openPages})(process.getBuiltinModule("bun:ffi"));
-    const words = (${createLoader})(pages, [${jump}], ${connect}).runOnce([${code}]);
+    const ffi = (${openFfi})(${JSON.stringify(koffi)});
+    const pages = (${system.openPages})(ffi);
+    const words = (${createLoader})(ffi, pages, [${jump}], ${connect}).runOnce([${code}]);
     console.log(JSON.stringify({ words }));
   } catch (error) {
     console.log(JSON.stringify({ refusal: error.message }));
   }`;
-  const child = Bun.spawnSync([process.execPath, "run", "-"], {
-    stdin: new TextEncoder().encode(script),
+  // A compiled program is to act as its runtime, with no debugger to wait for and no crash report sent.
+  const plainly = koffi
+    ? { ELECTRON_RUN_AS_NODE: "1", NODE_OPTIONS: "" }
+    : { BUN_BE_BUN: "1", BUN_OPTIONS: "", BUN_ENABLE_CRASH_REPORTING: "0" };
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const child = spawnSync(process.execPath, koffi ? ["-"] : ["run", "-"], {
+    input: script,
     // Away from the project, whose bunfig.toml may preload a script that opens the engine again.
     cwd: process.getBuiltinModule("node:path").dirname(process.execPath),
-    // A compiled program is to act as Bun, with no debugger to wait for and no crash report sent.
-    env: { ...process.env, BUN_BE_BUN: "1", BUN_OPTIONS: "", BUN_ENABLE_CRASH_REPORTING: "0" },
+    env: { ...process.env, ...plainly },
     timeout: 20_000,
     windowsHide: true,
   });
-  const ending = child.signalCode ?? `exit code ${child.exitCode}`;
-  const { words, refusal } = child.success
-    ? JSON.parse(child.stdout.toString())
-    : { words: undefined, refusal: `it ended with ${ending}` };
+  const ending = child.signal ?? child.error?.message ?? `exit code ${child.status}`;
+  const { words, refusal } =
+    child.status === 0
+      ? JSON.parse(child.stdout.toString())
+      : { words: undefined, refusal: `it ended with ${ending}` };
   if (words) return words;
   throw new Error(`A trial of native code in a child process failed: ${refusal}`);
 }

@@ -1,7 +1,7 @@
 /** What native code needs of an operating system, whatever the instruction set. */
 import type { CacheBytes, Span } from "../machine.ts";
 
-export type Ffi = typeof import("bun:ffi");
+export type Ffi = Pick<typeof import("bun:ffi"), "dlopen" | "CFunction" | "toArrayBuffer">;
 
 export interface Pages {
   /** The address of new, zeroed memory to read and write, or 0 if there is no room. */
