@@ -49,7 +49,9 @@ const BESIDE = options.quick ? [] : ["torch.compile", "bfloat16"];
 function waysOf({ peer }: Match, { kind }: Work): string[] {
   if (peer !== "PyTorch") return [peer];
   const faster = { linear: ["oneDNN"], mlp: ["fused AdamW"], gpt: ["fused AdamW"] }[kind as string];
-  return ["eager", ...(faster ?? []), ...BESIDE];
+  // Through so many normalised layers, bfloat16 strays too far to be checked.
+  const beside = BESIDE.filter((way) => kind !== "narrow" || way !== "bfloat16");
+  return ["eager", ...(faster ?? []), ...beside];
 }
 
 /** Three training steps, so that the gradients and the optimiser are compared too. */

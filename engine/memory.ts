@@ -6,6 +6,7 @@
 
 import { makeRoom } from "./plumbing/collector.ts";
 import { Entry, scopes } from "./plumbing/ledger.ts";
+import { recording } from "./plumbing/recording.ts";
 
 /** Something that lives for as long as it has a holder. */
 export class Resource {
@@ -15,6 +16,7 @@ export class Resource {
     makeRoom(0);
     this.#entry = new Entry(this, free);
     scopes[scopes.length - 1].held.push(this.#entry);
+    recording?.made.add(this);
   }
 
   /** Whether it has been freed. Any use then throws. */

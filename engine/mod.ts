@@ -18,6 +18,7 @@ export {
 } from "./backends/choose.ts";
 export { computeNow } from "./backends/compute-now.ts";
 export { attach, type SharedTensors, share } from "./backends/share.ts";
+export { type Compiled, compile } from "./compile/compile.ts";
 export { elementwise } from "./elementwise.ts";
 export { FormatError, StoredTensor, type StoredValues } from "./formats/elements.ts";
 export { PickledObject } from "./formats/pickle.ts";
@@ -49,7 +50,7 @@ export * from "./ops/mod.ts";
 export * from "./optim/adam.ts";
 export * from "./optim/average.ts";
 export * from "./optim/muon.ts";
-export * from "./optim/optimizer.ts";
+export { Optimizer } from "./optim/optimizer.ts";
 export type { TorchOptimizerState } from "./optim/saved-state.ts";
 export * from "./optim/schedules.ts";
 export * from "./optim/sgd.ts";

@@ -5,18 +5,20 @@
 import { backend, type Input, type View } from "./backend.ts";
 import { type Fold, type Formula, IDENTITY, SUM } from "./formula.ts";
 import { releasedError } from "./memory.ts";
+import { recording } from "./plumbing/recording.ts";
 import { broadcastShapes, broadcastStrides, type Shape, sameShape, sizeOf } from "./shape.ts";
 import { empty, type Operand, shapeOf, type Tensor } from "./tensor.ts";
 
 /** What the back end sees of a tensor, stretched to `shape`. */
 export function viewOf(x: Tensor, shape: Shape = x.shape): View {
   if (x.released) throw releasedError();
-  if (x.storage.backend !== backend()) {
+  const buffer = x.storage.backend === backend() ? x.storage.buffer : recording?.use(x);
+  if (buffer === undefined) {
     const [home, current] = [x.storage.backend.name, backend().name];
     throw new Error(`This tensor is on the ${home} back end, but ${current} is now in use`);
   }
   const stride = broadcastStrides(x.shape, x.stride, shape);
-  return { buffer: x.storage.buffer, shape, stride, offset: x.offset };
+  return { buffer, shape, stride, offset: x.offset };
 }
 
 function inputsOf(formula: Formula, operands: readonly Operand[], shape: Shape): Input[] {

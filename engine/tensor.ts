@@ -2,6 +2,7 @@
 import { type Backend, backend } from "./backend.ts";
 import { Resource, releasedError } from "./memory.ts";
 import { allocate } from "./plumbing/allocate.ts";
+import { recording, refuseToRecord } from "./plumbing/recording.ts";
 import { rowMajor, type Shape, type Strides, sizeOf } from "./shape.ts";
 
 /** From the gradient of an op's result to those of its inputs; false where none is needed. */
@@ -79,10 +80,12 @@ export class Tensor extends Resource {
 
   /** What `backward` has added up for this leaf. It lives until replaced, or as long as the leaf. */
   get grad(): Tensor | undefined {
+    refuseToRecord("grad");
     return this.#grad;
   }
 
   set grad(next: Tensor | undefined) {
+    refuseToRecord("grad");
     this.exchange(this.#grad, next);
     this.#grad = next;
   }
@@ -103,6 +106,7 @@ export class Tensor extends Resource {
   /** The same memory under another layout, outside the graph. */
   asStrided(shape: Shape, stride: Strides, offset = this.offset): Tensor {
     if (this.released) throw releasedError();
+    recording?.use(this);
     return new Tensor(this.storage, shape, stride, offset);
   }
 

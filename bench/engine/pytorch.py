@@ -27,6 +27,14 @@ def gpt_loss(p):
     return F.cross_entropy(F.linear(F.rms_norm(h, [width]), p["head"]), p["y"])
 
 
+def narrow_loss(p):
+    h = p["x"]
+    for i in range(50):
+        centred = h - h.mean(0)
+        h = h + F.silu(centred / (centred.square().mean(0) + 1e-8).sqrt() @ p[f"w{i}"])
+    return h.square().mean()
+
+
 def attention(q, k, v):
     return F.scaled_dot_product_attention(q, k, v, is_causal=True)
 
@@ -38,6 +46,9 @@ def prepare(kind, way, p):
         return trainer(kind, way, p, wrap(mlp_loss if kind == "mlp" else gpt_loss))
     if way == "bfloat16":
         p = {name: value.bfloat16() for name, value in p.items()}
+    if kind == "narrow":
+        loss_of, weights = wrap(narrow_loss), [p[f"w{i}"].requires_grad_() for i in range(50)]
+        return lambda: torch.autograd.grad(loss_of(p), weights)
     if way == "oneDNN":
         # The weight is packed once, outside the timing, as for inference.
         weight = torch.ops.mkldnn._reorder_linear_weight(p["w"], len(p["x"]))

@@ -2,6 +2,7 @@
 import {
   AdamW,
   causalAttention,
+  compile,
   embedding,
   type Generator,
   ones,
@@ -17,7 +18,9 @@ export type Inputs = Record<string, Tensor>;
 
 export interface Work {
   name: string;
-  kind: "linear" | "backward" | "attention" | "attention and backward" | "mlp" | "gpt";
+  kind: "linear" | "backward" | "attention" | "attention and backward" | "mlp" | "gpt" | "narrow";
+  /** Whether our loss goes through `compile`. */
+  compiled?: boolean;
   /** The least ratio wanted against PyTorch (null for none), and against jax-js if it takes part. */
   targets: { native: number | null; wasm?: number };
   /** Given for a product, whose speed is also set against the CPU's peak. */
@@ -72,6 +75,22 @@ function maskMlp(rows: number): Work {
   };
 }
 
+const NARROW_LAYERS = 50;
+
+function narrowLayers(rows: number, target: number): Work[] {
+  const inputs = (random: Generator): Inputs => {
+    const all: Inputs = { x: randn([rows, 16], random) };
+    for (let i = 0; i < NARROW_LAYERS; i++) all[`w${i}`] = weight(16, 16, random);
+    return all;
+  };
+  const name = `${NARROW_LAYERS} narrow layers and backward, ${rows} rows`;
+  return withCompiled({ name, kind: "narrow", targets: { native: null }, inputs }, target);
+}
+
+function withCompiled(work: Work, native: number): Work[] {
+  return [work, { ...work, name: `${work.name}, compiled`, compiled: true, targets: { native } }];
+}
+
 const [LAYERS, WIDTH, HEADS, TOKENS, VOCABULARY] = [4, 128, 4, 512, 256];
 
 function gptInputs(random: Generator): Inputs {
@@ -97,7 +116,12 @@ export const WORKS: Work[] = [
   attention("attention and backward", 1),
   maskMlp(64),
   maskMlp(512),
-  { name: "GPT step", kind: "gpt", targets: { native: 1.5, wasm: 2 }, inputs: gptInputs },
+  ...withCompiled(
+    { name: "GPT step", kind: "gpt", targets: { native: 1.5, wasm: 2 }, inputs: gptInputs },
+    1.7,
+  ),
+  ...narrowLayers(16, 6),
+  ...narrowLayers(4096, 2.5),
 ];
 
 function mlpLoss({ x, y, w1, b1, gain, shift, w2, b2, w3, b3 }: Inputs): Tensor {
@@ -125,6 +149,18 @@ function gptLoss(p: Inputs): Tensor {
   return h.rmsNorm().linear(p.head).crossEntropy(p.y);
 }
 
+function narrowLoss(p: Inputs): Tensor {
+  let h = p.x;
+  for (let i = 0; i < NARROW_LAYERS; i++) {
+    const centred = h.sub(h.mean(0));
+    const normed = centred.div(centred.square().mean(0).add(1e-8).sqrt());
+    h = h.add(normed.matmul(p[`w${i}`]).silu());
+  }
+  return h.square().mean();
+}
+
+const LOSSES = { mlp: mlpLoss, gpt: gptLoss, narrow: narrowLoss };
+
 const RESULTS = {
   linear: ({ x, w }: Inputs) => [x.linear(w)],
   backward: ({ x, w, g }: Inputs) => [g.matmul(w), g.transpose().matmul(x)],
@@ -137,13 +173,24 @@ const RESULTS = {
 };
 
 /** One repetition. It gives a few numbers that depend on all of the work, to compare with a peer's. */
-export function prepare({ kind }: Work, inputs: Inputs): (check: boolean) => Promise<number[]> {
-  if (kind === "mlp" || kind === "gpt") {
+export function prepare(work: Work, inputs: Inputs): (check: boolean) => Promise<number[]> {
+  const { kind, compiled } = work;
+  if (kind === "mlp" || kind === "gpt" || kind === "narrow") {
     const { x: _x, y: _y, ...weights } = inputs;
     const parameters = Object.values(weights).map((each) => each.requiresGrad_());
     const optimizer = new AdamW(parameters, { lr: 1e-3, betas: [0.9, 0.99], weightDecay: 1e-4 });
-    const loss = kind === "mlp" ? mlpLoss : gptLoss;
-    return async () => [await trainStep(optimizer, () => loss(inputs), { maxGradNorm: 1 })];
+    const loss = compiled ? compile(LOSSES[kind]) : LOSSES[kind];
+    if (kind !== "narrow") {
+      return async () => [await trainStep(optimizer, () => loss(inputs), { maxGradNorm: 1 })];
+    }
+    return async (check) => {
+      using _ = scope();
+      optimizer.zeroGrad();
+      loss(inputs).backward();
+      return check
+        ? Promise.all(parameters.map(({ grad }) => (grad as Tensor).abs().mean().item()))
+        : [];
+    };
   }
   return async (check) => {
     using _ = scope();

@@ -6,6 +6,7 @@ import { noGrad } from "../grad-mode.ts";
 import { copy_ } from "../ops/inplace.ts";
 import { toSnakeCase } from "../plumbing/names.ts";
 import { withDefaults } from "../plumbing/options.ts";
+import { recording, refuseToRecord } from "../plumbing/recording.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { sameShape, shapeError } from "../shape.ts";
 import { type Operand, shapeOf, Tensor } from "../tensor.ts";
@@ -39,8 +40,18 @@ const COUNTER = /(^|\.)numBatchesTracked$/;
  * Object.keys(new Scaled().stateDict()); // ["gain", "layer.weight", "layer.bias"]
  */
 export abstract class Module {
+  #training = true;
+
   /** False after `eval()`. Dropout and BatchNorm act on it. */
-  training = true;
+  get training(): boolean {
+    recording?.watch(this, () => this.#training);
+    return this.#training;
+  }
+
+  set training(training: boolean) {
+    refuseToRecord("mode");
+    this.#training = training;
+  }
 
   /** Every tensor in a public field, under its dotted path, such as `layers.0.weight`. */
   stateDict(...extra: []): StateDict {

@@ -3,6 +3,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import seedrandom from "seedrandom";
+import { recording, refuseToRecord } from "../plumbing/recording.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { log } from "./portable.ts";
 
@@ -26,6 +27,7 @@ export class Generator {
     // Hashed, because xorshift gives related streams for related seeds.
     this.#seed = bytesToHex(sha256(utf8ToBytes(String(seed))));
     this.#next = seedrandom.xor128(this.#seed, { state: true });
+    recording?.made.add(this);
   }
 
   /** A stream that will draw what this one would from here on. Neither moves the other. */
@@ -35,12 +37,14 @@ export class Generator {
 
   /** All that it takes to draw the same numbers from here on. Save it with a checkpoint. */
   getState(): GeneratorState {
+    refuseToRecord("draw", this);
     const { x, y, z, w } = this.#next.state();
     return { seed: this.#seed, words: [x, y, z, w], spareNormal: this.#spareNormal ?? null };
   }
 
   /** Goes on from what `getState` gave. The layers that hold this generator then do so too. */
   setState(state: GeneratorState): this {
+    refuseToRecord("draw", this);
     const { seed, words, spareNormal } = state ?? {};
     if (typeof seed !== "string" || words?.length !== 4 || !words.every(Number.isInteger)) {
       throw new TypeError("setState takes what a generator's getState() gave");
@@ -54,24 +58,28 @@ export class Generator {
 
   /** An independent stream that depends on the seed and `key` alone, not on earlier draws. */
   fork(key: string | number): Generator {
+    recording?.watch(this, () => this.#seed);
     return new Generator(`${this.#seed}/${key}`);
   }
 
   /** Uniform on [0, 1), with 32 random bits. */
   uniform(...extra: []): number {
     refuseExtra("uniform", extra, "write low + (high - low) * uniform()");
+    refuseToRecord("draw", this);
     return this.#next();
   }
 
   /** A whole number from 0 to `end` - 1. */
   integer(end: number, ...extra: []): number {
     refuseExtra("integer", extra, "write low + integer(high - low)");
+    refuseToRecord("draw", this);
     return Math.floor(this.#next() * end);
   }
 
   /** Standard normal, by Marsaglia's polar method, which makes two at a time. */
   normal(...extra: []): number {
     refuseExtra("normal", extra, "write mean + std * normal()");
+    refuseToRecord("draw", this);
     const spare = this.#spareNormal;
     this.#spareNormal = undefined;
     if (spare !== undefined) return spare;

@@ -1,6 +1,8 @@
 /** From JavaScript values to tensors. */
 
+import { backend } from "../backend.ts";
 import { checkGenerator, type Generator } from "../numbers/random.ts";
+import { recording } from "../plumbing/recording.ts";
 import { fill } from "../primitives.ts";
 import { checkShape, type Shape, sizeOf } from "../shape.ts";
 import { empty, Tensor } from "../tensor.ts";
@@ -85,10 +87,23 @@ export const zeros = creator("zeros", (shape: Shape) => fill(checkShape("zeros",
 /** A tensor of 1s. */
 export const ones = creator("ones", (shape: Shape) => fill(checkShape("ones", shape), 1));
 
-export function tabulate(shape: Shape, valueAt: (index: number) => number): Tensor {
+function valuesOf(shape: Shape, valueAt: (index: number) => number): Float32Array {
   const values = new Float32Array(sizeOf(shape));
   for (let index = 0; index < values.length; index++) values[index] = valueAt(index);
-  return tensor(values, shape);
+  return values;
+}
+
+export function tabulate(shape: Shape, valueAt: (index: number) => number): Tensor {
+  return tensor(valuesOf(shape, valueAt), shape);
+}
+
+/** A tensor of what `draw` takes from `generator`. A compiled function draws anew at each call. */
+export function drawn(shape: Shape, generator: Generator, draw: () => Float32Array): Tensor {
+  const isReplayed = Object.is(recording, backend()) && !recording?.made.has(generator);
+  if (!isReplayed) return tensor(draw(), shape);
+  const result = empty(shape);
+  recording?.draw(result.storage.buffer, draw);
+  return result;
 }
 
 /** 0, 1, 2, … along `axis`, in a tensor that broadcasts to `shape`. */
@@ -115,11 +130,17 @@ export const arange = creator("arange", (first: number, second?: number, step: n
 /** Uniform on [0, 1), in steps of 2⁻²⁴ so that rounding to float32 never reaches 1. */
 export const rand = creator("rand", (shape: Shape, generator: Generator) => {
   const [lengths, random] = [checkShape("rand", shape), checkGenerator("rand", generator)];
-  return tabulate(lengths, () => random.integer(LARGEST_INDEX) / LARGEST_INDEX);
+  return drawn(lengths, random, () => {
+    // A loop of its own is quicker than one that calls many functions, as `valuesOf` does.
+    const values = new Float32Array(sizeOf(lengths));
+    for (let i = 0; i < values.length; i++)
+      values[i] = random.integer(LARGEST_INDEX) / LARGEST_INDEX;
+    return values;
+  });
 });
 
 /** Normal, with mean 0 and standard deviation 1. */
 export const randn = creator("randn", (shape: Shape, generator: Generator) => {
   const [lengths, random] = [checkShape("randn", shape), checkGenerator("randn", generator)];
-  return tabulate(lengths, () => random.normal());
+  return drawn(lengths, random, () => valuesOf(lengths, () => random.normal()));
 });

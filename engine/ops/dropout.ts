@@ -4,7 +4,7 @@ import { log, log1p } from "../numbers/portable.ts";
 import { checkGenerator, type Generator } from "../numbers/random.ts";
 import type { Tensor } from "../tensor.ts";
 import { mul } from "./arithmetic.ts";
-import { tensor } from "./create.ts";
+import { drawn } from "./create.ts";
 
 let spare = new Float32Array();
 
@@ -19,11 +19,19 @@ export function dropout(x: Tensor, p: number, generator: Generator, training = t
   if (typeof training === "object") throw new TypeError("dropout: give training as true or false");
   if (p === 0 || !training) return x;
   checkGenerator("dropout", generator);
-  if (spare.length < x.numel()) spare = new Float32Array(x.numel());
-  const mask = spare.subarray(0, x.numel()).fill(1 / (1 - p));
+  const size = x.numel();
+  return mul(
+    x,
+    drawn(x.shape, generator, () => maskOf(size, p, generator)),
+  );
+}
+
+function maskOf(size: number, p: number, generator: Generator): Float32Array {
+  if (spare.length < size) spare = new Float32Array(size);
+  const mask = spare.subarray(0, size).fill(1 / (1 - p));
   // The gaps between dropped elements are geometric, so it takes one draw a drop, not an element.
   const logKeep = log1p(-p);
   const gap = (): number => Math.floor(log(1 - generator.uniform()) / logKeep);
   for (let at = gap(); at < mask.length; at += 1 + gap()) mask[at] = 0;
-  return mul(x, tensor(mask, x.shape));
+  return mask;
 }

@@ -1,6 +1,7 @@
 /** From tensors to JavaScript values. A device may still be at work, so each is a promise. */
 import { IDENTITY } from "../formula.ts";
 import { releasedError, scope } from "../memory.ts";
+import { refuseToRecord } from "../plumbing/recording.ts";
 import { map } from "../primitives.ts";
 import { type Shape, sizeOf } from "../shape.ts";
 import type { Tensor } from "../tensor.ts";
@@ -9,7 +10,12 @@ import type { Tensor } from "../tensor.ts";
 export type NestedList = number | NestedList[];
 
 /** A row-major copy of the values as they are at the time of the call. */
-export async function data(x: Tensor): Promise<Float32Array> {
+export function data(x: Tensor): Promise<Float32Array> {
+  refuseToRecord("read"); // At once: a rejected promise might go unheard.
+  return read(x);
+}
+
+async function read(x: Tensor): Promise<Float32Array> {
   if (x.released) throw releasedError();
   if (x.numel() === 0) return new Float32Array();
   using _ = scope();
@@ -18,14 +24,14 @@ export async function data(x: Tensor): Promise<Float32Array> {
 }
 
 /** The one value in `x`. */
-export async function item(x: Tensor): Promise<number> {
-  if (x.numel() !== 1) throw new RangeError(`item: [${x.shape.join(", ")}] is not one element`);
-  return (await data(x))[0];
+export function item(x: Tensor): Promise<number> {
+  if (x.numel() === 1) return data(x).then(([value]) => value);
+  return Promise.reject(new RangeError(`item: [${x.shape.join(", ")}] is not one element`));
 }
 
 /** The values as nested arrays. */
-export async function tolist(x: Tensor): Promise<NestedList> {
-  return nest(await data(x), x.shape);
+export function tolist(x: Tensor): Promise<NestedList> {
+  return data(x).then((values) => nest(values, x.shape));
 }
 
 function nest(values: Float32Array, shape: Shape): NestedList {

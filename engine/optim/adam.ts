@@ -6,8 +6,8 @@ import { pow } from "../numbers/portable.ts";
 import { add, mul, neg } from "../ops/arithmetic.ts";
 import { assign } from "../ops/inplace.ts";
 import { checkAtLeastZero, checkNumber, withDefaults } from "../plumbing/options.ts";
-import type { Tensor } from "../tensor.ts";
-import { Optimizer } from "./optimizer.ts";
+import type { Operand, Tensor } from "../tensor.ts";
+import { ReplayedOptimizer } from "./replayed.ts";
 import { pointToOptions } from "./spellings.ts";
 
 /** For `Adam` and `AdamW`. */
@@ -44,6 +44,16 @@ const DEFAULTS: Required<AdamWOptions> = {
   maximize: false,
 };
 
+interface Settings extends Pick<AdamWOptions, "maximize" | "amsgrad"> {
+  penalty: Operand | undefined;
+  meanRate: Operand;
+  squareRate: Operand;
+  stepSize: Operand;
+  unbias: Operand;
+  decay: Operand;
+  eps: Operand;
+}
+
 const AVERAGE = formula((mean, g, rate) => mean.add(g.sub(mean).mul(rate)));
 const AVERAGE_SQUARE = formula((mean, g, rate) => AVERAGE.of(mean, g.square(), rate));
 const LARGER = formula((a, b) => a.max(b));
@@ -60,7 +70,7 @@ const STEP = formula((parameter, mean, meanSquare, decay, stepSize, unbias, eps)
  * await trainStep(optimizer, () => w.square().sum());
  * w; // [2.9]
  */
-export class Adam extends Optimizer {
+export class Adam extends ReplayedOptimizer<Settings> {
   /** A schedule may change these between steps. */
   readonly options: AdamWOptions;
 
@@ -81,18 +91,36 @@ export class Adam extends Optimizer {
     return name !== "maxMeanSquare" || Boolean(options.amsgrad);
   }
 
-  protected update(parameter: Tensor, grad: Tensor, averages: StateDict, step: number): void {
+  protected settingsAt(step: number): Settings {
     const { lr, betas, eps, weightDecay, decoupledWeightDecay, amsgrad, maximize } = this.options;
+    return {
+      maximize,
+      amsgrad,
+      penalty: weightDecay === 0 || decoupledWeightDecay ? undefined : weightDecay,
+      meanRate: 1 - betas[0],
+      squareRate: 1 - betas[1],
+      // Both averages started at 0, which makes them too small by a factor of 1 - βᵗ.
+      stepSize: lr / (1 - pow(betas[0], step)),
+      unbias: 1 / Math.sqrt(1 - pow(betas[1], step)),
+      decay: decoupledWeightDecay ? 1 - lr * weightDecay : 1,
+      eps,
+    };
+  }
+
+  protected updateWith(
+    parameter: Tensor,
+    grad: Tensor,
+    averages: StateDict,
+    settings: Settings,
+  ): void {
+    const { maximize, amsgrad, penalty, meanRate, squareRate, stepSize, unbias, decay, eps } =
+      settings;
     const { mean, meanSquare, maxMeanSquare } = averages;
     let g = maximize ? neg(grad) : grad;
-    if (weightDecay !== 0 && !decoupledWeightDecay) g = add(g, mul(parameter, weightDecay));
-    assign(mean, AVERAGE, [mean, g, 1 - betas[0]]);
-    assign(meanSquare, AVERAGE_SQUARE, [meanSquare, g, 1 - betas[1]]);
+    if (penalty !== undefined) g = add(g, mul(parameter, penalty));
+    assign(mean, AVERAGE, [mean, g, meanRate]);
+    assign(meanSquare, AVERAGE_SQUARE, [meanSquare, g, squareRate]);
     const size = amsgrad ? assign(maxMeanSquare, LARGER, [meanSquare, maxMeanSquare]) : meanSquare;
-    // Both averages started at 0, which makes them too small by a factor of 1 - βᵗ.
-    const stepSize = lr / (1 - pow(betas[0], step));
-    const unbias = 1 / Math.sqrt(1 - pow(betas[1], step));
-    const decay = decoupledWeightDecay ? 1 - lr * weightDecay : 1;
     assign(parameter, STEP, [parameter, mean, size, decay, stepSize, unbias, eps]);
   }
 }

@@ -32,6 +32,14 @@ function checkParameters(parameters: readonly Tensor[]): void {
   );
 }
 
+/** The arguments of one call of `update`. */
+export interface Update {
+  parameter: Tensor;
+  grad: Tensor;
+  averages: StateDict;
+  step: number;
+}
+
 /** The base of optimisers. One of your own names its running averages, and defines `update`. */
 export abstract class Optimizer {
   /** The tensors that it changes. */
@@ -109,13 +117,23 @@ export abstract class Optimizer {
     }
     if (this.#loading) throw new Error("step: write await before optimizer.loadStateDict(state)");
     using _mode = noGrad();
-    const done = new Set<Tensor>();
+    using _ = scope();
+    const updates = new Map<Tensor, Update>();
     this.parameters.forEach((parameter, i) => {
-      if (!parameter.grad || done.has(parameter)) return;
-      done.add(parameter);
-      using _ = scope();
-      this.update(parameter, parameter.grad, this.#averages(i, this.#options), ++this.#steps[i]);
+      const { grad } = parameter;
+      if (!grad || updates.has(parameter)) return;
+      const averages = this.#averages(i, this.#options);
+      updates.set(parameter, { parameter, grad, averages, step: ++this.#steps[i] });
     });
+    this.updateAll([...updates.values()]);
+  }
+
+  /** Calls `update` for each. */
+  protected updateAll(updates: Update[]): void {
+    for (const { parameter, grad, averages, step } of updates) {
+      using _ = scope();
+      this.update(parameter, grad, averages, step);
+    }
   }
 
   /** Drops the gradients, which `backward` would otherwise add to. */

@@ -6,8 +6,8 @@ import { mul, neg } from "../ops/arithmetic.ts";
 import { assign } from "../ops/inplace.ts";
 import { checkAtLeastZero, withDefaults } from "../plumbing/options.ts";
 import { map } from "../primitives.ts";
-import type { Tensor } from "../tensor.ts";
-import { Optimizer } from "./optimizer.ts";
+import type { Operand, Tensor } from "../tensor.ts";
+import { ReplayedOptimizer } from "./replayed.ts";
 import { pointToOptions } from "./spellings.ts";
 
 /** For `SGD`. */
@@ -35,6 +35,14 @@ const DEFAULTS: Required<SGDOptions> = {
   maximize: false,
 };
 
+/** What is undefined plays no part in this step. */
+interface Settings extends Pick<SGDOptions, "nesterov" | "maximize"> {
+  rate: Operand;
+  weightDecay: Operand | undefined;
+  momentum: Operand | undefined;
+  share: Operand | undefined;
+}
+
 const PLUS_SOME = formula((x, share, y) => x.add(share.mul(y)));
 
 /**
@@ -46,7 +54,7 @@ const PLUS_SOME = formula((x, share, y) => x.add(share.mul(y)));
  * await trainStep(optimizer, () => w.square().sum());
  * w; // [2.4]
  */
-export class SGD extends Optimizer {
+export class SGD extends ReplayedOptimizer<Settings> {
   /** A schedule may change these between steps. */
   readonly options: SGDOptions;
 
@@ -69,16 +77,33 @@ export class SGD extends Optimizer {
     }
   }
 
-  protected update(parameter: Tensor, grad: Tensor, { velocity }: StateDict, step: number): void {
+  protected settingsAt(step: number): Settings {
     const { lr, momentum, dampening, weightDecay, nesterov, maximize } = this.options;
+    return {
+      nesterov,
+      maximize,
+      rate: -lr,
+      weightDecay: weightDecay === 0 ? undefined : weightDecay,
+      momentum: momentum === 0 ? undefined : momentum,
+      share: dampening && step > 1 ? 1 - dampening : undefined,
+    };
+  }
+
+  protected updateWith(
+    parameter: Tensor,
+    grad: Tensor,
+    { velocity }: StateDict,
+    settings: Settings,
+  ): void {
+    const { nesterov, maximize, rate, weightDecay, momentum, share } = settings;
     let direction = maximize ? neg(grad) : grad;
-    if (weightDecay !== 0) direction = map(PLUS_SOME, [direction, weightDecay, parameter]);
-    if (momentum !== 0) {
-      const push = dampening && step > 1 ? mul(direction, 1 - dampening) : direction;
+    if (weightDecay !== undefined) direction = map(PLUS_SOME, [direction, weightDecay, parameter]);
+    if (momentum !== undefined) {
+      const push = share === undefined ? direction : mul(direction, share);
       assign(velocity, PLUS_SOME, [push, momentum, velocity]);
       direction = nesterov ? map(PLUS_SOME, [direction, momentum, velocity]) : velocity;
     }
-    assign(parameter, PLUS_SOME, [parameter, -lr, direction]);
+    assign(parameter, PLUS_SOME, [parameter, rate, direction]);
   }
 }
 

@@ -2,8 +2,10 @@
 import type { Backend } from "../backend.ts";
 import { collectGarbage, makeRoom, memoryAdvice } from "./collector.ts";
 import { countBytes } from "./held.ts";
+import { recording } from "./recording.ts";
 
 export function allocate(device: Backend, floats: number): { buffer: unknown; free(): void } {
+  if (Object.is(device, recording)) return { buffer: device.allocate(floats), free() {} };
   makeRoom(4 * floats);
   const buffer = insist(device, floats);
   countBytes(4 * floats);

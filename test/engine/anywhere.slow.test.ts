@@ -54,7 +54,7 @@ const underBun = once(() => run(BUN, "train.js"));
 async function expectBitsOfBun(outcome, how) {
   const { hash, loss } = await underBun();
   expect(loss).toBeLessThan(0.5);
-  expect(outcome).toMatchObject({ hash, loss, ...how });
+  expect(outcome).toMatchObject({ hash, loss, compiled: { hash, loss }, ...how });
 }
 
 /** The bundle lies far from any node_modules. */
@@ -85,11 +85,18 @@ testWithTools("without the optional packages, an install is under 80 MB", async 
 testWithTools("Bun runs the source, so that a study and its user share one engine", async () => {
   const found = await run(BUN, "-p", 'JSON.stringify(import.meta.resolve("gaugelab/engine"))');
   expect(found).toEndWith("/gaugelab/engine/mod.ts");
-  expect((await underBun()).helped).toBe(true);
+  await expectBitsOfBun(await underBun(), { helped: true });
 });
 
-testWithTools("Node trains to the bits of Bun, on two threads", async () => {
+testWithTools("without koffi, Node trains to the bits of Bun, on two threads", async () => {
   await expectBitsOfBun(await run("node", "train.js"), { name: "wasm", helped: true });
+});
+
+testWithTools("with koffi, Node runs the machine code that Bun does", async () => {
+  const { name } = await underBun();
+  // The project lacks the optional packages, so it is lent this one.
+  const command = ["env", `NODE_PATH=${join(ROOT, "node_modules")}`, "node", "train.js"];
+  await expectBitsOfBun(await run(...command), { name, helped: true });
 });
 
 testWithTools("a bundle keeps its helper thread", async () => {

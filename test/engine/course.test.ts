@@ -12,7 +12,7 @@ const examples = [...guide.matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => c
 const lessons = [...new Bun.Glob("lessons/*.ts").scanSync(join(ROOT, "engine"))].sort();
 
 test("the guide has its examples, and lists every lesson", () => {
-  expect([examples.length, lessons.length]).toEqual([4, 8]);
+  expect([examples.length, lessons.length]).toEqual([4, 9]);
   for (const lesson of lessons) expect(guide).toContain(`](${lesson})`);
 });
 

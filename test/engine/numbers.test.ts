@@ -84,7 +84,8 @@ test("no result depends on a function that differs between platforms", () => {
 
 test("the core imports no back end, and the engine no study", async () => {
   for (const file of sources("engine/**/*.ts")) {
-    const isCore = !file.includes("backends/") && file !== "engine/mod.ts";
+    // The compiler plans for the back ends, so it knows their orders of summing and their kernels.
+    const isCore = !/(backends|compile)\//.test(file) && file !== "engine/mod.ts";
     const forbidden = isCore ? /backends\/|phases\// : /phases\//;
     const imports = transpiler.scanImports(await Bun.file(`${root}/${file}`).text());
     expect(imports.filter(({ path }) => forbidden.test(path))).toEqual([]);

@@ -143,7 +143,7 @@ export class Attention implements FusedAttention<Span> {
     const crew = this.#crewFor(views);
     const [keys, width] = views.k.shape.slice(-2);
     const termFloats = QUERIES_PER_ROUND * width;
-    const aside = blocks.team.heap.allocate(
+    const aside = blocks.team.temporaries.allocate(
       crew > 1 ? Math.ceil(keys / KEY_BLOCK) * termFloats : 0,
     );
     const term = (key: number, first: number): Matrix =>
@@ -197,7 +197,7 @@ export class Attention implements FusedAttention<Span> {
       if (crew === 1) blocks.copy(transposed(sums), from(dq, first), count, width);
     };
     this.#forEachBlock(views, rule, visit, crew > 1 ? addTerms : undefined);
-    blocks.team.heap.free(aside);
+    blocks.team.temporaries.free(aside);
   }
 
   /** Fills `scores` for the keys from `key` on, with -∞ for those hidden. Gives how many keys. */

@@ -125,7 +125,7 @@ export class Formulas {
     ];
     const stride = rowMajor(out.shape).map((step) => (byRow ? step * runs : step));
     const totals = {
-      buffer: this.team.heap.allocate(runs * (size + 1)),
+      buffer: this.team.temporaries.allocate(runs * (size + 1)),
       shape: out.shape.with(axis, runs),
       stride: stride.with(axis, byRow ? 1 : size + 1),
       offset: 0,
@@ -147,7 +147,7 @@ export class Formulas {
       );
     }
     this.reduce(fold, IDENTITY, [totals], axis, out);
-    this.team.heap.free(totals.buffer);
+    this.team.temporaries.free(totals.buffer);
   }
 
   /** `map` on a block that one thread has to itself, in a single call. */

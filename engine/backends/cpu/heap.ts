@@ -7,10 +7,10 @@ const LINE = 64;
 export class Heap {
   /** In order of address, and never touching each other. */
   readonly #free: Span[] = [];
-  readonly #machine: Machine;
+  readonly #machine: Pick<Machine, "claim">;
   #claimedEnd = 0;
 
-  constructor(machine: Machine) {
+  constructor(machine: Pick<Machine, "claim">) {
     this.#machine = machine;
   }
 

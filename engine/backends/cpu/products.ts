@@ -70,13 +70,13 @@ export class Products {
     const last = out.shape.length - 1;
     let length = PRODUCT_RUN;
     while (length * PRODUCT_RUN < a.shape[last]) length *= PRODUCT_RUN;
-    const buffer = team.heap.allocate(sizeOf(out.shape));
+    const buffer = team.temporaries.allocate(sizeOf(out.shape));
     const part = { buffer, shape: out.shape, stride: rowMajor(out.shape), offset: 0 };
     for (let k = 0; k < a.shape[last]; k += length) {
       this.matmul(narrowed(a, last, k, length), narrowed(b, last - 1, k, length), k ? part : out);
       if (k) formulas.map(PLUS, [out, part], out);
     }
-    team.heap.free(buffer);
+    team.temporaries.free(buffer);
   }
 
   /** Cᵀ = Bᵀ·Aᵀ has the same sums. There the large operand is on the left, and is never copied. */

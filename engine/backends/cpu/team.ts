@@ -20,18 +20,29 @@ interface Member {
   scratch?: number;
 }
 
+/** A call that is to be made later, by the thread with this part: of a kernel, or of a function. */
+export interface TapedCall {
+  part: number;
+  kernel: number | ((args: readonly number[]) => void);
+  args: number[];
+}
+
 export class Team {
   threads = 1;
   /** That of the kernels compiled from now on. */
   arithmetic: Arithmetic = "fused";
+  /** Where a planner gets memory that it gives back before it returns. */
+  temporaries: Heap;
   /** This thread first, then the helpers, which start when they are first needed. */
   readonly #members: Member[] = [];
   #part = 0;
+  #tape: TapedCall[] | undefined;
 
   constructor(
     readonly machine: Machine,
     readonly heap: Heap,
   ) {
+    this.temporaries = heap;
     this.#member(0);
   }
 
@@ -50,8 +61,36 @@ export class Team {
 
   call(kernel: number, args: readonly number[]): void {
     const { mailbox } = this.#members[this.#part];
-    if (this.#part === 0) mailbox.call(kernel, args);
+    if (this.#tape) this.later(kernel, args);
+    else if (this.#part === 0) mailbox.call(kernel, args);
     else mailbox.add(kernel, args);
+  }
+
+  /** The calls that `plan` would make, with its temporaries in `arena`. None is made. */
+  record(arena: Heap, plan: () => void): TapedCall[] {
+    this.#tape = [];
+    this.temporaries = arena;
+    try {
+      plan();
+      return this.#tape;
+    } finally {
+      this.#tape = undefined;
+      this.temporaries = this.heap;
+    }
+  }
+
+  /** Adds a call to those being recorded. */
+  later(kernel: TapedCall["kernel"], args: readonly number[]): void {
+    this.#tape?.push({ part: this.#part, kernel, args: [...args] });
+  }
+
+  replay(calls: readonly TapedCall[]): void {
+    for (const { part, kernel, args } of calls) {
+      if (part !== this.#part) this.#members[this.#part].mailbox.post();
+      this.#part = part;
+      if (typeof kernel === "number") this.call(kernel, args);
+      else kernel(args);
+    }
   }
 
   /**
@@ -85,7 +124,11 @@ export class Team {
       }
     } finally {
       this.#part = 0;
-      for (const { mailbox } of this.#members.slice(1, used)) mailbox.finish();
+      const meet = (): void => {
+        for (const { mailbox } of this.#members.slice(1, used)) mailbox.finish();
+      };
+      if (this.#tape) this.later(meet, []);
+      else meet();
     }
   }
 
