@@ -1,7 +1,8 @@
 /** Matrix products. For C = A·B, the gradients are dA = dC·Bᵀ and dB = Aᵀ·dC. */
 import { differentiable } from "../autodiff.ts";
-import { product } from "../primitives.ts";
-import { shapeError, sizeOf } from "../shape.ts";
+import { PLUS } from "../formula.ts";
+import { mapInto, product } from "../primitives.ts";
+import { shapeError, sizeOf, stretchesTo } from "../shape.ts";
 import { type Backward, shapeOf, type Tensor } from "../tensor.ts";
 import { add } from "./arithmetic.ts";
 import { reshape, squeeze, transpose, unsqueeze } from "./views.ts";
@@ -29,17 +30,40 @@ export function matmul(a: Tensor, b: Tensor): Tensor {
 }
 
 function multiply(a: Tensor, b: Tensor): Tensor {
-  const backward: Backward = (g) => [
+  return differentiable(product(a, b), [a, b], (g) => toFactors(g, a, b), { name: "matmul" });
+}
+
+function toFactors(g: Tensor, a: Tensor, b: Tensor): ReturnType<Backward> {
+  return [
     a.requiresGrad && multiplyLike(a, g, transpose(b)),
     b.requiresGrad && multiplyLike(b, transpose(a), g),
   ];
-  return differentiable(product(a, b), [a, b], backward, { name: "matmul" });
 }
 
 /** left·right in the memory order of `model`, so that a weight and its gradient line up. */
 function multiplyLike(model: Tensor, left: Tensor, right: Tensor): Tensor {
   const byColumns = model.stride.at(-2) === 1 && model.stride.at(-1) !== 1;
   return byColumns ? transpose(multiply(transpose(right), transpose(left))) : multiply(left, right);
+}
+
+/**
+ * x + a·b, for matrices `a` and `b`. The graph keeps no copy of the product, so a residual layer
+ * takes less memory than with `matmul` and `add`, for the same values.
+ *
+ * @example
+ * tensor([5]).addmm(tensor([[1, 2]]), tensor([[10], [100]])); // [[215]]
+ */
+export function addmm(x: Tensor, a: Tensor, b: Tensor): Tensor {
+  const [term, left, right] = [shapeOf("addmm", x), shapeOf("addmm", a), shapeOf("addmm", b)];
+  if (left.length !== 2 || right.length !== 2 || left[1] !== right[0]) {
+    throw shapeError("addmm", left, right, "are not [M, K] and [K, N]");
+  }
+  const y = product(a, b);
+  if (!stretchesTo(term, y.shape)) {
+    throw shapeError("addmm", term, y.shape, "do not broadcast to the second, the product's");
+  }
+  mapInto(y, PLUS, [y, x]);
+  return differentiable(y, [x, a, b], (g) => [g, ...toFactors(g, a, b)], { name: "addmm" });
 }
 
 /**

@@ -54,6 +54,7 @@ export const ARITY = {
   tril: 1,
   triu: 1,
   unsqueeze: 1,
+  addmm: 2,
   all: 2,
   amax: 2,
   amin: 2,

@@ -616,6 +616,16 @@ export const OPS = {
     run: (a, b) => a.matmul(b),
     torch: "a @ b",
   },
+  addmm: {
+    cases: (n) =>
+      fc.tuple(n, n, n).chain(([m, k, columns]) =>
+        within([m, columns]).map((term) => ({
+          inputs: [real(term), real([m, k]), real([k, columns])],
+        })),
+      ),
+    run: (a, b, c) => a.addmm(b, c),
+    torch: "torch.addmm(a, b, c)",
+  },
   einsum: {
     cases: (n) =>
       fc.tuple(fc.constantFrom(...EQUATIONS), n).map(([[equation, shapes], length]) => ({
