@@ -82,7 +82,7 @@ test("the curve counts a puzzle as solved at either attempt, among those trained
 });
 
 test("the report shows the loss, each stage of the answer, and the latents that carry information", () => {
-  const page = html`${learningFigures(learned)}`.markup;
+  const page = html`${learningFigures(learned)}`.source;
   for (const words of ["The loss", "step 25", "step 50", "step 60", "1 of the 18 latents"]) {
     expect(page).toContain(words);
   }
