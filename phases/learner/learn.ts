@@ -1,13 +1,13 @@
 /** Training: a fresh network learns to draw one puzzle's known grids in as few nats as it can. */
-import type { GeneratorState, StateDict } from "../../engine/mod.ts";
-import { Adam, encodeTorch, Generator, loadTorch, scope, tidy } from "../../engine/mod.ts";
+import type { GeneratorState, StateDict, Tensor } from "../../engine/mod.ts";
+import * as engine from "../../engine/mod.ts";
 import type { Grid } from "../arc/mod.ts";
 import type { UnitTools } from "../run/mod.ts";
 import { Model } from "./model.ts";
 import { strictnessAt } from "./reconstruction.ts";
 import { byName, mapNamed, NAMES, placesOf } from "./state.ts";
 import { type Problem, taskOf } from "./task.ts";
-import { type Candidate, cast, leaders, sketchesOf, type Vote } from "./vote.ts";
+import { type Candidate, cast, leaders, type Sketch, sketchesOf, type Vote } from "./vote.ts";
 
 /** The steps of each effort. The authors train for 2,000. */
 export const STEPS = { quick: 200, standard: 500, deep: 2000 };
@@ -49,52 +49,58 @@ export async function learn(problem: Problem, options: LearnOptions): Promise<Le
   if (!(Number.isInteger(steps) && steps > 0)) {
     throw new RangeError(`The learner's steps must be a whole number above 0, not ${steps}.`);
   }
-  using _ = scope();
+  using _ = engine.scope();
   const task = taskOf(problem);
-  const random = new Generator("learner");
+  const random = new engine.Generator("learner");
   const model = new Model(task, random);
-  const optimizer = new Adam(model.parameters(), { lr: 0.01, betas: [0.5, 0.9] });
+  const optimizer = new engine.Adam(model.parameters(), { lr: 0.01, betas: [0.5, 0.9] });
 
   const vote: Vote = { average: [], totals: new Map() };
   let history: History = { vote, losses: [], snapshots: [], information: {} };
   const saved = tools?.restore<{ history: History; bytes: Uint8Array }>();
   if (saved && saved.history.losses.length <= steps) {
-    using _ = scope();
-    const checkpoint = await loadTorch<Checkpoint>(saved.bytes);
+    using _ = engine.scope();
+    const checkpoint = await engine.loadTorch<Checkpoint>(saved.bytes);
     model.loadStateDict(checkpoint.model);
     await optimizer.loadStateDict(checkpoint.optimizer);
     random.setState(checkpoint.random);
     history = saved.history;
   }
 
-  let diverged = false;
-  for (let step = history.losses.length; step < steps; step++) {
-    using _ = scope();
-    optimizer.zeroGrad();
-    const noise = tidy(() => mapNamed(model.latent, (latent) => latent.drawNoise(random)));
-    const { drawing, kl, error, loss } = model.forward(noise, strictnessAt(step));
-    diverged = !Number.isFinite(await loss.item());
-    if (diverged) break;
-    loss.backward();
-    optimizer.step();
+  const pass = (strictness: Tensor) => {
+    const noise = engine.tidy(() => mapNamed(model.latent, (latent) => latent.drawNoise(random)));
+    const { loss, drawing, kl, error } = model.forward(noise, strictness);
+    return { loss, shown: mapNamed({ ...drawing, kl, error }, (part) => part.detach()) };
+  };
 
-    const nats = await kl.data();
+  for (let step = history.losses.length; step < steps; step++) {
+    // The step's tensors end with it, so their values are asked for inside.
+    let seen!: Promise<[Sketch[], Float32Array, number]>;
+    const loss = await engine.trainStep(optimizer, () => {
+      const { loss, shown } = pass(engine.tensor(strictnessAt(step)));
+      seen = Promise.all([sketchesOf(task, shown), shown.kl.data(), shown.error.item()]);
+      return loss;
+    });
+    const [sketches, nats, error] = await seen;
+    if (!Number.isFinite(loss)) break;
+    cast(task, history.vote, sketches, step);
     history.information = byName(NAMES, (name) => nats[NAMES.indexOf(name)]);
-    history.losses.push({ kl: await kl.sum().item(), reconstruction: await error.item() });
-    const done = step + 1;
-    cast(task, history.vote, await sketchesOf(task, drawing), step);
+    const done = history.losses.push({ kl: nats.reduce((a, b) => a + b), reconstruction: error });
     if (hasSnapshot(done)) {
       const answers = leaders(history.vote, 2).map(({ grids }) => grids);
       history.snapshots.push({ steps: done, answers });
     }
     tools?.progress(done / steps);
     if (tools && done % saveEvery === 0 && done < steps) {
+      using _ = engine.scope();
       const states = { model: model.stateDict(), optimizer: optimizer.stateDict() };
-      tools.save({ history, bytes: await encodeTorch({ ...states, random: random.getState() }) });
+      const bytes = await engine.encodeTorch({ ...states, random: random.getState() });
+      tools.save({ history, bytes });
     }
   }
   const { losses, snapshots, information } = history;
   const candidates = leaders(history.vote, 10);
+  const diverged = losses.length < steps;
   return { steps: losses.length, diverged, candidates, losses, snapshots, information };
 }
 
@@ -106,5 +112,5 @@ export function bytesNeeded(problem: Problem): number {
   // The tables of `cummax`: 4 channels of each plane, in about 6(x + y) lines as long as the longest.
   const slots = 4 * e * (c + 1) * 6 * (x + y) * Math.max(x, y);
   // Nearly all is what the graph keeps for the backward pass. The factors are measured.
-  return 4400 * places + 128 * slots + (192 << 20);
+  return 4600 * places + 128 * slots + (256 << 20);
 }

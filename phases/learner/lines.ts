@@ -19,10 +19,12 @@ const RESULT_CHANNEL = [0, 2, 1, 3];
 /** For each element of a matrix, the flat position that it comes from. -1 stands for a 0. */
 const noSources = ([rows, columns]: Shape) => new Float32Array(rows * columns).fill(-1);
 
+const ifSourced = elementwise("ifSourced", (source, value) => source.ifLess(0, 0, value));
+
 function gatherer(sources: Float32Array, shape: Shape): Op {
   const given = tensor(sources);
-  const [index, arrives] = [given.maximum(0), given.ge(0)];
-  return (v) => tidy(() => v.detach().flatten().gather(0, index).mul(arrives).reshape(shape));
+  const index = given.maximum(0);
+  return (v) => tidy(() => ifSourced(given, v.detach().flatten().gather(0, index)).reshape(shape));
 }
 
 /** Moves elements, none to two places. So its gradient is a gather too, which moves them back. */

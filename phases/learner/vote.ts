@@ -2,6 +2,7 @@
 import { portable } from "../../engine/mod.ts";
 import { type Grid, gridKey, makeGrid } from "../arc/mod.ts";
 import { type Drawing, type Window, windowsOf } from "./reconstruction.ts";
+import type { State } from "./state.ts";
 import type { Task } from "./task.ts";
 
 /** The part of a drawing that shows one query's output: [1 + c, x, y], [x] and [y]. */
@@ -22,7 +23,7 @@ export interface Vote {
   totals: Map<string, { grids: Grid[]; total: number }>;
 }
 
-export function sketchesOf({ queries }: Task, drawing: Drawing): Promise<Sketch[]> {
+export function sketchesOf({ queries }: Task, drawing: State): Promise<Sketch[]> {
   const sketch = async (example: number): Promise<Sketch> => {
     const parts = [drawing.logits, drawing.rows, drawing.columns];
     const read = parts.map((part) => part.select(0, 1).select(0, example).data());
