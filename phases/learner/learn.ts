@@ -67,11 +67,11 @@ export async function learn(problem: Problem, options: LearnOptions): Promise<Le
     history = saved.history;
   }
 
-  const pass = (strictness: Tensor) => {
+  const pass = engine.compile((strictness: Tensor) => {
     const noise = engine.tidy(() => mapNamed(model.latent, (latent) => latent.drawNoise(random)));
     const { loss, drawing, kl, error } = model.forward(noise, strictness);
     return { loss, shown: mapNamed({ ...drawing, kl, error }, (part) => part.detach()) };
-  };
+  });
 
   for (let step = history.losses.length; step < steps; step++) {
     // The step's tensors end with it, so their values are asked for inside.

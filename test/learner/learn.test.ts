@@ -67,9 +67,10 @@ test("a puzzle of one black cell has an answer", async () => {
 });
 
 test("a loss that is not finite ends training, and the vote until then stands", async () => {
-  const [tools, { drawNoise }] = [toolsInMemory(), Latent.prototype];
+  const [factor, { drawNoise }] = [e.ones([]), Latent.prototype];
+  const tools = { ...toolsInMemory(), progress: () => factor.copy_(Number.NaN) };
   using _ = spyOn(Latent.prototype, "drawNoise").mockImplementation(function (random) {
-    return drawNoise.call(this, random).mul(tools.done.length > 0 ? Number.NaN : 1);
+    return drawNoise.call(this, random).mul(factor);
   });
   const { steps, diverged, candidates } = await learn(PROBLEM, { steps: 5, tools });
   expect([steps, diverged, candidates[0].probability > 0]).toEqual([1, true, true]);
