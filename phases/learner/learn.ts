@@ -111,6 +111,6 @@ export function bytesNeeded(problem: Problem): number {
   const places = NAMES.reduce((sum, name) => sum + placesOf(task, name), 0);
   // The tables of `cummax`: 4 channels of each plane, in about 6(x + y) lines as long as the longest.
   const slots = 4 * e * (c + 1) * 6 * (x + y) * Math.max(x, y);
-  // Nearly all is what the graph keeps for the backward pass. The factors are measured.
-  return 4600 * places + 128 * slots + (256 << 20);
+  // Nearly all is what the graph keeps for the backward pass. The rest is JavaScript's heap.
+  return 4600 * places + 128 * slots + (320 << 20);
 }

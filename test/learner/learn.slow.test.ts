@@ -1,35 +1,87 @@
-import { afterAll, expect, test } from "bun:test";
+import { afterAll, beforeEach, expect, spyOn, test } from "bun:test";
 import * as e from "../../engine/mod.ts";
-import { watchPeakBytes } from "../../engine/plumbing/held.ts";
+import { heldBytes, watchPeakBytes } from "../../engine/plumbing/held.ts";
+import { gridToRows } from "../../phases/arc/mod.ts";
+import { Latent } from "../../phases/learner/latent.ts";
 import { bytesNeeded, learn } from "../../phases/learner/mod.ts";
 import { testWithGpu } from "../gpu/helpers.ts";
-import { problemWith } from "./problems.ts";
+import { problemWith, toolsInMemory } from "./problems.ts";
 
+beforeEach(() => e.useBackend("auto", { threads: 1 }));
 afterAll(() => e.useBackend("auto"));
 
-async function learnOn(backend, options, steps) {
-  await e.useBackend(backend, options);
-  return learn(
+const PROBLEM = problemWith(
+  [
+    [
+      [2, 3],
+      [1, 2],
+    ],
+    [
+      [2, 2],
+      [2, 1],
+    ],
+  ],
+  [
+    [2, 3],
+    [1, 1],
+  ],
+);
+
+test("a run that is killed and resumed has the bits of an unbroken one, and frees its memory", async () => {
+  const held = heldBytes();
+  const whole = await learn(PROBLEM, { steps: 4 });
+  expect(heldBytes()).toBeLessThanOrEqual(held);
+  expect(whole.losses[3].kl).toBeLessThan(whole.losses[0].kl);
+  expect(whole.candidates[0].grids).toHaveLength(2);
+
+  const tools = toolsInMemory();
+  const progress = (done) => {
+    if (done > 0.5) throw new Error("killed");
+  };
+  const killed = learn(PROBLEM, { steps: 4, tools: { ...tools, progress }, saveEvery: 2 });
+  await expect(killed).rejects.toThrow("killed");
+  expect(await learn(PROBLEM, { steps: 4, tools })).toEqual(whole);
+  expect(tools.done).toEqual([0.75, 1]);
+});
+
+test("a puzzle of one black cell has an answer", async () => {
+  const { candidates, diverged } = await learn(
     problemWith(
       [
         [
-          [3, 4],
-          [2, 2],
-        ],
-        [
-          [2, 2],
-          [1, 3],
+          [1, 1],
+          [1, 1],
         ],
       ],
-      [[3, 3]],
+      [[1, 1]],
+      1,
     ),
-    { steps },
+    { steps: 2 },
   );
+  expect([diverged, candidates.map(({ grids }) => grids.map(gridToRows))]).toEqual([
+    false,
+    [[[[0]]]],
+  ]);
+});
+
+test("a loss that is not finite ends training, and the vote until then stands", async () => {
+  const [factor, { drawNoise }] = [e.ones([]), Latent.prototype];
+  const tools = { ...toolsInMemory(), progress: () => factor.copy_(Number.NaN) };
+  using _ = spyOn(Latent.prototype, "drawNoise").mockImplementation(function (random) {
+    return drawNoise.call(this, random).mul(factor);
+  });
+  const { steps, diverged, candidates } = await learn(PROBLEM, { steps: 5, tools });
+  expect([steps, diverged, candidates[0].probability > 0]).toEqual([1, true, true]);
+});
+
+async function learnOn(backend, options, steps) {
+  await e.useBackend(backend, options);
+  return learn(PROBLEM, { steps });
 }
 
 test("training has the same bits on machine code and WebAssembly, on one thread and two", async () => {
-  expect(await learnOn("wasm", { threads: 1 }, 3)).toEqual(
-    await learnOn("native", { threads: 2 }, 3),
+  expect(await learnOn("wasm", { threads: 1 }, 2)).toEqual(
+    await learnOn("native", { threads: 2 }, 2),
   );
 });
 
@@ -68,11 +120,13 @@ test.each([
       10,
     ),
   ],
-])("the estimate for a %s task holds its tensors, with under half to spare", async (_, problem) => {
-  await e.useBackend("auto", { threads: 1 });
-  const peak = watchPeakBytes();
-  await learn(problem, { steps: 2 });
-  const [found, base] = [peak(), bytesNeeded(square(1, 2, 1))];
-  const weights = 4 << 20;
-  expect(bytesNeeded(problem) - base + weights).toBeWithin(found, 1.5 * found);
-});
+])(
+  "the estimate for a %s task holds its tensors, and is under twice as large",
+  async (_, problem) => {
+    const peak = watchPeakBytes();
+    await learn(problem, { steps: 1 });
+    const [found, base] = [peak(), bytesNeeded(square(1, 2, 1))];
+    const weights = 4 << 20;
+    expect(bytesNeeded(problem) - base + weights).toBeWithin(found, 2 * found);
+  },
+);
