@@ -4,6 +4,9 @@ import { heldBytes, watchPeakBytes } from "../../engine/plumbing/held.ts";
 import { gridToRows } from "../../phases/arc/mod.ts";
 import { Latent } from "../../phases/learner/latent.ts";
 import { bytesNeeded, learn } from "../../phases/learner/mod.ts";
+import { Model } from "../../phases/learner/model.ts";
+import { mapNamed } from "../../phases/learner/state.ts";
+import { taskOf } from "../../phases/learner/task.ts";
 import { testWithGpu } from "../gpu/helpers.ts";
 import { problemWith, toolsInMemory } from "./problems.ts";
 
@@ -85,19 +88,28 @@ test("training has the same bits on machine code and WebAssembly, on one thread 
   );
 });
 
-testWithGpu(
-  "the GPU gives the CPU's losses within its tolerance, before and after an update",
-  async () => {
-    const [cpu, gpu] = [await learnOn("auto", {}, 2), await learnOn("gpu", {}, 2)];
-    for (const [step, tolerance] of [1e-4, 1e-2].entries()) {
-      for (const part of ["kl", "reconstruction"]) {
-        expect(Math.abs(gpu.losses[step][part] / cpu.losses[step][part] - 1)).toBeLessThan(
-          tolerance,
-        );
-      }
-    }
-  },
-);
+/** The error on the known grids, and each weight's gradient, of one compiled pass. */
+async function passOn(backend) {
+  await e.useBackend(backend);
+  using _ = e.scope();
+  // With this seed no line of `cummax` spans under 0.001. With seed 1, one spans 0.00002, and there
+  // even the CPU's two arithmetics give gradients that differ by half.
+  const random = new e.Generator(3);
+  const model = new Model(taskOf(PROBLEM), random);
+  const noise = () => mapNamed(model.latent, (latent) => latent.drawNoise(random));
+  const error = e.compile(() => model.forward(noise(), 0.1).error)();
+  error.backward();
+  const grads = model.parameters().flatMap(({ grad }) => grad?.flatten() ?? []);
+  return await Promise.all([error.item(), e.cat(grads).data()]);
+}
+
+testWithGpu("the GPU gives the CPU's error and gradients, within its tolerance", async () => {
+  const [[error, grads], [gpuError, gpuGrads]] = [await passOn("auto"), await passOn("gpu")];
+  const norm = (values) => Math.sqrt(values.reduce((sum, x) => sum + x * x, 0));
+  const miss = norm(grads.map((x, i) => x - gpuGrads[i])) / norm(grads);
+  expect(Math.abs(gpuError / error - 1)).toBeLessThan(1e-4);
+  expect(miss).toBeLessThan(1e-3);
+});
 
 const square = (side, examples, colors) => {
   const size = [side, side];
