@@ -1,7 +1,7 @@
 /**
  * The solver's scores, CPU time and memory on a folder of tasks with known outputs:
  *
- *     bun bench/solver.ts --data FOLDER --log FILE [--groups CSV] [--effort standard] [--disguise]
+ *     bun bench/solver.ts --data FOLDER --log FILE [--groups CSV] [--effort standard] [--costs fitted]
  *
  * Each task's figures are added to the log, and tasks that it already has are skipped.
  */
@@ -17,15 +17,44 @@ import {
   toJsonLines,
   wholeNumber,
 } from "../phases/run/mod.ts";
+import { type Model, TRAINED } from "../phases/solver/learning/model.ts";
 import {
   Budget,
   type Candidate,
   EFFORTS,
   type Effort,
   FAMILIES,
-  solve,
+  type Program,
 } from "../phases/solver/mod.ts";
-import { chooseAttempts } from "../phases/solver/ranking.ts";
+import { Search } from "../phases/solver/search.ts";
+
+/** The shipped model, and the same with less of its guide. */
+const { guide } = TRAINED as Required<Model>;
+const MODELS: Record<string, Model> = {
+  guide: TRAINED,
+  fitted: {
+    ...TRAINED,
+    guide: { ...guide, output: { ...guide.output, values: guide.output.values.map(() => 0) } },
+  },
+  guessed: { ...TRAINED, guide: undefined },
+};
+
+/** Whether a program rests on each idea. */
+const IDEAS: Record<string, (program: Program) => boolean> = {
+  ...Object.fromEntries(
+    FAMILIES.map(({ name }) => [
+      name,
+      (program: Program) => program.some(({ family }) => family === name),
+    ]),
+  ),
+  "parts and crops": (program) =>
+    program.some((pass) =>
+      pass.simplifications.some(({ kind }) =>
+        ["parts", "start", "window", "finish"].includes(kind),
+      ),
+    ),
+  "later passes": (program) => program.length > 1,
+};
 
 const options = new Command()
   .requiredOption("--data <path>", "the tasks")
@@ -35,6 +64,7 @@ const options = new Command()
     "task_id,origin: only these tasks, in this order, and a row for each origin",
   )
   .addOption(new Option("--effort <amount>").choices(Object.keys(EFFORTS)).default("quick"))
+  .addOption(new Option("--costs <kind>").choices(Object.keys(MODELS)).default("guide"))
   .option("--disguise", "transpose each task, and shuffle its colours 1 to 9")
   .option("--seconds <n>", "start no task after this much CPU time", wholeNumber(0))
   .parse()
@@ -43,6 +73,7 @@ const options = new Command()
     log: string;
     groups?: string;
     effort: Effort;
+    costs: string;
     disguise?: boolean;
     seconds?: number;
   }>();
@@ -75,25 +106,35 @@ function measure(id: string) {
   const problem = { demonstrations, queries: asked.map(({ input }) => input) };
 
   const start = cpuSeconds();
-  Bun.gc(true); // As `phases/solve.ts` does.
-  const { candidates } = solve(problem, { budget: new Budget(EFFORTS[options.effort]) });
+  const {
+    found: candidates,
+    ranking,
+    work,
+  } = new Search(problem, FAMILIES, MODELS[options.costs], new Budget(options.effort));
+  const answers = ranking.answers(candidates);
   const seconds = cpuSeconds() - start;
 
   const solves = (pool: readonly Candidate[], attempts = 2) =>
-    chooseAttempts(problem, pool).every((pair, i) =>
-      pair.slice(0, attempts).some(({ grid }) => sameGrid(grid, asked[i].output)),
-    );
-  const names = FAMILIES.map(({ name }) => name);
-  const among = (test: (family: string) => boolean) =>
-    candidates.filter(({ program }) => program.every(({ family }) => test(family)));
+    ranking
+      .answers(pool)
+      .every((pair, i) =>
+        pair.slice(0, attempts).some(({ grid }) => sameGrid(grid, asked[i].output)),
+      );
+  const names = Object.keys(IDEAS);
   return {
     id,
     seconds,
+    work,
     peakMiB: process.resourceUsage().maxRSS / 1024,
     solved: solves(candidates),
     first: solves(candidates, 1),
-    alone: names.filter((name) => solves(among((family) => family === name))),
-    without: names.filter((name) => solves(among((family) => family !== name))),
+    firsts: answers.map(([{ probability, grid }], i) => ({
+      probability,
+      right: sameGrid(grid, asked[i].output),
+    })),
+    without: names.filter((name) =>
+      solves(candidates.filter(({ program }) => !IDEAS[name](program))),
+    ),
   };
 }
 
@@ -130,13 +171,29 @@ console.log(
 );
 console.log(
   markdownTable(
-    ["Family: solved alone (lost without it)", ...groups.map(({ origin }) => origin)],
-    FAMILIES.map(({ name }) => [
+    ["Tasks lost without it", ...groups.map(({ origin }) => origin)],
+    Object.keys(IDEAS).map((name) => [
       name,
-      ...groups.map(
-        ({ count }) =>
-          `${count(({ alone }) => alone.includes(name))} (${count(({ solved, without }) => solved && !without.includes(name))})`,
+      ...groups.map(({ count }) =>
+        count(({ solved, without }) => solved && !without.includes(name)),
       ),
+    ]),
+  ),
+);
+
+const BINS = [0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01];
+console.log(
+  markdownTable(
+    ["Probability: right (expected) of first attempts", ...groups.map(({ origin }) => origin)],
+    BINS.slice(1).map((end, i) => [
+      `from ${BINS[i]}`,
+      ...groups.map(({ done }) => {
+        const own = done
+          .flatMap(({ firsts }) => firsts)
+          .filter(({ probability }) => probability >= BINS[i] && probability < end);
+        const expected = own.reduce((total, { probability }) => total + probability, 0);
+        return `${own.filter(({ right }) => right).length} (${expected.toFixed(1)}) of ${own.length}`;
+      }),
     ]),
   ),
 );

@@ -3,6 +3,10 @@
 /** Units of work for one task at each effort. A unit is about one pass of an inner loop. */
 export const EFFORTS = { quick: 6.5e8, standard: 6e9, deep: 4e10 };
 
+/** About how much memory a search with this much work may need, beyond that of an idle process. */
+export const bytesNeeded = (work: number): number =>
+  (work <= EFFORTS.quick ? 224 : work <= EFFORTS.standard ? 896 : 3200) * 1024 * 1024;
+
 /** The name of an amount of work. */
 export type Effort = keyof typeof EFFORTS;
 
@@ -14,6 +18,7 @@ export class Budget {
   /** The units of work allowed. */
   readonly limit: number;
   #spent = 0;
+  #isCapped = true;
 
   /** `work` is a number of units, or the name of an effort. */
   constructor(
@@ -34,7 +39,8 @@ export class Budget {
   }
 
   get left(): number {
-    return Math.max(0, Math.min(this.limit - this.#spent, this.whole?.left ?? Infinity));
+    const cap = this.#isCapped ? this.whole?.left : undefined;
+    return Math.max(0, Math.min(this.limit - this.#spent, cap ?? Infinity));
   }
 
   spend(work: number): void {
@@ -45,5 +51,12 @@ export class Budget {
   /** A fraction of what is left. What the part does not spend stays with the whole. */
   part(fraction: number): Budget {
     return new Budget(Math.floor(fraction * this.left), this);
+  }
+
+  /** An allowance that is charged to this one, but does not depend on how much this one has left. */
+  grant(work: number): Budget {
+    const granted = new Budget(work, this);
+    granted.#isCapped = false;
+    return granted;
   }
 }

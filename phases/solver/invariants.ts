@@ -1,24 +1,29 @@
 /** Invariants: properties that hold of every demonstration should hold of an answer too. */
 import {
   boundingBox,
+  cellAt,
+  cellsWhere,
   colorCounts,
+  commonestColor,
   crop,
   type Grid,
+  gridKey,
   type Pair,
   palette,
+  SYMMETRIES,
   type Symmetry,
   sameGrid,
   sameShape,
   transform,
 } from "../arc/mod.ts";
-import { backgroundOf, COLORS, sum } from "./tools.ts";
+import { COLORS, hashOf, log2, sum } from "./tools.ts";
 
 type Invariant = (pair: Pair) => boolean;
 
 const everyCell =
   (test: (before: number, after: number, background: number) => boolean): Invariant =>
   ({ input, output }) => {
-    const background = backgroundOf(input);
+    const background = commonestColor(input);
     return (
       sameShape(input, output) &&
       input.cells.every((color, i) => test(color, output.cells[i], background))
@@ -28,7 +33,7 @@ const everyCell =
 const symmetric =
   (turn: Symmetry): Invariant =>
   ({ output }) => {
-    const box = boundingBox(output, backgroundOf(output));
+    const box = boundingBox(output, commonestColor(output));
     const content = box ? crop(output, box) : output;
     return sameGrid(content, transform(content, turn));
   };
@@ -58,7 +63,7 @@ const INVARIANTS: [number, Invariant][] = [
 ];
 
 /** Gives a function from an answer to the cost, in bits, of the invariants that it breaks. */
-export function surpriseAfter(demonstrations: readonly Pair[]): (answer: Pair) => number {
+function surpriseAfter(demonstrations: readonly Pair[]): (answer: Pair) => number {
   const gone = COLORS.filter((color) =>
     demonstrations.every(
       ({ input, output }) => input.cells.includes(color) && !output.cells.includes(color),
@@ -72,4 +77,66 @@ export function surpriseAfter(demonstrations: readonly Pair[]): (answer: Pair) =
   // An invariant of one or two demonstrations may be chance.
   const trust = Math.min(1, demonstrations.length / 3);
   return (answer) => trust * sum(kept, ([bits, invariant]) => (invariant(answer) ? 0 : bits));
+}
+
+/** How many cells change, or for a resized grid how many there are. */
+export function changedCells({ input, output }: Pair): number {
+  return sameShape(input, output)
+    ? cellsWhere(input, (color, i) => color !== output.cells[i]).length
+    : output.cells.length;
+}
+
+/**
+ * The kinds of 2 × 2 window in an output, together with the input's window if there is one. A kind says
+ * which cells are background and which are alike, but not their colours.
+ */
+function windowsOf({ input, output }: Pair): Set<number> {
+  const grids = sameShape(input, output) ? [input, output] : [output];
+  const background = commonestColor(grids[0]);
+  const kinds = new Set<number>();
+  for (let y = 0; y + 1 < output.height; y++) {
+    for (let x = 0; x + 1 < output.width; x++) {
+      const colors = [background];
+      for (const grid of grids)
+        for (let i = 0; i < 4; i++) colors.push(cellAt(grid, y + (i >> 1), x + (i & 1)));
+      kinds.add(hashOf(colors.map((color) => colors.indexOf(color))));
+    }
+  }
+  return kinds;
+}
+
+/** Gives a function from an answer to the ways in which it is unlike the demonstrations. */
+export function oddnessAfter(demonstrations: readonly Pair[]) {
+  const surprise = surpriseAfter(demonstrations);
+  const turned = demonstrations.slice(0, 10).flatMap(({ input, output }) =>
+    SYMMETRIES.map((turn) => ({
+      input: transform(input, turn),
+      output: transform(output, turn),
+    })),
+  );
+  const windows = new Set(turned.flatMap((pair) => [...windowsOf(pair)]));
+  /** Changes for each cell of the input that is not background, in bits. */
+  const rate = (pair: Pair) =>
+    log2(2 + changedCells(pair)) -
+    log2(2 + pair.input.cells.length - count(pair.input, commonestColor(pair.input)));
+  const rates = demonstrations.map(rate);
+
+  function oddness(answer: Pair) {
+    const own = [...windowsOf(answer)];
+    const beyond = Math.max(
+      0,
+      rate(answer) - Math.max(...rates),
+      Math.min(...rates) - rate(answer),
+    );
+    return {
+      "invariants broken": Math.min(surprise(answer), 40) / 10,
+      "new kinds of window": log2(1 + own.filter((kind) => !windows.has(kind)).length) / 2,
+      "unusual amount of change": Math.min(beyond, 3),
+    };
+  }
+  const known = new Map<string, ReturnType<typeof oddness>>();
+  return (answer: Pair) =>
+    known.getOrInsertComputed(gridKey(answer.input) + gridKey(answer.output), () =>
+      oddness(answer),
+    );
 }

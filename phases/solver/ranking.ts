@@ -1,9 +1,12 @@
-/** Ranks programs by description length: their own bits, plus bits for their mistakes. */
+/** From programs to answers: what each costs, what speaks for each answer, and how likely it is. */
 import { cellsWhere, type Grid, gridKey, type Pair, sameShape } from "../arc/mod.ts";
+import { recall } from "./families/recall.ts";
 import type { Problem } from "./family.ts";
-import { surpriseAfter } from "./invariants.ts";
+import { changedCells, oddnessAfter } from "./invariants.ts";
+import { type Evidence, probabilities } from "./learning/confidence.ts";
+import { type Model, TRAINED } from "./learning/model.ts";
 import type { Program } from "./program.ts";
-import { distinct, sum } from "./tools.ts";
+import { distinct, log2, sum } from "./tools.ts";
 
 /** A program, and how it fared. */
 export interface Candidate {
@@ -19,58 +22,120 @@ export interface Candidate {
 /** An answer to a query, with the program that gives it. */
 export interface Attempt extends Omit<Candidate, "outputs"> {
   readonly grid: Grid;
+  /** The chance that it is right. Those of one query add up to less than 1, as none may be. */
+  readonly probability: number;
 }
 
 /** What it costs to correct a program's output for a demonstration. */
-export function mistakeBits({ input, output }: Pair, result: Grid | undefined): number {
+export function mistakeBits(pair: Pair, result: Grid | undefined): number {
+  const { output } = pair;
   if (!result || !sameShape(result, output)) return 90;
   const wrong = cellsWhere(result, (color, i) => color !== output.cells[i]).length;
-  const changed = sameShape(input, output)
-    ? cellsWhere(input, (color, i) => color !== output.cells[i]).length
-    : output.cells.length;
-  return wrong && 30 + 50 * Math.sqrt(Math.min(1, wrong / (changed || 1)));
+  return wrong && 30 + 50 * Math.sqrt(Math.min(1, wrong / (changedCells(pair) || 1)));
 }
 
-/** What an answer gains for each further family that gives it. */
-const AGREEMENT_BITS = 4;
+/** The chance that an input which a demonstration has wants that demonstration's output. */
+const RECALL = 0.99;
 
-/** The best two different answers to each query. Where no program applies, the query is copied. */
+/** Weighs the answers to one problem's queries. */
+export class Ranking {
+  readonly #oddness;
+  /** How many cells the demonstrations have to show a rule with. */
+  readonly #shown: number;
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly model: Model,
+  ) {
+    const { demonstrations } = problem;
+    this.#oddness = oddnessAfter(demonstrations);
+    this.#shown = sum(demonstrations, changedCells);
+  }
+
+  /** Each distinct answer to a query, with its cheapest program and the evidence for it. */
+  weigh(
+    candidates: readonly Candidate[],
+    q: number,
+  ): { answer: Omit<Attempt, "probability">; evidence: Evidence }[] {
+    const { demonstrations, queries } = this.problem;
+    const all = candidates
+      .flatMap(({ outputs, ...rest }) => (outputs[q] ? [{ ...rest, grid: outputs[q] }] : []))
+      .sort((a, b) => a.cost - b.cost);
+    return [...Map.groupBy(all, ({ grid }) => gridKey(grid)).values()].map((group) => {
+      const [answer] = group;
+      const peers = group
+        .filter(({ matched }) => matched >= answer.matched)
+        .map(({ program }) => program);
+      const count = (key: (program: Program) => unknown) => log2(distinct(peers, key).length);
+      const isBy = (name: string) => +answer.program.some(({ family }) => family === name);
+      const evidence = {
+        base: 1,
+        cost: log2(8 + Math.max(0, Math.min(answer.cost, 500))) - 5,
+        "cost above the cheapest": Math.min(answer.cost - all[0].cost, 30) / 10,
+        "fits every demonstration": +(answer.matched === demonstrations.length),
+        "share of demonstrations fitted": answer.matched / (demonstrations.length || 1),
+        "families that agree": count((program) => program.at(-1)?.family),
+        "forms that agree": count((program) =>
+          JSON.stringify(program.map((pass) => pass.simplifications)),
+        ),
+        "programs that agree": log2(peers.length) / 2,
+        demonstrations: log2(demonstrations.length || 1) - 1.5,
+        "cells shown": (log2(1 + this.#shown) - 6) / 2,
+        "later passes": Math.max(0, answer.program.length - 1),
+        "by a table": isBy("tables"),
+        "by objects": isBy("objects"),
+        "by a stack or sweep": isBy("stacks") | isBy("sweeps"),
+        ...this.#oddness({ input: queries[q], output: answer.grid }),
+      };
+      return { answer, evidence };
+    });
+  }
+
+  /** The distinct answers to each query, the likeliest first. Where no program applies, the query is copied. */
+  answers(candidates: readonly Candidate[], weights = this.model.calibrated): Attempt[][] {
+    const { demonstrations, queries } = this.problem;
+    return queries.map((input, q) => {
+      const weighed = this.weigh(candidates, q);
+      const chances = probabilities(
+        weighed.map(({ evidence }) => evidence),
+        weights,
+      );
+      const recalled = recall
+        .search({ demonstrations, queries: [input] })
+        .map(({ rule }, _, { length }) => ({
+          program: [{ simplifications: [], family: recall.name, rule }],
+          matched: 1,
+          cost: 0,
+          grid: recall.apply(rule, input) as Grid,
+          probability: RECALL / length,
+        }));
+      const found = weighed.map(({ answer }, i) => ({
+        ...answer,
+        probability: chances[i] * (recalled.length ? 1 - RECALL : 1),
+      }));
+      const merged = [
+        ...Map.groupBy([...found, ...recalled], ({ grid }) => gridKey(grid)).values(),
+      ].map((same) => ({
+        ...same[0],
+        probability: sum(same, ({ probability }) => probability),
+      }));
+      if (merged.length) return merged.sort((a, b) => b.probability - a.probability);
+      const cost = sum(demonstrations, (pair) => mistakeBits(pair, pair.input));
+      return [{ program: [], matched: 0, cost, grid: input, probability: 0 }];
+    });
+  }
+}
+
+/** The first two of a query's answers, or the only one twice. */
+export const firstTwo = ([first, second = first]: readonly Attempt[]): [Attempt, Attempt] => [
+  first,
+  second,
+];
+
+/** The two likeliest answers to each query, from the candidates of any number of searches. */
 export function chooseAttempts(
-  { demonstrations, queries }: Problem,
+  problem: Problem,
   candidates: readonly Candidate[],
 ): [Attempt, Attempt][] {
-  const surprise = surpriseAfter(demonstrations);
-  return queries.map((input, q) => {
-    const attempts = candidates.flatMap(({ outputs, ...rest }) =>
-      outputs[q] ? [{ ...rest, grid: outputs[q] }] : [],
-    );
-    const groups = Map.groupBy(
-      attempts.sort((a, b) => a.cost - b.cost),
-      ({ grid }) => gridKey(grid),
-    );
-    const ranked = [...groups.values()]
-      .map((group) => {
-        const [best] = group;
-        const families = distinct(
-          group.filter(({ matched }) => matched >= best.matched),
-          ({ program }) => program[0]?.family,
-        );
-        return {
-          best,
-          score:
-            best.cost +
-            surprise({ input, output: best.grid }) -
-            AGREEMENT_BITS * (families.length - 1),
-        };
-      })
-      .sort((a, b) => a.score - b.score);
-    const copy = {
-      program: [],
-      matched: 0,
-      cost: sum(demonstrations, (pair) => mistakeBits(pair, pair.input)),
-      grid: input,
-    };
-    const [first = copy, second = first] = ranked.map(({ best }) => best);
-    return [first, second];
-  });
+  return new Ranking(problem, TRAINED).answers(candidates).map(firstTwo);
 }

@@ -1,5 +1,5 @@
 /** Small functions on numbers, lists and grids that several families share. */
-import { COLOR_COUNT, colorCounts, type Grid } from "../arc/mod.ts";
+import { COLOR_COUNT, type Grid } from "../arc/mod.ts";
 
 /** 0, 1, …, count − 1. */
 export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
@@ -128,12 +128,6 @@ export function commonest(counts: readonly number[]): number {
 /** The colour other than 0 with the lowest count above zero, or 0 if there is none. */
 export function rarest(counts: readonly number[]): number {
   return least(COLORS, (color) => (color && counts[color]) || Infinity) ?? 0;
-}
-
-/** The colour with most cells, be it 0 or not. */
-export function backgroundOf(grid: Grid): number {
-  const counts = colorCounts(grid);
-  return counts.indexOf(Math.max(...counts));
 }
 
 /** Whether (y, x) lies in a grid of this size. */

@@ -7,6 +7,7 @@ export const NOT_RUN = {
   "only a full-size run can be compared with its receipt":
     /^bun phases\/verify\.ts \S+ --against (branch-e|chart|phase3d)/,
   "Branch E's real run opens the sealed tasks": /^bun phases\/branch-e\.ts .*--(download|data)/,
+  "training searches 600 tasks": /^bun phases\/train-solver\.ts/,
   "it installs, builds or sets up something":
     /^(micromamba|sudo|npm install|mkdir|export|bun (install|add|pm pack|run docs))\b/,
   "it needs PyTorch, or another project's code": /^python3? \S+\.py\b/,

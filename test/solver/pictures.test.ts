@@ -145,15 +145,17 @@ test("every operation applies somewhere, gives pictures that a grid could hold, 
     }
     expect(context.input).toEqual(pictureOf(grid));
   });
-  expect([...unused]).toEqual(["summarize"]); // It needs an output that is smaller than the input.
+  // It needs an output that is smaller than the input.
+  expect([...unused]).toEqual(["summarize"]);
 });
 
 test.each([1, 127, 128, 129, 9000])("the SIMD kernel counts shared bits in sets of %d", (size) => {
   const set = (step) => bitsWhere(size, (i) => (i * i) % step < 3);
-  const rows = [1, 5, 7, 11, 1000].map(set);
-  using table = new BitTable(size, rows.length);
+  // The largest sets then take more than one page.
+  const kinds = [1, 5, 7, 11, 1000].map(set);
+  const rows = range(70).map((i) => kinds[i % 5]);
+  using table = new BitTable(size);
   for (const row of rows) table.add(row);
-  expect(() => table.add(rows[0])).toThrow("5 sets at most");
   const counts = table.scan(set(1), set(13), new Budget(0));
   expect([...counts]).toEqual(rows.flatMap((row) => [shared(row, set(1)), shared(row, set(13))]));
   expect(counts[0]).toBe(size);

@@ -103,6 +103,31 @@ export const RULES = {
       mapCells(input, (color, y, x) => (color === 3 ? 8 : cellAt(flipped, y, x))),
     ];
   },
+  readouts(roll) {
+    const [first, least] = [roll(4), 1 + roll(2)];
+    const all = boxes(roll).map((box, i) => ({
+      ...box,
+      height: 1,
+      width: least + ((i + first) % 4),
+    }));
+    const colors = all.map((_, i) => 1 + 2 * i + roll(2));
+    const size = { height: 4, width: Math.max(...all.map(({ width }) => width)) };
+    const order = [0, 1, 2, 3].sort((a, b) => all[b].width - all[a].width);
+    return [
+      drawBoxes(all, (i) => colors[i]),
+      makeGrid(size, (y, x) => (x < all[order[y]].width ? colors[order[y]] : 0)),
+    ];
+  },
+  jigsaws(roll) {
+    const cuts = [1, 3, 2 + roll(2)];
+    const whole = makeGrid({ height: 3, width: 4 + roll(2) }, (y, x) => (x < cuts[y] ? 3 : 6));
+    const [dy, dx] = [roll(3), roll(3)];
+    const piece = (color, y, x) => (cellAt(whole, y, x) === color ? color : 0);
+    return [
+      makeGrid(square(12), (y, x) => piece(3, y - 6 - dy, x - dx - 5) || piece(6, y - dx, x - dy)),
+      whole,
+    ];
+  },
   background: (roll, i) =>
     fallingDots(roll).map((grid) => mapCells(grid, (color) => color || [1, 3, 4, 6, 7][i])),
   upright: (roll, i) =>
@@ -120,4 +145,17 @@ export function planted(name) {
     .map(([input, output]) => ({ input, output }));
   const { input, output } = pairs.pop();
   return { problem: { demonstrations: pairs, queries: [input] }, target: output };
+}
+
+/** No rule explains it, so the search runs until its work is spent. */
+export function hopeless(side = 9, demonstrations = 3, queries = 1, colors = 4n) {
+  const grid = (seed) =>
+    makeGrid(square(side), (y, x) => Number(BigInt(Bun.hash(`${seed} ${y} ${x}`)) % colors));
+  return {
+    demonstrations: Array.from({ length: demonstrations }, (_, i) => ({
+      input: grid(i + 1),
+      output: grid(-i - 1),
+    })),
+    queries: Array.from({ length: queries }, (_, i) => grid(100 + i)),
+  };
 }

@@ -5,14 +5,15 @@ import {
   Budget,
   describeProgram,
   EFFORTS,
+  explainProgram,
   FAMILIES,
   runProgram,
   solve,
   traceProgram,
 } from "../../phases/solver/mod.ts";
-import { planted } from "./puzzles.ts";
+import { hopeless, planted } from "./puzzles.ts";
 
-const WORK = 3e8;
+const WORK = 1.5e8;
 const attempt = (problem, options = {}) =>
   solve(problem, { budget: new Budget(WORK), ...options }).attempts[0];
 
@@ -25,54 +26,76 @@ test.each(FAMILIES.map((family) => [family.name, family]))(
     expect(matched).toBe(4);
     const saved = JSON.parse(JSON.stringify(program));
     expect(runProgram(saved, problem.queries[0])).toEqual(target);
-    expect(describeProgram(saved).join("\n")).not.toMatch(/undefined|NaN|\[object/);
-    for (const step of traceProgram(saved, problem.queries[0]))
+    expect(describeProgram(saved).join("\n")).not.toMatch(/undefined|NaN|\[object|[{_⟦]|\d{4}/);
+    for (const step of traceProgram(saved, problem.queries[0])) {
       expect(step.grid.cells.length).toBe(step.grid.height * step.grid.width);
+      expect(explainProgram(saved).lines[step.line]).toBeString();
+    }
   },
 );
 
 test("a program reads as its rule", () => {
   const [{ program }] = attempt(planted("panels").problem);
-  expect(describeProgram(program)[0]).toBe("cut the input into 1 × 2 panels, 1 apart");
-  expect(() => runProgram([{ views: [], family: "gone", rule: 0 }], gridFromRows([[1]]))).toThrow(
-    'knows no "gone"',
+  expect(describeProgram(program)[0]).toBe(
+    "cut the input into 1 × 2 equal panels, 1 apart, and number them in reading order",
+  );
+  expect(() =>
+    runProgram([{ simplifications: [], family: "gone", rule: 0 }], gridFromRows([[1]])),
+  ).toThrow('knows no "gone"');
+});
+
+test("a rule that misses one spoilt demonstration still gives an answer", () => {
+  const { problem, target } = planted("tables");
+  problem.demonstrations[1].output.cells.fill(7, 0, 9);
+  expect(solve(problem).answers[0]).toContainEqual(
+    expect.objectContaining({ grid: target, matched: 3 }),
   );
 });
 
-test("one wrong demonstration is forgiven", () => {
-  const { problem, target } = planted("tables");
-  problem.demonstrations[1].output.cells.fill(7, 0, 9);
-  expect(attempt(problem).map(({ grid }) => grid)).toContainEqual(target);
-});
-
-/** No rule explains it, so the search runs until its work is spent. */
-function hopeless() {
-  const grid = (seed) =>
-    makeGrid({ height: 9, width: 9 }, (y, x) => Number(BigInt(Bun.hash(`${seed} ${y} ${x}`)) % 4n));
-  return {
-    demonstrations: [1, 2, 3].map((i) => ({ input: grid(i), output: grid(-i) })),
-    queries: [grid(4)],
-  };
-}
-
-test("the answers and the work do not depend on what was solved before", () => {
-  const problem = hopeless();
-  const [first, second] = [0, 1].map(() => {
-    const budget = new Budget(WORK);
-    return { solution: solve(problem, { budget }), spent: budget.spent };
+test("a rule's pictures and terms are given beside its steps", () => {
+  const { problem } = planted("rewrites");
+  const [{ program }] = attempt(problem, {
+    families: FAMILIES.filter(({ name }) => name === "rewrites"),
   });
-  expect(second).toEqual(first);
+  const { lines, pictures } = explainProgram(program);
+  expect(lines[0]).toStartWith("wherever picture 1 occurs");
+  expect(pictures.map(({ rows }) => rows.join(""))).toEqual(["11", "33"]);
+  expect(explainProgram(attempt(planted("objects").problem)[0].program).terms).toContainAnyKeys([
+    "patch",
+    "clump",
+    "→",
+  ]);
 });
 
-test("searches that share a budget keep to it together", () => {
-  const whole = new Budget(WORK);
-  for (const fraction of [1 / 3, 1 / 2, 1]) {
-    const part = whole.part(fraction);
-    solve(hopeless(), { budget: part });
-    expect(part.spent).toBeGreaterThan(0.1 * WORK);
+test("a query that repeats a demonstration gets its output, whatever the work", () => {
+  const outputs = [
+    { height: 3, width: 3 },
+    { height: 2, width: 5 },
+  ].map((size) => makeGrid(size, (y, x) => (y * y + 3 * x) % 7));
+  const demonstrations = outputs.map((output, i) => ({ input: gridFromRows([[i + 1]]), output }));
+  for (const work of [0, 2e7]) {
+    const [{ grid, program, probability }] = attempt(
+      { demonstrations, queries: [gridFromRows([[1]])] },
+      { budget: new Budget(work) },
+    );
+    expect([grid, runProgram(program, gridFromRows([[1]]), [])]).toEqual([outputs[0], outputs[0]]);
+    expect(probability).toBeGreaterThan(0.9);
   }
-  expect(whole.spent).toBeGreaterThan(0.5 * WORK);
-  expect(whole.spent).toBeLessThan(1.2 * WORK);
+});
+
+test("answers are distinct and likeliest first, and a guess is not believed", () => {
+  const [sure, guessed] = [planted("objects").problem, hopeless()].map((problem) =>
+    solve(problem, { budget: new Budget(WORK) }),
+  );
+  for (const { answers, attempts } of [sure, guessed]) {
+    const chances = answers[0].map(({ probability }) => probability);
+    expect(chances).toEqual(chances.toSorted((a, b) => b - a));
+    expect(chances.reduce((a, b) => a + b)).toBeLessThan(1);
+    expect(new Set(answers[0].map(({ grid }) => grid.cells.join())).size).toBe(chances.length);
+    expect(attempts[0][0]).toBe(answers[0][0]);
+  }
+  expect(sure.answers[0][0].probability).toBeGreaterThan(0.7);
+  expect(guessed.answers[0][0].probability).toBeLessThan(0.1);
 });
 
 test("candidates come cheapest first", () => {
@@ -138,16 +161,16 @@ test("a user's own family is searched, ranked and run like the others", () => {
 });
 
 test("an effort may be given by name", () => {
-  const allowed = [];
-  const spy = {
+  const greedy = {
     ...FAMILIES[0],
     search(_, budget) {
-      allowed.push(budget.left);
+      budget.spend(budget.left);
       return [];
     },
   };
-  solve(hopeless(), { effort: "deep", families: [spy] });
-  expect(allowed[0]).toBeGreaterThan(EFFORTS.standard);
+  expect(solve(hopeless(), { effort: "deep", families: [greedy] }).work).toBeGreaterThanOrEqual(
+    EFFORTS.deep,
+  );
   expect(new Budget("quick").limit).toBe(EFFORTS.quick);
 });
 

@@ -1,136 +1,119 @@
 /**
- * Object rules: "each object that passes these tests draws this, in that colour". Rules are layers of
- * a decision list, so a move is a copy drawn over an erasure.
+ * Stacks whose layers are drawn by objects. A move is a copy drawn over an erasure. If drawings alone
+ * fail, they are also offered as paints and tests of cells, so that two rays can mark their crossing.
  */
-import type { Grid } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
-import { describeTable } from "../layers/layer.ts";
+import {
+  areaOf,
+  type Family,
+  keepsSize,
+  type Pause,
+  type Prices,
+  type Problem,
+  type Proposal,
+} from "../family.ts";
+import { Enumerator } from "../language/enumerator.ts";
+import { CellChoices } from "../layers/cell-choices.ts";
+import { drawingChoices } from "../layers/drawing-choices.ts";
+import { CELLS, DEAREST_ARGUMENT } from "../layers/features.ts";
+import { INPUT_SIZE, STACK, type Stack } from "../layers/stack.ts";
 import { bitsWhere } from "../lists/bits.ts";
-import type { Signed } from "../lists/conditions.ts";
-import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
-import { ACTIONS } from "../scenes/actions/table.ts";
-import { ATTRIBUTES } from "../scenes/attributes.ts";
-import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";
-import { type Ink, ObjectChoices, type ObjectRule } from "../scenes/object-choices.ts";
-import { type Scene, SEGMENTATIONS, sceneOf } from "../scenes/scene.ts";
-import { describeStamp, stampOf } from "../scenes/stamps.ts";
-import { distinct, hashOf, NONE, named } from "../tools.ts";
+import { growLists, joinCells, type Position, targetsOf } from "../lists/decision-list.ts";
+import { inventoriesOf } from "../scenes/inventory.ts";
+import { Survey } from "../scenes/survey.ts";
+import { range } from "../tools.ts";
 
-interface ObjectRules {
-  /** From the top down. */
-  readonly layers: readonly ObjectRule[];
-  /** Whether they are drawn on a blank grid and not on the input. */
-  readonly onBlank: boolean;
-}
-
-/** A segmentation that finds more objects than this in one grid is not how the task is meant. */
-const MOST_OBJECTS = 100;
 const BLANK_BITS = 4;
+/** In each round: the dearest action, the work on lists, and the beam's widths. */
+const ROUNDS = [
+  { actions: 7, work: 6e6, widths: [1] },
+  { actions: 9, work: 1.5e7, widths: [1, 3] },
+  { actions: 11, work: 4e7, widths: [1, 3, 9] },
+  { actions: 13, work: 1.5e8, widths: [1, 3, 9, 27] },
+  { actions: 15, work: 6e8, widths: [1, 3, 9, 27, 81] },
+];
+/** From this round on, layers of cells are tried too. */
+const MIXING_ROUND = 2;
 
-function search(problem: Problem, budget: Budget): Proposal<ObjectRules>[] {
-  if (!keepsSize(problem)) return [];
-  const inputs = problem.demonstrations.map(({ input }) => input);
-  const targets = targetsOf(problem.demonstrations);
-  const before = joinCells(inputs);
-  const ownersOf = (segmentation: string) =>
-    inputs.map((input) => hashOf(sceneOf(input, segmentation).owners)).join();
-  const segmentations = distinct(Object.keys(SEGMENTATIONS), ownersOf).filter((segmentation) =>
-    inputs.every((input) => sceneOf(input, segmentation).objects.length <= MOST_OBJECTS),
-  );
-
-  using disposables = new DisposableStack();
-  const preparing = budget.part(0.7);
-  const all = segmentations.map((segmentation, i) =>
-    disposables.use(
-      new ObjectChoices(
-        segmentation,
-        problem.demonstrations,
-        targets,
-        preparing.part(1 / Math.min(3, segmentations.length - i)),
-      ),
-    ),
-  );
-
-  const isErased = before.some((color, i) => color && !targets.colors[i]);
-  return (isErased ? [false, true] : [false]).flatMap((onBlank) => {
-    const part = budget.part(isErased && !onBlank ? 0.6 : 1);
-    const wanted = bitsWhere(targets.size, (i) => targets.colors[i] !== (onBlank ? 0 : before[i]));
-    const choices = (position: Parameters<ObjectChoices["choices"]>[0]) =>
-      all.flatMap((ofSegmentation) => ofSegmentation.choices(position, part));
-    return growLists({ targets, cells: targets.all, wanted, choices, widths: [1, 3, 9] }, part).map(
-      ({ rule, bits }) => ({
-        rule: { layers: rule, onBlank },
-        bits: bits + (onBlank ? BLANK_BITS : 0),
-      }),
-    );
-  });
-}
-
-/** The colour in which an object draws: undefined for the stroke's own, and NONE for nothing. */
-function inkOf(ink: Ink, scene: Scene, index: number): number | undefined {
-  if (ink === "as drawn" || typeof ink === "number") return ink === "as drawn" ? undefined : ink;
-  const value = named(ATTRIBUTES, ink.attribute).of(scene)[index];
-  return ink.table ? (ink.table[value] ?? NONE) : value;
-}
-
-function drawLayer(
-  { notion: segmentation, where, action, ink, behind }: ObjectRule,
-  input: Grid,
-  canvas: Grid,
-): Grid {
-  const scene = sceneOf(input, segmentation);
-  const cells = canvas.cells.slice();
-  const isMet = (test: Signed<Comparison>, index: number) =>
-    passes(test, named(ATTRIBUTES, test.name).of(scene)[index]);
-  for (const object of scene.objects.filter(({ index }) =>
-    where.every((test) => isMet(test, index)),
-  )) {
-    const color = inkOf(ink, scene, object.index);
-    if (color === NONE) continue;
-    const stroke =
-      typeof action === "string"
-        ? named(ACTIONS, action).draw(object, scene)
-        : stampOf(action, object, scene);
-    for (const mark of stroke ?? [])
-      if (!behind || !input.cells[mark >> 4]) cells[mark >> 4] = color ?? mark & 15;
+/** Offers what each sketch draws, by all the objects and by those of each colour. */
+function offerDrawings({ inventory, sketches }: Survey, cells: CellChoices, budget: Budget): void {
+  const { segmentation, objects } = inventory;
+  const byColor = Map.groupBy(range(objects.length), (i) => objects[i].object.color);
+  for (const { action, on, bits, marks, ends } of sketches.slice(0, 40)) {
+    const drawing = { segmentation, where: [], action, on, ink: "as drawn" as const };
+    cells.addDrawing(drawing, inventory.bits + bits + 2, [...marks], budget);
+    for (const [value, members] of byColor.size > 1 ? byColor : []) {
+      const own = members.flatMap((i) => [...marks.subarray(ends[i], ends[i + 1])]);
+      const where = [{ term: "its colour", is: "=" as const, value }];
+      if (own.length)
+        cells.addDrawing({ ...drawing, where }, inventory.bits + bits + 6, own, budget);
+    }
   }
-  return { ...canvas, cells };
 }
 
-/** The output as it is built up, from the backdrop to the top layer. */
-function buildUp({ layers, onBlank }: ObjectRules, input: Grid): Grid[] {
-  const stages = [onBlank ? { ...input, cells: input.cells.map(() => 0) } : input];
-  for (const layer of layers.toReversed())
-    stages.push(drawLayer(layer, input, stages[stages.length - 1]));
-  return stages;
-}
+function* search(
+  problem: Problem,
+  budget: Budget,
+  prices: Prices,
+): Generator<Proposal<Stack> | Pause> {
+  if (!keepsSize(problem)) return;
+  yield 4000 * areaOf(problem);
+  const { demonstrations } = problem;
+  const inputs = demonstrations.map(({ input }) => input);
+  const targets = targetsOf(demonstrations);
+  const before = joinCells(inputs);
+  const changed = bitsWhere(targets.size, (i) => targets.colors[i] !== before[i]);
+  const isErased = before.some((color, i) => color && !targets.colors[i]);
 
-function describeRule({ notion: segmentation, where, action, ink, behind }: ObjectRule): string {
-  const who = `each ${segmentation}${where.length ? ` with ${where.map(describeComparison).join(" and ")}` : ""}`;
-  const what = typeof action === "string" ? action : describeStamp(action);
-  const how =
-    typeof ink !== "object"
-      ? ink === "as drawn"
-        ? ""
-        : `, in colour ${ink}`
-      : ink.table
-        ? `, coloured by its ${ink.attribute} (${describeTable(ink.table)})`
-        : `, in its ${ink.attribute}`;
-  return `${who} draws ${what}${how}${behind ? ", on empty cells only" : ""}`;
+  const kinds = demonstrations.map(
+    ({ input, output }) =>
+      new Set(
+        output.cells.map((color, i) =>
+          color === input.cells[i] ? 0 : 1 + 2 * color + +!input.cells[i],
+        ),
+      ).size,
+  );
+  const changes = { targets, before, changed, kinds, scores: new Map() };
+
+  using held = new DisposableStack();
+  const surveys = inventoriesOf(problem, held, budget, prices).map(
+    (inventory) => new Survey(inventory, changes, budget, prices),
+  );
+  const terms = new Enumerator(CELLS, inputs, budget, prices, DEAREST_ARGUMENT);
+  using cells = new CellChoices(demonstrations, targets, changed);
+
+  for (const [i, { actions, work, widths }] of ROUNDS.entries()) {
+    for (const survey of surveys)
+      if (actions - survey.inventory.lag >= 3) yield* survey.grow(actions - survey.inventory.lag);
+
+    function* propose(overInput: boolean, share: number, isMixed: boolean) {
+      const part = budget.grant(share * work);
+      const wanted = overInput ? changed : bitsWhere(targets.size, (cell) => targets.colors[cell]);
+      const choices = (position: Position) => [
+        ...drawingChoices(surveys, position, targets, part),
+        ...(isMixed ? cells.choices(position, part) : []),
+      ];
+      const lists = yield* growLists(
+        { targets, cells: targets.all, wanted, choices, widths },
+        part,
+      );
+      for (const { rule: layers, bits } of lists)
+        yield {
+          rule: { size: INPUT_SIZE, layers, overInput },
+          bits: bits + (overInput ? 0 : BLANK_BITS),
+        };
+    }
+    yield* propose(true, 1, false);
+    if (isErased) yield* propose(false, 0.5, false);
+    if (i < MIXING_ROUND) continue;
+    for (const column of terms.grow(5 + i)) {
+      cells.addTerm(column, budget);
+      yield 0;
+    }
+    for (const survey of surveys) offerDrawings(survey, cells, budget);
+    yield* propose(true, 1, true);
+  }
 }
 
 /** Rules for objects. */
-export const objects: Family<ObjectRules> = {
-  name: "objects",
-  search,
-  apply: (rule, input) => buildUp(rule, input).at(-1),
-  describe: ({ layers, onBlank }) => [
-    `start from ${onBlank ? "a blank grid" : "the input"}`,
-    ...layers.toReversed().map(describeRule),
-  ],
-  steps: (rule, input) =>
-    buildUp(rule, input)
-      .slice(1, -1)
-      .map((grid, i) => ({ label: `after layer ${i + 1}`, grid })),
-};
+export const objects: Family<Stack> = { name: "objects", search, ...STACK };

@@ -2,6 +2,7 @@
 import { crop, type Grid, makeGrid, type Symmetry, sameShape, transform } from "../../arc/mod.ts";
 import type { Family, Problem, Proposal } from "../family.ts";
 import { COLORS, distinct, range } from "../tools.ts";
+import { colorName, listed } from "../words.ts";
 
 interface Cut {
   readonly rows: number;
@@ -117,14 +118,22 @@ export const panels: Family<Rule> = {
       );
     });
   },
-  describe: (rule) => [
-    `${rule.folded ? "fold" : "cut"} the input into ${rule.rows} × ${rule.columns} panels, ${rule.gap} apart`,
-    "truth" in rule
-      ? `paint each cell by which panels are filled there: ${Object.entries(rule.truth)
-          .map((entry) => entry.join(" → "))
-          .join(", ")}`
-      : `lay panels ${rule.order.map((panel) => panel + 1).join(", ")} from the top down, seeing through colour ${rule.clear}`,
-  ],
+  describe(rule) {
+    const { rows, columns, gap, folded } = rule;
+    const cut = `cut the input into ${rows} × ${columns} equal panels, ${gap} apart, and number them in reading order`;
+    const filledIn = (key: string) =>
+      `(${listed([...key].flatMap((bit, i) => (+bit ? `${i + 1}` : [])))})`;
+    return [
+      folded ? `${cut}; flip them as if the input were folded onto the first` : cut,
+      "truth" in rule
+        ? `paint each place by which panels are filled there: ${[
+            ...Map.groupBy(Object.keys(rule.truth), (key) => rule.truth[key]),
+          ]
+            .map(([color, keys]) => `${colorName(color)} for ${listed(keys.map(filledIn), "or")}`)
+            .join("; ")}`
+        : `pile up panels ${listed(rule.order.map((panel) => `${panel + 1}`))}, the first on top, and look through ${colorName(rule.clear)}`,
+    ];
+  },
   steps: (rule, input) =>
-    (cutUp(input, rule) ?? []).map((grid, i) => ({ label: `panel ${i + 1}`, grid })),
+    (cutUp(input, rule) ?? []).map((grid, i) => ({ label: `panel ${i + 1}`, grid, line: 0 })),
 };

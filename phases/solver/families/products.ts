@@ -2,8 +2,8 @@
  * Products: one step backwards from the output. If it is a stamp repeated in a layout, the stamp and
  * the layout are sought apart, so two short chains do the work of one long one.
  */
-import { crop, type Grid, makeGrid, type Shape, sameGrid } from "../../arc/mod.ts";
-import type { Family, Proposal } from "../family.ts";
+import { crop, type Grid, makeGrid, type Shape, sameGrid, sameShape } from "../../arc/mod.ts";
+import { type Family, resume } from "../family.ts";
 import { product } from "../pictures/geometry.ts";
 import { type Chain, chainPicture, describeChain } from "../pictures/operations.ts";
 import { filled, gridOf, type Picture, pictureOf } from "../pictures/picture.ts";
@@ -46,11 +46,11 @@ const keyOf = (picture: Picture, withColors: boolean): number =>
 /** A stamp repeated in a layout. */
 export const products: Family<Product> = {
   name: "products",
-  search({ demonstrations }, budget) {
+  *search({ demonstrations }, budget, prices) {
     if (demonstrations.some(({ input, output }) => output.cells.length === input.cells.length))
-      return [];
-    return [false, true].flatMap((layoutColors): Proposal<Product>[] => {
-      budget.spend(500 * sum(demonstrations, ({ output }) => output.cells.length));
+      return;
+    budget.spend(1000 * sum(demonstrations, ({ output }) => output.cells.length));
+    const options = [false, true].flatMap((layoutColors) => {
       const ways = demonstrations.map(({ output }) =>
         divisors(output.height).flatMap((height) =>
           divisors(output.width).flatMap((width) =>
@@ -58,45 +58,44 @@ export const products: Family<Product> = {
           ),
         ),
       );
-      if (ways.some(({ length }) => length === 0)) return [];
-
       // The cheapest chain for each factor, by which way of factoring it takes in each demonstration.
       const found = { layout: new Map<string, Piece>(), stamp: new Map<string, Piece>() };
-      visitPieces(
-        demonstrations.map(({ input }) => contextOf(input)),
-        3,
-        budget.part(0.5),
-        (piece, pictures) => {
-          for (const role of ["layout", "stamp"] as const) {
-            const withColors = layoutColors === (role === "layout");
-            const taken: number[] = [];
-            const isFactor = pictures.every((picture, d) => {
-              taken[d] = ways[d].findIndex(
-                (way) =>
-                  way[role].height === picture.height &&
-                  way[role].width === picture.width &&
-                  keyOf(way[role], withColors) === keyOf(picture, withColors),
-              );
-              return taken[d] >= 0;
-            });
-            if (isFactor && piece.bits < (found[role].get(taken.join())?.bits ?? Infinity))
-              found[role].set(taken.join(), piece);
-          }
-          return 0;
-        },
-      );
-      return [...found.layout].flatMap(([way, layout]) => {
-        const stamp = found.stamp.get(way);
-        return stamp
-          ? [
-              {
-                rule: { layout: layout.chain, stamp: stamp.chain, layoutColors },
-                bits: 6 + layout.bits + stamp.bits,
-              },
-            ]
-          : [];
-      });
+      return ways.every(({ length }) => length) ? [{ layoutColors, ways, found }] : [];
     });
+    if (options.length === 0) return;
+
+    const contexts = demonstrations.map(({ input }) => contextOf(input));
+    const chains = visitPieces(contexts, budget, prices, (piece, pictures) => {
+      for (const { layoutColors, ways, found } of options) {
+        for (const role of ["layout", "stamp"] as const) {
+          const withColors = layoutColors === (role === "layout");
+          const taken: number[] = [];
+          const isFactor = pictures.every((picture, d) => {
+            taken[d] = ways[d].findIndex(
+              (way) =>
+                sameShape(way[role], picture) &&
+                keyOf(way[role], withColors) === keyOf(picture, withColors),
+            );
+            return taken[d] >= 0;
+          });
+          if (isFactor && piece.bits < (found[role].get(taken.join())?.bits ?? Infinity))
+            found[role].set(taken.join(), piece);
+        }
+      }
+      return 0;
+    });
+    for (let work = 3e6; yield* resume(chains, work, budget); work *= 2) {
+      for (const { layoutColors, found } of options) {
+        for (const [way, layout] of found.layout) {
+          const stamp = found.stamp.get(way);
+          if (stamp)
+            yield {
+              rule: { layout: layout.chain, stamp: stamp.chain, layoutColors },
+              bits: 6 + layout.bits + stamp.bits,
+            };
+        }
+      }
+    }
   },
   apply({ layout, stamp, layoutColors }, input) {
     const [outer, inner] = [layout, stamp].map((chain) => chainPicture(chain, contextOf(input)));
@@ -104,12 +103,13 @@ export const products: Family<Product> = {
     return result && gridOf(result);
   },
   describe: ({ layout, stamp, layoutColors }) => [
-    `at each filled cell of (${describeChain(layout)})`,
-    `put (${describeChain(stamp)})${layoutColors ? ", in that cell's colour" : ""}`,
+    `as the layout, take ${describeChain(layout)}`,
+    `as the stamp, take ${describeChain(stamp)}`,
+    `replace each filled cell of the layout by the stamp${layoutColors ? " in that cell's colour" : ""}, and each empty one by as much black`,
   ],
   steps: (rule, input) =>
-    (["layout", "stamp"] as const).flatMap((label) => {
+    (["layout", "stamp"] as const).flatMap((label, line) => {
       const picture = chainPicture(rule[label], contextOf(input));
-      return picture ? [{ label, grid: gridOf(picture) }] : [];
+      return picture ? [{ label, grid: gridOf(picture), line }] : [];
     }),
 };

@@ -14,6 +14,7 @@ import {
 } from "../../arc/mod.ts";
 import { type Family, keepsSize, type Proposal } from "../family.ts";
 import { distinct, inside, sum } from "../tools.ts";
+import { inlinePicture } from "../words.ts";
 
 /** Stands for a cell that is neither looked at nor changed. */
 const ANY = 15;
@@ -128,10 +129,10 @@ export const rewrites: Family<Rewrites> = {
   apply,
   describe({ rewrites, overlapping }) {
     const text = (rows: number[][]) =>
-      rows.map((row) => row.map((color) => (color === ANY ? "." : color)).join("")).join("/");
+      inlinePicture(rows.map((row) => row.map((color) => (color === ANY ? "." : color)).join("")));
     return rewrites.map(
       ({ before, after }) =>
-        `replace ${text(before)} by ${text(after)}, in any turn${overlapping ? ", even where they overlap" : ""}`,
+        `wherever ${text(before)} occurs${overlapping ? " in the input" : ""}, turned or flipped in any way, lay ${text(after)} over it in the same way`,
     );
   },
 };

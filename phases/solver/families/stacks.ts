@@ -1,12 +1,23 @@
 /**
  * Stacks: thousands of short chains, each allowed to explain part of the output. The idea is Johan
- * Wind's ("icecuber"). Here a layer may also carry tests, on features of cells or on other chains.
+ * Wind's ("icecuber"). Here a layer may also carry tests, on terms about cells or on other chains.
  */
-import { type Grid, type Shape, sameShape } from "../../arc/mod.ts";
+import { type Shape, sameShape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import { type Family, keepsSize, type Problem, type Proposal } from "../family.ts";
-import { LayerChoices } from "../layers/choices.ts";
-import { describeLayer, groundOf, type Layer, paintedOver, painterOf } from "../layers/layer.ts";
+import {
+  type Family,
+  keepsSize,
+  type Pause,
+  type Prices,
+  type Problem,
+  type Proposal,
+  resume,
+} from "../family.ts";
+import { Enumerator } from "../language/enumerator.ts";
+import { CellChoices } from "../layers/cell-choices.ts";
+import { CELLS, DEAREST_ARGUMENT } from "../layers/features.ts";
+import { groundOf, type Layer } from "../layers/layer.ts";
+import { INPUT_SIZE, STACK, type Stack } from "../layers/stack.ts";
 import { bitsWhere, both } from "../lists/bits.ts";
 import { growLists, joinCells, targetsOf } from "../lists/decision-list.ts";
 import {
@@ -16,25 +27,10 @@ import {
   OPERATIONS,
   runChain,
 } from "../pictures/operations.ts";
-import { gridOf, type Picture } from "../pictures/picture.ts";
+import type { Picture } from "../pictures/picture.ts";
 import { contextOf, type Piece, synonymsOf, visitPieces } from "../pictures/pieces.ts";
-import {
-  describeSize,
-  predictSize,
-  type SizeRule,
-  SizeRules,
-  sizeOfChain,
-} from "../pictures/sizes.ts";
-import { featureColumns } from "../scenes/columns.ts";
+import { type SizeRule, SizeRules, sizeOfChain } from "../pictures/sizes.ts";
 import { sum } from "../tools.ts";
-
-interface Stack {
-  readonly size: SizeRule;
-  /** From the top down. */
-  readonly layers: readonly Layer[];
-  /** What shows where no layer paints: the input, or colour 0. */
-  readonly overInput: boolean;
-}
 
 /** Last steps that are tried on every chain when the output's size is not the input's. */
 const FINISHES = [
@@ -43,11 +39,23 @@ const FINISHES = [
   ["crop", "stretch"],
   ["crop", "tile"],
 ];
-/** More work than this on chains would take too much memory. */
-const MOST_CHAIN_WORK = 8e9;
+/** In each round: the dearest term about cells, the work on further chains, and the beam's widths. */
+const ROUNDS = [
+  { terms: 7, chains: 1.2e7, widths: [1] },
+  { terms: 9, chains: 4e7, widths: [1, 3] },
+  { terms: 10, chains: 1.5e8, widths: [1, 3, 9] },
+  { terms: 11, chains: 6e8, widths: [1, 3, 9, 27] },
+  { terms: 12, chains: 2.4e9, widths: [1, 3, 9, 27, 81] },
+];
 
 /** Offers each piece as a layer, and shows it to the size rules. */
-function gather(problem: Problem, offered: LayerChoices, sizes: SizeRules, budget: Budget): void {
+function gather(
+  problem: Problem,
+  offered: CellChoices,
+  sizes: SizeRules,
+  budget: Budget,
+  prices: Prices,
+): Generator<Pause> {
   const contexts = problem.demonstrations.map(({ input, output }) => contextOf(input, output));
   const isResized = !keepsSize(problem);
   const fitsAll = (pictures: readonly Shape[]) =>
@@ -74,7 +82,7 @@ function gather(problem: Problem, offered: LayerChoices, sizes: SizeRules, budge
     return best;
   }
 
-  visitPieces(contexts, budget.left > 1e9 ? 4 : 3, budget, (piece, pictures) => {
+  return visitPieces(contexts, budget, prices, (piece, pictures) => {
     if (!isResized) return 12 * offered.addPiece(piece, pictures, budget);
     sizes.offer(piece, pictures);
     const fit = fitsAll(pictures);
@@ -120,7 +128,12 @@ function synonyms(
   );
 }
 
-function search(problem: Problem, budget: Budget): Proposal<Stack>[] {
+function* search(
+  problem: Problem,
+  budget: Budget,
+  prices: Prices,
+): Generator<Proposal<Stack> | Pause> {
+  yield 1e7;
   const { demonstrations, queries } = problem;
   const targets = targetsOf(demonstrations);
   const grounds = demonstrations.map(({ input, output }) => groundOf(input, output));
@@ -135,78 +148,51 @@ function search(problem: Problem, budget: Budget): Proposal<Stack>[] {
       count((color, i) => !color && before[i]);
   const wanted = overInput ? changed : filled;
 
-  using offered = new LayerChoices(
-    demonstrations,
-    targets,
-    wanted,
-    Math.min(2e5, 4000 + Math.floor(budget.left / 2e4)),
-  );
-  const sizes = new SizeRules(demonstrations);
-  offered.addFeatures(featureColumns(grounds, budget), budget);
+  using offered = new CellChoices(demonstrations, targets, wanted);
   offered.addSharedPicture();
-  gather(problem, offered, sizes, budget.part(Math.min(0.55, MOST_CHAIN_WORK / budget.left)));
-
-  const grow = (cells: Int32Array, widths: number[], part: Budget) =>
-    growLists<Layer>(
-      { targets, cells, wanted, widths, choices: (position) => offered.choices(position, part) },
-      part,
-    );
-  const whole = grow(targets.all, [1, 3, 9, 27], budget.part(0.65));
-  const lists: Proposal<Layer[]>[] = [...whole];
-  if (whole[0]?.isFinished) lists.push(...synonyms(whole[0], problem, budget.part(0.3)));
-  if (demonstrations.length > 2) {
-    targets.spans.forEach((span, i, { length }) => {
-      lists.push(
-        ...grow(both(targets.all, span, true), [1, 3], budget.part(1 / (length - i))).slice(0, 2),
-      );
-    });
-  }
-
+  const sizes = new SizeRules(demonstrations);
+  const terms = new Enumerator(CELLS, grounds, budget, prices, DEAREST_ARGUMENT);
+  const chains = gather(problem, offered, sizes, budget, prices);
   const contexts = demonstrations.map(({ input, output }) => contextOf(input, output));
-  const fitted = keepsSize(problem) ? undefined : sizes.best(queries);
-  return lists.flatMap(({ rule: layers, bits }) =>
-    (fitted ? [...ownSize(layers, contexts), ...fitted] : [{ rule: sizeOfChain([]), bits: 0 }]).map(
-      (size) => ({
-        rule: { size: size.rule, layers, overInput },
-        bits: bits + size.bits / 2,
-      }),
-    ),
-  );
-}
 
-/** The output as it is built up, from the backdrop to the top layer. */
-function buildUp({ size: rule, layers, overInput }: Stack, input: Grid): Grid[] {
-  const size = predictSize(rule, input);
-  if (!size) return [];
-  const paint = painterOf(input, size);
-  const ground = groundOf(input, size);
-  const stages = [overInput ? ground : { ...ground, cells: ground.cells.map(() => 0) }];
-  for (const colors of layers.toReversed().map(paint))
-    stages.push(paintedOver(stages[stages.length - 1], colors));
-  return stages;
+  for (const [i, round] of ROUNDS.entries()) {
+    // Where the size changes, the features of the input's cells say less about the output's.
+    for (const column of terms.grow(round.terms - (keepsSize(problem) ? 0 : 1))) {
+      offered.addTerm(column, budget);
+      yield 0;
+    }
+    yield* resume(chains, round.chains, budget);
+    const grow = (cells: Int32Array, widths: number[], share: number) => {
+      const part = budget.grant(share * (2e7 + round.chains));
+      return growLists<Layer>(
+        { targets, cells, wanted, widths, choices: (position) => offered.choices(position, part) },
+        part,
+      );
+    };
+    const whole = yield* grow(targets.all, round.widths, 0.6);
+    const lists: Proposal<Layer[]>[] = [...whole];
+    const cheapest = whole[0]?.isFinished ? whole[0].bits : Infinity;
+    if (cheapest < 60) lists.push(...synonyms(whole[0], problem, budget));
+    if (cheapest > 45 && i > 0 && demonstrations.length > 2 && demonstrations.length < 7) {
+      // One demonstration may hold a mistake.
+      for (const span of targets.spans)
+        lists.push(
+          ...(yield* grow(both(targets.all, span, true), [1], 0.2 / demonstrations.length)).slice(
+            0,
+            1,
+          ),
+        );
+    }
+
+    const fitted = keepsSize(problem) ? undefined : sizes.best(queries);
+    for (const { rule: layers, bits } of lists) {
+      for (const size of fitted
+        ? [...ownSize(layers, contexts), ...fitted]
+        : [{ rule: INPUT_SIZE, bits: 0 }])
+        yield { rule: { size: size.rule, layers, overInput }, bits: bits + size.bits / 2 };
+    }
+  }
 }
 
 /** Layers of short chains, stacked. */
-export const stacks: Family<Stack> = {
-  name: "stacks",
-  search,
-  apply: (rule, input) => buildUp(rule, input).at(-1),
-  describe: ({ size, layers, overInput }) => [
-    overInput ? "start from the input" : `start from a blank grid with ${describeSize(size)}`,
-    ...layers.toReversed().map(describeLayer),
-  ],
-  steps(rule, input) {
-    const [backdrop, ...stages] = buildUp(rule, input);
-    if (!backdrop) return [];
-    const context = contextOf(input, backdrop);
-    return rule.layers.toReversed().flatMap(({ paint, where }, i) => [
-      ...[...where, paint].flatMap((part) =>
-        ("chain" in part ? part.chain : []).flatMap((label, end, chain) => {
-          const picture = chainPicture(chain.slice(0, end + 1), context);
-          return picture ? [{ label, grid: gridOf(picture) }] : [];
-        }),
-      ),
-      { label: `after layer ${i + 1}`, grid: stages[i] },
-    ]);
-  },
-};
+export const stacks: Family<Stack> = { name: "stacks", search, ...STACK };

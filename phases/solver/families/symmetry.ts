@@ -1,7 +1,8 @@
 /** Symmetry repair: hidden or spoilt cells are restored from the grid's own shifts, mirrors and turns. */
 import { boxAround, cellsWhere, crop, type Grid, palette, sameShape } from "../../arc/mod.ts";
-import { type Family, keepsSize, type Problem } from "../family.ts";
-import { COLORS, inside, least, NONE, range, remembered, sum } from "../tools.ts";
+import { type Family, keepsSize, type Problem, type Step } from "../family.ts";
+import { COLORS, inside, least, NONE, range, remembered, sum, type Vector } from "../tools.ts";
+import { colorName, stepWords } from "../words.ts";
 
 interface Repair {
   /** The colour that hides cells; "any", to find it in each grid; or "noise", for no one colour. */
@@ -132,10 +133,32 @@ function suspects({ input, output }: Problem["demonstrations"][0]): number[] {
   return changed.size === 1 ? [...changed] : [];
 }
 
+/** A whole grid's best mirror axis of each kind, and its shortest periods, for a reader. */
+function symmetriesOf(grid: Grid): Pick<Step, "label" | "axes"> {
+  const { height, width } = grid;
+  const found = symmetries(grid, NONE, 0);
+  const ofKind = (kind: string) => found.filter((motion) => motion.slice(0, 4).join() === kind);
+  const axis = (kind: string, ends: (dy: number, dx: number) => Record<"from" | "to", Vector>) =>
+    ofKind(kind)
+      .slice(0, 1)
+      .map((motion) => ends(motion[4], motion[5]));
+  const shifts = ofKind("1,0,0,1").filter(([, , , , dy, dx]) => dy > 0 || (dy === 0 && dx > 0));
+  const steps = shifts.slice(0, 2).map(([, , , , dy, dx]) => stepWords(dy, dx));
+  return {
+    label: steps.length ? `it repeats when moved ${steps.join(", or ")}` : "its mirror axes",
+    axes: [
+      ...axis("-1,0,0,1", (dy) => ({ from: [(dy + 1) / 2, 0], to: [(dy + 1) / 2, width] })),
+      ...axis("1,0,0,-1", (_, dx) => ({ from: [0, (dx + 1) / 2], to: [height, (dx + 1) / 2] })),
+      ...axis("0,1,1,0", (dy) => ({ from: [dy, 0], to: [dy + width, width] })),
+      ...axis("0,-1,-1,0", (dy) => ({ from: [dy + 1, 0], to: [dy + 1 - width, width] })),
+    ],
+  };
+}
+
 /** Repairs by symmetry. */
 export const symmetry: Family<Repair> = {
   name: "symmetry",
-  search(problem, budget) {
+  *search(problem, budget) {
     const each = problem.demonstrations.map(suspects);
     const patch = !keepsSize(problem);
     const options: Repair["hidden"][] = COLORS.filter((color) =>
@@ -146,8 +169,10 @@ export const symmetry: Family<Repair> = {
     // One demonstration is enough to rule an option out.
     const { input, output } =
       least(problem.demonstrations, (pair) => pair.input.cells.length) ?? problem.demonstrations[0];
-    return options.flatMap((hidden) => {
-      budget.spend((hidden === "any" ? 4e4 : 1.2e4) * input.cells.length);
+    for (const hidden of options) {
+      const work = (hidden === "any" ? 4e4 : 1.2e4) * input.cells.length;
+      yield hidden === "noise" ? work : work / 8;
+      budget.spend(work);
       const result = symmetry.apply({ hidden, patch }, input);
       const misses =
         result && sameShape(result, output)
@@ -156,10 +181,9 @@ export const symmetry: Family<Repair> = {
       const changes = patch
         ? output.cells.length
         : cellsWhere(input, (color, i) => color !== output.cells[i]).length;
-      return 2 * misses < changes
-        ? [{ rule: { hidden, patch }, bits: typeof hidden === "number" ? 10 : 13 }]
-        : [];
-    });
+      if (2 * misses < changes)
+        yield { rule: { hidden, patch }, bits: typeof hidden === "number" ? 10 : 13 };
+    }
   },
   apply({ hidden, patch }, input) {
     const whole = repair(input, hidden);
@@ -169,10 +193,15 @@ export const symmetry: Family<Repair> = {
   },
   describe: ({ hidden, patch }) => [
     hidden === "noise"
-      ? "give each cell the colour of most of its images under the grid's near-symmetries"
-      : `restore the cells under ${hidden === "any" ? "the colour that hides them" : `colour ${hidden}`} from the grid's symmetries`,
-    ...(patch ? ["keep the box around the restored cells"] : []),
+      ? "find the shifts, mirrors and turns that nearly map the grid onto itself, and give each cell the colour that most of its images have"
+      : `${hidden === "any" ? "one colour" : colorName(hidden)} hides some cells: give each the colour that it must have under the shifts, mirrors and turns that map the rest of the grid onto itself`,
+    ...(patch ? ["keep only the box around the restored cells"] : []),
   ],
-  steps: ({ hidden, patch }, input) =>
-    patch ? [{ label: "repaired", grid: repair(input, hidden) ?? input }] : [],
+  steps({ hidden }, input) {
+    const repaired = repair(input, hidden) ?? input;
+    return [
+      { ...symmetriesOf(repaired), grid: input, line: 0 },
+      { label: "", grid: repaired, line: 0 },
+    ];
+  },
 };

@@ -2,44 +2,71 @@
  * Cell tables: up to three features of a cell decide what becomes of it. A cell takes a fixed colour
  * or copies a feature that is a colour, as when it stays as it is.
  */
-import { COLOR_COUNT } from "../../arc/mod.ts";
+import { COLOR_COUNT, type Grid } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import { type Family, inputsOf, keepsSize, type Problem, type Proposal } from "../family.ts";
+import {
+  areaOf,
+  type Family,
+  inputsOf,
+  keepsSize,
+  type Pause,
+  type Prices,
+  type Problem,
+  type Proposal,
+} from "../family.ts";
+import { codesOf } from "../language/comparisons.ts";
+import { type Column, Enumerator } from "../language/enumerator.ts";
+import { Language, type Row, type Term } from "../language/term.ts";
+import { CELLS, DEAREST_ARGUMENT } from "../layers/features.ts";
 import { targetsOf } from "../lists/decision-list.ts";
 import { chainPicture, OPERATIONS } from "../pictures/operations.ts";
 import { atCorner, framed, gridOf, popCount } from "../pictures/picture.ts";
 import { contextOf } from "../pictures/pieces.ts";
-import { type Column, codesOf, columnsOf, featureColumns } from "../scenes/columns.ts";
-import { FEATURES, type Feature } from "../scenes/features.ts";
-import { least, NONE, named, range, rowsFor, Shortlist, sum } from "../tools.ts";
+import { least, NONE, range, rowsFor, Shortlist, sum } from "../tools.ts";
+import { colorName, listed } from "../words.ts";
 
-/** A colour, or the name of the feature to copy. */
-type Action = number | string;
+/** A colour, or a term whose colour is copied. */
+type Action = number | Term;
 
 interface Table {
-  readonly features: readonly string[];
+  readonly features: readonly Term[];
   /** By the features' values, joined with commas. */
   readonly entries: Record<string, Action>;
   readonly otherwise: Action;
 }
 
+/** A column without its values, which take more room than their codes. */
+type Feature = Pick<Column, "term" | "type" | "bits"> & ReturnType<typeof codesOf>;
+
 /** What one operation makes of the input is a feature too. */
-const PIECES = rowsFor(
-  OPERATIONS,
-  (name, { bits }): Record<string, Feature> => ({
-    [`colour after "${name}"`]: {
-      kind: "colour",
-      bits: bits + 1,
-      of(grid) {
-        const picture = chainPicture([name], contextOf(grid));
-        return picture
-          ? Int32Array.from(gridOf(framed(picture, atCorner(grid))).cells)
-          : new Int32Array(grid.cells.length);
+const LANGUAGE = new Language({
+  ...CELLS.rows,
+  ...rowsFor(
+    OPERATIONS,
+    (name, { bits }): Record<string, Row<Grid>> => ({
+      [`its colour after the step “${name}”`]: {
+        type: "colour",
+        bits: bits + 1,
+        run(grid) {
+          const picture = chainPicture([name], contextOf(grid));
+          return new Int32Array(
+            picture ? gridOf(framed(picture, atCorner(grid))).cells : grid.cells.map(() => 0),
+          );
+        },
       },
-    },
-  }),
-);
-const ALL_FEATURES = { ...FEATURES, ...PIECES };
+    }),
+  ),
+});
+
+/** In each round, the dearest feature, and the most that a table's features may cost together. */
+const ROUNDS = [
+  [7, 13],
+  [8, 15],
+  [9, 17],
+  [10, 19],
+  [11, 21],
+  [11, 24],
+];
 
 /** Ten colours and this many features to copy make the 32 bits of a set of actions. */
 const COPIED = 22;
@@ -48,7 +75,7 @@ const MOST_GROUPS = 160;
 
 /** The cells of all the inputs, demonstrations first, and what may be done to each. */
 class Cells {
-  readonly actions: Action[];
+  readonly actions: Proposal<Action>[];
   /** For each cell of a demonstration, the actions that give its target, as bits. */
   readonly #allowed: Int32Array;
   readonly #demonstration: Uint8Array;
@@ -62,25 +89,26 @@ class Cells {
 
   constructor(
     problem: Problem,
-    columns: readonly Column[],
+    columns: readonly Feature[],
     private readonly budget: Budget,
   ) {
     const { size, colors, starts } = targetsOf(problem.demonstrations);
-    const own = columns[0].values;
+    const own = problem.demonstrations.flatMap(({ input }) => [...input.cells]);
     const changed = range(size).filter((i) => own[i] !== colors[i]);
-    const useful = new Shortlist<Column>(COPIED - 1);
-    for (const column of columns.slice(1).filter(({ kind }) => kind === "colour")) {
-      useful.offer(
-        column,
-        column.bits -
-          (30 * sum(changed, (i) => +(column.values[i] === colors[i]))) / (changed.length + 1),
-      );
+    const useful = new Shortlist<Feature>(COPIED - 1);
+    for (const column of columns.slice(1).filter(({ type }) => type === "colour")) {
+      const right = sum(changed, (i) => +(column.levels[column.codes[i]] === colors[i]));
+      useful.offer(column, column.bits - (30 * right) / (changed.length + 1));
     }
+    budget.spend(200 * size + 2 * columns.length * changed.length);
     const copied = [columns[0], ...useful.items];
-    this.actions = [...range(COLOR_COUNT), ...copied.map(({ name }) => name)];
+    this.actions = [
+      ...range(COLOR_COUNT).map((rule) => ({ rule, bits: 3 })),
+      ...copied.map(({ term, bits }) => ({ rule: term, bits })),
+    ];
     this.#allowed = Int32Array.from(colors, (color, i) =>
       copied.reduce(
-        (bits, { values }, k) => bits | (+(values[i] === color) << (COLOR_COUNT + k)),
+        (bits, { codes, levels }, k) => bits | (+(levels[codes[i]] === color) << (COLOR_COUNT + k)),
         1 << color,
       ),
     );
@@ -117,13 +145,12 @@ class Cells {
   }
 
   /** The table for features that `agree`, and its cost. */
-  tabulate(columns: readonly Column[]): Proposal<Table> {
-    const coded = columns.map(codesOf);
+  tabulate(columns: readonly Feature[]): Proposal<Table> {
     const groups = new Map<number, { cell: number; open: number; seenIn: number }>();
-    const total = columns[0].values.length;
+    const total = columns[0].codes.length;
     for (let i = 0; i < total; i++) {
       let key = 0;
-      for (const { codes, levels } of coded) key = key * levels.length + codes[i];
+      for (const { codes, levels } of columns) key = key * levels.length + codes[i];
       const group = groups.get(key) ?? groups.getOrInsert(key, { cell: i, open: -1, seenIn: 0 });
       if (i >= this.#allowed.length) continue;
       group.open &= this.#allowed[i];
@@ -144,11 +171,11 @@ class Cells {
           range(this.actions.length),
           (k) => (k === COLOR_COUNT ? 0 : k < COLOR_COUNT ? 0.1 : 0.6) - suited(k),
         ) ?? 0;
-      const action = this.actions[index];
-      bits += typeof action === "number" ? 3 : named(ALL_FEATURES, action).bits;
+      const { rule: action, bits: actionBits } = this.actions[index];
+      bits += actionBits;
       for (const { cell, open, seenIn } of otherwise === undefined ? [] : rest) {
         if (!((open >>> index) & 1)) continue;
-        entries[columns.map(({ values }) => values[cell]).join()] = action;
+        entries[columns.map(({ codes, levels }) => levels[codes[cell]]).join()] = action;
         // Leave one demonstration out, and an entry that only it shows would have been missed.
         bits += columns.length + (popCount(seenIn) > 1 ? 1 : 4);
       }
@@ -158,47 +185,68 @@ class Cells {
     // Values that only a query has are guesses, the worse the more often the default was wrong.
     bits += (8 * unseen * Object.keys(entries).length) / (groups.size - unseen);
     return {
-      rule: { features: columns.map(({ name }) => name), entries, otherwise: otherwise ?? 0 },
+      rule: { features: columns.map(({ term }) => term), entries, otherwise: otherwise ?? 0 },
       bits,
     };
   }
 }
 
-function search(problem: Problem, budget: Budget): Proposal<Table>[] {
-  if (!keepsSize(problem)) return [];
-  const inputs = inputsOf(problem);
-  budget.spend(6e3 * sum(inputs, ({ cells }) => cells.length));
-  const columns = [...featureColumns(inputs, budget), ...columnsOf(PIECES, inputs)].sort(
-    (a, b) => a.bits - b.bits,
-  );
-  const coded = columns.map(codesOf);
-  const cells = new Cells(problem, columns, budget);
+function* search(
+  problem: Problem,
+  budget: Budget,
+  prices: Prices,
+): Generator<Proposal<Table> | Pause> {
+  if (!keepsSize(problem)) return;
+  yield 6000 * areaOf(problem);
+  const terms = new Enumerator(LANGUAGE, inputsOf(problem), budget, prices, DEAREST_ARGUMENT);
+  const columns: Feature[] = [];
   const best = new Shortlist<Proposal<Table>>(5);
-  const nothing = { codes: new Uint16Array(columns[0].values.length), levels: [0] };
+  /** A table that fits needs no further feature. */
   const fitted = new Set<number>();
+  let spentBits = 0;
 
-  function attempt(i: number, j = NONE, k = NONE): void {
-    const [a, b, c] = [coded[i], coded[j] ?? nothing, coded[k] ?? nothing];
-    if (a.levels.length * b.levels.length * c.levels.length > MOST_KEYS) return;
-    // A table that fits needs no further feature.
-    if (fitted.has(i) || fitted.has(j) || fitted.has(k) || fitted.has(1000 * (i + 1) + j)) return;
-    if (8 + columns[i].bits + (columns[j]?.bits ?? 0) + (columns[k]?.bits ?? 0) >= best.bar) return;
-    if (!cells.agree(a.codes, b.codes, c.codes, b.levels.length, c.levels.length)) return;
-    const table = cells.tabulate(
-      [i, j, k].filter((index) => index !== NONE).map((index) => columns[index]),
-    );
-    best.offer(table, table.bits);
-    if (k === NONE) fitted.add(j === NONE ? i : 1000 * (i + 1) + j);
-  }
+  for (const [dearest, total] of ROUNDS) {
+    const known = columns.length;
+    for (const column of terms.grow(dearest)) {
+      columns.push({ term: column.term, type: column.type, bits: column.bits, ...codesOf(column) });
+      budget.spend(8 * column.values.length);
+      yield 0;
+    }
+    const cells = new Cells(problem, columns, budget);
+    const nothing = { codes: new Uint16Array(columns[0].codes.length), levels: [0], bits: 0 };
 
-  const count = columns.length;
-  for (let i = 0; i < count; i++) attempt(i);
-  for (let i = 1; i < count && budget.left; i++) for (let j = 0; j < i; j++) attempt(i, j);
-  for (let k = 0; k < count; k++) {
-    for (let i = k + 2; i < count && budget.left; i++)
-      for (let j = k + 1; j < i; j++) attempt(i, j, k);
+    function attempt(i: number, j = NONE, k = NONE): void {
+      const [a, b, c] = [columns[i], columns[j] ?? nothing, columns[k] ?? nothing];
+      const bits = a.bits + b.bits + c.bits;
+      if ((i < known && bits <= spentBits) || 8 + bits >= best.bar) return;
+      if (a.levels.length * b.levels.length * c.levels.length > MOST_KEYS) return;
+      if (
+        fitted.has(i) ||
+        fitted.has(j) ||
+        fitted.has(k) ||
+        fitted.has(1e4 * (i + 1) + j) ||
+        fitted.has(1e4 * (i + 1) + k) ||
+        fitted.has(1e4 * (j + 1) + k)
+      )
+        return;
+      if (!cells.agree(a.codes, b.codes, c.codes, b.levels.length, c.levels.length)) return;
+      const table = cells.tabulate([i, j, k].flatMap((index) => columns[index] ?? []));
+      best.offer(table, table.bits);
+      if (k === NONE) fitted.add(j === NONE ? i : 1e4 * (i + 1) + j);
+    }
+
+    for (const [i, { bits }] of columns.entries()) {
+      attempt(i);
+      for (let j = 0; j < i && bits + columns[j].bits <= total; j++) {
+        attempt(i, j);
+        for (let k = 0; k < j && bits + columns[j].bits + columns[k].bits <= total; k++)
+          attempt(i, j, k);
+      }
+      yield 0;
+    }
+    spentBits = total;
+    yield* best.items;
   }
-  return best.items;
 }
 
 /** Tables from a cell's features to its colour. */
@@ -206,11 +254,12 @@ export const tables: Family<Table> = {
   name: "tables",
   search,
   apply({ features, entries, otherwise }, input) {
-    const fields = new Map<string, Int32Array>();
-    const valuesOf = (name: string) =>
-      fields.getOrInsertComputed(name, () => named(ALL_FEATURES, name).of(input));
+    const keys = features.map((term) => LANGUAGE.evaluate(term, input));
+    const copied = new Map<Term, Int32Array>();
+    const valuesOf = (term: Term) =>
+      copied.getOrInsertComputed(term, () => LANGUAGE.evaluate(term, input));
     const cells = input.cells.map((own, i) => {
-      const action = entries[features.map((name) => valuesOf(name)[i]).join()] ?? otherwise;
+      const action = entries[keys.map((values) => values[i]).join()] ?? otherwise;
       const color = typeof action === "number" ? action : valuesOf(action)[i];
       return color === NONE ? own : color;
     });
@@ -218,12 +267,22 @@ export const tables: Family<Table> = {
   },
   describe({ features, entries, otherwise }) {
     const words = (action: Action) =>
-      typeof action === "number" ? `paint colour ${action}` : `take "${action}"`;
-    const keysOf = Map.groupBy(Object.keys(entries), (key) => entries[key]);
+      typeof action === "number"
+        ? `paint it ${colorName(action)}`
+        : action === "its colour"
+          ? "leave it as it is"
+          : `give it ${LANGUAGE.describe(action)}`;
+    const cases = [...Map.groupBy(Object.keys(entries), (key) => words(entries[key]))];
+    if (cases.length === 0) return [`for each cell of the input, ${words(otherwise)}`];
+    const answers = (key: string) =>
+      `(${key
+        .split(",")
+        .map((value, i) => LANGUAGE.show(features[i], +value))
+        .join("; ")})`;
     return [
-      `look up, for each cell, (${features.join("; ")})`,
-      ...[...keysOf].map(([action, keys]) => `for (${keys.join("), (")}): ${words(action)}`),
-      `otherwise: ${words(otherwise)}`,
+      `for each cell of the input, find ${features.map((term) => LANGUAGE.describe(term)).join("; and ")}`,
+      ...cases.map(([action, keys]) => `if you find ${listed(keys.map(answers), "or")}, ${action}`),
+      `otherwise, ${words(otherwise)}`,
     ];
   },
 };

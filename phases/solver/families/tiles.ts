@@ -10,6 +10,7 @@ import {
   transform,
 } from "../../arc/mod.ts";
 import type { Family } from "../family.ts";
+import { TURN_NAMES } from "../scenes/actions/moves.ts";
 import { commonest, named, range, sum } from "../tools.ts";
 
 /** Rows of names from TILES. */
@@ -22,6 +23,16 @@ const TILES: Record<string, (input: Grid) => Grid> = {
     const color = commonest(colorCounts(input));
     return { ...input, cells: input.cells.map((own) => (own ? 0 : color)) };
   },
+};
+
+const WORDS: Record<string, string> = {
+  ...Object.fromEntries(
+    Object.entries(TURN_NAMES).map(([words, name]) => [name, `the input, ${words}`]),
+  ),
+  identity: "the input",
+  blank: "as much black",
+  inverted:
+    "the input with its filled cells black, and its black ones in its commonest other colour",
 };
 
 /** Mosaics of the input. */
@@ -66,5 +77,9 @@ export const tiles: Family<Layout> = {
         ],
     );
   },
-  describe: (layout) => ["lay out copies of the input:", ...layout.map((row) => row.join(" | "))],
+  describe: (layout) =>
+    layout.map(
+      (row, i) =>
+        `${i ? "below that, " : ""}${row.length > 1 ? "put side by side:" : "take"} ${row.map((name) => WORDS[name]).join(" | ")}`,
+    ),
 };

@@ -1,23 +1,32 @@
 /** Layers of a stack: what they paint, where, and how they read. */
 import { type Grid, makeGrid, type Shape, sameShape } from "../../arc/mod.ts";
+import {
+  type Comparison,
+  describeComparison,
+  describeTable,
+  passes,
+} from "../language/comparisons.ts";
+import type { Language, Term } from "../language/term.ts";
 import type { Signed } from "../lists/conditions.ts";
 import { type Chain, chainPicture, describeChain } from "../pictures/operations.ts";
 import { atCorner, framed, gridOf } from "../pictures/picture.ts";
 import { contextOf } from "../pictures/pieces.ts";
-import { type Comparison, describeComparison, passes } from "../scenes/columns.ts";
-import { FEATURES } from "../scenes/features.ts";
-import { NONE, named } from "../tools.ts";
+import { type Drawing, describeDrawing, drawn } from "../scenes/drawing.ts";
+import { NONE } from "../tools.ts";
+import { colorName, inlinePicture } from "../words.ts";
+import { CELLS } from "./features.ts";
 
-/** A test of a cell: one of its features, or whether a chain's picture covers it. */
-export type CellTest = Comparison | { readonly chain: Chain };
+/** A test of a cell: of a term's value there, or whether a chain's picture or a drawing covers it. */
+export type CellTest = Comparison | { readonly chain: Chain } | { readonly drawing: Drawing };
 
 /** Where a layer's colours come from. */
 export type Paint =
   | { readonly color: number }
   /** A chain's picture. If it is opaque, its 0s are painted too. */
   | { readonly chain: Chain; readonly opaque: boolean }
-  /** A feature that is a colour, or any feature by way of a table. */
-  | { readonly feature: string; readonly table?: Record<number, number> }
+  | { readonly drawing: Drawing }
+  /** A term that is a colour, or any term by way of a table. */
+  | { readonly term: Term; readonly table?: Record<number, number> }
   /** Rows of digits, with a dot where nothing is painted. */
   | { readonly rows: readonly string[] };
 
@@ -44,18 +53,9 @@ export function paintedOver(below: Grid, colors: readonly number[]): Grid {
   };
 }
 
-/**
- * Gives a function from a layer to the colour that it puts in each cell, or NONE. `extra` gives the
- * values of features that are not the input's.
- */
-export function painterOf(
-  input: Grid,
-  size: Shape,
-  extra?: (feature: string) => Int32Array | undefined,
-): (layer: Layer) => number[] {
+/** Gives a function from a layer to the colour that it puts in each cell, or NONE. */
+export function painterOf(input: Grid, size: Shape, language = CELLS): (layer: Layer) => number[] {
   const ground = groundOf(input, size);
-
-  const valuesOf = (feature: string) => extra?.(feature) ?? named(FEATURES, feature).of(ground);
   const cellsOf = (chain: Chain) => {
     const picture = chainPicture(chain, contextOf(input, size));
     return picture ? gridOf(framed(picture, atCorner(size))).cells : ground.cells.map(() => 0);
@@ -65,8 +65,9 @@ export function painterOf(
     if ("color" in paint) return Array.from(ground.cells, () => paint.color);
     if ("chain" in paint)
       return Array.from(cellsOf(paint.chain), (color) => color || (paint.opaque ? 0 : NONE));
-    if ("feature" in paint)
-      return Array.from(valuesOf(paint.feature), (value) =>
+    if ("drawing" in paint) return drawn(paint.drawing, ground);
+    if ("term" in paint)
+      return Array.from(language.evaluate(paint.term, ground), (value) =>
         paint.table ? (paint.table[value] ?? NONE) : value,
       );
     return Array.from(ground.cells, (_, i) => {
@@ -75,38 +76,42 @@ export function painterOf(
     });
   }
 
+  function passersOf(test: Signed<CellTest>): boolean[] {
+    if ("term" in test)
+      return Array.from(language.evaluate(test.term, ground), (value) => passes(test, value));
+    return colorsOf({ ...test, opaque: false }).map((color) => (color === NONE) === !!test.not);
+  }
+
   return ({ paint, where }) =>
-    where.reduce((colors, test) => {
-      const values = "chain" in test ? cellsOf(test.chain) : valuesOf(test.name);
-      const isMet = (value: number) =>
-        "chain" in test ? !value === !!test.not : passes(test, value);
-      return colors.map((color, i) => (isMet(values[i]) ? color : NONE));
-    }, colorsOf(paint));
+    where
+      .map(passersOf)
+      .reduce(
+        (colors, isMet) => colors.map((color, i) => (isMet[i] ? color : NONE)),
+        colorsOf(paint),
+      );
 }
 
-/** A table of colours in words. */
-export function describeTable(table: Record<number, number>): string {
-  return Object.entries(table)
-    .map(([value, color]) => `${value} → ${color}`)
-    .join(", ");
-}
-
-function describePaint(paint: Paint): string {
-  if ("color" in paint) return `colour ${paint.color}`;
+function describePaint(paint: Paint, language: Language<Grid>): string {
+  if ("color" in paint) return `paint each cell ${colorName(paint.color)}`;
+  if ("drawing" in paint) return describeDrawing(paint.drawing);
+  if ("rows" in paint) return `lay on ${inlinePicture(paint.rows)}`;
   if ("chain" in paint)
-    return `(${describeChain(paint.chain)})${paint.opaque ? ", 0s included" : ""}`;
-  if ("rows" in paint) return `the picture ${paint.rows.join("/")}`;
-  return paint.table
-    ? `by ${paint.feature} (${describeTable(paint.table)})`
-    : `each cell in "${paint.feature}"`;
+    return `lay on ${paint.opaque ? "all" : "the filled cells"} of ${describeChain(paint.chain)}`;
+  return `give each cell ${paint.table ? describeTable(paint.term, paint.table, language) : language.describe(paint.term)}`;
 }
 
 /** A layer in words. */
-export function describeLayer({ paint, where }: Layer): string {
-  const tests = where.map((test) =>
-    "chain" in test
-      ? `(${describeChain(test.chain)}) is ${test.not ? "empty" : "filled"}`
-      : describeComparison(test),
-  );
-  return `paint ${describePaint(paint)}${tests.length ? ` where ${tests.join(" and ")}` : ""}`;
+export function describeLayer({ paint, where }: Layer, language = CELLS): string {
+  const tests = where.map((test) => {
+    if ("term" in test) return describeComparison(test, language);
+    const cover =
+      "chain" in test
+        ? describeChain(test.chain)
+        : `the drawing (${describeDrawing(test.drawing)})`;
+    return `it is ${test.not ? "not " : ""}covered by ${cover}`;
+  });
+  const limit = tests.length
+    ? `; change a cell only if, in the input, ${tests.join(", and ")}`
+    : "";
+  return `${describePaint(paint, language)}${limit}`;
 }

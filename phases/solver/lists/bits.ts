@@ -40,83 +40,84 @@ export function shared(a: Bits, b: Bits): number {
   return count;
 }
 
+/** A page of WebAssembly's memory. */
 const PAGE_WORDS = 65536 / 4;
-const TABLE_BYTES = 32 << 20;
+const MOST_PAGES = 256;
 
-/** All tables lie in one memory, one above another. */
-class TableMemory {
-  readonly #memory = new WebAssembly.Memory({ initial: 1 });
+/** All tables lie in one memory, in pages. The first two hold a scan's probes and its counts. */
+class Pages {
+  readonly #memory = new WebAssembly.Memory({ initial: 2 });
   readonly kernel = countKernel(this.#memory);
   words = new Int32Array(this.#memory.buffer);
-  /** The first free word. */
-  top = 0;
+  /** The first word of each page that no table has. */
+  readonly free: number[] = [];
 
-  claim(words: number): number {
-    this.top += words;
-    if (this.top > this.words.length) {
-      this.#memory.grow(Math.ceil((this.top - this.words.length) / PAGE_WORDS));
+  claim(): number {
+    if (this.free.length === 0) {
+      const first = this.#memory.grow(16);
+      for (let page = 15; page >= 0; page--) this.free.push((first + page) * PAGE_WORDS);
       this.words = new Int32Array(this.#memory.buffer);
     }
-    return this.top - words;
+    return this.free.pop() as number;
   }
 }
 
-const tableMemory = new TableMemory();
+const pages = new Pages();
 
-/** Sets of one size. Declare it with `using`: tables must be freed in the reverse of their order. */
+/** Sets of one size, up to 16 MiB of them. Declare it with `using`. */
 export class BitTable implements Disposable {
   length = 0;
-  readonly capacity: number;
-  /** Words in a row. The three parts below are offsets in words. */
+  /** Words in a row. */
   readonly #stride: number;
-  readonly #probes: number;
-  readonly #counts: number;
-  readonly #rows: number;
+  readonly #rowsPerPage: number;
+  readonly #pages: number[] = [];
+  #counts = new Int32Array();
 
-  constructor(size: number, capacity: number) {
+  constructor(size: number) {
     this.#stride = noBits(size).length;
-    this.capacity = Math.min(capacity, Math.floor(TABLE_BYTES / (4 * this.#stride + 16)) - 2);
-    this.#probes = tableMemory.claim(2 * this.#stride);
-    this.#counts = tableMemory.claim(4 * Math.ceil(this.capacity / 2));
-    this.#rows = tableMemory.claim(this.#stride * this.capacity);
+    this.#rowsPerPage = Math.floor(PAGE_WORDS / this.#stride);
   }
 
   get isFull(): boolean {
-    return this.length === this.capacity;
+    return this.length === MOST_PAGES * this.#rowsPerPage;
+  }
+
+  #start(index: number): number {
+    const page = this.#pages[Math.floor(index / this.#rowsPerPage)];
+    return page + this.#stride * (index % this.#rowsPerPage);
   }
 
   add(bits: Bits): void {
-    if (this.isFull) throw new RangeError(`The table holds ${this.capacity} sets at most.`);
-    tableMemory.words.set(bits, this.#rows + this.#stride * this.length++);
+    if (this.isFull) throw new RangeError(`The table holds ${this.length} sets at most.`);
+    if (this.length % this.#rowsPerPage === 0) this.#pages.push(pages.claim());
+    pages.words.set(bits, this.#start(this.length++));
   }
 
+  /** A row, which is good until a table next grows. */
   row(index: number): Bits {
-    const start = this.#rows + this.#stride * index;
-    return tableMemory.words.subarray(start, start + this.#stride);
+    return pages.words.subarray(this.#start(index), this.#start(index) + this.#stride);
   }
 
   /** [rows, 2]: what each of the first rows shares with two sets. The next scan overwrites it. */
   scan(first: Bits, second: Bits, budget: Budget, rows = this.length): Int32Array {
-    const { words, kernel } = tableMemory;
+    const { words, kernel } = pages;
     const stride = this.#stride;
     for (let i = 0; i < stride; i++) {
-      const at = this.#probes + i + (i & ~3);
+      const at = i + (i & ~3);
       words[at] = first[i];
       words[at + 4] = second[i];
     }
-    if (rows)
-      kernel(
-        4 * this.#rows,
-        4 * (this.#rows + stride * rows),
-        4 * stride,
-        4 * this.#probes,
-        4 * this.#counts,
-      );
+    if (this.#counts.length < 2 * rows) this.#counts = new Int32Array(3 * rows);
+    for (let done = 0; done < rows; done += this.#rowsPerPage) {
+      const [start, count] = [this.#start(done), Math.min(this.#rowsPerPage, rows - done)];
+      kernel(4 * start, 4 * (start + stride * count), 4 * stride, 0, 4 * PAGE_WORDS);
+      this.#counts.set(words.subarray(PAGE_WORDS, PAGE_WORDS + 2 * count), 2 * done);
+    }
     budget.spend(500 + rows * (8 + stride / 2));
-    return words.subarray(this.#counts, this.#counts + 2 * rows);
+    return this.#counts.subarray(0, 2 * rows);
   }
 
   [Symbol.dispose](): void {
-    tableMemory.top = this.#probes;
+    pages.free.push(...this.#pages.splice(0));
   }
 }

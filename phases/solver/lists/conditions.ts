@@ -2,8 +2,8 @@
 import type { Budget } from "../budget.ts";
 import type { Proposal } from "../family.ts";
 import { countBits } from "../pictures/picture.ts";
-import { hashOf, log2, Shortlist } from "../tools.ts";
-import { type Bits, BitTable, both } from "./bits.ts";
+import { distinct, hashOf, log2, Shortlist } from "../tools.ts";
+import { type Bits, BitTable, both, shared } from "./bits.ts";
 
 /** A test, or with `not` its opposite. */
 export type Signed<Test> = Test & { readonly not?: boolean };
@@ -27,8 +27,9 @@ export class Tests<Test> implements Disposable {
   readonly #bits: number[] = [];
   readonly #rowOf = new Map<number, number>();
 
-  constructor(size: number, capacity: number) {
-    this.#table = new BitTable(size, capacity);
+  /** `size` is the number of cells or objects that are tested. */
+  constructor(readonly size: number) {
+    this.#table = new BitTable(size);
   }
 
   get length(): number {
@@ -46,6 +47,56 @@ export class Tests<Test> implements Disposable {
     }
     this.#tests[row].offer({ rule: test, bits }, bits);
     this.#bits[row] = this.#tests[row].items[0].bits;
+  }
+
+  /** A condition with one more test. Choice 2r is test r, and choice 2r + 1 is its opposite. */
+  #extend(start: Condition<Test>, choice: number): Condition<Test> {
+    const [row, not] = [choice >> 1, (choice & 1) === 1];
+    const [best, ...others] = this.#tests[row].items.map(({ rule, bits }) => ({
+      test: not ? { ...rule, not } : (rule as Signed<Test>),
+      extra: bits - this.#bits[row],
+    }));
+    return {
+      tests: [...start.tests, best.test],
+      rivals: [
+        ...start.rivals.map(({ rule, bits }) => ({ rule: [...rule, best.test], bits })),
+        ...others.map(({ test, extra }) => ({ rule: [...start.tests, test], bits: extra })),
+      ],
+      bits: start.bits + this.#bits[row] + 1,
+      members: both(start.members, this.#table.row(row), not),
+    };
+  }
+
+  /** The cheapest conditions, of up to two tests, that leave so many members in each of some sets. */
+  counting(
+    start: Condition<Test>,
+    sets: readonly Bits[],
+    counts: readonly number[],
+    budget: Budget,
+  ): Condition<Test>[] {
+    const best = new Shortlist<Condition<Test>>(40);
+    const offer = (found: Condition<Test>) => {
+      if (sets.every((set, i) => shared(set, found.members) === counts[i]))
+        best.offer(found, found.bits);
+    };
+    const tryAfter = (first: Condition<Test>, rows: number) => {
+      const probes = [sets[0], sets[sets.length - 1]].map((set) => both(set, first.members));
+      const found = this.#table.scan(probes[0], probes[1], budget, Math.min(rows, this.length));
+      const [totalA, totalB] = probes.map(countBits);
+      for (let choice = 0; choice < found.length; choice++) {
+        const a = choice & 1 ? totalA - found[choice - 1] : found[choice];
+        const b = choice & 1 ? totalB - found[choice] : found[choice + 1];
+        if (a !== counts[0] || b !== counts[counts.length - 1]) continue;
+        if (first.bits + this.#bits[choice >> 1] + 1 >= best.bar) continue;
+        budget.spend(3000);
+        offer(this.#extend(first, choice));
+      }
+    };
+    offer(start);
+    tryAfter(start, Infinity);
+    for (let choice = 0; choice < 2 * Math.min(20, this.length); choice++)
+      tryAfter(this.#extend(start, choice), 200);
+    return distinct(best.items, ({ members }) => hashOf(members));
   }
 
   /**
@@ -74,7 +125,6 @@ export class Tests<Test> implements Disposable {
     ];
     const each = worth / goodCount;
     const doubt = log2(1 + badCount / goodCount);
-    // Choice 2r is test r, and choice 2r + 1 is its opposite.
     for (let choice = 0, costs = this.#bits; choice < counts.length; choice++) {
       const kept = choice & 1 ? goodCount - counts[choice - 1] : counts[choice];
       const wrong = choice & 1 ? badCount - counts[choice] : counts[choice + 1];
@@ -87,22 +137,7 @@ export class Tests<Test> implements Disposable {
       }
     }
 
-    const extend = (choice: number): Condition<Test> => {
-      const [row, not] = [choice >> 1, (choice & 1) === 1];
-      const [best, ...others] = this.#tests[row].items.map(({ rule, bits }) => ({
-        test: not ? { ...rule, not } : (rule as Signed<Test>),
-        extra: bits - this.#bits[row],
-      }));
-      return {
-        tests: [...start.tests, best.test],
-        rivals: [
-          ...start.rivals.map(({ rule, bits }) => ({ rule: [...rule, best.test], bits })),
-          ...others.map(({ test, extra }) => ({ rule: [...start.tests, test], bits: extra })),
-        ],
-        bits: start.bits + this.#bits[row] + 1,
-        members: both(start.members, this.#table.row(row), not),
-      };
-    };
+    const extend = (choice: number) => this.#extend(start, choice);
     return [
       ...perfect.items.map(extend),
       ...promising.items.flatMap((choice) =>

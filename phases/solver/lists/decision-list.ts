@@ -4,7 +4,7 @@
  */
 import type { Grid, Pair } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import type { Proposal } from "../family.ts";
+import type { Pause, Proposal } from "../family.ts";
 import { countBits } from "../pictures/picture.ts";
 import { distinct, hashOf, Shortlist, sum } from "../tools.ts";
 import { type Bits, bitsWhere, both, shared } from "./bits.ts";
@@ -43,6 +43,8 @@ export interface Choice<Layer> {
   readonly paints: Bits;
   /** Layers that do the same here, and perhaps not on a query, with what they cost more. */
   readonly rivals: readonly Proposal<Layer>[];
+  /** Which objects it is about, and the bits that say so. A second layer about them saves those. */
+  readonly topic?: Proposal<string>;
 }
 
 /** Where a list stands. `wanted` are the undecided cells that the backdrop gets wrong. */
@@ -77,6 +79,8 @@ interface Draft<Layer> extends Proposal<Choice<Layer>[]> {
 }
 
 const MOST_LAYERS = 10;
+/** A dearer list has almost surely memorised the demonstrations. */
+const MOST_BITS = 130;
 /** The cost of a layer that only one demonstration needs: it may be a coincidence. */
 const LONE_LAYER_BITS = 6;
 /** A list that costs this much more than a finished one is dropped. */
@@ -97,7 +101,10 @@ function variantsOf<Layer>(list: Draft<Layer>): List<Layer>[] {
 }
 
 /** The cheapest finished lists, by beam search, or failing that the most promising unfinished one. */
-export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): List<Layer>[] {
+export function* growLists<Layer>(
+  search: ListSearch<Layer>,
+  budget: Budget,
+): Generator<Pause, List<Layer>[]> {
   const { targets, cells, wanted } = search;
   const total = shared(cells, wanted);
   if (total === 0) return [{ rule: [], bits: 0, isFinished: true }];
@@ -114,9 +121,12 @@ export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): Lis
     return choices.map((choice) => {
       const gained = both(position.wanted, choice.paints);
       const isLone = sum(targets.spans, (span) => +(shared(span, gained) > 0)) === 1;
+      const { topic } = choice;
+      const saved =
+        topic && rule.some((above) => above.topic?.rule === topic.rule) ? topic.bits : 0;
       return {
         rule: [...rule, choice],
-        bits: bits + choice.bits + (isLone ? LONE_LAYER_BITS : 0),
+        bits: bits + choice.bits - saved + (isLone ? LONE_LAYER_BITS : 0),
         undecided: both(undecided, choice.paints, true),
         left: left - countBits(gained),
       };
@@ -125,11 +135,16 @@ export function growLists<Layer>(search: ListSearch<Layer>, budget: Budget): Lis
 
   const finished = new Map<string, Draft<Layer>>();
   const unfinished = new Shortlist<Draft<Layer>>(1);
-  let bound = Infinity;
+  let bound = MOST_BITS;
   for (const width of search.widths) {
     let beam: Draft<Layer>[] = [{ rule: [], bits: 0, undecided: cells, left: total }];
     for (let depth = 0; depth < MOST_LAYERS && beam.length; depth++) {
-      const next = beam.flatMap(extend).sort((a, b) => outlook(a) - outlook(b));
+      const next: Draft<Layer>[] = [];
+      for (const list of beam) {
+        next.push(...extend(list));
+        yield 0;
+      }
+      next.sort((a, b) => outlook(a) - outlook(b));
       for (const list of next) {
         if (list.left) unfinished.offer(list, outlook(list));
         else if (list.bits < bound) {

@@ -91,6 +91,21 @@ export function halo(picture: Picture, diagonal: boolean): Picture {
   return masked(around, complement(picture, filled(picture)));
 }
 
+/** Without the cells that touch no other of their colour at a side. */
+export function withoutSpecks(picture: Picture): Picture {
+  const beside = (cells: Mask, y: number) =>
+    (cells[y] << 1) | (cells[y] >>> 1) | (cells[y - 1] ?? 0) | (cells[y + 1] ?? 0);
+  return byColor(picture, (cells) => cells.map((row, y) => row & beside(cells, y)));
+}
+
+/** Only the rows and columns that are all of one colour. */
+export function plainLines(picture: Picture): Picture {
+  return byColor(picture, (cells) => {
+    const columns = cells.reduce((all, row) => all & row);
+    return cells.map((row) => (row === fullRow(picture.width) ? row : columns));
+  });
+}
+
 /** The cells that lie in a square of one colour. */
 export function solidParts(picture: Picture, side: number): Picture {
   return byColor(picture, (cells) => inSquares(picture, cells, side));

@@ -123,6 +123,29 @@ export function unfold(picture: Picture, [dy, dx]: Vector): Result {
   return fits(box) ? overlaid([picture, image], box) : undefined;
 }
 
+/** Moved by a step within its box. What leaves on one side comes in on the other. */
+export function roll(picture: Picture, [dy, dx]: Vector): Picture {
+  const wrapped = shift(picture, [dy - dy * picture.height, dx - dx * picture.width]);
+  return overlaid([shift(picture, [dy, dx]), wrapped], picture);
+}
+
+/** The picture over its mirror image, which is moved along a step to where they share most cells. */
+export function completeMirror(picture: Picture, [dy, dx]: Vector): Result {
+  const content = crop(picture);
+  if (!content) return undefined;
+  const image = (dy ? flipRows : flipColumns)(content);
+  const [own, mirrored] = [filled(content), filled(image)];
+  const reach = (dy ? content.height : content.width) >> 1;
+  let best = { steps: 0, shared: 0 };
+  for (let steps = -reach; steps <= reach; steps++) {
+    let shared = 0;
+    for (let y = Math.max(0, steps * dy); y < own.length + Math.min(0, steps * dy); y++)
+      shared += popCount(own[y] & shiftRow(mirrored[y - steps * dy], steps * dx));
+    if (shared > best.shared) best = { steps, shared };
+  }
+  return overlaid([picture, shift(image, [best.steps * dy, best.steps * dx])], picture);
+}
+
 /** Chooses rows, then columns in the same way. */
 function pickLines(picture: Picture, choose: (picture: Picture) => number[]): Result {
   const rows = choose(picture);

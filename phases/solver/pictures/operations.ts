@@ -11,6 +11,7 @@ import {
   STRAIGHT,
   VISIBLE_COLORS,
 } from "../tools.ts";
+import { colorName } from "../words.ts";
 import * as drawing from "./drawing.ts";
 import * as geometry from "./geometry.ts";
 import { complement } from "./masks.ts";
@@ -103,9 +104,9 @@ const LINES = {
 const { flipColumns, flipRows, TURNS } = geometry;
 
 const COLOR = {
-  ...rowsFor(VISIBLE_COLORS, (name, color) => ({
-    [`keep colour ${name}`]: each(5, (picture) => drawing.keep(picture, color)),
-    [`drop colour ${name}`]: each(6, (picture) => drawing.drop(picture, color)),
+  ...rowsFor(VISIBLE_COLORS, (_, color) => ({
+    [`keep only ${colorName(color)}`]: each(5, (picture) => drawing.keep(picture, color)),
+    [`erase ${colorName(color)}`]: each(6, (picture) => drawing.drop(picture, color)),
   })),
   ...rowsFor(PICKED, (name, pick) => ({
     [`keep the ${name} colour`]: each(5.5, (picture) => drawing.keep(picture, pick(picture))),
@@ -126,6 +127,10 @@ const FRAME = {
   "add a border": each(7, (picture) => geometry.pad(picture, 1)),
   "drop blank lines": each(6, geometry.dropBlankLines),
   "drop plain lines": each(7, geometry.dropPlainLines),
+  "keep only plain lines": each(8, drawing.plainLines),
+  "lay on a grid of the output's size": sized(
+    whole(7, (picture, { size }) => framed(picture, atCorner(size))),
+  ),
   "merge equal lines": each(6, geometry.mergeEqualLines),
   "take the repeating unit": each(7, geometry.repeatingUnit),
   "take the input in its box": each(4, (picture, { input }) => parts.window(picture, input)),
@@ -150,6 +155,7 @@ const GEOMETRY = {
   })),
   ...rowsFor(STRAIGHT, (name, step) => ({
     [`unfold ${name}`]: each(7, (picture) => geometry.unfold(picture, step)),
+    [`roll ${name}`]: each(9, (picture) => geometry.roll(picture, step)),
     [`let cells fall ${name}`]: each(8, (picture) => drawing.fall(picture, step)),
   })),
   ...rowsFor(
@@ -168,6 +174,12 @@ const GEOMETRY = {
     (name, turns) => ({
       [`make symmetric ${name}`]: each(7, (picture) => geometry.symmetrize(picture, turns)),
     }),
+  ),
+  "add its best-fitting mirror image left to right": whole(8, (picture) =>
+    geometry.completeMirror(picture, STRAIGHT.right),
+  ),
+  "add its best-fitting mirror image top to bottom": whole(8, (picture) =>
+    geometry.completeMirror(picture, STRAIGHT.down),
   ),
   ...rowsFor({ twice: 2, "three times": 3 }, (name, factor) => ({
     [`enlarge ${name}`]: each(8, (picture) => {
@@ -216,6 +228,7 @@ const DRAWING = {
   "take the outline": each(7, drawing.outline),
   "fill the box": each(6, drawing.solidBox),
   "take the centre": each(7, drawing.center),
+  "erase cells that touch no other of their colour": whole(7, drawing.withoutSpecks),
   "keep 2×2 squares": whole(7, (picture) => drawing.solidParts(picture, 2)),
   "keep 3×3 squares": whole(8, (picture) => drawing.solidParts(picture, 3)),
   "draw a halo": outwards(6, (picture) => drawing.halo(picture, true)),
@@ -302,6 +315,9 @@ const JOINING = {
   "pile up by centres": list(7, (members) => parts.pile(members, true)),
   "take a vote": list(7, parts.vote),
   "pack together": list(6, (members) => parts.pack(members)),
+  "pack into the output's size": sized(
+    list(7, (members, { size }) => parts.packInto(members, size)),
+  ),
   "pack as single cells": list(6, (members) => parts.pack(members, { height: 1, width: 1 })),
   "line up in a row": list(7, (members) => parts.lineUp(members, STRAIGHT.right)),
   "line up in a column": list(7, (members) => parts.lineUp(members, STRAIGHT.down)),
@@ -343,4 +359,7 @@ export function chainPicture(chain: Chain, context: Context): Picture | undefine
 }
 
 /** A chain in words. */
-export const describeChain = (chain: Chain): string => ["input", ...chain].join(" → ");
+export const describeChain = (chain: Chain): string =>
+  chain.length
+    ? `(the input → ${chain.join(" → ").replace(/the one with (most|least) cells/g, (_, end) => (end === "most" ? "the largest" : "the smallest"))})`
+    : "the input";

@@ -228,27 +228,45 @@ export function lineUp(list: List, [dy, dx]: Vector): Picture | undefined {
   return fits(size) ? overlaid(moved, atCorner(size)) : undefined;
 }
 
+/** Along one axis, the row or column in which each box roughly lies, and how many there are. */
+export function lanesOf(boxes: readonly Box[], start: "top" | "left", length: "height" | "width") {
+  const lanes: number[] = [];
+  let [count, end] = [0, -Infinity];
+  for (const i of range(boxes.length).sort((a, b) => boxes[a][start] - boxes[b][start])) {
+    if (boxes[i][start] >= end) [count, end] = [count + 1, boxes[i][start] + boxes[i][length]];
+    lanes[i] = count - 1;
+  }
+  return { lanes, count };
+}
+
 /** The members pushed together into the rows and columns in which they roughly lie. */
 export function pack(list: List, cell: Shape = largest(list)): Picture | undefined {
-  const lanes = (start: "top" | "left", length: "height" | "width") => {
-    const lane = new Map<Picture, number>();
-    let [count, end] = [0, -Infinity];
-    for (const member of list.toSorted((a, b) => a[start] - b[start])) {
-      if (member[start] >= end) [count, end] = [count + 1, member[start] + member[length]];
-      lane.set(member, count - 1);
-    }
-    return { count, of: (member: Picture) => (lane.get(member) ?? 0) * cell[length] };
-  };
-  const [rows, columns] = [lanes("top", "height"), lanes("left", "width")];
+  const [rows, columns] = [lanesOf(list, "top", "height"), lanesOf(list, "left", "width")];
   const size = { height: rows.count * cell.height, width: columns.count * cell.width };
   if (!fits(size)) return undefined;
   const isDot = area(cell) === 1;
-  const moved = list.map((member) =>
+  const moved = list.map((member, i) =>
     placed(
       isDot ? block(atCorner(cell), mainColor(member)) : member,
-      rows.of(member),
-      columns.of(member),
+      rows.lanes[i] * cell.height,
+      columns.lanes[i] * cell.width,
     ),
+  );
+  return overlaid(moved, atCorner(size));
+}
+
+/** The members as equal tiles of a picture: the highest in its first row, from left to right, and so on. */
+export function packInto(list: List, size: Shape): Picture | undefined {
+  const { height, width } = largest(list);
+  const columns = size.width / width;
+  if (!Number.isInteger(columns) || list.length * height !== size.height * columns)
+    return undefined;
+  const fromTop = list.toSorted((a, b) => a.top - b.top);
+  const moved = range(list.length / columns).flatMap((row) =>
+    fromTop
+      .slice(row * columns, (row + 1) * columns)
+      .sort((a, b) => a.left - b.left)
+      .map((member, column) => placed(member, row * height, column * width)),
   );
   return overlaid(moved, atCorner(size));
 }

@@ -1,13 +1,14 @@
-/** Makes every short chain of operations, and offers each new result once. */
+/** Makes chains of operations, which are the terms that give pictures, and offers each new result once. */
 import type { Grid, Shape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import type { Proposal } from "../family.ts";
+import type { Pause, Prices, Proposal } from "../family.ts";
 import { distinct, hashOf, mix, remembered } from "../tools.ts";
 import {
   type Chain,
   type Context,
   isList,
   OPERATIONS,
+  type Operation,
   runChain,
   type Value,
 } from "./operations.ts";
@@ -42,25 +43,34 @@ function workOn(values: readonly Value[]): number {
   return work;
 }
 
-const ROWS = Object.entries(OPERATIONS).sort(([, a], [, b]) => a.bits - b.bits);
+const ROWS = Object.entries(OPERATIONS);
 /** A list cannot be compared with an output yet, so it gets this many bits of promise on trust. */
 const LIST_PROMISE = 5;
+/** A chain is extended by this many operations at a time, the cheapest first. */
+const BATCH = 32;
+/** There are far more long chains than their bits allow for, so each step makes a chain wait. */
+const STEP_BITS = 3;
+const LONGEST_CHAIN = 5;
+/** More than this would take too much memory. */
+const MOST_PIECES = 2e5;
 
 /**
- * Visits the chains of up to `depth` operations whose results differ, until the budget is spent.
- * At each depth the cheapest and most promising chains are extended first. Only chains and hashes
- * are stored: running a chain again costs little beside trying every operation on its result.
+ * Visits the chains whose results differ, the cheapest and most promising first, for as long as it is
+ * resumed. Only chains and hashes are stored: running a chain again costs little beside extending it.
  */
-export function visitPieces(
+export function* visitPieces(
   contexts: readonly Context[],
-  depth: number,
   budget: Budget,
+  prices: Prices,
   visit: Visitor,
-): void {
+): Generator<Pause> {
+  const rows = ROWS.map(([name, row]) => ({ ...row, name, bits: prices(name, row.bits) })).sort(
+    (a, b) => a.bits - b.bits,
+  );
   const cheapest = new Map<number, number>();
 
   /** Runs one more operation. A chain is abandoned as soon as it fails on one grid. */
-  function step(values: readonly Value[], run: (typeof ROWS)[0][1]["run"]): Value[] | undefined {
+  function step(values: readonly Value[], run: Operation["run"]): Value[] | undefined {
     const results: Value[] = [];
     for (let i = 0; i < values.length; i++) {
       const result = run(values[i], contexts[i]);
@@ -83,34 +93,42 @@ export function visitPieces(
     return LIST_PROMISE + (promise ?? 0) / 2;
   }
 
+  /** Chains that wait for their next batch of operations, by half bits of outlook. */
+  const waiting: { piece: Piece; promise: number; from: number }[][] = [];
+  function enqueue(piece: Piece, promise: number, from: number): void {
+    if (from >= rows.length || piece.chain.length >= LONGEST_CHAIN) return;
+    const next =
+      rows[Math.min(from + BATCH / 2, rows.length - 1)].bits + STEP_BITS * piece.chain.length;
+    const outlook = Math.max(0, Math.round(2 * (piece.bits - promise + next)));
+    waiting[outlook] ??= [];
+    waiting[outlook].push({ piece, promise, from });
+  }
+
   const root = { chain: [], bits: 0, sized: false };
   offer(
     root,
     contexts.map(({ input }) => input),
   );
-  let parents: { piece: Piece; rank: number }[] = [{ piece: root, rank: 0 }];
-  for (let level = 1; level <= depth; level++) {
-    const children: typeof parents = [];
-    // Each level leaves some of the budget to the next, once the short chains are all made.
-    const allowance = level <= 2 || level === depth ? budget : budget.part(0.7);
-    const stopAt = budget.left - allowance.left;
-    for (const { piece: parent } of parents.sort((a, b) => a.rank - b.rank)) {
-      if (budget.left <= stopAt) break;
-      const values = contexts.map((context) => runChain(parent.chain, context) as Value);
-      for (const [name, { bits, sized = false, run }] of ROWS) {
-        const results = step(values, run);
-        if (!results) continue;
-        const piece = {
-          chain: [...parent.chain, name],
-          bits: parent.bits + bits,
-          sized: parent.sized || sized,
-        };
-        const promise = offer(piece, results);
-        if (promise !== undefined && level < depth)
-          children.push({ piece, rank: piece.bits - promise });
-      }
+  enqueue(root, Infinity, 0);
+  while (cheapest.size < MOST_PIECES) {
+    const next = waiting.find((queue) => queue?.length)?.shift();
+    if (!next) return;
+    const { piece: parent, promise, from } = next;
+    const values = contexts.map((context) => runChain(parent.chain, context) as Value);
+    budget.spend(3000 + parent.chain.length * workOn(values));
+    for (const { name, bits, sized = false, run } of rows.slice(from, from + BATCH)) {
+      const results = step(values, run);
+      if (!results) continue;
+      const piece = {
+        chain: [...parent.chain, name],
+        bits: parent.bits + bits,
+        sized: parent.sized || sized,
+      };
+      const own = offer(piece, results);
+      if (own !== undefined) enqueue(piece, own, 0);
     }
-    parents = children;
+    enqueue(parent, promise, from + BATCH);
+    yield 0;
   }
 }
 
@@ -130,7 +148,6 @@ export function synonymsOf(
   const found = chain.flatMap((own, at) => {
     const starts = contexts.map((context) => runChain(chain.slice(0, at), context) as Value);
     return ROWS.flatMap(([name, { bits }]) => {
-      if (!budget.left) return [];
       const rest = [name, ...chain.slice(at + 1)];
       budget.spend(2000 * rest.length);
       if (

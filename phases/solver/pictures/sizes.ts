@@ -62,20 +62,23 @@ export function predictSize(rule: SizeRule, input: Grid): Shape | undefined {
 
 /** A size rule in words. */
 export function describeSize({ chain, height, width }: SizeRule): string {
-  const words = ({ measure, times, over, plus }: Formula) =>
+  const words = ({ measure, times, over, plus }: Formula, axis: Axis) =>
     times === 0
       ? `${plus}`
       : [
           times > 1 && `${times} ×`,
-          measure,
-          over > 1 && `/ ${over}`,
+          measure
+            .replace("other length", axis === "height" ? "width" : "height")
+            .replace("length", axis),
+          over > 1 && `÷ ${over} (rounded down)`,
           plus && `${plus < 0 ? "−" : "+"} ${Math.abs(plus)}`,
         ]
           .filter(Boolean)
           .join(" ");
-  const source = `(${describeChain(chain)})`;
+  const source = describeChain(chain);
   if (Bun.deepEquals([height, width], [SAME, SAME])) return `the size of ${source}`;
-  return `a size from ${source}: height = ${words(height)}, width = ${words(width)}`;
+  const sides = `height ${words(height, "height")} and width ${words(width, "width")}`;
+  return height.times || width.times ? `${sides}, where “it” is ${source}` : sides;
 }
 
 function fitAxis(

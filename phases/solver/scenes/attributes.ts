@@ -1,14 +1,18 @@
-/** What can be said of an object, as a whole number. */
+/** What can be said of an object by itself: rows that give its colours, numbers, shapes and facts. */
 import {
   cellAt,
   components,
   crop,
+  type Grid,
   gridKey,
   SYMMETRIES,
+  type Symmetry,
   sameGrid,
   transform,
 } from "../../arc/mod.ts";
+import type { Row, Type } from "../language/term.ts";
 import {
+  BUNDLES,
   COLORS,
   commonest,
   DIRECTIONS,
@@ -22,60 +26,18 @@ import {
   sum,
   type Vector,
 } from "../tools.ts";
-import { GENERAL_RELATIONS, holds } from "./relations.ts";
-import {
-  cellsIn,
-  type GridObject,
-  imageOf,
-  type PerObject,
-  perObject,
-  type Scene,
-  sceneOf,
-} from "./scene.ts";
+import { holds } from "./relations.ts";
+import { type GridObject, imageOf, objectRow, perObject, type Scene, sceneOf } from "./scene.ts";
+import { cellsIn } from "./segmentations.ts";
+import { columnOf, rowOf } from "./stroke.ts";
 
-/** A colour can be painted, an amount can be compared by size, and a label only for equality. */
-export type Kind = "colour" | "amount" | "label";
-
-/** An attribute, and what naming it costs. */
-export interface Attribute {
-  readonly kind: Kind;
-  readonly bits: number;
-  readonly of: PerObject<number>;
-}
-
-const attribute =
-  (kind: Kind) =>
-  (bits: number, of: PerObject<number>): Attribute => ({ kind, bits, of });
-const [colour, amount, label] = [attribute("colour"), attribute("amount"), attribute("label")];
-
-const size = perObject(({ cells }) => cells.length);
-const color = perObject((object) => object.color);
-const shape = perObject((object) => object.shape);
-const filledCells = perObject(({ cells, counts }) => cells.length - counts[0]);
-
-/** How many distinct values lie above (sign 1) or below (sign −1) each object's, in its group. */
-function rank(
-  values: PerObject<number>,
-  sign: number,
-  groups?: PerObject<number>,
-): PerObject<number> {
-  return remembered((scene: Scene) => {
-    const group = (i: number) => groups?.(scene)[i];
-    const members = Map.groupBy(values(scene), (_, i) => group(i));
-    const orders = new Map(
-      [...members].map(([key, all]) => [key, [...new Set(all)].sort((a, b) => sign * (b - a))]),
-    );
-    return values(scene).map((value, i) => orders.get(group(i))?.indexOf(value) ?? NONE);
-  });
-}
-
-/** How many objects share each object's value. */
-function frequency(values: PerObject<number>): PerObject<number> {
-  return remembered((scene: Scene) => {
-    const groups = Map.groupBy(values(scene), (value) => value);
-    return values(scene).map((value) => groups.get(value)?.length ?? 0);
-  });
-}
+const rowsOf = (type: Type) => (bits: number, compute: Parameters<typeof objectRow>[2]) =>
+  objectRow(type, bits, compute);
+const [colour, colours, number, fact, shape] = (
+  ["colour", "colours", "number", "fact", "shape"] as const
+).map(rowsOf);
+/** For a row that looks at each of an object's cells several times. */
+const slow = (row: Row<Scene>): Row<Scene> => ({ ...row, work: 1200 });
 
 /** How many cells of each colour touch an object: [10]. */
 const contacts = (steps: Vector[]) =>
@@ -83,55 +45,18 @@ const contacts = (steps: Vector[]) =>
     const counts = COLORS.map(() => 0);
     for (const cell of cells) {
       for (const step of steps) {
-        const y = Math.floor(cell / grid.width) + step[0];
-        const x = (cell % grid.width) + step[1];
+        const y = rowOf(grid, cell) + step[0];
+        const x = columnOf(grid, cell) + step[1];
         if (inside(grid, y, x) && owners[y * grid.width + x] !== index)
           counts[grid.cells[y * grid.width + x]]++;
       }
     }
     return counts;
   });
-const sideContacts = contacts(Object.values(STRAIGHT));
+const sideContacts = contacts(BUNDLES.straight);
 const allContacts = contacts(Object.values(DIRECTIONS));
 
-/** A set of colours other than 0, as one number. */
-const colorSet = (counts: readonly number[]): number =>
-  sum(counts, (count, color) => (count && color ? 1 << color : 0));
-
-const holeCount = perObject((object, scene) => {
-  if (object.height < 3 || object.width < 3) return 0;
-  const padded = crop(imageOf(scene, object, 1), {
-    top: -1,
-    left: -1,
-    height: object.height + 2,
-    width: object.width + 2,
-  });
-  return components(padded, { background: 1 }).length - 1;
-});
-
-const isSolid = ({ cells, height, width }: GridObject) => cells.length === height * width;
-
-/** The same for two objects if one is a turn or flip of the other. */
-const freeShape = perObject((object, scene) => {
-  if (isSolid(object))
-    return 32 * Math.min(object.height, object.width) + Math.max(object.height, object.width);
-  const image = imageOf(scene, object, 1);
-  return (
-    hashOf(Buffer.from(SYMMETRIES.map((each) => gridKey(transform(image, each))).sort()[0])) >>> 2
-  );
-});
-
-/** The colour of another object that shares a value with this one. */
-const colorOfMatch = (values: PerObject<number>) =>
-  perObject((own, scene) => {
-    const all = values(scene);
-    return (
-      scene.objects.find(
-        (other) => all[other.index] === all[own.index] && other.color !== own.color,
-      )?.color ?? NONE
-    );
-  });
-
+/** How many cells of each colour lie in an object's box, and are not its own: [10]. */
 const boxContents = perObject((object, { grid, owners }) => {
   const counts = COLORS.map(() => 0);
   for (const cell of cellsIn(grid, object))
@@ -139,214 +64,216 @@ const boxContents = perObject((object, { grid, owners }) => {
   return counts;
 });
 
-const oddCells = perObject(
-  (object, scene) =>
-    filledCells(scene)[object.index] -
-    (object.color && object.counts[object.color]) +
-    sum(boxContents(scene)[object.index], (count, color) => color && count),
-);
+/** A set of colours other than 0, as one number. */
+const colorSet = (counts: readonly number[]): number =>
+  sum(counts, (count, color) => (count && color ? 1 << color : 0));
+
+/** The cells of each of an object's holes. */
+export const holesIn = perObject((object, scene) => {
+  const { top, left, height, width } = object;
+  if (height < 3 || width < 3) return [];
+  const padded = crop(imageOf(scene, object, 1), {
+    top: -1,
+    left: -1,
+    height: height + 2,
+    width: width + 2,
+  });
+  const inGrid = (cell: number) =>
+    (top - 1 + rowOf(padded, cell)) * scene.grid.width + left - 1 + columnOf(padded, cell);
+  return components(padded, { background: 1 })
+    .slice(1)
+    .map(({ cells }) => cells.map(inGrid));
+});
+
+/** Whether (y, x) is one of an object's cells. */
+export const owns = (
+  y: number,
+  x: number,
+  { index }: GridObject,
+  { grid, owners }: Scene,
+): boolean => inside(grid, y, x) && owners[y * grid.width + x] === index;
+
+/** Counts an object's cells by how many of its own lie above or below each, and how many beside. */
+const cellsWith =
+  (test: (vertical: number, horizontal: number) => boolean) => (object: GridObject, scene: Scene) =>
+    sum(object.cells, (cell) => {
+      const y = rowOf(scene.grid, cell);
+      const x = columnOf(scene.grid, cell);
+      const vertical = +owns(y - 1, x, object, scene) + +owns(y + 1, x, object, scene);
+      return +test(vertical, +owns(y, x - 1, object, scene) + +owns(y, x + 1, object, scene));
+    });
+
+const isSolid = ({ cells, height, width }: GridObject) => cells.length === height * width;
+
+/** The same for two objects if one is a turn or flip of the other. */
+function freeShape(object: GridObject, scene: Scene): number {
+  const { height, width } = object;
+  if (isSolid(object)) return 32 * Math.min(height, width) + Math.max(height, width);
+  const image = imageOf(scene, object, 1);
+  const [first] = SYMMETRIES.map((each) => gridKey(transform(image, each))).sort();
+  return hashOf(Buffer.from(first)) >>> 2;
+}
+
+const symmetric =
+  (...turns: Symmetry[]) =>
+  (object: GridObject, scene: Scene) => {
+    if (object.cells.length === 1) return 1;
+    const image = imageOf(scene, object);
+    return +turns.some((turn) => sameGrid(image, transform(image, turn)));
+  };
 
 /** A key is a small clump of several colours. It pairs each of them with the next in a direction. */
-const keyedColor = ([dy, dx]: Vector): PerObject<number> =>
-  remembered(({ grid, objects }: Scene) => {
+const keyPairs = ([dy, dx]: Vector) =>
+  remembered((grid: Grid) => {
     const pairs = COLORS.map(() => NONE);
     for (const { cells, counts } of sceneOf(grid, "side-joined clump").objects) {
       if (2 * sum(counts, Math.sign) <= cells.length) continue;
       for (const cell of cells) {
-        const next = cellAt(grid, Math.floor(cell / grid.width) + dy, (cell % grid.width) + dx);
+        const next = cellAt(grid, rowOf(grid, cell) + dy, columnOf(grid, cell) + dx);
         if (next && next !== grid.cells[cell]) pairs[grid.cells[cell]] = next;
       }
     }
-    return objects.map((object) => pairs[object.color]);
+    return pairs;
   });
 
-/** How many of an object's cells have neighbours in it both across and along. */
-const bends = perObject(({ cells, index }, { grid: { width }, owners }) => {
-  const isOwn = (cell: number) => owners[cell] === index;
-  return sum(
-    cells,
-    (cell) =>
-      +(
-        (isOwn(cell - width) || isOwn(cell + width)) &&
-        ((cell % width > 0 && isOwn(cell - 1)) || ((cell + 1) % width > 0 && isOwn(cell + 1)))
-      ),
-  );
+/** For each colour, how many others lie over it: those that break one of its lines, and theirs. */
+const colorsOver = remembered((grid: Grid) => {
+  const over = COLORS.map(() => 0);
+  grid.cells.forEach((color, cell) => {
+    for (const [dy, dx] of color ? [STRAIGHT.right, STRAIGHT.down, [1, 1], [1, -1]] : []) {
+      const at = (steps: number) =>
+        cellAt(grid, rowOf(grid, cell) + steps * dy, columnOf(grid, cell) + steps * dx);
+      let [steps, between] = [1, 0];
+      for (; at(steps) && at(steps) !== color; steps++) between |= 1 << at(steps);
+      const isLine = at(-1) === color || at(steps + 1) === color;
+      if (isLine && at(steps) === color) over[color] |= between;
+    }
+  });
+  for (const via of COLORS)
+    for (const color of COLORS) if ((over[color] >> via) & 1) over[color] |= over[via];
+  return over.map((set) => sum(COLORS, (color) => (set >> color) & 1));
 });
 
-/** Every attribute, by the name that programs call it. */
-export const ATTRIBUTES: Record<string, Attribute> = {
-  colour: colour(1, color),
-  "rarest colour": colour(
+/** The rows, by the names that programs call them. */
+export const ATTRIBUTES: Record<string, Row<Scene>> = {
+  "its colour": colour(1, ({ color }) => color),
+  "its second colour": colour(3, ({ accent }) => accent),
+  "the commonest colour that touches it": slow(
+    colour(3, ({ index }, scene) => commonest(allContacts(scene)[index]) || NONE),
+  ),
+  "the rarest colour that touches it": colour(
+    4,
+    ({ index }, scene) => rarest(allContacts(scene)[index]) || NONE,
+  ),
+  "the commonest colour among the other cells in its box": colour(
+    4,
+    ({ index }, scene) => commonest(boxContents(scene)[index]) || NONE,
+  ),
+  "the colour at its centre": colour(5, ({ top, left, height, width }, { grid }) =>
+    cellAt(grid, top + (height >> 1), left + (width >> 1)),
+  ),
+  ...rowsFor(STRAIGHT, (name, step) => {
+    const pairs = keyPairs(step);
+    return {
+      [`the colour one step ${name} from its own colour in a small clump of several colours`]:
+        colour(6, ({ color }, { grid }) => pairs(grid)[color]),
+    };
+  }),
+  "the colour that shares a clump with its own": colour(5, (own, { grid }) => {
+    const pair = sceneOf(grid, "clump").objects.find(
+      ({ color, accent }) => accent !== NONE && (color === own.color || accent === own.color),
+    );
+    return pair ? pair.color + pair.accent - own.color : NONE;
+  }),
+  "its colours": colours(4, ({ counts }) => colorSet(counts)),
+  "the colours that touch its sides": slow(
+    colours(4, ({ index }, scene) => colorSet(sideContacts(scene)[index])),
+  ),
+
+  "its size": number(2, ({ cells }) => cells.length),
+  "its height": number(4, ({ height }) => height),
+  "its width": number(4, ({ width }) => width),
+  "its longer side": number(4, ({ height, width }) => Math.max(height, width)),
+  "its shorter side": number(4, ({ height, width }) => Math.min(height, width)),
+  "the area of its box": number(4, ({ height, width }) => height * width),
+  "the number of rows above it": number(4.5, ({ top }) => top),
+  "the number of rows below it": number(
+    5,
+    ({ top, height }, { grid }) => grid.height - top - height,
+  ),
+  "the number of columns to its left": number(4.5, ({ left }) => left),
+  "the number of columns to its right": number(
+    5,
+    ({ left, width }, { grid }) => grid.width - left - width,
+  ),
+  "the number of its filled cells": number(3.5, ({ cells, counts }) => cells.length - counts[0]),
+  "the number of its cells that are {colour}": number(3, ({ counts }, _, color) => counts[color]),
+  "the number of other cells in its box that are {colour}": number(
+    4,
+    ({ index }, scene, color) => boxContents(scene)[index][color],
+  ),
+  "the number of cells touching it that are {colour}": number(
+    4,
+    ({ index }, scene, color) => allContacts(scene)[index][color],
+  ),
+  "the number of filled cells in its box that are not its own cells of its colour": number(
+    3.5,
+    ({ index, cells, counts, color }, scene) =>
+      cells.length -
+      counts[0] -
+      (color && counts[color]) +
+      sum(boxContents(scene)[index], (count, other) => other && count),
+  ),
+  "the number of its colours": number(3, ({ counts }) => sum(counts, Math.sign)),
+  "the number of its holes": slow(number(3, ({ index }, scene) => holesIn(scene)[index].length)),
+  "the number of its cells that join a row to a column": number(
+    5,
+    cellsWith((vertical, horizontal) => vertical * horizontal > 0),
+  ),
+  "the number of its loose ends": number(
+    5,
+    cellsWith((vertical, horizontal) => vertical + horizontal === 1),
+  ),
+  "the number of other objects within its box": number(4, (own, { objects }) =>
+    own.cells.length < 4 ? 0 : sum(objects, (other) => +holds(own, other)) - 1,
+  ),
+  "the number of colours that touch its sides": number(4, ({ index }, scene) =>
+    sum(sideContacts(scene)[index], (count, color) => +(color * count > 0)),
+  ),
+  "the number of colours whose lines pass over its colour": slow(
+    number(5, ({ color }, { grid }) => colorsOver(grid)[color]),
+  ),
+  "the number of the grid's edges that it touches": number(
     3,
-    perObject(({ accent }) => accent),
+    ({ top, left, height, width }, { grid }) =>
+      +!top + +!left + +(top + height === grid.height) + +(left + width === grid.width),
   ),
-  "touching colour": colour(
-    3,
-    perObject(({ index }, scene) => commonest(allContacts(scene)[index]) || NONE),
-  ),
-  "rarest touching colour": colour(
+
+  "its shape": shape(3, (object) => object.shape),
+  "its shape in any turn": {
+    ...slow(shape(4, freeShape)),
+    show: (value) =>
+      value < 0
+        ? "none"
+        : value < 1024
+          ? `a solid ${value >> 5} × ${value & 31} rectangle`
+          : `⟨${value}⟩`,
+  },
+  "its pattern": shape(4, ({ pattern }) => pattern),
+  "its box": {
+    ...objectRow("label", 4, ({ height, width }) => Math.sign(height - width)),
+    show: (sign) => ["wide", "square", "tall"][sign + 1],
+  },
+  "whether it is a solid rectangle": fact(3, (object) => +isSolid(object)),
+  "whether it is a solid square": fact(
     4,
-    perObject(({ index }, scene) => rarest(allContacts(scene)[index]) || NONE),
+    (object) => +(isSolid(object) && object.height === object.width),
   ),
-  "colour in its box": colour(
-    4,
-    perObject(({ index }, scene) => commonest(boxContents(scene)[index]) || NONE),
+  "whether it is its own mirror image across or down": slow(
+    fact(4, symmetric("reflect_h", "reflect_v")),
   ),
-  "colour of a turned twin": colour(5, colorOfMatch(freeShape)),
-  "colour of one as large": colour(5, colorOfMatch(size)),
-  "colour of one with as many holes": colour(6, colorOfMatch(holeCount)),
-  ...rowsFor(GENERAL_RELATIONS, (name, { bits, of }) => ({
-    [`colour of ${name}`]: colour(
-      bits + 2,
-      perObject(({ index }, scene) => of(scene)[index]?.color ?? NONE),
-    ),
-  })),
-  ...rowsFor(STRAIGHT, (name, step) => ({
-    [`colour ${name} of its own in a key`]: colour(6, keyedColor(step)),
-  })),
-  "colour paired with its own": colour(
-    5,
-    perObject((own, { grid }) => {
-      const pair = sceneOf(grid, "clump").objects.find(
-        ({ color, accent }) => accent !== NONE && (color === own.color || accent === own.color),
-      );
-      return pair ? pair.color + pair.accent - own.color : NONE;
-    }),
-  ),
-  size: amount(2, size),
-  bends: amount(5, bends),
-  "rank by filled cells": amount(4, rank(filledCells, 1)),
-  "rank by area": amount(
-    4,
-    rank(
-      perObject(({ height, width }) => height * width),
-      1,
-    ),
-  ),
-  "filled cells": amount(4, filledCells),
-  "cells of other colours": amount(4, oddCells),
-  height: amount(
-    4,
-    perObject(({ height }) => height),
-  ),
-  width: amount(
-    4,
-    perObject(({ width }) => width),
-  ),
-  "longer side": amount(
-    4,
-    perObject(({ height, width }) => Math.max(height, width)),
-  ),
-  "shorter side": amount(
-    4,
-    perObject(({ height, width }) => Math.min(height, width)),
-  ),
-  "number of colours": amount(
-    3,
-    perObject(({ counts }) => sum(counts, Math.sign)),
-  ),
-  holes: amount(3, holeCount),
-  "objects in its box": amount(
-    4,
-    perObject((own, { objects }) =>
-      own.cells.length < 4 ? 0 : sum(objects, (other) => +holds(own, other)) - 1,
-    ),
-  ),
-  "rank from the largest": amount(2, rank(size, 1)),
-  "rank from the smallest": amount(2, rank(size, -1)),
-  "rank from the largest of its colour": amount(3, rank(size, 1, color)),
-  "rank from the smallest of its colour": amount(3, rank(size, -1, color)),
-  "rank by cells of other colours": amount(4, rank(oddCells, 1)),
-  "rank from the top": amount(
-    5,
-    rank(
-      perObject(({ top }) => top),
-      -1,
-    ),
-  ),
-  "rank from the bottom": amount(
-    5,
-    rank(
-      perObject(({ top, height }) => top + height),
-      1,
-    ),
-  ),
-  "rank from the left": amount(
-    5,
-    rank(
-      perObject(({ left }) => left),
-      -1,
-    ),
-  ),
-  "rank from the right": amount(
-    5,
-    rank(
-      perObject(({ left, width }) => left + width),
-      1,
-    ),
-  ),
-  "objects of its shape": amount(4, frequency(shape)),
-  "objects of its colour": amount(4, frequency(color)),
-  "objects of its pattern": amount(4, frequency(perObject(({ pattern }) => pattern))),
-  "rank of its shape by frequency": amount(5, rank(frequency(shape), 1)),
-  "touching colours": amount(
-    4,
-    perObject(({ index }, scene) =>
-      sum(sideContacts(scene)[index], (count, color) => +(color * count > 0)),
-    ),
-  ),
-  "edges touched": amount(
-    3,
-    perObject(
-      ({ top, left, height, width }, { grid }) =>
-        +!top + +!left + +(top + height === grid.height) + +(left + width === grid.width),
-    ),
-  ),
-  shape: label(3, shape),
-  "shape up to turns": label(4, freeShape),
-  pattern: label(
-    4,
-    perObject(({ pattern }) => pattern),
-  ),
-  "set of colours": label(
-    4,
-    perObject(({ counts }) => colorSet(counts)),
-  ),
-  "set of touching colours": label(
-    4,
-    perObject(({ index }, scene) => colorSet(sideContacts(scene)[index])),
-  ),
-  "shape of the nearest object": label(
-    5,
-    perObject(
-      ({ index }, scene) => GENERAL_RELATIONS["the nearest object"].of(scene)[index]?.shape ?? NONE,
-    ),
-  ),
-  solidity: label(
-    3,
-    perObject((object) => +isSolid(object)),
-  ),
-  squareness: label(
-    4,
-    perObject((object) => +(isSolid(object) && object.height === object.width)),
-  ),
-  uprightness: label(
-    4,
-    perObject(({ height, width }) => Math.sign(height - width)),
-  ),
-  "parity of its size": label(
-    5,
-    perObject(({ cells }) => cells.length % 2),
-  ),
-  symmetry: label(
-    4,
-    perObject((object, scene) => {
-      if (object.cells.length === 1) return 1;
-      const image = imageOf(scene, object);
-      return +(
-        sameGrid(image, transform(image, "reflect_h")) ||
-        sameGrid(image, transform(image, "reflect_v"))
-      );
-    }),
+  "whether its left half mirrors its right": slow(fact(5, symmetric("reflect_h"))),
+  "whether it is its own mirror image about a diagonal": slow(
+    fact(6, symmetric("transpose", "anti_transpose")),
   ),
 };

@@ -1,16 +1,8 @@
 /** A grid seen as objects. It can be segmented in several ways, and each task has its own. */
-import {
-  type Box,
-  boxAround,
-  cellsWhere,
-  components,
-  type Grid,
-  makeGrid,
-  palette,
-} from "../../arc/mod.ts";
-import { panelBoxes } from "../pictures/parts.ts";
-import { pictureOf } from "../pictures/picture.ts";
-import { COLORS, commonest, hashOf, NONE, named, range, rarest, remembered } from "../tools.ts";
+import { type Box, boxAround, type Grid, makeGrid } from "../../arc/mod.ts";
+import type { Row, Type } from "../language/term.ts";
+import { COLORS, commonest, hashOf, NONE, named, rarest, remembered } from "../tools.ts";
+import { SEGMENTATIONS } from "./segmentations.ts";
 
 /** An object. Its place and size are those of its box. */
 export interface GridObject extends Box {
@@ -37,33 +29,6 @@ export interface Scene {
   readonly owners: Int16Array;
 }
 
-const connected = (options: Parameters<typeof components>[1]) => (grid: Grid) =>
-  components(grid, options).map(({ cells }) => cells.toSorted((a, b) => a - b));
-
-/** The cells of a box that lies within a grid. */
-export function cellsIn(grid: Grid, { top, left, height, width }: Box): number[] {
-  const cells: number[] = [];
-  for (let y = top; y < top + height; y++) {
-    for (let x = left; x < left + width; x++) cells.push(y * grid.width + x);
-  }
-  return cells;
-}
-
-/** Ways to group a grid's cells into objects. Colour 0 is the background. */
-export const SEGMENTATIONS: Record<string, (grid: Grid) => number[][]> = {
-  patch: connected({ byColor: true, diagonal: true }),
-  clump: connected({ diagonal: true }),
-  "side-joined patch": connected({ byColor: true }),
-  "side-joined clump": connected({}),
-  region: connected({ byColor: true, background: NONE }),
-  colour: (grid) =>
-    palette(grid)
-      .filter(Boolean)
-      .map((color) => cellsWhere(grid, (own) => own === color)),
-  cell: (grid) => cellsWhere(grid, Boolean).map((cell) => [cell]),
-  panel: (grid) => (panelBoxes(pictureOf(grid)) ?? []).map((box) => cellsIn(grid, box)),
-};
-
 function objectOf(grid: Grid, cells: number[], index: number): GridObject {
   const { top, left, height, width } = boxAround(cells, grid);
   const counts = COLORS.map(() => 0);
@@ -87,10 +52,9 @@ const scenesOf = remembered((_: Grid) => new Map<string, Scene>());
 /** The grid's objects under a segmentation. */
 export function sceneOf(grid: Grid, segmentation: string): Scene {
   return scenesOf(grid).getOrInsertComputed(segmentation, () => {
-    const objects = named(
-      SEGMENTATIONS,
-      segmentation,
-    )(grid).map((cells, index) => objectOf(grid, cells, index));
+    const objects = named(SEGMENTATIONS, segmentation)
+      .find(grid)
+      .map((cells, index) => objectOf(grid, cells, index));
     const owners = new Int16Array(grid.cells.length).fill(NONE);
     for (const { cells, index } of objects) for (const cell of cells) owners[cell] = index;
     return { grid, objects, owners };
@@ -106,11 +70,28 @@ export function imageOf({ grid, owners }: Scene, object: GridObject, ink?: numbe
 }
 
 /** Something known of each object of a scene, worked out once for the scene. */
-export type PerObject<T> = (scene: Scene) => readonly T[];
+export function perObject<T>(
+  compute: (object: GridObject, scene: Scene) => T,
+): (scene: Scene) => T[] {
+  return remembered((scene: Scene) => scene.objects.map((object) => compute(object, scene)));
+}
 
-/** Makes a `PerObject` from a function of one object. */
-export function perObject<T>(compute: (object: GridObject, scene: Scene) => T): PerObject<T> {
-  return remembered((scene: Scene) =>
-    range(scene.objects.length).map((i) => compute(scene.objects[i], scene)),
-  );
+/** A row of the language, from a function of an object and its arguments. NONE gives NONE. */
+export function objectRow(
+  type: Type | "same",
+  bits: number,
+  compute: (object: GridObject, scene: Scene, a: number, b: number) => number,
+): Row<Scene> {
+  function run(scene: Scene, a?: Int32Array, b = a): Int32Array {
+    const values = new Int32Array(scene.objects.length);
+    for (let i = 0; i < values.length; i++) {
+      const first = a ? a[i] : 0;
+      const second = b ? b[i] : 0;
+      values[i] =
+        first === NONE || second === NONE ? NONE : compute(scene.objects[i], scene, first, second);
+    }
+    return values;
+  }
+  const alone = remembered(run);
+  return { type, bits, work: 60, run: (scene, a, b) => (a ? run(scene, a, b) : alone(scene)) };
 }

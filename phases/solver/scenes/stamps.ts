@@ -3,6 +3,7 @@ import { cellAt, type Grid } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import type { Proposal } from "../family.ts";
 import { distinct, inside, range, sum, type Vector } from "../tools.ts";
+import { inlinePicture, stepWords } from "../words.ts";
 import { type GridObject, imageOf, perObject, type Scene } from "./scene.ts";
 import { addCell, type Stroke } from "./stroke.ts";
 
@@ -10,6 +11,8 @@ import { addCell, type Stroke } from "./stroke.ts";
 export interface Stamp {
   /** Whether the stamp turns and flips with the object. */
   readonly turning: boolean;
+  /** For a stamp that turns, a picture of the object as it lies when the stamp is not turned. */
+  readonly model?: readonly string[];
   readonly marks: readonly (readonly [dy: number, dx: number, ink: number | "color" | "accent"])[];
 }
 
@@ -60,12 +63,17 @@ export function stampOf({ turning, marks }: Stamp, object: GridObject, scene: Sc
 }
 
 /** A stamp in words. */
-export function describeStamp({ turning, marks }: Stamp): string {
-  const names = { color: "own", accent: "rarest" };
-  const cells = marks.map(
-    ([dy, dx, ink]) => `(${dy}, ${dx}): ${typeof ink === "number" ? ink : names[ink]}`,
+export function describeStamp({ turning, model, marks }: Stamp): string {
+  const [ys, xs] = [marks.map(([dy]) => dy), marks.map(([, dx]) => dx)];
+  const [top, left] = [Math.min(...ys), Math.min(...xs)];
+  const rows = range(Math.max(...ys) - top + 1).map(() =>
+    range(Math.max(...xs) - left + 1).map(() => "."),
   );
-  return `the stamp ${cells.join(", ")}${turning ? ", turned as it is" : ""}`;
+  for (const [dy, dx, ink] of marks)
+    rows[dy - top][dx - left] = { color: "o", accent: "r" }[ink as string] ?? `${ink}`;
+  const picture = inlinePicture(rows.map((row) => row.join("")));
+  const turn = `, all turned or flipped as it is${model ? ` from ${inlinePicture(model)}` : ""}`;
+  return `${picture}, whose top left corner lies ${stepWords(top, left)} from that of its box${turning ? turn : ""}`;
 }
 
 function learnStamp(
@@ -100,13 +108,19 @@ function learnStamp(
         ]);
     }
   }
+  const [width, cells] = turning
+    ? standardPose(examples[0].scene)[examples[0].object.index].text.split(":")
+    : [];
+  const model = cells
+    ?.replace(/\d/g, (digit) => ".or"[+digit])
+    .match(new RegExp(`.{${width}}`, "g"));
   // Far marks may belong to other objects, so the near ones are offered alone too.
   const within = (reach: number) =>
     marks.filter(([dy, dx]) => Math.min(dy, dx) >= -reach && Math.max(dy, dx) < side + reach);
   return distinct([1, 2, 4, REACH].map(within), ({ length }) => length)
     .filter(({ length }) => length)
     .map((near) => ({
-      rule: { turning, marks: near },
+      rule: { turning, ...(model && { model }), marks: near },
       bits: 6 + 8 * Math.sqrt(near.length / examples.length) + near.length / 4,
     }));
 }

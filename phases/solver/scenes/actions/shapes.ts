@@ -1,46 +1,61 @@
 /** Actions that draw on or around an object. */
-import { type Box, cellAt, components, crop, SYMMETRIES } from "../../../arc/mod.ts";
-import { BUNDLES, DIRECTIONS, inside, NONE, rowsFor, type Vector } from "../../tools.ts";
-import { completeCopies, completeFragment } from "../copies.ts";
-import { type GridObject, imageOf, type Scene, sceneOf } from "../scene.ts";
-import { addCell, columnOf, rowOf, type Stroke } from "../stroke.ts";
-import { type Action, centered, type Draw, middle, shifted } from "./moves.ts";
+import { type Box, cellAt, MAX_SIDE } from "../../../arc/mod.ts";
+import { BUNDLES, DIRECTIONS, NONE, type Vector } from "../../tools.ts";
+import { holesIn, owns } from "../attributes.ts";
+import { middle } from "../relations.ts";
+import { type GridObject, type Scene, sceneOf } from "../scene.ts";
+import { columnOf, rowOf, type Stroke } from "../stroke.ts";
+import { type Action, centered, type Draw, shifted, turnOf } from "./moves.ts";
+
+type CellTest = (y: number, x: number, object: GridObject, scene: Scene) => boolean;
 
 /** The cells of an object's box, widened by a margin, that pass a test. In the object's colour. */
-const around =
-  (
-    margin: number,
-    test: (y: number, x: number, object: GridObject, scene: Scene) => boolean,
-  ): Draw =>
-  (object, scene) => {
-    const stroke: Stroke = [];
-    for (let y = object.top - margin; y < object.top + object.height + margin; y++) {
-      for (let x = object.left - margin; x < object.left + object.width + margin; x++) {
-        if (test(y, x, object, scene)) addCell(stroke, scene.grid, y, x, object.color);
-      }
+function within(margin: number, object: GridObject, scene: Scene, test: CellTest): Stroke {
+  const { height, width } = scene.grid;
+  const [bottom, right] = [
+    Math.min(height, object.top + object.height + margin),
+    Math.min(width, object.left + object.width + margin),
+  ];
+  const stroke: Stroke = [];
+  for (let y = Math.max(0, object.top - margin); y < bottom; y++) {
+    for (let x = Math.max(0, object.left - margin); x < right; x++) {
+      if (test(y, x, object, scene)) stroke.push(16 * (y * width + x) + object.color);
     }
-    return stroke;
-  };
+  }
+  return stroke;
+}
 
-const owns = (y: number, x: number, { index }: GridObject, { grid, owners }: Scene) =>
-  inside(grid, y, x) && owners[y * grid.width + x] === index;
+const around = (bits: number, margin: number, test: CellTest): Action => ({
+  bits,
+  work: 500,
+  draw: (object, scene) => within(margin, object, scene, test),
+});
+
+/** How many cells lie between (y, x) and the nearest side of a box. It is negative outside the box. */
 const depthIn = (y: number, x: number, { top, left, height, width }: Box) =>
   Math.min(y - top, x - left, top + height - 1 - y, left + width - 1 - x);
+
+/** The cells up to a number's distance from a box whose depth passes a test. */
+const byDepth = (bits: number, test: (depth: number, n: number) => boolean): Action => ({
+  bits,
+  work: 1000,
+  draw: (object, scene, n) => within(n, object, scene, (y, x) => test(depthIn(y, x, object), n)),
+});
+
 const offCenter = (y: number, x: number, box: Box): Vector => [
   Math.abs(2 * y - middle(box)[0]),
   Math.abs(2 * x - middle(box)[1]),
 ];
 const ALL = Object.values(DIRECTIONS);
 
-const halo = (steps: Vector[]) =>
+const halo = (bits: number, steps: Vector[]) =>
   around(
+    bits,
     1,
     (y, x, object, scene) =>
       !owns(y, x, object, scene) &&
       steps.some((step) => owns(y + step[0], x + step[1], object, scene)),
   );
-
-const frame = (thickness: number) => around(thickness, (y, x, box) => depthIn(y, x, box) < 0);
 
 const flood: Draw = ({ cells, color }, { grid }) => {
   const { objects, owners } = sceneOf(grid, "region");
@@ -56,97 +71,77 @@ const flood: Draw = ({ cells, color }, { grid }) => {
   );
 };
 
-const holes: Draw = (object, scene) => {
-  if (object.height < 3 || object.width < 3) return undefined;
-  const padded = crop(imageOf(scene, object, 1), {
-    top: -1,
-    left: -1,
-    height: object.height + 2,
-    width: object.width + 2,
+/** Frames that take their colours from another object's cells, in reading order. */
+const ringsOf: Draw = (object, scene, other) => {
+  const { grid } = scene;
+  const { cells } = scene.objects[other];
+  if (cells.length > 10) return undefined;
+  return within(cells.length - 1, object, scene, () => true).map((mark) => {
+    const depth = depthIn(rowOf(grid, mark >> 4), columnOf(grid, mark >> 4), object);
+    return (mark & ~15) + grid.cells[cells[Math.max(0, -depth)]];
   });
-  const stroke: Stroke = [];
-  for (const cell of components(padded, { background: 1 })
-    .slice(1)
-    .flatMap(({ cells }) => cells)) {
-    addCell(
-      stroke,
-      scene.grid,
-      object.top - 1 + rowOf(padded, cell),
-      object.left - 1 + columnOf(padded, cell),
-      object.color,
-    );
-  }
-  return stroke;
 };
 
-/** Actions that need no direction and no other object. */
+/** The actions, by the names that programs call them. */
 export const SHAPES: Record<string, Action> = {
-  "its cells": { bits: 0, draw: (object, scene) => shifted(object, scene, 0, 0) },
-  "its box": { bits: 3, draw: around(0, () => true) },
-  "the inside of its box": { bits: 4, draw: around(0, (y, x, box) => depthIn(y, x, box) > 0) },
-  "the rim of its box": { bits: 5, draw: around(0, (y, x, box) => depthIn(y, x, box) === 0) },
-  "a frame around its box": { bits: 4, draw: frame(1) },
-  "a second frame around its box": {
+  "its own cells": { bits: 0, draw: (object, scene) => shifted(object, scene, 0, 0) },
+  "its whole box": around(3, 0, () => true),
+  "the rest of its box": around(5, 0, (y, x, object, scene) => !owns(y, x, object, scene)),
+  "its box, less {length} at each side": byDepth(3, (depth, n) => depth >= n),
+  "its box, widened by {length} at each side": byDepth(4, () => true),
+  "the rim of its box": around(5, 0, (y, x, box) => depthIn(y, x, box) === 0),
+  "a frame around its box, as thick as {length}": byDepth(3, (depth) => depth < 0),
+  "a thin frame that lies {length} out from its box": byDepth(3.5, (depth, n) => depth === -n),
+  "frames around its box, out to the edge, with gaps of {length}": {
     bits: 6,
-    draw: around(2, (y, x, box) => depthIn(y, x, box) < -1),
+    work: 3000,
+    draw: (object, scene, gap) =>
+      within(
+        MAX_SIDE,
+        object,
+        scene,
+        (y, x) => depthIn(y, x, object) < 0 && depthIn(y, x, object) % (gap + 1) === 0,
+      ),
   },
-  "the corners of its box": {
-    bits: 6,
-    draw: around(
-      0,
-      (y, x, box) =>
-        offCenter(y, x, box)[0] === box.height - 1 && offCenter(y, x, box)[1] === box.width - 1,
-    ),
+  "its box and frames around it, in the colours of the cells of {object} in reading order": {
+    bits: 7,
+    draw: ringsOf,
   },
-  "its centre": { bits: 5, draw: around(0, (y, x, box) => Math.max(...offCenter(y, x, box)) <= 1) },
-  "a cross in its box": {
-    bits: 6,
-    draw: around(0, (y, x, box) => Math.min(...offCenter(y, x, box)) <= 1),
-  },
-  "its holes": { bits: 4, draw: holes },
-  "its interior": {
-    bits: 5,
-    draw: around(0, (y, x, object, scene) =>
-      ALL.every((step) => owns(y + step[0], x + step[1], object, scene)),
-    ),
-  },
-  "a frame as thick as itself": {
-    bits: 6,
-    draw: (object, scene) => frame(Math.min(object.height, object.width))(object, scene),
-  },
-  "a frame half as thick as itself": {
-    bits: 6,
-    draw: (object, scene) => frame(Math.min(object.height, object.width) >> 1)(object, scene),
-  },
-  "the empty area that it touches": { bits: 5, draw: flood },
-  "its halo": { bits: 4, draw: halo(ALL) },
-  "its halo at the sides": { bits: 5, draw: halo(BUNDLES.straight) },
-  "its halo at the corners": { bits: 5, draw: halo(BUNDLES.diagonally) },
-  ...Object.fromEntries(
-    SYMMETRIES.slice(1).map((turn) => [
-      `itself after ${turn}`,
-      { bits: 6, draw: (object, scene) => centered(object, scene, object, turn) } as Action,
-    ]),
+  "the corners of its box": around(
+    6,
+    0,
+    (y, x, box) =>
+      offCenter(y, x, box)[0] === box.height - 1 && offCenter(y, x, box)[1] === box.width - 1,
   ),
-  "itself with its two colours swapped": {
+  "the centre of its box": around(5, 0, (y, x, box) => Math.max(...offCenter(y, x, box)) <= 1),
+  "the middle row and column of its box": around(
+    6,
+    0,
+    (y, x, box) => Math.min(...offCenter(y, x, box)) <= 1,
+  ),
+  "its holes": {
+    bits: 4,
+    draw: ({ index, color }, scene) =>
+      holesIn(scene)
+        [index].flat()
+        .map((cell) => 16 * cell + color),
+  },
+  "its cells that touch only its own": around(5, 0, (y, x, object, scene) =>
+    ALL.every((step) => owns(y + step[0], x + step[1], object, scene)),
+  ),
+  "the empty area that it touches": { bits: 5, draw: flood, work: 2000 },
+  "the cells that touch it": halo(4, ALL),
+  "the cells that touch it at a side": halo(5, BUNDLES.straight),
+  "the cells that touch it at a corner": halo(5, BUNDLES.diagonally),
+  "itself, {turn}": {
+    bits: 4,
+    draw: (object, scene, turn) => centered(object, scene, object, turnOf(turn)),
+  },
+  "itself, with its colour and its second colour swapped": {
     bits: 6,
     draw: ({ cells, color, accent }, { grid }) =>
       accent === NONE
         ? undefined
         : cells.map((cell) => 16 * cell + (grid.cells[cell] === color ? accent : color)),
   },
-  "what it lacks of a larger object": {
-    bits: 5,
-    draw: (object, scene) => completeFragment(object, scene, false),
-  },
-  "what it lacks of a larger object, in any colours": {
-    bits: 7,
-    draw: (object, scene) => completeFragment(object, scene, true),
-  },
-  ...rowsFor({ rarest: "accent", commonest: "color" } as const, (name, key) => ({
-    [`itself wherever its ${name} colour recurs`]: {
-      bits: 6,
-      draw: (object, scene) => completeCopies(object, scene, object[key]),
-    },
-  })),
 };

@@ -1,4 +1,4 @@
-/** Actions that find part of one object elsewhere, turned or enlarged, and draw the rest of it. */
+/** Actions that look for a place: where a part of an object recurs, or where the whole of it fits. */
 import {
   cellAt,
   cellsWhere,
@@ -7,10 +7,11 @@ import {
   makeGrid,
   SYMMETRIES,
   transform,
-} from "../../arc/mod.ts";
-import { distinct, inside, NONE, range, remembered } from "../tools.ts";
-import { type GridObject, imageOf, type Scene } from "./scene.ts";
-import { columnOf, paste, rowOf, type Stroke } from "./stroke.ts";
+} from "../../../arc/mod.ts";
+import { BUNDLES, distinct, inside, NONE, range, remembered } from "../../tools.ts";
+import { type GridObject, imageOf, type Scene } from "../scene.ts";
+import { columnOf, paste, rowOf, type Stroke } from "../stroke.ts";
+import type { Action, Draw } from "./moves.ts";
 
 /** In a scene with more objects than this, parts recur by chance. */
 const MOST_OBJECTS = 40;
@@ -50,11 +51,7 @@ function agreement(grid: Grid, image: Grid, top: number, left: number): number {
  * The larger object that holds this one and agrees best with what lies around it, placed on it. With
  * `anyColor`, the fragment may stand for one colour of the larger object without having it.
  */
-export function completeFragment(
-  object: GridObject,
-  scene: Scene,
-  anyColor: boolean,
-): Stroke | undefined {
+function completeFragment(object: GridObject, scene: Scene, anyColor: boolean): Stroke | undefined {
   const { grid, objects } = scene;
   if (objects.length > MOST_OBJECTS || object.cells.length > LARGEST_MODEL) return undefined;
   const [first] = object.cells;
@@ -120,10 +117,12 @@ export function completeFragment(
 }
 
 /** Copies of an object at each other place where its cells of one colour recur in the same layout. */
-export function completeCopies(model: GridObject, scene: Scene, key: number): Stroke | undefined {
+function completeCopies(model: GridObject, scene: Scene, key: number): Stroke | undefined {
   const { grid, objects, owners } = scene;
   if (
     model.accent === NONE ||
+    !key ||
+    !model.counts[key] ||
     objects.length > 4 * MOST_OBJECTS ||
     model.cells.length > LARGEST_MODEL
   )
@@ -155,3 +154,94 @@ export function completeCopies(model: GridObject, scene: Scene, key: number): St
   }
   return stroke;
 }
+
+/** Calls `visit` for each place at which all of an image's filled cells lie on one colour. */
+function eachPlace(
+  grid: Grid,
+  image: Grid,
+  ground: number,
+  visit: (top: number, left: number, offsets: number[]) => void,
+): void {
+  const offsets = cellsWhere(image, Boolean).map(
+    (cell) => rowOf(image, cell) * grid.width + columnOf(image, cell),
+  );
+  for (let top = 0; top + image.height <= grid.height; top++) {
+    for (let left = 0; left + image.width <= grid.width; left++) {
+      const corner = top * grid.width + left;
+      let i = 0;
+      while (i < offsets.length && grid.cells[corner + offsets[i]] === ground) i++;
+      if (i === offsets.length) visit(top, left, offsets);
+    }
+  }
+}
+
+const isPiece = ({ cells }: GridObject, { objects }: Scene) =>
+  cells.length > 1 && cells.length <= 40 && objects.length <= MOST_OBJECTS;
+
+/** For each cell, how many of its sides touch a filled cell. */
+const filledSides = remembered(
+  (grid: Grid) =>
+    makeGrid(
+      grid,
+      (y, x) => BUNDLES.straight.filter(([dy, dx]) => cellAt(grid, y + dy, x + dx)).length,
+    ).cells,
+);
+
+const snuggest =
+  (turns: boolean): Draw =>
+  (object, scene) => {
+    if (!isPiece(object, scene)) return undefined;
+    const { grid } = scene;
+    const sides = filledSides(grid);
+    let best = { contact: 0, stroke: undefined as Stroke | undefined };
+    for (const image of poses(object, scene, 1).slice(0, turns ? 8 : 1)) {
+      eachPlace(grid, image, 0, (top, left, offsets) => {
+        let contact = 0;
+        for (const offset of offsets) contact += sides[top * grid.width + left + offset];
+        if (contact > best.contact) best = { contact, stroke: paste([], grid, image, top, left) };
+      });
+    }
+    return best.stroke;
+  };
+
+const wherever: Draw = (object, scene, ground) => {
+  if (object.cells.length < 3 || object.cells.length > 40) return undefined;
+  const [image] = poses(object, scene, 1);
+  const places: [number, number][] = [];
+  eachPlace(scene.grid, image, ground, (top, left) => places.push([top, left]));
+  return places.length > 12
+    ? undefined
+    : places.flatMap((place) => paste([], scene.grid, image, ...place));
+};
+
+const searching = (bits: number, work: number, draw: Draw): Action => ({ bits, work, draw });
+
+/** The actions, by the names that programs call them. */
+export const FITTING: Record<string, Action> = {
+  "a larger object of which it is a part, turned or enlarged to match it": searching(
+    5,
+    1e4,
+    (object, scene) => completeFragment(object, scene, false),
+  ),
+  "a larger object of which it is a part in any colour, turned or enlarged to match it": searching(
+    7,
+    2e4,
+    (object, scene) => completeFragment(object, scene, true),
+  ),
+  "itself, turned or enlarged, wherever its cells that are {colour} recur": searching(
+    4,
+    3000,
+    completeCopies,
+  ),
+  "itself, on the empty cells where it touches most filled ones": searching(
+    7,
+    8000,
+    snuggest(false),
+  ),
+  "itself, in any turn, on the empty cells where it touches most filled ones": searching(
+    8,
+    3e4,
+    snuggest(true),
+  ),
+  "itself, wherever it lies wholly on {colour}": searching(6, 2000, wherever),
+};

@@ -1,12 +1,14 @@
 /** All that a stack can be made from: tests and paints, as bit strings over the target cells. */
 import { type Pair, sameShape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import { type Bits, BitTable, both, noBits, put, shared } from "../lists/bits.ts";
+import { addComparisons, codesOf } from "../language/comparisons.ts";
+import type { Column } from "../language/enumerator.ts";
+import { type Bits, BitTable, both, has, noBits, put, shared } from "../lists/bits.ts";
 import { type Breadth, Tests } from "../lists/conditions.ts";
 import type { Choice, Position, Targets } from "../lists/decision-list.ts";
 import { countBits, fullRow, type Picture, pictureOf, shiftRow } from "../pictures/picture.ts";
 import type { Piece } from "../pictures/pieces.ts";
-import { addComparisons, type Column, codesOf } from "../scenes/columns.ts";
+import type { Drawing } from "../scenes/drawing.ts";
 import { COLORS, hashOf, NONE, range, Shortlist } from "../tools.ts";
 import type { CellTest, Layer, Paint } from "./layer.ts";
 
@@ -20,7 +22,7 @@ const BREADTH: Breadth = [
 const CHEAP_BITS = 15;
 
 /** Tests and paints for one problem. Declare it with `using`. */
-export class LayerChoices implements Disposable {
+export class CellChoices implements Disposable {
   readonly #tests: Tests<CellTest>;
   /** For each paint, the cells that it gets right, and those that it gets wrong. */
   readonly #right: BitTable;
@@ -30,7 +32,7 @@ export class LayerChoices implements Disposable {
   /** The first paints are plain colours and the input, and are always tried with tests. */
   #plainPaints = 0;
   readonly #outputs: Picture[];
-  readonly #wantedCount: number;
+  readonly #wantedCells: number[];
   /** Room for one piece's bit strings. */
   readonly #scratch: { filled: Bits; differs: Bits; right: Bits; wrong: Bits };
 
@@ -39,14 +41,13 @@ export class LayerChoices implements Disposable {
     private readonly pairs: readonly Pair[],
     private readonly targets: Targets,
     private readonly wanted: Bits,
-    capacity: number,
   ) {
     const { size } = targets;
-    this.#tests = new Tests(size, capacity);
-    this.#right = new BitTable(size, capacity);
-    this.#wrong = new BitTable(size, capacity);
+    this.#tests = new Tests(size);
+    this.#right = new BitTable(size);
+    this.#wrong = new BitTable(size);
     this.#outputs = pairs.map(({ output }) => pictureOf(output));
-    this.#wantedCount = countBits(wanted);
+    this.#wantedCells = range(size).filter((i) => has(wanted, i));
     this.#scratch = {
       filled: noBits(size),
       differs: noBits(size),
@@ -79,28 +80,41 @@ export class LayerChoices implements Disposable {
     if (shared(right, this.wanted)) this.#addPaint(paint, bits, right, wrong);
   }
 
-  /** Features become tests, and paints too: directly if they are colours, and through a table. */
-  addFeatures(columns: readonly Column[], budget: Budget): void {
-    addComparisons(this.#tests, columns, budget);
-    const wantedCells = range(this.targets.size).filter((i) => (this.wanted[i >> 5] >>> i) & 1);
-    for (const column of columns) {
-      const { name: feature, kind, bits, values } = column;
-      if (kind === "colour") this.#addColors({ feature }, bits, (i) => values[i]);
-      const { codes, levels } = codesOf(column);
-      const needs = new Int32Array(levels.length);
-      for (const i of wantedCells) needs[codes[i]] |= 1 << this.targets.colors[i];
-      budget.spend(10 * values.length);
-      if (needs.some((colors) => colors & (colors - 1))) continue;
-      const inks = needs.map((colors) => 31 - Math.clz32(colors));
-      const entries = levels
-        .map((value, code) => [value, inks[code]])
-        .filter(([, ink]) => ink !== NONE);
-      this.#addColors(
-        { feature, table: Object.fromEntries(entries) },
-        bits + 5 * entries.length,
-        (i) => inks[codes[i]],
-      );
+  /** A term gives tests, and paints too: directly if it is a colour, and through a table. */
+  addTerm(column: Column, budget: Budget): void {
+    addComparisons(this.#tests, column, budget);
+    const { term, type, bits, values } = column;
+    if (type === "colour") this.#addColors({ term }, bits, (i) => values[i]);
+    const { codes, levels } = codesOf(column);
+    const needs = new Int32Array(levels.length);
+    for (const i of this.#wantedCells) needs[codes[i]] |= 1 << this.targets.colors[i];
+    budget.spend(4 * values.length);
+    if (needs.some((colors) => colors & (colors - 1))) return;
+    const inks = needs.map((colors) => 31 - Math.clz32(colors));
+    const entries = levels
+      .map((value, code) => [value, inks[code]])
+      .filter(([, ink]) => ink !== NONE);
+    budget.spend(6 * values.length);
+    this.#addColors(
+      { term, table: Object.fromEntries(entries) },
+      bits + 5 * entries.length,
+      (i) => inks[codes[i]],
+    );
+  }
+
+  /** A drawing gives a test and a paint. `marks` are its cells and colours, over the target cells. */
+  addDrawing(drawing: Drawing, bits: number, marks: readonly number[], budget: Budget): void {
+    const [covered, right] = [noBits(this.targets.size), noBits(this.targets.size)];
+    for (const mark of marks) {
+      const cell = mark >> 4;
+      put(covered, cell);
+      right[cell >> 5] &= ~(1 << cell);
+      if ((mark & 15) === this.targets.colors[cell]) put(right, cell);
     }
+    budget.spend(3000 + 10 * marks.length + this.targets.size / 2);
+    this.#tests.add({ drawing }, bits + 2, covered);
+    if (shared(right, this.wanted))
+      this.#addPaint({ drawing }, bits + 1, right, both(covered, right, true));
   }
 
   /** The cells on which all the outputs agree become a paint. */
@@ -154,7 +168,7 @@ export class LayerChoices implements Disposable {
     const count = countBits(filled);
     if (count === 0) return 0;
     const resemblance = (hits: number, misses: number) =>
-      hits && (hits * hits) / ((hits + misses) * this.#wantedCount);
+      hits && (hits * hits) / ((hits + misses) * this.#wantedCells.length);
     const isKept = (likeness: number) => likeness > (bits <= CHEAP_BITS ? 0 : 0.12);
 
     const covered = shared(filled, this.wanted);
@@ -193,6 +207,7 @@ export class LayerChoices implements Disposable {
       }
     });
 
+    budget.spend(10 * this.#paints.length);
     const best = new Shortlist<Choice<Layer>>(10);
     for (const row of new Set([...clean.items, ...rows, ...widest.items, ...closest.items])) {
       const { paint, bits } = this.#paints[row];
