@@ -1,4 +1,5 @@
 /** Writes vectors in the formats that `locality --features` reads. */
+import { zipSync } from "fflate";
 import { encodeSafetensors, tensor } from "../../engine/mod.ts";
 import { toJsonLines } from "../../phases/run/mod.ts";
 
@@ -11,12 +12,26 @@ export function npy(
   const values = (fortran ? rows[0].map((_, i) => rows.map((row) => row[i])) : rows).flat();
   const size = Number(type[2]);
   const view = new DataView(new ArrayBuffer(size * values.length));
-  for (const [i, x] of values.entries()) view[`setFloat${8 * size}`](size * i, x, type[0] === "<");
+  const kind = { f: "Float", i: "Int", u: "Uint", b: "Uint" }[type[1]];
+  const isBig = size === 8 && kind !== "Float";
+  for (const [i, x] of values.entries()) {
+    view[`set${isBig ? "Big" : ""}${kind}${8 * size}`](
+      size * i,
+      isBig ? BigInt(x) : x,
+      type[0] === "<",
+    );
+  }
   return Buffer.concat([
     Buffer.from(`\x93NUMPY\x01\0v\0${header.padEnd(117)}\n`, "latin1"),
     Buffer.from(view.buffer),
   ]);
 }
+
+/** As `numpy.savez_compressed` writes it. */
+export const npz = (arrays) =>
+  zipSync(
+    Object.fromEntries(Object.entries(arrays).map(([name, bytes]) => [`${name}.npy`, bytes])),
+  );
 
 export const jsonl = (ids, rows) => toJsonLines(ids.map((id, i) => ({ id, vector: rows[i] })));
 export const safetensors = (ids, rows) =>

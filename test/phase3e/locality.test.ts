@@ -12,7 +12,7 @@ import { nearestUnder } from "../../phases/phase3e/locality/nearest.ts";
 import { builtIn, noise } from "../../phases/phase3e/locality/representations.ts";
 import { anyGrid, SEEDED, testTasks, tinyGrid } from "../arc/arbitraries.ts";
 import { folderOf } from "../arc/files.ts";
-import { jsonl, npy, safetensors } from "./feature-files.ts";
+import { jsonl, npy, npz, safetensors } from "./feature-files.ts";
 
 const demo = demoTasks();
 const sum = (values) => values.reduce((a, b) => a + b, 0);
@@ -46,9 +46,26 @@ describe("reading features", () => {
         ),
       ],
       ...[false, true].map((fortran) => ["batch.npy", npy(rows, { fortran, shape: [3, 1, 2] })]),
+      ["m.npz", npz({ arr_0: npy(rows) })],
+      [
+        "ids.npz",
+        npz(Object.fromEntries([2, 0, 1].map((i) => [ids[i], npy([rows[i]], { shape: [2] })]))),
+      ],
       ["M.NPY", npy(rows, { fortran: true })],
     ];
     for (const [name, content] of files) expect(await read(name, content), name).toEqual(rows);
+  });
+
+  test("integers and booleans are read as numbers", async () => {
+    const whole = (least) => [
+      [least, 1],
+      [0, 1],
+      [1, 0],
+    ];
+    for (const type of ["|i1", "<i2", ">i4", "<i8", "|u1", "<u2", "<u4", "<u8", "|b1"]) {
+      const values = whole({ i: -100, u: 200, b: 1 }[type[1]]);
+      expect(await read("m.npy", npy(values, { type })), type).toEqual(values);
+    }
   });
 
   const withB = (vector) => `${jsonl(["a", "c"], rows)}{"id": "b", "vector": ${vector}}`;
@@ -77,13 +94,27 @@ describe("reading features", () => {
     ["its shape is (3, 2, 2), expected", "m.npy", npy([...rows, ...rows], { shape: [3, 2, 2] })],
     ["it has 2 rows, but there are 3 grids. Give `grids`", "m.npy", npy(rows.slice(1))],
     ["its shape is (6), expected", "m.npy", npy(rows, { shape: [6] })],
-    ["its type is i8", "m.npy", npy(rows, { type: "<i8" })],
+    [
+      "its type is c8",
+      "m.npy",
+      Buffer.from(npy(rows).toString("latin1").replace("<f4", "<c8"), "latin1"),
+    ],
+    [
+      "it holds several arrays",
+      "m.npy",
+      Buffer.concat(rows.map((row) => npy([row], { shape: [2] }))),
+    ],
+    ["Name it .npz", "m.npy", npz({ arr_0: npy(rows) })],
+    ["it holds 2 arrays (x, y), expected one", "m.npz", npz({ x: npy(rows), y: npy(rows) })],
+    ["x: it has 2 rows", "m.npz", npz({ x: npy(rows.slice(1)) })],
+    ["a has the shape (3, 2)", "m.npz", npz({ a: npy(rows) })],
+    ["it cannot be read as numpy.savez writes", "m.npz", npy(rows)],
     ["its size does not fit", "m.npy", npy(rows).subarray(0, -1)],
     ["it is not a .npy file", "m.npy", "PK"],
     ["its vectors are empty", "m.jsonl", jsonl(ids, [[], [], []])],
     ['record 1: expected {"id"', "m.jsonl", '{"id": "a", "grid": [[1]]}'],
     ["header does not fit", "m.safetensors", "nothing of the kind"],
-    ["expected a .npy, .jsonl or .safetensors", "m.csv", "1,2"],
+    ["expected a .npy, .npz, .jsonl or .safetensors", "m.csv", "1,2"],
   ])("refused: %s", async (message, name, content) => {
     const said = await read(name, content);
     expect(said).toStartWith("InputError F: ");

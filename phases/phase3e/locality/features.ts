@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { parse } from "node:path";
 import { InputError, messageOf, parseJson, readText } from "../../run/mod.ts";
+import { type NpyArray, parseNpy, parseNpz } from "./npy.ts";
 
 const LIMIT_MIB = 512;
 
@@ -45,51 +46,46 @@ const readTensors: Reader = async (file, ids) => {
   }
 };
 
-const FLOATS = { f2: "getFloat16", f4: "getFloat32", f8: "getFloat64" } as const;
-
 const SAME_GRIDS = "Give `grids` and `locality` the same --data and --register";
 
 /** Sides of 1 do not count, since a model that is given one grid returns the shape [1, width]. */
 const isVector = (shape: readonly number[]) => shape.filter((side) => side > 1).length <= 1;
 
-/** The rows of a matrix in NumPy's format: a short header as Python text, then the values. */
-function parseNpy(bytes: Buffer, file: string, expectedRows: number): Float64Array[] {
-  const refusal = (cause: string) => new InputError(`${file}: ${cause}`);
-  if (bytes.length < 12 || bytes.toString("latin1", 0, 6) !== "\x93NUMPY") {
-    throw refusal("it is not a .npy file, as numpy.save writes");
+/** A matrix with a row for each grid. */
+function rowsOf({ shape, rows }: NpyArray, where: string, expected: number): Float64Array[] {
+  const [count, ...sides] = shape;
+  if (sides.length === 0 || !isVector(sides)) {
+    const found = `its shape is (${shape.join(", ")})`;
+    throw new InputError(`${where}: ${found}, expected (grids, features)`);
   }
-  // Version 1 gives the header's length in two bytes, and later ones in four.
-  const start = bytes[6] === 1 ? 10 + bytes.readUInt16LE(8) : 12 + bytes.readUInt32LE(8);
-  const header = bytes.toString("latin1", 10, Math.min(start, 1000));
-  const [, order, type = "records"] = /'descr':\s*'(.)(\w+)'/.exec(header) ?? [];
-  const shape = /'shape':\s*\(([^)]*)/.exec(header)?.[1].match(/\d+/g)?.map(Number) ?? [];
-  if (!Object.hasOwn(FLOATS, type)) {
-    const advice =
-      type === "O" ? "Its rows may differ in length" : 'Save it with .astype("float32")';
-    throw refusal(`its type is ${type}, expected float16, float32 or float64. ${advice}`);
-  }
-  const [rows, ...sides] = shape;
-  if (sides.length === 0 || !isVector(sides))
-    throw refusal(`its shape is (${shape.join(", ")}), expected (grids, features)`);
-  const columns = sides.reduce((a, b) => a * b);
-  if (rows !== expectedRows) {
-    const advice = columns === expectedRows ? "Is it transposed?" : SAME_GRIDS;
-    throw refusal(`it has ${rows} rows, but there are ${expectedRows} grids. ${advice}`);
-  }
-  const size = Number(type[1]);
-  if (start + size * rows * columns !== bytes.length)
-    throw refusal("its size does not fit its shape");
-
-  const view = new DataView(bytes.buffer, bytes.byteOffset + start);
-  const read = view[FLOATS[type as keyof typeof FLOATS]].bind(view);
-  const [down, across] = /'fortran_order':\s*True/.test(header) ? [1, rows] : [columns, 1];
-  return Array.from({ length: rows }, (_, row) =>
-    new Float64Array(columns).map((_, i) => read(size * (row * down + i * across), order === "<")),
+  if (count === expected) return rows();
+  const advice = sides.includes(expected) ? "Is it transposed?" : SAME_GRIDS;
+  throw new InputError(
+    `${where}: it has ${count} rows, but there are ${expected} grids. ${advice}`,
   );
 }
 
+/** One matrix, or else a vector under each grid's id. */
+const readNpz: Reader = async (file, ids) => {
+  const arrays = await parseNpz(readFileSync(file), file, LIMIT_MIB);
+  if (ids.some((id) => arrays.has(id))) {
+    return ids.map((id) => {
+      const { shape = [], values } = arrays.get(id)?.() ?? {};
+      if (isVector(shape)) return values?.();
+      throw new InputError(`${file}: ${id} has the shape (${shape.join(", ")}), expected a vector`);
+    });
+  }
+  const names = [...arrays.keys()];
+  const [only] = arrays.values();
+  if (names.length === 1) return rowsOf(only(), `${file}: ${names[0]}`, ids.length);
+  throw new InputError(
+    `${file}: it holds ${names.length} arrays (${names.slice(0, 4).join(", ")}), expected one matrix, or a vector under each grid's id`,
+  );
+};
+
 const READERS: Record<string, Reader> = {
-  ".npy": async (file, ids) => parseNpy(readFileSync(file), file, ids.length),
+  ".npy": async (file, ids) => rowsOf(parseNpy(readFileSync(file), file), file, ids.length),
+  ".npz": readNpz,
   ".jsonl": readJsonLines,
   ".ndjson": readJsonLines,
   ".safetensors": readTensors,
@@ -99,7 +95,7 @@ const READERS: Record<string, Reader> = {
 export async function readFeatures(file: string, ids: readonly string[]): Promise<Float64Array[]> {
   const refusal = (cause: string) => new InputError(`${file}: ${cause}`);
   const read = READERS[parse(file).ext.toLowerCase()];
-  if (!read) throw refusal("expected a .npy, .jsonl or .safetensors file");
+  if (!read) throw refusal("expected a .npy, .npz, .jsonl or .safetensors file");
   if (!existsSync(file) || !statSync(file).isFile()) throw refusal("there is no such file");
   if (statSync(file).size > LIMIT_MIB * 1024 * 1024)
     throw refusal(`it is larger than the limit of ${LIMIT_MIB} MiB`);

@@ -62,7 +62,7 @@ export const locality: Study<Options> = {
     command
       .option(
         "--features <files...>",
-        "a vector for each grid that `grids` lists: .npy, .jsonl or .safetensors",
+        "a vector for each grid that `grids` lists: .npy, .npz, .jsonl or .safetensors",
         (file, earlier: string[] = []) => [...earlier, nonEmpty(file)],
       )
       .addOption(
