@@ -12,7 +12,7 @@ import {
 import type { Pair } from "./task.ts";
 
 /** Fills close to those of ARC's own viewer, by colour number. */
-const FILLS = [
+export const COLOR_FILLS = [
   "#111",
   "#1e93ff",
   "#f93c31",
@@ -90,7 +90,7 @@ export function gridSvg(grid: Grid, side = 270, wrong: readonly number[] = []): 
     digits(rows, "#000", (color) => color !== 0 && !DARK_FILLS.has(color)) +
     digits(rows, "#fff", (color) => DARK_FILLS.has(color));
   const title = `${height} by ${width} grid, colours ${palette(grid).join(" ")}`;
-  const drawn = picture(grid, cell, title, FILLS, numbers);
+  const drawn = picture(grid, cell, title, COLOR_FILLS, numbers);
   if (wrong.length === 0) return drawn;
   const marked = new Set(wrong);
   const map = makeGrid(grid, (y, x) => Number(marked.has(y * width + x)));
@@ -135,7 +135,7 @@ export function gridLines(grid: Grid, inColor = Bun.enableANSIColors): string[] 
   const paint = (color: number) => {
     const text = `${color || "·"} `;
     if (!inColor) return text;
-    const ground = (Bun.color(FILLS[color], "ansi-256") as string).replace("[38;", "[48;");
+    const ground = (Bun.color(COLOR_FILLS[color], "ansi-256") as string).replace("[38;", "[48;");
     return `${ground}\x1b[${color === 0 || DARK_FILLS.has(color) ? 37 : 30}m${text}`;
   };
   return gridToRows(grid).map((row) => row.map(paint).join("") + (inColor ? "\x1b[0m" : ""));

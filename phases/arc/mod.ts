@@ -18,11 +18,20 @@ export {
   rebuildArc,
   splitCsv,
 } from "./data/load.ts";
+export { parseGrid } from "./data/parse.ts";
 export { PINNED } from "./data/pinned.ts";
+export { openPuzzles, type PuzzleSource } from "./data/puzzles.ts";
 export { arcRerun } from "./data/rerun.ts";
-export { openPuzzles } from "./data/source.ts";
 export { demoTasks } from "./demo/tasks.ts";
-export { attemptFigure, examplesSvg, gridFigure, gridLines, gridSvg, pairSvg } from "./drawing.ts";
+export {
+  attemptFigure,
+  COLOR_FILLS,
+  examplesSvg,
+  gridFigure,
+  gridLines,
+  gridSvg,
+  pairSvg,
+} from "./drawing.ts";
 export { type GridFeatures, gridFeatures } from "./features.ts";
 export {
   type Box,
@@ -44,6 +53,7 @@ export {
   type Shape,
   sameGrid,
   sameShape,
+  wrongCells,
 } from "./grid.ts";
 export {
   EXPANDED_REGISTER,

@@ -35,10 +35,33 @@ export function readJson<Value = unknown>(
   return schema ? validated(schema, value, file) : (value as Value);
 }
 
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * The one value of a JSON file, or each value of JSON Lines, with its line. A value is parsed when
+ * it is asked for, so that a broken line spoils no other.
+ */
+export function readJsonValues(file: string): { line?: number; parse(): unknown }[] {
+  const text = readText(file);
+  const lines = [...text.split(/\r\n?|\n/).entries()].filter(([, line]) => line.trim() !== "");
+  const isLines = /\.(jsonl|ndjson)$/i.test(file)
+    ? lines.length === 1 || !isJson(text)
+    : lines.length > 1 && isJson(lines[0][1]);
+  if (!isLines) return [{ parse: () => parseJson(text, file) }];
+  return lines.map(([i, line]) => ({ line: i + 1, parse: () => parseJson(line, file, i + 1) }));
+}
+
 /** Refuses broken JSON, a repeated key and nesting over 64 deep. `where` opens the message. */
-export function parseJson(text: string, where: string): unknown {
+export function parseJson(text: string, where: string, firstLine = 1): unknown {
   const refusal = (at: number, cause: string) =>
-    new InputError(`${where}: ${lineAndColumn(text, at)}: ${cause}`);
+    new InputError(`${where}: ${lineAndColumn(text, at, firstLine)}: ${cause}`);
   try {
     checkStructure(text, refusal);
     return JSON.parse(text);
@@ -81,8 +104,8 @@ function checkStructure(text: string, refusal: (at: number, cause: string) => Er
   }
 }
 
-function lineAndColumn(text: string, offset: number): string {
-  let [line, lineStart] = [1, 0];
+function lineAndColumn(text: string, offset: number, firstLine: number): string {
+  let [line, lineStart] = [firstLine, 0];
   for (let i = 0; i < offset; i++) if (text[i] === "\n") [line, lineStart] = [line + 1, i + 1];
   return `line ${line}, column ${offset - lineStart + 1}`;
 }

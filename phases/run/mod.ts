@@ -27,7 +27,7 @@ export { InputError, messageOf, NumericalError } from "./errors.ts";
 export { rename, writeWhole } from "./executing/disk.ts";
 export { printEstimate } from "./executing/estimate.ts";
 export { memoryBudget, workersThatFit } from "./executing/machine.ts";
-export { parseJson, readJson, readText, validated } from "./json.ts";
+export { parseJson, readJson, readJsonValues, readText, validated } from "./json.ts";
 export * from "./judging/mod.ts";
 export { commandFor } from "./provenance/commands.ts";
 export * from "./reporting/mod.ts";

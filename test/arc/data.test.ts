@@ -5,7 +5,6 @@ import {
   demoTasks,
   EXPANDED_REGISTER,
   loadArc,
-  openPuzzles,
   PROTOCOL_REGISTER,
   splitCsv,
 } from "../../phases/arc/mod.ts";
@@ -84,34 +83,6 @@ describe("a folder of folders", () => {
     const root = folderOf({ ...taskFiles(tasks), ...taskFiles(tasks, "backup/") });
     expect((await load(root)).notices).toEqual([`Not read: ${join(root, "backup")}.`]);
   });
-});
-
-test("puzzles may be one file, lack test outputs, or be an evaluation split", () => {
-  const [{ train, test }] = tasks;
-  const [challenges] = Object.entries(kaggleFiles(tasks, "test"));
-  const root = folderOf({
-    ...taskFiles(tasks, "evaluation/"),
-    ...kaggleFiles(tasks, "evaluation"),
-    [`alone/${challenges[0]}`]: challenges[1],
-    "mine/00576224.json": challenges[1]["00576224"],
-    "mine/package.json": {},
-  });
-  const unsolved = test.map(({ input }) => ({ input }));
-  for (const [path, count, heldOut, expected] of [
-    ["evaluation", 4, true, test],
-    ["evaluation/00576224.json", 1, true, test],
-    ["arc-agi_evaluation_challenges.json", 4, true, test],
-    ["alone", 4, true, unsolved],
-    ["mine", 1, false, unsolved],
-    ["mine/00576224.json", 1, false, unsolved],
-  ]) {
-    const source = openPuzzles(join(root, path));
-    expect([source.ids.length, source.heldOut], path).toEqual([count, heldOut]);
-    expect(source.read("00576224")).toEqual({ train, test: expected });
-  }
-  expect(() => openPuzzles(join(root, "arc-agi_evaluation_solutions.json"))).toThrow(
-    "expected a task",
-  );
 });
 
 describe("bad tasks", () => {

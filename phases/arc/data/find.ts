@@ -1,4 +1,4 @@
-/** Finds the tasks behind a path, in any of the layouts in which ARC is handed out. */
+/** Finds a study's tasks behind a path, in any of the layouts in which ARC is handed out. */
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { InputError, messageOf, parseJson, readText } from "../../run/mod.ts";
@@ -10,8 +10,6 @@ const KAGGLE_FILE = /challenges|solutions/i;
 
 export interface Place {
   readonly path: string;
-  /** Its name says that it is an evaluation split. */
-  readonly heldOut: boolean;
   /** For a folder, each JSON file by its stem. */
   readonly files?: Map<string, string>;
   /** Folders and files that were passed over, though they may hold tasks. */
@@ -27,7 +25,7 @@ function isNamedHeldOut(name: string, isFolder: boolean): boolean {
 }
 
 /** By its own name or the one that it links to. A task's file is held out if its folder is. */
-function isHeldOut(path: string, isFolder: boolean): boolean {
+export function isHeldOut(path: string, isFolder: boolean): boolean {
   return [resolve(path), realpathSync(path)].some((name) =>
     isFolder || KAGGLE_FILE.test(basename(name))
       ? isNamedHeldOut(basename(name), isFolder)
@@ -95,26 +93,24 @@ function listTasks(root: string) {
 }
 
 export function stemOf(file: string): string {
-  return basename(file).replace(/\.json$/i, "");
+  return basename(file).replace(/\.(jsonl?|ndjson)$/i, "");
 }
 
-/**
- * The training split if there is one; an evaluation split within only if there is nothing else.
- * `forStudy`, an evaluation split is refused unopened.
- */
-export function findTasks(given: string, forStudy: boolean, withinHeldOut = false): Place {
+function refuseHeldOut(path: string): never {
+  throw new InputError(
+    `${path}: this is an evaluation split, which the protocols forbid. Give the training split.`,
+  );
+}
+
+/** The training split if there is one. An evaluation split is refused unopened. */
+export function findTasks(given: string): Place {
   if (!existsSync(given)) throw new InputError(`${given}: no such file or folder`);
   const path = TRAINING_PLACES.map((place) => join(given, place)).find(existsSync) ?? given;
   const isFolder = statSync(path).isDirectory();
-  const heldOut = withinHeldOut || isHeldOut(path, isFolder);
-  if (heldOut && forStudy) {
-    throw new InputError(
-      `${path}: this is an evaluation split, which the protocols forbid. Give the training split.`,
-    );
-  }
-  if (!isFolder) return { path, heldOut };
+  if (isHeldOut(path, isFolder)) refuseHeldOut(path);
+  if (!isFolder) return { path };
 
   const { files, unread, splits } = listTasks(path);
-  const hasNothingElse = !heldOut && splits.length > 0 && [...files.values()].every(isStray);
-  return hasNothingElse ? findTasks(splits[0], forStudy, true) : { path, heldOut, files, unread };
+  if (splits.length > 0 && [...files.values()].every(isStray)) refuseHeldOut(splits[0]);
+  return { path, files, unread };
 }

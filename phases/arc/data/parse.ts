@@ -1,10 +1,15 @@
 /** From JSON to tasks. Every refusal names the file, the place and the cause. */
 import { InputError } from "../../run/mod.ts";
 import { COLOR_COUNT, type Grid, gridFromRows, MAX_SIDE } from "../grid.ts";
-import type { Pair, Puzzle } from "../task.ts";
+import type { Pair, Puzzle, Task } from "../task.ts";
 
 /** ARC-AGI-2 has 1,000 training tasks of at most 10 + 4 pairs. */
 export const LIMITS = { tasks: 20_000, pairs: 32 };
+
+export function checkTaskCount(count: number, path: string): void {
+  if (count <= LIMITS.tasks) return;
+  throw new InputError(`${path}: holds ${count} tasks, over the limit of ${LIMITS.tasks}`);
+}
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -32,8 +37,8 @@ function isColor(value: unknown): boolean {
   return Number.isInteger(value) && (value as number) >= 0 && (value as number) < COLOR_COUNT;
 }
 
-/** `where` opens every message, as in `a.json: train[1].input`. Rows and cells count from 0. */
-function parseGrid(value: unknown, where: string): Grid {
+/** A grid from JSON, checked. `where` opens every message, as in `a.json: train[1].input`. */
+export function parseGrid(value: unknown, where: string): Grid {
   const rows = parseList(value, where, "rows", MAX_SIDE).map((row, y) =>
     parseList(row, `${where} row ${y}`, "cells", MAX_SIDE),
   );
@@ -69,11 +74,12 @@ export function parsePuzzle(value: unknown, where: string, needsOutputs: boolean
   return { train: pairs("train", true) as Pair[], test: pairs("test", needsOutputs) };
 }
 
-/** One task's entry in Kaggle's solutions file: an output for each of its test inputs. */
-export function parseSolutions(value: unknown, where: string, inputs: number): Grid[] {
+/** `value` is the puzzle's entry in Kaggle's solutions file: an output for each test input. */
+export function withSolutions({ train, test }: Puzzle, value: unknown, where: string): Task {
   const outputs = parseList(value, where, "outputs", LIMITS.pairs);
-  if (outputs.length !== inputs) {
-    throw new InputError(`${where} has ${outputs.length} outputs, expected ${inputs}`);
+  if (outputs.length !== test.length) {
+    throw new InputError(`${where} has ${outputs.length} outputs, expected ${test.length}`);
   }
-  return outputs.map((output, i) => parseGrid(output, `${where}: output ${i}`));
+  const outputOf = (i: number) => parseGrid(outputs[i], `${where}: output ${i}`);
+  return { train, test: test.map(({ input }, i) => ({ input, output: outputOf(i) })) };
 }
