@@ -3,13 +3,14 @@
 import { join, relative } from "node:path";
 import { Command, CommanderError } from "commander";
 import * as shared from "./defining/options.ts";
-import type { Study, Tool } from "./defining/study.ts";
-import { reportError } from "./errors.ts";
+import { hasTensors, type Study, type Tool } from "./defining/study.ts";
+import { InputError, reportError } from "./errors.ts";
 import { forecast, printEstimate } from "./executing/estimate.ts";
 import { execute, routeOf } from "./executing/execute.ts";
 import { checkReplaceable, checkWritable } from "./executing/folder.ts";
 import { type Invocation, prepare, workOf } from "./executing/prepare.ts";
 import { Halt } from "./executing/stages.ts";
+import { PACKAGE_ROOT } from "./provenance/project.ts";
 import { toJson } from "./reporting/formats.ts";
 import { terminalText } from "./reporting/terminal.ts";
 
@@ -35,7 +36,7 @@ function define(command: Command, script: string, study: Study | Tool, action: A
   if ("action" in study) return command.action(() => study.action(command.opts(), command.args));
 
   const ownOptions = [...command.options];
-  command.addOption(shared.backendOption(study.engine === true));
+  command.addOption(shared.backendOption(Boolean(study.engine)));
   for (const option of study.engine ? shared.engineOptions() : []) command.addOption(option);
   const recorded = recordArguments(command);
   shared.addRunOptions(command);
@@ -49,9 +50,13 @@ function define(command: Command, script: string, study: Study | Tool, action: A
     if (early) command.error(`error: ${early.long} must come after ${sub.name()}`);
   });
   const path = command.parent ? [study.name] : [];
-  return command.action((options) =>
-    action({ script, study, options, args: [...path, ...recorded], ownOptions }),
-  );
+  return command.action(() => {
+    const [options, operands] = [command.opts<shared.SharedOptions>(), command.args];
+    const isUnasked = command.getOptionValueSource("backend") === "default";
+    if (isUnasked && !hasTensors(study, options)) options.backend = undefined;
+    const args = [...path, ...operands, ...recorded];
+    return action({ script, study, options: { ...options, operands }, args, ownOptions });
+  });
 }
 
 export function newProgram(name: string): Command {
@@ -109,9 +114,16 @@ async function runAndTell(invocation: Invocation): Promise<void> {
     if ("report.html" in end.files) tell(`Report: ${shortPath(join(out, "report.html"))}`);
     else tell(`Result: ${shortPath(out)}`);
   }
+  if (end && "faults" in end && end.faults?.length) {
+    throw new InputError(["the result was written without these:", ...end.faults].join("\n  "));
+  }
 }
 
 /** The last line of a study's script: `if (import.meta.main) await main(import.meta.path, study)`. */
-export function main(script: string, study: Study, args?: string[]): Promise<void> {
-  return runProgram(studyProgram(script, study, runAndTell), args);
+export async function main(script: string, study: Study, args?: string[]): Promise<void> {
+  if (!Bun.isStandaloneExecutable) return runProgram(studyProgram(script, study, runAndTell), args);
+  // `bun build --compile` leaves one module, which is also the script of each worker.
+  if (!Bun.isMainThread) return void (await import("./executing/worker.ts"));
+  const source = join(PACKAGE_ROOT, "phases", `${study.name}.ts`);
+  return runProgram(studyProgram(source, study, runAndTell), args);
 }

@@ -69,7 +69,8 @@ export function parseJson(text: string, where: string, firstLine = 1): unknown {
     if (error instanceof InputError) throw error;
     // `JSON.parse` gives no position, so a second parser reads as far as the first fault.
     const broken = (at: number) => refusal(at, `broken JSON (${messageOf(error)})`);
-    const { visit }: typeof import("jsonc-parser") = require("jsonc-parser");
+    // Its default build loads its parts by computed names, which no executable would hold.
+    const { visit }: typeof import("jsonc-parser") = require("jsonc-parser/lib/esm/main.js");
     const onError = (_code: unknown, at: number) => {
       throw broken(at);
     };

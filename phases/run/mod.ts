@@ -29,5 +29,6 @@ export { printEstimate } from "./executing/estimate.ts";
 export { memoryBudget, workersThatFit } from "./executing/machine.ts";
 export { parseJson, readJson, readJsonValues, readText, validated } from "./json.ts";
 export * from "./judging/mod.ts";
+export { sourceDigest } from "./provenance/code.ts";
 export { commandFor } from "./provenance/commands.ts";
 export * from "./reporting/mod.ts";

@@ -8,6 +8,8 @@ const BACKENDS: BackendName[] = ["auto", "reference", "wasm", "native", "gpu"];
 
 /** The options that every study has, beside its own. */
 export interface SharedOptions {
+  /** The words given for a study's `command.argument`s. */
+  operands?: string[];
   out?: string;
   /** The cores to use, never more than there are. Workers times threads stays within it. */
   workers: number;

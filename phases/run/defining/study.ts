@@ -19,8 +19,11 @@ export interface Study<Options = unknown> {
   description: string;
   /** Adds the study's own options. Read variables with `Option.env`, so reruns can record them. */
   options?(command: Command): void;
-  /** Computes with tensors: the chosen `--backend` is open wherever its code executes. */
-  engine?: boolean;
+  /**
+   * Computes with tensors: the chosen `--backend` is open wherever its code executes. If that
+   * depends on its options, give a test of those that its settings hold under the same names.
+   */
+  engine?: boolean | ((chosen: Record<string, unknown>) => boolean);
   /** Takes `--shard`, `--merge` and `--slurm`. Its plan then lists `shards`. */
   sharded?: boolean;
   /** Files and folders that are read and not imported. All that the script imports is implied. */
@@ -44,6 +47,10 @@ export interface Study<Options = unknown> {
   upgrade?(recorded: RecordedCommand): RecordedCommand;
   subcommands?: (Study | Tool)[];
 }
+
+/** `chosen` is a run's options, or its settings. */
+export const hasTensors = ({ engine = false }: Study, chosen: object): boolean =>
+  typeof engine === "function" ? engine({ ...chosen }) : engine;
 
 /** A subcommand that writes no result folder. */
 export interface Tool<Options = unknown> {
@@ -90,6 +97,8 @@ export interface Stage<Context, Unit, Value> {
   tuning?: unknown;
   /** At most this many workers; spare cores become threads. With 1, no worker is started. */
   maxWorkers?: number;
+  /** Is shown the units that were done before the stage began, if any, and then each as it ends. */
+  onDone?(done: [Unit, Value][]): void;
 }
 
 export type AnyStage = Stage<unknown, unknown, unknown>;
@@ -108,6 +117,10 @@ export interface Run {
   /** Tensors then take the device's memory, not this machine's. */
   onGpu: boolean;
   memory: MemoryBudget;
+  /** The result's folder, unless this process leaves none: in a shard, an estimate or a rerun. */
+  out?: string;
+  /** In a rerun, reads a file of the result that it repeats, such as one of what the clock decided. */
+  repeats?(file: string): string | undefined;
   /**
    * The values of all units, in their order. A process that does one shard ends in here: it throws,
    * and whatever the study does after catching that has no effect on the result.
@@ -115,6 +128,14 @@ export interface Run {
   stage<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<Value[]>;
   /** As `stage`, for more values than fit in memory: each is read when its function is called. */
   stageOnDisk<Context, Unit, Value>(stage: Stage<Context, Unit, Value>): Promise<(() => Value)[]>;
+  /**
+   * Does units in their order, and cuts off those under way at the `deadline`, by `performance.now`.
+   * It leaves no record, so follow it with a `stage` of that name and the units that are to count.
+   */
+  stageUntil<Context, Unit, Value>(
+    deadline: number,
+    stage: Stage<Context, Unit, Value>,
+  ): Promise<(Value | undefined)[]>;
   /** What a finished unit took, in whichever process did it. */
   costOf(stage: string, key: string): Cost | undefined;
   /** For a reason that only the work itself shows. It changes `standing`, but not the result's folder. */
@@ -146,6 +167,8 @@ export interface Outcome {
   opening?: Opening;
   /** Lines for the terminal alone. They precede the standing and the report's path. */
   summary?: string[];
+  /** Bad inputs that it did without. The command writes the result, names them, and exits with 2. */
+  faults?: string[];
 }
 
 /** The options and settings of a run, as its manifest records them. */

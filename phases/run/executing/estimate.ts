@@ -3,7 +3,7 @@
  * The values of those few stand in for the rest, so that the study goes on to its later stages.
  */
 import type { SharedOptions } from "../defining/options.ts";
-import type { AnyStage, Run, Stage } from "../defining/study.ts";
+import { type AnyStage, hasTensors, type Run, type Stage } from "../defining/study.ts";
 import { messageOf } from "../errors.ts";
 import { mean, total } from "../judging/statistics.ts";
 import { toJson } from "../reporting/formats.ts";
@@ -64,7 +64,7 @@ async function runTrial(setup: Setup, units: unknown[], { enough, most }: typeof
 /** Tests give shorter `limits`. */
 export async function forecast(prepared: Prepared, limits = LIMITS): Promise<Forecast> {
   const { study, plan, options, standing } = prepared;
-  const { machine } = await openMachine(options, study.engine);
+  const { machine } = await openMachine(options, hasTensors(study, options));
   const planned = Object.keys(plan.shards ?? {});
   const [stages, assumptions] = [[] as Forecast["stages"], new Set<string>()];
   /** The seconds that went into trials, and not into the study's own code. */
@@ -114,6 +114,7 @@ export async function forecast(prepared: Prepared, limits = LIMITS): Promise<For
     onGpu: machine.backend === "gpu",
     stage,
     stageOnDisk: async (one) => (await stage(one)).map((value) => () => value),
+    stageUntil: (_, one) => stage(one),
     costOf: () => undefined,
     doesNotBind() {},
     // An estimate puts no prediction on disk, so it must open no target.

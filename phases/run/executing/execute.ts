@@ -1,7 +1,7 @@
 /** Takes a prepared study along its route, and writes the result if the route reaches the end. */
 
 import { join } from "node:path";
-import type { Outcome, Rebuilt } from "../defining/study.ts";
+import { hasTensors, type Outcome, type Rebuilt } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import type { Standing } from "../judging/standing.ts";
 import { commitmentOf, unamendedChanges } from "../provenance/amendments.ts";
@@ -45,7 +45,7 @@ export function receiptOf({ receipt, gates }: Rebuilt) {
 /** Runs the study's stages. It ends in a `Halt` where the route stops short. */
 async function runStages(prepared: Prepared, route: Route, reasonNotToBind?: string) {
   const { study, options, watch } = prepared;
-  const { machine, backend } = await openMachine(options, study.engine);
+  const { machine, backend } = await openMachine(options, hasTensors(study, options));
   const [runner, reads] = [new StageRunner(prepared, route, machine), new Reads()];
   if (reasonNotToBind) runner.doesNotBind(reasonNotToBind);
   const end = await noting(reads, () => runner.follow());

@@ -13,6 +13,7 @@ import type { WorkFolder } from "./work.ts";
 import type { Reply, Request, Setup } from "./worker.ts";
 
 export function startWorker(): Worker {
+  if (Bun.isStandaloneExecutable) return new Worker(Bun.main);
   const finder = Bun.fileURLToPath(new URL("./worker-packages.ts", import.meta.url));
   const preload = hasNodeModules() ? [] : [finder];
   return new Worker(new URL("./worker.ts", import.meta.url), { preload } as WorkerOptions);
@@ -44,21 +45,30 @@ export function ask<News>(worker: Worker, request: Request, onNews?: (news: News
   return promise.finally(() => worker.removeEventListener("close", onClose));
 }
 
+/** The units that are left, and what follows each. */
+interface Queue {
+  units: KeyedUnit[];
+  progress: Progress;
+  finish(unit: KeyedUnit): void;
+}
+
 /** After a failure no unit starts, but those under way finish and are kept. */
-async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): Promise<void> {
+async function runWorker(setup: Setup, queue: Queue, timeUp: Promise<void>): Promise<void> {
+  const { units, progress, finish } = queue;
   const worker = startWorker();
-  try {
+  async function work() {
     await ask(worker, { type: "start", ...setup });
-    for (let next = queue.shift(); next; next = queue.shift()) {
+    for (let next = units.shift(); next; next = units.shift()) {
       const { key } = next;
       await ask<number>(worker, { type: "do", ...next }, (done) => progress.advance(key, done));
-      progress.finish(key);
+      finish(next);
     }
     await ask(worker, { type: "stop" });
-  } catch (error) {
-    queue.length = 0;
-    throw error;
+  }
+  try {
+    await Promise.race([work(), timeUp]);
   } finally {
+    units.length = 0;
     worker.terminate();
   }
 }
@@ -69,7 +79,7 @@ async function runWorker(setup: Setup, queue: KeyedUnit[], progress: Progress): 
  */
 const isOurs = ({ job }: AnyStage) => isInside(join(PACKAGE_ROOT, "phases"), fileOf(job));
 
-function doHere(stage: AnyStage, units: KeyedUnit[], assignment: Assignment, progress: Progress) {
+function doHere(stage: AnyStage, { units, progress, finish }: Queue, assignment: Assignment) {
   const reads = new Reads();
   reads.isPartial = !isOurs(stage);
   return noting(reads, async () => {
@@ -77,7 +87,7 @@ function doHere(stage: AnyStage, units: KeyedUnit[], assignment: Assignment, pro
     const doAndStore = storing(doUnit, assignment, reads);
     for (const next of units) {
       await doAndStore(next, (done) => progress.advance(next.key, done));
-      progress.finish(next.key);
+      finish(next);
     }
   });
 }
@@ -88,23 +98,35 @@ export async function doUnits(
   work: WorkFolder,
   watch: Watch,
   machine: Machine,
+  { onFinish, deadline }: { onFinish(unit: KeyedUnit): void; deadline?: number },
 ): Promise<void> {
-  if (units.length === 0) return;
+  if (units.length === 0 || performance.now() > (deadline ?? Infinity)) return;
   checkUnchanged(watch.code);
   work.open();
   const { name, maxWorkers } = stage;
   const assignment = { stage: name, workFolder: work.root, unitFolder: work.units.folder, watch };
   const { workers, threads } = divideCores(machine, units.length, maxWorkers);
+  // Only a worker can be cut off.
   const wantsWorker =
-    work.isSharded && !isOurs(stage) && maxWorkers !== 1 && machine.backend !== "gpu";
-  const [queue, progress] = [[...units], new Progress(name, units.length)];
+    deadline !== undefined ||
+    (work.isSharded && !isOurs(stage) && maxWorkers !== 1 && machine.backend !== "gpu");
+  const progress = new Progress(name, units.length);
+  const finish = (unit: KeyedUnit) => {
+    progress.finish(unit.key);
+    onFinish(unit);
+  };
+  const queue = { units: [...units], progress, finish };
+  const timeUp = Promise.withResolvers<void>();
+  // A timer cannot wait for as long as 25 days, so we look at the clock instead.
+  const clock = deadline && setInterval(() => performance.now() > deadline && timeUp.resolve(), 20);
   try {
-    if (workers === 1 && !wantsWorker) return await doHere(stage, queue, assignment, progress);
+    if (workers === 1 && !wantsWorker) return await doHere(stage, queue, assignment);
     const setup = { ...(await setupOf(stage, machine, threads)), assignment };
-    const running = Array.from({ length: workers }, () => runWorker(setup, queue, progress));
+    const running = Array.from({ length: workers }, () => runWorker(setup, queue, timeUp.promise));
     const failure = (await Promise.allSettled(running)).find((end) => end.status === "rejected");
     if (failure) throw failure.reason;
   } finally {
+    clearInterval(clock);
     progress.close();
   }
 }

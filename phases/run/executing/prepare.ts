@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { Option } from "commander";
 import type { SharedOptions } from "../defining/options.ts";
-import type { Plan, Study } from "../defining/study.ts";
+import { hasTensors, type Plan, type Run, type Study } from "../defining/study.ts";
 import { InputError } from "../errors.ts";
 import type { Standing } from "../judging/standing.ts";
 import { type Code, hashCode } from "../provenance/code.ts";
@@ -35,6 +35,7 @@ export interface Prepared extends Invocation {
   standing: Standing;
   out: string;
   watch: Watch;
+  repeats?: Run["repeats"];
 }
 
 function outFolder(plan: Plan, { kind }: Standing, chosen?: string): string {
@@ -107,7 +108,7 @@ function loadedAt(script: string): number {
 
 export async function prepare(invocation: Invocation): Promise<Prepared> {
   const { script, study, options, args } = invocation;
-  const backend = study.engine ? chosenBackend(options) : null;
+  const backend = hasTensors(study, options) ? chosenBackend(options) : null;
   // Before the plan, which may take long: the hashes must be of the code that was loaded.
   const [since, code] = [loadedAt(script), hashCode(script, study)];
   checkOlderThan(since, code.stamps.keys());

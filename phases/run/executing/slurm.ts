@@ -28,7 +28,8 @@ function batchScript(
   const force = options.force ? ["--force"] : [];
   // A job may start hours from now, and must then refuse any other code or data.
   const pinned = ["--expect", expectation(identity), "--out", out];
-  const command = shellCommand([process.execPath, script, ...args, ...pinned, ...force]);
+  const program = Bun.isStandaloneExecutable ? [process.execPath] : [process.execPath, script];
+  const command = shellCommand([...program, ...args, ...pinned, ...force]);
   const route = shards
     ? `${shellCommand(["--stage", stage])} --shard "$SLURM_ARRAY_TASK_ID"`
     : "--merge";
@@ -121,6 +122,7 @@ function submitChain(prepared: Prepared, tell: (line: string) => void): void {
 export function submitToSlurm(prepared: Prepared, tell: (line: string) => void): void {
   const { out, options, code } = prepared;
   const uninstalled =
+    !Bun.isStandaloneExecutable &&
     !hasNodeModules() &&
     "the packages are not installed, and a node may have no network to fetch them; first run: " +
       `bun install, in ${code.project.root}`;

@@ -15,6 +15,7 @@ import type { Machine } from "./machine.ts";
 import { doUnits } from "./pool.ts";
 import { type Prepared, workOf } from "./prepare.ts";
 import { dealUnits, KeptStage, type ShardedUnit } from "./shards.ts";
+import type { KeyedUnit } from "./unit.ts";
 import type { WorkFolder } from "./work.ts";
 
 export type Route =
@@ -56,6 +57,8 @@ export class StageRunner implements Run {
 
   /** The units of each stage so far. */
   private readonly units = new Map<string, ShardedUnit[]>();
+  /** The stages that `stageUntil` has worked on. */
+  private readonly begun = new Set<string>();
   private readonly work: WorkFolder;
   standing: Standing;
 
@@ -75,6 +78,14 @@ export class StageRunner implements Run {
 
   get memory(): MemoryBudget {
     return this.machine.memory;
+  }
+
+  get out(): string | undefined {
+    return this.route.kind === "shard" || this.repeats ? undefined : this.prepared.out;
+  }
+
+  get repeats(): Run["repeats"] {
+    return this.prepared.repeats;
   }
 
   /** Once the route has stopped, that is how the run ends, whatever the study catches or returns. */
@@ -157,6 +168,13 @@ export class StageRunner implements Run {
     return units.map((unit) => () => done.read(unit) as Value);
   }
 
+  async stageUntil<Context, Unit, Value>(deadline: number, stage: Stage<Context, Unit, Value>) {
+    const { units, undone, compute, done } = await this.survey(stage as unknown as AnyStage);
+    this.begun.add(stage.name);
+    await compute(undone, deadline);
+    return units.map((unit) => (done.faultOf(unit.name) ? undefined : (done.read(unit) as Value)));
+  }
+
   /** A `Bun.file` that a stage is given can be read unseen, so it is watched as the code is. */
   private watchWith(files: readonly string[]): Watch {
     const { watch } = this.prepared;
@@ -169,8 +187,8 @@ export class StageRunner implements Run {
     return { ...watch, code: new Map([...watch.code, ...stamps]) };
   }
 
-  /** Returns once every unit is on disk. */
-  private async finish(stage: AnyStage) {
+  /** Finds which of a stage's units are done, and how to do the others. */
+  private async survey(stage: AnyStage) {
     if (this.stopped) {
       // The study caught the stop and asks for more. It may do so for ever, so it gets no answer.
       this.overrun.reject(this.stopped);
@@ -180,16 +198,32 @@ export class StageRunner implements Run {
     const { work } = this;
     if (this.stages.some((past) => past.name === name))
       throw new Error(`two stages called ${name}`);
-    const started = performance.now();
     const jobFile = this.prepared.code.project.nameOf(fileOf(stage.job));
     const { addresses, files } = await addressesOf(stage, work.identity, jobFile);
     const watch = this.watchWith(files);
-    const compute = (some: ShardedUnit[]) => doUnits(stage, some, work, watch, this.machine);
     const units = dealUnits(stage, addresses, this.shards[name] ?? 1);
     const kept = new KeptStage(work, name, watch.run);
     // It looks at the units' files afresh, so an edit between two units cannot mix their values.
     const done = new KeptStage(work, name, watch.run);
     const undone = units.filter((unit) => kept.faultOf(unit.name));
+
+    const show = (some: KeyedUnit[]) =>
+      stage.onDone?.(
+        some.flatMap(({ unit, name: file }): [unknown, unknown][] => {
+          const stored = work.units.read(name, file);
+          return stored.state === "done" ? [[unit, stored.value]] : [];
+        }),
+      );
+    const compute = (some: ShardedUnit[], deadline?: number) =>
+      doUnits(stage, some, work, watch, this.machine, { deadline, onFinish: (one) => show([one]) });
+    show([...new Set(units).difference(new Set(undone))]);
+    return { units, undone, compute, kept, done };
+  }
+
+  /** Returns once every unit is on disk. */
+  private async finish(stage: AnyStage) {
+    const [{ name }, { work }, started] = [stage, this, performance.now()];
+    const { units, undone, compute, kept, done } = await this.survey(stage);
     const isSharded = Object.hasOwn(this.shards, name);
     this.units.set(name, units);
 
@@ -200,7 +234,7 @@ export class StageRunner implements Run {
       kept.mark(shard, units);
       this.stop(new Halt(name, done.digests(units.filter(inShard))));
     }
-    if (this.route.kind === "all" && undone.length < units.length) {
+    if (this.route.kind === "all" && undone.length < units.length && !this.begun.has(name)) {
       const count = units.length - undone.length;
       console.error(`${name}: ${count} of ${units.length} units are already in ${work.root}`);
     }

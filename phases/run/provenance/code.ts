@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { Study } from "../defining/study.ts";
 import { sha256 } from "../reporting/formats.ts";
 import { importGraph } from "./imports.ts";
-import { Project } from "./project.ts";
+import { PACKAGE_ROOT, Project } from "./project.ts";
 import { type Stamps, stampOf } from "./reads.ts";
 
 export interface Code {
@@ -31,12 +31,27 @@ function filesIn(path: string): string[] {
   return [...names].map((name) => join(path, name));
 }
 
+/** One digest of a module that a study loads by its path, and of all that it imports but gaugelab. */
+export function sourceDigest(file: string): string {
+  const files = importGraph([file], false, /^gaugelab\//);
+  return sha256([...files].map((each) => hashSource(readFileSync(each))).join());
+}
+
+/** An executable holds no source files, but one bundle of them all. */
+function hashBundle(scriptPath: string): Code {
+  const project = new Project(PACKAGE_ROOT);
+  const sourceHashes = { "the executable": sha256(readFileSync(Bun.main)) };
+  const script = project.nameOf(scriptPath);
+  return { project, script, sourceHashes, specHashes: {}, stamps: new Map() };
+}
+
 export function hashCode(scriptPath: string, study: Study): Code {
+  if (Bun.isStandaloneExecutable) return hashBundle(scriptPath);
   const script = realpathSync(scriptPath);
   const project = new Project(dirname(script));
   const listed = (study.code ?? []).flatMap((path) => filesIn(project.locate(path)));
   const specs = Object.entries(study.specs).map(([field, page]) => [field, project.locate(page)]);
-  const loaded = [...importGraph([script, ...listed], study.engine)];
+  const loaded = [...importGraph([script, ...listed], Boolean(study.engine))];
   const stamps = new Map(loaded.map((file) => [file, stampOf(file) ?? ""]));
   const files = [...loaded, ...specs.map(([, page]) => page), ...[project.lockFile() ?? []].flat()];
   const hash = (file: string) => hashSource(readFileSync(file));

@@ -6,7 +6,7 @@ import { DEPENDENCY, isInstalled, type Project } from "./project.ts";
 
 /** The output, or nothing if there is no git, no repository or no such object. */
 function git({ root }: Project, args: string[]): Buffer | undefined {
-  if (isInstalled(root) || !Bun.which("git")) return undefined;
+  if (isInstalled(root) || Bun.isStandaloneExecutable || !Bun.which("git")) return undefined;
   const ended = Bun.spawnSync(["git", ...args], { cwd: root });
   return ended.success ? ended.stdout : undefined;
 }

@@ -1,5 +1,5 @@
 /** What makes two runs the same run, and whether a run binds. */
-import type { Plan, Study } from "../defining/study.ts";
+import { hasTensors, type Plan, type Study } from "../defining/study.ts";
 import type { Standing } from "../judging/standing.ts";
 import { sha256 } from "../reporting/formats.ts";
 import type { Code } from "./code.ts";
@@ -31,7 +31,7 @@ export function identityOf(
   { sourceHashes, specHashes }: Pick<Code, "sourceHashes" | "specHashes">,
   backend: { name: string; arithmetic?: string } | null,
 ): Identity {
-  const { name, arithmetic } = (study.engine && backend) || {};
+  const { name, arithmetic } = (hasTensors(study, settings) && backend) || {};
   return {
     data: digest(inputs),
     settings: digest({ study: study.name, settings }),

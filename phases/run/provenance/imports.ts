@@ -49,11 +49,16 @@ function follow(specifier: string, importer: string): string[] {
   }
 }
 
-/** The `roots` and all that they import. */
-export function importGraph(roots: readonly string[], hasTensors = false): Set<string> {
+/** The `roots` and all that they import, but for the specifiers that are `leftOut`. */
+export function importGraph(
+  roots: readonly string[],
+  hasTensors = false,
+  leftOut?: RegExp,
+): Set<string> {
   const files = new Set(roots);
   for (const file of files) {
     for (const specifier of specifiersIn(file, hasTensors)) {
+      if (leftOut?.test(specifier)) continue;
       for (const imported of follow(specifier, file)) files.add(imported);
     }
   }

@@ -74,8 +74,8 @@ const current = new AsyncLocalStorage<Reads>();
 let wholeThread: Reads | undefined;
 let isListening = false;
 
-/** The system's own files are no data, nor are packages, in node_modules or in Bun's cache. */
-const NO_DATA = /^\/(proc|sys)\/|[\\/]node_modules[\\/]|@@@\d+[\\/]/;
+/** The system's and an executable's own files are no data, nor are packages, wherever Bun has them. */
+const NO_DATA = /^\/(proc|sys|\$bunfs)\/|[\\/]node_modules[\\/]|@@@\d+[\\/]/;
 
 /** The data file that an argument names, if it names one. */
 function pathOf(given: unknown): string | undefined {

@@ -2,12 +2,12 @@
  * The page that every report shares: the question, its answer and how to run it again, then the
  * verdict and what decided it, then the evidence. It is one file, with no script and no request.
  */
-import { readFileSync } from "node:fs";
 import { bullets, paragraph } from "./blocks.ts";
 import { commandWords, inputsNote } from "./command.ts";
 import { type Content, Html, html, isBlank } from "./html.ts";
 import { cautionsOf, closingOf, type Page } from "./report.ts";
 import { spellings } from "./shell.ts";
+import style from "./style.css" with { type: "text" };
 import { verdictSection } from "./verdict.ts";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -71,7 +71,6 @@ function withContents(sections: Html): Html {
 
 /** A whole page. The library calls this for an outcome's `report`; call it for any further page. */
 export function reportPage(page: Page): string {
-  const style = readFileSync(new URL("./style.css", import.meta.url), "utf8");
   return html`<!doctype html>
 <html lang="en">
 <head>

@@ -167,7 +167,9 @@ export async function checkRerun(
   const scratch = mkdtempSync(join(tmpdir(), "gaugelab-rerun-"));
   try {
     const out = join(scratch, "result");
-    const end = await execute({ ...planned, options, out }, route);
+    const repeats = (file: string) =>
+      ledger.folder.has(file) ? ledger.folder.text(file) : undefined;
+    const end = await execute({ ...planned, options, out, repeats }, route);
     if (end === undefined) throw new InputError(`the study ends before the stage ${stage}`);
     if (end instanceof Halt) compareUnits(ledger, end);
     else await compareRuns(ledger, end, new ResultFolder(out));
