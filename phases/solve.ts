@@ -1,191 +1,196 @@
-/** Solves ARC tasks, and writes a submission, its programs and a report. See solver/README.md. */
+/** Solves ARC tasks, and writes a submission, every candidate and a report. See solve/README.md. */
+import { basename } from "node:path";
 import { Option } from "commander";
-import {
-  dataPath,
-  demoTasks,
-  gridKey,
-  gridToRows,
-  openPuzzles,
-  type Puzzle,
-  pairKey,
-} from "./arc/mod.ts";
-import {
-  defineJob,
-  InputError,
-  main,
-  nonEmpty,
-  type Study,
-  seal,
-  sha256,
-  toJsonLines,
-  workersThatFit,
-} from "./run/mod.ts";
-import { Budget, EFFORTS, type Effort, type Problem, solve } from "./solver/mod.ts";
-import { report } from "./solver/output/report.ts";
-import { type Answered, programRows, score, submissionOf } from "./solver/output/result.ts";
+import { gridFromRows } from "./arc/mod.ts";
+import { fromCsv, InputError, main, nonEmpty, type Study, yourCopy } from "./run/mod.ts";
+import { type Answered, Answering, shardCount } from "./solve/answering.ts";
+import { readCandidates } from "./solve/candidates.ts";
+import { judgeAll } from "./solve/cards.ts";
+import { compare } from "./solve/compare.ts";
+import { chooseFamilies } from "./solve/families.ts";
+import type { Method } from "./solve/method.ts";
+import { METHODS, type MethodName } from "./solve/methods.ts";
+import { report } from "./solve/report.ts";
+import { score, type Targets } from "./solve/score.ts";
+import { checkPlace, Draft, submissionOf } from "./solve/submission.ts";
+import { outcomesCsv, tablesOf } from "./solve/tables.ts";
+import { addDataOptions, itemsOf, loadTasks, type TaskOptions } from "./solve/tasks.ts";
+import { duration } from "./solve/time-limit.ts";
+import { EFFORTS, type Effort, FAMILIES } from "./solver/mod.ts";
 
-interface Options {
-  data?: string;
-  download?: boolean;
-  tasks?: string;
+interface Options extends TaskOptions {
+  method: MethodName;
   effort: Effort;
+  /** In seconds. */
+  timeLimit?: number;
+  submission?: string;
+  candidates?: string[];
+  families?: string[];
 }
 
-/** What a worker may need at each effort, beyond what every worker does. */
-const WORKER_MIB: Record<Effort, number> = { quick: 128, standard: 896, deep: 896 };
-const TASKS_PER_SHARD = 25;
-
-function demoSource() {
-  const tasks = new Map(demoTasks().map((task) => [task.taskId, task]));
-  return {
-    path: "the demo",
-    ids: [...tasks.keys()].sort(),
-    read: (id: string) => tasks.get(id) as Puzzle,
-  };
+/** The files that a method makes of its tasks whose outputs are all known. */
+function methodFiles(method: Method, tasks: readonly Answered[], targets: Targets) {
+  const known = tasks.flatMap(({ id, found }) => {
+    const outputs = targets[id].flatMap((rows) => (rows ? [gridFromRows(rows)] : []));
+    const isKnown = found?.detail !== undefined && outputs.length === targets[id].length;
+    return isKnown ? [{ detail: found.detail, targets: outputs }] : [];
+  });
+  return known.length > 0 ? method.files?.(known) : undefined;
 }
-
-function chooseIds(
-  source: { path: string; ids: readonly string[] },
-  list?: string,
-): readonly string[] {
-  if (list === undefined) return source.ids;
-  const chosen = new Set(
-    list
-      .split(",")
-      .map((id) => id.trim())
-      .filter(Boolean),
-  );
-  const missing = [...chosen].filter((id) => !source.ids.includes(id));
-  if (missing.length) throw new InputError(`--tasks: ${source.path} has no ${missing.join(", ")}`);
-  if (chosen.size === 0) throw new InputError("--tasks names no task");
-  return [...chosen].sort();
-}
-
-/** Test outputs leave this function only under seal. */
-function load(data: string | undefined, tasks?: string) {
-  const source = data === undefined ? demoSource() : openPuzzles(data);
-  const puzzles = chooseIds(source, tasks).map((id) => ({ id, ...source.read(id) }));
-  const digest = ({ train, test }: Puzzle) =>
-    sha256(
-      JSON.stringify([
-        train.map(pairKey),
-        test.map(({ input, output }) => [gridKey(input), output && gridKey(output)]),
-      ]),
-    );
-  return {
-    digests: Object.fromEntries(puzzles.map((puzzle) => [`task ${puzzle.id}`, digest(puzzle)])),
-    units: puzzles.map(({ id, train, test }) => ({
-      id,
-      problem: { demonstrations: train, queries: test.map(({ input }) => input) },
-    })),
-    targets: seal(
-      puzzles.map(
-        ({ id, test }) =>
-          [id, test.map(({ output }) => (output ? gridToRows(output) : null))] as const,
-      ),
-    ),
-  };
-}
-
-const answer = defineJob(
-  import.meta.url,
-  "answer",
-  (effort: Effort) =>
-    ({ problem }: { id: string; problem: Problem }) => {
-      Bun.gc(true); // Left alone, the collector lets one task's garbage pile on the next one's.
-      return solve(problem, { budget: new Budget(EFFORTS[effort]) }).attempts;
-    },
-);
 
 const study: Study<Options> = {
   name: "solve",
-  description:
-    "Solve ARC tasks by searching for short programs, and write a submission for Kaggle.",
+  description: "Solve ARC tasks, and write a submission for Kaggle.",
   specs: {},
   sharded: true,
+  subcommands: [compare],
 
   options(command) {
-    const data = new Option(
-      "--data <path>",
-      "one task's file, a folder of tasks, an ARC-AGI checkout, or Kaggle's challenges file; without it, generated demo tasks",
+    const method = new Option("--method <name>", "how to answer");
+    const effort = new Option(
+      "--effort <amount>",
+      "the most work for a task: for the search, about 1, 10 or 60 CPU seconds",
     );
-    if (process.env.ARC_DATA !== "") data.env("ARC_DATA");
-    command
-      .addOption(data.argParser(nonEmpty))
-      .option(
-        "--download",
-        "fetch the pinned ARC-AGI-2 training tasks into the cache, and use them",
-      )
+    const timeLimit = new Option(
+      "--time-limit <time>",
+      "end within this time, such as 45s, 90m or 11.5h, and share it among the tasks",
+    );
+    addDataOptions(
+      command,
+      "a file of tasks (JSON or JSON Lines), a folder of them, an ARC-AGI checkout, or Kaggle's folder; without it, generated demo tasks",
+    )
       .option("--tasks <ids>", "only these tasks, with commas between them", nonEmpty)
-      .addOption(
-        new Option("--effort <amount>", "the work for each task: about 1, 10 or 60 CPU seconds")
-          .choices(Object.keys(EFFORTS))
-          .default("quick"),
+      .addOption(method.choices(Object.keys(METHODS)).default("search"))
+      .addOption(effort.choices(Object.keys(EFFORTS)).default("quick"))
+      .addOption(timeLimit.argParser(duration).conflicts(["shard", "merge", "slurm", "estimate"]))
+      .option(
+        "--submission <file>",
+        "where to keep the best submission so far (default: <out>.submission.json)",
+        nonEmpty,
+      )
+      .option(
+        "--candidates <file>",
+        "another system's answers, as rows or a submission, to rank with ours (repeatable)",
+        (file, earlier: string[] = []) => [...earlier, nonEmpty(file)],
+      )
+      .option(
+        "--families <list>",
+        `files with families of your own, and which of ours: ${FAMILIES.map(({ name }) => name).join(", ")}, or none`,
+        (list, earlier: string[] = []) => [...earlier, ...itemsOf(nonEmpty(list))],
       );
   },
 
   async plan(options) {
-    const { effort } = options;
-    const data = await dataPath(options);
-    const demo = data === undefined;
-    const { digests, units, targets } = load(data, options.tasks);
+    const { effort, timeLimit, candidates = [] } = options;
+    const method = METHODS[options.method];
+    if (options.families && options.method !== "search") {
+      throw new InputError("--families needs --method search");
+    }
+    const families = await chooseFamilies(options.families);
+    const set = await loadTasks(options);
+    const others = candidates.map((file) => readCandidates(file, set.tasks, set.ids));
+    const request = {
+      tasks: set.tasks,
+      method: options.method,
+      families,
+      most: method.efforts[effort],
+      seconds: timeLimit,
+      others: others.map(({ offered }) => offered),
+    };
+    const isNarrowed = families.names.length < FAMILIES.length;
+    const ours = isNarrowed ? [families.names.join() || "none"] : [];
+    const rerun = {
+      data: !set.demo && yourCopy("tasks"),
+      tasks: set.demo && options.tasks && set.tasks.map(({ id }) => id).join(),
+      method: options.method !== "search" && options.method,
+      effort,
+      "time-limit": timeLimit && `${timeLimit}s`,
+      candidates: candidates.map((_, i) => yourCopy(`candidates-${i + 1}.jsonl`)),
+      families: [...ours, ...families.files.map(({ path }) => yourCopy(basename(path)))],
+    };
+
     return {
-      inputs: digests,
-      settings: { effort, work: EFFORTS[effort] },
-      demo,
+      inputs: {
+        ...set.digests,
+        ...Object.fromEntries(others.map(({ digest }, i) => [`candidates ${i + 1}`, digest])),
+        ...Object.fromEntries(families.files.map(({ digest }, i) => [`families ${i + 1}`, digest])),
+      },
+      settings: {
+        method: options.method,
+        effort,
+        ...(timeLimit && { time_limit_seconds: timeLimit }),
+        ...(isNarrowed && { families: families.names }),
+      },
+      demo: set.demo,
       reasons: [
-        ...(demo ? ["the tasks are generated demo tasks"] : []),
+        ...(set.demo ? ["the tasks are generated demo tasks"] : []),
         "the solver is a tool, and has no protocol",
       ],
       bindingPath: "results/solve",
-      shards: { answer: Math.ceil(units.length / TASKS_PER_SHARD) },
+      shards: { answer: shardCount(request) },
 
       async execute(run) {
-        const attempts = await run.stage({
-          name: "answer",
-          job: answer,
-          context: effort,
-          units,
-          key: ({ id }) => id,
-          maxWorkers: workersThatFit(run.memory, {
-            purpose: `--effort ${effort}`,
-            each: WORKER_MIB[effort] << 20,
-          }),
-        });
-        const answered: Answered[] = units.map((unit, i) => ({ ...unit, attempts: attempts[i] }));
-        const submission = submissionOf(answered);
-        const barrier = run.barrier(
-          "submission.json",
-          submission,
-          units.map(({ id }) => id),
-        );
-        const known = `${JSON.stringify(Object.fromEntries(units.map(({ id }) => [id, targets.open(barrier, id)])))}\n`;
-        const scored = score(submission, known);
-        const demoTasks = demo && options.tasks ? units.map(({ id }) => id) : undefined;
+        const answering = new Answering(request, run);
+        const current = () => submissionOf(answering.answered, set.refused);
+        let draft: Draft | undefined;
+        if (run.out) {
+          draft = new Draft(options.submission ?? `${run.out}.submission.json`, current);
+          checkPlace(draft.path, run.out, [...set.files, ...candidates]);
+          console.error(`${set.notices[0]} The best submission so far is kept in ${draft.path}.`);
+        }
+        await answering.work(() => draft?.refresh());
+        draft?.write();
+
+        const [{ answered }, submission] = [answering, current()];
+        const ids = answered.map(({ id }) => id);
+        const barrier = run.barrier("submission.json", submission, ids);
+        const targets = Object.fromEntries(ids.map((id) => [id, set.targets.open(barrier, id)]));
+        const scored = score(JSON.parse(submission), targets);
+        const judged = judgeAll(answered, scored);
+        const refused = [...set.refused, ...answering.refused];
+        // The tasks may have moved since, so a rerun keeps the name that they had.
+        const name = JSON.parse(run.repeats?.("manifest.json") ?? "{}").puzzle_set ?? set.name;
         return {
           files: {
             ...scored.files,
-            "targets.json": known,
-            "programs.jsonl": toJsonLines(answered.flatMap(programRows)),
+            ...tablesOf(answered, refused),
+            ...methodFiles(method, answered, targets),
+            "tasks.csv": outcomesCsv(judged),
+            "targets.json": `${JSON.stringify(targets)}\n`,
           },
           receiptFile: "solve_receipt.json",
-          receipt: scored.receipt,
-          report: report(answered, scored, { demo, effort, demoTasks }),
+          receipt: { ...scored.receipt, tasks_unanswered: refused.length },
+          manifest: { puzzle_set: name },
+          report: report(judged, scored, {
+            method,
+            name,
+            refused,
+            rerun: ["bun", "phases/solve.ts", rerun],
+            isTimed: timeLimit !== undefined,
+            hasOthers: others.length > 0,
+          }),
           summary: [
-            ...(options.download && options.data
-              ? [`--download was given, so ${options.data} was not read.`]
-              : []),
-            "The answers are in submission.json, and their programs in programs.jsonl.",
+            ...set.notices,
+            ...others.map(({ notice }) => notice),
+            `The answers are in ${draft?.path}, and in the result's submission.json. Its candidates.jsonl has every candidate.`,
+          ],
+          faults: [
+            ...refused.map(({ message }) => message),
+            ...others.flatMap(({ faults }) => faults),
           ],
         };
       },
     };
   },
 
-  rebuild({ barrier, read }) {
+  rebuild({ barrier, read, has }) {
     barrier("submission.json");
-    const { files, receipt } = score(read("submission.json"), read("targets.json"));
-    return { files, receipt };
+    const [submission, targets] = ["submission.json", "targets.json"].map(read);
+    const { files, receipt } = score(JSON.parse(submission), JSON.parse(targets));
+    const unanswered = has("unanswered.csv") && {
+      tasks_unanswered: fromCsv(read("unanswered.csv")).length,
+    };
+    return { files, receipt: { ...receipt, ...unanswered } };
   },
 };
 

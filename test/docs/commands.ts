@@ -11,6 +11,8 @@ export const NOT_RUN = {
   "it installs, builds or sets up something":
     /^(micromamba|sudo|npm install|mkdir|export|bun (install|add|pm pack|run docs))\b/,
   "it needs PyTorch, or another project's code": /^python3? \S+\.py\b/,
+  "the tests of solve.ts build its executable, and call it":
+    /^bun build |^python3 -c .*"\.\/solve"/s,
   "it runs the tests": /^(\.ci\/run|bun run test(:slow)?$|(\w+=\S+ )?(npx -y )?bun\S* test )/,
   "it only names a command": /^gaugelab \w+$/,
 };

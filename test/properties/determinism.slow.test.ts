@@ -15,7 +15,7 @@ test("every study, and every subcommand that writes a result, is tried", async (
     name,
     ...subcommands.filter((sub) => "plan" in sub).map((sub) => `${name} ${sub.name}`),
   ]);
-  const tried = new Set(Object.values(COMMANDS).map((command) => command.split(" --")[0]));
+  const tried = new Set(Object.values(COMMANDS).map((command) => command.split(/ --| \w+\//)[0]));
   expect([...tried].sort()).toEqual(commands.sort());
 });
 

@@ -17,6 +17,7 @@ const MAY_USE = {
   edit: ["engine", "run", "arc"],
   learner: ["engine", "run", "arc"],
   solver: ["engine", "run", "arc", "learner"],
+  solve: ["engine", "run", "arc", "solver"],
   "branch-e": ["engine", "run", "arc", "edit", "solver"],
   chart: ["engine", "run", "gaussiangpt"],
   template: [],

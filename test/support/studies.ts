@@ -21,6 +21,7 @@ export const COMMANDS = {
   maskTarget: `phase3d-mask-target ${SLATE} ${SEPARATE}`,
   branchE: "branch-e --suite holes",
   solve: "solve --tasks double-size-2,fill-frame-1",
+  compare: "solve compare solve/submission.json solve/",
   chart: "chart --profile smoke",
   pretrain: `chart pretrain --profile smoke ${SEPARATE}`,
   train: `chart train ${BASE} --profile smoke --arm chart_event ${SEPARATE}`,
