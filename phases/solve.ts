@@ -1,19 +1,25 @@
 /** Solves ARC tasks, and writes a submission, every candidate and a report. See solve/README.md. */
 import { basename } from "node:path";
 import { Option } from "commander";
-import { gridFromRows } from "./arc/mod.ts";
-import { fromCsv, InputError, main, nonEmpty, type Study, yourCopy } from "./run/mod.ts";
-import { type Answered, Answering, shardCount } from "./solve/answering.ts";
+import {
+  fromCsv,
+  InputError,
+  main,
+  nonEmpty,
+  type Study,
+  wholeNumber,
+  yourCopy,
+} from "./run/mod.ts";
+import { Answering, shardCount } from "./solve/answering.ts";
 import { readCandidates } from "./solve/candidates.ts";
 import { judgeAll } from "./solve/cards.ts";
 import { compare } from "./solve/compare.ts";
 import { chooseFamilies } from "./solve/families.ts";
-import type { Method } from "./solve/method.ts";
 import { METHODS, type MethodName } from "./solve/methods.ts";
 import { report } from "./solve/report.ts";
-import { score, type Targets } from "./solve/score.ts";
+import { score } from "./solve/score.ts";
 import { checkPlace, Draft, submissionOf } from "./solve/submission.ts";
-import { outcomesCsv, tablesOf } from "./solve/tables.ts";
+import { methodFiles, outcomesCsv, tablesOf } from "./solve/tables.ts";
 import { addDataOptions, itemsOf, loadTasks, type TaskOptions } from "./solve/tasks.ts";
 import { duration } from "./solve/time-limit.ts";
 import { EFFORTS, type Effort, FAMILIES } from "./solver/mod.ts";
@@ -21,6 +27,7 @@ import { EFFORTS, type Effort, FAMILIES } from "./solver/mod.ts";
 interface Options extends TaskOptions {
   method: MethodName;
   effort: Effort;
+  steps?: number;
   /** In seconds. */
   timeLimit?: number;
   submission?: string;
@@ -28,28 +35,22 @@ interface Options extends TaskOptions {
   families?: string[];
 }
 
-/** The files that a method makes of its tasks whose outputs are all known. */
-function methodFiles(method: Method, tasks: readonly Answered[], targets: Targets) {
-  const known = tasks.flatMap(({ id, found }) => {
-    const outputs = targets[id].flatMap((rows) => (rows ? [gridFromRows(rows)] : []));
-    const isKnown = found?.detail !== undefined && outputs.length === targets[id].length;
-    return isKnown ? [{ detail: found.detail, targets: outputs }] : [];
-  });
-  return known.length > 0 ? method.files?.(known) : undefined;
-}
-
 const study: Study<Options> = {
   name: "solve",
   description: "Solve ARC tasks, and write a submission for Kaggle.",
   specs: {},
+  engine: ({ method }) => method === "learner",
   sharded: true,
   subcommands: [compare],
 
   options(command) {
-    const method = new Option("--method <name>", "how to answer");
+    const method = new Option(
+      "--method <name>",
+      "search for programs, or train a network on each task",
+    );
     const effort = new Option(
       "--effort <amount>",
-      "the most work for a task: for the search, about 1, 10 or 60 CPU seconds",
+      "the most work for a task: for the search, about 1, 10 or 60 CPU seconds; for the learner, 200, 500 or 2000 steps",
     );
     const timeLimit = new Option(
       "--time-limit <time>",
@@ -62,6 +63,7 @@ const study: Study<Options> = {
       .option("--tasks <ids>", "only these tasks, with commas between them", nonEmpty)
       .addOption(method.choices(Object.keys(METHODS)).default("search"))
       .addOption(effort.choices(Object.keys(EFFORTS)).default("quick"))
+      .option("--steps <n>", "the learner's steps, in place of --effort", wholeNumber(1))
       .addOption(timeLimit.argParser(duration).conflicts(["shard", "merge", "slurm", "estimate"]))
       .option(
         "--submission <file>",
@@ -81,11 +83,13 @@ const study: Study<Options> = {
   },
 
   async plan(options) {
-    const { effort, timeLimit, candidates = [] } = options;
+    const { effort, steps, timeLimit, candidates = [] } = options;
     const method = METHODS[options.method];
     if (options.families && options.method !== "search") {
       throw new InputError("--families needs --method search");
     }
+    if (steps && options.method !== "learner")
+      throw new InputError("--steps needs --method learner");
     const families = await chooseFamilies(options.families);
     const set = await loadTasks(options);
     const others = candidates.map((file) => readCandidates(file, set.tasks, set.ids));
@@ -93,17 +97,18 @@ const study: Study<Options> = {
       tasks: set.tasks,
       method: options.method,
       families,
-      most: method.efforts[effort],
+      most: steps ?? method.efforts[effort],
       seconds: timeLimit,
       others: others.map(({ offered }) => offered),
     };
     const isNarrowed = families.names.length < FAMILIES.length;
     const ours = isNarrowed ? [families.names.join() || "none"] : [];
+    const work = steps ? { steps } : { effort };
     const rerun = {
       data: !set.demo && yourCopy("tasks"),
       tasks: set.demo && options.tasks && set.tasks.map(({ id }) => id).join(),
       method: options.method !== "search" && options.method,
-      effort,
+      ...work,
       "time-limit": timeLimit && `${timeLimit}s`,
       candidates: candidates.map((_, i) => yourCopy(`candidates-${i + 1}.jsonl`)),
       families: [...ours, ...families.files.map(({ path }) => yourCopy(basename(path)))],
@@ -117,7 +122,7 @@ const study: Study<Options> = {
       },
       settings: {
         method: options.method,
-        effort,
+        ...work,
         ...(timeLimit && { time_limit_seconds: timeLimit }),
         ...(isNarrowed && { families: families.names }),
       },
@@ -154,7 +159,7 @@ const study: Study<Options> = {
           files: {
             ...scored.files,
             ...tablesOf(answered, refused),
-            ...methodFiles(method, answered, targets),
+            ...methodFiles(method, judged),
             "tasks.csv": outcomesCsv(judged),
             "targets.json": `${JSON.stringify(targets)}\n`,
           },

@@ -48,6 +48,6 @@ export interface Method<Detail = unknown> {
   readonly words: { question: string; how: string; trust: readonly string[] };
   /** For a task's card. */
   figures?(detail: Detail): Content;
-  /** More files for the result, from the tasks whose test outputs are all known. */
-  files?(tasks: { detail: Detail; targets: Grid[] }[]): Record<string, string>;
+  /** More files for the result, from each task and, if all are known, its test outputs. */
+  files?(tasks: { id: string; detail: Detail; targets?: Grid[] }[]): Record<string, string>;
 }

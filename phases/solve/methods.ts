@@ -1,4 +1,6 @@
 /** The rows of `--method`, and the job that answers one task by one of them. */
+import { gridKey } from "../arc/mod.ts";
+import * as compressArc from "../learner/mod.ts";
 import { defineJob, messageOf } from "../run/mod.ts";
 import {
   type Attempt,
@@ -13,6 +15,7 @@ import {
   traceProgram,
 } from "../solver/mod.ts";
 import { type FamilyChoice, loadFamilies } from "./families.ts";
+import { learningFigures, learningTables } from "./learning.ts";
 import type { Answer, Found, Method } from "./method.ts";
 import type { Task } from "./tasks.ts";
 
@@ -57,7 +60,30 @@ const search: Method = {
   },
 };
 
-export const METHODS = { search } as Record<"search", Method>;
+/** A candidate answers all queries at once, so several may give one query the same grid. */
+function answersOf({ candidates }: compressArc.Learned, query: number): Answer[] {
+  const all = candidates.map(({ grids, probability }) => ({ grid: grids[query], probability }));
+  return [...Map.groupBy(all, ({ grid }) => gridKey(grid)).values()].map(([first]) => first);
+}
+
+const learner: Method<compressArc.Learned> = {
+  efforts: compressArc.STEPS,
+  bytesNeeded: (problem) => compressArc.bytesNeeded(problem),
+  start: () => async (problem, steps, tools) => {
+    const learned = await compressArc.learn(problem, { steps, tools });
+    const answers = problem.queries.map((_, query) => answersOf(learned, query));
+    return { work: learned.steps, answers, detail: learned };
+  },
+  words: {
+    question: "Can a small network that learns from one puzzle alone solve these ARC puzzles?",
+    how: "CompressARC, by Liao and Gu, trains a fresh network to draw them from little information",
+    trust: ["The learner's probabilities are shares of its vote, and are not calibrated."],
+  },
+  figures: learningFigures,
+  files: learningTables,
+};
+
+export const METHODS: Record<"search" | "learner", Method> = { search, learner };
 
 export type MethodName = keyof typeof METHODS;
 

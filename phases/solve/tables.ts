@@ -1,9 +1,10 @@
 /** The files of a result that tell what was asked, what was answered, and with how much work. */
-import { gridToRows } from "../arc/mod.ts";
+import { compareText, gridToRows } from "../arc/mod.ts";
 import { type FileContent, toCsv, toJsonLines } from "../run/mod.ts";
 import type { Answered } from "./answering.ts";
 import type { Ranked } from "./candidates.ts";
 import type { Judged } from "./cards.ts";
+import type { Method } from "./method.ts";
 import { attemptsOf } from "./submission.ts";
 import type { Refused } from "./tasks.ts";
 
@@ -70,6 +71,15 @@ export function outcomesCsv(tasks: readonly Judged[]): string {
     ["task_id", "probability", "fits_examples", "solved", "wrong_cells", "any_candidate_right"],
     rows,
   );
+}
+
+/** The method's own files. */
+export function methodFiles(method: Method, tasks: readonly Judged[]) {
+  const reached = tasks.flatMap(({ id, found, solved, targets }) => {
+    const known = solved === null ? undefined : targets.filter((grid) => grid !== undefined);
+    return found?.detail === undefined ? [] : [{ id, detail: found.detail, targets: known }];
+  });
+  return method.files?.(reached.sort((a, b) => compareText(a.id, b.id)));
 }
 
 export function tablesOf(

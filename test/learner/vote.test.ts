@@ -3,7 +3,7 @@ import { gridFromRows, gridToRows } from "../../phases/arc/mod.ts";
 import { taskOf } from "../../phases/learner/task.ts";
 import { cast, decide, leaders } from "../../phases/learner/vote.ts";
 import { html } from "../../phases/run/mod.ts";
-import { learningFigures, solvedBySteps } from "../../phases/solver/output/learning.ts";
+import { learningFigures, solvedBySteps } from "../../phases/solve/learning.ts";
 import { problemOf } from "./problems.ts";
 
 const row = (...cells) => [cells];

@@ -48,7 +48,6 @@ testWithPrograms("python3")(
     expect(lab.json("submission.json")).toEqual({
       a: [{ attempt_1: answerTo("tiles"), attempt_2: expect.any(Array) }],
     });
-    await succeeds(runScript("phases/verify.ts", [lab.path("result"), "--rerun"]));
   },
 );
 
@@ -118,4 +117,25 @@ testWithChromium("a report reads on any screen", async () => {
   expect(lab.read("out/report.html")).toMatch(/Map of 1 wrong cell<.*Attempt 1: wrong size/s);
   await using browser = await startBrowser();
   expect(await auditReport(browser, lab.path("out"))).toEqual([]);
+});
+
+test("the learner answers what fits in memory, and its result reruns where more would", async () => {
+  const grid = Array.from({ length: 30 }, (_, y) =>
+    Array.from({ length: 30 }, (_, x) => (x * y) % 10),
+  );
+  const pair = { input: grid, output: grid };
+  const lab = labWith({
+    "tasks.json": { a: paintTask(3), large: { train: Array(8).fill(pair), test: [pair] } },
+  });
+  const line = "--data tasks.json --method learner --steps 3 --time-limit 1h --out out";
+  const { code, stderr } = await start([await executable, ...line.split(" ")], {
+    cwd: lab.folder,
+    env: { SLURM_MEM_PER_NODE: "600" },
+  }).finished;
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/task large needs .* allows 0.59 GiB/)]);
+  expect(lab.read("out/work.csv")).toBe("task_id,allowed,work\na,3,3\n");
+  expect(lab.read("out/learning_curve.csv")).toStartWith("steps,tasks,solved");
+  expect(lab.read("out/report.html")).toMatch(/The loss.*as it forms.*latents carry/s);
+  expect(Object.keys(lab.json("out/submission.json"))).toEqual(["a", "large"]);
+  await succeeds(runScript("phases/verify.ts", [lab.path("out"), "--rerun", "--workers", "1"]));
 });

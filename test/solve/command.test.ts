@@ -141,6 +141,8 @@ test("a shard leaves the submission alone", async () => {
 
 test.each([
   ["--tasks a,two", "has no two"],
+  ["--steps 5", "--steps needs --method learner"],
+  ["--method learner", "--families needs --method search"],
   ["--families tile", "tile is neither a file nor one of tiles"],
   ["--families @empty.ts", "exports no family"],
   ["--families @twin.ts", "two families are called paint"],

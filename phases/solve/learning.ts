@@ -1,8 +1,8 @@
 /** What a report shows of the learner's training. */
-import { portable } from "../../../engine/mod.ts";
-import { type Grid, gridFigure, sameGrid } from "../../arc/mod.ts";
-import type { Learned } from "../../learner/mod.ts";
-import { barChart, type Content, linePlot, paragraph, sideBySide } from "../../run/mod.ts";
+import { portable } from "../../engine/mod.ts";
+import { type Grid, gridFigure, sameGrid } from "../arc/mod.ts";
+import type { Learned } from "../learner/mod.ts";
+import { barChart, type Content, linePlot, paragraph, sideBySide, toCsv } from "../run/mod.ts";
 
 const AXIS_NAMES = { e: "example", c: "colour", d: "direction", x: "row", y: "column" };
 
@@ -31,6 +31,7 @@ export function learningFigures({ losses, snapshots, candidates, information }: 
   return [
     linePlot({
       title: "The loss",
+      source: "losses.csv",
       xLabel: "step",
       yLabel: "log₁₀(1 + nats)",
       series: [
@@ -47,6 +48,7 @@ export function learningFigures({ losses, snapshots, candidates, information }: 
     ]),
     barChart({
       title: `${bars.length} of the 18 latents carry information at the end`,
+      source: "information.csv",
       xLabel: "nats",
       places: 1,
       bars: bars.sort((a, b) => b.value - a.value),
@@ -71,4 +73,24 @@ export function solvedBySteps(
     tasks: all.length,
     solved: all.filter(({ solved }) => solved).length,
   }));
+}
+
+/** The figures behind those plots, and the curve of the puzzles whose outputs are known. */
+export function learningTables(
+  puzzles: readonly { id: string; detail: Learned; targets?: readonly Grid[] }[],
+): Record<string, string> {
+  const losses = puzzles.flatMap(({ id, detail }) =>
+    detail.losses.map((loss, i) => ({ task_id: id, step: i + 1, ...loss })),
+  );
+  const information = puzzles.flatMap(({ id, detail }) =>
+    Object.entries(detail.information).map(([latent, nats]) => ({ task_id: id, latent, nats })),
+  );
+  const known = puzzles.flatMap(({ detail, targets }) =>
+    targets ? [{ learned: detail, targets }] : [],
+  );
+  return {
+    "losses.csv": toCsv(["task_id", "step", "kl", "reconstruction"], losses),
+    "information.csv": toCsv(["task_id", "latent", "nats"], information),
+    "learning_curve.csv": toCsv(["steps", "tasks", "solved"], solvedBySteps(known)),
+  };
 }
