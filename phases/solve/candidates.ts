@@ -1,4 +1,5 @@
 /** `--candidates`: answers from other systems, and the rule that ranks them with ours. */
+import { portable } from "../../engine/mod.ts";
 import { type Grid, gridKey, parseGrid } from "../arc/mod.ts";
 import { counted, InputError, readJsonValues, sha256, total } from "../run/mod.ts";
 import type { Answer } from "./method.ts";
@@ -90,7 +91,7 @@ function distinctAnswers(offers: readonly Offer[]): Answer[] {
   return [...groups].map((same, rank) => ({
     grid: same[0].grid,
     probability: Math.max(
-      ...same.map(({ probability }) => probability ?? ASSUMED_PROBABILITY / 2 ** rank),
+      ...same.map(({ probability }) => probability ?? ASSUMED_PROBABILITY / portable.pow(2, rank)),
     ),
   }));
 }

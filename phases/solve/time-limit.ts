@@ -23,7 +23,7 @@ const GROWTH = 4;
 /** The work of each round: from a sixteenth of a quick effort up to `most`. */
 export function roundsUpTo(most: number, quick: number): number[] {
   const rounds: number[] = [];
-  for (let work = quick / GROWTH ** 2; 2 * work <= most; work *= GROWTH) {
+  for (let work = quick / (GROWTH * GROWTH); 2 * work <= most; work *= GROWTH) {
     rounds.push(Math.ceil(work));
   }
   return [...rounds, most];

@@ -15,7 +15,7 @@ if (HAS_ADAPTER) {
   const select = () => useBackend("gpu");
   checkOps("gpu", select, { runs: 12, tolerance: TOLERANCE });
   // gpu.js would cut a loop short after 1,000 turns. The ops left out get long cases below.
-  const square = ["matmul", "linear", "causalAttention", "crossEntropy"];
+  const square = ["matmul", "addmm", "linear", "causalAttention", "crossEntropy"];
   checkOps("gpu, long", select, {
     lengths: fc.constantFrom(1001, 1300),
     runs: 4,
@@ -32,6 +32,7 @@ const LONG_CASES = [
   ["matmul", [real(5, 1001), real(1001, 7)]],
   ["matmul", [real(2, 3, 20001), real(20001, 2)]],
   ["matmul", [real(20001), real(20001, 3)]],
+  ["addmm", [real(7), real(5, 1001), real(1001, 7)]],
   ["linear", [real(1030, 9), real(1027, 9), real(1027)]],
   ["causalAttention", [real(2, 1030, 8), real(1, 1030, 8), real(1, 1030, 8)]],
   ["causalAttention", [real(4, 1, 8), real(2, 5000, 8), real(2, 5000, 8)]],
