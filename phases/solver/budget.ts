@@ -5,7 +5,7 @@ export const EFFORTS = { quick: 6.5e8, standard: 6e9, deep: 4e10 };
 
 /** About how much memory a search with this much work may need, beyond that of an idle process. */
 export const bytesNeeded = (work: number): number =>
-  (work <= EFFORTS.quick ? 224 : work <= EFFORTS.standard ? 896 : 3200) * 1024 * 1024;
+  (work <= EFFORTS.quick ? 224 : work <= EFFORTS.standard ? 896 : 1792) * 1024 * 1024;
 
 /** The name of an amount of work. */
 export type Effort = keyof typeof EFFORTS;

@@ -15,9 +15,18 @@ interface Job {
   due: number;
 }
 
+/**
+ * A paused search keeps its terms and tables, whose size grows with its work until they are full. So we
+ * count what it holds in units of work. On large grids 1e9 of them stand for about 50 MiB.
+ */
+const heldBy = ({ meter }: Job) => Math.min(meter.spent, 1e9);
+/** The most that all may hold together. It is more than the whole work of a `standard` search. */
+const MOST_HELD = 8e9;
+
 /** Declare it with `using`, so that unfinished searches give back their tables. */
 export class Scheduler implements Disposable {
   readonly #jobs = new Set<Job>();
+  #held = 0;
 
   constructor(private readonly budget: Budget) {}
 
@@ -31,13 +40,24 @@ export class Scheduler implements Disposable {
   step(): boolean {
     const job = least(this.#jobs, ({ due }) => due);
     if (!job) return false;
+    const before = heldBy(job);
     const { done, value } = job.steps.next();
-    if (done) this.#jobs.delete(job);
+    this.#held += heldBy(job) - before;
+    if (done) this.#close(job);
     else job.due = (job.meter.spent + value) / job.weight;
+    // To make room, we give up the search that has least weight for what it holds.
+    while (this.#held > MOST_HELD)
+      this.#close(least(this.#jobs, (each) => each.weight / heldBy(each)) as Job);
     return true;
   }
 
+  #close(job: Job): void {
+    job.steps.return?.();
+    this.#jobs.delete(job);
+    this.#held -= heldBy(job);
+  }
+
   [Symbol.dispose](): void {
-    for (const { steps } of this.#jobs) steps.return?.();
+    for (const job of this.#jobs) this.#close(job);
   }
 }

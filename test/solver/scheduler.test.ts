@@ -1,6 +1,6 @@
 /** One search, which more work only extends. */
 import { expect, test } from "bun:test";
-import { Budget, FAMILIES, solve } from "../../phases/solver/mod.ts";
+import { Budget, EFFORTS, FAMILIES, solve } from "../../phases/solver/mod.ts";
 import { Scheduler } from "../../phases/solver/scheduler.ts";
 import { hopeless } from "./puzzles.ts";
 
@@ -23,6 +23,22 @@ test("work is shared by weight, and unfinished searches are closed", () => {
   }
   expect(meters.map(({ spent }) => spent)).toEqual([100, 300]);
   expect(closed).toEqual([1, 3]);
+});
+
+test("paused searches hold only so much, and the lightest give way", () => {
+  const [whole, open] = [new Budget(0), new Set()];
+  using scheduler = new Scheduler(whole);
+  for (let weight = 1; weight <= 40; weight++) {
+    scheduler.add(weight, function* (meter) {
+      using _ = { [Symbol.dispose]: () => open.delete(weight) };
+      for (open.add(weight); ; yield 0) meter.spend(1e7);
+    });
+  }
+  while (whole.spent < EFFORTS.standard) scheduler.step();
+  expect(open.size).toBe(40);
+  while (whole.spent < EFFORTS.deep) scheduler.step();
+  expect(open.size).toBe(8);
+  expect(Math.min(...open)).toBeGreaterThan(20);
 });
 
 test("a longer search checks every program that a shorter one did", () => {

@@ -142,14 +142,19 @@ function completeCopies(model: GridObject, scene: Scene, key: number): Stroke | 
         rowOf(grid, cell) - rowOf(image, keys[0]),
         columnOf(grid, cell) - columnOf(image, keys[0]),
       ];
-      const places = keys.map((each) => {
-        const [y, x] = [top + rowOf(image, each), left + columnOf(image, each)];
+      const placeOf = (each: number) => {
+        const y = top + rowOf(image, each);
+        const x = left + columnOf(image, each);
         return inside(grid, y, x) ? y * grid.width + x : NONE;
-      });
-      if (!places.every((place) => free.has(place)) || agreement(grid, image, top, left) === NONE)
+      };
+      // Nearly every place fails at once. Listing all its cells first would make heaps of garbage.
+      if (
+        !keys.every((each) => free.has(placeOf(each))) ||
+        agreement(grid, image, top, left) === NONE
+      )
         continue;
       paste(stroke, grid, image, top, left);
-      for (const place of places) free.delete(place);
+      for (const each of keys) free.delete(placeOf(each));
     }
   }
   return stroke;
