@@ -16,7 +16,7 @@ import {
   sameShape,
   transform,
 } from "../arc/mod.ts";
-import { COLORS, hashOf, log2, sum } from "./tools.ts";
+import { COLORS, hashOf, least, log2, range, sum } from "./tools.ts";
 
 type Invariant = (pair: Pair) => boolean;
 
@@ -77,6 +77,34 @@ function surpriseAfter(demonstrations: readonly Pair[]): (answer: Pair) => numbe
   // An invariant of one or two demonstrations may be chance.
   const trust = Math.min(1, demonstrations.length / 3);
   return (answer) => trust * sum(kept, ([bits, invariant]) => (invariant(answer) ? 0 : bits));
+}
+
+/** Which colours become which, or for a resized grid which there are. */
+const kindsOfChange = ({ input, output }: Pair): Set<number> =>
+  new Set(
+    sameShape(input, output)
+      ? output.cells.map((color, i) => (color === input.cells[i] ? 0 : 10 * input.cells[i] + color))
+      : output.cells,
+  );
+
+/** A demonstration may break a few of the others' invariants by chance, but seldom this many bits of them. */
+const SUSPECT_BITS = 16;
+
+/**
+ * The place of a demonstration that may be spoilt: the only one with a kind of change that no other has,
+ * or else the one that most breaks the others' invariants.
+ */
+export function suspectAmong(demonstrations: readonly Pair[]): number | undefined {
+  if (demonstrations.length < 3) return undefined;
+  const places = range(demonstrations.length);
+  const kinds = demonstrations.map(kindsOfChange);
+  const isLone = (kind: number) => sum(kinds, (own) => +own.has(kind)) === 1;
+  const loners = places.filter((d) => kinds[d].values().some(isLone));
+  if (loners.length === 1) return loners[0];
+  return least(places, (d) => {
+    const bits = surpriseAfter(demonstrations.toSpliced(d, 1))(demonstrations[d]);
+    return bits >= SUSPECT_BITS ? -bits : Infinity;
+  });
 }
 
 /** How many cells change, or for a resized grid how many there are. */

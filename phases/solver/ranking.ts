@@ -1,4 +1,5 @@
 /** From programs to answers: what each costs, what speaks for each answer, and how likely it is. */
+import { portable } from "../../engine/mod.ts";
 import { cellsWhere, type Grid, gridKey, type Pair, sameShape } from "../arc/mod.ts";
 import { recall } from "./families/recall.ts";
 import type { Problem } from "./family.ts";
@@ -15,6 +16,8 @@ export interface Candidate {
   readonly matched: number;
   /** Bits for the program and for its mistakes on the demonstrations. Lower is better. */
   readonly cost: number;
+  /** How much of that cost the ranking lets it off, if it misses only a demonstration that may be spoilt. */
+  readonly forgiven?: number;
   /** Its output for each query, where it applies. */
   readonly outputs: readonly (Grid | undefined)[];
 }
@@ -52,6 +55,11 @@ export class Ranking {
     this.#shown = sum(demonstrations, changedCells);
   }
 
+  /** The bits that count against a program. One that misses nothing has nothing to be forgiven. */
+  charge({ cost, matched, forgiven = 0 }: Omit<Candidate, "outputs">): number {
+    return matched < this.problem.demonstrations.length ? cost - forgiven : cost;
+  }
+
   /** Each distinct answer to a query, with its cheapest program and the evidence for it. */
   weigh(
     candidates: readonly Candidate[],
@@ -60,7 +68,7 @@ export class Ranking {
     const { demonstrations, queries } = this.problem;
     const all = candidates
       .flatMap(({ outputs, ...rest }) => (outputs[q] ? [{ ...rest, grid: outputs[q] }] : []))
-      .sort((a, b) => a.cost - b.cost);
+      .sort((a, b) => this.charge(a) - this.charge(b));
     return [...Map.groupBy(all, ({ grid }) => gridKey(grid)).values()].map((group) => {
       const [answer] = group;
       const peers = group
@@ -70,8 +78,8 @@ export class Ranking {
       const isBy = (name: string) => +answer.program.some(({ family }) => family === name);
       const evidence = {
         base: 1,
-        cost: log2(8 + Math.max(0, Math.min(answer.cost, 500))) - 5,
-        "cost above the cheapest": Math.min(answer.cost - all[0].cost, 30) / 10,
+        cost: log2(8 + Math.max(0, Math.min(this.charge(answer), 500))) - 5,
+        "cost above the cheapest": Math.min(this.charge(answer) - this.charge(all[0]), 30) / 10,
         "fits every demonstration": +(answer.matched === demonstrations.length),
         "share of demonstrations fitted": answer.matched / (demonstrations.length || 1),
         "families that agree": count((program) => program.at(-1)?.family),
@@ -94,6 +102,12 @@ export class Ranking {
   /** The distinct answers to each query, the likeliest first. Where no program applies, the query is copied. */
   answers(candidates: readonly Candidate[], weights = this.model.calibrated): Attempt[][] {
     const { demonstrations, queries } = this.problem;
+    // The model trusts a program's bits only a little, but those of the way it was run are true odds.
+    const ways = Map.groupBy(candidates, ({ program }) => program);
+    const oddsOf = ({ program, cost }: Omit<Candidate, "outputs">) =>
+      portable.exp(
+        Math.LN2 * (Math.min(...(ways.get(program) ?? []).map((way) => way.cost)) - cost),
+      );
     return queries.map((input, q) => {
       const weighed = this.weigh(candidates, q);
       const chances = probabilities(
@@ -111,7 +125,7 @@ export class Ranking {
         }));
       const found = weighed.map(({ answer }, i) => ({
         ...answer,
-        probability: chances[i] * (recalled.length ? 1 - RECALL : 1),
+        probability: chances[i] * oddsOf(answer) * (recalled.length ? 1 - RECALL : 1),
       }));
       const merged = [
         ...Map.groupBy([...found, ...recalled], ({ grid }) => gridKey(grid)).values(),
@@ -132,7 +146,11 @@ export const firstTwo = ([first, second = first]: readonly Attempt[]): [Attempt,
   second,
 ];
 
-/** The two likeliest answers to each query, from the candidates of any number of searches. */
+/**
+ * The two likeliest answers to each query, from the candidates of any number of searches. Candidates may
+ * share a `program` that was run in several ways, as on turned queries. Each bit that one way costs more
+ * than the cheapest then halves its probability.
+ */
 export function chooseAttempts(
   problem: Problem,
   candidates: readonly Candidate[],

@@ -14,6 +14,7 @@ import {
   type Problem,
   type Proposal,
 } from "./family.ts";
+import { suspectAmong } from "./invariants.ts";
 import { factsOf } from "./learning/facts.ts";
 import { type Model, pricesFor, shareOf } from "./learning/model.ts";
 import { type Program, runThrough, shapesIn } from "./program.ts";
@@ -50,6 +51,8 @@ interface Stage {
   readonly inputs: readonly Grid[];
   /** What it must make of the first, if that is only a waypoint. */
   readonly waypoints?: readonly Grid[];
+  /** The place of a demonstration that it leaves out. */
+  readonly without?: number;
   readonly weight: number;
 }
 
@@ -69,6 +72,8 @@ export interface Found extends Candidate {
 
 const PASS_BITS = 6;
 const MOST_PASSES = 3;
+/** The weight of the search that leaves out a suspect demonstration, where the whole problem has 1. */
+const SUSPECT_WEIGHT = 0.5;
 /** A rule that costs this much more than one that fits is not worth checking. */
 const HOPELESS_BITS = 25;
 /** The first allowance of a family that returns an array. */
@@ -99,6 +104,8 @@ export class Search {
   readonly #scheduler: Scheduler;
   /** The inputs of each stage so far, as text. */
   readonly #posed = new Set<string>();
+  /** The place of a demonstration that may be spoilt. */
+  readonly #suspect?: number;
   /** The cost of the cheapest program that fits, and the work at which it may stop. */
   #cheapest = Infinity;
   #enough = Infinity;
@@ -125,6 +132,11 @@ export class Search {
       weight: 1,
     };
     this.#pose(root);
+    // Given a spoilt demonstration, a family would only memorise it, and never propose the plain rule.
+    if (model.spoiltBits !== undefined)
+      this.#suspect = suspectAmong(sampleOf(problem).demonstrations);
+    if (this.#suspect !== undefined)
+      this.#pose({ ...root, without: this.#suspect, weight: SUSPECT_WEIGHT });
     scheduler.add(0.3, (meter) => this.#followUps(root, meter));
     for (let collected = 0; budget.left && this.work < this.#enough && scheduler.step(); ) {
       if (this.work < collected + WORK_BETWEEN_COLLECTIONS) continue;
@@ -142,13 +154,15 @@ export class Search {
 
   /** Adds a stage, whose forms are offered work as they are found. */
   #pose(stage: Stage): void {
-    const { inputs, waypoints } = stage;
+    const { inputs, waypoints, without } = stage;
     const { demonstrations } = this.problem;
     const problem = sampleOf({
-      demonstrations: demonstrations.map(({ output }, i) => ({
-        input: inputs[i],
-        output: waypoints?.[i] ?? output,
-      })),
+      demonstrations: demonstrations
+        .map(({ output }, i) => ({
+          input: inputs[i],
+          output: waypoints?.[i] ?? output,
+        }))
+        .filter((_, i) => i !== without),
       queries: inputs.slice(demonstrations.length),
     });
     if (!waypoints) this.#posed.add(inputs.map(gridKey).join());
@@ -236,7 +250,18 @@ export class Search {
     const outputs = all.slice(demonstrations.length);
     const cost = bits + sum(mistakes, (each) => each);
     const matched = sum(mistakes, (each) => +(each === 0));
-    this.found.push({ program, matched, cost, outputs, bits, results, form, work: this.work });
+    const forgiven = this.#forgiven(mistakes);
+    this.found.push({
+      program,
+      matched,
+      cost,
+      forgiven,
+      outputs,
+      bits,
+      results,
+      form,
+      work: this.work,
+    });
     if (matched < demonstrations.length || !outputs.every(Boolean)) return;
     this.#cheapest = Math.min(this.#cheapest, cost);
     if (cost > this.#cheapest + 10) return;
@@ -245,6 +270,12 @@ export class Search {
     const answers = this.ranking.answers(fitting, this.model.confidence);
     const doubt = 1 - Math.min(...answers.map(([best]) => best.probability));
     this.#enough = PATIENCE * doubt * doubt * doubt;
+  }
+
+  /** A program that misses only the suspect demonstration pays no more than it costs to call that spoilt. */
+  #forgiven(mistakes: readonly number[]): number {
+    if (mistakes.some((bits, d) => bits && d !== this.#suspect)) return 0;
+    return Math.max(0, Math.max(...mistakes) - (this.model.spoiltBits ?? Infinity));
   }
 
   /** Searches for a further pass, unless these results have had one. */

@@ -23,7 +23,7 @@ export interface Solution {
   readonly attempts: readonly (readonly [Attempt, Attempt])[];
   /** Every distinct answer to each query, the likeliest first, each with its cheapest program. */
   readonly answers: readonly (readonly Attempt[])[];
-  /** Every program that was checked, cheapest first. */
+  /** Every program that was checked, cheapest first once what is forgiven is taken off. */
   readonly candidates: readonly Candidate[];
   /** The work that was counted. A budget of exactly this much gives the same solution. */
   readonly work: number;
@@ -74,8 +74,14 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
   const { budget, families } = settingsOf(options);
   const { found, ranking, work } = new Search(problem, families, TRAINED, budget);
   const candidates = found
-    .map(({ program, matched, cost, outputs }) => ({ program, matched, cost, outputs }))
-    .sort((a, b) => a.cost - b.cost);
+    .map(({ program, matched, cost, forgiven, outputs }) => ({
+      program,
+      matched,
+      cost,
+      forgiven,
+      outputs,
+    }))
+    .sort((a, b) => ranking.charge(a) - ranking.charge(b));
   const answers = ranking
     .answers(candidates)
     .map((all) =>

@@ -35,10 +35,7 @@ test.each(Object.keys(SUITES))("the planted suite %s reaches its verdict", async
   expect([receipt.branch, receipt.binding]).toEqual([SUITES[suite].verdict, false]);
   const losses = fromCsv(readFileSync(join(out, "losses.csv"), "utf8"));
   const blamed = { flips: "orientation", shifts: "position" }[suite];
-  // With the little work that a planted task gets, a second erasure may lose it as well.
-  const causes = losses.map(({ lost_by }) => lost_by.split(" "));
-  expect(causes.map((all) => all.includes(blamed))).toEqual(new Array(blamed ? 10 : 0).fill(true));
-  expect(causes.filter(({ length }) => length > 1).length).toBeLessThan(5);
+  expect(losses.map(({ lost_by }) => lost_by)).toEqual(new Array(blamed ? 10 : 0).fill(blamed));
   const counted = LANES.map((lane) => receipt.lanes[lane].losses?.total ?? 0);
   const cases = readFileSync(join(out, "cases.jsonl"), "utf8").split("\n").filter(Boolean);
   expect([counted[0] + counted[1], cases.length]).toEqual([losses.length, losses.length]);

@@ -1,8 +1,10 @@
 /** The solver as a library. */
 import { expect, test } from "bun:test";
 import { gridFromRows, makeGrid } from "../../phases/arc/mod.ts";
+import { suspectAmong } from "../../phases/solver/invariants.ts";
 import {
   Budget,
+  chooseAttempts,
   describeProgram,
   EFFORTS,
   explainProgram,
@@ -44,12 +46,36 @@ test("a program reads as its rule", () => {
   ).toThrow('knows no "gone"');
 });
 
-test("a rule that misses one spoilt demonstration still gives an answer", () => {
+test("one wrong demonstration is forgiven", () => {
   const { problem, target } = planted("tables");
   problem.demonstrations[1].output.cells.fill(7, 0, 9);
-  expect(solve(problem).answers[0]).toContainEqual(
-    expect.objectContaining({ grid: target, matched: 3 }),
-  );
+  const { attempts, candidates } = solve(problem);
+  expect(attempts[0][0]).toMatchObject({ grid: target, matched: 3 });
+  expect(chooseAttempts(problem, candidates)[0][0].grid).toEqual(target);
+});
+
+test("a demonstration is suspected only if it alone is unlike the others", () => {
+  const { demonstrations } = planted("tables").problem;
+  expect(suspectAmong(demonstrations)).toBeUndefined();
+  demonstrations[2].output.cells[0] = 7;
+  expect(suspectAmong(demonstrations)).toBe(2);
+  expect(suspectAmong(demonstrations.slice(1, 3))).toBeUndefined();
+  demonstrations[0].output.cells[0] = 8;
+  expect(suspectAmong(demonstrations)).toBeUndefined();
+});
+
+test("of two ways to run one program, each further bit at least halves the probability", () => {
+  const { problem, target } = planted("tables");
+  const [program, odd] = [
+    [],
+    { ...target, cells: target.cells.with(0, (target.cells[0] + 1) % 3) },
+  ];
+  const chanceAt = (cost) =>
+    chooseAttempts(problem, [
+      { program, matched: 4, cost: 12, outputs: [odd] },
+      { program, matched: 4, cost, outputs: [target] },
+    ])[0].find(({ grid }) => grid === target).probability;
+  expect(chanceAt(15)).toBeWithin(chanceAt(12) / 16, chanceAt(12) / 8);
 });
 
 test("a rule's pictures and terms are given beside its steps", () => {

@@ -35,6 +35,11 @@ export interface Model {
   readonly confidence?: Record<string, number>;
   /** The same after calibration. A search stops by the first, so that calibrating changes no answer. */
   readonly calibrated?: Record<string, number>;
+  /**
+   * What it costs to say that a suspect demonstration is spoilt. It is not learned: a model in training
+   * has none, and takes every demonstration on trust.
+   */
+  readonly spoiltBits?: number;
 }
 
 /** The guesses alone, from which training starts. */
@@ -62,7 +67,7 @@ export async function readModel(file: Blob | Uint8Array): Promise<Model> {
 }
 
 /** The model that comes with the solver. */
-export const TRAINED: Model = await readModel(Bun.file(weightsPath));
+export const TRAINED: Model = { ...(await readModel(Bun.file(weightsPath))), spoiltBits: 15 };
 
 const COLOR = new RegExp(`\\b(${COLOR_NAMES.slice(1).join("|")})\\b`, "g");
 const keys = new Map<string, string>();
