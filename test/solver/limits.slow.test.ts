@@ -13,7 +13,8 @@ test("32 demonstrations and 32 queries of noise fit the memory that is planned f
     import { hopeless } from "./puzzles.ts";
     const { attempts } = solve(hopeless(30, 32, 32, 10n));
     console.log(JSON.stringify([attempts.length, 1024 * process.resourceUsage().maxRSS]));`;
-  const [answered, bytes] = await Bun.$`${process.execPath} -e ${script}`
+  // A child starts with its parent's peak memory, so a small shell stands between us.
+  const [answered, bytes] = await Bun.$`sh -c '"$@"; exit' sh ${process.execPath} -e ${script}`
     .cwd(import.meta.dir)
     .json();
   expect(answered).toBe(32);
