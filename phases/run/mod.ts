@@ -26,6 +26,7 @@ export type {
 export { InputError, messageOf, NumericalError } from "./errors.ts";
 export { rename, writeWhole } from "./executing/disk.ts";
 export { printEstimate } from "./executing/estimate.ts";
+export { hashFile } from "./executing/kept.ts";
 export { memoryBudget, workersThatFit } from "./executing/machine.ts";
 export { parseJson, readJson, readJsonValues, readText, validated } from "./json.ts";
 export * from "./judging/mod.ts";

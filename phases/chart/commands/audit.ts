@@ -2,7 +2,14 @@
 
 import { Option } from "commander";
 import { findScenes, type ModelConfig, type SceneFile } from "../../gaussiangpt/mod.ts";
-import { InputError, memoryBudget, nonEmpty, type Plan, type Study } from "../../run/mod.ts";
+import {
+  hashFile,
+  InputError,
+  memoryBudget,
+  nonEmpty,
+  type Plan,
+  type Study,
+} from "../../run/mod.ts";
 import { concludeGates } from "../conclusions/audit.ts";
 import { type Dated, rulesOf } from "../conclusions/earlier.ts";
 import { branchOf, readTables, resultsOf, type Tables, withFeatures } from "../gates/decide.ts";
@@ -18,7 +25,7 @@ import { AMENDED, AMENDMENTS, samplerReasons, whyNoStableSteps } from "../rules.
 import { longestWindow, withinContext } from "../training/corpus.ts";
 import { announcedSplit, copyNotices } from "../training/split.ts";
 import { onlyTrue } from "../words.ts";
-import { COMMON, fileDigest, goesPastGates, inputOptions, SCRIPT } from "./inputs.ts";
+import { COMMON, goesPastGates, inputOptions, SCRIPT } from "./inputs.ts";
 import {
   addModelOptions,
   addRolloutOptions,
@@ -118,7 +125,7 @@ export const auditCommand: Study<Options> = {
     const [given, rollouts] = [files.length > 0, rolloutSettings(options)];
     const settings = { ...(given ? { yRange } : rollouts), pastGates, ...stored, ...AMENDED };
     const digests = Object.fromEntries(files.map(({ id, digest }) => [`scene ${id}`, digest]));
-    const inputs = { checkpoint: await fileDigest(checkpoint), ...digests };
+    const inputs = { checkpoint: hashFile(checkpoint), ...digests };
     const leak = "without --split, the checkpoint may have been trained on these scenes";
     const shards = shardsFor(files.length || rollouts.count);
     const first: Plan["shards"] = given

@@ -8,13 +8,13 @@ import {
   sidecarName,
   windowRows,
 } from "../../gaussiangpt/mod.ts";
-import { memoryBudget, type StoredResult, type Study, total } from "../../run/mod.ts";
+import { hashFile, memoryBudget, type StoredResult, type Study, total } from "../../run/mod.ts";
 import { decodersThatFit } from "../memory.ts";
 import { meshFiles, scenesReport } from "../report/scenes.ts";
 import { type RolloutSettings, runRollouts } from "../rollouts.ts";
 import { stepKind } from "../states.ts";
 import { fromTable, toTable } from "../tables.ts";
-import { COMMON, fileDigest, inputOptions, SCRIPT } from "./inputs.ts";
+import { COMMON, inputOptions, SCRIPT } from "./inputs.ts";
 import {
   addModelOptions,
   addRolloutOptions,
@@ -112,7 +112,7 @@ export const generateCommand: Study<RolloutOptions & ModelOptions> = {
     const { config, load, settings: stored } = await openModel(options);
     decodersThatFit(await memoryBudget(options), config);
     const settings = { ...rolloutSettings(options), ...stored };
-    const inputs = { checkpoint: await fileDigest(options.checkpoint) };
+    const inputs = { checkpoint: hashFile(options.checkpoint) };
     return {
       inputs,
       settings,

@@ -2,7 +2,7 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { checkpointConfig, type ModelConfig } from "../../gaussiangpt/mod.ts";
-import { InputError, nonEmpty, type Plan, wholeNumber, yourCopy } from "../../run/mod.ts";
+import { hashFile, InputError, nonEmpty, type Plan, wholeNumber, yourCopy } from "../../run/mod.ts";
 import type { System } from "../outcomes/evidence.ts";
 import { withBase } from "../outcomes/measure.ts";
 import { PROFILES, type ProfileName } from "../profiles.ts";
@@ -49,12 +49,6 @@ export async function openCorpus(
 export const goesPastGates = (options: { pastGates?: boolean; estimate?: boolean }): boolean =>
   Boolean(options.pastGates || options.estimate);
 
-export async function fileDigest(path: string): Promise<string> {
-  const hasher = new Bun.CryptoHasher("sha256");
-  for await (const piece of Bun.file(path).stream()) hasher.update(piece);
-  return hasher.digest("hex");
-}
-
 /** The parts of a plan that follow from the scenes and other files. `reasons` come after theirs. */
 export async function planInputs(
   corpus: Corpus,
@@ -66,7 +60,7 @@ export async function planInputs(
     for (const scene of corpus[part])
       if ("path" in scene) inputs[`${part} ${scene.id}`] = scene.digest;
   }
-  for (const [name, path] of Object.entries(files)) if (path) inputs[name] = await fileDigest(path);
+  for (const [name, path] of Object.entries(files)) if (path) inputs[name] = hashFile(path);
   // Any later run may replace a demo's result, which must not happen to a user's own model.
   const demo = Object.keys(inputs).length === 0;
   return { inputs, demo, reasons: [...standInReasons(inputs), ...reasons] };

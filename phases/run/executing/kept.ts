@@ -54,6 +54,7 @@ export async function hashPieces(
   return hasher.digest("hex");
 }
 
+/** The SHA-256 of a file of any size, in hex. */
 export function hashFile(path: string): string {
   const hasher = new Bun.CryptoHasher("sha256");
   for (const piece of readPieces(path)) hasher.update(piece);
