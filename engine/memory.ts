@@ -62,8 +62,9 @@ class Scope implements Disposable {
 
   [Symbol.dispose](): void {
     if (this.#entry.holders === 0) return;
-    const innermost = scopes.at(-1) === this.#entry;
-    scopes.splice(scopes.lastIndexOf(this.#entry), 1);
+    const innermost = scopes[scopes.length - 1] === this.#entry;
+    if (innermost) scopes.pop();
+    else scopes.splice(scopes.lastIndexOf(this.#entry), 1);
     this.#entry.release();
     if (!innermost) {
       throw new Error("Scopes closed out of order: two async tasks had one open at the same time");

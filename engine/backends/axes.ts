@@ -14,19 +14,16 @@ export function axesOf(shape: Shape, strides: readonly (Strides | undefined)[]):
   for (let axis = 0; axis < shape.length; axis++) {
     const length = shape[axis];
     if (length === 1) continue;
-    const steps: number[] = [];
-    let runsOn = true;
-    for (let i = 0; i < strides.length; i++) {
-      steps.push(strides[i]?.[axis] ?? 0);
-      runsOn &&= outer?.steps[i] === steps[i] * length;
+    let runsOn = outer !== undefined;
+    for (let i = 0; runsOn && i < strides.length; i++) {
+      runsOn = outer?.steps[i] === (strides[i]?.[axis] ?? 0) * length;
     }
-    if (outer && runsOn) {
-      outer.length *= length;
-      outer.steps = steps;
-    } else {
-      outer = { length, steps };
+    if (outer && runsOn) outer.length *= length;
+    else {
+      outer = { length, steps: new Array(strides.length) };
       axes.push(outer);
     }
+    for (let i = 0; i < strides.length; i++) outer.steps[i] = strides[i]?.[axis] ?? 0;
   }
   return axes;
 }

@@ -6,13 +6,10 @@ import type { Input, View } from "../backend.ts";
 import type { CpuBackend } from "../backends/cpu/backend.ts";
 import { Heap } from "../backends/cpu/heap.ts";
 import type { Span } from "../backends/cpu/machine.ts";
-import type { TapedCall } from "../backends/cpu/team.ts";
+import type { Calls } from "../backends/cpu/team.ts";
 import { allocate } from "../plumbing/allocate.ts";
 import { follow, type Place, type Plan } from "./plan.ts";
 import { perform, type Step } from "./steps.ts";
-
-/** The other steps are loops in JavaScript. */
-const HAVE_KERNELS = ["map", "reduce", "matmul", "attention"];
 
 const LINE = 64;
 
@@ -31,18 +28,6 @@ class Arena extends Heap {
   }
 }
 
-/** Such a step goes on the tape as a function, whose arguments are the addresses of its views. */
-function tapeLoop(device: CpuBackend, step: Step, views: View<Span>[]): void {
-  const moved = views.map((view) => ({ ...view, buffer: { ...view.buffer } }));
-  const [inputs, outputs] = [moved.slice(0, -1), moved.slice(-1)];
-  const loop = (addresses: readonly number[]): void => {
-    for (const [i, { buffer }] of moved.entries()) buffer.address = addresses[i];
-    perform(device, step, inputs, outputs);
-  };
-  const addresses = views.map(({ buffer }) => buffer.address);
-  device.team.later(loop, addresses);
-}
-
 /** Block 0 is the arena, and the kept buffers follow. Block i is taken to begin at `startOf(i)`. */
 function rehearse(device: CpuBackend, plan: Plan, startOf: (block: number) => number) {
   const arena = new Arena(startOf(0));
@@ -55,18 +40,22 @@ function rehearse(device: CpuBackend, plan: Plan, startOf: (block: number) => nu
     return { buffer, free: () => arena.free(buffer) };
   };
   const visit = (step: Step, inputs: Input<Span>[], outputs: View<Span>[]): void => {
-    if (HAVE_KERNELS.includes(step.op)) perform(device, step, inputs, outputs);
-    else tapeLoop(device, step, [...(inputs as View<Span>[]), ...outputs]);
+    if (step.op === "write" || step.op === "draw") {
+      // These copy from JavaScript, so they are made at each replay, wherever the buffer then lies.
+      device.team.inTurn([outputs[0].buffer.address], ([address]) =>
+        perform(device, step, [], [{ ...outputs[0], buffer: { address, bytes: 0 } }]),
+      );
+    } else perform(device, step, inputs, outputs);
   };
   const calls = device.team.record(arena, () => follow(plan, kept, lend, visit));
   return { calls, floats: arena.floats };
 }
 
 export class Tape {
-  readonly #calls: TapedCall[];
+  readonly #calls: Calls<Float64Array>;
   readonly #floats: number;
-  /** The arguments that are addresses: each lies `bytes` into a block. */
-  readonly #addresses: { args: number[]; position: number; block: number; bytes: number }[] = [];
+  /** Three numbers for each word that is an address: its position, its block and its bytes into that. */
+  readonly #addresses: Float64Array;
 
   /** Rehearsing twice, with each block moved by another amount, shows what points into which. */
   constructor(
@@ -74,14 +63,14 @@ export class Tape {
     plan: Plan,
   ) {
     const { calls, floats } = rehearse(device, plan, () => LINE);
-    const moved = rehearse(device, plan, (block) => LINE * (2 + block)).calls;
-    calls.forEach(({ args }, call) => {
-      args.forEach((arg, position) => {
-        const block = (moved[call].args[position] - arg) / LINE - 1;
-        if (block >= 0) this.#addresses.push({ args, position, block, bytes: arg - LINE });
-      });
+    const moved = rehearse(device, plan, (block) => LINE * (2 + block)).calls.words;
+    const addresses: number[] = [];
+    calls.words.forEach((word, position) => {
+      const block = (moved[position] - word) / LINE - 1;
+      if (block >= 0) addresses.push(position, block, word - LINE);
     });
-    this.#calls = calls;
+    this.#calls = { ...calls, words: Float64Array.from(calls.words) };
+    this.#addresses = Float64Array.from(addresses);
     this.#floats = floats;
   }
 
@@ -89,8 +78,9 @@ export class Tape {
     const arena = allocate(this.device, this.#floats);
     const starts = [(arena.buffer as Span).address];
     for (const { buffer, offset } of kept) starts.push(buffer.address + 4 * offset);
-    for (const { args, position, block, bytes } of this.#addresses) {
-      args[position] = starts[block] + bytes;
+    const [{ words }, addresses] = [this.#calls, this.#addresses];
+    for (let i = 0; i < addresses.length; i += 3) {
+      words[addresses[i] | 0] = starts[addresses[i + 1] | 0] + addresses[i + 2];
     }
     try {
       this.device.team.replay(this.#calls);

@@ -63,9 +63,12 @@ export function attendInBlocks(
 /** What a back end's own attention sees: every tensor stretched to the batch axes of q. */
 function viewsOf<All extends Named<never>>(tensors: All): { [Name in keyof All]: View } {
   const batch = tensors.q.shape.slice(0, -2);
-  const stretched = (x: Tensor): View => viewOf(x, [...batch, ...x.shape.slice(-2)]);
-  const entries = Object.entries(tensors).map(([name, x]) => [name, stretched(x)]);
-  return Object.fromEntries(entries);
+  const views = {} as { [Name in keyof All]: View };
+  for (const name in tensors) {
+    const x = tensors[name] as Tensor;
+    views[name] = viewOf(x, batch.concat(x.shape.slice(-2)));
+  }
+  return views;
 }
 
 interface Block {

@@ -1,4 +1,6 @@
 // What each instruction of program.ts means, in plain JavaScript.
+import { fusedMulAdd } from "../../engine/backends/arithmetic.ts";
+
 const bitsOf = (x) => new Uint32Array(Float32Array.of(x).buffer)[0];
 const floatOf = (bits) => new Float32Array(Uint32Array.of(bits).buffer)[0];
 const ifLess = (a, b, yes, no) => (a < b ? yes : no);
@@ -9,7 +11,7 @@ export const ON_A_LANE = {
   sub: (a, b) => a - b,
   mul: (a, b) => a * b,
   div: (a, b) => a / b,
-  mulAdd: (a, b, c) => a * b + c, // By way of float64, which is wrong once in 2²⁹ times.
+  mulAdd: fusedMulAdd,
   max: (a, b) => ifLess(a, b, b, a),
   min: (a, b) => ifLess(b, a, b, a),
   sqrt: (a) => Math.sqrt(a),
@@ -42,6 +44,7 @@ export function interpret({ instructions, lanes }, args, memory) {
       shuffle: () => vector((i) => [...a, ...b][list[i]]),
       load: () => vector((i) => memory[place + i]),
       splat: () => vector(() => memory[place]),
+      distance: () => a * memory[place],
       store: () => write(lanes),
       storeOne: () => write(1),
       storeFirst: () => write(b),

@@ -24,5 +24,6 @@ testOnNative("a tensor of 5 GiB is written, printed, read in parts and indexed",
   expect(await large.gather(1, index).flatten().tolist()).toEqual([1, 11, 21, 31, 41]);
   expect(String(large)).toMatch(/4\.?0*\]\], shape=\[5, 268435456\]/);
   await expect(large.data()).rejects.toThrow("only 4 GiB of a tensor at once");
-  expect(() => lastColumn.indexSelect(0, [4])).toThrow("take a part with narrow");
+  expect(await lastColumn.indexSelect(0, [4]).item()).toBe(4);
+  expect(() => lastColumn.sort(0)).toThrow("take a part with narrow");
 });

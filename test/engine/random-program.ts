@@ -74,6 +74,11 @@ export function randomProgram(lanes, seed, { vectors, integers }) {
       loads.forEach(show);
     },
     () => program.storeOne(output(), pick(pool)),
+    () => {
+      const place = written;
+      program.storeOne(output(), program.constant(pick([0, 3, 2 ** 24])));
+      show(spread(program.distance(addressOf(place), program.integer(pick(OFFSETS)))));
+    },
     () => program.prefetch({ base: pick(registers), offset: pick(OFFSETS) }),
     () => {
       const sum = integer(INTEGERS);

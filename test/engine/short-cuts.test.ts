@@ -2,7 +2,7 @@
 import { afterAll, expect, test } from "bun:test";
 import * as fc from "fast-check";
 import * as e from "../../engine/mod.ts";
-import { valuesOf } from "./bits.ts";
+import { expectReferenceBits, valuesOf } from "./bits.ts";
 import { opaque } from "./opaque.ts";
 
 afterAll(() => e.useBackend("auto"));
@@ -61,4 +61,51 @@ test("a depthwise convolution has the bits of a product, in its gradients too", 
     }),
   );
   await fc.assert(property, { seed: 1, numRuns: 12 });
+});
+
+test("look-ups have the plain bits, by rows, by elements and on several threads", () =>
+  expectReferenceBits((random) => {
+    const table = awkward([37, 21], random);
+    const index = (shape, limit) => e.rand(shape, random).mul(limit).floor();
+    return [table, table.transpose()].flatMap((x) => {
+      const [rows, columns] = x.shape;
+      const indices = [index([900, 1], rows).expand([900, columns]), index([900, columns], rows)];
+      const source = e.randn([900, columns], random);
+      return indices.flatMap((each) => [
+        x.gather(0, each),
+        x.scatterAdd(0, each, source),
+        x.scatter(0, each.narrow(0, 0, 40), source.narrow(0, 0, 40).relu().neg()),
+        x.scatter(0, each.narrow(0, 0, 9), -0),
+      ]);
+    });
+  }));
+
+test.each([-1, 3, 0.5, NaN, Infinity, 2 ** 31, 1e-45])(
+  "an index of %p is refused before a kernel follows it, compiled or not",
+  async (bad) => {
+    await e.useBackend("auto", { threads: 1 });
+    const x = e.zeros([3, 5]);
+    const message = `Index ${Math.fround(bad)} is not a whole number from 0 to 2`;
+    for (const op of [
+      (i) => x.gather(0, i),
+      (i) => x.scatter(0, i, 1),
+      (i) => x.indexSelect(0, i.flatten()),
+    ]) {
+      for (const f of [op, e.compile(op)]) {
+        const index = e.ones([5, 700]).transpose();
+        f(index);
+        index.select(0, 699).select(0, 4).copy_(bad);
+        expect(() => f(index)).toThrow(message);
+      }
+    }
+  },
+);
+
+test("a lone query has the bits that it has among others, past the keys that it scores at once", async () => {
+  await e.useBackend("auto", { threads: 1 });
+  const [alone, amongOthers] = await valuesOf((random) => {
+    const [q, k, v] = [2, 16_700, 16_700].map((rows) => e.randn([1, rows, 4], random));
+    return [e.causalAttention(q.narrow(1, 1, 1), k, v), e.causalAttention(q, k, v).narrow(1, 1, 1)];
+  });
+  expect(alone).toEqual(amongOthers);
 });

@@ -105,15 +105,20 @@ export class Attention implements FusedAttention<Span> {
       const { first, count, end, width, lanes } = block;
       if ((first / QUERY_BLOCK) % crew !== member) return;
       const scratch = scratchAt(blocks.team.scratch(), block);
-      const { scores, queries, sums, rows, turned } = scratch;
+      const { queries, sums, rows, turned } = scratch;
       const [top, total, shrink] = rows;
       const map = this.#mapper(lanes);
 
       blocks.copy(transposed(from(q, first)), queries, width, count);
       map(top, IDENTITY, [LOWEST]);
       map(total, IDENTITY, [0]);
+      // A lone query waits on memory, which is quickest read in one go. It has room for the scores.
+      const scored = lanes === 1 ? QUERY_BLOCK * KEY_BLOCK : KEY_BLOCK;
       for (let key = 0; key < end; key += KEY_BLOCK) {
-        const keys = this.#score(matrices, scratch, key, block);
+        if (key % scored === 0)
+          this.#score(matrices, scratch, key, Math.min(scored, end - key), block);
+        const scores = from(scratch.scores, key % scored);
+        const keys = Math.min(KEY_BLOCK, end - key);
         map(shrink, IDENTITY, [top]);
         this.#raise(top, scores, keys, lanes);
         map(shrink, WEIGHT, [shrink, scale, top]);
@@ -175,7 +180,8 @@ export class Attention implements FusedAttention<Span> {
       const queryRows = blocks.pack(from(q, first), scratch.packedQueries, count, width);
       const gradRows = blocks.pack(from(grad, first), scratch.packedGrads, count, width);
       for (let key = member * KEY_BLOCK; key < end; key += crew * KEY_BLOCK) {
-        const keys = this.#score(matrices, scratch, key, block);
+        const keys = Math.min(KEY_BLOCK, end - key);
+        this.#score(matrices, scratch, key, keys, block);
         map(scores, WEIGHT, [scores, scale, shifts], keys);
         blocks.multiply(scores, gradRows, from(dv, key), keys, count, width, true);
 
@@ -200,14 +206,19 @@ export class Attention implements FusedAttention<Span> {
     blocks.team.temporaries.free(aside);
   }
 
-  /** Fills `scores` for the keys from `key` on, with -∞ for those hidden. Gives how many keys. */
-  #score(matrices: Matrices<Views<never>>, scratch: Scratch, key: number, block: Block): number {
+  /** Fills `scores` for so many `keys` from `key` on, with -∞ for those hidden. */
+  #score(
+    matrices: Matrices<Views<never>>,
+    scratch: Scratch,
+    key: number,
+    keys: number,
+    block: Block,
+  ): void {
     const { blocks } = this;
     const { k, bias, mask } = matrices;
     const { queries, scores, slopes: spare } = scratch;
-    const { first, count, end, width, lanes } = block;
+    const { first, count, width, lanes } = block;
     const map = this.#mapper(lanes);
-    const keys = Math.min(KEY_BLOCK, end - key);
     blocks.multiply(from(k, key), inPlace(queries, true), scores, keys, width, lanes, false);
     const partOf = (table: Matrix): Matrix =>
       blocks.copy(transposed(from(table, first, key)), spare, keys, count);
@@ -222,7 +233,6 @@ export class Attention implements FusedAttention<Span> {
       ];
       map(part, HIDE_FUTURE, [part, this.#counting, keyPlaces], keys - hidden);
     }
-    return keys;
   }
 
   #raise(top: Matrix, scores: Matrix, keys: number, lanes: number): void {
@@ -271,7 +281,7 @@ export class Attention implements FusedAttention<Span> {
     const { lanes } = team.machine;
     const [[queries, width], [keys]] = [views.q.shape.slice(-2), views.k.shape.slice(-2)];
     const all = Object.values<View<Span>>(views);
-    const names = Object.keys(views);
+    const names = Object.keys(views) as (keyof All)[];
     const heads = views.q.shape.slice(0, -2);
     // A member's number counts along one more axis, as if it were one more array's position.
     const strides = [
@@ -293,13 +303,14 @@ export class Attention implements FusedAttention<Span> {
       }
       team.divide(
         cycles,
-        workers,
+        [...workers],
         () => true,
         [...all.map(positionOf), 0],
         (axes, starts) =>
           walk(axes, starts, (positions) => {
-            const named = all.map((view, i) => [names[i], matrixOf(view, positions[i])]);
-            const matrices = Object.fromEntries(named);
+            const matrices = {} as Matrices<All>;
+            for (let i = 0; i < all.length; i++)
+              matrices[names[i]] = matrixOf(all[i], positions[i]);
             for (const block of round) visit(matrices, block, positions[all.length]);
           }),
       );

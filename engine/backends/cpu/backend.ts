@@ -2,12 +2,13 @@
 import type { Backend, Input, View } from "../../backend.ts";
 import type { Fold, Formula } from "../../formula.ts";
 import type { Arithmetic } from "../arithmetic.ts";
-import { gather, scatter, scatterAdd } from "../indexing.ts";
+import { carriesErrors, scatterAdd } from "../indexing.ts";
 import { Attention } from "./attention.ts";
 import { Blocks } from "./blocks.ts";
 import { Formulas } from "./formulas.ts";
 import { Heap } from "./heap.ts";
 import { LONGEST_ARRAY, partsOf, reachOf } from "./large-views.ts";
+import { LookUps } from "./look-ups.ts";
 import type { Machine, Span, Target } from "./machine.ts";
 import { order } from "./order.ts";
 import { Products } from "./products.ts";
@@ -15,10 +16,11 @@ import { openMachine } from "./targets.ts";
 import { Team } from "./team.ts";
 
 /** The planners of one arithmetic, which keep the kernels that they have compiled for it. */
-function plannersFor(team: Team): { formulas: Formulas; products: Products; attention: Attention } {
+function plannersFor(team: Team) {
   const formulas = new Formulas(team);
   const blocks = new Blocks(team, formulas);
-  return { formulas, products: new Products(blocks), attention: new Attention(blocks) };
+  const [products, attention] = [new Products(blocks), new Attention(blocks)];
+  return { formulas, products, attention, lookUps: new LookUps(formulas) };
 }
 
 export class CpuBackend implements Backend<Span> {
@@ -63,7 +65,7 @@ export class CpuBackend implements Backend<Span> {
     if (size > LONGEST_ARRAY) {
       throw new RangeError(
         `JavaScript can see only 4 GiB of a tensor at once, and not ${size} floats. Ops have no ` +
-          "such limit, but to read it or look up its rows, take a part with narrow or split.",
+          "such limit, but to read or sort it, take a part with narrow or split.",
       );
     }
     return this.machine.floats(address + 4 * offset, size);
@@ -94,22 +96,26 @@ export class CpuBackend implements Backend<Span> {
   }
 
   gather(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
-    for (const part of partsOf(source, axis, index, out)) {
-      const [table, indices, list] = part.map((view) => this.#onHost(view));
-      gather(table, axis, indices, list);
-    }
-  }
-
-  scatterAdd(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
-    this.#scatterBy(scatterAdd, source, axis, index, out);
+    this.#planners[this.arithmetic].lookUps.run("gather", source, axis, index, out);
   }
 
   scatter(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
-    this.#scatterBy(scatter, source, axis, index, out);
+    this.#planners[this.arithmetic].lookUps.run("scatter", out, axis, index, source);
+  }
+
+  scatterAdd(source: View<Span>, axis: number, index: View<Span>, out: View<Span>): void {
+    if (!carriesErrors(index, axis)) {
+      this.#planners[this.arithmetic].lookUps.run("scatterAdd", out, axis, index, source);
+      return;
+    }
+    // Carrying takes float64, which kernels do not have.
+    for (const part of partsOf(out, axis, index, source)) {
+      this.#onHost(part, ([table, indices, list]) => scatterAdd(list, axis, indices, table));
+    }
   }
 
   order(source: View<Span>, axis: number, descending: boolean, out: View<Span>): void {
-    order(this.#onHost(source), axis, descending, this.#onHost(out));
+    this.#onHost([source, out], ([from, to]) => order(from, axis, descending, to));
   }
 
   close(): void {
@@ -118,21 +124,15 @@ export class CpuBackend implements Backend<Span> {
     this.machine.close();
   }
 
-  #scatterBy(
-    loop: typeof scatter,
-    source: View<Span>,
-    axis: number,
-    index: View<Span>,
-    out: View<Span>,
-  ): void {
-    for (const part of partsOf(out, axis, index, source)) {
-      const [table, indices, list] = part.map((view) => this.#onHost(view));
-      loop(list, axis, indices, table);
-    }
-  }
-
-  #onHost(view: View<Span>): View<Float32Array> {
-    const { buffer, shape, stride, offset } = view;
-    return { buffer: this.floats(buffer, offset, reachOf(view)), shape, stride, offset: 0 };
+  /** Runs a loop in JavaScript on the views' own memory. */
+  #onHost(views: View<Span>[], loop: (views: View<Float32Array>[]) => void): void {
+    const addresses = views.map(({ buffer }) => buffer.address);
+    this.team.inTurn(addresses, (now) => {
+      const arrayOf = (view: View<Span>, i: number): View<Float32Array> => {
+        const buffer = this.floats({ address: now[i], bytes: 0 }, view.offset, reachOf(view));
+        return { buffer, shape: view.shape, stride: view.stride, offset: 0 };
+      };
+      loop(views.map(arrayOf));
+    });
   }
 }

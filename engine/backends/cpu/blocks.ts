@@ -4,7 +4,14 @@ import { IDENTITY } from "../../formula.ts";
 import { PRODUCT_RUN } from "../arithmetic.ts";
 import { from, type Matrix, rowsAt, transposed } from "../matrices.ts";
 import type { Formulas } from "./formulas.ts";
-import { packKernel, tileKernel, transposeKernel, vectorKernel } from "./product-kernels.ts";
+import {
+  AHEAD,
+  packKernel,
+  type Tile,
+  tileKernel,
+  transposeKernel,
+  vectorKernel,
+} from "./product-kernels.ts";
 import type { Team } from "./team.ts";
 
 /** A right operand, whose rows are contiguous within each panel of columns. */
@@ -28,8 +35,11 @@ interface Product {
   adds: boolean;
 }
 
-/** More rows of A than this, 4 KiB apart, would push each other out of the first-level cache. */
-const MOST_ROWS = 6;
+/**
+ * Eight sums under way keep the multipliers busy, even if each row has only one. But so many rows of
+ * A that lie 4 KiB apart would push each other out of the first-level cache.
+ */
+const mostRows = ({ rowStep }: Matrix): number => (rowStep % 512 === 0 ? 6 : 8);
 
 /** A single row's tile is this wide, to have enough sums under way at once. */
 const ROW_VECTORS = 4;
@@ -70,15 +80,22 @@ export class Blocks {
     const { lanes } = team.machine;
     const turns = source.rowStep === 1 && source.columnStep > 1 && target.columnStep === 1;
     const strip = padded ? Math.min(lanes, columns) : lanes;
-    const [high, wide] = turns ? [rows - (rows % lanes), columns - (columns % strip)] : [0, 0];
+    const high = turns ? rows - (rows % lanes) : 0;
+    const wide = columns - (columns % strip);
     if (high * wide === 0) {
       formulas.mapBlock(IDENTITY, [source], target, rows, columns);
       return target;
     }
     this.#transposeKernels[strip] ??= team.compile((program) => transposeKernel(program, strip));
-    const places = [source.position, source.columnStep, target.position, target.rowStep];
-    const counts = [wide / strip, high / lanes];
-    team.call(this.#transposeKernels[strip], [...counts, ...places.map((x) => 4 * x)]);
+    // A few long rows go on in the next copy. Otherwise the next strip is what will be read soon.
+    const ahead = columns <= 2 * lanes ? AHEAD : 4 * lanes * source.columnStep;
+    // biome-ignore format: a line for each operand
+    team.call(this.#transposeKernels[strip], [
+      wide / strip, high / lanes,
+      4 * source.position, 4 * source.columnStep,
+      4 * target.position, 4 * target.rowStep,
+      ahead,
+    ]);
     if (wide < columns)
       this.copy(from(source, 0, wide), from(target, 0, wide), high, columns - wide, padded);
     if (high < rows) this.copy(from(source, high), from(target, high), rows - high, columns);
@@ -132,7 +149,8 @@ export class Blocks {
     }
     if (isVector && (a.columnStep === 1 || halves) && rows >= 2 * lanes) {
       const done = this.#timesVector(whole);
-      this.#tiles({ ...whole, a: from(a, done), c: from(c, done), rows: rows - done });
+      if (done < rows)
+        this.#tiles({ ...whole, a: from(a, done), c: from(c, done), rows: rows - done });
       return;
     }
     // A last panel that needs fewer vectors gets a kernel of its own.
@@ -170,13 +188,18 @@ export class Blocks {
     return strips * height;
   }
 
+  #compile(key: number, tile: Tile): number {
+    const kernel = this.team.compile((program) => tileKernel(program, tile));
+    return this.#tileKernels.getOrInsert(key, kernel);
+  }
+
   /** Strips of full tiles, and then one lower strip for the rows left over. */
   #tiles({ a, b, c, rows, depth, columns, adds }: Product): void {
     const { lanes, tile, target, fusedUnroll } = this.team.machine;
     const unroll = (this.team.arithmetic === "fused" && fusedUnroll) || tile.unroll;
     const width = this.#widthOf(b, rows);
     const vectors = Math.ceil(Math.min(width, columns) / lanes);
-    const tallest = Math.min(MOST_ROWS, Math.floor((tile.rows * tile.vectors) / vectors));
+    const tallest = Math.min(mostRows(a), Math.floor((tile.rows * tile.vectors) / vectors));
     // JavaScriptCore makes slow code of an address that has both an index and an offset.
     const knowsA =
       a.columnStep === BFLOAT16_STRIDE || (a.columnStep === 1 && target.name === "native");
@@ -187,12 +210,11 @@ export class Blocks {
       const height = Math.min(tallest, rows - row);
       const strips = Math.floor((rows - row) / height);
       const key = ((bStep * 8 + aStep) * 16 + height) * 16 + vectors;
-      const kernel = this.#tileKernels.getOrInsertComputed(key, () =>
-        this.team.compile((program) =>
-          tileKernel(program, { rows: height, vectors, unroll, aStep, bStep }),
-        ),
-      );
-      const [left, out] = [a.position + row * a.rowStep, c.position + row * c.rowStep];
+      const kernel =
+        this.#tileKernels.get(key) ??
+        this.#compile(key, { rows: height, vectors, unroll, aStep, bStep });
+      const left = a.position + row * a.rowStep;
+      const out = c.position + row * c.rowStep;
       // biome-ignore format: a line for each operand
       this.team.call(kernel, [
         strips, columns, depth / runDepth, runDepth,
@@ -200,6 +222,7 @@ export class Blocks {
         4 * b.position, 4 * b.rowStep, 4 * (b.panelStep ?? width),
         4 * out, 4 * c.rowStep,
         4 * (adds ? out : this.#zeros), adds ? 4 * c.rowStep : 0, adds ? 4 * width : 0,
+        row + height < rows ? 4 * height * a.rowStep : 0,
       ]);
       row += strips * height;
     }

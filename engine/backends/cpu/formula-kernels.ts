@@ -1,4 +1,4 @@
-/** The kernels that evaluate a formula over rows and columns, and store or fold its values. */
+/** The kernels that evaluate a formula over planes, rows and columns, and store or fold its values. */
 import type { Expr, Fold, Formula } from "../../formula.ts";
 import { type Operation, operationsOf, PARTIALS } from "../arithmetic.ts";
 import type { Program, Value } from "./program.ts";
@@ -64,21 +64,57 @@ interface Row {
   next(count: number): Value[];
 }
 
+/** Where an array has got to, and its bytes to the next row and to the next column. */
+interface Cursor {
+  start: Value;
+  rowStep: Value;
+  columnStep: Value;
+}
+
+/** Its counts and starts are copies, for the kernel to move on. */
+interface Plane {
+  rows: Value;
+  columns: Value;
+  /** A number has only its `start`, which is its value. */
+  arrays: Cursor[];
+}
+
 /**
- * Takes the arguments `rows, columns` and then, for each input and the output, either a number or
- * `address, bytes per row, bytes per column`. `layouts` describes the inputs.
+ * Takes the arguments `planes, rows, columns` and then, for each array, either a number or
+ * `address, bytes per plane, per row, per column`. `prepare` sees the numbers, before any loop.
  */
-function begin(program: Program, formula: Formula, layouts: readonly number[]) {
-  const [rows, columns] = [program.argument(), program.argument()];
-  const array = (): Value[] => [program.argument(), program.argument(), program.argument()];
-  const inputs = layouts.map((layout) =>
-    layout === NUMBER ? [program.argument("vector")] : array(),
+export function forEachPlane(
+  program: Program,
+  layouts: readonly number[],
+  prepare: (numbers: (Value | undefined)[]) => (plane: Plane) => void,
+): void {
+  const [planes, rows, columns] = [0, 1, 2].map(() => program.argument());
+  const given = layouts.map((layout) =>
+    layout === NUMBER ? [program.argument("vector")] : [0, 1, 2, 3].map(() => program.argument()),
   );
-  const output = array();
-  // What depends only on numbers is computed once.
-  const fixed: Known = new Map();
-  evaluate(program, formula, [fixed], (i) => (layouts[i] === NUMBER ? inputs[i][0] : undefined));
-  return { rows, columns, inputs, output, fixed };
+  const visit = prepare(given.map(([value], i) => (layouts[i] === NUMBER ? value : undefined)));
+  program.loop(planes, () => {
+    const arrays = given.map(([start, planeStep, rowStep, columnStep]) => {
+      const own = planeStep ? program.copy(start) : start;
+      if (planeStep) program.advance(start, planeStep);
+      return { start: own, rowStep, columnStep };
+    });
+    visit({ rows: program.copy(rows), columns: program.copy(columns), arrays });
+  });
+}
+
+/** The same for a formula's inputs and then its output. What needs only numbers is `fixed`. */
+function overPlanes(
+  program: Program,
+  formula: Formula,
+  layouts: readonly number[],
+  visit: (plane: Plane, fixed: Known) => void,
+): void {
+  forEachPlane(program, [...layouts, CONTIGUOUS], (numbers) => {
+    const fixed: Known = new Map();
+    evaluate(program, formula, [fixed], (i) => numbers[i]);
+    return (plane) => visit(plane, fixed);
+  });
 }
 
 function forEachRow(
@@ -87,15 +123,16 @@ function forEachRow(
   layouts: readonly number[],
   visit: (row: Row, outStep: Value) => void,
 ): void {
-  const { rows, columns, inputs, output, fixed } = begin(program, formula, layouts);
   const vectorBytes = 4 * program.lanes;
-  program.loop(rows, () => {
+  const oneRow = ({ columns, arrays }: Plane, fixed: Known): void => {
     // What is the same along a row is computed once a row.
     const still = new Map(fixed);
     evaluate(program, formula, [still], (i) =>
-      layouts[i] === STILL ? program.splat({ base: inputs[i][0] }) : undefined,
+      layouts[i] === STILL ? program.splat({ base: arrays[i].start }) : undefined,
     );
-    const cursors = inputs.map(([start], i) => (layouts[i] > STILL ? program.copy(start) : start));
+    const cursors = arrays.map(({ start }, i) =>
+      layouts[i] <= STILL ? start : program.copy(start),
+    );
     const next = (count: number): Value[] => {
       const copies = Array.from({ length: count }, () => new Map(still));
       const values = evaluate(program, formula, copies, (i, copy) =>
@@ -105,14 +142,17 @@ function forEachRow(
       );
       layouts.forEach((layout, i) => {
         if (layout === CONTIGUOUS) program.advance(cursors[i], count * vectorBytes);
-        if (layout === STRIDED) program.advance(cursors[i], inputs[i][2]);
+        if (layout === STRIDED) program.advance(cursors[i], arrays[i].columnStep);
       });
       return values;
     };
-    visit({ left: program.copy(columns), out: program.copy(output[0]), next }, output[2]);
-    for (const [start, rowStep] of [...inputs, output])
-      if (rowStep) program.advance(start, rowStep);
-  });
+    const last = layouts.length;
+    visit({ left: program.copy(columns), out: cursors[last], next }, arrays[last].columnStep);
+    for (const { start, rowStep } of arrays) if (rowStep) program.advance(start, rowStep);
+  };
+  overPlanes(program, formula, layouts, (plane, fixed) =>
+    program.loop(plane.rows, () => oneRow(plane, fixed)),
+  );
 }
 
 export function mapKernel(
@@ -150,43 +190,45 @@ export function narrowKernel(
   repeats: readonly boolean[],
   interleave: number,
 ): void {
-  const { rows, columns, inputs, output, fixed } = begin(program, formula, layouts);
   const folds = repeats[layouts.length];
   const read = (i: number, base: Value): Value =>
     layouts[i] === STILL ? program.splat({ base }) : program.load({ base });
 
-  const strip = (): void => {
+  const strip = ({ rows, columns, arrays }: Plane, fixed: Known): void => {
+    const output = arrays[layouts.length];
     const same = new Map(fixed);
     evaluate(program, formula, [same], (i) =>
-      repeats[i] && !(folds && i === 0) ? read(i, inputs[i][0]) : undefined,
+      repeats[i] && !(folds && i === 0) ? read(i, arrays[i].start) : undefined,
     );
-    const cursors = inputs.map(([start], i) => (repeats[i] ? start : program.copy(start)));
-    const [left, out] = [program.copy(rows), program.copy(output[0])];
+    const cursors = arrays.map(({ start }, i) => (repeats[i] ? start : program.copy(start)));
+    const [left, out] = [program.copy(rows), cursors[layouts.length]];
     const total = folds ? program.load({ base: out }) : undefined;
     const next = (count: number): void => {
       const copies = Array.from({ length: count }, () => new Map(same));
       const values = evaluate(program, formula, copies, (i) => {
         if (repeats[i]) return undefined;
         const value = read(i, cursors[i]);
-        program.advance(cursors[i], inputs[i][1]);
+        program.advance(cursors[i], arrays[i].rowStep);
         return value;
       });
       copies.forEach((known, row) => {
         if (total) program.copy(evaluate(program, formula, [known], () => total)[0], total);
         else {
           program.store({ base: out }, values[row], columns);
-          program.advance(out, output[1]);
+          program.advance(out, output.rowStep);
         }
       });
     };
     program.loop(left, () => next(interleave), interleave);
     program.loop(left, () => next(1));
     if (total) program.store({ base: out }, total, columns);
-    for (const [i, [start]] of [...inputs, output].entries()) {
+    for (const [i, { start }] of arrays.entries()) {
       if ((layouts[i] ?? CONTIGUOUS) === CONTIGUOUS) program.advance(start, 4 * program.lanes);
     }
   };
-  program.loop(columns, strip, program.lanes, 1);
+  overPlanes(program, formula, layouts, (plane, fixed) =>
+    program.loop(plane.columns, () => strip(plane, fixed), program.lanes, 1),
+  );
 }
 
 export function stridedMapKernel(

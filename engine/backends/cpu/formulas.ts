@@ -4,9 +4,9 @@
  */
 import type { Input, View } from "../../backend.ts";
 import { type Fold, type Formula, IDENTITY, formula as trace } from "../../formula.ts";
-import { rowMajor, type Strides, sizeOf } from "../../shape.ts";
+import { rowMajor, sizeOf } from "../../shape.ts";
 import { FOLD_RUN, foldsAdjacent, PARTIALS } from "../arithmetic.ts";
-import { type Axis, axesOf, walk } from "../axes.ts";
+import { type Axis, axesOf } from "../axes.ts";
 import type { Matrix } from "../matrices.ts";
 import {
   CONTIGUOUS,
@@ -18,6 +18,7 @@ import {
   STRIDED,
   stridedMapKernel,
 } from "./formula-kernels.ts";
+import { type Arrays, callOver, innerLoops } from "./loops.ts";
 import type { Span } from "./machine.ts";
 import type { Team } from "./team.ts";
 
@@ -49,7 +50,9 @@ interface Routine {
   fold?: Fold;
   /** Which inputs it reads at all. */
   reads: boolean[];
-  kernels: Map<number | string, number>;
+  kernels: Map<number, number>;
+  /** By layout, and then by which arrays have one row for all. */
+  narrowKernels: Map<number, Map<number, number>>;
   /** For each fold: its routine along rows, and the one that adds a row to running totals. */
   folded: Map<Fold, { alongRows: Routine; running: Routine }>;
 }
@@ -58,30 +61,23 @@ function routineOf(formula: Formula, fold?: Fold): Routine {
   const reads = Array.from({ length: formula.arity }, (_, position) =>
     formula.steps.some(({ op, value }) => op === "input" && value === position),
   );
-  return { formula, fold, reads, kernels: new Map(), folded: new Map() };
+  return { formula, fold, reads, kernels: new Map(), narrowKernels: new Map(), folded: new Map() };
 }
 
-/** The inputs and then the output. A number has no strides, and its value stands as its start. */
-interface Arrays {
-  starts: number[];
-  strides: (Strides | undefined)[];
-}
-
+/** The inputs and then the output. */
 function arraysOf({ reads }: Routine, inputs: readonly Input<Span>[], out: View<Span>): Arrays {
-  const arrays: Arrays = { starts: [], strides: [] };
-  for (let i = 0; i <= inputs.length; i++) {
+  const count = inputs.length + 1;
+  const arrays: Arrays = { starts: new Array(count), strides: new Array(count) };
+  for (let i = 0; i < count; i++) {
     const x = i === inputs.length ? out : reads[i] ? inputs[i] : 0;
-    arrays.starts.push(typeof x === "number" ? x : positionOf(x));
-    arrays.strides.push(typeof x === "number" ? undefined : x.stride);
+    arrays.starts[i] = typeof x === "number" ? x : positionOf(x);
+    arrays.strides[i] = typeof x === "number" ? undefined : x.stride;
   }
   return arrays;
 }
 
-/** Stands in for a loop that a kernel has and the arrays do not. */
-const ONCE: Axis = { length: 1, steps: new Array(64).fill(0) };
-
 /** Rows of at most so many columns go to the narrow kernel, if there are at least so many of them. */
-const [NARROW_COLUMNS, NARROW_ROWS] = [16, 32];
+const [NARROW_COLUMNS, NARROW_ROWS] = [32, 8];
 
 const hasOwnOutputs = ({ steps }: Axis): boolean => steps[steps.length - 1] !== 0;
 
@@ -92,13 +88,17 @@ function isStrided({ formula, fold }: Routine, steps: readonly number[]): boolea
   return strided;
 }
 
+function layoutOf(isArray: unknown, step: number, strided: boolean): number {
+  return !isArray ? NUMBER : strided ? STRIDED : step === 0 ? STILL : CONTIGUOUS;
+}
+
 export class Formulas {
   readonly #routines = new WeakMap<Formula, Routine>();
 
   constructor(readonly team: Team) {}
 
   map(formula: Formula, inputs: readonly Input<Span>[], out: View<Span>): void {
-    const routine = this.#routines.getOrInsertComputed(formula, routineOf);
+    const routine = this.#routineOf(formula);
     const arrays = arraysOf(routine, inputs, out);
     this.#launch(routine, arrays, axesOf(out.shape, arrays.strides));
   }
@@ -158,17 +158,28 @@ export class Formulas {
     rows: number,
     columns: number,
   ): void {
-    const args = [rows, columns];
-    const [strides, steps]: [Arrays["strides"], number[]] = [[], []];
-    for (let i = 0; i <= inputs.length; i++) {
+    const { args } = this.team;
+    const count = inputs.length + 1;
+    const [areArrays, steps]: [boolean[], number[]] = [new Array(count), new Array(count)];
+    let filled = 0;
+    args[filled++] = 1;
+    args[filled++] = rows;
+    args[filled++] = columns;
+    for (let i = 0; i < count; i++) {
       const x = i < inputs.length ? inputs[i] : out;
-      strides.push(typeof x === "number" ? undefined : steps);
-      steps.push(typeof x === "number" ? 0 : x.columnStep);
-      if (typeof x === "number") args.push(x);
-      else args.push(4 * x.position, 4 * x.rowStep, 4 * x.columnStep);
+      areArrays[i] = typeof x !== "number";
+      steps[i] = typeof x === "number" ? 0 : x.columnStep;
+      args[filled++] = typeof x === "number" ? x : 4 * x.position;
+      if (typeof x === "number") continue;
+      args[filled++] = 0;
+      args[filled++] = 4 * x.rowStep;
+      args[filled++] = 4 * x.columnStep;
     }
-    const routine = this.#routines.getOrInsertComputed(formula, routineOf);
-    this.team.call(this.#kernel(routine, strides, steps), args);
+    this.team.send(this.#kernel(this.#routineOf(formula), areArrays, steps), filled);
+  }
+
+  #routineOf(formula: Formula): Routine {
+    return this.#routines.get(formula) ?? this.#routines.getOrInsert(formula, routineOf(formula));
   }
 
   #foldRun(
@@ -180,7 +191,7 @@ export class Formulas {
     length: number,
     byRow: boolean,
   ): void {
-    const { folded } = this.#routines.getOrInsertComputed(formula, routineOf);
+    const { folded } = this.#routineOf(formula);
     const { alongRows, running } = folded.getOrInsertComputed(fold, () => ({
       alongRows: routineOf(formula, fold),
       running: routineOf(
@@ -207,66 +218,62 @@ export class Formulas {
     }
   }
 
-  #kernel(routine: Routine, strides: Arrays["strides"], steps: readonly number[]): number {
-    const { formula, fold, kernels } = routine;
+  /** `areArrays` holds something true for each array that is no plain number. */
+  #kernel(routine: Routine, areArrays: readonly unknown[], steps: readonly number[]): number {
+    const { formula, kernels } = routine;
     const strided = isStrided(routine, steps);
-    const layoutOf = (i: number): number =>
-      !strides[i] ? NUMBER : strided ? STRIDED : steps[i] === 0 ? STILL : CONTIGUOUS;
     let key = strided ? 1 : 0;
-    for (let i = 0; i < formula.arity; i++) key = 4 * key + layoutOf(i);
+    for (let i = 0; i < formula.arity; i++)
+      key = 4 * key + layoutOf(areArrays[i], steps[i], strided);
+    return kernels.get(key) ?? kernels.getOrInsert(key, this.#compile(routine, areArrays, steps));
+  }
 
-    let kernel = kernels.get(key);
-    if (kernel === undefined) {
-      const layouts = Array.from({ length: formula.arity }, (_, i) => layoutOf(i));
-      const { interleave } = this.team.machine;
-      kernel = this.team.compile((program) => {
-        if (fold) foldKernel(program, fold, formula, layouts, interleave);
-        else if (strided) stridedMapKernel(program, formula, layouts);
-        else mapKernel(program, formula, layouts, interleave);
-      });
-      kernels.set(key, kernel);
-    }
-    return kernel;
+  #compile(routine: Routine, areArrays: readonly unknown[], steps: readonly number[]): number {
+    const { formula, fold, reads } = routine;
+    const strided = isStrided(routine, steps);
+    const layouts = reads.map((_, i) => layoutOf(areArrays[i], steps[i], strided));
+    const { interleave } = this.team.machine;
+    return this.team.compile((program) => {
+      if (fold) foldKernel(program, fold, formula, layouts, interleave);
+      else if (strided) stridedMapKernel(program, formula, layouts);
+      else mapKernel(program, formula, layouts, interleave);
+    });
   }
 
   #narrowKernel(routine: Routine, strides: Arrays["strides"], rows: Axis, columns: Axis): number {
-    const { formula, kernels } = routine;
-    const layouts = strides
-      .slice(0, -1)
-      .map((stride, i) => (!stride ? NUMBER : columns.steps[i] === 0 ? STILL : CONTIGUOUS));
-    const repeats = rows.steps.map((step) => step === 0);
-    const { interleave } = this.team.machine;
-    return kernels.getOrInsertComputed(`${layouts} ${repeats}`, () =>
-      this.team.compile((program) => narrowKernel(program, formula, layouts, repeats, interleave)),
-    );
+    const { formula, narrowKernels } = routine;
+    const layoutAt = (i: number): number => layoutOf(strides[i], columns.steps[i], false);
+    let [byLayout, byRepeats] = [0, 0];
+    for (let i = 0; i < formula.arity; i++) byLayout = 4 * byLayout + layoutAt(i);
+    for (let i = 0; i <= formula.arity; i++)
+      byRepeats = 2 * byRepeats + Number(rows.steps[i] === 0);
+
+    const kernels = narrowKernels.getOrInsertComputed(byLayout, () => new Map());
+    return kernels.getOrInsertComputed(byRepeats, () => {
+      const layouts = Array.from({ length: formula.arity }, (_, i) => layoutAt(i));
+      const repeats = rows.steps.map((step) => step === 0);
+      const { interleave } = this.team.machine;
+      return this.team.compile((program) =>
+        narrowKernel(program, formula, layouts, repeats, interleave),
+      );
+    });
   }
 
-  /** The kernel loops over the last two axes, and this loops over the others. */
-  #launch(routine: Routine, { starts, strides }: Arrays, loops: Axis[]): void {
+  #launch(routine: Routine, arrays: Arrays, loops: Axis[]): void {
     const { team } = this;
+    const { starts, strides } = arrays;
     let cycles = (starts.length + routine.formula.steps.length / 4) / team.machine.lanes;
     for (const { length } of loops) cycles *= length;
 
     team.divide(cycles, loops, hasOwnOutputs, starts, (axes, from) => {
-      const columns = axes.pop() ?? ONCE;
-      // A call costs as much as several short rows, so give the kernel the longer of two loops.
-      const outerIsLonger =
-        axes.length > 1 && axes[axes.length - 2].length > 8 * axes[axes.length - 1].length;
-      const rows = (outerIsLonger ? axes.splice(-2, 1)[0] : axes.pop()) ?? ONCE;
-      const { steps } = columns;
+      const inner = innerLoops(axes);
+      const { rows, columns } = inner;
       const isNarrow = columns.length <= NARROW_COLUMNS && rows.length >= NARROW_ROWS;
       const kernel =
-        isNarrow && !routine.fold && !isStrided(routine, steps)
+        isNarrow && !routine.fold && !isStrided(routine, columns.steps)
           ? this.#narrowKernel(routine, strides, rows, columns)
-          : this.#kernel(routine, strides, steps);
-      walk(axes, from, (positions) => {
-        const args = [rows.length, columns.length];
-        for (let i = 0; i < starts.length; i++) {
-          if (strides[i]) args.push(4 * positions[i], 4 * rows.steps[i], 4 * columns.steps[i]);
-          else args.push(starts[i]);
-        }
-        team.call(kernel, args);
-      });
+          : this.#kernel(routine, strides, columns.steps);
+      callOver(team, kernel, axes, inner, from, strides);
     });
   }
 }

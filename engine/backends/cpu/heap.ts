@@ -36,8 +36,12 @@ export class Heap {
 
   free({ address, bytes }: Span): void {
     const free = this.#free;
-    let i = 0;
-    while (i < free.length && free[i].address < address) i++;
+    let i = 0; // The first span beyond the address, found by halving.
+    for (let end = free.length; i < end; ) {
+      const middle = (i + end) >> 1;
+      if (free[middle].address < address) i = middle + 1;
+      else end = middle;
+    }
     const before = i > 0 && free[i - 1].address + free[i - 1].bytes === address;
     const after = i < free.length && free[i].address === address + bytes;
     if (before) free[i - 1].bytes += bytes + (after ? free.splice(i, 1)[0].bytes : 0);

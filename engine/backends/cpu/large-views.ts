@@ -1,4 +1,4 @@
-/** Kernels reach any address, but indexing is a loop in JavaScript, whose arrays hold 4 GiB at most. */
+/** Kernels reach any address, but a long `scatterAdd` is a loop in JavaScript, whose arrays hold 4 GiB at most. */
 import type { View } from "../../backend.ts";
 import { narrowed } from "./formulas.ts";
 import type { Span } from "./machine.ts";

@@ -1,14 +1,13 @@
 /** A list of kernel calls in shared memory, which one thread fills and any thread may run. */
 import type { Access, Machine, Span } from "./machine.ts";
-import { HAS_THREADS, startThread } from "./threads.ts";
+import { startThread } from "./threads.ts";
 
 /** Room for some 30,000 calls. Should a part need more, the planner makes the first ones itself. */
 export const MAILBOX_FLOATS = 1 << 20;
 
 export interface Mailbox {
-  add(kernel: number, args: readonly number[]): void;
-  /** Makes one call at once, using this mailbox only to hold the arguments. */
-  call(kernel: number, args: readonly number[]): void;
+  /** The call's arguments are the first `count` of `args`. */
+  add(kernel: number, args: Float64Array, count: number): void;
   post(): void;
   /** Returns when the posted calls have run. */
   finish(): void;
@@ -17,14 +16,12 @@ export interface Mailbox {
   close(): void;
 }
 
-/** `helped` starts a thread to serve the mailbox. */
-export function createMailbox(machine: Machine, span: Span, helped: boolean): Mailbox {
-  const state = new Int32Array(HAS_THREADS ? new SharedArrayBuffer(128) : new ArrayBuffer(4));
-  if (helped) {
-    const { connect, link } = machine.remote;
-    const source = `({ link, span, state }) => (${open})((${connect})(link), span, state).serve()`;
-    startThread(source, { link, span, state });
-  }
+/** Starts a thread to serve the mailbox. */
+export function createMailbox(machine: Machine, span: Span): Mailbox {
+  const state = new Int32Array(new SharedArrayBuffer(128));
+  const { connect, link } = machine.remote;
+  const source = `({ link, span, state }) => (${open})((${connect})(link), span, state).serve()`;
+  startThread(source, { link, span, state });
   return open(machine, span, state);
 }
 
@@ -40,22 +37,17 @@ function open(machine: Access, { address, bytes }: Span, state: Int32Array): Mai
   let filled = 0;
 
   const mailbox = {
-    add(kernel: number, args: readonly number[]): void {
-      if (filled + args.length + 3 > calls.length) {
+    add(kernel: number, args: Float64Array, count: number): void {
+      if (filled + count + 3 > calls.length) {
         mailbox.run();
         filled = 0;
       }
       let at = filled;
       calls[at++] = kernel;
-      calls[at++] = args.length;
-      for (const arg of args) calls[at++] = arg;
+      calls[at++] = count;
+      for (let i = 0; i < count; i++) calls[at++] = args[i];
       calls[at] = 0;
       filled = at;
-    },
-
-    call(kernel: number, args: readonly number[]): void {
-      for (let i = 0; i < args.length; i++) calls[i] = args[i];
-      machine.run(kernel, address);
     },
 
     run(): void {

@@ -12,8 +12,10 @@ const LARGE = 17;
 export const OPCODE = {
   // On 64-bit integers.
   addIntegers: 0x8b206000,
+  multiplyIntegers: 0x9b007c00,
   compareIntegers: 0xeb206000,
   integerFromDouble: 0x9e780000,
+  integerFromFloat: 0x9e380000,
   floatFromInteger: 0x9e220000,
   floatFromDouble: 0x1e624000,
   spreadBits: 0x4e040c00, // dup v.4s, w

@@ -166,6 +166,10 @@ class Emitter {
     } else if (instruction.op === "integer") code.setInteger(register, instruction.number);
     else if (instruction.op === "argument") {
       code.word(OPCODE.integerFromDouble, register, this.#argument(instruction.number));
+    } else if (instruction.op === "distance") {
+      code.transfer(TRANSFER.loadFloat, RESULT, this.#address(instruction.at));
+      code.word(OPCODE.integerFromFloat, BASE, RESULT);
+      code.word(OPCODE.multiplyIntegers, register, BASE, this.#inRegister(a, INDEX));
     } else code.addNumber(register, this.#inRegister(a, INDEX), 0);
   }
 
@@ -251,7 +255,7 @@ class Emitter {
         this.#shuffle(this.#pair(a, b), instruction.lanes, register);
         break;
       default:
-        instruction.op satisfies "integer" | "advance";
+        instruction.op satisfies "integer" | "advance" | "distance";
     }
   }
 

@@ -97,14 +97,15 @@ class Pairs {
 
 /** The indices that put each line along `axis` in order, or as many of them as `out` has room for. */
 export function order(source: Floats, axis: number, descending: boolean, out: Floats): void {
-  const [length, wanted] = [source.shape[axis], out.shape[axis]];
+  // Each `| 0` makes a number an integer to the compiler, and the loops several times as fast.
+  const [length, wanted] = [source.shape[axis] | 0, out.shape[axis] | 0];
   const { buffer, byteOffset } = source.buffer;
   const bits = new Int32Array(buffer, byteOffset, source.buffer.length);
-  const pairs = new Pairs(Math.min(length, 3 * wanted));
+  const pairs = new Pairs(Math.min(length, 3 * wanted) | 0);
   const lines = axesOf(out.shape.with(axis, 1), [source.stride, out.stride]);
-  const [step, outStep] = [source.stride[axis], out.stride[axis]];
+  const [step, outStep] = [source.stride[axis] | 0, out.stride[axis] | 0];
   walk(lines, [source.offset, out.offset], ([from, to]) => {
-    pairs.select(bits, from, step, length, descending ? -1 : 1, wanted);
-    for (let i = 0; i < wanted; i++) out.buffer[to + i * outStep] = pairs.indexAt(i);
+    pairs.select(bits, from | 0, step, length, descending ? -1 : 1, wanted);
+    for (let i = 0; i < wanted; i++) out.buffer[(to | 0) + i * outStep] = pairs.indexAt(i);
   });
 }

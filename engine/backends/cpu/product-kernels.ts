@@ -12,7 +12,7 @@ export interface Tile {
 }
 
 /** Rows often lie 4 KiB apart, in one cache set. Fetching further along as well avoids that set. */
-const AHEAD = 512;
+export const AHEAD = 512;
 
 const HALVES = ["lowerHalf", "upperHalf"] as const;
 
@@ -39,10 +39,11 @@ export function tileKernel(program: Program, tile: Tile): void {
   const [strips, columns, runs, runDepth] = take(4);
   const [a, aRowStep, aStep, b, bStep, bPanelStep] = take(6);
   const [c, cRowStep, start, startRowStep, startPanelStep] = take(5);
+  const [aStrip] = take(1); // Bytes to the rows of A that come next, which are fetched meanwhile.
   const [vectorBytes, panelWidth] = [4 * program.lanes, vectors * program.lanes];
 
   /** The sums of one run. It moves `k` and `bRow` on to the next. */
-  function multiply(aRows: Value[], aStrip: Value, k: Value, bRow: Value): Value[][] {
+  function multiply(aRows: Value[], k: Value, bRow: Value): Value[][] {
     const sums = repeat(rows, () => repeat(vectors, () => program.copy(program.constant(0))));
     const steps = (count: number): void => {
       for (let step = 0; step < count; step++) {
@@ -50,6 +51,9 @@ export function tileKernel(program: Program, tile: Tile): void {
         const right = repeat(vectors, (v) =>
           program.load({ base: bRow, offset: bOffset + v * vectorBytes }),
         );
+        // A lone row uses each number of B once, so it waits on memory.
+        for (let at = 0; rows === 1 && at < vectors * vectorBytes; at += 64)
+          program.prefetch({ base: bRow, offset: bOffset + at + 8 * AHEAD });
         sums.forEach((row, r) => {
           const word = program.splat({ base: aRows[r], index: k, offset: aOffset & ~3 });
           const left = halves ? program.apply(HALVES[step % 2], [word]) : word;
@@ -90,8 +94,6 @@ export function tileKernel(program: Program, tile: Tile): void {
     }
   }
 
-  const aStrip = program.integer(0);
-  repeat(rows, () => program.advance(aStrip, aRowStep));
   program.loop(strips, () => {
     const aRows = repeat(rows, () => nextRow(program, a, aRowStep));
     const [panel, corner, startCorner] = [b, c, start].map((first) => program.copy(first));
@@ -104,7 +106,7 @@ export function tileKernel(program: Program, tile: Tile): void {
       const [sofar, sofarRowStep] = [program.copy(startCorner), program.copy(startRowStep)];
       forEachVector(corner, cRowStep, (at) => program.prefetch(at));
       program.loop(program.copy(runs), () => {
-        const sums = multiply(aRows, aStrip, k, bRow);
+        const sums = multiply(aRows, k, bRow);
         forEachVector(sofar, sofarRowStep, (at, r, v) =>
           program.apply("add", [sums[r][v], program.load(at)], sums[r][v]),
         );
@@ -240,11 +242,13 @@ export function vectorKernel(program: Program, tail: number, halves: boolean): v
 
 /**
  * Transposes strips of `height` rows, a square at a time. If that is less than a vector's length,
- * there is one strip, and the lanes that it cannot fill get copies of its rows.
+ * there is one strip, and the lanes that it cannot fill get copies of its rows. As it reads, it
+ * fetches what lies `ahead` bytes on.
  */
 export function transposeKernel(program: Program, height: number): void {
   const { lanes } = program;
   const [strips, squares, from, fromRowStep, to, toRowStep] = repeat(6, () => program.argument());
+  const ahead = program.argument();
   program.loop(strips, () => {
     const [source, target] = [program.copy(from), program.copy(to)];
     const strip = program.integer(0);
@@ -253,7 +257,7 @@ export function transposeKernel(program: Program, height: number): void {
       const base = program.copy(source);
       const rows = repeat(height, () => {
         const row = program.load({ base });
-        program.prefetch(height < lanes ? { base, offset: AHEAD } : { base, index: strip });
+        program.prefetch({ base, index: ahead });
         program.advance(base, fromRowStep);
         return row;
       });

@@ -17,6 +17,8 @@ const [B_FLOATS, A_FLOATS, TURNED_FLOATS] = [LARGEST_BLOCK + 4096, 1 << 16, 1 <<
 /** A left operand that lies by columns is copied this many rows at a time, in whole tiles. */
 const COPIED_ROWS = 240;
 
+const PAGE_FLOATS = 1024;
+
 /** With so few rows, B is not worth a copy. */
 const FEW_ROWS = 32;
 
@@ -115,7 +117,8 @@ export class Products {
       room > columns ||
       (rows > 4 * team.machine.tile.rows && b.rowStep > panelWidth);
     // If A lies by columns, a tile fetches a whole cache line for every few floats that it uses.
-    const packsA = a.columnStep > 1 && columns >= 4 * panelWidth;
+    // A copy pays if it serves several panels, or if each of those lines lies in a page of its own.
+    const packsA = a.columnStep > 1 && columns >= (a.columnStep > PAGE_FLOATS ? 1 : 4) * panelWidth;
     const panels = Math.ceil(columns / panelWidth);
     const fit = Math.floor(this.#blockFloats / PRODUCT_RUN / panelWidth);
     // Where B stays in place, a shallow one has room for more columns, and so takes fewer calls.

@@ -46,7 +46,7 @@ export type Instruction = { args: Value[] } & (
   | { op: VectorOp | "copy"; out: Value }
   | { op: "argument" | "integer" | "advance"; out: Value; number: number }
   | { op: "constant" | "shuffle"; out: Value; lanes: number[] }
-  | { op: Load; out: Value; at: Address }
+  | { op: Load | "distance"; out: Value; at: Address }
   | { op: Store | "prefetch"; at: Address }
   | { op: "loop"; least: number; body: Instruction[] }
 );
@@ -125,6 +125,11 @@ export class Program {
   /** One float, in every lane. */
   splat(at: Address): Value {
     return this.#define({ op: "splat", out: { kind: "vector" }, args: [], at });
+  }
+
+  /** An integer: `step` times the float at this address, which must be a whole number. */
+  distance(at: Address, step: Value): Value {
+    return this.#define({ op: "distance", out: { kind: "integer" }, args: [step], at });
   }
 
   /** All lanes or, if `count` is given and smaller, the first `count`. */

@@ -15,16 +15,18 @@ const LEAST_SHARE = 8000;
 /** Enough for the largest block of a product, or of attention. */
 const SCRATCH_FLOATS = 3 << 17;
 
-interface Member {
-  mailbox: Mailbox;
-  scratch?: number;
-}
+/** Enough for a formula of 24 inputs under a fold. */
+const MOST_ARGUMENTS = 128;
 
-/** A call that is to be made later, by the thread with this part: of a kernel, or of a function. */
-export interface TapedCall {
-  part: number;
-  kernel: number | ((args: readonly number[]) => void);
-  args: number[];
+type Action = (addresses: ArrayLike<number> & Iterable<number>) => void;
+
+/**
+ * Calls that are to be made later. Each is its thread's part, its kernel, its number of arguments
+ * and the arguments. A kernel of -1 stands for the next of the `actions`.
+ */
+export interface Calls<Words = number[]> {
+  words: Words;
+  actions: Action[];
 }
 
 export class Team {
@@ -33,24 +35,29 @@ export class Team {
   arithmetic: Arithmetic = "fused";
   /** Where a planner gets memory that it gives back before it returns. */
   temporaries: Heap;
-  /** This thread first, then the helpers, which start when they are first needed. */
-  readonly #members: Member[] = [];
+  /** The arguments of the next call, where a kernel on this thread reads them. */
+  readonly args: Float64Array;
+  readonly #argsAddress: number;
+  /** By part. Part 0 is this thread's, and so has no mailbox. Helpers start when first needed. */
+  readonly #mailboxes: Mailbox[] = [];
+  readonly #scratches: number[] = [];
   #part = 0;
-  #tape: TapedCall[] | undefined;
+  #tape: Calls | undefined;
 
   constructor(
     readonly machine: Machine,
     readonly heap: Heap,
   ) {
     this.temporaries = heap;
-    this.#member(0);
+    this.#argsAddress = heap.allocate(2 * MOST_ARGUMENTS).address;
+    const { buffer, byteOffset } = machine.floats(this.#argsAddress, 2 * MOST_ARGUMENTS);
+    this.args = new Float64Array(buffer, byteOffset, MOST_ARGUMENTS);
   }
 
   /** The position, in floats, of private room for the part being planned. */
   scratch(): number {
-    const member = this.#members[this.#part];
-    member.scratch ??= this.heap.allocate(SCRATCH_FLOATS).address / 4;
-    return member.scratch;
+    this.#scratches[this.#part] ??= this.heap.allocate(SCRATCH_FLOATS).address / 4;
+    return this.#scratches[this.#part];
   }
 
   compile(write: (program: Program) => void): number {
@@ -60,15 +67,30 @@ export class Team {
   }
 
   call(kernel: number, args: readonly number[]): void {
-    const { mailbox } = this.#members[this.#part];
-    if (this.#tape) this.later(kernel, args);
-    else if (this.#part === 0) mailbox.call(kernel, args);
-    else mailbox.add(kernel, args);
+    for (let i = 0; i < args.length; i++) this.args[i] = args[i];
+    this.send(kernel, args.length);
+  }
+
+  /** `call`, for a planner that has written `count` arguments into `args` itself. */
+  send(kernel: number, count: number): void {
+    if (this.#tape) {
+      this.#tape.words.push(this.#part, kernel, count);
+      for (let i = 0; i < count; i++) this.#tape.words.push(this.args[i]);
+    } else if (this.#part === 0) this.machine.run(kernel, this.#argsAddress);
+    else this.#mailboxes[this.#part].add(kernel, this.args, count);
+  }
+
+  /** JavaScript between two calls. On a tape it waits its turn, and `addresses` may have moved. */
+  inTurn(addresses: number[], action: Action): void {
+    if (this.#tape) {
+      this.#tape.actions.push(action);
+      this.call(-1, addresses);
+    } else action(addresses);
   }
 
   /** The calls that `plan` would make, with its temporaries in `arena`. None is made. */
-  record(arena: Heap, plan: () => void): TapedCall[] {
-    this.#tape = [];
+  record(arena: Heap, plan: () => void): Calls {
+    this.#tape = { words: [], actions: [] };
     this.temporaries = arena;
     try {
       plan();
@@ -79,23 +101,25 @@ export class Team {
     }
   }
 
-  /** Adds a call to those being recorded. */
-  later(kernel: TapedCall["kernel"], args: readonly number[]): void {
-    this.#tape?.push({ part: this.#part, kernel, args: [...args] });
-  }
-
-  replay(calls: readonly TapedCall[]): void {
-    for (const { part, kernel, args } of calls) {
-      if (part !== this.#part) this.#members[this.#part].mailbox.post();
+  replay({ words, actions }: Calls<Float64Array>): void {
+    for (let at = 0, done = 0; at < words.length; ) {
+      const part = words[at] | 0;
+      const kernel = words[at + 1];
+      const start = at + 3;
+      at = start + (words[at + 2] | 0);
+      if (part !== this.#part) this.#mailboxes[this.#part]?.post();
       this.#part = part;
-      if (typeof kernel === "number") this.call(kernel, args);
-      else kernel(args);
+      if (kernel < 0) actions[done++](words.subarray(start, at));
+      else {
+        for (let i = start; i < at; i++) this.args[i - start] = words[i];
+        this.send(kernel, at - start);
+      }
     }
   }
 
   /**
    * Cuts one of `candidates` into a part per thread, and has `plan` make each part's calls.
-   * `plan` gets its own copy of the axes, and where the arrays start.
+   * `plan` gets axes that it may use up, and where the arrays start.
    */
   divide(
     cycles: number,
@@ -107,7 +131,7 @@ export class Team {
     const parts = Math.min(this.threads, Math.floor(cycles / LEAST_SHARE));
     const axis = parts > 1 ? chooseAxis(axes.filter(candidates), parts) : undefined;
     if (!axis) {
-      plan([...axes], starts);
+      plan(axes, starts);
       return;
     }
     const grain = axis.length >= 32 * parts ? 16 : 1; // Whole cache lines, where that is affordable.
@@ -115,34 +139,27 @@ export class Team {
     const used = Math.ceil(axis.length / share);
     try {
       for (let part = used - 1; part >= 0; part--) {
-        const { mailbox } = this.#member(part);
+        if (part > 0) this.#mailboxes[part] ??= this.#startHelper();
         const length = Math.min(share, axis.length - part * share);
         const own = axes.map((each) => (each === axis ? { length, steps: axis.steps } : each));
         this.#part = part;
         plan(own, advance(starts, axis, part * share));
-        mailbox.post();
+        this.#mailboxes[part]?.post();
       }
     } finally {
       this.#part = 0;
-      const meet = (): void => {
-        for (const { mailbox } of this.#members.slice(1, used)) mailbox.finish();
-      };
-      if (this.#tape) this.later(meet, []);
-      else meet();
+      this.inTurn([], () => {
+        for (let part = 1; part < used; part++) this.#mailboxes[part]?.finish();
+      });
     }
   }
 
   close(): void {
-    for (const { mailbox } of this.#members) mailbox.close();
+    for (const mailbox of this.#mailboxes) mailbox?.close();
   }
 
-  #member(part: number): Member {
-    while (this.#members.length <= part) {
-      const helped = this.#members.length > 0;
-      const span = this.heap.allocate(helped ? MAILBOX_FLOATS : 1024);
-      this.#members.push({ mailbox: createMailbox(this.machine, span, helped) });
-    }
-    return this.#members[part];
+  #startHelper(): Mailbox {
+    return createMailbox(this.machine, this.heap.allocate(MAILBOX_FLOATS));
   }
 }
 

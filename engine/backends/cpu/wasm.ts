@@ -28,6 +28,7 @@ const [I32_ADD, I32_AT_LEAST, F32_FROM_I32, F32_FROM_F64, I32_FROM_I64] = [
   0x6a, 0x4e, 0xb2, 0xb6, 0xa7,
 ];
 const [F64_LOAD, I64_FROM_F64] = [0x2b, 0xb0];
+const [F32_LOAD, I32_FROM_F32, I32_MUL] = [0x2a, 0xa8, 0x6c];
 const [LOAD, LOAD_SPLAT, STORE, STORE_LANE] = [0x00, 0x09, 0x0b, 0x5a].map(simd);
 const [CONST, SHUFFLE, SPLAT, BIT_SELECT] = [0x0c, 0x0d, 0x13, 0x52].map(simd);
 
@@ -114,6 +115,8 @@ export function emitWasm(instructions: Instruction[], relaxed = false): Uint8Arr
         return access(LOAD, instruction.at);
       case "splat":
         return access(LOAD_SPLAT, instruction.at);
+      case "distance":
+        return [...access([F32_LOAD], instruction.at), I32_FROM_F32, ...get(a), I32_MUL];
       case "store":
         return access(STORE, instruction.at, get(a));
       case "storeOne":

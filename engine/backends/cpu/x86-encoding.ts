@@ -69,6 +69,12 @@ export class Encoder {
     this.#operands(register, place, immediate === undefined ? [] : int32(immediate));
   }
 
+  /** register *= place, as 64-bit integers. */
+  multiply(register: number, place: Place): void {
+    this.bytes(0x48 | (bit(register, 3) << 2) | extensionOf(place), 0x0f, 0xaf);
+    this.#operands(register, place, []);
+  }
+
   /** prefetcht0 */
   prefetch(place: Memory): void {
     this.bytes(0x40 | extensionOf(place), 0x0f, 0x18);

@@ -52,6 +52,7 @@ const V = {
   floatFromDouble: { ...opcode(1, 3, 0x5a), scalar: true },
   floatFromInteger: { ...opcode(1, 2, 0x2a), scalar: true, wide: true },
   integerFromDouble: { ...opcode(1, 3, 0x2c), scalar: true, wide: true },
+  integerFromFloat: { ...opcode(1, 2, 0x2c), scalar: true, wide: true },
   clear: { ...opcode(1, 0, 0x57), scalar: true },
 };
 
@@ -133,7 +134,11 @@ class Emitter {
     const { code } = this;
     const [a] = instruction.args;
     const place = this.home(instruction.out);
-    if (a)
+    if (instruction.op === "distance") {
+      code.vector(V.integerFromFloat, { register: RAX, place: this.#address(instruction.at) });
+      code.multiply(RAX, this.home(a));
+      code.integer(MOVE_TO, RAX, place);
+    } else if (a)
       code.integer(instruction.op === "copy" ? MOVE_TO : ADD_TO, this.#inRegister(a, RAX), place);
     else if (instruction.op === "advance")
       code.integer(WITH_NUMBER, ADD, place, instruction.number);
