@@ -31,8 +31,10 @@ const TOO_OFTEN =
  *
  * Weights that change in place, `train()` and `eval()`, and the draws of `rand`, `randn`, `dropout`
  * and `multinomial` all act as usual. An argument that is no tensor gets a record for each value.
- * Any other JavaScript value that `f` closes over is fixed when it is recorded. To catch a change,
- * `f` runs again at calls 2, 4, 8 and so on, and it throws if the steps differ.
+ *
+ * Any other JavaScript value that `f` closes over is frozen into the record, so pass what changes as
+ * an argument. To catch a slip, `f` is recorded again at calls 2, 4, 8 … 256, and at every 256th from
+ * there. Until that check a changed value is ignored, and from then on every call throws.
  *
  * @example
  * const distance = compile((a: Tensor, b: Tensor) => a.sub(b).square().sum().sqrt());

@@ -1,7 +1,7 @@
 /** Arguments and results may be nested in arrays and plain objects. */
 import { Tensor } from "../tensor.ts";
 
-const isPlain = (value: unknown): value is object =>
+export const isPlain = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 
 /** The same nesting, with each thing in it changed. */

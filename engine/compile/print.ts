@@ -6,7 +6,7 @@ import { rowMajor } from "../shape.ts";
 import { factsOf } from "./formulas.ts";
 import { isView, type Step } from "./steps.ts";
 
-const LONGEST_FORMULA = 80;
+const [LONGEST_FORMULA, MOST_SHOWN] = [80, 4];
 
 export function nameOf(input: Input<number>): string {
   if (!isView(input)) return Object.is(input, -0) ? "-0" : String(input);
@@ -33,13 +33,6 @@ function spell(formula: Formula, inputs: string[]): string {
   return text;
 }
 
-function checksumOf(values: Float32Array): string {
-  let sum = 0;
-  for (const bits of new Int32Array(values.buffer))
-    sum = Math.imul(sum ^ (sum >>> 15) ^ bits, 0x2c1b3c6d);
-  return (sum >>> 0).toString(16);
-}
-
 function describe(step: Step): string {
   const inputs = step.inputs.map(nameOf);
   switch (step.op) {
@@ -53,9 +46,9 @@ function describe(step: Step): string {
       return `${name} of ${length} along dim ${axis} of ${spell(formula, inputs)}`;
     }
     case "write":
-      return `constants ${checksumOf(step.values)}`;
+      return `the constants ${step.values.subarray(0, MOST_SHOWN)}${step.values.length > MOST_SHOWN ? "…" : ""}`;
     case "draw":
-      return "random numbers";
+      return `random numbers, ${step.law}`;
     default: {
       const { op, inputs: views, outputs: _, ...settings } = step;
       const shown = (views as View<number>[]).map(withShape).join(", ");

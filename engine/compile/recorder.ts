@@ -8,7 +8,7 @@ import {
   type View,
 } from "../backend.ts";
 import type { Fold, Formula } from "../formula.ts";
-import { type Recording, refuseToRecord } from "../plumbing/recording.ts";
+import { type Draw, type Recording, refuseToRecord } from "../plumbing/recording.ts";
 import type { Storage, Tensor } from "../tensor.ts";
 import { factsOf } from "./formulas.ts";
 import { type Call, isView, type Step } from "./steps.ts";
@@ -69,8 +69,8 @@ export class Recorder implements Backend<number>, Recording {
     this.#add({ op: "write", values: values.slice() }, [], this.#whole(buffer));
   }
 
-  draw(buffer: number, values: () => Float32Array): void {
-    this.#add({ op: "draw", values }, [], this.#whole(buffer));
+  draw(buffer: number, draw: Draw): void {
+    this.#add({ op: "draw", ...draw }, [], this.#whole(buffer));
   }
 
   read(): never {

@@ -4,6 +4,7 @@ import { whileRecording } from "../gradients/grad.ts";
 import { rowMajor, type Strides } from "../shape.ts";
 import type { Storage, Tensor } from "../tensor.ts";
 import { linkBranches } from "./branches.ts";
+import { changeBetween } from "./compare.ts";
 import { mapNested } from "./nested.ts";
 import { linesOf, linesOfViews } from "./print.ts";
 import { type Memory, Routine, tensorIn } from "./routine.ts";
@@ -11,6 +12,9 @@ import type { Step } from "./steps.ts";
 import { type Gradient, type Outer, type Trace, trace } from "./trace.ts";
 
 type AnyFunction = (...args: never[]) => unknown;
+
+/** Recording costs more than running uncompiled, so it cannot be done again at every call. */
+const MOST_CALLS_BETWEEN_CHECKS = 256;
 
 interface BackwardPass extends Pick<Gradient, "seed" | "flows"> {
   routine: Routine;
@@ -46,6 +50,7 @@ export class Replayer {
   /** The buffers that a call keeps for its backward pass. */
   readonly #saved: number[] = [];
   #calls = 0;
+  #nextCheck = 2;
 
   constructor(f: AnyFunction, args: unknown[], tensors: number) {
     this.#f = f;
@@ -81,9 +86,10 @@ export class Replayer {
   }
 
   call(args: unknown[], tensors: Tensor[]): unknown {
-    this.#calls++;
-    const isPowerOfTwo = (this.#calls & (this.#calls - 1)) === 0;
-    if (this.#calls > 1 && isPowerOfTwo) this.#traceAgain(args);
+    if (++this.#calls >= this.#nextCheck) {
+      this.#traceAgain(args);
+      this.#nextCheck = this.#calls + Math.min(this.#calls, MOST_CALLS_BETWEEN_CHECKS);
+    }
 
     const memory: Memory = new Map(tensors.entries());
     this.#forward.run(memory);
@@ -129,16 +135,10 @@ export class Replayer {
 
   /** Throws unless the function still does what was recorded. */
   #traceAgain(args: unknown[], seed?: Strides): Trace {
-    const traces = [this.#trace, trace(this.#f, args, seed)];
-    const [was, is] = traces.map((each) => [
-      ...listing(each, each.steps, seed ? undefined : each.gradient?.steps),
-      `the results ${JSON.stringify(each.nesting)}`,
-    ]);
-    const line = was.findIndex((text, i) => text !== is[i]);
-    const [before, now] = traces.map(({ borrowed }) => [...borrowed.values()]);
-    if (line < 0 && before.every((storage, i) => storage === now[i])) return traces[1];
-    this.#calls = 1; // The next call is checked too.
-    const change = line < 0 ? "it uses another tensor" : `"${was[line]}" is now "${is[line]}"`;
+    const traced = trace(this.#f, args, seed);
+    const change = changeBetween(this.#trace, traced, !seed);
+    if (!change) return traced;
+    this.#nextCheck = 0;
     throw new Error(
       `compile: the function no longer does what was recorded: ${change}. It closes over ` +
         "something that has changed. Pass that as an argument, in a tensor if it changes often",

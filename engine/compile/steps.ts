@@ -1,6 +1,7 @@
 /** A step is one call of a back end, written down. Its buffers are numbers, which stand for memory. */
 import type { AttentionRule, Backend, Input, View } from "../backend.ts";
 import type { Fold, Formula } from "../formula.ts";
+import type { Draw } from "../plumbing/recording.ts";
 
 export type Call =
   | { op: "map"; formula: Formula }
@@ -10,7 +11,7 @@ export type Call =
   | { op: "order"; axis: number; descending: boolean }
   | { op: "attention"; pass: "forward" | "backward"; names: string[]; rule: AttentionRule }
   | { op: "write"; values: Float32Array }
-  | { op: "draw"; values: () => Float32Array };
+  | ({ op: "draw" } & Draw);
 
 export type Step = Call & { inputs: Input<number>[]; outputs: View<number>[] };
 

@@ -2,7 +2,7 @@
 
 import { backend } from "../backend.ts";
 import { checkGenerator, type Generator } from "../numbers/random.ts";
-import { recording } from "../plumbing/recording.ts";
+import { type Draw, recording } from "../plumbing/recording.ts";
 import { fill } from "../primitives.ts";
 import { checkShape, type Shape, sizeOf } from "../shape.ts";
 import { empty, Tensor } from "../tensor.ts";
@@ -49,7 +49,8 @@ function flatten(values: Nested, shape: Shape): Float32Array {
       for (let i = 0; i < item.length; i++) visit(item[i], depth + 1);
     } else throw new RangeError(`tensor: the values are not a full [${shape.join(", ")}] array`);
   };
-  visit(values, 0);
+  if (ArrayBuffer.isView(values)) floats.set(values as ArrayLike<number>);
+  else visit(values, 0);
   const wholeNumbers = values instanceof Int32Array || values instanceof Uint32Array;
   if (wholeNumbers && values.some((value) => Math.abs(value) > LARGEST_INDEX)) {
     throw new RangeError(`tensor: float32 cannot hold whole numbers beyond ${LARGEST_INDEX}`);
@@ -97,10 +98,10 @@ export function tabulate(shape: Shape, valueAt: (index: number) => number): Tens
   return tensor(valuesOf(shape, valueAt), shape);
 }
 
-/** A tensor of what `draw` takes from `generator`. A compiled function draws anew at each call. */
-export function drawn(shape: Shape, generator: Generator, draw: () => Float32Array): Tensor {
-  const isReplayed = Object.is(recording, backend()) && !recording?.made.has(generator);
-  if (!isReplayed) return tensor(draw(), shape);
+/** A tensor of what a draw takes from its generator. A compiled function draws anew at each call. */
+export function drawn(shape: Shape, draw: Draw): Tensor {
+  const isReplayed = Object.is(recording, backend()) && !recording?.made.has(draw.generator);
+  if (!isReplayed) return tensor(draw.values(), shape);
   const result = empty(shape);
   recording?.draw(result.storage.buffer, draw);
   return result;
@@ -130,17 +131,18 @@ export const arange = creator("arange", (first: number, second?: number, step: n
 /** Uniform on [0, 1), in steps of 2⁻²⁴ so that rounding to float32 never reaches 1. */
 export const rand = creator("rand", (shape: Shape, generator: Generator) => {
   const [lengths, random] = [checkShape("rand", shape), checkGenerator("rand", generator)];
-  return drawn(lengths, random, () => {
+  const values = (): Float32Array => {
     // A loop of its own is quicker than one that calls many functions, as `valuesOf` does.
-    const values = new Float32Array(sizeOf(lengths));
-    for (let i = 0; i < values.length; i++)
-      values[i] = random.integer(LARGEST_INDEX) / LARGEST_INDEX;
-    return values;
-  });
+    const draws = new Float32Array(sizeOf(lengths));
+    for (let i = 0; i < draws.length; i++) draws[i] = random.integer(LARGEST_INDEX) / LARGEST_INDEX;
+    return draws;
+  };
+  return drawn(lengths, { generator: random, law: "uniform", values });
 });
 
 /** Normal, with mean 0 and standard deviation 1. */
 export const randn = creator("randn", (shape: Shape, generator: Generator) => {
   const [lengths, random] = [checkShape("randn", shape), checkGenerator("randn", generator)];
-  return drawn(lengths, random, () => valuesOf(lengths, () => random.normal()));
+  const values = (): Float32Array => valuesOf(lengths, () => random.normal());
+  return drawn(lengths, { generator: random, law: "normal", values });
 });

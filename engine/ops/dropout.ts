@@ -20,10 +20,8 @@ export function dropout(x: Tensor, p: number, generator: Generator, training = t
   if (p === 0 || !training) return x;
   checkGenerator("dropout", generator);
   const size = x.numel();
-  return mul(
-    x,
-    drawn(x.shape, generator, () => maskOf(size, p, generator)),
-  );
+  const values = (): Float32Array => maskOf(size, p, generator);
+  return mul(x, drawn(x.shape, { generator, law: `a mask that drops ${p}`, values }));
 }
 
 function maskOf(size: number, p: number, generator: Generator): Float32Array {

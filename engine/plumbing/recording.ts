@@ -1,5 +1,12 @@
 /** What the rest of the engine tells `compile` while it records. It imports nothing, so anything may. */
 
+/** Random numbers, taken anew at each replay. `law` says in words how they are distributed. */
+export interface Draw {
+  generator: object;
+  law: string;
+  values(): Float32Array;
+}
+
 export interface Recording {
   /** The tensors, slots and generators that the function has made itself. */
   readonly made: Set<object>;
@@ -7,8 +14,8 @@ export interface Recording {
   watch(owner: object, read: () => unknown): void;
   /** Notes that a tensor is used. For one from outside, it gives the buffer that stands for its own. */
   use(tensor: object): unknown;
-  /** At each replay, `values` is called to fill the buffer. */
-  draw(buffer: unknown, values: () => Float32Array): void;
+  /** At each replay, the draw fills the buffer. */
+  draw(buffer: unknown, draw: Draw): void;
 }
 
 export let recording: Recording | undefined;

@@ -83,7 +83,7 @@ test.each(Object.keys(OPTIMIZERS))(
     }),
 );
 
-test("it runs the function only to record it, and at calls 2, 4, 8 and so on to check", async () => {
+test("it runs the function only to record it, and to check it: at calls 2, 4 … 256, and every 256th", async () => {
   let runs = 0;
   const f = e.compile((x, scale) => {
     runs++;
@@ -91,18 +91,34 @@ test("it runs the function only to record it, and at calls 2, 4, 8 and so on to 
   });
   for (let i = 0; i < 15; i++) expect(await f(e.tensor(i), 2).item()).toBe(2 * i);
   expect(runs).toBe(4);
+  for (let i = 15; i < 1024; i++) f(e.tensor(i), 2);
+  expect(runs).toBe(12);
   expect(await f(e.tensor(1), 3).item()).toBe(3);
 });
 
 test("a value that it closes over and that changes is caught, and named", () => {
-  let [scale, list, other] = [2, [1], e.ones([1])];
-  const all = [(x) => x.mul(scale), (x) => x.add(e.tensor(list)), (x) => x.add(other)];
-  const compiled = all.map((f) => e.compile(f));
-  for (const f of compiled) f(e.ones([1]));
-  [scale, list, other] = [3, [2], e.zeros([1])];
-  const reasons = [/mul\(t0, 2\)" is now .*mul\(t0, 3\)/, /constants/, /another tensor/];
-  for (const [i, f] of [...compiled.entries(), ...compiled.entries()]) {
-    expect(() => f(e.ones([1]))).toThrow(reasons[i]);
+  const settings = (n) => ({
+    scale: n,
+    list: [n],
+    other: e.ones([1]),
+    rate: n / 10,
+    random: new e.Generator(1),
+    dims: Array(n).fill(1),
+  });
+  let now = settings(2);
+  const fixed = new e.Generator(1);
+  const cases = [
+    [(x) => x.mul(now.scale), /mul\(t0, 2\)" is now .*mul\(t0, 3\)/],
+    [(x) => x.add(e.tensor(now.list)), /constants 2" is now .*constants 3/],
+    [(x) => x.add(now.other), /another tensor/],
+    [(x) => x.dropout(now.rate, fixed), /drops 0.2" is now .*drops 0.3/],
+    [() => e.rand([1], now.random), /uniform" has changed/],
+    [(x) => x.reshape(now.dims), /other results/],
+  ].map(([f, reason]) => [e.compile(f), reason]);
+  for (const [f] of cases) f(e.ones([1]));
+  now = settings(3);
+  for (const [f, reason] of [...cases, ...cases]) {
+    expect(() => f(e.ones([1]))).toThrow(reason);
   }
 });
 
