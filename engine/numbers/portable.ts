@@ -9,12 +9,12 @@ const HALF_PI = [1.5707963267341256, 6.077100506303966e-11, 2.0222662487959506e-
 
 const bits = new DataView(new ArrayBuffer(8));
 
+/** Doubling is exact, so these are the powers of 2 from 2⁻¹⁰²² on. */
+const POWERS = new Float64Array(2046).fill(2.2250738585072014e-308);
+for (let i = 1; i < POWERS.length; i++) POWERS[i] = 2 * POWERS[i - 1];
+
 /** 2ⁿ for a whole n from -1022 to 1023. */
-function twoToThe(n: number): number {
-  bits.setUint32(0, (n + 1023) << 20);
-  bits.setUint32(4, 0);
-  return bits.getFloat64(0);
-}
+const twoToThe = (n: number): number => POWERS[n + 1022];
 
 /** eʳ - 1 by its Taylor series, for r within ln(2) / 2 of 0. */
 function expMinusOne(r: number): number {
@@ -32,11 +32,14 @@ export function exp(x: number): number {
   return (1 + expMinusOne(x - n * LN2[0] - n * LN2[1])) * twoToThe(half) * twoToThe(n - half);
 }
 
+/** 2/23, 2/21, … 2/1: the series of 2·artanh(s) / s in s², from its last term. */
+const ARTANH = Float64Array.from({ length: 12 }, (_, i) => 2 / (23 - 2 * i));
+
 /** ln(1 + u) as 2·artanh(u / (2 + u)), for 1 + u within a factor √2 of 1. */
 function logNearOne(u: number): number {
   const s = u / (2 + u);
   let sum = 0;
-  for (let k = 23; k > 0; k -= 2) sum = sum * (s * s) + 2 / k;
+  for (let i = 0; i < ARTANH.length; i++) sum = sum * (s * s) + ARTANH[i];
   return s * sum;
 }
 

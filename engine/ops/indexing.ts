@@ -2,12 +2,13 @@
 
 import { differentiable } from "../autodiff.ts";
 import { backend } from "../backend.ts";
-import { formula, IDENTITY } from "../formula.ts";
+import { formula, IDENTITY, PLUS } from "../formula.ts";
+import { noGrad } from "../grad-mode.ts";
 import { withDefaults } from "../plumbing/options.ts";
 import { refuseExtra } from "../plumbing/refusals.ts";
 import { fill, map, putInto, take, viewOf } from "../primitives.ts";
 import { axisOf, type Shape, shapeError } from "../shape.ts";
-import { type Backward, empty, type Operand, Tensor } from "../tensor.ts";
+import { type Backward, empty, needsGrad, type Operand, Tensor } from "../tensor.ts";
 import { indicesAlong, type Nested, tensor } from "./create.ts";
 import { eq, where } from "./selection.ts";
 import { expand, narrow, reshape, unsqueeze } from "./views.ts";
@@ -97,6 +98,24 @@ function lastToName(shape: Shape, axis: number, index: Tensor): Tensor {
   return alive;
 }
 
+/** `scatter` with no gradient. `values` broadcast to the index's shape. */
+function overwritten(x: Tensor, axis: number, index: Tensor, values: Operand): Tensor {
+  const device = backend();
+  if (device.scatter && x.numel() * index.numel() > 0) {
+    const result = map(IDENTITY, [x]);
+    // The plain way adds each value to 0, which turns -0 into 0.
+    const list = typeof values === "number" ? fill([], values) : map(PLUS, [values, 0]);
+    const table = viewOf(corner("scatter", result, index, axis));
+    device.scatter(viewOf(list, index.shape), axis, viewOf(index), table);
+    return result;
+  }
+  const { shape } = corner("scatter", x, index, axis);
+  const placed = (terms: Tensor): Tensor => scatterAdd(fill(x.shape, 0), axis, index, terms);
+  const isWritten = placed(fill(index.shape, 1));
+  if (typeof values === "number") return where(isWritten, values, x);
+  return where(isWritten, placed(where(lastToName(shape, axis, index), values, 0)), x);
+}
+
 /**
  * A copy of `x` in which, for dim 1, result[i][index[i][j]] = source[i][j]. Of several values for
  * one place the last stays, and it alone gets a gradient.
@@ -115,11 +134,13 @@ export function scatter(
   const axis = axisOf("scatter", x.shape, dim);
   const index = toIndex(indices);
   const { shape } = corner("scatter", x.detach(), index, axis);
-  const placed = (values: Tensor): Tensor => scatterAdd(fill(x.shape, 0), axis, index, values);
-  const isWritten = placed(fill(index.shape, 1));
-  if (typeof source === "number") return where(isWritten, source, x);
-  const values = where(lastToName(shape, axis, index), corner("scatter", source, index), 0);
-  return where(isWritten, placed(values), x);
+  const values = typeof source === "number" ? source : corner("scatter", source, index);
+  const backward: Backward = (g) => [
+    x.requiresGrad && scatter(g, axis, index, 0),
+    needsGrad(values) && where(lastToName(shape, axis, index), gather(g, axis, index), 0),
+  ];
+  const result = noGrad(() => overwritten(x, axis, index, values));
+  return differentiable(result, [x, values, index], backward, { name: "scatter" });
 }
 
 /**

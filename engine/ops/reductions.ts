@@ -68,7 +68,8 @@ function productAlong(x: Tensor, axis: number): Tensor {
   if (x.shape[axis] === 1) return x;
   const half = Math.max(1, Math.ceil(x.shape[axis] / 2));
   const corner = x.shape.map(() => 0);
-  const [front, back] = split(inset(x, x.shape.with(axis, 2 * half), corner, 1), half, axis);
+  const even = x.shape[axis] === 2 * half ? x : inset(x, x.shape.with(axis, 2 * half), corner, 1);
+  const [front, back] = split(even, half, axis);
   return productAlong(mul(front, back), axis);
 }
 
@@ -78,7 +79,10 @@ function productAlong(x: Tensor, axis: number): Tensor {
  * @example
  * tensor([[1, 2], [3, 4]]).prod(1); // [2, 12]
  */
-export const prod: Reduction = reduction("prod", (x, axes) => axes.reduce(productAlong, clone(x)));
+export const prod: Reduction = reduction("prod", (x, axes) => {
+  const product = axes.reduce(productAlong, x);
+  return product === x ? clone(x) : product;
+});
 
 /**
  * 1 if any entry along `dim`, or any at all, is not 0. Else 0.
@@ -103,19 +107,28 @@ export const MAX_OR_NAN: Fold = {
 const IS_TOP = formula((x, top) => x.ifEqual(top, 1, 0));
 const SHARE_OF_TOP = formula((g, x, top, ties) => x.ifEqual(top, g.div(ties), 0));
 
+const MIN_OR_NAN: Fold = {
+  start: Infinity,
+  combine: formula((least, x) => x.ifEqual(x, least.min(x), x)),
+};
+
+function extreme(name: string, fold: Fold): Reduction {
+  return reduction(name, (x, axes) => {
+    const top = reduce(fold, IDENTITY, [x], axes);
+    const backward = (g: Tensor): Tensor[] => [
+      apply(SHARE_OF_TOP, [g, x, top, reduce(SUM, IS_TOP, [x, top], axes)]),
+    ];
+    return differentiable(top, [x], backward, { name });
+  });
+}
+
 /**
  * The largest value along `dim`, or of all. Ties share the gradient equally.
  *
  * @example
  * tensor([[1, 2], [3, 4]]).amax(1); // [2, 4]
  */
-export const amax: Reduction = reduction("amax", (x, axes) => {
-  const top = reduce(MAX_OR_NAN, IDENTITY, [x], axes);
-  const backward = (g: Tensor): Tensor[] => [
-    apply(SHARE_OF_TOP, [g, x, top, reduce(SUM, IS_TOP, [x, top], axes)]),
-  ];
-  return differentiable(top, [x], backward, { name: "amax" });
-});
+export const amax: Reduction = extreme("amax", MAX_OR_NAN);
 
 /**
  * The smallest value along `dim`, or of all. Ties share the gradient equally.
@@ -123,7 +136,7 @@ export const amax: Reduction = reduction("amax", (x, axes) => {
  * @example
  * tensor([[1, 2], [3, 4]]).amin(); // 1
  */
-export const amin: Reduction = reduction("amin", (x, axes) => neg(amax(neg(x), axes, true)));
+export const amin: Reduction = extreme("amin", MIN_OR_NAN);
 
 export const MIN: Fold = { start: Infinity, combine: formula((least, x) => least.min(x)) };
 const INDEX_IF_TOP = formula((x, top, index) =>

@@ -4,9 +4,7 @@ import { elementwise } from "../elementwise.ts";
 import type { Expr } from "../formula.ts";
 import { axisOf } from "../shape.ts";
 import type { Operand, Tensor } from "../tensor.ts";
-import { sub } from "./arithmetic.ts";
-import { arange } from "./create.ts";
-import { unsqueeze } from "./views.ts";
+import { arange, indicesAlong } from "./create.ts";
 
 type Binary = (a: Operand, b: Operand) => Tensor;
 
@@ -75,10 +73,17 @@ export function maskedFill(x: Tensor, mask: Tensor, value: Operand): Tensor {
   return where(mask, value, x);
 }
 
-/** For each place in the last two dims, how far it lies above the diagonal: [rows, columns]. */
-function diagonals(op: string, x: Tensor): Tensor {
+/** `x`, with 0 where a place lies further than `limit` from the diagonal, on the given `side`. */
+const withinLimit = elementwise(
+  "triangle",
+  (x, row, column, side, limit) => limit.ifLess(column.sub(row).mul(side), 0, x),
+  (g, _x, row, column, side, limit) => [limit.ifLess(column.sub(row).mul(side), 0, g), 0, 0, 0, 0],
+);
+
+/** `side` is 1 to clear what lies above the diagonal, and -1 for what lies below. */
+function triangle(op: string, x: Tensor, diagonal: number, side: number): Tensor {
   const [rows, columns] = x.shape.slice(axisOf(op, x.shape, -2));
-  return sub(arange(columns), unsqueeze(arange(rows), 1));
+  return withinLimit(x, indicesAlong([rows, 1], 0), arange(columns), side, side * diagonal);
 }
 
 /**
@@ -88,7 +93,7 @@ function diagonals(op: string, x: Tensor): Tensor {
  * tensor([[1, 2], [3, 4]]).tril(); // [[1, 0], [3, 4]]
  */
 export function tril(x: Tensor, diagonal = 0): Tensor {
-  return where(gt(diagonals("tril", x), diagonal), 0, x);
+  return triangle("tril", x, diagonal, 1);
 }
 
 /**
@@ -98,7 +103,7 @@ export function tril(x: Tensor, diagonal = 0): Tensor {
  * tensor([[1, 2], [3, 4]]).triu(1); // [[0, 2], [0, 0]]
  */
 export function triu(x: Tensor, diagonal = 0): Tensor {
-  return where(lt(diagonals("triu", x), diagonal), 0, x);
+  return triangle("triu", x, diagonal, -1);
 }
 
 /** The gradient goes to the input that became the result; a tie splits it. */
