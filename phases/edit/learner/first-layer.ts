@@ -11,7 +11,7 @@ import { cat, type Tensor, tensor } from "../../../engine/mod.ts";
 import type { Canvas } from "../problem.ts";
 import { CELL_COLUMNS, canvasEntries, cellEntries, type Entries } from "./features.ts";
 import { HIDDEN, type Initial } from "./initial.ts";
-import { rowTaker } from "./packed.ts";
+import { rowsOf } from "./packed.ts";
 
 /** The cells of one canvas that are training rows. */
 export type Sample = { canvas: Canvas; cells: number[] };
@@ -88,7 +88,7 @@ export function firstLayer(samples: readonly Sample[], initial: Initial) {
   const whichCanvas = samples.flatMap(({ cells }, own) =>
     cells.map(() => samples.map((_, other) => (other === own ? 1 : 0))),
   );
-  const inputsOf = rowTaker(perCell.inputs.map((row, i) => [...row, ...whichCanvas[i]]));
+  const inputs = tensor(perCell.inputs.map((row, i) => [...row, ...whichCanvas[i]]));
   const canvasInputs = tensor(perCanvas.inputs);
 
   return {
@@ -97,9 +97,9 @@ export function firstLayer(samples: readonly Sample[], initial: Initial) {
     copies: [perCell.sizes, perCanvas.sizes],
 
     /** The layer's output for a batch of training rows, or for them all: [rows, HIDDEN]. */
-    forward({ cellMeans, canvasMeans }: Means, batch?: Int32Array): Tensor {
+    forward({ cellMeans, canvasMeans }: Means, batch?: Tensor): Tensor {
       const canvasShares = canvasInputs.matmul(canvasMeans);
-      return inputsOf(batch).matmul(cat([cellMeans, canvasShares], 0));
+      return rowsOf(inputs, batch).matmul(cat([cellMeans, canvasShares], 0));
     },
 
     /** The layer as it now stands, for any canvas. `decay` is the product of all weight decay. */

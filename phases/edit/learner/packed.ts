@@ -1,5 +1,5 @@
-/** A step here takes a fraction of a millisecond, so it pays to move parameters and rows in bulk. */
-import { cat, type Tensor, tensor } from "../../../engine/mod.ts";
+/** A step here takes a fraction of a millisecond, so it pays to update all parameters at once. */
+import { cat, type Tensor } from "../../../engine/mod.ts";
 import { mapValues } from "../keys.ts";
 
 export function pack(parts: Tensor[]): Tensor {
@@ -31,18 +31,6 @@ export function takeGradient(parts: Tensor[]): Tensor {
   return flat;
 }
 
-/**
- * Gives a batch's rows, or them all: [rows, width]. Every batch has one size. Copying rows whole is
- * far quicker than a gather by element.
- */
-export function rowTaker(table: number[][]): (batch?: Int32Array) => Tensor {
-  const rows = table.map((row) => Float32Array.from(row));
-  const [all, width] = [tensor(rows), rows[0].length];
-  let copy: Float32Array | undefined;
-  return (batch) => {
-    if (!batch) return all;
-    copy ??= new Float32Array(batch.length * width);
-    for (let i = 0; i < batch.length; i++) copy.set(rows[batch[i]], i * width);
-    return tensor(copy, [batch.length, width]);
-  };
-}
+/** A batch's rows of `table`, or with no batch, all of them. */
+export const rowsOf = (table: Tensor, batch?: Tensor): Tensor =>
+  batch ? table.indexSelect(0, batch) : table;

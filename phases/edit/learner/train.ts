@@ -2,6 +2,7 @@
 import {
   AdamW,
   clipGradNorm,
+  compile,
   dropout,
   layerNorm,
   linear,
@@ -10,12 +11,13 @@ import {
   portable,
   scope,
   type Tensor,
+  tensor,
 } from "../../../engine/mod.ts";
 import { finite } from "../../run/mod.ts";
 import type { Canvas, Curve } from "../problem.ts";
 import { firstLayer, type Sample } from "./first-layer.ts";
 import type { Initial } from "./initial.ts";
-import { pack, packParameters, rowTaker, takeGradient } from "./packed.ts";
+import { pack, packParameters, rowsOf, takeGradient } from "./packed.ts";
 
 export const LEARNER_VERSION = "structured_edit_mlp_v1";
 export const MAX_STEPS = 700;
@@ -79,16 +81,18 @@ export async function fit(
   const once = Object.values(rest).map(({ shape }) => ones(shape));
   const inverseRootCopies = pack([...first.copies, ...once]).rsqrt();
   const optimizer = new AdamW([flat], ADAMW);
-  const labelsOf = rowTaker(objective.labels.map((label) => [label]));
+  const labels = tensor(objective.labels);
   const rows = objective.labels.length;
   const [shuffler, dropper] = [initial.stream("batches"), initial.stream("dropout")];
   const drop = (x: Tensor) => dropout(x, objective.dropout, dropper);
+  const lossOn = compile((batch?: Tensor) =>
+    objective.loss(head(first.forward(parts, batch), parts, drop), rowsOf(labels, batch)),
+  );
 
   const losses = await stepUntilStalled(async () => {
     using _ = scope();
-    const batch = rows > BATCH ? shuffler.permutation(rows).subarray(0, BATCH) : undefined;
-    const logits = head(first.forward(parts, batch), parts, drop);
-    const loss = objective.loss(logits, labelsOf(batch).squeeze(1));
+    const batch = rows > BATCH ? tensor(shuffler.permutation(rows).subarray(0, BATCH)) : undefined;
+    const loss = lossOn(batch);
     loss.backward();
     // A weight that stands for n copies, each with gradient g, has received n·g. Clipping must see
     // √n·g, whose square counts every copy, and the optimiser g.
