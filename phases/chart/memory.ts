@@ -1,7 +1,7 @@
 /** How many decoders fit in memory, and how they batch. If not even one fits, the work is refused. */
 
 import { availableParallelism } from "node:os";
-import { type Batching, type ModelConfig, modelBytes } from "../gaussiangpt/mod.ts";
+import { type Batching, cacheCapacity, type ModelConfig, modelBytes } from "../gaussiangpt/mod.ts";
 import { type MemoryBudget, type Run, workersThatFit } from "../run/mod.ts";
 
 /** The most that the official data allows, and so what a scene that is yet to be made may need. */
@@ -27,12 +27,15 @@ export function batchingFor(
   prompts = 1,
   tokens = 0,
 ): Batching {
-  const { weights, cache } = modelBytes(config, tokens || fullestWindow(config));
+  tokens ||= fullestWindow(config);
+  const { weights, cache } = modelBytes(config, tokens);
   const spare = run.memory.bytes / availableParallelism() - weights - cache;
-  const room = run.onGpu ? 1 : 1 + Math.floor((0.75 * Math.max(0, spare)) / cache);
+  const fit = run.onGpu ? 1 : 1 + Math.floor((0.75 * Math.max(0, spare)) / cache);
   // Retries come under origins of their own, which one more cache takes.
-  const caches = prompts > 1 && room >= prompts ? Math.min(room, prompts + 1) : 1;
-  return { batch: Math.min(MOST_IN_BATCH, Math.floor(room / caches)), caches };
+  const caches = prompts > 1 ? prompts + 1 : 1;
+  const batch = Math.max(1, Math.min(MOST_IN_BATCH, Math.floor(fit / caches)));
+  // Few prompts are as long as the fullest, so several caches can share the room of one.
+  return { batch, caches, room: Math.floor(fit / batch) * cacheCapacity(config, tokens) };
 }
 
 /** Workers that each generate with a model of their own. */

@@ -6,6 +6,7 @@
 
 import {
   type Batching,
+  cacheCapacity,
   Decoder,
   decodeTogether,
   eosToken,
@@ -102,16 +103,21 @@ export async function timerFor(model: GaussianGpt, skip: Skip, batch = 1) {
     step(length) + Math.max(0, length - cached - 1) * read((cached + length) / 2);
 }
 
-async function rehearse(model: GaussianGpt, skip: Skip, { batch, caches }: Batching) {
+async function rehearse(
+  model: GaussianGpt,
+  skip: Skip,
+  { batch, caches, room = Infinity }: Batching,
+) {
   const { config } = model;
   const secondsOf = await timerFor(model, skip, batch);
+  const usual = cacheCapacity(config, usualWindowTokens(config));
   skip({
     seconds: 0,
-    bytes: batch * caches * modelBytes(config, usualWindowTokens(config)).cache,
+    bytes: batch * Math.min(caches, room / usual) * modelBytes(config, usual).cache,
     assuming: `Scenes that are yet to be generated are taken to have ${rowsPerColumn(config)} voxels a column.`,
   });
   // With no layers its caches take no room, but it still knows which tokens they would hold.
-  const bookkeeper = new Decoder({ config: { ...config, layers: 0 } } as GaussianGpt, caches);
+  const bookkeeper = new Decoder({ config: { ...config, layers: 0 } } as GaussianGpt, caches, room);
   return {
     codebook: config.codebook,
     async nextLogits(tokens, dropout) {

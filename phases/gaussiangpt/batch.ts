@@ -14,6 +14,7 @@ export interface Batching {
   batch: number;
   /** For each of those, as in `Decoder`. */
   caches: number;
+  room?: number;
 }
 
 type Waiting = Pending & PromiseWithResolvers<Float32Array>;
@@ -22,10 +23,10 @@ type Waiting = Pending & PromiseWithResolvers<Float32Array>;
 class Lane extends Decoder {
   constructor(
     model: GaussianGpt,
-    caches: number,
+    { caches, room }: Partial<Batching>,
     private readonly wait: (request: Waiting) => void,
   ) {
-    super(model, caches);
+    super(model, caches, room);
   }
 
   override async nextLogits(tokens: readonly number[], dropout?: Dropout): Promise<Float32Array> {
@@ -45,7 +46,7 @@ export async function decodeTogether<Item, Value>(
   model: GaussianGpt,
   items: readonly Item[],
   task: (item: Item, decoder: TokenModel) => Promise<Value>,
-  { batch = 8, caches = 1 }: Partial<Batching> = {},
+  { batch = 8, ...each }: Partial<Batching> = {},
 ): Promise<Value[]> {
   if (!(batch >= 1)) throw new RangeError(`batch must be 1 or more, not ${batch}`);
   using _ = scope();
@@ -79,7 +80,7 @@ export async function decodeTogether<Item, Value>(
     stepIfAllWait();
   }
 
-  await Promise.all(Array.from({ length: running }, () => new Lane(model, caches, wait)).map(work));
+  await Promise.all(Array.from({ length: running }, () => new Lane(model, each, wait)).map(work));
   if (errors.length > 0) throw errors[0];
   return values;
 }

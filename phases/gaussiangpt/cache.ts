@@ -16,7 +16,8 @@ export class KvCache {
   readonly tokens: number[] = [];
   /** Each layer's keys and then its values, as `[1, kvHeads, capacity, headSize]`. */
   private readonly buffers: Slot[];
-  private capacity = 0;
+  /** How many tokens it has room for. */
+  capacity = 0;
 
   constructor(private readonly config: ModelConfig) {
     this.buffers = Array.from({ length: 2 * config.layers }, () => new Slot());
@@ -35,13 +36,18 @@ export class KvCache {
    */
   reserve(tokens: number): void {
     if (tokens <= this.capacity) return;
-    this.tokens.length = 0;
+    this.release();
     const { kvHeads, width, heads } = this.config;
-    for (const buffer of this.buffers) buffer.value = undefined;
     this.capacity = cacheCapacity(this.config, tokens);
     using _ = scope();
     for (const buffer of this.buffers)
       buffer.value = zeros([1, kvHeads, this.capacity, width / heads]);
+  }
+
+  /** Empties it, and gives its memory back. */
+  release(): void {
+    this.tokens.length = this.capacity = 0;
+    for (const buffer of this.buffers) buffer.value = undefined;
   }
 
   /** Writes a layer's keys and values after those of `tokens`, and gives all up to their end. */

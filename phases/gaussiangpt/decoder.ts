@@ -65,10 +65,14 @@ export class Decoder implements TokenModel {
   /** The one used longest ago comes first. */
   private readonly caches: KvCache[];
 
-  /** With several `caches`, it can go back and forth between that many prompts. */
+  /**
+   * With several `caches`, it can go back and forth between that many prompts. Together they take
+   * `room` for so many tokens at most, unless one alone needs more.
+   */
   constructor(
     protected readonly model: GaussianGpt,
     caches = 1,
+    private readonly room = Infinity,
   ) {
     this.codebook = model.config.codebook;
     this.caches = Array.from({ length: caches }, () => new KvCache(model.config));
@@ -140,6 +144,12 @@ export class Decoder implements TokenModel {
     const gains = shared.map((count, i) => (2 * count >= caches[i].tokens.length ? count : 0));
     const index = gains.indexOf(Math.max(...gains));
     const [cache] = caches.splice(index, 1);
+    // The others keep what room is left, the last used first.
+    let left = this.room - Math.max(cache.capacity, cacheCapacity(model.config, length));
+    for (const other of caches.toReversed()) {
+      if (other.capacity > left) other.release();
+      left -= other.capacity;
+    }
     caches.push(cache);
     cache.tokens.length = shared[index];
     cache.reserve(length);

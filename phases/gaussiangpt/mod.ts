@@ -1,5 +1,6 @@
 /** GaussianGPT: its tokens, scenes, model, sampler, events and files. README.md shows the way in. */
 export { type Batching, decodeTogether } from "./batch.ts";
+export { cacheCapacity } from "./cache.ts";
 export { Decoder, modelBytes } from "./decoder.ts";
 export {
   type Chart,

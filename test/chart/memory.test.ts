@@ -34,7 +34,7 @@ test("the released size trains in 16 GiB, by recomputing its layers, which a sma
   expect(mustRecompute(budget(2), PROFILES.full.model, 2000)).toBe(false);
 });
 
-test("spare memory goes to a cache for each prompt, and then to a batch", () => {
+test("each prompt gets a cache, within the room that there is, and what is spare goes to a batch", () => {
   const batching = (gib, prompts, onGpu) =>
     batchingFor({ memory: budget(gib * availableParallelism()), onGpu }, RELEASED, prompts);
   expect([
@@ -44,11 +44,11 @@ test("spare memory goes to a cache for each prompt, and then to a batch", () => 
     batching(800, 5),
     batching(400, 5, true),
   ]).toEqual([
-    { batch: 1, caches: 1 },
-    { batch: 3, caches: 1 },
-    { batch: 1, caches: 5 },
-    { batch: 16, caches: 6 },
-    { batch: 1, caches: 1 },
+    { batch: 1, caches: 1, room: 16384 },
+    { batch: 1, caches: 6, room: 3 * 16384 },
+    { batch: 1, caches: 6, room: 5 * 16384 },
+    { batch: 16, caches: 6, room: 12 * 16384 },
+    { batch: 1, caches: 6, room: 16384 },
   ]);
 });
 

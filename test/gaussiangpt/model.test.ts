@@ -187,14 +187,15 @@ test("a batch of none is refused, and does not skip the tasks", async () => {
   await expect(values).rejects.toThrow("batch must be 1 or more");
 });
 
-test("with a cache for each prompt, going back and forth reads no token twice", async () => {
+test("with a cache for each prompt, and room for them, going back and forth reads no token twice", async () => {
   using _ = scope();
-  for (const [caches, read] of [
-    [1, 101 + 100 + 120 + 120],
-    [2, 101 + 101 + 20 + 20],
+  for (const [caches, room, read] of [
+    [1, Infinity, 101 + 100 + 120 + 120],
+    [2, 2048, 101 + 101 + 20 + 20],
+    [2, 1, 101 + 101 + 121 + 121],
   ]) {
     const model = randomModel();
-    const [{ tokens }, decoder] = [watch(model), new Decoder(model, caches)];
+    const [{ tokens }, decoder] = [watch(model), new Decoder(model, caches, room)];
     const prompts = [0, 1].map((seed) =>
       sequence(seed, 121)
         .with(1, 0)
