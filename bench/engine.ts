@@ -1,4 +1,4 @@
-/** Times the engine beside PyTorch and jax-js, after checking that their answers agree. */
+/** Times the engine beside PyTorch, jax-js and itself under Node, after checking that their answers agree. */
 import { mkdtempDisposableSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,7 +8,15 @@ import { encodeSafetensors, Generator, scope, useBackend } from "../engine/mod.t
 import { peak } from "./engine/peak.ts";
 import { prepare, WORKS, type Work } from "./engine/works.ts";
 import { gaussianGptRows } from "./gaussiangpt.ts";
-import { type Contender, interleaved, type Peer, PYTHON, startPeer, timed } from "./timing.ts";
+import {
+  type Contender,
+  interleaved,
+  type Peer,
+  PYTHON,
+  startPeer,
+  startUnderNode,
+  timed,
+} from "./timing.ts";
 
 const options = program
   .option("--quick", "short turns, and none of the slowest contenders; about a minute")
@@ -43,25 +51,23 @@ const MATCHES: Match[] = [
   },
 ];
 
-/** These are shown, but are not the peer: one needs a C++ compiler, and the other is less exact. */
-const BESIDE = options.quick ? [] : ["torch.compile", "bfloat16"];
+/** These are shown, but are not the peer: one needs a C++ compiler, and the other is our own code. */
+const BESIDE = ["torch.compile", "Node"];
 
-function waysOf({ peer }: Match, { kind }: Work): string[] {
+function waysOf({ peer }: Match, { kind, compiled }: Work): string[] {
   if (peer !== "PyTorch") return [peer];
   const faster = { linear: ["oneDNN"], mlp: ["fused AdamW"], gpt: ["fused AdamW"] }[kind as string];
-  // Through so many normalised layers, bfloat16 strays too far to be checked.
-  const beside = BESIDE.filter((way) => kind !== "narrow" || way !== "bfloat16");
-  return ["eager", ...(faster ?? []), ...beside];
+  return ["eager", ...(faster ?? []), ...(compiled && !options.quick ? ["torch.compile"] : [])];
 }
 
 /** Three training steps, so that the gradients and the optimiser are compared too. */
 const STEPS_CHECKED = 3;
+const TOLERANCE = 2e-3;
 
 /** Milliseconds for `ours`, for `peak`, and for each of the peer's ways that works here. */
 async function compare(
   work: Work,
-  ways: string[],
-  peer: Peer,
+  ways: [way: string, peer: Peer][],
   ceiling: Contender,
 ): Promise<Record<string, number>> {
   using _ = scope();
@@ -76,16 +82,16 @@ async function compare(
   for (let i = 0; i < checks; i++) ours.push(...(await repeat(true)));
   const contenders: Record<string, Contender> = { ours: timed(() => repeat(false)) };
   if (work.flops) contenders.peak = ceiling;
-  for (const way of ways) {
+  for (const [way, peer] of ways) {
     const { answer, error } = await peer.ask<{ answer: number[]; error?: string }>({
       way,
+      name: work.name,
       kind: work.kind,
       path,
       checks,
     });
-    const tolerance = way === "bfloat16" ? 5e-2 : 2e-3;
     if (error) console.error(`${work.name}, ${way}: ${error}`);
-    else if (ours.every((value, i) => Math.abs(value / answer[i] - 1) < tolerance)) {
+    else if (ours.every((value, i) => Math.abs(value / answer[i] - 1) < TOLERANCE)) {
       contenders[way] = (milliseconds) => peer.ask<number>({ way, milliseconds });
     } else throw new Error(`${work.name}: our answers are ${ours}, but ${way} gives ${answer}`);
   }
@@ -106,12 +112,15 @@ async function rowsOf(match: Match, threads: number): Promise<object[]> {
   );
   using peer = works.length > 0 ? await startPeer([...match.command, String(threads)]) : undefined;
   if (!peer) return [];
+  using node = backend === "native" ? await startUnderNode(here("node.ts"), threads) : undefined;
   await useBackend(backend, { threads, arithmetic });
   const ceiling = peak({ name: backend, lanes: nativeWidths()[0] }, arithmetic);
   const rows: object[] = [];
   for (const work of works) {
     if (options.quick && match.peer === "jax-js" && work.kind === "gpt") continue;
-    const times = await compare(work, waysOf(match, work), peer, ceiling.contender);
+    const ways = waysOf(match, work).map((way): [string, Peer] => [way, peer]);
+    if (node) ways.push(["Node", node]);
+    const times = await compare(work, ways, ceiling.contender);
     const { ours, peak: atPeak, ...theirs } = times;
     const [fastest] = Object.keys(theirs)
       .filter((way) => !BESIDE.includes(way))
@@ -128,9 +137,8 @@ async function rowsOf(match: Match, threads: number): Promise<object[]> {
       milliseconds: ours,
       gflops: rate && rate / 1e6,
       shareOfPeak: rate && rate / ((threads * ceiling.flops) / atPeak),
-      ...Object.fromEntries(
-        BESIDE.filter((way) => way in theirs).map((way) => [way, theirs[way] / ours]),
-      ),
+      "torch.compile": theirs["torch.compile"] && theirs["torch.compile"] / ours,
+      speedUnderNode: theirs.Node && ours / theirs.Node,
     });
   }
   return rows;
@@ -144,7 +152,7 @@ for (const match of MATCHES) {
 }
 for (const threads of options.quick ? [] : [1, 2]) {
   if (!`native ${threads} 24 × 1024`.match(options.only)) continue;
-  rows.push(...(await gaussianGptRows(threads)).map((row) => ({ ...row, backend: "native" })));
+  rows.push(...(await gaussianGptRows([threads])).map((row) => ({ ...row, backend: "native" })));
 }
 
 const rounded = (_: string, value: unknown): unknown =>

@@ -15,7 +15,7 @@ size = checkpoint["hyper_parameters"]["model_config"]["gpt_size"]
 weights = {key.split("transformer.", 1)[1]: value for key, value in checkpoint["state_dict"].items()}
 layers, heads, head_size = size["n_layer"], size["n_head"], size["n_embd"] // size["n_head"]
 frequencies = 10000 ** (-torch.arange(head_size // 8) / (head_size // 8))
-cache = torch.zeros(layers, 2, 1, heads, 2048, head_size)
+caches = {batch: torch.zeros(layers, 2, batch, heads, 2048, head_size) for batch in (1, 8)}
 
 
 def norm(x):
@@ -36,10 +36,10 @@ def rotate(x, turn):
     return torch.view_as_real(torch.view_as_complex(x.unflatten(-1, (-1, 2))) * turn).flatten(-2)
 
 
-def feature_logits(tokens, start):
-    """Reads either a whole prompt or its last token, which must be a position."""
-    end, turn = len(tokens), turns(tokens, start)
-    x = embedded = norm(weights["transformer.wte.weight"][tokens[None, start:]])
+def feature_logits(tokens, start, batch):
+    """Reads either a whole prompt or its last token, which must be a position, `batch` times."""
+    end, turn, cache = len(tokens), turns(tokens, start), caches[batch]
+    x = embedded = norm(weights["transformer.wte.weight"][tokens[start:].expand(batch, -1)])
     for layer in range(layers):
 
         def project(name, value):
@@ -54,7 +54,7 @@ def feature_logits(tokens, start):
         y = F.scaled_dot_product_attention(norm(rotate(q, turn)), keys, values, is_causal=start == 0)
         x = x + project("attn.c_proj", y.transpose(1, 2).flatten(2))
         x = x + project("mlp.c_proj", project("mlp.c_fc", norm(x)).relu_().square_())
-    return 15 * torch.tanh(F.linear(norm(x[0, -1]), weights["lm_head.weight"][8000:12096]) / 15)
+    return 15 * torch.tanh(F.linear(norm(x[:, -1]), weights["lm_head.weight"][8000:12096]) / 15)
 
 
 print(json.dumps("ready"), flush=True)
@@ -63,7 +63,7 @@ for line in sys.stdin:
     tokens, began, repetitions = torch.tensor(request["tokens"]), time.perf_counter(), 0
     with torch.inference_mode():
         while repetitions == 0 or 1000 * (time.perf_counter() - began) < request["milliseconds"]:
-            logits = feature_logits(tokens, request["start"])
+            logits = feature_logits(tokens, request["start"], request["batch"])
             repetitions += 1
     each = 1000 * (time.perf_counter() - began) / repetitions
-    print(json.dumps({"milliseconds": each, "logits": logits.tolist()}), flush=True)
+    print(json.dumps({"milliseconds": each, "logits": logits[0].tolist()}), flush=True)

@@ -1,11 +1,12 @@
 /**
- * GaussianGPT at its released size, with random weights, on 2 threads.
+ * GaussianGPT at its released size, with random weights.
  *
- *     bun bench/gaussiangpt.ts                 a prompt and decoding beside PyTorch; batches; bfloat16
+ *     bun bench/gaussiangpt.ts [--quick]       a prompt and decoding beside PyTorch; batches; bfloat16
+ *     bun bench/gaussiangpt.ts checkpoint F    writes the model to a new file
  *     bun bench/gaussiangpt.ts memory          the peak memory of loading it and reaching 8,000 tokens
  */
 
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command } from "commander";
@@ -23,9 +24,8 @@ import {
 import { drawIndex } from "../phases/gaussiangpt/sampling.ts";
 import { RELEASED, weightShapes } from "../phases/gaussiangpt/weights.ts";
 import { wholeNumber } from "../phases/run/mod.ts";
-import { type Contender, interleaved, PYTHON, startPeer, timed } from "./timing.ts";
+import { type Contender, interleaved, type Peer, PYTHON, startPeer, timed } from "./timing.ts";
 
-const THREADS = 2;
 const BOS = eosToken(RELEASED.codebook);
 
 /** A 1.3 GB checkpoint in a folder that goes at the end of the block. */
@@ -72,9 +72,44 @@ export interface Row {
 }
 
 const PROMPT = Array.from({ length: 2000 }, (_, index) => tokenAt(index));
-const STEPS = { rounds: 7, milliseconds: 500 };
+const BATCH = 8;
 
-async function besidePyTorch(model: GaussianGpt, path: string, threads: number): Promise<Row[]> {
+/** It times a piece of work, and keeps the logits of its first sequence. */
+type Reader = Contender & { logits?: ArrayLike<number> };
+
+function ours(read: () => Promise<Float32Array>): Reader {
+  const reader: Reader = timed(async () => (reader.logits = await read()));
+  return reader;
+}
+
+/** PyTorch reads `tokens` from `start` on, in each sequence of a batch. */
+function theirs(peer: Peer, request: { tokens: number[]; start: number; batch: number }): Reader {
+  const reader: Reader = async (milliseconds) => {
+    const reply = await peer.ask<{ milliseconds: number; logits: number[] }>({
+      ...request,
+      milliseconds,
+    });
+    reader.logits = reply.logits;
+    return reply.milliseconds;
+  };
+  return reader;
+}
+
+/** One step of `batch` sequences. Their caches hold zeros, which take as long to read as any keys. */
+function stepAfterPrompt(model: GaussianGpt, batch: number): Reader {
+  const requests = Array.from({ length: batch }, () => ({
+    tokens: PROMPT,
+    cache: new KvCache(RELEASED),
+  }));
+  for (const { cache } of requests) cache.reserve(PROMPT.length);
+  return ours(async () => {
+    for (const { cache } of requests) cache.tokens.splice(0, PROMPT.length, ...PROMPT.slice(0, -1));
+    return (await answer(model, requests))[0];
+  });
+}
+
+async function rowsOf(path: string, models: GaussianGpt[], threads: number, quick: boolean) {
+  await useBackend("auto", { threads });
   using _ = scope();
   using peer = await startPeer([
     PYTHON,
@@ -82,80 +117,70 @@ async function besidePyTorch(model: GaussianGpt, path: string, threads: number):
     path,
     `${threads}`,
   ]);
-  if (!peer) return [];
-  const decoder = new Decoder(model);
   const rows: Row[] = [];
-  for (const { work, start, target, turns } of [
-    { work: "a 2,000-token prompt", start: 0, target: 1.1, turns: { rounds: 3, milliseconds: 0 } },
-    { work: "one token after 2,000", start: PROMPT.length - 1, turns: STEPS },
-  ]) {
-    const logits: ArrayLike<number>[] = [];
-    const read = timed(async () => {
-      if (start === 0) decoder.forget();
-      logits[0] = await decoder.nextLogits(PROMPT);
+  function add(work: string, peer: string, [milliseconds, other]: number[], target?: number): void {
+    rows.push({
+      work: `24 × 1024, ${work}`,
+      peer,
+      threads,
+      ratio: other / milliseconds,
+      target,
+      milliseconds,
     });
-    const ask = async (milliseconds: number) => {
-      const request = { tokens: PROMPT, start, milliseconds };
-      const reply = await peer.ask<{ milliseconds: number; logits: number[] }>(request);
-      logits[1] = reply.logits;
-      return reply.milliseconds;
-    };
-    const [ours, theirs] = await interleaved([read, ask], turns);
-    const gap = Math.max(...Array.from(logits[0], (logit, i) => Math.abs(logit - logits[1][i])));
-    if (!(gap < 1e-3)) throw new Error(`${work}: our logits and PyTorch's differ by ${gap}`);
-    rows.push({ work, peer: "PyTorch", threads, ratio: theirs / ours, target, milliseconds: ours });
   }
-  return rows;
-}
+  const [plain, packed] = models;
+  const turns = quick ? { rounds: 3, milliseconds: 100 } : { milliseconds: 500 };
+  const [one, halved] = [stepAfterPrompt(plain, 1), stepAfterPrompt(packed, 1)];
+  add("a token in bfloat16", "ours, in float32", await interleaved([halved, one], turns));
+  if (!peer) return rows;
 
-/** One step of `batch` sequences. Their caches hold zeros, which take as long to read as any keys. */
-function stepAfter(model: GaussianGpt, length: number, batch: number): Contender {
-  const tokens = PROMPT.slice(0, length);
-  const requests = Array.from({ length: batch }, () => ({ tokens, cache: new KvCache(RELEASED) }));
-  for (const { cache } of requests) cache.reserve(length);
-  return timed(() => {
-    for (const { cache } of requests) cache.tokens.splice(0, length, ...tokens.slice(0, -1));
-    return answer(model, requests);
+  const decoder = new Decoder(plain);
+  const prompt = ours(() => {
+    decoder.forget();
+    return decoder.nextLogits(PROMPT);
   });
-}
-
-/** Each sequence reads its own cache, so a batch gains less after a long prompt. */
-async function besideOneStep(plain: GaussianGpt, packed: GaussianGpt, threads: number) {
-  const rows: Row[] = [];
-  for (const length of [200, 2000]) {
-    using _ = scope();
-    const steps = [
-      stepAfter(plain, length, 1),
-      stepAfter(plain, length, 8),
-      stepAfter(packed, length, 1),
-    ];
-    const [one, eight, halved] = await interleaved(steps, STEPS);
-    const row = (how: string, milliseconds: number, target?: number) => {
-      const work = `a token after ${length.toLocaleString("en")}, ${how}`;
-      return {
-        work,
-        peer: "ours, alone in float32",
-        threads,
-        ratio: one / milliseconds,
-        target,
-        milliseconds,
-      };
-    };
-    rows.push(row("in a batch of 8", eight / 8, 4), row("in bfloat16", halved));
+  const last = PROMPT.length - 1;
+  // The prompt comes last, as it leaves PyTorch's cache with other keys than zeros.
+  for (const { work, reader, start, batch, target } of [
+    { work: "a token after 2,000", reader: one, start: last, batch: 1 },
+    {
+      work: `a token in a batch of ${BATCH}`,
+      reader: stepAfterPrompt(plain, BATCH),
+      start: last,
+      batch: BATCH,
+      target: 1.2,
+    },
+    { work: "a 2,000-token prompt", reader: prompt, start: 0, batch: 1, target: 1.05 },
+  ]) {
+    const pair = [reader, theirs(peer, { tokens: PROMPT, start, batch })];
+    // A prompt takes many seconds, and the steps before it have warmed the code.
+    const times =
+      start === 0 && quick
+        ? await Array.fromAsync(pair, (each) => each(0))
+        : await interleaved(pair, start === 0 ? { rounds: 3, milliseconds: 0 } : turns);
+    const [a, b] = pair.map(({ logits = [] }) => Array.from(logits));
+    const gap = Math.max(...a.map((logit, i) => Math.abs(logit - b[i])));
+    if (!(gap < 1e-3)) throw new Error(`${work}: our logits and PyTorch's differ by ${gap}`);
+    add(
+      work,
+      "PyTorch",
+      times.map((time) => time / batch),
+      target,
+    );
   }
   return rows;
 }
 
-/** All the rows for the released size, on the fastest CPU back end. It takes about 7 GiB. */
-export async function gaussianGptRows(threads: number, { pytorch = true } = {}): Promise<Row[]> {
+/** All the rows for the released size, on the fastest CPU back end. Both sides take about 12 GiB. */
+export async function gaussianGptRows(threadCounts: number[], quick = false): Promise<Row[]> {
   using checkpoint = await randomCheckpoint();
-  await useBackend("auto", { threads });
+  await useBackend("auto");
   using _ = scope();
-  const plain = await loadCheckpoint(checkpoint.path);
-  const packed = await loadCheckpoint(checkpoint.path, { bfloat16: true });
-  const rows = pytorch ? await besidePyTorch(plain, checkpoint.path, threads) : [];
-  rows.push(...(await besideOneStep(plain, packed, threads)));
-  return rows.map((row) => ({ ...row, work: `24 × 1024, ${row.work}` }));
+  const { path } = checkpoint;
+  const models = [await loadCheckpoint(path), await loadCheckpoint(path, { bfloat16: true })];
+  return (
+    await Array.fromAsync(threadCounts, (threads) => rowsOf(path, models, threads, quick))
+  ).flat();
 }
 
 /**
@@ -163,7 +188,7 @@ export async function gaussianGptRows(threads: number, { pytorch = true } = {}):
  * With `every` 1 each token takes a step of its own, as in sampling. The last 100 always do.
  */
 async function reachLength(path: string, { every }: { every: number }): Promise<void> {
-  await useBackend("auto", { threads: THREADS });
+  await useBackend("auto", { threads: 2 });
   const decoder = new Decoder(await loadCheckpoint(path));
   const report = (when: string) =>
     console.log(`${when}: peak ${(process.resourceUsage().maxRSS / (1 << 20)).toFixed(2)} GiB`);
@@ -192,8 +217,18 @@ async function memory(options: { every: number; checkpoint?: string }): Promise<
 }
 
 const program = new Command("gaussiangpt")
-  .option("--no-pytorch", "leave out the rows beside PyTorch")
-  .action(async (options) => console.table(await gaussianGptRows(THREADS, options)));
+  .option("--quick", "short turns, and each prompt once")
+  .option("--threads <n>", "one count of threads (default: 1 and then 2)", wholeNumber(1))
+  .action(async ({ threads, quick }) =>
+    console.table(await gaussianGptRows(threads ? [threads] : [1, 2], quick)),
+  );
+program
+  .command("checkpoint <file>")
+  .description("write a checkpoint, for chart.ts audit --estimate")
+  .action(async (file) => {
+    using checkpoint = await randomCheckpoint();
+    copyFileSync(checkpoint.path, file, constants.COPYFILE_EXCL);
+  });
 program
   .command("memory")
   .option("--every <n>", "sample after every so many tokens", wholeNumber(1), 1)

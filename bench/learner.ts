@@ -6,6 +6,7 @@
 import { mkdtempDisposableSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { serialize } from "node:v8";
 import { program } from "commander";
 import { encodeTorch, Generator, scope, useBackend } from "../engine/mod.ts";
 import { gridToRows, makeGrid, openPuzzles } from "../phases/arc/mod.ts";
@@ -45,8 +46,13 @@ async function ourSeconds(problem: Problem): Promise<number[]> {
     seconds.push((user + system) / 1e6);
     last = process.cpuUsage();
   };
-  const tools = { progress, save: () => "", restore: () => undefined };
-  await learn(problem, { steps: options.steps, tools });
+  // It saves its state once, halfway, so that the peak of memory takes that in.
+  const tools = {
+    progress,
+    save: (state: unknown) => `${serialize(state).length}`,
+    restore: () => undefined,
+  };
+  await learn(problem, { steps: options.steps, tools, saveEvery: Math.ceil(options.steps / 2) });
   return seconds;
 }
 

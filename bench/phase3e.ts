@@ -1,7 +1,7 @@
 /**
  * Phase 3E and `locality` from process start, and the neighbour search beside brute force.
  *
- *     bun bench/phase3e.ts --data PATH [--beside CHECKOUT] [--every N] [--tasks N...]
+ *     bun bench/phase3e.ts --data PATH [--every N] [--tasks N...]
  */
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
@@ -26,23 +26,22 @@ import { median } from "./timing.ts";
 
 const options = new Command("bench/phase3e.ts")
   .addOption(new Option("--data <path>", "ARC-AGI-2").env("ARC_DATA").makeOptionMandatory())
-  .option("--beside <checkout>", "another version, which takes turns with this one at the main job")
   .option("--every <n>", "search by brute force from every nth task", wholeNumber(1), 100)
   .option("--tasks <n...>", "time corpora of these sizes instead")
   .parse()
-  .opts<{ data: string; beside?: string; every: number; tasks?: string[] }>();
+  .opts<{ data: string; every: number; tasks?: string[] }>();
 
 const scratch = mkdtempSync(join(tmpdir(), "gaugelab-bench-"));
 const { tasks } = await loadArc({ data: options.data, register: "all" }, "phase3e");
 
-/** Runs a checkout's script as a user would. */
-function timeOnce(checkout: string, args: string[]) {
+/** Runs the script as a user would. */
+function timeOnce(args: string[]) {
   const out = join(scratch, "result");
   rmSync(out, { recursive: true, force: true });
   const start = performance.now();
   const child = Bun.spawnSync([
     process.execPath,
-    join(checkout, "phases/phase3e.ts"),
+    join(import.meta.dir, "../phases/phase3e.ts"),
     ...args,
     "--out",
     out,
@@ -52,14 +51,11 @@ function timeOnce(checkout: string, args: string[]) {
   return [(performance.now() - start) / 1000, Number(cpuTime.total) / 1e6, maxRSS / (1024 * 1024)];
 }
 
-/** A row of medians for this checkout, and one for the other if it is given. They take turns. */
-function timeStudy(name: string, args: string[], rounds: number, beside?: string) {
-  const checkouts = [join(import.meta.dir, ".."), ...(beside ? [beside] : [])];
-  const runs = Array.from({ length: rounds }, () => checkouts.map((one) => timeOnce(one, args)));
-  return checkouts.map((_, i) => [
-    i === 0 ? name : "… the other version",
-    ...[3, 2, 0].map((places, column) => median(runs.map((run) => run[i][column])).toFixed(places)),
-  ]);
+/** A row of medians. */
+function timeStudy(name: string, args: string[], rounds: number) {
+  const runs = Array.from({ length: rounds }, () => timeOnce(args));
+  const medianOf = (column: number) => median(runs.map((run) => run[column]));
+  return [name, ...[3, 2, 0].map((places, column) => medianOf(column).toFixed(places))];
 }
 
 /** A random vector for every grid of every task, as wide as a small transformer's. */
@@ -126,12 +122,12 @@ function compareSearches(): string {
 try {
   console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Bun ${Bun.version}\n`);
   const all = (data: string) => ["--data", data, "--register", "all"];
-  const { data, beside } = options;
+  const { data } = options;
   const rows = options.tasks?.map((size) =>
     timeStudy(`${size} tasks`, all(writeCorpus(Number(size))), 1),
   ) ?? [
-    timeStudy("the register", ["--data", data], 21, beside),
-    timeStudy(`all ${tasks.length} tasks`, all(data), 3, beside),
+    timeStudy("the register", ["--data", data], 21),
+    timeStudy(`all ${tasks.length} tasks`, all(data), 3),
   ];
   if (!options.tasks) {
     const locality = [
@@ -147,7 +143,7 @@ try {
       timeStudy(`locality, ${tasks.length} tasks`, [...locality, "all"], 1),
     );
   }
-  console.log(markdownTable(["Run", "Seconds", "CPU seconds", "Peak MiB"], rows.flat()));
+  console.log(markdownTable(["Run", "Seconds", "CPU seconds", "Peak MiB"], rows));
   if (!options.tasks) console.log(compareSearches());
 } finally {
   rmSync(scratch, { recursive: true });

@@ -1,5 +1,9 @@
 /** Timing on a noisy machine: contenders take short turns in one run, and the medians compare. */
 
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+
 /** Runs its work for about this many milliseconds, and gives the milliseconds per repetition. */
 export type Contender = (milliseconds: number) => Promise<number>;
 
@@ -12,6 +16,18 @@ export function timed(work: () => unknown): Contender {
       repetitions++;
     } while (performance.now() - start < milliseconds);
     return (performance.now() - start) / repetitions;
+  };
+}
+
+/** `timed` for work too brief to look at the clock, or to await, after each repetition. */
+export function timedInBursts(work: () => unknown): Contender {
+  return async (milliseconds) => {
+    const start = performance.now();
+    let done = 0;
+    do {
+      for (const end = 2 * done + 1; done < end; done++) work();
+    } while (performance.now() - start < milliseconds);
+    return (performance.now() - start) / done;
   };
 }
 
@@ -44,8 +60,6 @@ export interface Peer extends Disposable {
 export async function startPeer(command: string[]): Promise<Peer | undefined> {
   if (!Bun.which(command[0])) return void console.error(`There is no ${command[0]}.`);
   const child = Bun.spawn(command, { stdin: "pipe", stderr: "pipe" });
-  const { createInterface } = await import("node:readline");
-  const { Readable } = await import("node:stream");
   const lines = createInterface(Readable.from(child.stdout as never))[Symbol.asyncIterator]();
   // Read all along, or a peer that warns a lot would block on a full pipe.
   const complaint = new Response(child.stderr)
@@ -63,4 +77,24 @@ export async function startPeer(command: string[]): Promise<Peer | undefined> {
     },
     [Symbol.dispose]: () => child.kill("SIGKILL"),
   };
+}
+
+/** A script of ours as a peer under Node, which needs it as JavaScript. */
+export async function startUnderNode(script: string, threads: number): Promise<Peer | undefined> {
+  const { outputs } = await Bun.build({
+    entrypoints: [script],
+    target: "node",
+    external: ["gpu.js", "webgpu"],
+    outdir: join(import.meta.dir, "../.dist/bench"), // Inside the project, to find koffi.
+    naming: "[hash].js",
+  });
+  return startPeer(["node", outputs[0].path, String(threads)]);
+}
+
+/** What makes such a script a peer. */
+export async function serve(answer: (request: never) => Promise<unknown>): Promise<void> {
+  console.log("{}");
+  for await (const line of createInterface(process.stdin)) {
+    console.log(JSON.stringify(await answer(JSON.parse(line) as never)));
+  }
 }

@@ -40,12 +40,10 @@ def attention(q, k, v):
 
 
 def prepare(kind, way, p):
-    """`torch.compile` and `bfloat16` also use the fused optimiser."""
-    wrap = torch.compile if way == "torch.compile" else lambda f: f
+    """`torch.compile` also uses the fused optimiser."""
+    wrap = (lambda f: torch.compile(f, dynamic=False)) if way == "torch.compile" else lambda f: f
     if kind in ("mlp", "gpt"):
         return trainer(kind, way, p, wrap(mlp_loss if kind == "mlp" else gpt_loss))
-    if way == "bfloat16":
-        p = {name: value.bfloat16() for name, value in p.items()}
     if kind == "narrow":
         loss_of, weights = wrap(narrow_loss), [p[f"w{i}"].requires_grad_() for i in range(50)]
         return lambda: torch.autograd.grad(loss_of(p), weights)
@@ -71,8 +69,7 @@ def trainer(kind, way, p, loss_of):
 
     def step():
         optimizer.zero_grad()
-        with torch.autocast("cpu", enabled=way == "bfloat16"):
-            loss = loss_of(p)
+        loss = loss_of(p)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimizer.step()
@@ -81,10 +78,10 @@ def trainer(kind, way, p, loss_of):
     return step
 
 
-def load(way, kind, path, checks):
+def load(way, kind, path, checks, **_):
     try:
-        works[way] = prepare(kind, way, {name: value.clone() for name, value in load_file(path).items()})
-        return {"answer": [x.float().abs().mean().item() for _ in range(checks) for x in works[way]()]}
+        works[way] = prepare(kind, way, {key: value.clone() for key, value in load_file(path).items()})
+        return {"answer": [x.abs().mean().item() for _ in range(checks) for x in works[way]()]}
     except Exception as error:
         return {"error": f"{type(error).__name__}: {error}"}
 

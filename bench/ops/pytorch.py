@@ -1,4 +1,4 @@
-"""Times the Python of a row of the op table."""
+"""Times the Python of a row of the op table. Usage: pytorch.py THREADS"""
 import json
 import sys
 import time
@@ -17,15 +17,15 @@ def load(expression, path, kinds, args):
 
 
 def milliseconds_each(milliseconds):
-    start, done = time.process_time(), 0
-    while done == 0 or 1000 * (time.process_time() - start) < milliseconds:
+    start, done = time.perf_counter(), 0
+    while done == 0 or 1000 * (time.perf_counter() - start) < milliseconds:
         for _ in range(done + 1):
             work()
         done += done + 1
-    return 1000 * (time.process_time() - start) / done
+    return 1000 * (time.perf_counter() - start) / done
 
 
-torch.set_num_threads(1)
+torch.set_num_threads(int(sys.argv[1]))
 print("{}", flush=True)
 for request in map(json.loads, sys.stdin):
     print(json.dumps((load if "path" in request else milliseconds_each)(**request)), flush=True)

@@ -1,12 +1,13 @@
 /** Each row of the tests' op table as a piece of work, for a side length n. */
 import * as fc from "fast-check";
-import { Generator, type Shape, type Tensor } from "../../engine/mod.ts";
+import { Generator, type Shape, scope, type Tensor, tensor } from "../../engine/mod.ts";
+import { type Contender, timedInBursts } from "../timing.ts";
 
-// Tests have no types, so the path is one that the type checker does not follow.
-const fromTests = (file: string) => import(`../../test/engine/${file}`);
-const [{ casesOf, valuesOf }, { OPS }] = await Promise.all(
-  ["op-cases.ts", "op-table.ts"].map(fromTests),
-);
+// Tests have no types. `as string` keeps the type checker from following these paths.
+const { casesOf, valuesOf } = await import("../../test/engine/op-cases.ts" as string);
+const { OPS } = await import("../../test/engine/op-table.ts" as string);
+
+export const SIDES = { small: 16, large: 512 };
 
 export interface Work {
   name: string;
@@ -84,20 +85,42 @@ function plansFor(n: number): Record<string, Plan> {
   };
 }
 
-export const valuesFor = ({ inputs }: Work): Float32Array[] => valuesOf({ inputs, seed: 1 });
+export function tensorsFor({ inputs }: Work): Tensor[] {
+  const values: Float32Array[] = valuesOf({ inputs, seed: 1 });
+  return inputs.map(({ shape }, i) => tensor(values[i], shape));
+}
 
-export async function worksOf(n: number): Promise<Work[]> {
+export function contenderFor({ run, args }: Work, inputs: Tensor[]): Contender {
+  const once = (): Tensor => run(...inputs, args as never);
+  return timedInBursts(() => scope(once));
+}
+
+/** By the works' names, the kind of each input. */
+export type Kinds = Record<string, string[]>;
+
+export async function kindsOf(only: string): Promise<Kinds> {
+  const plans = plansFor(SIDES.small);
+  const kinds: Kinds = {};
+  for (const name of Object.keys({ ...OPS, ...plans }).filter((each) => each.match(only))) {
+    const cases = casesOf(plans[name]?.op ?? name, fc.constant(2));
+    const [example] = await fc.sample(cases, { seed: 1, numRuns: 1 });
+    kinds[name] = (example as Work).inputs.map(({ kind }) => kind);
+  }
+  return kinds;
+}
+
+export function worksOf(n: number, kinds: Kinds): Work[] {
   const plans = plansFor(n);
-  const works = Object.keys({ ...OPS, ...plans }).map(async (name): Promise<Work> => {
+  return Object.keys(kinds).map((name) => {
     const { op = name, shapes = [], args = ARGS, ...code } = plans[name] ?? {};
-    const [example] = await fc.sample(casesOf(op, fc.constant(2)), { seed: 1, numRuns: 1 });
-    const inputs = (example as Work).inputs.map(({ kind }, i) => ({
-      kind,
-      shape: shapes[i] ?? [n, n],
-      limit: n,
-    }));
+    const inputs = kinds[name].map((kind, i) => ({ kind, shape: shapes[i] ?? [n, n], limit: n }));
     const { run, torch } = OPS[op];
     return { name, inputs, args, run, torch, ...code };
   });
-  return Promise.all(works);
+}
+
+/** A JIT compiles only what has run for a while, and an op is to be timed as in a long loop. */
+export async function warmUp(kinds: Kinds): Promise<void> {
+  const works = worksOf(SIDES.small, kinds);
+  for (const work of [...works, ...works]) await contenderFor(work, tensorsFor(work))(15);
 }
