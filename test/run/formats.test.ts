@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { divideCores } from "../../phases/run/executing/machine.ts";
+import { takerOf } from "../../phases/run/executing/pool.ts";
 import { digestValue } from "../../phases/run/executing/shards.ts";
 import {
   barChart,
@@ -174,6 +175,17 @@ test("a mark's label stands clear of the tallest bar", () => {
   const [, labelTop] = /translate\([\d.]+,([\d.]+)\)"[^>]*>edge/.exec(source);
   expect(tops).toHaveLength(2);
   expect(Math.min(...tops)).toBeGreaterThan(Number(labelTop) + 14);
+});
+
+test("a group's units stay with one worker, until another has nothing else to do", () => {
+  const units = ["a1", "a2", "a3", "a4", "b1", "b2"].map((unit) => ({ unit }));
+  const take = takerOf({ group: (unit) => unit[0] }, units);
+  const last = [];
+  const taken = [0, 1, 0, 1, 1, 0, 1].map((worker) => {
+    last[worker] = take(last[worker]);
+    return last[worker]?.unit;
+  });
+  expect(taken).toEqual(["a1", "b1", "a2", "b2", "a3", "a4", undefined]);
 });
 
 test("workers times threads never exceeds the cores", async () => {

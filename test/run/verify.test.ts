@@ -97,6 +97,17 @@ test("other code may reword only what the study declares to be prose", async () 
   expect(unchecked.files).toContain("notes.csv");
 });
 
+test("a study that has changed may add a column, but not change one", async () => {
+  const stored = readFileSync(join(altered(), "squares.csv"), "utf8");
+  const wider = stored.replace(/.+/g, (line) => `${line},${line.startsWith("n") ? "more" : 0}`);
+  const check = (table, edited) =>
+    verify(altered(), { change: { rebuild: () => ({ files: { "squares.csv": table } }) }, edited });
+  const { passed, notes } = await check(wider, true);
+  expect([passed, notes.join()]).toEqual([true, expect.stringContaining("squares.csv.more")]);
+  await expectFaults(check(wider, false), "squares.csv differs");
+  await expectFaults(check(wider.replace("3,9", "3,8"), true), "squares.csv differs");
+});
+
 test("a result is rebuilt with the amendments of its own day", async () => {
   const seen = [];
   const rebuild = ({ standing }) => seen.push(standing.amendments) && {};

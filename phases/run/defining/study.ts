@@ -91,6 +91,8 @@ export interface Stage<Context, Unit, Value> {
   key(unit: Unit): string;
   /** By default, units are dealt to the shards in turn. */
   shard?(unit: Unit): number;
+  /** Neighbouring units of one group go to one worker if they can, so that its job may keep what they share. */
+  group?(unit: Unit): string;
   /** Tensors that all workers read, without a copy. */
   weights?: Weights;
   /** Fits the work to this machine, as a batch size does. The job gets it, but no value may change. */

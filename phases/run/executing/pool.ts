@@ -50,15 +50,30 @@ interface Queue {
   units: KeyedUnit[];
   progress: Progress;
   finish(unit: KeyedUnit): void;
+  /** The unit that follows a worker's `last`. */
+  take(last?: KeyedUnit): KeyedUnit | undefined;
+}
+
+/** Takes the first unit whose group no other worker is at, or if there is none, the first. */
+export function takerOf({ group }: AnyStage, units: KeyedUnit[]): Queue["take"] {
+  const busy = new Set<string>();
+  return (last) => {
+    if (!group) return units.shift();
+    if (last) busy.delete(group(last.unit));
+    const free = units.findIndex(({ unit }) => !busy.has(group(unit)));
+    const next = units.splice(Math.max(0, free), 1).at(0);
+    if (next) busy.add(group(next.unit));
+    return next;
+  };
 }
 
 /** After a failure no unit starts, but those under way finish and are kept. */
 async function runWorker(setup: Setup, queue: Queue, timeUp: Promise<void>): Promise<void> {
-  const { units, progress, finish } = queue;
+  const { units, progress, finish, take } = queue;
   const worker = startWorker();
   async function work() {
     await ask(worker, { type: "start", ...setup });
-    for (let next = units.shift(); next; next = units.shift()) {
+    for (let next = take(); next; next = take(next)) {
       const { key } = next;
       await ask<number>(worker, { type: "do", ...next }, (done) => progress.advance(key, done));
       finish(next);
@@ -115,7 +130,8 @@ export async function doUnits(
     progress.finish(unit.key);
     onFinish(unit);
   };
-  const queue = { units: [...units], progress, finish };
+  const left = [...units];
+  const queue = { units: left, progress, finish, take: takerOf(stage, left) };
   const timeUp = Promise.withResolvers<void>();
   // A timer cannot wait for as long as 25 days, so we look at the clock instead.
   const clock = deadline && setInterval(() => performance.now() > deadline && timeUp.resolve(), 20);

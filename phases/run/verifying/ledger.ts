@@ -50,7 +50,7 @@ export class Ledger {
   readonly notes: string[] = [];
   /** As the study judges the result's evidence now, or else as they were recorded. */
   gates: readonly Gate[] = [];
-  /** Files and fields that changed code gives, and that the result does not have. */
+  /** Files, fields and columns that changed code gives, and that the result does not have. */
   readonly lacking = new Set<string>();
   /** The paths that no comparison has reached. The empty path is the whole file. */
   private readonly open: Record<Part, string[][]> = { receipt: [[]], manifest: [[]] };
@@ -126,7 +126,7 @@ export class Ledger {
     }
   }
 
-  /** Whatever its wording, a page must still name the verdict, and a table keep its other columns. */
+  /** A reworded page must still name the verdict. A table may gain columns, but keeps its figures. */
   private isReworded(file: string, ...texts: [stored: Buffer, fresh: Buffer]): boolean {
     const { prose } = this.leeway;
     if (isPage(file, this.manifest) || isProse(file, prose)) {
@@ -136,8 +136,15 @@ export class Ledger {
     }
     if (!file.endsWith(".csv")) return false;
     const [stored, fresh] = texts.map((text) => digestColumns(`${text}`));
-    const columns = compareTrees(stored, fresh, { prose }, [file]).map(({ outcome }) => outcome);
-    return columns.includes("prose") && columns.every((one) => one === "same" || one === "prose");
+    const others = compareTrees(stored, fresh, { prose }, [file]).filter(
+      ({ outcome }) => outcome !== "same",
+    );
+    // The same study writes the same columns, so there one that is lacking was deleted.
+    const added = others.filter(({ outcome }) => outcome === "added" && !this.leeway.isSameStudy);
+    for (const { name } of added) this.lacking.add(name);
+    return (
+      others.length > 0 && others.every((one) => one.outcome === "prose" || added.includes(one))
+    );
   }
 
   unchecked(): Unchecked {
