@@ -7,7 +7,7 @@ import { isPrimary, loadContexts } from "./phase3e/contexts.ts";
 import { gather, judgeAll } from "./phase3e/findings.ts";
 import { fingerprintLines } from "./phase3e/geometry/fingerprint.ts";
 import { inspect } from "./phase3e/inspect.ts";
-import { gridsTool } from "./phase3e/locality/grids.ts";
+import { listGrids } from "./phase3e/locality/grids.ts";
 import { locality } from "./phase3e/locality/study.ts";
 import {
   ORACLES,
@@ -32,7 +32,7 @@ const study: Study<ArcOptions & OracleOptions> = {
   amendments: [
     "After our own oracle had given its verdict, we wrote a second to reproduce the labels that the protocol's authors published, with those in view, and made it the default.",
   ],
-  subcommands: [gridsTool, locality, inspect],
+  subcommands: [listGrids, locality, inspect],
   rebuild,
   upgrade,
 

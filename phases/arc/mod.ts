@@ -10,6 +10,7 @@ export {
 } from "./arms.ts";
 export { type Component, components } from "./components.ts";
 export { type Context, contextsOf, LANES, type Lane, queryPairOf, targetOf } from "./context.ts";
+export { gridId, gridsById, gridsTool } from "./data/grids-file.ts";
 export {
   type ArcOptions,
   addArcOptions,
@@ -33,6 +34,19 @@ export {
   pairSvg,
 } from "./drawing.ts";
 export { type GridFeatures, gridFeatures } from "./features.ts";
+export {
+  forget,
+  forgottenBits,
+  GAUGES,
+  type Gauge,
+  recolor,
+  roomIn,
+  type Scope,
+  type Scopes,
+  shift,
+  tiedColors,
+  turnsKeepingSize,
+} from "./forget.ts";
 export {
   type Box,
   boundingBox,

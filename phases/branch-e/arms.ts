@@ -1,85 +1,90 @@
-/** The arms. Each erases something from the demonstrations, rebuilds them, and runs the one solver. */
-import seedrandom from "seedrandom";
+/** Our arms, under their registered names. Most only differ in what they ask `forget` to forget. */
+import { Generator } from "../../engine/mod.ts";
 import {
   cellAt,
   colorCounts,
+  crop,
+  forget,
+  GAUGES,
+  type Gauge,
   type Grid,
   MAX_SIDE,
   makeGrid,
-  objectSignature,
   PADDING,
   type Pair,
+  recolor,
+  type Scope,
+  type Scopes,
+  type Shape,
   SYMMETRIES,
   transform,
 } from "../arc/mod.ts";
-import { type Budget, type Problem, solve } from "../solver/mod.ts";
-import {
-  figureOf,
-  GAUGES,
-  type Gauge,
-  type Metadata,
-  metadataOf,
-  type ViewPair,
-  viewOf,
-} from "./fibre.ts";
-import { eachSide, recolor, undo } from "./moves.ts";
-import { reconstruct } from "./reconstruct.ts";
-import { type Answer, solveReconstructions } from "./search.ts";
+import { InputError } from "../run/mod.ts";
+import type { Budget } from "../solver/mod.ts";
+import type { Arm, Arms } from "./arm.ts";
+import { eachSide, gridsIn, SIGNATURE, scopesBy, undo } from "./reconstruction/moves.ts";
+import { poseOf } from "./reconstruction/poses.ts";
+import { reconstruct, reconstructPiles } from "./reconstruction/reconstruct.ts";
 
-/** `answer` is given views and never a demonstration, so it is blind to all that `view` erases. */
-export interface Arm<Seen = unknown> {
-  /** `seed` names the question. It is the same whatever the grids are. */
-  view(pair: Pair, seed: string): Seen;
-  answer(views: readonly Seen[], queries: readonly Grid[], budget: Budget, seed: string): Answer;
-}
+/** No arm: a question that Phase 3D's baseline answers counts for none. */
+export const BASELINE = "baseline";
+/** The arm that must solve enough for any comparison. */
+export const RAW = "raw_grid_search";
+/** The arm on trial, unless a user brings others. */
+export const PRIMARY = "signature_palette_search";
+export const SECONDARY = "signature_outputs_search";
+/** It is scored on its answers' signatures. */
+export const DIAGNOSTIC = "signature_only_search";
+/** An arm on trial must beat these. */
+export const CONTROLS = ["metadata_only_search", "shuffled_signature_search"] as const;
+/** It hides nothing, so it must keep as much as an arm on trial. */
+export const SHARED_GAUGE = "shared_gauge_search";
 
 const COLORS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 
-/** Not by a `Generator`, whose draws are not those of the published result. */
-function shuffled<Item>(items: readonly Item[], seed: string): Item[] {
-  const random = seedrandom(seed);
-  return items
-    .map((item) => ({ item, key: random() }))
-    .sort((a, b) => a.key - b.key)
-    .map(({ item }) => item);
+type GridArm = Arm<readonly Pair[]>;
+
+/** The same change to every grid of some pairs. */
+const eachGrid = (pairs: readonly Pair[], change: (grid: Grid) => Grid): Pair[] =>
+  pairs.map((pair) => eachSide(pair, change));
+
+/** The arm whose view is what `forget` leaves, with our way back. */
+export function forgetting(scopes: Scopes): Arm<readonly Pair[]> {
+  return {
+    view: (demonstrations) => forget(demonstrations, scopes),
+    reconstruct: (view, budget) => reconstruct(view, scopes, budget),
+    secondGuess: (view, budget) => reconstructPiles(view, scopes, budget),
+    isExact: true,
+    forgets: scopes,
+  };
 }
 
-function answerFromViews(views: readonly ViewPair[], queries: readonly Grid[], budget: Budget) {
-  const reconstructions = reconstruct(views, budget).map((pairs) => ({ views, pairs }));
-  return solveReconstructions(reconstructions, queries, budget);
+/** The arm whose view is each grid after a round trip, which needs no way back. */
+export function roundTrip(change: (grid: Grid) => Grid): Arm<readonly Pair[]> {
+  return { view: (pairs) => eachGrid(pairs, change), reconstruct: (view) => view };
 }
 
-/** The primary arm, with some of what it erases given back. */
-const signatureArm = (restored: readonly Gauge[] = []): Arm<ViewPair> => ({
-  view: (pair) => eachSide(pair, (grid) => viewOf(grid, restored)),
-  answer: answerFromViews,
-});
+/** The turn and the colours' names that a seed draws. */
+function gaugeOf(seed: string) {
+  const random = new Generator(`gauge ${seed}`);
+  const turn = SYMMETRIES[random.integer(SYMMETRIES.length)];
+  return { turn, names: [0, ...Array.from(random.permutation(COLORS.length), (i) => COLORS[i])] };
+}
 
-const raw: Arm<Pair> = {
-  view: (pair) => pair,
-  answer: (demonstrations, queries, budget) => ({
-    rebuilt: demonstrations,
-    attempts: solve({ demonstrations, queries }, { budget }).attempts,
-  }),
-};
+function intoGauge(grid: Grid, seed: string): Grid {
+  const { turn, names } = gaugeOf(seed);
+  return transform(recolor(grid, names), turn);
+}
 
-const sharedGauge: Arm<Pair> = {
-  view: raw.view,
-  answer(demonstrations, queries, budget, seed) {
-    const [turn] = shuffled(SYMMETRIES, seed);
-    const names = [0, ...shuffled(COLORS, seed)];
-    const into = (grid: Grid) => transform(recolor(grid, names), turn);
+const sharedGauge: GridArm = {
+  sees: "whole grids, all turned and recoloured",
+  view: (pairs, seed) => eachGrid(pairs, (grid) => intoGauge(grid, seed)),
+  reconstruct: (view) => view,
+  query: intoGauge,
+  answer(grid, seed) {
+    const { turn, names } = gaugeOf(seed);
     const oldNames = names.map((_, color) => names.indexOf(color));
-    const back = (grid: Grid) => transform(recolor(grid, oldNames), undo(turn));
-    const turned = demonstrations.map((pair) => eachSide(pair, into));
-    const { attempts, rebuilt } = raw.answer(turned, queries.map(into), budget, seed);
-    return {
-      rebuilt: rebuilt.map((pair) => eachSide(pair, back)),
-      attempts: attempts.map(([first, second]) => [
-        { ...first, grid: back(first.grid) },
-        { ...second, grid: back(second.grid) },
-      ]),
-    };
+    return transform(recolor(grid, oldNames), undo(turn));
   },
 };
 
@@ -91,30 +96,46 @@ function ranked(grid: Grid): Grid {
   return recolor(grid, names);
 }
 
+const figureOf = (grid: Grid): Grid => poseOf(grid).figure;
+
+/** The grid's figure in the corner of a square, which by default just holds it. */
+function squared(grid: Grid, side?: number): Grid {
+  const figure = figureOf(grid);
+  side ??= Math.max(figure.height, figure.width);
+  return crop(figure, { top: 0, left: 0, height: side, width: side });
+}
+
+/** Each pair's figures in squares of one size, with a margin. */
+function framed(pair: Pair): Pair {
+  const side = Math.min(MAX_SIDE, Math.max(...gridsIn([pair]).map(({ width }) => width)) + 2);
+  return eachSide(pair, (grid) => squared(grid, side));
+}
+
+const rebuiltFrom = (guess: readonly Pair[], budget: Budget) =>
+  reconstruct(guess, SIGNATURE, budget);
+
 /** With no metadata, colours go by rank, and each figure lies in a shared frame or fills its own. */
-const signatureOnly: Arm<Record<keyof Pair, string>> = {
-  view: (pair) => eachSide(pair, objectSignature),
-  answer(signatures, queries, budget) {
-    const guesses = [true, false].map((isFramed) =>
-      signatures.map((pair) => {
-        const sides = Object.values(pair)
-          .map(figureOf)
-          .flatMap(({ height, width }) => [height, width]);
-        const side = Math.min(MAX_SIDE, Math.max(...sides) + 2);
-        return eachSide(pair, (signature) => ({
-          ...metadataOf(ranked(figureOf(signature))),
-          ...(isFramed && { height: side, width: side }),
-          signature,
-        }));
-      }),
-    );
-    return solveReconstructions(
-      guesses.map((views) => ({ views, pairs: reconstruct(views, budget)[0] })),
-      queries.map(ranked),
-      budget,
-    );
-  },
+const signatureOnly: GridArm = {
+  ...forgetting(SIGNATURE),
+  sees: "signatures alone (scored more leniently)",
+  view: (pairs) =>
+    forget(
+      eachGrid(pairs, (grid) => squared(ranked(grid))),
+      SIGNATURE,
+    ),
+  reconstruct: (view, budget) => rebuiltFrom(view.map(framed), budget),
+  secondGuess: (view, budget) => rebuiltFrom(eachGrid(view, figureOf), budget),
+  query: ranked,
 };
+
+/** All that the 28 numbers of metadata say beyond the signature. */
+interface Metadata extends Shape {
+  readonly counts: readonly number[];
+}
+
+function metadataOf(grid: Grid): Metadata {
+  return { height: grid.height, width: grid.width, counts: colorCounts(grid) };
+}
 
 /** A grid with this metadata that differs in as few cells as can be from `start`, if there is one. */
 function editedTo(metadata: Metadata, start?: Grid): Grid {
@@ -128,53 +149,81 @@ function editedTo(metadata: Metadata, start?: Grid): Grid {
   return { ...grid, cells };
 }
 
-const metadataOnly: Arm<Record<keyof Pair, Metadata>> = {
-  view: (pair) => eachSide(pair, metadataOf),
-  answer(views, queries, budget, seed) {
-    const pairs = views.map((view) => {
-      const input = editedTo(view.input);
-      return { input, output: editedTo(view.output, input) };
-    });
-    return raw.answer(pairs, queries, budget, seed);
+const metadataOnly: Arm<Record<keyof Pair, Metadata>[]> = {
+  sees: "sizes and colour counts alone",
+  view: (pairs) => pairs.map((pair) => eachSide(pair, metadataOf)),
+  reconstruct: (view) =>
+    view.map((pair) => {
+      const input = editedTo(pair.input);
+      return { input, output: editedTo(pair.output, input) };
+    }),
+  isExact: true,
+};
+
+const shuffledSignature: GridArm = {
+  ...forgetting(SIGNATURE),
+  sees: "signatures of shuffled grids",
+  view(pairs, seed) {
+    const random = new Generator(`shuffle ${seed}`);
+    const shuffled = (grid: Grid) => {
+      const cells = Uint8Array.from(random.permutation(grid.cells.length), (i) => grid.cells[i]);
+      return { ...grid, cells };
+    };
+    return forget(eachGrid(pairs, shuffled), SIGNATURE);
   },
+  isExact: false,
 };
 
-const shuffledSignature: Arm<ViewPair> = {
-  view({ input, output }, seed) {
-    const see = (grid: Grid, side: string) =>
-      viewOf({ ...grid, cells: Uint8Array.from(shuffled([...grid.cells], `${seed} ${side}`)) });
-    return { input: see(input, "input"), output: see(output, "output") };
-  },
-  answer: answerFromViews,
-};
+function rung(orientation: Scope, position: Scope, colour: Scope): [string, Arm] {
+  const scopes = { orientation, position, colour };
+  const forgotten = GAUGES.filter((gauge) => scopes[gauge] !== "none");
+  const sees = `all but ${forgotten.map((gauge) => `${gauge} (per ${scopes[gauge]})`).join(", ")}`;
+  return [`rung_${orientation}_${position}_${colour}`, { ...forgetting(scopes), sees }];
+}
 
-/** Every arm, by its registered name. */
-export const ARMS = {
-  raw_grid_search: raw,
-  signature_palette_search: signatureArm(),
-  signature_outputs_search: {
-    view: ({ input, output }) => ({ input: viewOf(input, GAUGES), output: viewOf(output) }),
-    answer: answerFromViews,
-  } as Arm<ViewPair>,
-  signature_only_search: signatureOnly,
-  metadata_only_search: metadataOnly,
-  shuffled_signature_search: shuffledSignature,
-  shared_gauge_search: sharedGauge,
-};
+/** The rungs in the order in which they are tested: from the one that gives back most. */
+export const LADDER: Arms = new Map([
+  rung("none", "pair", "task"),
+  rung("none", "pair", "pair"),
+  rung("none", "grid", "task"),
+  rung("pair", "pair", "pair"),
+]);
 
-/** One of the names in `ARMS`. */
-export type ArmName = keyof typeof ARMS;
+/** The names of the two probes of a gauge, which look for the cause of a loss. */
+export const restoring = (gauge: Gauge): string => `${gauge}_restored`;
+export const erasingOnly = (gauge: Gauge): string => `only_${gauge}_erased`;
 
-/** The primary arm with one thing given back, or only one erased, to find the cause of a loss. */
-export const PROBES = Object.fromEntries(
+/** The primary arm with one thing given back, or with only one erased. */
+export const PROBES: Arms = new Map(
   GAUGES.flatMap((gauge) => [
-    [`${gauge}_restored`, signatureArm([gauge])],
-    [`only_${gauge}_erased`, signatureArm(GAUGES.filter((other) => other !== gauge))],
+    [restoring(gauge), forgetting({ ...SIGNATURE, [gauge]: "none" })],
+    [erasingOnly(gauge), forgetting({ ...scopesBy(() => "none"), [gauge]: "grid" })],
   ]),
-) as Record<`${Gauge}_restored` | `only_${Gauge}_erased`, Arm<ViewPair>>;
+);
 
-/** Runs an arm on a problem. */
-export function runArm(arm: Arm, problem: Problem, budget: Budget, seed: string): Answer {
-  const views = problem.demonstrations.map((pair, i) => arm.view(pair, `${seed} ${i}`));
-  return arm.answer(views, problem.queries, budget, seed);
+/** Every arm of ours, by name. */
+export const ARMS: Arms = new Map<string, Arm>([
+  [RAW, { ...roundTrip((grid) => grid), sees: "the whole grids" }],
+  [PRIMARY, { ...forgetting(SIGNATURE), sees: "signatures, sizes and colour counts" }],
+  [
+    SECONDARY,
+    { ...forgetting(scopesBy(() => "output")), sees: "whole inputs, and signatures of outputs" },
+  ],
+  [DIAGNOSTIC, signatureOnly],
+  [CONTROLS[0], metadataOnly],
+  [CONTROLS[1], shuffledSignature],
+  [SHARED_GAUGE, sharedGauge],
+  ...LADDER,
+  ...PROBES,
+]);
+
+/** These arms and some more, whose names must be new. */
+export function withArms(arms: Arms, more: Iterable<readonly [string, Arm]>): Arms {
+  const all = new Map(arms);
+  for (const [name, arm] of more) {
+    if (all.has(name) || name === BASELINE)
+      throw new InputError(`another arm is already called ${name}. Rename the file, or the arm`);
+    all.set(name, arm);
+  }
+  return all;
 }

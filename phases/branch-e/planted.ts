@@ -44,12 +44,23 @@ const unrelated = (roll: Die, [before, after]: number[]): Pair => ({
   output: blob(roll, after),
 });
 
-/** Each suite's rule, and the verdict that it must reach. */
+/** A small blob gains a mark at a fixed cell, which only its place in the frame could tell. */
+function marked(roll: Die, [color, mark]: number[]): Pair {
+  const [top, left] = [4 + roll(2), 4 + roll(2)];
+  const isInside = (y: number, x: number) => y >= top && y < top + 3 && x >= left && x < left + 3;
+  const input = makeGrid({ height: 11, width: 11 }, (y, x) =>
+    isInside(y, x) && roll(4) ? color : 0,
+  );
+  return { input, output: { ...input, cells: input.cells.with(11 + 2, mark) } };
+}
+
+/** Each suite's rule, and the verdicts that it must reach. */
 export const SUITES = {
-  holes: { draw: ring, verdict: "branch_e_support" },
-  flips: { draw: flipped, verdict: "branch_e_bounded_failure" },
-  shifts: { draw: shifted, verdict: "branch_e_bounded_failure" },
-  noise: { draw: unrelated, verdict: "branch_e_full_grid_floor" },
+  holes: { draw: ring, verdict: "branch_e_support", ladder: "ladder_not_needed" },
+  flips: { draw: flipped, verdict: "branch_e_bounded_failure", ladder: "ladder_repair" },
+  shifts: { draw: shifted, verdict: "branch_e_bounded_failure", ladder: "ladder_repair" },
+  marks: { draw: marked, verdict: "branch_e_bounded_failure", ladder: "ladder_no_repair" },
+  noise: { draw: unrelated, verdict: "branch_e_full_grid_floor", ladder: "ladder_not_judged" },
 };
 
 /** One of the names in `SUITES`. */
@@ -62,7 +73,7 @@ export const SUITE_SIZE = 5;
 export function plantedTasks(suite: Suite): RegisteredTask[] {
   return Array.from({ length: SUITE_SIZE }, (_, i) => {
     const taskId = `${suite}-${i + 1}`;
-    // Not a `Generator`, whose draws are not those of the published result.
+    // Not a `Generator`, whose draws differ: stored results hold these very tasks' digests.
     const random = seedrandom(taskId);
     const [test, ...train] = Array.from({ length: 5 }, () =>
       SUITES[suite].draw((sides) => Math.floor(random() * sides), [i + 1, i + 3]),

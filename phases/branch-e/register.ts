@@ -1,7 +1,9 @@
-/** Branch E's register: the public training tasks on which nothing was developed. */
+/** Branch E's two registers, both of ARC-AGI-2's public training tasks. */
 
-/** The ids of the 388 sealed tasks. */
-export const SEALED: readonly string[] = `
+const listed = (ids: string): readonly string[] => ids.trim().split(/\s+/);
+
+/** The 388 tasks on which nothing was developed. */
+export const SEALED = listed(`
 0607ce86 070dd51e 0becf7df 0c786b71 103eff5b 12997ef3 12eac192 137f0df0 13f06aa5 14754a24 1478ab18
 14b8e18c 15113be4 15660dd6 15663ba9 18286ef8 182e5d0f 18419cfa 18447a8d 195ba7dc 1990f7a8 19bb5feb
 1a2e2828 1a6449f1 1b59e163 1be83260 1c02dbbe 1c0d0a4b 1d398264 1d61978c 1da012fc 1efba499 2072aba6
@@ -38,6 +40,18 @@ e88171ec e99362f0 e9ac8c9e e9b4f6fc e9c9d9a1 e9fc42f2 ea959feb ea9794b1 ecaa0ec1
 f0100645 f0afb749 f0f8a26d f18ec8cc f21745ec f28a3cbb f341894c f3e14006 f3e62deb f5c89df1 f83cb3f6
 f8be4b64 f8cc533f f8f52ecc f9d67f8b fafd9572 fb791726 fc10701f fc4aaf52 fd02da9e fd096ab6 fe45cba4
 fe9372f3 fea12743 ff2825db
-`
-  .trim()
-  .split(/\s+/);
+`);
+
+/** 100 tasks on which to try ideas. specs/branch-e.md says how they were chosen. */
+export const DEVELOPMENT = listed(`
+09629e4f 0a2355a6 0e671a1a 10fcaaa3 17b80ad2 1b8318e3 1caeab9d 1e0a9b12 1e5d6875 1f642eb9 20818e16
+2204b7a8 2281f1f4 228f6490 29623171 31aa019c 337b420f 3aa6fb7a 3de23699 447fd412 44f52bb0 4522001f
+46f33fce 47c1f68c 5adee1b2 5d588b4d 62ab2642 6430c8c4 662c240a 66f2d22f 6773b310 681b3aeb 6855a6e4
+6aa20dc0 6cbe9eb8 6cf79266 6e19193c 6ea4a07e 6ecd11f4 6f8cd79b 6fa7a44f 72ca375d 75b8110e 760b3cac
+7c9b52a0 7ee1c6ea 7fe24cdd 810b9b61 846bdb03 84ba50d3 88a62173 8e2edd66 90c28cc7 9172f3a0 93c31fbe
+94f9d214 9565186b 95990924 984d8a3e 9edfc990 a1570a43 a5313dff a61ba2ce a64e4611 a8d7556c aedd82e4
+b548a754 b71a7747 be03b35f c074846d c61be7dc c7d4e6ad c9f8e694 ce22a75a ce602527 cf133acc d22278a0
+d23f8c26 d364b489 d406998b d4a91cb9 d4f3cd78 d753a70b db118e2a db93a21d ded97339 df978a02 e26a3af2
+e48d4e1a e509e548 e50d258f e73095fd ea786f4a ec883f72 f1cefba8 f3b10344 f3cdc58f fcb5c309 ff72ca3e
+ff805c23
+`);

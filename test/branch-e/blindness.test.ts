@@ -1,148 +1,94 @@
-/** An arm cannot tell a demonstration from any other grid with the same view. */
+/** An arm cannot tell demonstrations from any others with the same view. */
 import { expect, test } from "bun:test";
-import * as fc from "fast-check";
-import {
-  gridFeatures,
-  gridFromRows,
-  gridKey,
-  makeGrid,
-  SYMMETRIES,
-  transform,
-} from "../../phases/arc/mod.ts";
-import { ARMS } from "../../phases/branch-e/arms.ts";
-import { colorsOf, GAUGES, memberOf, posesOf, viewOf } from "../../phases/branch-e/fibre.ts";
-import { predict } from "../../phases/branch-e/questions.ts";
-import { reconstruct } from "../../phases/branch-e/reconstruct.ts";
-import { Budget } from "../../phases/solver/mod.ts";
+import { gridFromRows, recolor, transform } from "../../phases/arc/mod.ts";
+import { ARMS, CONTROLS, DIAGNOSTIC, RAW, SHARED_GAUGE } from "../../phases/branch-e/arms.ts";
+import { METHODS } from "../../phases/branch-e/methods.ts";
+import { checkBlindness, roundTrip } from "../../phases/branch-e/mod.ts";
+import { plantedTasks } from "../../phases/branch-e/planted.ts";
+import { predict, unitOf } from "../../phases/branch-e/predict.ts";
+import { questionsOf } from "../../phases/branch-e/questions.ts";
+import { eachSide } from "../../phases/branch-e/reconstruction/moves.ts";
 
-const side = fc.integer({ min: 1, max: 6 });
-const grids = fc.tuple(side, side).chain(([height, width]) =>
-  fc
-    .array(fc.constantFrom(0, 0, 0, 0, 2, 5, 7), {
-      minLength: height * width,
-      maxLength: height * width,
-    })
-    .map((cells) => ({ height, width, cells: Uint8Array.from(cells) })),
-);
-const pairs = fc.oneof(
-  fc.record({ input: grids, output: grids }),
-  grids.map((input) => ({
-    input,
-    output: { ...input, cells: input.cells.map((color, i) => (i % 3 ? color : 5)) },
-  })),
-);
-const tasks = fc.array(pairs, { minLength: 1, maxLength: 3 });
+const grid = (text) => gridFromRows(text.split(" ").map((row) => [...row].map(Number)));
+const pair = (input, output) => ({ input: grid(input), output: grid(output) });
+const task = (...train) => ({ taskId: "t", train, test: [pair("022 500", "1")] });
 
-/** Another grid of the fibre: its last pose, in its last place, with tied colours reversed. */
-function twinOf(grid) {
-  const view = viewOf(grid);
-  const { figure, tops, lefts } = posesOf(view).at(-1);
-  const colors = [];
-  for (const options of colorsOf(view))
-    colors.push(options.findLast((color) => !colors.includes(color)));
-  return memberOf(view, figure, tops[1], lefts[1], colors);
-}
+/** It has room to move, tied colours, and no symmetry. */
+const tasks = [task(pair("250 000 000", "205 000 000"), pair("000 200 550", "00 70 77"))];
 
-const reversed = (grid) => ({ ...grid, cells: grid.cells.toReversed() });
-const bothSides =
-  (change) =>
-  ({ input, output }) => ({ input: change(input), output: change(output) });
-const scrambled = (grid) => ({ ...grid, cells: grid.cells.toSorted() });
+const HIDING = [...ARMS.keys()].filter((name) => ![RAW, SHARED_GAUGE, CONTROLS[1]].includes(name));
 
-/** For each arm, a change to a demonstration that it must not notice. */
-const UNSEEN = {
-  signature_palette_search: bothSides(twinOf),
-  signature_outputs_search: ({ input, output }) => ({ input, output: twinOf(output) }),
-  signature_only_search: bothSides((grid) =>
-    transform({ ...grid, cells: grid.cells.map((color) => color && color + 1) }, "rot90"),
-  ),
-  metadata_only_search: bothSides(scrambled),
-};
+test.each(HIDING)("%s gives the same bytes for others with the same view", async (name) => {
+  expect(await checkBlindness(ARMS.get(name), { tasks })).toBeGreaterThan(1);
+});
 
-const answers = (arm, demonstrations) => {
-  const problem = {
-    demonstrations,
-    queries: [
-      gridFromRows([
-        [0, 2, 2],
-        [5, 0, 0],
-        [0, 0, 7],
-      ]),
-    ],
+test("the diagnostic is also blind to colours' names, and to a frame's shape", async () => {
+  const disguised = (one) => transform(recolor(one, [0, 2, 3, 4, 5, 6, 7, 8, 9, 1]), "rot90");
+  const { view } = ARMS.get(DIAGNOSTIC);
+  expect(view(tasks[0].train.map((one) => eachSide(one, disguised)))).toEqual(view(tasks[0].train));
+});
+
+test("the shuffled control keeps the counts and not the figure, and is blind too", async () => {
+  const arm = ARMS.get(CONTROLS[1]);
+  const [{ input }] = arm.view([pair("2200 0200 0222", "1")], "seed");
+  expect(input.cells.toSorted()).toEqual(grid("2200 0200 0222").cells.toSorted());
+  expect(input).not.toEqual(
+    ARMS.get("signature_palette_search").view([pair("2200 0200 0222", "1")])[0].input,
+  );
+  expect(await checkBlindness(arm, { tasks: [task(pair("0200", "5"))] })).toBeGreaterThan(1);
+});
+
+const blank = roundTrip((one) => recolor(one, Array(10).fill(0)));
+
+test("an arm that peeks, or whose way back varies, is found out", async () => {
+  let [stash, calls] = [[], 0];
+  const view = (pairs) => {
+    stash = pairs;
+    return blank.view(pairs);
   };
-  return predict({ id: "q", set: "main", task: "t", lane: "pttest", work: 2e7, problem }, arm);
-};
-
-test.each(Object.keys(UNSEEN))(
-  "%s gives the same bytes for another grid with the same view",
-  (arm) => {
-    let changed = 0;
-    const property = fc.property(tasks, (demonstrations) => {
-      const others = demonstrations.map(UNSEEN[arm]);
-      changed += !Bun.deepEquals(others, demonstrations);
-      const found = answers(arm, demonstrations);
-      expect(JSON.stringify(answers(arm, others))).toBe(JSON.stringify(found));
-      expect(found.prediction.faithful).toBe(true);
-    });
-    fc.assert(property, { seed: 1, numRuns: 4 });
-    expect(changed).toBeGreaterThan(2);
-  },
-);
-
-test("the shuffled control gives the same bytes for grids whose shuffles have the same view", () => {
-  const row = (cells) => gridFromRows([cells]);
-  const [first, second] = [
-    [0, 2, 0, 0],
-    [0, 0, 0, 2],
-  ].map((cells) => answers("shuffled_signature_search", [{ input: row(cells), output: row([5]) }]));
-  expect(JSON.stringify(first)).toBe(JSON.stringify(second));
+  const varying = (pairs) => pairs.map((one) => ({ ...one, output: grid(`${calls++ % 10}`) }));
+  expect(await checkBlindness(blank, { tasks })).toBe(3);
+  for (const arm of [
+    { view, reconstruct: () => stash },
+    { ...blank, reconstruct: varying },
+  ])
+    await expect(checkBlindness(arm, { tasks })).rejects.toThrow("not blind: on the task t");
 });
 
-test("the raw arm does notice, and the shuffled control sees no figure", () => {
-  const input = gridFromRows([
-    [2, 2, 0, 0],
-    [0, 2, 0, 0],
-    [0, 2, 2, 2],
-  ]);
-  const pair = { input, output: reversed(input) };
-  expect(answers("raw_grid_search", [pair]).prediction).not.toEqual(
-    answers("raw_grid_search", [{ input, output: input }]).prediction,
-  );
-  const seen = ARMS.shuffled_signature_search.view(pair, "seed").input;
-  expect(seen.counts).toEqual(viewOf(input).counts);
-  expect(seen.signature).not.toBe(viewOf(input).signature);
+test("a check that found nothing to try does not pass, unless it is given twins", async () => {
+  const nineAsOne = roundTrip((one) => recolor(one, [0, 1, 2, 3, 4, 5, 6, 7, 8, 1]));
+  const own = [task(pair("10 23", "45 67"))];
+  await expect(checkBlindness(nineAsOne, { tasks: own })).rejects.toThrow("nothing was checked");
+  const twins = () => [[pair("90 23", "45 67")]];
+  expect(await checkBlindness(nineAsOne, { tasks: own, twins })).toBe(1);
 });
 
-test("a view holds what the earlier studies' signature and metadata hold", () => {
-  const property = fc.property(grids, (grid) => {
-    const [own, twin] = [grid, twinOf(grid)].map(gridFeatures);
-    expect([twin.identity, twin.metadata]).toEqual([own.identity, own.metadata]);
-  });
-  fc.assert(property, { seed: 2 });
+const [, { question }] = questionsOf(tasks[0], "main", 1e5);
+const answer = async (arm) =>
+  predict(await unitOf(question, "mine", arm), arm, METHODS.search.start());
+
+test("a way back that promises its view, and leaves it, is marked", async () => {
+  const arm = { ...ARMS.get(RAW), isExact: true };
+  expect((await answer(arm)).prediction.faithful).toBe(true);
+  expect((await answer({ ...arm, reconstruct: blank.view })).prediction.faithful).toBe(false);
 });
 
-test("every reconstruction lies in the fibres, and with all given back it is the truth", () => {
-  const property = fc.property(tasks, fc.subarray([...GAUGES]), (demonstrations, restored) => {
-    const reconstructions = (gauges) =>
-      reconstruct(demonstrations.map(bothSides((grid) => viewOf(grid, gauges))), new Budget(0));
-    for (const pairs of reconstructions(restored))
-      expect(pairs.map(bothSides(viewOf))).toEqual(demonstrations.map(bothSides(viewOf)));
-    expect(reconstructions(GAUGES)).toEqual([demonstrations]);
-  });
-  fc.assert(property, { seed: 3, numRuns: 60 });
+test.each([
+  [undefined, "the arm mine rebuilt for the task t is no list"],
+  [[{ input: [[1]], output: [[1]] }], "input 1 is no Grid"],
+  [[{ input: grid("1"), output: gridFromRows([[12]]) }], "output 1 row 0 cell 0 is 12"],
+])("a way back that gives no grids is named: %j", async (rebuilt, message) => {
+  await expect(answer({ ...blank, reconstruct: () => rebuilt })).rejects.toThrow(message);
 });
 
-test("the reconstruction lines an output up with its input, however each is turned", () => {
-  const input = makeGrid(
-    { height: 8, width: 8 },
-    (y, x) => +((y === 2 && x > 1 && x < 6) || (y === 3 && x === 2)),
-  );
-  const output = { ...input, cells: input.cells.with(0, 4) };
-  for (const turn of SYMMETRIES) {
-    const [[pair]] = reconstruct(
-      [{ input: viewOf(input), output: viewOf(transform(output, turn)) }],
-      new Budget(0),
-    );
-    expect(gridKey(pair.output).replace("4", "0")).toBe(gridKey(pair.input));
+test("a question holds nothing of its target, and a worker gets only the view", async () => {
+  const [noise] = plantedTasks("noise");
+  for (const { question, targets } of [
+    ...questionsOf(noise, "main", 1),
+    ...questionsOf(noise, "six", 1, true),
+  ]) {
+    expect(JSON.stringify(question)).not.toContain(JSON.stringify(targets[0]));
+    const sent = JSON.stringify(await unitOf(question, "mine", blank));
+    expect(sent).not.toContain(JSON.stringify(question.demonstrations[0].output));
   }
 });

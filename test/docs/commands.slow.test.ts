@@ -24,7 +24,7 @@ const SMALLER = [
   [/phase3d-example\.ts .*/, "$& --max-steps 1"],
   [/--slurm/, "--slurm --dry-run"],
   [/solve\.ts$/, "$& --tasks double-size-2"],
-  [/branch-e\.ts$/, "$& --suite holes"],
+  [/^bun phases\/branch-e.*/, "$& --suite holes"],
   [/chart\.ts( control)?( --.*)?$/, "$& --profile smoke"],
   [/chart\.ts (audit|generate) (?!.*--scenes).*/, "$& --size 1 --count 1"],
   // A reader who has made one run of a study is asked for --force, or --out, on making another.

@@ -6,7 +6,8 @@ export const NOT_RUN = {
   "a benchmark needs a quiet machine and its peers": /^bun bench\//,
   "only a full-size run can be compared with its receipt":
     /^bun phases\/verify\.ts \S+ --against (branch-e|chart|phase3d)/,
-  "Branch E's real run opens the sealed tasks": /^bun phases\/branch-e\.ts .*--(download|data)/,
+  "on real tasks Branch E takes minutes, and may open the sealed ones":
+    /^bun phases\/branch-e\.ts .*--(download|data)/,
   "training searches 600 tasks": /^bun phases\/train-solver\.ts/,
   "it installs, builds or sets up something":
     /^(micromamba|sudo|npm install|mkdir|export|bun (install|add|pm pack|run docs))\b/,

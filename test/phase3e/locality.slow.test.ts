@@ -9,10 +9,11 @@ import {
   contextsOf,
   demoTasks,
   gridFromRows,
+  gridId,
   gridLines,
   makeGrid,
 } from "../../phases/arc/mod.ts";
-import { gridId, shownGrids } from "../../phases/phase3e/locality/grids.ts";
+import { shownGrids } from "../../phases/phase3e/locality/grids.ts";
 import { fromCsv } from "../../phases/run/mod.ts";
 import { anyGrid, SEEDED, testTasks } from "../arc/arbitraries.ts";
 import { folderOf, taskFiles } from "../arc/files.ts";

@@ -18,7 +18,7 @@ const MAY_USE = {
   learner: ["engine", "run", "arc"],
   solver: ["engine", "run", "arc"],
   solve: ["engine", "run", "arc", "solver", "learner"],
-  "branch-e": ["engine", "run", "arc", "edit", "solver"],
+  "branch-e": ["engine", "run", "arc", "edit", "solver", "learner"],
   chart: ["engine", "run", "gaussiangpt"],
   template: [],
 };
@@ -129,7 +129,7 @@ function exportsOf(file) {
   return new Map(names);
 }
 
-test.each(sources("phases/{run,arc,gaussiangpt,edit,solver}/mod.ts"))(
+test.each(sources("phases/{run,arc,gaussiangpt,edit,solver,branch-e}/mod.ts"))(
   "every name of %s has a doc comment",
   async (file) => {
     const names = exportsOf(file);

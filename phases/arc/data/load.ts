@@ -31,8 +31,11 @@ export interface ArcOptions {
   register?: string;
 }
 
-/** Adds `--data`, `--download` and `--register` to a study's command. */
-export function addArcOptions(command: Command, { offerAll = true } = {}): void {
+/** Adds `--data`, `--download` and `--register`. `registers` opens the last one's help. */
+export function addArcOptions(
+  command: Command,
+  { offerAll = true, registers = "other tasks than the protocol's 36:" } = {},
+): void {
   const data = new Option(
     "--data <path>",
     "an ARC-AGI checkout, a folder of tasks or of folders of them, or Kaggle's challenges file; " +
@@ -45,7 +48,7 @@ export function addArcOptions(command: Command, { offerAll = true } = {}): void 
     .option("--download", "fetch the pinned ARC-AGI-2 training tasks into the cache, and use them")
     .option(
       "--register <which>",
-      `other tasks than the protocol's 36: expanded (108), ${offerAll ? "all, " : ""}or a CSV of task_id,prior,split`,
+      `${registers} expanded (108), ${offerAll ? "all, " : ""}or a CSV of task_id,prior,split`,
       nonEmpty,
     );
 }
@@ -64,7 +67,10 @@ export interface ArcData {
 }
 
 /** Where the options say that the tasks are, after any download. Without a place, the run is a demo. */
-export async function dataPath({ download, data }: ArcOptions): Promise<string | undefined> {
+export async function dataPath({
+  download,
+  data,
+}: Omit<ArcOptions, "register">): Promise<string | undefined> {
   return download ? (await import("./download.ts")).downloadTraining() : data;
 }
 
@@ -73,7 +79,7 @@ export async function dataPath({ download, data }: ArcOptions): Promise<string |
  * script's name with any subcommand, such as `phase3e grids`, for the command that a demo suggests.
  */
 export async function loadArc(
-  options: ArcOptions,
+  options: Omit<ArcOptions, "register"> & { register?: string | readonly RegisterEntry[] },
   study: string,
   makeDemoTasks: () => RegisteredTask[] = demoTasks,
 ): Promise<ArcData> {
@@ -174,18 +180,18 @@ function demoSource(tasks: readonly RegisteredTask[]) {
 }
 
 async function chooseRegister(
-  choice: string | undefined,
+  choice: string | readonly RegisterEntry[] | undefined,
   source: TaskSource,
   defaultRegister: readonly RegisterEntry[],
 ): Promise<readonly RegisterEntry[]> {
   if (choice === "all") {
     return taskIdsOf(source).map((taskId) => ({ taskId, prior: null, split: "test" }));
   }
-  if (choice !== undefined && choice !== "expanded") {
+  if (typeof choice === "string" && choice !== "expanded") {
     const { readRegister } = await import("./register-file.ts");
     return readRegister(choice, source);
   }
-  const register = choice === "expanded" ? EXPANDED_REGISTER : defaultRegister;
+  const register = choice === "expanded" ? EXPANDED_REGISTER : (choice ?? defaultRegister);
   const present = new Set(source.ids);
   const missing = register.map(({ taskId }) => taskId).filter((id) => !present.has(id));
   if (missing.length > 0) {

@@ -1,4 +1,4 @@
-/** The report's plots and tables: what share of its score the solver kept, and what was to blame. */
+/** The report's plots and tables: what share of its score each arm kept, and what was to blame. */
 import {
   barChart,
   type Content,
@@ -10,85 +10,82 @@ import {
   subheading,
   table,
 } from "../../run/mod.ts";
-import type { ArmName } from "../arms.ts";
-import { ARM_FILE, BLAME_FILE, type Judgement, RECEIPT_FILE, RETENTION } from "../judge.ts";
-import type { Label } from "../questions.ts";
-import { blameRows, PRIMARY, RAW } from "../score.ts";
+import type { Arms } from "../arm.ts";
+import { BASELINE, DIAGNOSTIC, RAW } from "../arms.ts";
+import { ARM_FILE, BLAME_FILE, type Judgement, LADDER_FILE, RECEIPT_FILE } from "../judge.ts";
+import { blameRows } from "../losses.ts";
+import type { Lane } from "../questions.ts";
+import { LEVEL } from "../retention.ts";
+import { ASKS, seenBy, testsFirst } from "./words.ts";
 
-/** What each arm sees of the examples. */
-const SEES: Record<ArmName, string> = {
-  raw_grid_search: "the whole grids",
-  shared_gauge_search: "whole grids, all turned and recoloured",
-  signature_outputs_search: "whole inputs, and signatures of outputs",
-  signature_palette_search: "signatures, sizes, colour counts",
-  signature_only_search: "signatures alone (scored more leniently)",
-  metadata_only_search: "sizes and colour counts alone",
-  shuffled_signature_search: "signatures of shuffled grids",
-};
+const rowsOn = ({ receipt }: Judgement, lane: Lane) =>
+  receipt.arms.filter((row) => row.lane === lane);
 
-/** What each lane asks about. */
-export const ASKS: Record<Label["lane"], string> = {
-  pttest: "the puzzles' test inputs",
-  test_lodo: "an example that was left out",
-};
-
-export const percent = (share: number): string => `${Math.round(100 * share)}%`;
-
-export const listed = (words: readonly string[]): string =>
-  words.length > 1 ? `${words.slice(0, -1).join(", ")} and ${words.at(-1)}` : words.join("");
-
-/** The puzzles' own test inputs come first. */
-export const lanesOf = ({ lanes }: Judgement) =>
-  lanes.toSorted((a, b) => Number(b.lane === "pttest") - Number(a.lane === "pttest"));
-
-const rowsOn = ({ arms }: Judgement, lane: string) =>
-  (Object.keys(SEES) as ArmName[]).flatMap((name) =>
-    arms.filter((row) => row.lane === lane && row.arm === name),
-  );
-
-/** The share that each arm kept, on the lane where a control failed or the signature did worse. */
-export function keptPlot(judgement: Judgement): Content {
-  const lanes = lanesOf(judgement).sort((a, b) => (a.kept?.high ?? 0) - (b.kept?.high ?? 0));
-  const failedOn = ({ checks }: (typeof lanes)[number]) =>
-    checks.find(({ status }) => status === "fail");
-  const shown = lanes.find(failedOn) ?? lanes[0];
-  const [{ lane }, failed] = [shown, failedOn(shown)];
-  const most = failed?.threshold.at_most;
+/** The share that each arm kept on one lane. The arms on trial stand out. */
+export function keptPlot(judgement: Judgement, arms: Arms, lane: Lane): Content {
+  const { bar, on_trial } = judgement.settings;
   return barChart({
     title: "Share of its score kept, if the solver sees…",
     bars: rowsOn(judgement, lane)
-      .filter(({ arm }) => arm !== RAW && arm !== "signature_only_search")
+      .filter(({ arm }) => arm !== RAW)
       .map(({ arm, retention, retention_low, retention_high }) => ({
-        label: arm === PRIMARY ? `${SEES[arm]} (on trial)` : SEES[arm],
+        label: `${seenBy(arms, arm)}${on_trial.includes(arm) ? " (on trial)" : ""}`,
         value: retention,
         low: retention_low ?? undefined,
         high: retention_high ?? undefined,
-        muted: failed ? !failed.name.startsWith(arm.replace(/_search$/, "")) : arm !== PRIMARY,
+        muted: !on_trial.includes(arm),
       })),
     places: 2,
-    xMarks: [
-      most === undefined
-        ? { at: RETENTION, label: `${RETENTION} is enough` }
-        : { at: most, label: `a control's limit is ${most}` },
-    ],
-    caption: `Asked about ${ASKS[lane]}, with 90% intervals. With the whole grids the share is 1.`,
+    xMarks: [{ at: bar, label: `${bar} is enough` }],
+    caption: `Asked about ${ASKS[lane]}, with ${LEVEL}% intervals. With the whole grids the share is 1.`,
     source: ARM_FILE,
   });
 }
 
-export function floorPlot(judgement: Judgement): Content {
-  const lanes = lanesOf(judgement);
-  const floor = lanes[0].arena.threshold.at_least ?? 0;
+export function floorPlot({ arenas, receipt, settings: { floor } }: Judgement): Content {
   return barChart({
     title: "Puzzles solved from the whole grids, asked about…",
-    bars: lanes.map(({ lane, solved }) => ({ label: ASKS[lane], value: solved[RAW] })),
+    bars: testsFirst(arenas).map(({ lane }) => ({
+      label: ASKS[lane],
+      value: receipt.lanes[lane].solved[RAW],
+    })),
     xMarks: [{ at: floor, label: `${floor} needed` }],
     source: [RECEIPT_FILE, "scores.csv"],
   });
 }
 
-export function blameSection({ losses }: Judgement): Content {
-  const { all, erased, restored } = blameRows(losses);
+const OWN_TESTS: Record<string, string> = {
+  support: "enough",
+  bounded_failure: "not enough",
+  inconclusive: "undecided",
+};
+
+export function ladderSection({ receipt: { ladder } }: Judgement, arms: Arms): Content {
+  if (!ladder?.rungs.length) return null;
+  return section(
+    "The smallest repair",
+    paragraph(
+      "A signature forgets orientation, position and colour names anew for each grid. Each rung of this ",
+      "ladder gives some of that back, counted in bits a puzzle. The rungs take the signature's own test ",
+      "in this order, and one passes only if it and all those above it are enough.",
+    ),
+    table(
+      ["The solver sees", "Bits given back", "Bits still forgotten", "Its own test", "Passes"],
+      ladder.rungs.map((row) => [
+        seenBy(arms, row.rung),
+        formatFigure(row.bits_given_back, 1),
+        formatFigure(row.bits_forgotten, 1),
+        OWN_TESTS[row.own_test],
+        row.passes ? "yes" : "no",
+      ]),
+      [LADDER_FILE, RECEIPT_FILE],
+    ),
+  );
+}
+
+export function blameSection({ probed }: Judgement): Content {
+  if (probed.length === 0) return null;
+  const { all, erased, restored } = blameRows(probed);
   const plot = (title: string, rows: typeof erased) =>
     barChart({
       title,
@@ -108,7 +105,7 @@ export function blameSection({ losses }: Judgement): Content {
     .filter(({ feature }) => feature !== "none")
     .map((one) => row(`By erasing only ${one.feature}`, one));
   return section(
-    "What was lost, and what was to blame",
+    "What the signature lost, and what was to blame",
     paragraph(
       "A loss is a question that the solver got right from the whole grids, and wrong from signatures. ",
       "That view erases three things: which way a grid's figure faces, where it lies, and which of ",
@@ -132,16 +129,30 @@ export function blameSection({ losses }: Judgement): Content {
   );
 }
 
-export function armSection(judgement: Judgement): Content {
+/** `pictured` is the lane whose plot stands at the top of the page. */
+export function armSection(judgement: Judgement, arms: Arms, pictured: Lane): Content {
+  const { arenas, receipt } = judgement;
   const two = (figure: number | null) => formatFigure(figure, 2);
-  const tables = lanesOf(judgement).map(({ lane, tasks, solved }) => [
+  const tables = testsFirst(arenas).map(({ lane, rows }) => [
     subheading(`Asked about ${ASKS[lane]}`),
-    paragraph(`Of ${counted(tasks, "puzzle")}, the baseline solved ${solved.baseline}.`),
+    paragraph(
+      `Of ${counted(rows.length, "puzzle")}, the baseline solved ${receipt.lanes[lane].solved[BASELINE]}.`,
+    ),
+    lane !== pictured && keptPlot(judgement, arms, lane),
     table(
-      ["The solver sees", "Arm", "Solved", "Lost", "Gained", "Share kept (90% interval)"],
+      [
+        "The solver sees",
+        "Arm",
+        "Asked",
+        "Solved",
+        "Lost",
+        "Gained",
+        `Share kept (${LEVEL}% interval)`,
+      ],
       rowsOn(judgement, lane).map((row) => [
-        SEES[row.arm],
+        seenBy(arms, row.arm),
         row.arm,
+        row.asked,
         row.solved,
         row.lost,
         row.gained,
@@ -153,18 +164,25 @@ export function armSection(judgement: Judgement): Content {
   return section(
     "Every arm's score",
     paragraph(
-      "Lost and gained are counted against the whole grids. A question counts for no arm if the baseline, ",
-      "a simple change of the query such as a flip, already answers it. The arm that sees signatures alone ",
-      "is scored on its answer's signature, and not on its grid, so it supports nothing.",
+      "Each arm is set against the whole grids on the puzzles that it was asked. A question counts for no ",
+      "arm if the baseline, a simple change of the query such as a flip, already answers it.",
+      receipt.arms.some(({ arm }) => arm === DIAGNOSTIC) &&
+        " The arm that sees signatures alone is scored on its answer's signature, and not on its grid, so it supports nothing.",
     ),
     tables,
   );
 }
 
 export function plantedSection({ receipt: { planted_suites } }: Judgement): Content {
-  const rows = planted_suites.map(({ suite, expected, found }) => [suite, expected, found]);
+  const both = (...verdicts: (string | undefined)[]) => verdicts.filter(Boolean).join(", ");
+  const rows = planted_suites.map((row) => [
+    row.suite,
+    both(row.expected, row.ladder_expected),
+    both(row.found, row.ladder_found),
+  ]);
   return section(
     "The planted suites",
-    rows.length > 0 && table(["Suite", "Known verdict", "Verdict in this run"], rows, RECEIPT_FILE),
+    rows.length > 0 &&
+      table(["Suite", "Known verdicts", "Verdicts in this run"], rows, RECEIPT_FILE),
   );
 }

@@ -1,11 +1,11 @@
 /** Each context's nearest contexts under one representation, whatever its scale. */
-import type { Context } from "../../arc/mod.ts";
+import { type Context, gridId } from "../../arc/mod.ts";
 import { defineJob, InputError, type Run, total } from "../../run/mod.ts";
 import { mapLayout } from "../geometry/fingerprint.ts";
 import { type Metric, type MetricName, metricOf } from "../geometry/metrics.ts";
 import type { Link, Point } from "../geometry/neighbors.ts";
 import { findNeighbors, inBatches } from "../stages.ts";
-import { gridId, type Related, shownGrids } from "./grids.ts";
+import { type Related, shownGrids } from "./grids.ts";
 import type { Representation } from "./representations.ts";
 
 export const NEIGHBORS = 5;

@@ -5,6 +5,7 @@
 import {
   boundingBox,
   cellAt,
+  components,
   crop,
   type Grid,
   makeGrid,
@@ -15,7 +16,7 @@ import {
   sameGrid,
   sameShape,
   transform,
-} from "../arc/mod.ts";
+} from "../../arc/mod.ts";
 
 /** Reports an event. Models are numbered from 0, and contexts and outcomes are any whole numbers. */
 export type Note = (model: number, context: number, outcome: number) => void;
@@ -85,6 +86,9 @@ function editEvents({ input, output }: Pair, ground: number, note: Note): number
     rows[Math.floor(i / width)] |= 1 << color;
     columns[i % width] |= 1 << color;
   });
+  const objectSizes = new Uint16Array(input.cells.length);
+  for (const { cells } of components(input))
+    for (const cell of cells) objectSizes[cell] = cells.length;
   let changed = 0;
   for (let y = 0, i = 0; y < height; y++) {
     for (let x = 0; x < width; x++, i++) {
@@ -108,6 +112,7 @@ function editEvents({ input, output }: Pair, ground: number, note: Note): number
       note(11, 2 * isGround + +(across === ground), whichOf(color, own, ground, across));
       note(12, 2 * isGround + +(below === ground), whichOf(color, own, ground, below));
       note(13, 2 * (5 * band(y, height) + band(x, width)) + isGround, +(color === own));
+      note(14, 11 * objectSizes[i] + own, color);
       if (color === own) continue;
       changed += color === ground || (rows[y] | columns[x]) & (1 << color) ? 1 : STRAY_CHANGE;
     }

@@ -2,9 +2,9 @@
  * How well some pairs follow one rule. Each model codes all their events with one table of counts, so
  * its code is short if each output follows from its input, and in the same way in every pair.
  */
-import { portable } from "../../engine/mod.ts";
-import { commonestColor, type Pair } from "../arc/mod.ts";
-import type { Budget } from "../solver/mod.ts";
+import { portable } from "../../../engine/mod.ts";
+import { commonestColor, type Pair } from "../../arc/mod.ts";
+import type { Budget } from "../../solver/mod.ts";
 import { eventsOf, FIRST_INPUT_MODEL, MODELS } from "./events.ts";
 
 /** Each model's events are hashed to 2^13 slots: even ones for contexts, odd ones for outcomes. */

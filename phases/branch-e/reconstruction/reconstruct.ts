@@ -1,17 +1,18 @@
 /**
- * Guesses the grids behind the views. It picks one pair for each demonstration, so that each output
+ * Guesses the demonstrations behind what `forget` left of them. It picks one pair for each demonstration, so that each output
  * follows from its input and all the pairs seem to follow one rule.
  */
-import { type Pair, pairKey } from "../arc/mod.ts";
-import type { Budget } from "../solver/mod.ts";
-import type { ViewPair } from "./fibre.ts";
-import { freeTurns, neighboursOf, turnedPair } from "./moves.ts";
+import { objectSignature, type Pair, pairKey, type Scopes } from "../../arc/mod.ts";
+import type { Budget } from "../../solver/mod.ts";
+import { againstEdges } from "./edges.ts";
+import { centred, freeTurns, neighboursOf, turnedPair } from "./moves.ts";
 import { pairingsOf } from "./pairings.ts";
 import { pilesOf } from "./piles.ts";
 import { type Counted, Tally } from "./tally.ts";
+import { upright } from "./upright.ts";
 
 /** The shares of the budget for scoring pairings, for turning the best, and for small last moves. */
-const SHARES = { sifting: 0.03, turning: 0.03, polishing: 0.05 };
+const SHARES = { sifting: 0.15, turning: 0.17, polishing: 0.35 };
 const WEIGHTS = { input: 0.4, changes: 2 };
 const FEWEST_SIFTED = 8;
 const MOST_TURNED = 12;
@@ -26,16 +27,22 @@ const byCost = (tally: Tally, pairs: readonly Counted[]) =>
   pairs.map((pair) => ({ pair, cost: tally.cost(pair) })).sort((a, b) => a.cost - b.cost);
 
 /** A demonstration's likeliest pairs, judged alone and the best first, each in all its turns. */
-function optionsOf(views: ViewPair, count: number, tally: Tally, budget: Budget): Counted[][] {
+function optionsOf(
+  view: Pair,
+  scopes: Scopes,
+  count: number,
+  tally: Tally,
+  budget: Budget,
+): Counted[][] {
   const sifted: Counted[] = [];
-  const pairings = pairingsOf(views, budget);
+  const pairings = pairingsOf(view, scopes, budget);
   const isSifted = allowance(budget, SHARES.sifting / count);
   for (const pair of pairings) {
     if (sifted.push(tally.count(pair)) >= FEWEST_SIFTED && isSifted()) break;
   }
   const options: Counted[][] = [];
   const isTurned = allowance(budget, SHARES.turning / count);
-  const turns = freeTurns([views.input, views.output]);
+  const turns = freeTurns([view.input, view.output], scopes, "pair");
   const known = new Set<string>();
   for (const { pair } of byCost(tally, sifted)) {
     if (known.has(pairKey(pair))) continue;
@@ -90,23 +97,37 @@ function choose(options: readonly Counted[][][], tally: Tally): Counted[] {
   return settled.sort((a, b) => a.cost - b.cost)[0].chosen;
 }
 
-/** The likeliest demonstrations that have these views, and a second guess if cells seem to fall. */
-export function reconstruct(views: readonly ViewPair[], budget: Budget): Pair[][] {
-  if (views.length === 0) return [[]];
+const plain = ({ input, output }: Pair): Pair => ({ input, output });
+
+/** The likeliest demonstrations that have this view. */
+export function reconstruct(view: readonly Pair[], scopes: Scopes, budget: Budget): Pair[] {
+  if (view.length === 0) return [];
   const tally = new Tally(budget, WEIGHTS);
-  const options = views.map((pair) => optionsOf(pair, views.length, tally, budget));
+  const options = centred(view, scopes).map((pair) =>
+    optionsOf(pair, scopes, view.length, tally, budget),
+  );
   function* nearby(d: number, own?: Counted) {
-    for (const pair of neighboursOf(views[d], own as Counted)) yield tally.count(pair);
+    for (const pair of neighboursOf(own as Counted, scopes)) yield tally.count(pair);
     yield* options[d].flat();
   }
   const isPolished = allowance(budget, SHARES.polishing);
-  const reconstructions = [settle(choose(options, tally), 0, nearby, tally, isPolished).chosen];
+  const { chosen } = settle(choose(options, tally), 0, nearby, tally, isPolished);
+  return upright(againstEdges(chosen.map(plain), scopes), scopes);
+}
 
-  const piles = views.map((pair) => pilesOf(pair, budget));
-  const hasMoved = views.some(({ input, output }) => input.signature !== output.signature);
-  if (hasMoved && piles.every((own) => own.length)) {
-    const ofPiles = piles.map((own) => own.map((pair) => [tally.count(pair)]));
-    reconstructions.push(choose(ofPiles, tally));
-  }
-  return reconstructions.map((pairs) => pairs.map(({ input, output }) => ({ input, output })));
+/** Demonstrations with this view in which cells fall against an edge, if there are any. */
+export function reconstructPiles(
+  view: readonly Pair[],
+  scopes: Scopes,
+  budget: Budget,
+): Pair[] | undefined {
+  // Where an output keeps its place against its input, a fall is plain to see.
+  if (scopes.position !== "grid" && scopes.position !== "output") return undefined;
+  if (view.every(({ input, output }) => objectSignature(input) === objectSignature(output)))
+    return undefined;
+  const piles = view.map((pair) => pilesOf(pair, scopes, budget));
+  if (piles.some((own) => own.length === 0)) return undefined;
+  const tally = new Tally(budget, WEIGHTS);
+  const options = piles.map((own) => own.map((pair) => [tally.count(pair)]));
+  return upright(choose(options, tally).map(plain), scopes);
 }

@@ -1,24 +1,17 @@
-/** The likeliest pairs of grids from the fibres of one demonstration's two views. */
+/** The likeliest ways in which one demonstration's output lay against its input. */
 import {
   cellAt,
   cellsWhere,
   type Grid,
   type Pair,
+  type Scopes,
   sameGrid,
   sameShape,
   transform,
-} from "../arc/mod.ts";
-import type { Budget } from "../solver/mod.ts";
-import {
-  assignColors,
-  colorsOf,
-  memberOf,
-  type Pose,
-  posesOf,
-  type Span,
-  type ViewPair,
-} from "./fibre.ts";
+} from "../../arc/mod.ts";
+import type { Budget } from "../../solver/mod.ts";
 import { freeTurns } from "./moves.ts";
+import { assignColors, colorsOf, memberOf, type Pose, posesOf, type Span } from "./poses.ts";
 
 /** The output's figure in a pose, with its corner this far from that of the input's. */
 interface Alignment {
@@ -74,7 +67,7 @@ function alignments(
   });
 }
 
-/** A figure's colours, narrowed so that each role takes the colour that it most overlaps. */
+/** A figure's colours, narrowed so that each takes the name that it most overlaps. */
 function narrowByOverlap(
   options: readonly number[][],
   figure: Grid,
@@ -105,21 +98,25 @@ const middleAndEnds = ([first, last]: Span): number[] => [
 const cornersOf = (tops: Span, lefts: Span) =>
   middleAndEnds(tops).flatMap((top) => middleAndEnds(lefts).map((left) => [top, left]));
 
-/** Pairs from the fibres, the likeliest first. Pairs that are only turns of others are left out. */
-export function pairingsOf({ input, output }: ViewPair, budget: Budget): Iterable<Pair> {
+/** Pairs with the same view, the likeliest first. Pairs that are only turns of others are left out. */
+export function pairingsOf(
+  { input, output }: Pair,
+  scopes: Scopes,
+  budget: Budget,
+): Iterable<Pair> {
   const inOneFrame = sameShape(input, output);
-  const [before, after] = [colorsOf(input), colorsOf(output)];
+  const [before, after] = [colorsOf(input, scopes, "input"), colorsOf(output, scopes, "output")];
   const weights = before.map((own) =>
     after.map((other, role) =>
       role === 0 ? 0 : own.some((color) => other.includes(color)) ? 1 : RECOLORED,
     ),
   );
   const sure = after.map((colors) => (colors.length === 1 ? colors[0] : 0));
-  const turns = freeTurns([input, output]);
+  const turns = freeTurns([input, output], scopes, "pair");
   const isTurnOf = (a: Pose, b: Pose) =>
     turns.some((turn) => sameGrid(transform(a.figure, turn), b.figure));
-  const poses = posesOf(output);
-  const aligned = posesOf(input)
+  const poses = posesOf(output, scopes, "output");
+  const aligned = posesOf(input, scopes, "input")
     .filter((from, i, all) => !all.slice(0, i).some((other) => isTurnOf(other, from)))
     .flatMap((from) =>
       alignments(from, poses, weights, inOneFrame, budget).map((rest) => ({ from, ...rest })),
@@ -128,7 +125,7 @@ export function pairingsOf({ input, output }: ViewPair, budget: Budget): Iterabl
   // Where positions are known, an unchanged figure comes first, even if it moved too far to overlap.
   const isCarried = ({ from, pose }: { from: Pose; pose: Pose }) =>
     +sameGrid(from.figure, pose.figure);
-  if (output.position) aligned.sort((a, b) => isCarried(b) - isCarried(a));
+  if (scopes.position === "none") aligned.sort((a, b) => isCarried(b) - isCarried(a));
 
   const placed = aligned.flatMap(({ from, ...alignment }) => {
     const { pose, dy, dx } = alignment;
