@@ -6,6 +6,7 @@
 
 import {
   assign,
+  compile,
   elementwise,
   formula,
   Optimizer,
@@ -50,7 +51,7 @@ const STEP = formula((weight, direction, scale, rate, decay) => {
 /** NorMuon keeps one mean square for each row, or for each column of a wide matrix. */
 const averagedAxis = ([rows, columns]: Shape): number => (rows >= columns ? 1 : 0);
 
-function orthogonalise(matrix: Tensor): Tensor {
+const orthogonalise = compile((matrix: Tensor): Tensor => {
   const tall = matrix.shape[0] > matrix.shape[1]; // Use the smaller of the two Gram matrices.
   const round = (x: Tensor, [a, b, c]: number[]): Tensor =>
     tidy(() => {
@@ -59,7 +60,7 @@ function orthogonalise(matrix: Tensor): Tensor {
       return mix(a, x, 1, tall ? x.matmul(factor) : factor.matmul(x));
     });
   return POLAR_EXPRESS.reduce(round, belowUnitNorm(matrix, matrix.square().sum()));
-}
+});
 
 /** For matrices only. The official code gives the other parameters to an `AdamW`. */
 export class OfficialMuon extends Optimizer {
