@@ -51,7 +51,7 @@ const reading = compile((x: Tensor) => x.sum().item());
 assert.throws(() => reading(ones([2])), /cannot record reading a tensor/);
 
 // … and a variable is recorded as the number that it held. `compile` looks again at calls 2, 4, 8
-// and so on, which catches most such slips. The cure is to pass what changes as a tensor.
+// … and every 256th, and throws if it has changed. The cure is to pass what changes as a tensor.
 let scale = 1;
 const scaled = compile((x: Tensor) => x.mul(scale));
 scaled(ones([2]));
