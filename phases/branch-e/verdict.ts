@@ -18,7 +18,7 @@ export interface Rules {
 const MOST_FOR_A_CONTROL = 0.5;
 const ALPHA = 0.05;
 
-export const LANE_WORDS = {
+const LANE_WORDS = {
   test_lodo: "On left-out worked examples",
   pttest: "On the tasks' own test inputs",
 };

@@ -37,7 +37,7 @@ function whatHappened({ demonstrations, rebuilt, fits, programs, arm }: Case): s
 }
 
 /** Why a question was lost, in one sentence. */
-export function reasonFor({ probes }: Loss, one: Case): string {
+function reasonFor({ probes }: Loss, one: Case): string {
   const happened = `It was lost because ${whatHappened(one)}`;
   if (!probes) return `${happened}.`;
   const any = (gauges: readonly Gauge[]) =>
