@@ -39,6 +39,9 @@ const MODELS: Record<string, Model> = {
   guessed: { ...TRAINED, guide: undefined },
 };
 
+/** Scores are also given for searches with this many times less work. */
+const SHORTER = [4, 16];
+
 /** Whether a program rests on each idea. */
 const IDEAS: Record<string, (program: Program) => boolean> = {
   ...Object.fromEntries(
@@ -50,7 +53,7 @@ const IDEAS: Record<string, (program: Program) => boolean> = {
   "parts and crops": (program) =>
     program.some((pass) =>
       pass.simplifications.some(({ kind }) =>
-        ["parts", "start", "window", "finish"].includes(kind),
+        ["parts", "start", "window", "finish", "aside"].includes(kind),
       ),
     ),
   "later passes": (program) => program.length > 1,
@@ -128,6 +131,10 @@ function measure(id: string) {
     peakMiB: process.resourceUsage().maxRSS / 1024,
     solved: solves(candidates),
     first: solves(candidates, 1),
+    // More work extends the same search, so what was found early is what a shorter one finds.
+    early: SHORTER.map((times) =>
+      solves(candidates.filter((found) => times * found.work <= EFFORTS[options.effort])),
+    ),
     firsts: answers.map(([{ probability, grid }], i) => ({
       probability,
       right: sameGrid(grid, asked[i].output),
@@ -157,12 +164,22 @@ const groups = [...Map.groupBy(tasks, ({ origin }) => origin)].map(([origin, mem
 });
 console.log(
   markdownTable(
-    ["Origin", "Tasks", "Solved", "At the first attempt", "Mean CPU s", "Most CPU s", "Peak MiB"],
+    [
+      "Origin",
+      "Tasks",
+      "Solved",
+      "At the first attempt",
+      ...SHORTER.map((times) => `With 1/${times} of the work`),
+      "Mean CPU s",
+      "Most CPU s",
+      "Peak MiB",
+    ],
     groups.map(({ origin, done, count }) => [
       origin,
       done.length,
       count(({ solved }) => solved),
       count(({ first }) => first),
+      ...SHORTER.map((_, i) => count(({ early }) => early[i])),
       mean(done.map(({ seconds }) => seconds))?.toFixed(2) ?? null,
       Math.max(0, ...done.map(({ seconds }) => seconds)).toFixed(1),
       Math.round(Math.max(0, ...done.map(({ peakMiB }) => peakMiB))),

@@ -6,6 +6,7 @@
  */
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { Command } from "commander";
+import { portable } from "../engine/mod.ts";
 import { dataPath, type Grid, openPuzzles, PROTOCOL_REGISTER, sameGrid } from "./arc/mod.ts";
 import { SEALED } from "./branch-e/register.ts";
 import { readText, sha256, toJsonLines } from "./run/mod.ts";
@@ -15,7 +16,6 @@ import { keyOf, type Model, readModel, UNTRAINED } from "./solver/learning/model
 import {
   calibrate,
   encodeModel,
-  expectation,
   fitConfidence,
   fitGuide,
   type Usage,
@@ -27,7 +27,7 @@ import { ACTIONS } from "./solver/scenes/drawing.ts";
 import { OBJECTS } from "./solver/scenes/language.ts";
 import { SEGMENTATIONS } from "./solver/scenes/segmentations.ts";
 import { type Found, Search, SHARES } from "./solver/search.ts";
-import { distinct, log2 } from "./solver/tools.ts";
+import { distinct, log2, sum } from "./solver/tools.ts";
 
 /** What one search teaches. */
 export interface Lesson {
@@ -75,8 +75,11 @@ function record(
 ): void {
   const own = chosen.filter((row) => table.some(([name]) => name === row));
   for (const key of own.map(keyOf)) used[key] = (used[key] ?? 0) + weight;
-  for (const [row, count] of own.length ? expectation(table, own.length * weight) : [])
-    expected[keyOf(row)] = (expected[keyOf(row)] ?? 0) + count;
+  // The guesses expect each row in proportion to 2 to the power of minus its bits.
+  const odds = table.map(([, bits]) => portable.exp(-Math.LN2 * bits));
+  const scale = (own.length * weight) / sum(odds, (each) => each);
+  for (const [i, [row]] of own.length ? table.entries() : [])
+    expected[keyOf(row)] = (expected[keyOf(row)] ?? 0) + scale * odds[i];
 }
 
 /** The choices that the cheapest right programs made. Together they count as one program. */

@@ -53,11 +53,7 @@ export interface Family<Rule = unknown> {
 }
 
 /** Resumes a search until it has done this much more work. Returns whether it can go on. */
-export function* resume(
-  search: Iterator<Pause>,
-  work: number,
-  budget: Budget,
-): Generator<Pause, boolean> {
+export function* resume(search: Iterator<Pause>, work: number, budget: Budget) {
   for (const end = budget.spent + work; budget.spent < end; ) {
     const { done, value } = search.next();
     if (done) return false;

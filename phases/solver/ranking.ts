@@ -1,7 +1,7 @@
 /** From programs to answers: what each costs, what speaks for each answer, and how likely it is. */
 import { portable } from "../../engine/mod.ts";
-import { cellsWhere, type Grid, gridKey, type Pair, sameShape } from "../arc/mod.ts";
-import { recall } from "./families/recall.ts";
+import { type Grid, gridKey, type Pair, sameGrid, sameShape, wrongCells } from "../arc/mod.ts";
+import { exampleOf, recall } from "./families/recall.ts";
 import type { Problem } from "./family.ts";
 import { changedCells, oddnessAfter } from "./invariants.ts";
 import { type Evidence, probabilities } from "./learning/confidence.ts";
@@ -33,7 +33,7 @@ export interface Attempt extends Omit<Candidate, "outputs"> {
 export function mistakeBits(pair: Pair, result: Grid | undefined): number {
   const { output } = pair;
   if (!result || !sameShape(result, output)) return 90;
-  const wrong = cellsWhere(result, (color, i) => color !== output.cells[i]).length;
+  const wrong = wrongCells(result, output).length;
   return wrong && 30 + 50 * Math.sqrt(Math.min(1, wrong / (changedCells(pair) || 1)));
 }
 
@@ -61,36 +61,29 @@ export class Ranking {
   }
 
   /** Each distinct answer to a query, with its cheapest program and the evidence for it. */
-  weigh(
-    candidates: readonly Candidate[],
-    q: number,
-  ): { answer: Omit<Attempt, "probability">; evidence: Evidence }[] {
+  weigh(candidates: readonly Candidate[], q: number) {
     const { demonstrations, queries } = this.problem;
     const all = candidates
       .flatMap(({ outputs, ...rest }) => (outputs[q] ? [{ ...rest, grid: outputs[q] }] : []))
       .sort((a, b) => this.charge(a) - this.charge(b));
     return [...Map.groupBy(all, ({ grid }) => gridKey(grid)).values()].map((group) => {
       const [answer] = group;
-      const peers = group
-        .filter(({ matched }) => matched >= answer.matched)
-        .map(({ program }) => program);
+      const peers = group.flatMap((it) => (it.matched < answer.matched ? [] : [it.program]));
       const count = (key: (program: Program) => unknown) => log2(distinct(peers, key).length);
       const isBy = (name: string) => +answer.program.some(({ family }) => family === name);
-      const evidence = {
+      const evidence: Evidence = {
         base: 1,
         cost: log2(8 + Math.max(0, Math.min(this.charge(answer), 500))) - 5,
         "cost above the cheapest": Math.min(this.charge(answer) - this.charge(all[0]), 30) / 10,
         "fits every demonstration": +(answer.matched === demonstrations.length),
         "share of demonstrations fitted": answer.matched / (demonstrations.length || 1),
         "families that agree": count((program) => program.at(-1)?.family),
-        "forms that agree": count((program) =>
-          JSON.stringify(program.map((pass) => pass.simplifications)),
-        ),
+        "forms that agree": count((all) => JSON.stringify(all.map((pass) => pass.simplifications))),
         "programs that agree": log2(peers.length) / 2,
         demonstrations: log2(demonstrations.length || 1) - 1.5,
         "cells shown": (log2(1 + this.#shown) - 6) / 2,
         "later passes": Math.max(0, answer.program.length - 1),
-        "by a table": isBy("tables"),
+        "by a read-out": isBy("readouts"),
         "by objects": isBy("objects"),
         "by a stack or sweep": isBy("stacks") | isBy("sweeps"),
         ...this.#oddness({ input: queries[q], output: answer.grid }),
@@ -104,34 +97,35 @@ export class Ranking {
     const { demonstrations, queries } = this.problem;
     // The model trusts a program's bits only a little, but those of the way it was run are true odds.
     const ways = Map.groupBy(candidates, ({ program }) => program);
-    const oddsOf = ({ program, cost }: Omit<Candidate, "outputs">) =>
-      portable.exp(
-        Math.LN2 * (Math.min(...(ways.get(program) ?? []).map((way) => way.cost)) - cost),
-      );
+    function oddsOf({ program, cost }: Omit<Candidate, "outputs">): number {
+      const costs = (ways.get(program) ?? []).map((way) => way.cost);
+      return portable.exp(Math.LN2 * (Math.min(...costs) - cost));
+    }
     return queries.map((input, q) => {
       const weighed = this.weigh(candidates, q);
-      const chances = probabilities(
-        weighed.map(({ evidence }) => evidence),
-        weights,
-      );
-      const recalled = recall
-        .search({ demonstrations, queries: [input] })
-        .map(({ rule }, _, { length }) => ({
-          program: [{ simplifications: [], family: recall.name, rule }],
+      const evidence = weighed.map((each) => each.evidence);
+      const chances = probabilities(evidence, weights);
+      const repeated = demonstrations.filter((pair) => sameGrid(pair.input, input));
+      const recalled = repeated.map((pair) => {
+        const program = [{ simplifications: [], family: recall.name, rule: exampleOf(pair) }];
+        return {
+          program,
           matched: 1,
           cost: 0,
-          grid: recall.apply(rule, input) as Grid,
-          probability: RECALL / length,
-        }));
+          grid: pair.output,
+          probability: RECALL / repeated.length,
+        };
+      });
       const found = weighed.map(({ answer }, i) => ({
         ...answer,
         probability: chances[i] * oddsOf(answer) * (recalled.length ? 1 - RECALL : 1),
       }));
-      const merged = [
+      const groups = [
         ...Map.groupBy([...found, ...recalled], ({ grid }) => gridKey(grid)).values(),
-      ].map((same) => ({
-        ...same[0],
-        probability: sum(same, ({ probability }) => probability),
+      ];
+      const merged = groups.map((all) => ({
+        ...all[0],
+        probability: sum(all, (it) => it.probability),
       }));
       if (merged.length) return merged.sort((a, b) => b.probability - a.probability);
       const cost = sum(demonstrations, (pair) => mistakeBits(pair, pair.input));
@@ -141,19 +135,13 @@ export class Ranking {
 }
 
 /** The first two of a query's answers, or the only one twice. */
-export const firstTwo = ([first, second = first]: readonly Attempt[]): [Attempt, Attempt] => [
-  first,
-  second,
-];
+export const firstTwo = (all: readonly Attempt[]): [Attempt, Attempt] => [all[0], all[1] ?? all[0]];
 
 /**
  * The two likeliest answers to each query, from the candidates of any number of searches. Candidates may
  * share a `program` that was run in several ways, as on turned queries. Each bit that one way costs more
  * than the cheapest then halves its probability.
  */
-export function chooseAttempts(
-  problem: Problem,
-  candidates: readonly Candidate[],
-): [Attempt, Attempt][] {
+export function chooseAttempts(problem: Problem, candidates: readonly Candidate[]) {
   return new Ranking(problem, TRAINED).answers(candidates).map(firstTwo);
 }

@@ -1,32 +1,22 @@
 /**
  * The search as a whole: each family, on each form of the problem, under one scheduler. It calls itself
- * on the results of a program that comes close, and on grids that lie on the way to the outputs.
+ * on the results of programs that come close.
  */
 import { edenGC, fullGC } from "bun:jsc";
-import { type Grid, gridKey, sameGrid, sameShape } from "../arc/mod.ts";
+import { type Grid, gridKey, type Pair } from "../arc/mod.ts";
 import type { Budget } from "./budget.ts";
-import {
-  areaOf,
-  type Family,
-  inputsOf,
-  type Pause,
-  type Prices,
-  type Problem,
-  type Proposal,
-} from "./family.ts";
-import { suspectAmong } from "./invariants.ts";
+import { shapesIn } from "./explanation.ts";
+import type { Family, Pause, Prices, Problem, Proposal } from "./family.ts";
+import { areaOf, inputsOf, keepsSize } from "./family.ts";
+import { changedCells, suspectAmong } from "./invariants.ts";
 import { factsOf } from "./learning/facts.ts";
 import { type Model, pricesFor, shareOf } from "./learning/model.ts";
-import { type Program, runThrough, shapesIn } from "./program.ts";
+import { worthOf } from "./lists/decision-list.ts";
+import { type Program, runThrough } from "./program.ts";
 import { type Candidate, mistakeBits, Ranking } from "./ranking.ts";
 import { Scheduler } from "./scheduler.ts";
-import {
-  type Restatement,
-  restatementsOf,
-  sampleOf,
-  waypointsOf,
-} from "./subproblems/restatements.ts";
-import { least, sum } from "./tools.ts";
+import { type Restatement, restatementsOf, sampleOf } from "./subproblems/restatements.ts";
+import { count, least, remembered, sum } from "./tools.ts";
 
 /** A guess at each family's share of a form's work. One that is not named here has a share of 1. */
 export const SHARES: Record<string, number> = {
@@ -38,7 +28,6 @@ export const SHARES: Record<string, number> = {
   products: 0.15,
   readouts: 0.4,
   objects: 1.3,
-  tables: 0.15,
   sweeps: 0.07,
   stacks: 1.1,
 };
@@ -49,8 +38,6 @@ interface Stage {
   readonly before: Proposal<Program>;
   /** Their results on the demonstrations and on the queries. */
   readonly inputs: readonly Grid[];
-  /** What it must make of the first, if that is only a waypoint. */
-  readonly waypoints?: readonly Grid[];
   /** The place of a demonstration that it leaves out. */
   readonly without?: number;
   readonly weight: number;
@@ -61,7 +48,7 @@ export interface Form extends Restatement {
   readonly stage: Stage;
 }
 
-/** A candidate, with its own bits, its results on the demonstrations, and where it was found. */
+/** A candidate, with its own bits, its results on all the inputs, and where it was found. */
 export interface Found extends Candidate {
   readonly bits: number;
   readonly results: readonly (Grid | undefined)[];
@@ -123,21 +110,18 @@ export class Search {
     this.#scheduler = scheduler;
     if (problem.demonstrations.length === 0) return;
     // Or the last search's garbage would pile on this one's.
-    if (budget.left > WORK_BETWEEN_COLLECTIONS) fullGC();
+    if (budget.left > WORK_BETWEEN_COLLECTIONS) Bun.gc(true);
 
     // What is worked out about a grid lives as long as it does, so we use our own.
-    const root = {
-      before: { rule: [], bits: 0 },
-      inputs: inputsOf(problem).map((grid) => ({ ...grid })),
-      weight: 1,
-    };
+    const inputs = inputsOf(problem).map((grid) => ({ ...grid }));
+    const root = { before: { rule: [], bits: 0 }, inputs, weight: 1 };
     this.#pose(root);
     // Given a spoilt demonstration, a family would only memorise it, and never propose the plain rule.
     if (model.spoiltBits !== undefined)
       this.#suspect = suspectAmong(sampleOf(problem).demonstrations);
     if (this.#suspect !== undefined)
       this.#pose({ ...root, without: this.#suspect, weight: SUSPECT_WEIGHT });
-    scheduler.add(0.3, (meter) => this.#followUps(root, meter));
+    scheduler.add(0.3, (meter) => this.#followUps(meter));
     for (let collected = 0; budget.left && this.work < this.#enough && scheduler.step(); ) {
       if (this.work < collected + WORK_BETWEEN_COLLECTIONS) continue;
       // What a search that has ended held is old, and only a full collection frees it.
@@ -152,29 +136,23 @@ export class Search {
     return this.#budget.spent;
   }
 
+  /** The demonstrations, with other inputs. */
+  #pairsFrom(inputs: readonly Grid[]): Pair[] {
+    return this.problem.demonstrations.map(({ output }, i) => ({ input: inputs[i], output }));
+  }
+
   /** Adds a stage, whose forms are offered work as they are found. */
   #pose(stage: Stage): void {
-    const { inputs, waypoints, without } = stage;
-    const { demonstrations } = this.problem;
-    const problem = sampleOf({
-      demonstrations: demonstrations
-        .map(({ output }, i) => ({
-          input: inputs[i],
-          output: waypoints?.[i] ?? output,
-        }))
-        .filter((_, i) => i !== without),
-      queries: inputs.slice(demonstrations.length),
-    });
-    if (!waypoints) this.#posed.add(inputs.map(gridKey).join());
+    const { inputs, without } = stage;
+    const pairs = this.#pairsFrom(inputs);
+    const demonstrations = pairs.filter((_, i) => i !== without);
+    const problem = sampleOf({ demonstrations, queries: inputs.slice(pairs.length) });
+    this.#posed.add(inputs.map(gridKey).join());
     this.#scheduler.add(stage.weight, (meter) => this.#restate(stage, problem, meter));
   }
 
   *#restate(stage: Stage, problem: Problem, meter: Budget): Generator<Pause> {
-    const prefix = stage.waypoints
-      ? "a waypoint, "
-      : stage.before.rule.length
-        ? "a later pass, "
-        : "";
+    const prefix = stage.before.rule.length ? "a later pass, " : "";
     const prices = this.#pricesFor(problem, meter);
     for (const restated of restatementsOf(problem, meter, prices)) {
       if (typeof restated === "number") {
@@ -217,15 +195,10 @@ export class Search {
   }
 
   /** Runs a rule on every grid, and keeps it as a candidate. */
-  #check(
-    form: Form,
-    family: Family,
-    { rule, bits: ruleBits }: Proposal<unknown>,
-    meter: Budget,
-  ): void {
+  #check(form: Form, family: Family, proposal: Proposal<unknown>, meter: Budget): void {
     const { stage, simplifications } = form;
-    const { demonstrations } = this.problem;
-    const bits = stage.before.bits + form.bits + ruleBits;
+    const [{ demonstrations }, { rule }] = [this.problem, proposal];
+    const bits = stage.before.bits + form.bits + proposal.bits;
     if (bits > this.#cheapest + HOPELESS_BITS) return;
     const all = stage.inputs.map((input, i) =>
       // A task with very many grids must not keep what is worked out about each.
@@ -235,33 +208,14 @@ export class Search {
       }),
     );
     const shapes = shapesIn(rule, inputsOf(form.problem));
-    const program = [
-      ...stage.before.rule,
-      { simplifications, family: family.name, rule, ...(shapes && { shapes }) },
-    ];
-    if (stage.waypoints) {
-      const isReached = stage.waypoints.every((grid, i) => all[i] && sameGrid(all[i], grid));
-      if (isReached && bits < 45) this.#follow({ rule: program, bits }, all, 2 * stage.weight);
-      return;
-    }
-
+    const pass = { simplifications, family: family.name, rule, ...(shapes && { shapes }) };
+    const program = [...stage.before.rule, pass];
     const mistakes = demonstrations.map((pair, i) => mistakeBits(pair, all[i]));
-    const results = all.slice(0, demonstrations.length);
     const outputs = all.slice(demonstrations.length);
     const cost = bits + sum(mistakes, (each) => each);
-    const matched = sum(mistakes, (each) => +(each === 0));
-    const forgiven = this.#forgiven(mistakes);
-    this.found.push({
-      program,
-      matched,
-      cost,
-      forgiven,
-      outputs,
-      bits,
-      results,
-      form,
-      work: this.work,
-    });
+    const matched = count(mistakes, (each) => !each);
+    const candidate = { program, matched, cost, forgiven: this.#forgiven(mistakes), outputs };
+    this.found.push({ ...candidate, bits, results: all, form, work: this.work });
     if (matched < demonstrations.length || !outputs.every(Boolean)) return;
     this.#cheapest = Math.min(this.#cheapest, cost);
     if (cost > this.#cheapest + 10) return;
@@ -278,40 +232,26 @@ export class Search {
     return Math.max(0, Math.max(...mistakes) - (this.model.spoiltBits ?? Infinity));
   }
 
-  /** Searches for a further pass, unless these results have had one. */
-  #follow(
-    { rule, bits }: Proposal<Program>,
-    results: readonly (Grid | undefined)[],
-    weight: number,
-  ): boolean {
-    if (!results.every((grid) => !!grid) || this.#posed.has(results.map(gridKey).join()))
-      return false;
-    this.#pose({ before: { rule, bits: bits + PASS_BITS }, inputs: results, weight });
-    return true;
-  }
-
-  /** From time to time, takes up the best near miss so far. Each gets less work than the one before. */
-  *#followUps(root: Stage, meter: Budget): Generator<Pause> {
-    const { demonstrations } = this.problem;
-    const tried = new Set<Found>();
-    const isNear = (each: Found) =>
-      !tried.has(each) &&
-      each.matched < demonstrations.length &&
-      each.program.length < MOST_PASSES &&
-      each.results.every((grid, i) => grid && sameShape(grid, demonstrations[i].output));
-    for (let round = 1; round <= 8; round++) {
-      yield 2e7 * round * round;
+  /** From time to time, searches for a pass to follow the best near miss. Each gets less work than the last. */
+  *#followUps(meter: Budget): Generator<Pause> {
+    const changes = sum(this.problem.demonstrations, changedCells);
+    /** Its bits count twice, as a long program has mostly gained its cells by chance. */
+    const outlook = remembered(({ bits, program, results }: Found) => {
+      const pairs = this.#pairsFrom(results as Grid[]);
+      const isWhole = results.every(Boolean) && keepsSize({ demonstrations: pairs, queries: [] });
+      const left = isWhole && program.length < MOST_PASSES ? sum(pairs, changedCells) : 0;
+      return left ? 2 * bits + worthOf(left / changes) : Infinity;
+    });
+    const isNew = ({ results }: Found) => !this.#posed.has((results as Grid[]).map(gridKey).join());
+    for (let round = 1; round <= 12; round++) {
+      yield 5e6 * round * round;
       meter.spend(1e5);
-      if (round === 1)
-        for (const waypoints of waypointsOf(this.problem))
-          this.#pose({ ...root, waypoints, weight: 0.025 });
-      for (;;) {
-        const near = least(this.found.filter(isNear), ({ cost, bits }) => cost + bits);
-        if (!near) break;
-        tried.add(near);
-        const results = [...near.results, ...near.outputs];
-        if (this.#follow({ rule: near.program, bits: near.bits }, results, 0.2 / round)) break;
-      }
+      const near = least(this.found, (it) =>
+        outlook(it) < Infinity && isNew(it) ? outlook(it) : Infinity,
+      );
+      if (!near) continue;
+      const before = { rule: near.program, bits: near.bits + PASS_BITS };
+      this.#pose({ before, inputs: near.results as Grid[], weight: 0.6 / (1 + round / 2) });
     }
   }
 }

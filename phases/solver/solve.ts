@@ -32,16 +32,9 @@ export interface Solution {
 /** The options with their defaults. One that would be ignored is an error. */
 function settingsOf(options: SolveOptions): { budget: Budget; families: readonly Family[] } {
   if (typeof options !== "object" || options instanceof Budget)
-    throw new TypeError(
-      'solve takes its options in an object, such as { effort: "deep" } or { budget }.',
-    );
-  const {
-    effort,
-    budget = new Budget(effort ?? "quick"),
-    families = FAMILIES,
-    ...others
-  } = options;
-  const [unknown] = Object.keys(others);
+    throw new TypeError('solve takes its options in an object, such as { effort: "deep" }.');
+  const { effort, budget = new Budget(effort ?? "quick"), families = FAMILIES, ...rest } = options;
+  const [unknown] = Object.keys(rest);
   if (unknown !== undefined)
     throw new TypeError(`solve has no option "${unknown}". It has effort, budget and families.`);
   if (effort !== undefined && options.budget !== undefined)
@@ -74,20 +67,10 @@ export function solve(problem: Problem, options: SolveOptions = {}): Solution {
   const { budget, families } = settingsOf(options);
   const { found, ranking, work } = new Search(problem, families, TRAINED, budget);
   const candidates = found
-    .map(({ program, matched, cost, forgiven, outputs }) => ({
-      program,
-      matched,
-      cost,
-      forgiven,
-      outputs,
-    }))
+    .map(({ bits, results, form, work, ...candidate }) => candidate)
     .sort((a, b) => ranking.charge(a) - ranking.charge(b));
-  const answers = ranking
-    .answers(candidates)
-    .map((all) =>
-      all.map((answer, i) =>
-        i < 2 ? { ...answer, program: pruned(answer.program, problem, families) } : answer,
-      ),
-    );
+  const tidied = (answer: Attempt, place: number) =>
+    place < 2 ? { ...answer, program: pruned(answer.program, problem, families) } : answer;
+  const answers = ranking.answers(candidates).map((all) => all.map(tidied));
   return { attempts: answers.map(firstTwo), answers, candidates, work };
 }

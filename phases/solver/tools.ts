@@ -1,5 +1,5 @@
-/** Small functions on numbers, lists and grids that several families share. */
-import { COLOR_COUNT, type Grid } from "../arc/mod.ts";
+/** Small functions on numbers, lists and tables that several families share. */
+import { COLOR_COUNT, cellsWhere, type Grid, gridKey, SYMMETRIES, transform } from "../arc/mod.ts";
 
 /** 0, 1, …, count − 1. */
 export const range = (count: number): number[] => Array.from({ length: count }, (_, i) => i);
@@ -10,42 +10,16 @@ export const COLORS = range(COLOR_COUNT);
 /** Stands for a colour or a number that does not exist, such as a neighbour beyond the edge. */
 export const NONE = -1;
 
-/** A step, as rows down and columns to the right. */
-export type Vector = readonly [dy: number, dx: number];
-
-/** The four straight directions, by name. */
-export const STRAIGHT: Record<string, Vector> = {
-  up: [-1, 0],
-  down: [1, 0],
-  left: [0, -1],
-  right: [0, 1],
-};
-
-/** The four diagonal directions, by name. */
-export const DIAGONAL: Record<string, Vector> = {
-  "up-left": [-1, -1],
-  "down-right": [1, 1],
-  "up-right": [-1, 1],
-  "down-left": [1, -1],
-};
-
-/** All eight directions. Opposite ones stand side by side. */
-export const DIRECTIONS = { ...STRAIGHT, ...DIAGONAL };
-
-/** Directions that often go together. */
-export const BUNDLES: Record<string, Vector[]> = {
-  "up and down": [STRAIGHT.up, STRAIGHT.down],
-  "left and right": [STRAIGHT.left, STRAIGHT.right],
-  straight: Object.values(STRAIGHT),
-  diagonally: Object.values(DIAGONAL),
-};
-
 /** The total of `value` over the items. */
 export function sum<T>(items: readonly T[], value: (item: T, index: number) => number): number {
   let total = 0;
   for (let i = 0; i < items.length; i++) total += value(items[i], i);
   return total;
 }
+
+/** How many of the items pass a test. */
+export const count = <T>(items: readonly T[], test: (item: T, index: number) => unknown): number =>
+  sum(items, (item, i) => (test(item, i) ? 1 : 0));
 
 /** The first item with the lowest cost, or undefined if no cost is finite. */
 export function least<T>(items: Iterable<T>, cost: (item: T) => number): T | undefined {
@@ -62,6 +36,12 @@ export function least<T>(items: Iterable<T>, cost: (item: T) => number): T | und
 export function distinct<T>(items: readonly T[], key: (item: T) => unknown): T[] {
   const seen = new Set<unknown>();
   return items.filter((item) => seen.size < seen.add(key(item)).size);
+}
+
+/** A grid's different turns and flips, the unturned one first. */
+export function turnsOf(grid: Grid): Grid[] {
+  const all = SYMMETRIES.map((turn) => transform(grid, turn));
+  return distinct(all, gridKey);
 }
 
 /** Keeps the few cheapest of the items offered to it, cheapest first. */
@@ -120,6 +100,16 @@ export function remembered<Key extends object, T>(compute: (key: Key) => T): (ke
   return (key) => results.getOrInsertComputed(key, compute);
 }
 
+/** A grid's cells of one colour. */
+export const cellsOf = (grid: Grid, color: number) => cellsWhere(grid, (own) => own === color);
+
+/** How many of some cells of a grid have each colour: [10]. */
+export function colorsOf(grid: Grid, cells: readonly number[]): number[] {
+  const counts = COLORS.map(() => 0);
+  for (const cell of cells) counts[grid.cells[cell]]++;
+  return counts;
+}
+
 /** The colour other than 0 with the highest count, or 0 if there is none. */
 export function commonest(counts: readonly number[]): number {
   return least(COLORS, (color) => (color && counts[color] ? -counts[color] : Infinity)) ?? 0;
@@ -128,11 +118,6 @@ export function commonest(counts: readonly number[]): number {
 /** The colour other than 0 with the lowest count above zero, or 0 if there is none. */
 export function rarest(counts: readonly number[]): number {
   return least(COLORS, (color) => (color && counts[color]) || Infinity) ?? 0;
-}
-
-/** Whether (y, x) lies in a grid of this size. */
-export function inside({ height, width }: Grid, y: number, x: number): boolean {
-  return y >= 0 && y < height && x >= 0 && x < width;
 }
 
 /** A table's row by name. A saved program may name a row that this version lacks. */
@@ -148,6 +133,3 @@ export function rowsFor<Variant, Row>(
 ): Record<string, Row> {
   return Object.assign({}, ...Object.entries(variants).map(([name, each]) => row(name, each)));
 }
-
-/** The colours 1 to 9 by name, as variants for `rowsFor`. */
-export const VISIBLE_COLORS = Object.fromEntries(COLORS.slice(1).map((color) => [color, color]));

@@ -1,18 +1,21 @@
 /** The words in which rules are told: colours' names, small pictures, and the terms that need defining. */
+import type { Symmetry } from "../arc/mod.ts";
 
 /** The names of colours 0 to 9. */
-export const COLOR_NAMES = [
-  "black",
-  "blue",
-  "red",
-  "green",
-  "yellow",
-  "grey",
-  "pink",
-  "orange",
-  "light blue",
-  "maroon",
-];
+export const COLOR_NAMES =
+  "black, blue, red, green, yellow, grey, pink, orange, light blue, maroon".split(", ");
+
+/** The seven turns and flips, in words. A value of the type "turn" is a place in this table. */
+export const TURN_NAMES: Record<string, Symmetry> = {
+  "flipped left to right": "reflect_h",
+  "flipped top to bottom": "reflect_v",
+  "turned half round": "rot180",
+  "turned a quarter clockwise": "rot90",
+  "turned a quarter anticlockwise": "rot270",
+  "flipped about its falling diagonal": "transpose",
+  "flipped about its rising diagonal": "anti_transpose",
+};
+export const TURNS = Object.values(TURN_NAMES);
 
 /** A colour's name, or "none". */
 export const colorName = (color: number): string => COLOR_NAMES[color] ?? "none";
@@ -31,20 +34,13 @@ export function ordinal(index: number): string {
 
 /** A step in words, such as "2 up and 1 right". */
 export function stepWords(dy: number, dx: number): string {
-  const parts = [
-    ...(dy ? [`${Math.abs(dy)} ${dy < 0 ? "up" : "down"}`] : []),
-    ...(dx ? [`${Math.abs(dx)} ${dx < 0 ? "left" : "right"}`] : []),
-  ];
-  return parts.length ? listed(parts) : "no distance";
+  const vertical = dy ? [`${Math.abs(dy)} ${dy < 0 ? "up" : "down"}`] : [];
+  const level = dx ? [`${Math.abs(dx)} ${dx < 0 ? "left" : "right"}`] : [];
+  return dy || dx ? listed([...vertical, ...level]) : "no distance";
 }
 
 /** What a cell of a small picture means, if it is not a colour's digit. */
-const CELL_WORDS: Record<string, string> = {
-  ".": "–",
-  "#": "filled",
-  o: "its colour",
-  r: "its second colour",
-};
+const CELL_WORDS = { ".": "–", "#": "filled", o: "its colour", r: "its second colour" };
 
 /** Puts a small picture into a line of text. Each cell is a digit or a key of `CELL_WORDS`. */
 export const inlinePicture = (rows: readonly string[]): string => `⟦${rows.join("/")}⟧`;
@@ -61,25 +57,37 @@ export interface NamedPicture {
 }
 
 /** Takes the inline pictures out of some lines, and leaves their names. */
-export function namePictures(text: readonly string[]): {
-  lines: string[];
-  pictures: NamedPicture[];
-} {
+export function namePictures(text: readonly string[]): [string[], NamedPicture[]] {
   const names = new Map<string, string>();
   const lines = text.map((line) =>
     line.replace(/⟦(.*?)⟧/g, (_, rows) => names.getOrInsert(rows, `picture ${names.size + 1}`)),
   );
-  return { lines, pictures: [...names].map(([rows, name]) => ({ name, rows: rows.split("/") })) };
+  return [lines, [...names].map(([rows, name]) => ({ name, rows: rows.split("/") }))];
 }
 
 /** A small picture in words, for where it cannot be drawn. */
 export function describePicture({ name, rows }: NamedPicture): string {
-  const words = (row: string) => [...row].map((cell) => CELL_WORDS[cell] ?? colorName(+cell));
+  const words = (row: string) =>
+    [...row].map((cell) => CELL_WORDS[cell as "."] ?? colorName(+cell));
   return `${name}, row by row, is: ${rows.map((row) => words(row).join(", ")).join(" / ")}`;
 }
 
-/** The terms that rules use, other than the kinds of object. */
+/** The terms that rules use. */
 export const TERMS: Record<string, string> = {
+  patch: "Filled cells of one colour, joined at sides or corners.",
+  clump: "Filled cells of any colours, joined at sides or corners.",
+  "side-joined patch": "Filled cells of one colour, joined at their sides.",
+  "side-joined clump": "Filled cells of any colours, joined at their sides.",
+  "loose patch": "Filled cells of one colour, joined even across a gap of one cell.",
+  "loose clump": "Filled cells of any colours, joined even across a gap of one cell.",
+  region: "Cells of one colour, black included, joined at their sides.",
+  panel: "A rectangle between the lines of one colour that cross the whole grid.",
+  figure: "All the filled cells together.",
+  "solid block": "The largest filled rectangle of one colour, then that of the rest, up to 20.",
+  "empty block": "The largest black rectangle at least 2 thick, then that of the rest, up to 6.",
+  "square piece": "One of the equal squares into which an oblong grid divides.",
+  "whole row": "A row of the grid, black cells included.",
+  "whole column": "A column of the grid, black cells included.",
   filled: "Of any colour but black. A black cell is empty.",
   object: "One of the same kind as the step names first: a patch, say, if it says “each patch”.",
   centred: "With the middles of the two boxes together. An odd half cell goes up and to the left.",

@@ -1,7 +1,7 @@
 /** The whole solver on every planted rule, in other directions and colours than it was written in. */
 import { expect, test } from "bun:test";
 import { transform } from "../../phases/arc/mod.ts";
-import { Budget, solve } from "../../phases/solver/mod.ts";
+import { solve } from "../../phases/solver/mod.ts";
 import { planted, RULES } from "./puzzles.ts";
 
 test.each(Object.keys(RULES))("%s is solved when it is transposed and recoloured", (name) => {
@@ -15,9 +15,6 @@ test.each(Object.keys(RULES))("%s is solved when it is transposed and recoloured
     input: disguise(input),
     output: disguise(output),
   }));
-  const [attempts] = solve(
-    { demonstrations, queries: problem.queries.map(disguise) },
-    { budget: new Budget(3e8) },
-  ).attempts;
+  const [attempts] = solve({ demonstrations, queries: problem.queries.map(disguise) }).attempts;
   expect(attempts.map(({ grid }) => grid)).toContainEqual(disguise(target));
 });

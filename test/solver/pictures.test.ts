@@ -6,17 +6,18 @@ import { BitTable, bitsWhere, shared } from "../../phases/solver/lists/bits.ts";
 import { Budget } from "../../phases/solver/mod.ts";
 import { fall, halo, holes, rays, solidParts } from "../../phases/solver/pictures/drawing.ts";
 import { mirrorTile, repeatingUnit, TURNS, tile } from "../../phases/solver/pictures/geometry.ts";
-import { isList, OPERATIONS, runChain } from "../../phases/solver/pictures/operations.ts";
-import { patches } from "../../phases/solver/pictures/parts.ts";
+import { filled } from "../../phases/solver/pictures/masks.ts";
 import {
-  countBits,
-  filled,
-  fits,
-  gridOf,
-  pictureOf,
-} from "../../phases/solver/pictures/picture.ts";
-import { contextOf } from "../../phases/solver/pictures/pieces.ts";
-import { DIRECTIONS, range } from "../../phases/solver/tools.ts";
+  contextOf,
+  isList,
+  OPERATIONS,
+  runChain,
+} from "../../phases/solver/pictures/operations.ts";
+import { patches } from "../../phases/solver/pictures/parts.ts";
+import { fits, gridOf, pictureOf } from "../../phases/solver/pictures/picture.ts";
+import { countBits } from "../../phases/solver/pictures/rows.ts";
+import { DIRECTIONS } from "../../phases/solver/steps.ts";
+import { range } from "../../phases/solver/tools.ts";
 
 const side = fc.oneof(fc.integer({ min: 1, max: 9 }), fc.constant(30));
 const grids = fc

@@ -70,7 +70,7 @@ export const RULES = {
     const moved = all.map((box, i) => (i % 3 ? box : { ...box, left: box.left + 1 }));
     return [all, moved].map((each) => drawBoxes(each, (i) => (i % 3 ? 1 : 2)));
   },
-  tables(roll) {
+  neighbors(roll) {
     const input = noise(roll, square(8), [0, 1, 2]);
     return [
       input,
@@ -127,6 +127,14 @@ export const RULES = {
       makeGrid(square(12), (y, x) => piece(3, y - 6 - dy, x - dx - 5) || piece(6, y - dx, x - dy)),
       whole,
     ];
+  },
+  /** A bar as long as each box is wide hangs from it. */
+  lengths(roll) {
+    const all = boxes(roll).map((box) => ({ ...box, height: 1 }));
+    const input = drawBoxes(all, () => 1);
+    const bars = all.map((box) => ({ ...box, top: box.top + 1, height: box.width - 1 }));
+    const hung = drawBoxes(bars, () => 3);
+    return [input, mapCells(input, (color, y, x) => color || cellAt(hung, y, x))];
   },
   background: (roll, i) =>
     fallingDots(roll).map((grid) => mapCells(grid, (color) => color || [1, 3, 4, 6, 7][i])),

@@ -47,7 +47,7 @@ test("a program reads as its rule", () => {
 });
 
 test("one wrong demonstration is forgiven", () => {
-  const { problem, target } = planted("tables");
+  const { problem, target } = planted("neighbors");
   problem.demonstrations[1].output.cells.fill(7, 0, 9);
   const { attempts, candidates } = solve(problem);
   expect(attempts[0][0]).toMatchObject({ grid: target, matched: 3 });
@@ -55,7 +55,7 @@ test("one wrong demonstration is forgiven", () => {
 });
 
 test("a demonstration is suspected only if it alone is unlike the others", () => {
-  const { demonstrations } = planted("tables").problem;
+  const { demonstrations } = planted("neighbors").problem;
   expect(suspectAmong(demonstrations)).toBeUndefined();
   demonstrations[2].output.cells[0] = 7;
   expect(suspectAmong(demonstrations)).toBe(2);
@@ -65,7 +65,7 @@ test("a demonstration is suspected only if it alone is unlike the others", () =>
 });
 
 test("of two ways to run one program, each further bit at least halves the probability", () => {
-  const { problem, target } = planted("tables");
+  const { problem, target } = planted("neighbors");
   const [program, odd] = [
     [],
     { ...target, cells: target.cells.with(0, (target.cells[0] + 1) % 3) },
@@ -184,6 +184,32 @@ test("a user's own family is searched, ranked and run like the others", () => {
   );
   expect(grid).toEqual(gridFromRows([[7, 1]]));
   expect(describeProgram(program, families)).toEqual(["add 2 to every colour"]);
+});
+
+test("a second pass goes on from a program that comes close", () => {
+  const recolor = (changes, grid) => ({
+    ...grid,
+    cells: grid.cells.map((own) => changes[own] ?? own),
+  });
+  const steps = {
+    name: "steps",
+    search: ({ demonstrations: [{ input }] }) => [
+      { rule: input.cells.includes(1) ? { 1: 4 } : { 2: 5, 3: 6 }, bits: 5 },
+    ],
+    apply: recolor,
+    describe: () => [],
+  };
+  const [query, ...inputs] = ["3211", "1122223", "22211223"].map((row) =>
+    gridFromRows([[...row].map(Number)]),
+  );
+  const rule = (grid) => recolor({ 1: 4, 2: 5, 3: 6 }, grid);
+  const demonstrations = inputs.map((input) => ({ input, output: rule(input) }));
+  const { candidates } = solve({ demonstrations, queries: [query] }, { families: [steps] });
+  const [{ program, outputs }] = candidates;
+  expect([program.map((pass) => pass.rule), outputs]).toEqual([
+    [{ 1: 4 }, { 2: 5, 3: 6 }],
+    [rule(query)],
+  ]);
 });
 
 test("an effort may be given by name", () => {

@@ -1,19 +1,11 @@
 /** Jigsaws: the input's objects are fitted together into a rectangle. */
-import {
-  cellsWhere,
-  type Grid,
-  gridKey,
-  makeGrid,
-  type Shape,
-  SYMMETRIES,
-  sameGrid,
-  sameShape,
-  transform,
-} from "../../arc/mod.ts";
+import type { Grid, Pair, Shape } from "../../arc/mod.ts";
+import { cellsWhere, makeGrid, sameShape } from "../../arc/mod.ts";
 import { type Family, keepsSize } from "../family.ts";
 import { fits } from "../pictures/picture.ts";
 import { imageOf, sceneOf } from "../scenes/scene.ts";
-import { distinct, inside, range, sum } from "../tools.ts";
+import { cellOf, columnOf, rowOf } from "../steps.ts";
+import { range, sum, turnsOf } from "../tools.ts";
 
 interface Jigsaw {
   readonly segmentation: string;
@@ -27,28 +19,21 @@ const MOST_PIECES = 10;
 const MOST_STEPS = 4000;
 
 /** Fills the first open cell in every way, and backtracks. Only inner cells may stay empty. */
-function assemble(
-  pieces: readonly (readonly Grid[])[],
-  size: Shape,
-  gaps: number,
-): Grid | undefined {
+function assemble(pieces: readonly Grid[][], size: Shape, gaps: number): Grid | undefined {
   const board = makeGrid(size, () => 0);
   let steps = 0;
-  function fill(from: number, left: readonly (readonly Grid[])[], gaps: number): boolean {
+  function fill(from: number, left: readonly Grid[][], gaps: number): boolean {
     if (left.length === 0) return true;
     const open = board.cells.indexOf(0, from);
     if (open < 0 || ++steps > MOST_STEPS) return false;
-    const [y, x] = [Math.floor(open / size.width), open % size.width];
+    const [y, x] = [rowOf(size, open), columnOf(size, open)];
     for (const [i, poses] of left.entries()) {
       for (const image of poses) {
         const own = cellsWhere(image, Boolean);
-        const start = x - own[0];
-        if (start < 0 || !inside(board, y + image.height - 1, start + image.width - 1)) continue;
-        const places = own.map(
-          (cell) =>
-            (y + Math.floor(cell / image.width)) * size.width + start + (cell % image.width),
+        const places = own.map((i) =>
+          cellOf(size, y + rowOf(image, i), x - own[0] + columnOf(image, i)),
         );
-        if (places.some((place) => board.cells[place])) continue;
+        if (places.some((place) => board.cells[place] !== 0)) continue;
         for (const [n, place] of places.entries()) board.cells[place] = image.cells[own[n]];
         if (fill(open, left.toSpliced(i, 1), gaps)) return true;
         for (const place of places) board.cells[place] = 0;
@@ -64,21 +49,14 @@ function apply({ segmentation, turning, size }: Jigsaw, input: Grid): Grid | und
   const scene = sceneOf(input, segmentation);
   const objects = scene.objects.toSorted((a, b) => b.cells.length - a.cells.length);
   if (objects.length < 2 || objects.length > MOST_PIECES) return undefined;
-  const pieces = objects.map((object, i) =>
-    distinct(
-      SYMMETRIES.slice(0, turning && i ? 8 : 1).map((turn) =>
-        transform(imageOf(scene, object), turn),
-      ),
-      gridKey,
-    ),
-  );
+  const turned = objects.map((object) => turnsOf(imageOf(scene, object)));
+  const pieces = turned.map((poses, i) => poses.slice(0, turning && i ? 8 : 1));
   const area = sum(objects, ({ cells }) => cells.length);
-  const exact = range(area)
-    .map((i) => ({ height: i + 1, width: area / (i + 1) }))
-    .filter((each) => Number.isInteger(each.width) && fits(each));
-  const sizes = size
-    ? [size]
-    : [objects[0], ...exact.sort((a, b) => a.height + a.width - b.height - b.width)];
+  const exact = range(area + 1)
+    .map((height) => ({ height, width: area / height }))
+    .filter((each) => each.width % 1 === 0 && fits(each))
+    .sort((a, b) => a.height + a.width - b.height - b.width);
+  const sizes = size ? [size] : [objects[0], ...exact];
   for (const each of sizes.filter(({ height, width }) => height * width >= area)) {
     const board = assemble(pieces, each, each.height * each.width - area);
     if (board) return board;
@@ -91,11 +69,10 @@ export const jigsaws: Family<Jigsaw> = {
   *search(problem, budget) {
     const { demonstrations } = problem;
     const filled = (grid: Grid) => grid.cells.filter(Boolean).sort().join("");
-    if (
-      keepsSize(problem) ||
-      demonstrations.some(({ input, output }) => filled(input) !== filled(output))
-    )
-      return;
+    const keepsCells = demonstrations.every(
+      ({ input, output }) => filled(input) === filled(output),
+    );
+    if (keepsSize(problem) || !keepsCells) return;
     const { height, width } = demonstrations[0].output;
     const isFixed = demonstrations.every(({ output }) => sameShape(output, { height, width }));
     for (const segmentation of ["patch", "clump", "side-joined patch"]) {
@@ -103,10 +80,8 @@ export const jigsaws: Family<Jigsaw> = {
         const rule = { segmentation, turning, ...(isFixed && { size: { height, width } }) };
         yield 0;
         budget.spend(1e6);
-        const isRight = demonstrations.some(({ input, output }) =>
-          sameGrid(apply(rule, input) ?? input, output),
-        );
-        if (isRight) yield { rule, bits: turning ? 15 : 12 };
+        const solves = ({ input, output }: Pair) => Bun.deepEquals(apply(rule, input), output);
+        if (demonstrations.some(solves)) yield { rule, bits: turning ? 15 : 12 };
       }
     }
   },

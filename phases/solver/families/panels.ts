@@ -29,12 +29,8 @@ function cutUp(grid: Grid, { rows, columns, gap, folded }: Cut): Grid[] | undefi
   if (![height, width].every((side) => Number.isInteger(side) && side > 0)) return undefined;
   return range(rows * columns).map((i) => {
     const [row, column] = [Math.floor(i / columns), i % columns];
-    const panel = crop(grid, {
-      top: row * (height + gap),
-      left: column * (width + gap),
-      height,
-      width,
-    });
+    const [top, left] = [row * (height + gap), column * (width + gap)];
+    const panel = crop(grid, { top, left, height, width });
     return folded ? transform(panel, FOLDS[2 * (row % 2) + (column % 2)]) : panel;
   });
 }
@@ -57,19 +53,16 @@ function fitTruth(samples: readonly Sample[]): Proposal<Combination>[] {
 function fitOrder(samples: readonly Sample[], clear: number): Proposal<Combination>[] {
   const order: number[] = [];
   let open = samples;
+  const isRight = (i: number) =>
+    open.every(({ colors, target }) => [clear, target].includes(colors[i]));
   for (const _ of samples[0].colors) {
-    const top = range(samples[0].colors.length).find(
-      (panel) =>
-        !order.includes(panel) &&
-        open.every(({ colors, target }) => colors[panel] === clear || colors[panel] === target),
-    );
+    const top = range(samples[0].colors.length).find((i) => !order.includes(i) && isRight(i));
     if (top === undefined) break;
     order.push(top);
     open = open.filter(({ colors }) => colors[top] === clear);
   }
-  return open.every(({ target }) => target === clear)
-    ? [{ rule: { order, clear }, bits: order.length + (clear && 3) }]
-    : [];
+  const fits = open.every(({ target }) => target === clear);
+  return fits ? [{ rule: { order, clear }, bits: order.length + (clear && 3) }] : [];
 }
 
 function fitCut({ demonstrations }: Problem, cut: Cut): Proposal<Rule>[] {
@@ -77,18 +70,25 @@ function fitCut({ demonstrations }: Problem, cut: Cut): Proposal<Rule>[] {
   for (const { input, output } of demonstrations) {
     const panels = cutUp(input, cut);
     if (!panels || !sameShape(panels[0], output)) return [];
-    output.cells.forEach((target, i) => {
+    for (const [i, target] of output.cells.entries())
       samples.push({ colors: panels.map(({ cells }) => cells[i]), target });
-    });
   }
   const kinds = distinct(samples, ({ colors, target }) => `${colors}>${target}`);
-  return [...fitTruth(kinds), ...COLORS.flatMap((clear) => fitOrder(kinds, clear))].map(
-    ({ rule, bits }) => ({
-      rule: { ...cut, ...rule },
-      // A few cells fit some rule by chance.
-      bits: bits + (cut.folded ? 10 : 6) + 200 / samples.length,
-    }),
+  const found = [...fitTruth(kinds), ...COLORS.flatMap((clear) => fitOrder(kinds, clear))];
+  const extra = (cut.folded ? 10 : 6) + 200 / samples.length; // A few cells fit some rule by chance.
+  return found.map(({ rule, bits }) => ({ rule: { ...cut, ...rule }, bits: bits + extra }));
+}
+
+function describeCombination(rule: Combination): string {
+  const numbers = (panels: readonly number[]) => listed(panels.map((i) => `${i + 1}`));
+  if ("order" in rule)
+    return `pile up panels ${numbers(rule.order)}, the first on top, and look through ${colorName(rule.clear)}`;
+  const filledIn = (key: string) => `(${numbers(range(key.length).filter((i) => +key[i]))})`;
+  const cases = [...Map.groupBy(Object.keys(rule.truth), (key) => rule.truth[key])];
+  const told = cases.map(
+    ([color, keys]) => `${colorName(color)} for ${listed(keys.map(filledIn), "or")}`,
   );
+  return `paint each place by which panels are filled there: ${told.join("; ")}`;
 }
 
 /** Truth tables and overlays of equal panels. */
@@ -98,12 +98,9 @@ export const panels: Family<Rule> = {
     budget.spend(2e5);
     const [{ input, output }] = problem.demonstrations;
     return [0, 1, 2].flatMap((gap) => {
-      const [rows, columns] = [
-        (input.height + gap) / (output.height + gap),
-        (input.width + gap) / (output.width + gap),
-      ];
-      if (!Number.isInteger(rows) || !Number.isInteger(columns)) return [];
-      if (rows * columns < 2 || rows * columns > MOST_PANELS) return [];
+      const rows = (input.height + gap) / (output.height + gap);
+      const columns = (input.width + gap) / (output.width + gap);
+      if (rows % 1 || columns % 1 || rows * columns < 2 || rows * columns > MOST_PANELS) return [];
       return [false, true].flatMap((folded) => fitCut(problem, { rows, columns, gap, folded }));
     });
   },
@@ -113,26 +110,14 @@ export const panels: Family<Rule> = {
     return makeGrid(parts[0], (y, x) => {
       const colors = parts.map(({ cells, width }) => cells[y * width + x]);
       if ("truth" in rule) return rule.truth[truthKey(colors)] ?? 0;
-      return (
-        rule.order.map((panel) => colors[panel]).find((color) => color !== rule.clear) ?? rule.clear
-      );
+      return colors[rule.order.find((i) => colors[i] !== rule.clear) ?? MOST_PANELS] ?? rule.clear;
     });
   },
   describe(rule) {
     const { rows, columns, gap, folded } = rule;
     const cut = `cut the input into ${rows} × ${columns} equal panels, ${gap} apart, and number them in reading order`;
-    const filledIn = (key: string) =>
-      `(${listed([...key].flatMap((bit, i) => (+bit ? `${i + 1}` : [])))})`;
-    return [
-      folded ? `${cut}; flip them as if the input were folded onto the first` : cut,
-      "truth" in rule
-        ? `paint each place by which panels are filled there: ${[
-            ...Map.groupBy(Object.keys(rule.truth), (key) => rule.truth[key]),
-          ]
-            .map(([color, keys]) => `${colorName(color)} for ${listed(keys.map(filledIn), "or")}`)
-            .join("; ")}`
-        : `pile up panels ${listed(rule.order.map((panel) => `${panel + 1}`))}, the first on top, and look through ${colorName(rule.clear)}`,
-    ];
+    const fold = folded ? "; flip them as if the input were folded onto the first" : "";
+    return [cut + fold, describeCombination(rule)];
   },
   steps: (rule, input) =>
     (cutUp(input, rule) ?? []).map((grid, i) => ({ label: `panel ${i + 1}`, grid, line: 0 })),

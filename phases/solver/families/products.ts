@@ -5,9 +5,12 @@
 import { crop, type Grid, makeGrid, type Shape, sameGrid, sameShape } from "../../arc/mod.ts";
 import { type Family, resume } from "../family.ts";
 import { product } from "../pictures/geometry.ts";
-import { type Chain, chainPicture, describeChain } from "../pictures/operations.ts";
-import { filled, gridOf, type Picture, pictureOf } from "../pictures/picture.ts";
-import { contextOf, type Piece, visitPieces } from "../pictures/pieces.ts";
+import { filled } from "../pictures/masks.ts";
+import type { Chain } from "../pictures/operations.ts";
+import { chainGrid, chainPicture, contextOf, describeChain } from "../pictures/operations.ts";
+import { gridOf, type Picture, pictureOf } from "../pictures/picture.ts";
+import { type Piece, visitPieces } from "../pictures/pieces.ts";
+import { columnOf, rowOf } from "../steps.ts";
 import { hashOf, range, sum } from "../tools.ts";
 
 interface Product {
@@ -17,7 +20,8 @@ interface Product {
   readonly layoutColors: boolean;
 }
 
-type Factors = Record<"layout" | "stamp", Picture>;
+const ROLES = ["layout", "stamp"] as const;
+type Factors = Record<(typeof ROLES)[number], Picture>;
 
 const divisors = (n: number): number[] => range(n + 1).filter((d) => n % d === 0);
 
@@ -25,19 +29,22 @@ const divisors = (n: number): number[] => range(n + 1).filter((d) => n % d === 0
 function factor(output: Grid, { height, width }: Shape, layoutColors: boolean): Factors[] {
   const blockAt = (y: number, x: number) =>
     crop(output, { top: y * height, left: x * width, height, width });
-  const layout = makeGrid({ height: output.height / height, width: output.width / width }, (y, x) =>
-    Math.max(...blockAt(y, x).cells),
+  const size = { height: output.height / height, width: output.width / width };
+  const blocks = makeGrid(size, (y, x) => Math.max(...blockAt(y, x).cells));
+  const first = blocks.cells.findIndex(Boolean);
+  if (first < 0 || blocks.cells.length === 1 || height * width === 1) return [];
+  const [layout, stamp] = [blocks, blockAt(rowOf(size, first), columnOf(size, first))].map(
+    pictureOf,
   );
-  const first = layout.cells.findIndex(Boolean);
-  if (first < 0 || layout.cells.length === 1 || height * width === 1) return [];
-  const factors = {
-    layout: pictureOf(layout),
-    stamp: pictureOf(blockAt(Math.floor(first / layout.width), first % layout.width)),
-  };
-  return sameGrid(gridOf(product(factors.layout, factors.stamp, layoutColors) as Picture), output)
-    ? [factors]
-    : [];
+  const isRight = sameGrid(gridOf(product(layout, stamp, layoutColors) as Picture), output);
+  return isRight ? [{ layout, stamp }] : [];
 }
+
+/** Every way to factor an output. */
+const factorsOf = (output: Grid, layoutColors: boolean): Factors[] =>
+  divisors(output.height).flatMap((height) =>
+    divisors(output.width).flatMap((width) => factor(output, { height, width }, layoutColors)),
+  );
 
 /** Of the factor that gives no colours, only the shape matters. */
 const keyOf = (picture: Picture, withColors: boolean): number =>
@@ -47,17 +54,10 @@ const keyOf = (picture: Picture, withColors: boolean): number =>
 export const products: Family<Product> = {
   name: "products",
   *search({ demonstrations }, budget, prices) {
-    if (demonstrations.some(({ input, output }) => output.cells.length === input.cells.length))
-      return;
+    if (demonstrations.some(({ input, output }) => sameShape(input, output))) return;
     budget.spend(1000 * sum(demonstrations, ({ output }) => output.cells.length));
     const options = [false, true].flatMap((layoutColors) => {
-      const ways = demonstrations.map(({ output }) =>
-        divisors(output.height).flatMap((height) =>
-          divisors(output.width).flatMap((width) =>
-            factor(output, { height, width }, layoutColors),
-          ),
-        ),
-      );
+      const ways = demonstrations.map(({ output }) => factorsOf(output, layoutColors));
       // The cheapest chain for each factor, by which way of factoring it takes in each demonstration.
       const found = { layout: new Map<string, Piece>(), stamp: new Map<string, Piece>() };
       return ways.every(({ length }) => length) ? [{ layoutColors, ways, found }] : [];
@@ -67,18 +67,13 @@ export const products: Family<Product> = {
     const contexts = demonstrations.map(({ input }) => contextOf(input));
     const chains = visitPieces(contexts, budget, prices, (piece, pictures) => {
       for (const { layoutColors, ways, found } of options) {
-        for (const role of ["layout", "stamp"] as const) {
-          const withColors = layoutColors === (role === "layout");
-          const taken: number[] = [];
-          const isFactor = pictures.every((picture, d) => {
-            taken[d] = ways[d].findIndex(
-              (way) =>
-                sameShape(way[role], picture) &&
-                keyOf(way[role], withColors) === keyOf(picture, withColors),
-            );
-            return taken[d] >= 0;
-          });
-          if (isFactor && piece.bits < (found[role].get(taken.join())?.bits ?? Infinity))
+        for (const role of ROLES) {
+          const key = (picture: Picture) => keyOf(picture, layoutColors === (role === "layout"));
+          const isSame = (a: Picture, b: Picture) => sameShape(a, b) && key(a) === key(b);
+          const taken = pictures.map((own, d) =>
+            ways[d].findIndex((way) => isSame(way[role], own)),
+          );
+          if (!taken.includes(-1) && piece.bits < (found[role].get(taken.join())?.bits ?? Infinity))
             found[role].set(taken.join(), piece);
         }
       }
@@ -88,11 +83,8 @@ export const products: Family<Product> = {
       for (const { layoutColors, found } of options) {
         for (const [way, layout] of found.layout) {
           const stamp = found.stamp.get(way);
-          if (stamp)
-            yield {
-              rule: { layout: layout.chain, stamp: stamp.chain, layoutColors },
-              bits: 6 + layout.bits + stamp.bits,
-            };
+          const rule = stamp && { layout: layout.chain, stamp: stamp.chain, layoutColors };
+          if (rule) yield { rule, bits: 6 + layout.bits + stamp.bits };
         }
       }
     }
@@ -108,8 +100,8 @@ export const products: Family<Product> = {
     `replace each filled cell of the layout by the stamp${layoutColors ? " in that cell's colour" : ""}, and each empty one by as much black`,
   ],
   steps: (rule, input) =>
-    (["layout", "stamp"] as const).flatMap((label, line) => {
-      const picture = chainPicture(rule[label], contextOf(input));
-      return picture ? [{ label, grid: gridOf(picture), line }] : [];
+    ROLES.flatMap((label, line) => {
+      const grid = chainGrid(rule[label], contextOf(input));
+      return grid ? [{ label, grid, line }] : [];
     }),
 };

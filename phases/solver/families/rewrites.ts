@@ -1,28 +1,27 @@
 /** Rewrites: wherever a small pattern occurs, in any turn, it is replaced by another. */
+import type { Grid, Pair } from "../../arc/mod.ts";
 import {
   cellAt,
+  cellsWhere,
   components,
-  type Grid,
+  crop,
   gridFromRows,
   gridKey,
   gridToRows,
   makeGrid,
-  type Pair,
   SYMMETRIES,
   sameGrid,
   transform,
 } from "../../arc/mod.ts";
-import { type Family, keepsSize, type Proposal } from "../family.ts";
-import { distinct, inside, sum } from "../tools.ts";
+import { areaOf, type Family, keepsSize, type Proposal } from "../family.ts";
+import { cellOf, columnOf, rowOf, widened } from "../steps.ts";
+import { count, distinct, range, sum } from "../tools.ts";
 import { inlinePicture } from "../words.ts";
 
 /** Stands for a cell that is neither looked at nor changed. */
 const ANY = 15;
 
-interface Rewrite {
-  readonly before: number[][];
-  readonly after: number[][];
-}
+type Rewrite = Readonly<Record<"before" | "after", number[][]>>;
 
 interface Rewrites {
   readonly rewrites: readonly Rewrite[];
@@ -32,29 +31,26 @@ interface Rewrites {
 
 const MOST_REWRITES = 6;
 
-const poses = ({ before, after }: Rewrite): Pair[] =>
-  distinct(
-    SYMMETRIES.map((turn) => ({
-      input: transform(gridFromRows(before), turn),
-      output: transform(gridFromRows(after), turn),
-    })),
-    ({ input, output }) => gridKey(input) + gridKey(output),
+const keyOf = (pose: Grid[]) => pose.map(gridKey).join();
+
+/** The grids before and after, in each different turn. */
+function poses({ before, after }: Rewrite): Grid[][] {
+  const all = SYMMETRIES.map((turn) =>
+    [before, after].map((it) => transform(gridFromRows(it), turn)),
   );
+  return distinct(all, keyOf);
+}
 
 function apply({ rewrites, overlapping }: Rewrites, input: Grid): Grid {
   const result = { ...input, cells: input.cells.slice() };
   const seen = overlapping ? input : result;
-  for (const { input: before, output: after } of rewrites.flatMap(poses)) {
-    const marks = [...before.cells.keys()]
-      .filter((i) => before.cells[i] !== ANY)
-      .map((i) => ({ dy: Math.floor(i / before.width), dx: i % before.width, i }));
+  for (const [before, after] of rewrites.flatMap(poses)) {
+    const marks = cellsWhere(before, (color) => color !== ANY);
     for (let y = -1; y < input.height; y++) {
       for (let x = -1; x < input.width; x++) {
-        if (!marks.every(({ dy, dx, i }) => cellAt(seen, y + dy, x + dx, ANY) === before.cells[i]))
-          continue;
-        for (const { dy, dx, i } of marks)
-          if (after.cells[i] !== ANY)
-            result.cells[(y + dy) * input.width + x + dx] = after.cells[i];
+        const at = (i: number) => cellOf(input, y + rowOf(before, i), x + columnOf(before, i));
+        if (!marks.every((i) => seen.cells[at(i)] === before.cells[i])) continue;
+        for (const i of marks) if (after.cells[i] !== ANY) result.cells[at(i)] = after.cells[i];
       }
     }
   }
@@ -64,26 +60,20 @@ function apply({ rewrites, overlapping }: Rewrites, input: Grid): Grid {
 /** One rewrite for each patch of changed cells. With `context`, the filled cells around it count too. */
 function rewritesIn({ input, output }: Pair, diagonal: boolean, context: boolean): Rewrite[] {
   const changes = makeGrid(input, (y, x) => +(cellAt(input, y, x) !== cellAt(output, y, x)));
-  const margin = +context;
   return components(changes, { diagonal }).map(({ cells, box }) => {
-    const own = new Set(cells);
-    const cut = (color: (y: number, x: number, isChanged: boolean) => number) =>
-      gridToRows(
-        makeGrid({ height: box.height + 2 * margin, width: box.width + 2 * margin }, (dy, dx) => {
-          const [y, x] = [box.top + dy - margin, box.left + dx - margin];
-          return inside(input, y, x) ? color(y, x, own.has(y * input.width + x)) : ANY;
-        }),
-      );
-    return {
-      before: cut((y, x, isChanged) =>
-        isChanged || (context && cellAt(input, y, x)) ? cellAt(input, y, x) : ANY,
-      ),
-      after: cut((y, x, isChanged) => (isChanged ? cellAt(output, y, x) : ANY)),
+    const cut = (grid: Grid, withFilled: boolean) => {
+      const isKept = (color: number, i: number) => (withFilled && color) || cells.includes(i);
+      const kept = {
+        ...grid,
+        cells: grid.cells.map((color, i) => (isKept(color, i) ? color : ANY)),
+      };
+      return gridToRows(crop(kept, widened(box, +context), ANY));
     };
+    return { before: cut(input, context), after: cut(output, false) };
   });
 }
 
-const sizeOf = ({ before }: Rewrite): number => sum(before.flat(), (color) => +(color !== ANY));
+const sizeOf = ({ before }: Rewrite): number => count(before.flat(), (color) => color !== ANY);
 
 /** Patterns and their replacements. */
 export const rewrites: Family<Rewrites> = {
@@ -91,37 +81,23 @@ export const rewrites: Family<Rewrites> = {
   search(problem, budget) {
     if (!keepsSize(problem)) return [];
     const { demonstrations } = problem;
-    const area = sum(demonstrations, ({ input }) => input.cells.length);
     const proposals: Proposal<Rewrites>[] = [];
-    for (const [diagonal, context] of [
-      [false, false],
-      [true, false],
-      [true, true],
-    ]) {
-      const found = demonstrations.flatMap((pair) => rewritesIn(pair, diagonal, context));
-      budget.spend(100 * area + 2e4 * Math.min(found.length, 60));
+    for (const looseness of range(3)) {
+      const found = demonstrations.flatMap((pair) =>
+        rewritesIn(pair, looseness > 0, looseness > 1),
+      );
+      budget.spend(100 * areaOf(problem) + 3e4 * found.length);
       if (found.length > 60) continue;
-      const kinds = [
-        ...Map.groupBy(
-          found,
-          (each) =>
-            poses(each)
-              .map(({ input, output }) => gridKey(input) + gridKey(output))
-              .sort()[0],
-        ).values(),
-      ];
+      const kinds = Map.groupBy(found, (each) => poses(each).map(keyOf).sort()[0]);
       // A rewrite that occurs once would only memorise its example. Larger patterns go first.
-      const repeated = kinds
-        .filter(({ length }) => length > 1)
-        .map(([first]) => first)
-        .sort((a, b) => sizeOf(b) - sizeOf(a));
+      const repeated = [...kinds.values()].flatMap(([first, again]) => (again ? [first] : []));
       if (repeated.length === 0 || repeated.length > MOST_REWRITES) continue;
+      repeated.sort((a, b) => sizeOf(b) - sizeOf(a));
       for (const overlapping of [false, true]) {
         const rule = { rewrites: repeated, overlapping };
-        budget.spend(200 * area * repeated.length);
-        if (!demonstrations.some(({ input, output }) => sameGrid(apply(rule, input), output)))
-          continue;
-        proposals.push({ rule, bits: 10 + sum(repeated, (each) => 6 + sizeOf(each)) });
+        budget.spend(200 * areaOf(problem) * repeated.length);
+        if (demonstrations.some(({ input, output }) => sameGrid(apply(rule, input), output)))
+          proposals.push({ rule, bits: 10 + sum(repeated, (each) => 6 + sizeOf(each)) });
       }
     }
     return proposals;

@@ -1,7 +1,10 @@
 /** Symmetry repair: hidden or spoilt cells are restored from the grid's own shifts, mirrors and turns. */
-import { boxAround, cellsWhere, crop, type Grid, palette, sameShape } from "../../arc/mod.ts";
-import { type Family, keepsSize, type Problem, type Step } from "../family.ts";
-import { COLORS, inside, least, NONE, range, remembered, sum, type Vector } from "../tools.ts";
+import type { Grid, Pair } from "../../arc/mod.ts";
+import { boxAround, cellsWhere, crop, palette, sameShape } from "../../arc/mod.ts";
+import { type Family, keepsSize, type Step } from "../family.ts";
+import { changedCells } from "../invariants.ts";
+import { cellOf, OUTSIDE, rowOf, type Vector } from "../steps.ts";
+import { COLORS, cellsOf, least, NONE, range, remembered } from "../tools.ts";
 import { colorName, stepWords } from "../words.ts";
 
 interface Repair {
@@ -28,21 +31,16 @@ function motionsOf({ height, width }: Grid): Motion[] {
     }
   }
   for (const d of span(1 - width, width - 1)) {
-    motions.push(
-      [1, 0, 0, -1, 0, width - 1 + d],
-      [0, 1, 1, 0, d, -d],
-      [0, -1, -1, 0, width - 1 + d, width - 1 + d],
-    );
+    const far = width - 1 + d;
+    motions.push([1, 0, 0, -1, 0, far], [0, 1, 1, 0, d, -d], [0, -1, -1, 0, far, far]);
   }
   return motions;
 }
 
-function moved(grid: Grid, motion: Motion, cell: number): number {
-  const y = Math.floor(cell / grid.width);
+function moved(grid: Grid, m: Motion, cell: number): number {
+  const y = rowOf(grid, cell);
   const x = cell - y * grid.width;
-  const toY = motion[0] * y + motion[1] * x + motion[4];
-  const toX = motion[2] * y + motion[3] * x + motion[5];
-  return inside(grid, toY, toX) ? toY * grid.width + toX : NONE;
+  return cellOf(grid, m[0] * y + m[1] * x + m[4], m[2] * y + m[3] * x + m[5]);
 }
 
 /** The motions under which known cells agree, but for a share of them, best supported first. */
@@ -59,7 +57,7 @@ function symmetries(grid: Grid, hidden: number, tolerance: number): Motion[] {
     let colors = 0;
     for (let i = 0; i < known.length && differ <= tolerance * (agree + 20); i++) {
       const other = moved(grid, motion, known[i]);
-      if (other === NONE || other === known[i] || cells[other] === hidden) continue;
+      if (other === OUTSIDE || other === known[i] || cells[other] === hidden) continue;
       if (cells[other] !== cells[known[i]]) differ++;
       else {
         agree++;
@@ -77,10 +75,8 @@ function symmetries(grid: Grid, hidden: number, tolerance: number): Motion[] {
 function uncover(grid: Grid, hidden: number): Grid {
   const motions = symmetries(grid, hidden, 0);
   const cells = grid.cells.slice();
-  for (
-    let open = cellsWhere(grid, (color) => color === hidden), before = Infinity;
-    open.length < before;
-  ) {
+  let open = cellsOf(grid, hidden);
+  for (let before = Infinity; open.length < before; ) {
     before = open.length;
     for (const motion of motions) {
       for (const cell of open) cells[cell] = cells[moved(grid, motion, cell)] ?? hidden;
@@ -96,39 +92,29 @@ function denoise(grid: Grid): Grid {
   const cells = grid.cells.map((own, cell) => {
     const votes = COLORS.map((color): number => (color === own ? 1.5 : 0));
     for (const other of motions.map((motion) => moved(grid, motion, cell)))
-      if (other !== NONE) votes[grid.cells[other]]++;
+      if (other !== OUTSIDE) votes[grid.cells[other]]++;
     return votes.indexOf(Math.max(...votes));
   });
   return { ...grid, cells };
 }
 
-const repairsOf = remembered((_: Grid) => new Map<Repair["hidden"], Grid | undefined>());
+const repairsOf = remembered((_: Grid) => new Map<Repair["hidden"], Grid>());
 
-function repair(grid: Grid, hidden: Repair["hidden"]): Grid | undefined {
+function repair(grid: Grid, hidden: Repair["hidden"]): Grid {
   return repairsOf(grid).getOrInsertComputed(hidden, () => {
     if (hidden === "noise") return denoise(denoise(grid));
     if (hidden !== "any") return uncover(grid, hidden);
     // The hiding colour is the one that can be removed most completely.
     const remains = (color: number) =>
-      sum([...(repair(grid, color) as Grid).cells], (own) => +(own === color)) /
-      cellsWhere(grid, (own) => own === color).length;
+      cellsOf(repair(grid, color), color).length / cellsOf(grid, color).length;
     return repair(grid, least(palette(grid), remains) ?? 0);
   });
 }
 
 /** The colours that could be hiding something in a demonstration. */
-function suspects({ input, output }: Problem["demonstrations"][0]): number[] {
-  if (!sameShape(input, output)) {
-    return palette(input).filter((color) =>
-      sameShape(
-        boxAround(
-          cellsWhere(input, (own) => own === color),
-          input,
-        ),
-        output,
-      ),
-    );
-  }
+function suspects({ input, output }: Pair): number[] {
+  const fitsOutput = (color: number) => sameShape(boxAround(cellsOf(input, color), input), output);
+  if (!sameShape(input, output)) return palette(input).filter(fitsOutput);
   const changed = new Set(input.cells.filter((color, i) => color !== output.cells[i]));
   return changed.size === 1 ? [...changed] : [];
 }
@@ -161,33 +147,24 @@ export const symmetry: Family<Repair> = {
   *search(problem, budget) {
     const each = problem.demonstrations.map(suspects);
     const patch = !keepsSize(problem);
-    const options: Repair["hidden"][] = COLORS.filter((color) =>
-      each.every((colors) => colors.includes(color)),
-    );
+    const options: Repair["hidden"][] = COLORS.filter((c) => each.every((own) => own.includes(c)));
     if (options.length === 0 && each.every(({ length }) => length)) options.push("any");
     if (!patch) options.push("noise");
     // One demonstration is enough to rule an option out.
-    const { input, output } =
-      least(problem.demonstrations, (pair) => pair.input.cells.length) ?? problem.demonstrations[0];
+    const pair = least(problem.demonstrations, ({ input }) => input.cells.length) as Pair;
+    const { input, output } = pair;
     for (const hidden of options) {
       const work = (hidden === "any" ? 4e4 : 1.2e4) * input.cells.length;
       yield hidden === "noise" ? work : work / 8;
       budget.spend(work);
       const result = symmetry.apply({ hidden, patch }, input);
-      const misses =
-        result && sameShape(result, output)
-          ? cellsWhere(result, (color, i) => color !== output.cells[i]).length
-          : Infinity;
-      const changes = patch
-        ? output.cells.length
-        : cellsWhere(input, (color, i) => color !== output.cells[i]).length;
-      if (2 * misses < changes)
+      if (result && 2 * changedCells({ input: result, output }) < changedCells(pair))
         yield { rule: { hidden, patch }, bits: typeof hidden === "number" ? 10 : 13 };
     }
   },
   apply({ hidden, patch }, input) {
     const whole = repair(input, hidden);
-    if (!whole || !patch) return whole;
+    if (!patch) return whole;
     const restored = cellsWhere(input, (color, i) => color === hidden || color !== whole.cells[i]);
     return restored.length ? crop(whole, boxAround(restored, input)) : undefined;
   },
@@ -198,7 +175,7 @@ export const symmetry: Family<Repair> = {
     ...(patch ? ["keep only the box around the restored cells"] : []),
   ],
   steps({ hidden }, input) {
-    const repaired = repair(input, hidden) ?? input;
+    const repaired = repair(input, hidden);
     return [
       { ...symmetriesOf(repaired), grid: input, line: 0 },
       { label: "", grid: repaired, line: 0 },

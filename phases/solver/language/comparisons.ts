@@ -25,23 +25,45 @@ export interface Comparison {
   readonly value: number;
 }
 
-/** Whether a value passes a comparison. */
-export function passes({ is, value, not = false }: Signed<Comparison>, actual: number): boolean {
-  return (is === "=" ? actual === value : actual >= value) !== not;
+/** Colours from a term: its own values, or by way of a table. */
+export interface Lookup {
+  readonly term: Term;
+  readonly table?: Record<number, number>;
+}
+
+/** The look-up that gives a column's levels these colours, and its number of entries. */
+export function tableOf(
+  column: Column,
+  colors: ArrayLike<number>,
+): { lookup: Lookup; size: number } {
+  const all = codesOf(column).levels.map((value, code) => [value, colors[code]]);
+  const entries = all.filter(([, color]) => color !== NONE);
+  return {
+    lookup: { term: column.term, table: Object.fromEntries(entries) },
+    size: entries.length,
+  };
+}
+
+/** Whether each item of a subject passes a comparison. */
+export function passes<T>(test: Signed<Comparison>, language: Language<T>, subject: T): boolean[] {
+  const { term, is, value, not = false } = test;
+  const values = language.evaluate(term, subject);
+  return Array.from(values, (actual) => (is === "=" ? actual === value : actual >= value) !== not);
+}
+
+/** The colour that a look-up gives each item of a subject, or NONE. */
+export function colorsBy<T>({ term, table }: Lookup, language: Language<T>, subject: T): number[] {
+  return Array.from(language.evaluate(term, subject), (own) =>
+    table ? (table[own] ?? NONE) : own,
+  );
 }
 
 /** A comparison in words. */
-export function describeComparison<Subject>(
-  { term, is, value, not = false }: Signed<Comparison>,
-  language: Language<Subject>,
-): string {
+export function describeComparison<T>(test: Signed<Comparison>, language: Language<T>): string {
+  const { term, is, value, not = false } = test;
   const [words, type] = [language.describe(term), language.typeOf(term)];
-  if (type === "fact" && value !== NONE) {
-    const claim = words.replace("whether ", "");
-    return !value === not ? claim : `it is not so that ${claim}`;
-  }
-  const [atLeast, below] =
-    type === "rank" ? ["no earlier than", "earlier than"] : ["at least", "less than"];
+  if (type === "fact" && value !== NONE)
+    return words.replace("whether ", !value === not ? "" : "it is not so that ");
   if (term === "its colour" && value !== NONE)
     return `it is ${not ? "not " : ""}${colorName(value)}`;
   if (type === "object")
@@ -49,24 +71,18 @@ export function describeComparison<Subject>(
   if (type === "direction" && value === NONE)
     return `there is ${not ? "some" : "no"} one way that is “${words}”`;
   const be = type === "colours" ? "are" : "is";
-  const verb = is === "=" ? (not ? `${be} not` : be) : `is ${not ? below : atLeast}`;
-  return filledIn(`{term} ${verb} ${language.show(term, value)}`, [
-    type === "direction" ? `the direction “${words}”` : words,
-  ]);
+  const order = type === "rank" ? ["no earlier than", "earlier than"] : ["at least", "less than"];
+  const verb = is === "=" ? (not ? `${be} not` : be) : `is ${order[+not]}`;
+  const subject = type === "direction" ? `the direction “${words}”` : words;
+  return filledIn(`{term} ${verb} ${language.show(term, value)}`, [subject]);
 }
 
-/** A table from a term's values to colours, in words. */
-export function describeTable<Subject>(
-  term: Term,
-  table: Record<number, number>,
-  language: Language<Subject>,
-): string {
+/** A look-up in words. */
+export function describeLookup<T>({ term, table }: Lookup, language: Language<T>): string {
+  if (!table) return language.describe(term);
+  const show = (value: string) => language.show(term, +value);
   const cases = [...Map.groupBy(Object.keys(table), (value) => table[+value])].map(
-    ([color, values]) =>
-      `${listed(
-        values.map((value) => language.show(term, +value)),
-        "or",
-      )} gives ${colorName(color)}`,
+    ([color, values]) => `${listed(values.map(show), "or")} gives ${colorName(color)}`,
   );
   return `a colour by ${language.describe(term)} (${cases.join("; ")}; anything else paints nothing)`;
 }
@@ -76,12 +92,10 @@ const MOST_LEVELS = 40;
 /** A dearer test would pass by chance more often than by design. */
 const DEAREST_TEST = 17;
 
+type Takes<Test> = Pick<Tests<Test>, "add" | "size">;
+
 /** Adds a column's comparisons with each of its values. Only the first `tests.size` items count. */
-export function addComparisons(
-  tests: Pick<Tests<Comparison>, "add" | "size">,
-  column: Column,
-  budget: Budget,
-): void {
+export function addComparisons(tests: Takes<Comparison>, column: Column, budget: Budget): void {
   const { term, type } = column;
   if (!isTested(type) && type !== "object") return;
   const { codes, levels } = codesOf(column);
@@ -97,9 +111,7 @@ export function addComparisons(
   for (const value of levels.toSorted((a, b) => b - a)) {
     const equal = sets[levels.indexOf(value)];
     // Small amounts, such as "none" and "the first", are likelier to matter than large ones.
-    const naming = isOrdered
-      ? log2(2 + Math.abs(value)) + +(type === "number")
-      : log2(levels.length);
+    const naming = log2(isOrdered ? 2 + Math.abs(value) : levels.length) + +(type === "number");
     const bits = column.bits + (only === undefined ? naming : 1);
     for (let i = 0; isOrdered && i < above.length; i++) above[i] |= equal[i];
     if (bits > DEAREST_TEST || value !== (only ?? value)) continue;

@@ -2,19 +2,13 @@
 import type { Budget } from "../budget.ts";
 import type { Prices } from "../family.ts";
 import { hashOf, NONE, sum } from "../tools.ts";
-import {
-  type Hole,
-  holesOf,
-  isTested,
-  type Language,
-  type Term,
-  type Type,
-  type Values,
-  type Within,
-} from "./term.ts";
+import type { Hole, Term, Type, Values, Within } from "./term.ts";
+import { holesOf, isTested, type Language } from "./term.ts";
 
 /** A term, with its values on a problem. */
 export interface Column {
+  /** No other term of its enumerator has this. */
+  readonly id: number;
   readonly term: Term;
   readonly type: Type;
   readonly bits: number;
@@ -90,7 +84,8 @@ export class Enumerator<Subject> {
     if (!within) return this as Enumerator<unknown>;
     const inner = this.#inner.getOrInsertComputed(
       within,
-      () => new Enumerator(within.language, this.subjects.map(within.of), this.budget, this.prices),
+      ({ language, of }) =>
+        new Enumerator(language, this.subjects.map(of), this.budget, this.prices),
     );
     Array.from(inner.grow(Math.ceil(bits)));
     return inner;
@@ -100,18 +95,14 @@ export class Enumerator<Subject> {
   *grow(bits: number): Generator<Column> {
     while (this.#reached < bits) {
       const band = ++this.#reached;
-      const drafts = this.#rows.flatMap(({ name, row, holes, price }) =>
-        band < price
-          ? []
-          : this.#sourceFor(row.within, band - price)
-              .fill(holes, band - 1 - price, band - price)
-              .map(({ args, bits }) => ({ name, row, args, bits: price + bits })),
-      );
+      const drafts = this.#rows.flatMap(({ name, row, holes, price }) => {
+        const room = band - price;
+        const ways = room < 0 ? [] : this.#sourceFor(row.within, room).fill(holes, room - 1, room);
+        return ways.map(({ args, bits }) => ({ name, row, args, bits: price + bits }));
+      });
       for (const { name, row, args, bits } of drafts.sort((a, b) => a.bits - b.bits)) {
         if (row.needsVariety && args.some(({ isConstant }) => isConstant)) continue;
-        const parts = this.subjects.map((subject, i) =>
-          row.run(subject, ...args.map((arg) => arg.parts[i])),
-        );
+        const parts = this.subjects.map((it, i) => row.run(it, ...args.map((arg) => arg.parts[i])));
         const values = joined(parts);
         this.budget.spend(1200 + 300 * parts.length + (row.work ?? USUAL_WORK) * values.length);
         const type = row.type === "same" ? args[0].type : row.type;
@@ -121,7 +112,7 @@ export class Enumerator<Subject> {
         if (isConstant && (values[0] ?? NONE) === NONE) continue;
         this.#seen.add(key);
         const term: Term = args.length ? [name, ...args.map((arg) => arg.term)] : name;
-        const column = { term, type, bits, parts, values, isConstant };
+        const column = { id: this.#seen.size, term, type, bits, parts, values, isConstant };
         if (bits <= this.dearestArgument) this.#keep(column);
         yield column;
       }
@@ -133,10 +124,8 @@ export class Enumerator<Subject> {
     this.#banks.getOrInsert(type, []).push(column);
     if (isTested(type) && !isConstant) this.#banks.getOrInsert("any", []).push(column);
     if (type !== "number") return;
-    const [lengths, length] = [
-      this.#banks.getOrInsert("length", []),
-      { ...column, bits: bits + (isConstant ? 0 : 2) },
-    ];
+    const lengths = this.#banks.getOrInsert("length", []);
+    const length = { ...column, bits: bits + (isConstant ? 0 : 2) };
     lengths.splice(lengths.findLastIndex((other) => other.bits <= length.bits) + 1, 0, length);
   }
 }

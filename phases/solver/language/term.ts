@@ -3,8 +3,9 @@
  * value for each item of a subject: for each object of a scene, or for each cell of a grid. Every
  * value is a whole number, so terms are quick to work out, to compare and to look up.
  */
-import { COLORS, DIRECTIONS, NONE, named } from "../tools.ts";
-import { colorName, listed, ordinal } from "../words.ts";
+import { DIRECTIONS } from "../steps.ts";
+import { NONE, named } from "../tools.ts";
+import { COLOR_NAMES, colorName, listed, ordinal } from "../words.ts";
 
 /** A row's name, or the name of a row that has holes and then a term for each hole. */
 export type Term = string | readonly Term[];
@@ -26,7 +27,7 @@ const TESTED = {
   /** A hash. A program keeps a picture of each that it names, which takes this mark's place. */
   shape: (hash: number) => `⟨${hash}⟩`,
   /** A set of colours, as bits. */
-  colours: (set: number) => membersOf(set, COLORS.map(colorName)),
+  colours: (set: number) => membersOf(set, COLOR_NAMES),
   /** Anything else that is only equal or unequal. Its row says how it is told. */
   label: String,
   /** A set of directions, as bits in the order of `DIRECTIONS`. */
@@ -95,7 +96,11 @@ export function saidOf(words: string, other: string): string {
 
 /** A table of rows, and what terms made from them mean. */
 export class Language<Subject> {
-  constructor(readonly rows: Record<string, Row<Subject>>) {}
+  readonly rows: Record<string, Row<Subject>>;
+
+  constructor(...tables: Record<string, Row<Subject>>[]) {
+    this.rows = Object.assign({}, ...tables);
+  }
 
   evaluate(term: Term, subject: Subject): Values {
     const [name, ...args] = partsOf(term);
@@ -132,34 +137,18 @@ export class Language<Subject> {
 }
 
 /** A row that works on each item's values alone. Where an argument is NONE, so is the result. */
-export function pointwise(
-  type: Type,
-  bits: number,
-  compute: (a: number, b: number) => number,
-): Row<unknown> {
-  return {
-    type,
-    bits,
-    needsVariety: true,
-    run(_, a, b = a) {
-      const result = new Int32Array(a.length);
-      for (let i = 0; i < a.length; i++)
-        result[i] = a[i] === NONE || b[i] === NONE ? NONE : compute(a[i], b[i]);
-      return result;
-    },
-  };
+export function pointwise(type: Type, bits: number, compute: (a: number, b: number) => number) {
+  function run(_: unknown, a: Values, b = a): Values {
+    const result = new Int32Array(a.length);
+    for (let i = 0; i < a.length; i++)
+      result[i] = a[i] === NONE || b[i] === NONE ? NONE : compute(a[i], b[i]);
+    return result;
+  }
+  return { type, bits, needsVariety: true, run };
 }
 
 /** Rows about numbers that suit cells and objects alike. */
 export const NUMBER_FACTS: Record<string, Row<unknown>> = {
   "whether {number} is odd": pointwise("fact", 3, (n) => n % 2),
   "the remainder of {number} divided by 3": pointwise("number", 4, (n) => n % 3),
-  "whether {number} is the greatest in the grid": {
-    type: "fact",
-    bits: 4,
-    run(_, values) {
-      const greatest = values.reduce((a, b) => Math.max(a, b), 0);
-      return values.map((value) => +(value === greatest));
-    },
-  },
 };

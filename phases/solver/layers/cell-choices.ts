@@ -1,13 +1,17 @@
 /** All that a stack can be made from: tests and paints, as bit strings over the target cells. */
-import { type Pair, sameShape } from "../../arc/mod.ts";
+import { type Grid, sameShape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
-import { addComparisons, codesOf } from "../language/comparisons.ts";
-import type { Column } from "../language/enumerator.ts";
+import type { Pause, Prices } from "../family.ts";
+import { addComparisons, codesOf, tableOf } from "../language/comparisons.ts";
+import { Enumerator } from "../language/enumerator.ts";
+import type { Language } from "../language/term.ts";
 import { type Bits, BitTable, both, has, noBits, put, shared } from "../lists/bits.ts";
 import { type Breadth, Tests } from "../lists/conditions.ts";
-import type { Choice, Position, Targets } from "../lists/decision-list.ts";
-import { countBits, fullRow, type Picture, pictureOf, shiftRow } from "../pictures/picture.ts";
+import type { Choice, Position } from "../lists/decision-list.ts";
+import type { Targets } from "../lists/targets.ts";
+import { type Picture, pictureOf } from "../pictures/picture.ts";
 import type { Piece } from "../pictures/pieces.ts";
+import { countBits, fullRow, highestBit, shiftRow } from "../pictures/rows.ts";
 import type { Drawing } from "../scenes/drawing.ts";
 import { COLORS, hashOf, NONE, range, Shortlist } from "../tools.ts";
 import type { CellTest, Layer, Paint } from "./layer.ts";
@@ -20,6 +24,8 @@ const BREADTH: Breadth = [
 ];
 /** Chains dearer than this are kept only if they resemble what is wanted. */
 const CHEAP_BITS = 15;
+/** Dearer terms are not made, or not made into arguments: there are too many cells to keep them all. */
+const [DEAREST_TERM, DEAREST_ARGUMENT] = [12, 7];
 
 /** Tests and paints for one problem. Declare it with `using`. */
 export class CellChoices implements Disposable {
@@ -34,26 +40,20 @@ export class CellChoices implements Disposable {
   readonly #outputs: Picture[];
   readonly #wantedCells: number[];
   /** Room for one piece's bit strings. */
-  readonly #scratch: { filled: Bits; differs: Bits; right: Bits; wrong: Bits };
+  readonly #scratch: Bits[];
 
   /** `wanted` are the cells that the backdrop gets wrong. */
   constructor(
-    private readonly pairs: readonly Pair[],
     private readonly targets: Targets,
     private readonly wanted: Bits,
+    readonly budget: Budget,
   ) {
-    const { size } = targets;
-    this.#tests = new Tests(size);
-    this.#right = new BitTable(size);
-    this.#wrong = new BitTable(size);
+    const { size, pairs } = targets;
+    this.#tests = new Tests(size, budget);
+    [this.#right, this.#wrong] = [new BitTable(size), new BitTable(size)];
     this.#outputs = pairs.map(({ output }) => pictureOf(output));
     this.#wantedCells = range(size).filter((i) => has(wanted, i));
-    this.#scratch = {
-      filled: noBits(size),
-      differs: noBits(size),
-      right: noBits(size),
-      wrong: noBits(size),
-    };
+    this.#scratch = range(4).map(() => noBits(size));
     for (const color of COLORS) this.#addColors({ color }, 3, () => color);
     this.#plainPaints = this.#paints.length;
   }
@@ -80,30 +80,28 @@ export class CellChoices implements Disposable {
     if (shared(right, this.wanted)) this.#addPaint(paint, bits, right, wrong);
   }
 
-  /** A term gives tests, and paints too: directly if it is a colour, and through a table. */
-  addTerm(column: Column, budget: Budget): void {
-    addComparisons(this.#tests, column, budget);
-    const { term, type, bits, values } = column;
-    if (type === "colour") this.#addColors({ term }, bits, (i) => values[i]);
-    const { codes, levels } = codesOf(column);
-    const needs = new Int32Array(levels.length);
-    for (const i of this.#wantedCells) needs[codes[i]] |= 1 << this.targets.colors[i];
-    budget.spend(4 * values.length);
-    if (needs.some((colors) => colors & (colors - 1))) return;
-    const inks = needs.map((colors) => 31 - Math.clz32(colors));
-    const entries = levels
-      .map((value, code) => [value, inks[code]])
-      .filter(([, ink]) => ink !== NONE);
-    budget.spend(6 * values.length);
-    this.#addColors(
-      { term, table: Object.fromEntries(entries) },
-      bits + 5 * entries.length,
-      (i) => inks[codes[i]],
-    );
+  /** Adds a language's terms, cheapest first. Each gives tests, and paints: itself, or by a table. */
+  *addTerms(language: Language<Grid>, prices: Prices): Generator<Pause> {
+    const { targets, budget } = this;
+    const terms = new Enumerator(language, targets.grounds, budget, prices, DEAREST_ARGUMENT);
+    for (const column of terms.grow(DEAREST_TERM)) {
+      addComparisons(this.#tests, column, budget);
+      const { term, type, bits, values } = column;
+      if (type === "colour") this.#addColors({ term }, bits, (i) => values[i]);
+      const { codes, levels } = codesOf(column);
+      const needs = new Int32Array(levels.length);
+      for (const i of this.#wantedCells) needs[codes[i]] |= 1 << targets.colors[i];
+      budget.spend(6 * values.length);
+      yield 0;
+      if (needs.some((colors) => colors & (colors - 1))) continue;
+      const inks = needs.map(highestBit);
+      const { lookup, size } = tableOf(column, inks);
+      this.#addColors(lookup, bits + 5 * size, (i) => inks[codes[i]]);
+    }
   }
 
   /** A drawing gives a test and a paint. `marks` are its cells and colours, over the target cells. */
-  addDrawing(drawing: Drawing, bits: number, marks: readonly number[], budget: Budget): void {
+  addDrawing(drawing: Drawing, bits: number, marks: readonly number[]): void {
     const [covered, right] = [noBits(this.targets.size), noBits(this.targets.size)];
     for (const mark of marks) {
       const cell = mark >> 4;
@@ -111,7 +109,7 @@ export class CellChoices implements Disposable {
       right[cell >> 5] &= ~(1 << cell);
       if ((mark & 15) === this.targets.colors[cell]) put(right, cell);
     }
-    budget.spend(3000 + 10 * marks.length + this.targets.size / 2);
+    this.budget.spend(3000 + 10 * marks.length + this.targets.size / 2);
     this.#tests.add({ drawing }, bits + 2, covered);
     if (shared(right, this.wanted))
       this.#addPaint({ drawing }, bits + 1, right, both(covered, right, true));
@@ -119,22 +117,19 @@ export class CellChoices implements Disposable {
 
   /** The cells on which all the outputs agree become a paint. */
   addSharedPicture(): void {
-    const [first, ...others] = this.pairs.map(({ output }) => output);
+    const [first, ...others] = this.targets.pairs.map(({ output }) => output);
     if (others.length === 0 || !others.every((other) => sameShape(other, first))) return;
-    const agreed = Array.from(first.cells, (color, i) =>
-      others.every(({ cells }) => cells[i] === color) ? color : NONE,
-    );
+    const isAgreed = (color: number, i: number) => others.every(({ cells }) => cells[i] === color);
+    const agreed = Array.from(first.cells, (color, i) => (isAgreed(color, i) ? color : NONE));
     const digits = agreed.map((color) => (color === NONE ? "." : color)).join("");
-    const rows = range(first.height).map((y) =>
-      digits.slice(y * first.width, (y + 1) * first.width),
-    );
+    const rows = digits.match(new RegExp(`.{${first.width}}`, "g")) ?? [];
     const bits = 12 + agreed.filter((color) => color > 0).length / others.length;
     this.#addColors({ rows }, bits, (i) => agreed[i % agreed.length]);
   }
 
   /** Writes which target cells a piece fills, and at which it differs from the target. */
   #compare(pictures: readonly Picture[]): void {
-    const { filled, differs } = this.#scratch;
+    const [filled, differs] = this.#scratch;
     filled.fill(0);
     differs.fill(0);
     let at = 0;
@@ -161,10 +156,10 @@ export class CellChoices implements Disposable {
   }
 
   /** A piece becomes a test and two paints. Returns how much it resembles what is wanted, 0 to 1. */
-  addPiece({ chain, bits }: Piece, pictures: readonly Picture[], budget: Budget): number {
+  addPiece({ chain, bits }: Omit<Piece, "sized">, pictures: readonly Picture[]): number {
     this.#compare(pictures);
-    const { filled, differs, right, wrong } = this.#scratch;
-    budget.spend(1200 + 1.5 * this.targets.size);
+    const [filled, differs, right, wrong] = this.#scratch;
+    this.budget.spend(1200 + 1.5 * this.targets.size);
     const count = countBits(filled);
     if (count === 0) return 0;
     const resemblance = (hits: number, misses: number) =>
@@ -188,9 +183,9 @@ export class CellChoices implements Disposable {
   }
 
   /** Paints that are right wherever they still matter, and others with tests that make them so. */
-  choices({ undecided, wanted, worth }: Position, budget: Budget): Choice<Layer>[] {
-    const gains = this.#right.scan(wanted, wanted, budget);
-    const losses = this.#wrong.scan(undecided, undecided, budget);
+  choices({ undecided, wanted, worth }: Position): Choice<Layer>[] {
+    const gains = this.#right.scan(wanted, wanted, this.budget);
+    const losses = this.#wrong.scan(undecided, undecided, this.budget);
     const left = countBits(wanted);
     const [clean, widest, closest] = [5, 3, 4].map((size) => new Shortlist<number>(size));
     const rows = new Set<number>();
@@ -207,34 +202,24 @@ export class CellChoices implements Disposable {
       }
     });
 
-    budget.spend(10 * this.#paints.length);
+    this.budget.spend(10 * this.#paints.length);
     const best = new Shortlist<Choice<Layer>>(10);
     for (const row of new Set([...clean.items, ...rows, ...widest.items, ...closest.items])) {
       const { paint, bits } = this.#paints[row];
       const [right, wrong] = [this.#right.row(row), this.#wrong.row(row)];
-      const start = {
-        tests: [],
-        rivals: [],
-        bits: bits + LAYER_BITS,
-        members: right.map((word, i) => word | wrong[i]),
-      };
+      const members = right.map((word, i) => word | wrong[i]);
+      const start = { tests: [], rivals: [], bits: bits + LAYER_BITS, members };
       const value = (worth * gains[2 * row]) / left;
       if (start.bits - value >= best.bar) continue;
-      for (const found of this.#tests.narrow(
-        start,
-        both(right, wanted),
-        both(wrong, undecided),
-        value,
-        BREADTH,
-        budget,
-      )) {
-        const choice = {
-          layer: { paint, where: found.tests },
-          bits: found.bits,
-          paints: found.members,
-          rivals: found.rivals.map(({ rule, bits }) => ({ rule: { paint, where: rule }, bits })),
-        };
-        best.offer(choice, found.bits - (worth * shared(found.members, wanted)) / left);
+      const aim = { good: both(right, wanted), bad: both(wrong, undecided), worth: value };
+      for (const found of this.#tests.narrow(start, aim, BREADTH)) {
+        const [layer, paints] = [{ paint, where: found.tests }, found.members];
+        const rivals = found.rivals.map(({ rule, bits }) => ({
+          rule: { paint, where: rule },
+          bits,
+        }));
+        const gain = (worth * shared(paints, wanted)) / left;
+        best.offer({ layer, bits: found.bits, paints, rivals }, found.bits - gain);
       }
     }
     return best.items;

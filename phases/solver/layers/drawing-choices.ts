@@ -2,8 +2,9 @@
 import type { Budget } from "../budget.ts";
 import { type Bits, bitsWhere, has, noBits, put, shared } from "../lists/bits.ts";
 import type { Breadth } from "../lists/conditions.ts";
-import type { Choice, Position, Targets } from "../lists/decision-list.ts";
-import { countBits } from "../pictures/picture.ts";
+import type { Choice, Position } from "../lists/decision-list.ts";
+import type { Targets } from "../lists/targets.ts";
+import { countBits } from "../pictures/rows.ts";
 import type { Drawing, Ink } from "../scenes/drawing.ts";
 import { ANY_INK, AS_DRAWN, type Inventory } from "../scenes/inventory.ts";
 import type { Sketch, Survey } from "../scenes/survey.ts";
@@ -21,7 +22,8 @@ interface Trial {
   readonly bad: Bits;
   /** The objects that have this ink at all. */
   readonly able: Bits;
-  readonly gain: number;
+  /** What the cells that it could paint are worth, in bits. */
+  readonly worth: number;
 }
 
 const LAYER_BITS = 4;
@@ -33,11 +35,8 @@ const BREADTH: Breadth = [
 /** For each object, the inks that get no undecided cell wrong, and how many wanted cells it paints. */
 function suitedInks({ marks, ends }: Sketch, { undecided, wanted }: Position, { colors }: Targets) {
   const count = ends.length - 1;
-  const [inks, gains, counted] = [
-    new Int32Array(count),
-    new Int32Array(count),
-    noBits(colors.length),
-  ];
+  const [inks, gains] = [new Int32Array(count), new Int32Array(count)];
+  const counted = noBits(colors.length);
   const gainers: number[] = [];
   for (let i = 0; i < count; i++) {
     let open = ANY_INK;
@@ -63,21 +62,19 @@ function suitedInks({ marks, ends }: Sketch, { undecided, wanted }: Position, { 
 
 /** The sketches and inks that would gain most, if only the right objects performed them. */
 function trialsOf(
-  surveys: readonly Survey[],
+  surveys: Survey[],
   position: Position,
   targets: Targets,
   budget: Budget,
 ): Trial[] {
-  const perCell = position.worth / countBits(position.wanted);
+  const left = countBits(position.wanted);
+  const perCell = position.worth / left;
   const trials = new Shortlist<Trial>(30);
   const hopes = surveys.flatMap(({ inventory, sketches }) =>
     sketches.map((sketch) => {
       const bits = LAYER_BITS + inventory.bits + sketch.bits;
       // An object's own cells are the one sketch that may be wanted without having changed.
-      const gain =
-        sketch.action === "its own cells"
-          ? countBits(position.wanted)
-          : shared(sketch.reach, position.wanted);
+      const gain = sketch.action === "its own cells" ? left : shared(sketch.reach, position.wanted);
       return { inventory, sketch, bits, hope: gain ? bits - perCell * gain : Infinity };
     }),
   );
@@ -101,9 +98,10 @@ function trialsOf(
       budget.spend(1000 + 30 * count);
       // Many objects that err will take dear tests to leave out.
       const doubt = Math.min(12, 4 * Math.sqrt(countBits(bad)));
+      const worth = perCell * gain;
       trials.offer(
-        { inventory, sketch, ink, bits: cost, good, bad, able, gain },
-        cost + doubt - perCell * gain,
+        { inventory, sketch, ink, bits: cost, good, bad, able, worth },
+        cost + doubt - worth,
       );
     }
   }
@@ -114,55 +112,33 @@ const layerOf = (drawing: Drawing): Layer => ({ paint: { drawing }, where: [] })
 
 /** The best drawings that get no undecided cell wrong. */
 export function drawingChoices(
-  surveys: readonly Survey[],
+  surveys: Survey[],
   position: Position,
   targets: Targets,
   budget: Budget,
-): Choice<Layer>[] {
+) {
   const perCell = position.worth / countBits(position.wanted);
   const best = new Shortlist<Choice<Layer>>(12);
-  for (const { inventory, sketch, ink, bits, good, bad, able, gain } of trialsOf(
-    surveys,
-    position,
-    targets,
-    budget,
-  )) {
-    const { action, on, marks, ends } = sketch;
-    const { segmentation, tests, objects } = inventory;
-    for (const found of tests.narrow(
-      inventory.everyone(bits, able),
-      good,
-      bad,
-      perCell * gain,
-      BREADTH,
-      budget,
-    )) {
+  for (const trial of trialsOf(surveys, position, targets, budget)) {
+    const { inventory, sketch, ink } = trial;
+    const [{ action, on, marks, ends }, { segmentation, tests, objects }] = [sketch, inventory];
+    for (const found of tests.narrow(inventory.everyone(trial.bits, trial.able), trial, BREADTH)) {
       const paints = noBits(targets.size);
       for (let i = 0; i < objects.length; i++) {
-        if (has(found.members, i))
-          for (let n = ends[i]; n < ends[i + 1]; n++) put(paints, marks[n] >> 4);
+        if (!has(found.members, i)) continue;
+        for (let n = ends[i]; n < ends[i + 1]; n++) put(paints, marks[n] >> 4);
       }
       budget.spend(5000 + 2 * marks.length);
       const drawing = { segmentation, where: found.tests, action, ink, on };
       const rivals = [
-        ...found.rivals.map(({ rule: where, bits }) => ({
-          rule: layerOf({ ...drawing, where }),
-          bits,
-        })),
-        ...sketch.rivals.map(({ rule, bits }) => ({
-          rule: layerOf({ ...drawing, ...rule }),
-          bits,
-        })),
-        ...(on === "any" ? [{ rule: layerOf({ ...drawing, on: "empty" }), bits: 2 }] : []),
-      ];
-      const topic = {
-        rule: JSON.stringify([segmentation, found.tests]),
-        bits: 0.8 * (found.bits - bits + inventory.bits),
-      };
-      best.offer(
-        { layer: layerOf(drawing), bits: found.bits, paints, rivals, topic },
-        found.bits - perCell * shared(paints, position.wanted),
-      );
+        ...found.rivals.map(({ rule: where, bits }) => ({ rule: { where }, bits })),
+        ...sketch.rivals,
+        ...(on === "any" ? [{ rule: { on: "empty" as const }, bits: 2 }] : []),
+      ].map(({ rule, bits }) => ({ rule: layerOf({ ...drawing, ...rule }), bits }));
+      const selection = JSON.stringify([segmentation, found.tests]);
+      const topic = { rule: selection, bits: 0.8 * (found.bits - trial.bits + inventory.bits) };
+      const choice = { layer: layerOf(drawing), bits: found.bits, paints, rivals, topic };
+      best.offer(choice, found.bits - perCell * shared(paints, position.wanted));
     }
   }
   return best.items;

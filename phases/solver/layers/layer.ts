@@ -1,17 +1,13 @@
 /** Layers of a stack: what they paint, where, and how they read. */
-import { type Grid, makeGrid, type Shape, sameShape } from "../../arc/mod.ts";
-import {
-  type Comparison,
-  describeComparison,
-  describeTable,
-  passes,
-} from "../language/comparisons.ts";
-import type { Language, Term } from "../language/term.ts";
+import type { Grid, Shape } from "../../arc/mod.ts";
+import type { Comparison, Lookup } from "../language/comparisons.ts";
+import { colorsBy, describeComparison, describeLookup, passes } from "../language/comparisons.ts";
+import type { Language } from "../language/term.ts";
 import type { Signed } from "../lists/conditions.ts";
-import { type Chain, chainPicture, describeChain } from "../pictures/operations.ts";
-import { atCorner, framed, gridOf } from "../pictures/picture.ts";
-import { contextOf } from "../pictures/pieces.ts";
+import { groundOf } from "../lists/targets.ts";
+import { type Chain, chainGrid, contextOf, describeChain } from "../pictures/operations.ts";
 import { type Drawing, describeDrawing, drawn } from "../scenes/drawing.ts";
+import { rowOf } from "../steps.ts";
 import { NONE } from "../tools.ts";
 import { colorName, inlinePicture } from "../words.ts";
 import { CELLS } from "./features.ts";
@@ -23,10 +19,9 @@ export type CellTest = Comparison | { readonly chain: Chain } | { readonly drawi
 export type Paint =
   | { readonly color: number }
   /** A chain's picture. If it is opaque, its 0s are painted too. */
-  | { readonly chain: Chain; readonly opaque: boolean }
+  | { readonly chain: Chain; readonly opaque?: boolean }
   | { readonly drawing: Drawing }
-  /** A term that is a colour, or any term by way of a table. */
-  | { readonly term: Term; readonly table?: Record<number, number> }
+  | Lookup
   /** Rows of digits, with a dot where nothing is painted. */
   | { readonly rows: readonly string[] };
 
@@ -36,59 +31,34 @@ export interface Layer {
   readonly where: readonly Signed<CellTest>[];
 }
 
-/** The grid whose features the output's cells have: the input, repeated or cut to their size. */
-export function groundOf(input: Grid, size: Shape): Grid {
-  if (sameShape(input, size)) return input;
-  return makeGrid(
-    size,
-    (y, x) => input.cells[(y % input.height) * input.width + (x % input.width)],
-  );
-}
-
 /** A grid with a layer's colours over it. */
 export function paintedOver(below: Grid, colors: readonly number[]): Grid {
-  return {
-    ...below,
-    cells: below.cells.map((color, i) => (colors[i] === NONE ? color : colors[i])),
-  };
+  return { ...below, cells: below.cells.map((own, i) => (colors[i] === NONE ? own : colors[i])) };
 }
 
 /** Gives a function from a layer to the colour that it puts in each cell, or NONE. */
 export function painterOf(input: Grid, size: Shape, language = CELLS): (layer: Layer) => number[] {
   const ground = groundOf(input, size);
-  const cellsOf = (chain: Chain) => {
-    const picture = chainPicture(chain, contextOf(input, size));
-    return picture ? gridOf(framed(picture, atCorner(size))).cells : ground.cells.map(() => 0);
-  };
 
   function colorsOf(paint: Paint): number[] {
     if ("color" in paint) return Array.from(ground.cells, () => paint.color);
-    if ("chain" in paint)
-      return Array.from(cellsOf(paint.chain), (color) => color || (paint.opaque ? 0 : NONE));
     if ("drawing" in paint) return drawn(paint.drawing, ground);
-    if ("term" in paint)
-      return Array.from(language.evaluate(paint.term, ground), (value) =>
-        paint.table ? (paint.table[value] ?? NONE) : value,
-      );
-    return Array.from(ground.cells, (_, i) => {
-      const digit = paint.rows[Math.floor(i / size.width)]?.[i % size.width] ?? ".";
-      return digit === "." ? NONE : Number(digit);
-    });
+    if ("term" in paint) return colorsBy(paint, language, ground);
+    if ("chain" in paint) {
+      const cells = chainGrid(paint.chain, contextOf(input, size), size)?.cells;
+      return Array.from(ground.cells, (_, i) => cells?.[i] || (paint.opaque ? 0 : NONE));
+    }
+    const digits = Array.from(ground.cells, (_, i) => paint.rows[rowOf(size, i)]?.[i % size.width]);
+    return digits.map((digit = ".") => (digit === "." ? NONE : Number(digit)));
   }
 
-  function passersOf(test: Signed<CellTest>): boolean[] {
-    if ("term" in test)
-      return Array.from(language.evaluate(test.term, ground), (value) => passes(test, value));
-    return colorsOf({ ...test, opaque: false }).map((color) => (color === NONE) === !!test.not);
+  function limited(colors: number[], test: Signed<CellTest>): number[] {
+    const covers = (color: number) => (color === NONE) === !!test.not;
+    const isMet = "term" in test ? passes(test, language, ground) : colorsOf(test).map(covers);
+    return colors.map((color, i) => (isMet[i] ? color : NONE));
   }
 
-  return ({ paint, where }) =>
-    where
-      .map(passersOf)
-      .reduce(
-        (colors, isMet) => colors.map((color, i) => (isMet[i] ? color : NONE)),
-        colorsOf(paint),
-      );
+  return ({ paint, where }) => where.reduce(limited, colorsOf(paint));
 }
 
 function describePaint(paint: Paint, language: Language<Grid>): string {
@@ -97,7 +67,7 @@ function describePaint(paint: Paint, language: Language<Grid>): string {
   if ("rows" in paint) return `lay on ${inlinePicture(paint.rows)}`;
   if ("chain" in paint)
     return `lay on ${paint.opaque ? "all" : "the filled cells"} of ${describeChain(paint.chain)}`;
-  return `give each cell ${paint.table ? describeTable(paint.term, paint.table, language) : language.describe(paint.term)}`;
+  return `give each cell ${describeLookup(paint, language)}`;
 }
 
 /** A layer in words. */
@@ -110,8 +80,6 @@ export function describeLayer({ paint, where }: Layer, language = CELLS): string
         : `the drawing (${describeDrawing(test.drawing)})`;
     return `it is ${test.not ? "not " : ""}covered by ${cover}`;
   });
-  const limit = tests.length
-    ? `; change a cell only if, in the input, ${tests.join(", and ")}`
-    : "";
-  return `${describePaint(paint, language)}${limit}`;
+  const limit = `; change a cell only if, in the input, ${tests.join(", and ")}`;
+  return describePaint(paint, language) + (tests.length ? limit : "");
 }

@@ -1,11 +1,10 @@
 /** A stack: a size, a backdrop, and layers. Two families search for this one kind of rule. */
 import type { Grid } from "../../arc/mod.ts";
 import type { Family } from "../family.ts";
-import { chainPicture } from "../pictures/operations.ts";
-import { gridOf } from "../pictures/picture.ts";
-import { contextOf } from "../pictures/pieces.ts";
+import { groundOf } from "../lists/targets.ts";
+import { chainGrid, contextOf } from "../pictures/operations.ts";
 import { describeSize, predictSize, type SizeRule, sizeOfChain } from "../pictures/sizes.ts";
-import { describeLayer, groundOf, type Layer, paintedOver, painterOf } from "./layer.ts";
+import { describeLayer, type Layer, paintedOver, painterOf } from "./layer.ts";
 
 /** How an output is built. Every layer reads the input, and never the layers below it. */
 export interface Stack {
@@ -35,15 +34,10 @@ function buildUp({ size: rule, layers, overInput }: Stack, input: Grid): Grid[] 
 export const STACK: Pick<Family<Stack>, "apply" | "describe" | "steps"> = {
   apply: (rule, input) => buildUp(rule, input).at(-1),
   describe({ size, layers, overInput }) {
-    const start = overInput
-      ? "start from a copy of the input"
-      : `start from a black grid with ${describeSize(size)}`;
-    return [
-      layers.length > 1
-        ? `${start}; the next steps all look at the input, and draw on this grid`
-        : start,
-      ...layers.toReversed().map((layer) => describeLayer(layer)),
-    ];
+    const backdrop = overInput ? "a copy of the input" : `a black grid with ${describeSize(size)}`;
+    const note = "; the next steps all look at the input, and draw on this grid";
+    const lines = layers.toReversed().map((layer) => describeLayer(layer));
+    return [`start from ${backdrop}${layers.length > 1 ? note : ""}`, ...lines];
   },
   steps(rule, input) {
     const [backdrop, ...stages] = buildUp(rule, input);
@@ -52,8 +46,8 @@ export const STACK: Pick<Family<Stack>, "apply" | "describe" | "steps"> = {
     return rule.layers.toReversed().flatMap(({ paint, where }, i) => [
       ...[...where, paint].flatMap((part) =>
         ("chain" in part ? part.chain : []).flatMap((label, end, chain) => {
-          const picture = chainPicture(chain.slice(0, end + 1), context);
-          return picture ? [{ label, grid: gridOf(picture), line: i + 1 }] : [];
+          const grid = chainGrid(chain.slice(0, end + 1), context);
+          return grid ? [{ label, grid, line: i + 1 }] : [];
         }),
       ),
       { label: "", grid: stages[i], line: i + 1 },

@@ -14,7 +14,7 @@ export const GUESSES = {
   demonstrations: 0.3,
   "cells shown": 0.3,
   "later passes": 0,
-  "by a table": 0,
+  "by a read-out": 0,
   "by objects": 0,
   "by a stack or sweep": 0,
   "invariants broken": -1.5,
@@ -38,12 +38,8 @@ export const rowsOf = (answers: readonly Evidence[]): number[][] => [
 export const scores = (evidence: Tensor, weights: Tensor): Tensor => evidence.mul(weights).sum(-1);
 
 /** The probability of each of a query's answers. */
-export function probabilities(
-  answers: readonly Evidence[],
-  confidence: Record<string, number> = GUESSES,
-): number[] {
-  const weights = KINDS.map((kind) => confidence[kind] ?? GUESSES[kind]);
-  return [...computeNow(() => scores(tensor(rowsOf(answers)), tensor(weights)).softmax(-1))].slice(
-    1,
-  );
+export function probabilities(answers: readonly Evidence[], trained?: Record<string, number>) {
+  const weights = KINDS.map((kind) => trained?.[kind] ?? GUESSES[kind]);
+  const all = computeNow(() => scores(tensor(rowsOf(answers)), tensor(weights)).softmax(-1));
+  return [...all].slice(1);
 }

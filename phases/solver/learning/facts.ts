@@ -1,20 +1,21 @@
 /** Cheap facts about a problem, for the guide. None depends on the colours' names or on a turn. */
+import type { Grid, Pair } from "../../arc/mod.ts";
 import {
   colorCounts,
-  components,
-  type Grid,
-  type Pair,
+  makeGrid,
   palette,
   sameGrid,
   sameShape,
   transform,
+  wrongCells,
 } from "../../arc/mod.ts";
 import type { Problem } from "../family.ts";
+import { isSolid, roomAround } from "../scenes/attributes.ts";
 import { sceneOf } from "../scenes/scene.ts";
-import { log2, sum } from "../tools.ts";
+import { count, log2, sum } from "../tools.ts";
 
 const share = <T>(items: readonly T[], test: (item: T) => unknown) =>
-  sum(items, (item) => +!!test(item)) / (items.length || 1);
+  count(items, test) / (items.length || 1);
 const scale = (count: number) => log2(1 + count) / 6;
 
 function ofGrid(grid: Grid): number[] {
@@ -25,10 +26,7 @@ function ofGrid(grid: Grid): number[] {
     palette(grid).length / 8,
     scale(patches.length),
     share(patches, ({ cells }) => cells.length === 1),
-    share(
-      patches,
-      ({ cells, height, width }) => cells.length > 1 && cells.length === height * width,
-    ),
+    share(patches, (patch) => patch.cells.length > 1 && isSolid(patch)),
     share(clumps, ({ accent }) => accent >= 0),
     +(sceneOf(grid, "panel").objects.length > 1),
     share(["reflect_h", "reflect_v"] as const, (flip) => sameGrid(grid, transform(grid, flip))),
@@ -36,36 +34,22 @@ function ofGrid(grid: Grid): number[] {
 }
 
 function ofChanges({ input, output }: Pair): number[] {
-  const isKept = sameShape(input, output);
-  const changes = {
-    ...output,
-    cells: output.cells.map((color, i) => +(isKept && color !== input.cells[i])),
-  };
-  const changed = [...changes.cells.keys()].filter((i) => changes.cells[i]);
-  const areas = components(changes, { diagonal: true });
-  const patches = sceneOf(input, "patch").objects;
+  const changed = wrongCells(input, output);
+  const changes = makeGrid(input, () => 0);
+  for (const cell of changed) changes.cells[cell] = 1;
+  const [areas, patches] = [sceneOf(changes, "patch"), sceneOf(input, "patch").objects];
   return [
-    +isKept,
+    +sameShape(input, output),
     scale(changed.length),
     share(changed, (i) => !input.cells[i]),
     share(changed, (i) => !output.cells[i]),
     new Set(changed.map((i) => output.cells[i])).size / 4,
-    scale(areas.length),
-    share(
-      areas,
-      ({ box, cells }) => cells.length > 2 && cells.length === Math.max(box.height, box.width),
-    ),
-    share(areas, ({ box, cells }) => cells.length === box.height * box.width),
-    share(
-      areas,
-      ({ box }) =>
-        !box.top ||
-        !box.left ||
-        box.top + box.height === output.height ||
-        box.left + box.width === output.width,
-    ),
-    share(patches, ({ cells }) => isKept && cells.every((i) => changes.cells[i])),
-    share(patches, ({ cells }) => isKept && cells.some((i) => changes.cells[i])),
+    scale(areas.objects.length),
+    share(areas.objects, (it) => it.cells.length === Math.max(3, it.height, it.width)),
+    share(areas.objects, isSolid),
+    share(areas.objects, (area) => roomAround(area, areas).includes(0)),
+    share(patches, ({ cells }) => cells.every((i) => changes.cells[i])),
+    share(patches, ({ cells }) => cells.some((i) => changes.cells[i])),
   ];
 }
 

@@ -9,10 +9,7 @@ import { COLOR_NAMES } from "../words.ts";
 import weightsPath from "./weights.safetensors" with { type: "file" };
 
 /** Plain numbers, which belong to no back end. */
-export interface Weights {
-  readonly shape: readonly number[];
-  readonly values: Float32Array;
-}
+type Weights = { readonly shape: readonly number[]; readonly values: Float32Array };
 
 /** The guide's weights. An output is the logarithm of how much likelier something is than its guess. */
 export interface GuideWeights<T> {
@@ -48,22 +45,20 @@ export const UNTRAINED: Model = { keys: [] };
 /** Reads a model's file. */
 export async function readModel(file: Blob | Uint8Array): Promise<Model> {
   const { tensors, metadata } = await openSafetensors(file);
-  const read = async (name: string) => ({
-    shape: tensors[name].shape,
-    values: await tensors[name].data(),
+  const read = async (it: (typeof tensors)[string]) => ({
+    shape: it.shape,
+    values: await it.data(),
   });
   const names = ["bias", "mean", "hidden", "output", "confidence", "calibrated"];
-  const [bias, mean, hidden, output, ...ofEvidence] = await Promise.all(names.map(read));
+  const [bias, mean, hidden, output, ...rest] = await Promise.all(
+    names.map((it) => read(tensors[it])),
+  );
   const kinds: string[] = JSON.parse(metadata.evidence);
-  const [confidence, calibrated] = ofEvidence.map(({ values }) =>
+  const [confidence, calibrated] = rest.map(({ values }) =>
     Object.fromEntries(kinds.map((kind, i) => [kind, values[i]])),
   );
-  return {
-    keys: JSON.parse(metadata.keys),
-    guide: { bias, mean, hidden, output },
-    confidence,
-    calibrated,
-  };
+  const guide = { bias, mean, hidden, output };
+  return { keys: JSON.parse(metadata.keys), guide, confidence, calibrated };
 }
 
 /** The model that comes with the solver. */
@@ -100,13 +95,11 @@ export function pricesFor(facts: readonly number[], model: Model): Prices {
   const weights = model.guide;
   if (!weights) return (_, guess) => guess;
   const logs = computeNow(() => {
-    const [bias, mean, hidden, output] = [
-      weights.bias,
-      weights.mean,
-      weights.hidden,
-      weights.output,
-    ].map(({ values, shape }) => tensor(values, shape));
-    return guide(tensor([facts]), { bias, mean, hidden, output });
+    const tensors = Object.entries(weights).map(([name, it]) => [
+      name,
+      tensor(it.values, it.shape),
+    ]);
+    return guide(tensor([facts]), Object.fromEntries(tensors));
   });
   // In sixteenths of a bit, sums of prices are exact.
   const shiftOf = (log: number) =>

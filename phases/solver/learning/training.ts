@@ -3,14 +3,13 @@ import {
   AdamW,
   encodeSafetensors,
   Generator,
-  portable,
   randn,
   type Tensor,
   tensor,
   trainStep,
   zeros,
 } from "../../../engine/mod.ts";
-import { range, sum } from "../tools.ts";
+import { range } from "../tools.ts";
 import { type Evidence, GUESSES, KINDS, rowsOf, scores } from "./confidence.ts";
 import { type GuideWeights, guide } from "./model.ts";
 
@@ -29,73 +28,47 @@ export interface Verdict {
 
 const HIDDEN = 8;
 /** How hard each kind of weight is pulled towards 0, and so towards the guesses. */
-const PULL = { bias: 1, network: 2, confidence: 1, calibration: 1 };
+const PULL = { bias: 1, network: 2, evidence: 1 };
 
 async function minimize(parameters: Tensor[], steps: number, loss: () => Tensor): Promise<void> {
-  const optimizer = new AdamW(
-    parameters.map((each) => each.requiresGrad_()),
-    { lr: 0.05, weightDecay: 0 },
-  );
+  for (const each of parameters) each.requiresGrad_();
+  const optimizer = new AdamW(parameters, { lr: 0.05, weightDecay: 0 });
   for (let step = 0; step < steps; step++) await trainStep(optimizer, loss);
   for (const each of parameters) each.requiresGrad_(false);
 }
 
-/** The loss of a guide: each count is taken to be Poisson, with a mean of its guess times the guide's factor. */
-function usageLoss(usages: readonly Usage[], keys: readonly string[]) {
+const squares = (weights: Tensor, pull: number) => weights.square().sum().mul(pull);
+
+/** First the costs that suit every problem, and then the network, which corrects them for each. */
+export async function fitGuide(usages: readonly Usage[], keys: readonly string[]) {
   const facts = tensor(usages.map((usage) => usage.facts));
   const [used, expected] = (["used", "expected"] as const).map((part) =>
     tensor(usages.map((usage) => keys.map((key) => usage[part][key] ?? 0))),
   );
-  return (weights: GuideWeights<Tensor>): Tensor => {
+  const [bias, mean, output] = [zeros([keys.length]), facts.mean(0), zeros([HIDDEN, keys.length])];
+  const hidden = randn([mean.numel(), HIDDEN], new Generator(1)).mul(0.3);
+  const weights: GuideWeights<Tensor> = { bias, mean, hidden, output };
+  /** Each count is taken to be Poisson, with a mean of its guess times the guide's factor. */
+  function loss(): Tensor {
     const logs = guide(facts, weights); // [usages, keys]
     return logs.exp().mul(expected).sub(logs.mul(used)).sum();
-  };
-}
-
-/** First the costs that suit every problem, and then the network, which corrects them for each. */
-export async function fitGuide(
-  usages: readonly Usage[],
-  keys: readonly string[],
-): Promise<GuideWeights<Tensor>> {
-  const mean = tensor(usages.map(({ facts }) => facts)).mean(0);
-  const hidden = randn([mean.numel(), HIDDEN], new Generator(1)).mul(0.3);
-  const weights = {
-    bias: zeros([keys.length]),
-    mean,
-    hidden,
-    output: zeros([HIDDEN, keys.length]),
-  };
-  const { bias, output } = weights;
-  const loss = usageLoss(usages, keys);
-  await minimize([bias], 100, () => loss(weights).add(bias.square().sum().mul(PULL.bias)));
-  await minimize([hidden, output], 200, () =>
-    loss(weights).add(hidden.square().sum().add(output.square().sum()).mul(PULL.network)),
-  );
+  }
+  await minimize([bias], 100, () => loss().add(squares(bias, PULL.bias)));
+  const pull = () => squares(hidden, PULL.network).add(squares(output, PULL.network));
+  await minimize([hidden, output], 200, () => loss().add(pull()));
   return weights;
 }
 
 /** The weights of evidence that make the right answers likeliest. They are `start` plus a mix of `free`. */
-async function fitEvidence(
-  verdicts: readonly Verdict[],
-  start: number[],
-  free: number[][],
-  pull: number,
-): Promise<number[]> {
-  const places = range(1 + Math.max(...verdicts.map(({ answers }) => answers.length)));
-  const padded = ({ answers }: Verdict, rows = rowsOf(answers)) =>
-    places.map((i) => rows[i] ?? rows[0]);
-  const evidence = tensor(verdicts.map((verdict) => padded(verdict))); // [queries, places, kinds]
-  const absent = tensor(
-    verdicts.map(({ answers }) => places.map((i) => (i > answers.length ? -80 : 0))),
-  );
-  const [right, mix] = [
-    tensor(verdicts.map((verdict) => verdict.right + 1)),
-    zeros([1, free.length]),
-  ];
+async function fitEvidence(verdicts: readonly Verdict[], start: number[], free: number[][]) {
+  const all = verdicts.map(({ answers }) => rowsOf(answers));
+  const places = range(Math.max(...all.map(({ length }) => length)));
+  const evidence = tensor(all.map((rows) => places.map((i) => rows[i] ?? rows[0]))); // [queries, places, kinds]
+  const absent = tensor(all.map((rows) => places.map((i) => (rows[i] ? 0 : -80))));
+  const [right, mix] = [tensor(verdicts.map((it) => it.right + 1)), zeros([1, free.length])];
   const weights = () => mix.matmul(tensor(free)).reshape([KINDS.length]).add(tensor(start));
-  const loss = () =>
-    scores(evidence, weights()).add(absent).crossEntropy(right).mul(verdicts.length);
-  await minimize([mix], 200, () => loss().add(mix.square().sum().mul(pull)));
+  const loss = () => scores(evidence, weights()).add(absent).crossEntropy(right).mul(all.length);
+  await minimize([mix], 200, () => loss().add(squares(mix, PULL.evidence)));
   return [...(await weights().data())];
 }
 
@@ -103,41 +76,15 @@ const only = (kind: string) => KINDS.map((each) => +(each === kind));
 
 /** A weight for each kind of evidence. */
 export const fitConfidence = (verdicts: readonly Verdict[]): Promise<number[]> =>
-  fitEvidence(
-    verdicts,
-    KINDS.map((kind) => GUESSES[kind]),
-    KINDS.map(only),
-    PULL.confidence,
-  );
+  fitEvidence(verdicts, Object.values(GUESSES), KINDS.map(only));
 
 /** Fits only how sure the weights are, and how often no answer is right. The answers keep their order. */
 export const calibrate = (weights: number[], verdicts: readonly Verdict[]): Promise<number[]> =>
-  fitEvidence(
-    verdicts,
-    weights,
-    [weights.map((weight) => 0.3 * weight), only("base")],
-    PULL.calibration,
-  );
+  fitEvidence(verdicts, weights, [weights.map((weight) => 0.3 * weight), only("base")]);
 
 /** The bytes that `readModel` reads. */
-export function encodeModel(
-  keys: readonly string[],
-  weights: GuideWeights<Tensor>,
-  confidence: number[],
-  calibrated = confidence,
-): Promise<Uint8Array> {
-  return encodeSafetensors(
-    { ...weights, confidence: tensor(confidence), calibrated: tensor(calibrated) },
-    { keys: JSON.stringify(keys), evidence: JSON.stringify(KINDS) },
-  );
-}
-
-/** What the guesses expect, if a choice among some rows is made so many times. */
-export function expectation(
-  rows: readonly (readonly [key: string, bits: number])[],
-  times: number,
-): [string, number][] {
-  const weightOf = (bits: number) => portable.exp(-Math.LN2 * bits);
-  const total = sum(rows, ([, bits]) => weightOf(bits));
-  return rows.map(([key, bits]) => [key, (times * weightOf(bits)) / total]);
+export function encodeModel(keys: string[], guide: GuideWeights<Tensor>, ...evidence: number[][]) {
+  const [confidence, calibrated = confidence] = evidence.map((weights) => tensor(weights));
+  const names = { keys: JSON.stringify(keys), evidence: JSON.stringify(KINDS) };
+  return encodeSafetensors({ ...guide, confidence, calibrated }, names);
 }

@@ -1,6 +1,6 @@
 /** Sets as strings of bits, and tables of them that are scanned in one call. */
 import type { Budget } from "../budget.ts";
-import { popCount } from "../pictures/picture.ts";
+import { popCount } from "../pictures/rows.ts";
 import { countKernel } from "./kernel.ts";
 
 /** Member i is bit i % 32 of word i / 32. The length is a whole number of 128-bit vectors. */

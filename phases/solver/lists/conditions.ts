@@ -1,7 +1,7 @@
 /** Learns which cells or objects a rule is for, as a few tests that must all pass. */
 import type { Budget } from "../budget.ts";
 import type { Proposal } from "../family.ts";
-import { countBits } from "../pictures/picture.ts";
+import { countBits } from "../pictures/rows.ts";
 import { distinct, hashOf, log2, Shortlist } from "../tools.ts";
 import { type Bits, BitTable, both, shared } from "./bits.ts";
 
@@ -17,6 +17,9 @@ export interface Condition<Test> {
   readonly rivals: readonly Proposal<readonly Signed<Test>[]>[];
 }
 
+/** The members to keep and to leave out, and what keeping them all would be worth, in bits. */
+type Aim = { readonly good: Bits; readonly bad: Bits; readonly worth: number };
+
 /** How widely to look: at each depth, the tests scanned and how many imperfect ones are pursued. */
 export type Breadth = readonly { readonly tests: number; readonly pursued: number }[];
 
@@ -28,7 +31,10 @@ export class Tests<Test> implements Disposable {
   readonly #rowOf = new Map<number, number>();
 
   /** `size` is the number of cells or objects that are tested. */
-  constructor(readonly size: number) {
+  constructor(
+    readonly size: number,
+    private readonly budget: Budget,
+  ) {
     this.#table = new BitTable(size);
   }
 
@@ -68,12 +74,7 @@ export class Tests<Test> implements Disposable {
   }
 
   /** The cheapest conditions, of up to two tests, that leave so many members in each of some sets. */
-  counting(
-    start: Condition<Test>,
-    sets: readonly Bits[],
-    counts: readonly number[],
-    budget: Budget,
-  ): Condition<Test>[] {
+  counting(start: Condition<Test>, sets: readonly Bits[], counts: readonly number[]) {
     const best = new Shortlist<Condition<Test>>(40);
     const offer = (found: Condition<Test>) => {
       if (sets.every((set, i) => shared(set, found.members) === counts[i]))
@@ -81,14 +82,19 @@ export class Tests<Test> implements Disposable {
     };
     const tryAfter = (first: Condition<Test>, rows: number) => {
       const probes = [sets[0], sets[sets.length - 1]].map((set) => both(set, first.members));
-      const found = this.#table.scan(probes[0], probes[1], budget, Math.min(rows, this.length));
+      const found = this.#table.scan(
+        probes[0],
+        probes[1],
+        this.budget,
+        Math.min(rows, this.length),
+      );
       const [totalA, totalB] = probes.map(countBits);
       for (let choice = 0; choice < found.length; choice++) {
         const a = choice & 1 ? totalA - found[choice - 1] : found[choice];
         const b = choice & 1 ? totalB - found[choice] : found[choice + 1];
         if (a !== counts[0] || b !== counts[counts.length - 1]) continue;
         if (first.bits + this.#bits[choice >> 1] + 1 >= best.bar) continue;
-        budget.spend(3000);
+        this.budget.spend(3000);
         offer(this.#extend(first, choice));
       }
     };
@@ -100,29 +106,20 @@ export class Tests<Test> implements Disposable {
   }
 
   /**
-   * Narrows `start` until it has no `bad` member, keeping as many `good` ones as it can. `worth` is
-   * what keeping them all would be worth, in bits. An imperfect test is pursued if it raises the
-   * share of good members for many of them, as in Quinlan's FOIL.
+   * Narrows `start` until it has no bad member, keeping as many good ones as it can. An imperfect
+   * test is pursued if it raises the share of good members for many of them, as in Quinlan's FOIL.
    */
-  narrow(
-    start: Condition<Test>,
-    good: Bits,
-    bad: Bits,
-    worth: number,
-    breadth: Breadth,
-    budget: Budget,
-  ): Condition<Test>[] {
+  narrow(start: Condition<Test>, aim: Aim, breadth: Breadth): Condition<Test>[] {
+    const { good, bad, worth } = aim;
     const [goodLeft, badLeft] = [both(good, start.members), both(bad, start.members)];
     const [goodCount, badCount] = [countBits(goodLeft), countBits(badLeft)];
     if (badCount === 0) return [start];
     if (breadth.length === 0) return [];
 
     const [{ tests, pursued }, ...deeper] = breadth;
-    const counts = this.#table.scan(goodLeft, badLeft, budget, Math.min(tests, this.length));
-    const [perfect, promising] = [
-      new Shortlist<number>(2),
-      new Shortlist<number>(Math.max(1, pursued)),
-    ];
+    const counts = this.#table.scan(goodLeft, badLeft, this.budget, Math.min(tests, this.length));
+    const perfect = new Shortlist<number>(2);
+    const promising = new Shortlist<number>(Math.max(1, pursued));
     const each = worth / goodCount;
     const doubt = log2(1 + badCount / goodCount);
     for (let choice = 0, costs = this.#bits; choice < counts.length; choice++) {
@@ -138,12 +135,8 @@ export class Tests<Test> implements Disposable {
     }
 
     const extend = (choice: number) => this.#extend(start, choice);
-    return [
-      ...perfect.items.map(extend),
-      ...promising.items.flatMap((choice) =>
-        this.narrow(extend(choice), good, bad, worth, deeper, budget),
-      ),
-    ];
+    const further = promising.items.flatMap((choice) => this.narrow(extend(choice), aim, deeper));
+    return [...perfect.items.map(extend), ...further];
   }
 
   [Symbol.dispose](): void {

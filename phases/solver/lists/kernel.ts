@@ -6,25 +6,12 @@
  *
  * Each instruction works on 128 bits, so on 128 cells of the demonstrations.
  */
-import {
-  i32,
-  leb,
-  list,
-  name,
-  PREAMBLE,
-  section,
-  simd,
-  sized,
-} from "../../../engine/backends/cpu/wasm-encoding.ts";
+import * as encoding from "../../../engine/backends/cpu/wasm-encoding.ts";
+
+const { i32, leb, name, PREAMBLE, section, simd, sized } = encoding;
 
 /** All arguments are byte addresses but `stride`, the bytes in a row. There is at least one row. */
-export type CountKernel = (
-  row: number,
-  end: number,
-  stride: number,
-  probes: number,
-  counts: number,
-) => void;
+type Kernel = (row: number, end: number, stride: number, probes: number, counts: number) => void;
 
 // The five arguments, then the other locals.
 const [ROW, END_ROW, STRIDE, PROBES, COUNTS, PROBE, ROW_END, BITS, FIRST, SECOND] =
@@ -44,17 +31,10 @@ const repeatBelow = (local: number, end: number, body: number[]) =>
   [LOOP, VOID, body, get(local), get(end), BELOW, BRANCH_IF, 0, END].flat();
 
 /** total += the set bits of (BITS & probe), in eight lanes of 16 bits. */
-const tally = (total: number, offset: number) =>
-  [
-    get(BITS),
-    load(PROBE, offset),
-    AND,
-    COUNT_BYTES,
-    PAIR_BYTES,
-    get(total),
-    ADD_SHORTS,
-    set(total),
-  ].flat();
+function tally(total: number, offset: number): number[] {
+  const counted = [get(BITS), load(PROBE, offset), AND, COUNT_BYTES, PAIR_BYTES];
+  return [...counted, get(total), ADD_SHORTS, set(total)].flat();
+}
 
 /** Stores the sum of a total's lanes, and clears it. */
 function report(total: number, offset: number): number[] {
@@ -64,24 +44,15 @@ function report(total: number, offset: number): number[] {
 }
 
 /** The kernel, over a memory. The two probes are interleaved, 16 bytes of one then of the other. */
-export function countKernel(memory: WebAssembly.Memory): CountKernel {
-  const vector = [
-    load(ROW, 0),
-    set(BITS),
-    tally(FIRST, 0),
-    tally(SECOND, 16),
-    advance(ROW, 16),
-    advance(PROBE, 32),
-  ];
+export function countKernel(memory: WebAssembly.Memory): Kernel {
+  const counted = [load(ROW, 0), set(BITS), tally(FIRST, 0), tally(SECOND, 16)];
+  const vector = [...counted, advance(ROW, 16), advance(PROBE, 32)];
   const row = [
     [get(PROBES), set(PROBE), get(ROW), get(STRIDE), ADD, set(ROW_END)],
     repeatBelow(ROW, ROW_END, vector.flat()),
     [report(FIRST, 0), report(SECOND, 4), advance(COUNTS, 8)],
   ];
-  const locals = list([
-    [2, I32],
-    [3, V128],
-  ]);
+  const locals = [2, 2, I32, 3, V128]; // Two kinds: 2 integers, and 3 vectors.
   const bytes = Uint8Array.from([
     ...PREAMBLE,
     ...section(1, [0x60, 5, I32, I32, I32, I32, I32, 0]), // One type: five integers → nothing.
@@ -91,5 +62,5 @@ export function countKernel(memory: WebAssembly.Memory): CountKernel {
     ...section(10, sized([...locals, ...repeatBelow(ROW, END_ROW, row.flat(2)), END])),
   ]);
   const instance = new WebAssembly.Instance(new WebAssembly.Module(bytes), { host: { memory } });
-  return instance.exports.count as CountKernel;
+  return instance.exports.count as Kernel;
 }

@@ -1,48 +1,32 @@
 /** Operations that recolour a picture or draw from it. */
 import type { Box } from "../../arc/mod.ts";
-import { COLORS, commonest, rarest, STRAIGHT, type Vector } from "../tools.ts";
-import { transpose } from "./geometry.ts";
-import { complement, enclosed, flooded, grown, inSquares, shrunk } from "./masks.ts";
-import {
-  blank,
-  boxOf,
-  colored,
-  copyOf,
-  countColors,
-  filled,
-  filledRow,
-  framed,
-  fullRow,
-  type Mask,
-  mainColor,
-  masked,
-  maskOf,
-  overlaid,
-  type Picture,
-  painted,
-  paintRow,
-  placed,
-  shiftRow,
-  slipUnder,
-} from "./picture.ts";
+import { SIDES, type Vector } from "../steps.ts";
+import { COLORS, commonest, rarest } from "../tools.ts";
+import { shift, transpose } from "./geometry.ts";
+import * as masks from "./masks.ts";
+import type { Picture } from "./picture.ts";
+import * as pictures from "./picture.ts";
+import { fullRow, shiftRow } from "./rows.ts";
+
+const { colored, complement, filled, flooded, grown, masked, maskOf, painted, unfilled } = masks;
+const { blank, copyOf, countColors, filledRow, mainColor, overlaid, slipUnder } = pictures;
+type Mask = masks.Mask;
 
 /** Only the cells of one colour. */
 export const keep = (picture: Picture, color: number): Picture =>
   masked(picture, colored(picture, color));
 
 /** All but the cells of one colour. */
-export function drop(picture: Picture, color: number): Picture {
-  return masked(picture, complement(picture, colored(picture, color)));
-}
+export const drop = (picture: Picture, color: number): Picture =>
+  masked(picture, complement(picture, colored(picture, color)));
 
 /** Every filled cell in one colour. */
 export const paint = (picture: Picture, color: number): Picture =>
   painted(picture, filled(picture), color);
 
 /** The transparent cells, in the main colour. */
-export function invert(picture: Picture): Picture {
-  return painted(picture, complement(picture, filled(picture)), mainColor(picture) || 1);
-}
+export const invert = (picture: Picture): Picture =>
+  painted(picture, unfilled(picture), mainColor(picture) || 1);
 
 /** The commonest and the rarest colour change places. */
 export function swapColors(picture: Picture): Picture {
@@ -58,37 +42,32 @@ function byColor(picture: Picture, reshape: (cells: Mask) => Mask): Picture {
   const result = blank(picture);
   const counts = countColors(picture);
   for (const color of COLORS) {
-    if (!counts[color]) continue;
-    const mask = reshape(colored(picture, color));
-    for (let y = 0; y < mask.length; y++)
-      paintRow(result, y, mask[y] & ~filledRow(result, y), color);
+    if (counts[color]) slipUnder(result, painted(picture, reshape(colored(picture, color)), color));
   }
   return result;
 }
 
 /** The transparent cells that the picture encloses, in its main colour. */
 export function holes(picture: Picture): Picture {
-  return painted(picture, enclosed(picture, filled(picture)), mainColor(picture));
+  return painted(picture, masks.enclosed(picture, filled(picture)), mainColor(picture));
 }
 
 /** The cells that each colour encloses, in that colour, over the picture. */
 export function fillHoles(picture: Picture): Picture {
-  return overlaid([byColor(picture, (cells) => enclosed(picture, cells)), picture], picture);
+  return overlaid([byColor(picture, (cells) => masks.enclosed(picture, cells)), picture], picture);
 }
 
 /** The cells with no transparent neighbour. */
 export const interior = (picture: Picture): Picture =>
-  masked(picture, shrunk(picture, filled(picture)));
+  masked(picture, masks.shrunk(picture, filled(picture)));
 
 /** The cells with a transparent neighbour. */
-export function outline(picture: Picture): Picture {
-  return masked(picture, complement(picture, shrunk(picture, filled(picture))));
-}
+export const outline = (picture: Picture): Picture => masked(picture, unfilled(interior(picture)));
 
 /** The transparent neighbours of each colour, in that colour. */
 export function halo(picture: Picture, diagonal: boolean): Picture {
   const around = byColor(picture, (cells) => grown(picture, cells, diagonal));
-  return masked(around, complement(picture, filled(picture)));
+  return masked(around, unfilled(picture));
 }
 
 /** Without the cells that touch no other of their colour at a side. */
@@ -108,26 +87,22 @@ export function plainLines(picture: Picture): Picture {
 
 /** The cells that lie in a square of one colour. */
 export function solidParts(picture: Picture, side: number): Picture {
-  return byColor(picture, (cells) => inSquares(picture, cells, side));
+  return byColor(picture, (cells) => masks.inSquares(picture, cells, side));
 }
 
 /** A box, all in one colour. */
 export const block = (box: Box, color: number): Picture =>
-  painted(
-    box,
-    maskOf(box, () => -1),
-    color,
-  );
+  painted(box, unfilled(blank(box)), color);
 
 /** The box around the content, in its main colour. */
 export function solidBox(picture: Picture): Picture | undefined {
-  const box = boxOf(picture, filled(picture));
+  const box = masks.contentBox(picture);
   return box && block(box, mainColor(picture));
 }
 
 /** The one, two or four cells in the middle of the content, in its main colour. */
 export function center(picture: Picture): Picture | undefined {
-  const box = boxOf(picture, filled(picture));
+  const box = masks.contentBox(picture);
   if (!box) return undefined;
   const [top, left] = [box.top + ((box.height - 1) >> 1), box.left + ((box.width - 1) >> 1)];
   const middle = { top, left, height: 2 - (box.height & 1), width: 2 - (box.width & 1) };
@@ -155,10 +130,8 @@ function ray(picture: Picture, [dy, dx]: Vector, walls?: Mask): Picture {
 
 /** Rays from every cell in several directions. */
 export function rays(picture: Picture, directions: readonly Vector[], walls?: Mask): Picture {
-  return overlaid(
-    directions.map((direction) => ray(picture, direction, walls)),
-    picture,
-  );
+  const drawn = directions.map((direction) => ray(picture, direction, walls));
+  return overlaid(drawn, picture);
 }
 
 /** Lines between cells of one colour that see each other along these directions. */
@@ -183,7 +156,7 @@ export function flood(picture: Picture, room: Mask): Picture {
 
 /** The cells of `ground` that are connected to the picture. */
 export function attached(picture: Picture, ground: Picture): Picture {
-  const touching = grown(ground, filled(framed(picture, ground)), false);
+  const touching = grown(ground, filled(pictures.framed(picture, ground)), false);
   return masked(ground, flooded(touching, filled(ground), true));
 }
 
@@ -193,9 +166,7 @@ export function spread(picture: Picture): Picture {
   const before = blank(picture);
   while (result.planes.some((row, i) => row !== before.planes[i])) {
     before.planes.set(result.planes);
-    for (const [dy, dx] of Object.values(STRAIGHT)) {
-      slipUnder(result, placed(before, picture.top + dy, picture.left + dx));
-    }
+    for (const step of SIDES) slipUnder(result, shift(before, step));
   }
   return result;
 }

@@ -1,30 +1,19 @@
 /** Operations that cut, turn, repeat and resize a picture. Undefined means "does not apply". */
 import { type Box, MAX_SIDE, type Shape } from "../../arc/mod.ts";
-import { COLORS, commonest, range, type Vector } from "../tools.ts";
-import {
-  atCorner,
-  blank,
-  boxOf,
-  colorAt,
-  draw,
-  filled,
-  filledRow,
-  fits,
-  framed,
-  fullRow,
-  lowestBit,
-  overlaid,
-  type Picture,
-  placed,
-  popCount,
-  shiftRow,
-} from "./picture.ts";
+import { type Vector, widened } from "../steps.ts";
+import { COLORS, commonest, least, range, sum } from "../tools.ts";
+import { contentBox, filled } from "./masks.ts";
+import type { Picture } from "./picture.ts";
+import * as pictures from "./picture.ts";
+import { fullRow, lowestBit, popCount, shiftRow } from "./rows.ts";
+
+const { atCorner, blank, colorAt, draw, filledRow, fits, framed, overlaid, placed } = pictures;
 
 type Result = Picture | undefined;
 
 /** Without its transparent margins. */
 export function crop(picture: Picture): Result {
-  const box = boxOf(picture, filled(picture));
+  const box = contentBox(picture);
   return box && framed(picture, box);
 }
 
@@ -35,8 +24,7 @@ export function shift(picture: Picture, [dy, dx]: Vector): Picture {
 
 /** With a margin added on every side, or taken away if it is negative. */
 export function pad(picture: Picture, margin: number): Result {
-  const { top, left, height, width } = shift(picture, [-margin, -margin]);
-  const box = { top, left, height: height + 2 * margin, width: width + 2 * margin };
+  const box = widened(picture, margin);
   return fits(box) ? framed(picture, box) : undefined;
 }
 
@@ -63,8 +51,7 @@ export function transpose({ top, left, height, width, planes }: Picture): Pictur
 /** A picture made of these rows of another. */
 function pickRows({ top, left, width, planes }: Picture, rows: readonly number[]): Picture {
   const result = blank({ top, left, height: rows.length, width });
-  for (let i = 0; i < result.planes.length; i++)
-    result.planes[i] = planes[4 * rows[i >> 2] + (i & 3)];
+  for (let i = 0; i < 4 * rows.length; i++) result.planes[i] = planes[4 * rows[i >> 2] + (i & 3)];
   return result;
 }
 
@@ -110,16 +97,10 @@ export function symmetrize(picture: Picture, turns: ((picture: Picture) => Pictu
 
 /** The picture with its mirror image beside it, in a straight direction. */
 export function unfold(picture: Picture, [dy, dx]: Vector): Result {
-  const image = shift((dy ? flipRows : flipColumns)(picture), [
-    dy * picture.height,
-    dx * picture.width,
-  ]);
-  const box = {
-    top: Math.min(picture.top, image.top),
-    left: Math.min(picture.left, image.left),
-    height: picture.height * (dy ? 2 : 1),
-    width: picture.width * (dx ? 2 : 1),
-  };
+  const { top, left, height, width } = picture;
+  const image = shift((dy ? flipRows : flipColumns)(picture), [dy * height, dx * width]);
+  const corner = { top: Math.min(top, image.top), left: Math.min(left, image.left) };
+  const box = { ...corner, height: height * (dy ? 2 : 1), width: width * (dx ? 2 : 1) };
   return fits(box) ? overlaid([picture, image], box) : undefined;
 }
 
@@ -136,14 +117,11 @@ export function completeMirror(picture: Picture, [dy, dx]: Vector): Result {
   const image = (dy ? flipRows : flipColumns)(content);
   const [own, mirrored] = [filled(content), filled(image)];
   const reach = (dy ? content.height : content.width) >> 1;
-  let best = { steps: 0, shared: 0 };
-  for (let steps = -reach; steps <= reach; steps++) {
-    let shared = 0;
-    for (let y = Math.max(0, steps * dy); y < own.length + Math.min(0, steps * dy); y++)
-      shared += popCount(own[y] & shiftRow(mirrored[y - steps * dy], steps * dx));
-    if (shared > best.shared) best = { steps, shared };
-  }
-  return overlaid([picture, shift(image, [best.steps * dy, best.steps * dx])], picture);
+  const shared = (n: number) =>
+    sum(range(own.length), (y) => popCount(own[y] & shiftRow(mirrored[y - n * dy] ?? 0, n * dx)));
+  const moves = range(2 * reach + 1).map((i) => i - reach);
+  const steps = least(moves, (n) => -shared(n) || Infinity) ?? 0;
+  return overlaid([picture, shift(image, [steps * dy, steps * dx])], picture);
 }
 
 /** Chooses rows, then columns in the same way. */
@@ -160,10 +138,8 @@ function sameRows({ planes }: Picture, a: number, b: number): boolean {
   return true;
 }
 
-const linesWhere =
-  (keep: (picture: Picture, y: number) => unknown) =>
-  (picture: Picture): Result =>
-    pickLines(picture, (lines) => range(lines.height).filter((y) => keep(lines, y)));
+const linesWhere = (keep: (picture: Picture, y: number) => unknown) => (picture: Picture) =>
+  pickLines(picture, (lines) => range(lines.height).filter((y) => keep(lines, y)));
 
 /** Without its transparent rows and columns. */
 export const dropBlankLines = linesWhere(filledRow);
@@ -180,19 +156,16 @@ export const dropPlainLines = linesWhere(({ planes, width }, y) =>
 export function repeatingUnit(picture: Picture): Result {
   return pickLines(picture, (lines) => {
     let period = 1;
-    for (let y = 1; y < lines.height; y++) {
-      if (!sameRows(lines, y, y - period)) y = period++;
-    }
+    for (let y = 1; y < lines.height; y++) if (!sameRows(lines, y, y - period)) y = period++;
     return range(period);
   });
 }
 
-/** A picture of this size, whose line i on each axis is line `source(i)` of the original. */
-function resample(
-  picture: Picture,
-  size: Shape,
-  source: (i: number, from: number, to: number, offset: number) => number,
-): Picture {
+/** Which line of a picture, of length `from` and at `offset`, goes to line i of one of length `to`. */
+type Source = (i: number, from: number, to: number, offset: number) => number;
+
+/** A picture of this size, made of the lines of another. */
+function resample(picture: Picture, size: Shape, source: Source): Picture {
   const rows = range(size.height).map((y) => source(y, picture.height, size.height, picture.top));
   const columns = range(size.width).map((x) => source(x, picture.width, size.width, picture.left));
   return placed(pickRows(transpose(pickRows(transpose(picture), columns)), rows), 0, 0);
@@ -218,9 +191,8 @@ export function mirrorTile(picture: Picture, size: Shape): Picture {
 
 /** Centred, with its edge lines repeated outwards until it has this size. */
 export function extendEdges(picture: Picture, size: Shape): Picture {
-  return resample(picture, size, (i, from, to) =>
-    Math.max(0, Math.min(from - 1, i - ((to - from) >> 1))),
-  );
+  const nearest: Source = (i, from, to) => Math.max(0, Math.min(from - 1, i - ((to - from) >> 1)));
+  return resample(picture, size, nearest);
 }
 
 /** Enlarged by whole factors to this size. */
@@ -232,11 +204,8 @@ export function stretch(picture: Picture, size: Shape): Result {
 /** Enlarged by any factors to fill a box. */
 export function stretchOver(picture: Picture, box: Box): Result {
   if (!fits(box) || box.height < picture.height || box.width < picture.width) return undefined;
-  return placed(
-    resample(picture, box, (i, from, to) => Math.floor(((2 * i + 1) * from) / (2 * to))),
-    box.top,
-    box.left,
-  );
+  const spread: Source = (i, from, to) => Math.floor(((2 * i + 1) * from) / (2 * to));
+  return placed(resample(picture, box, spread), box.top, box.left);
 }
 
 /** How many filled cells a picture shares with itself moved by a step, or 0 if the two ever differ. */
@@ -264,12 +233,8 @@ export function continuePattern(picture: Picture, size: Shape): Result {
   }
   if (best.count === 1) return undefined;
   const copies = Math.ceil(MAX_SIDE / Math.max(best.dy, Math.abs(best.dx)));
-  return overlaid(
-    range(2 * copies + 1).map((i) =>
-      shift(content, [(i - copies) * best.dy, (i - copies) * best.dx]),
-    ),
-    atCorner(size),
-  );
+  const copy = (i: number) => shift(content, [(i - copies) * best.dy, (i - copies) * best.dx]);
+  return overlaid(range(2 * copies + 1).map(copy), atCorner(size));
 }
 
 /** Reduced to this size, each block becoming its commonest colour. */
@@ -303,9 +268,6 @@ export function product(layout: Picture, stamp: Picture, layoutColors = false): 
 export function align(picture: Picture, size: Shape, [dy, dx]: Vector): Picture {
   const along = (step: number, room: number, now: number) =>
     dy === 0 && dx === 0 ? room >> 1 : step === 0 ? now : step > 0 ? room : 0;
-  return placed(
-    picture,
-    along(dy, size.height - picture.height, picture.top),
-    along(dx, size.width - picture.width, picture.left),
-  );
+  const top = along(dy, size.height - picture.height, picture.top);
+  return placed(picture, top, along(dx, size.width - picture.width, picture.left));
 }

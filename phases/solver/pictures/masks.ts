@@ -1,6 +1,53 @@
-/** Growing, shrinking and flooding sets of cells, a row at a time. */
-import type { Shape } from "../../arc/mod.ts";
-import { fullRow, type Mask, maskOf } from "./picture.ts";
+/** Sets of a picture's cells, which are grown, shrunk and flooded a row at a time. */
+import type { Box, Shape } from "../../arc/mod.ts";
+import { blank, colorRow, filledRow, type Picture, paintRow } from "./picture.ts";
+import { fullRow, highestBit, lowestBit } from "./rows.ts";
+
+/** [height] words, with column x at bit x. */
+export type Mask = Int32Array;
+
+/** A mask made row by row. Bits beyond the width are cleared. */
+export function maskOf({ height, width }: Shape, row: (y: number) => number): Mask {
+  const mask = new Int32Array(height);
+  for (let y = 0; y < height; y++) mask[y] = row(y) & fullRow(width);
+  return mask;
+}
+
+/** The cells that are not transparent, and those that are. */
+export const filled = (picture: Picture): Mask => maskOf(picture, (y) => filledRow(picture, y));
+export const unfilled = (picture: Picture): Mask => maskOf(picture, (y) => ~filledRow(picture, y));
+
+export const colored = (picture: Picture, color: number): Mask =>
+  maskOf(picture, (y) => colorRow(picture, y, color));
+
+/** The picture's cells under a mask, and no others. */
+export function masked(picture: Picture, mask: Mask): Picture {
+  const result = blank(picture);
+  for (let i = 0; i < 4 * picture.height; i++) result.planes[i] = picture.planes[i] & mask[i >> 2];
+  return result;
+}
+
+/** A mask in one colour. */
+export function painted(box: Box, mask: Mask, color: number): Picture {
+  const result = blank(box);
+  for (let y = 0; y < box.height; y++) paintRow(result, y, mask[y], color);
+  return result;
+}
+
+/** The smallest box around a picture's filled cells, or undefined if it has none. */
+export function contentBox(picture: Picture): Box | undefined {
+  let [first, last, columns] = [-1, -1, 0];
+  for (let y = 0; y < picture.height; y++) {
+    if (!filledRow(picture, y)) continue;
+    if (first < 0) first = y;
+    last = y;
+    columns |= filledRow(picture, y);
+  }
+  if (!columns) return undefined;
+  const left = lowestBit(columns);
+  const width = highestBit(columns) + 1 - left;
+  return { top: picture.top + first, left: picture.left + left, height: last - first + 1, width };
+}
 
 const rowOf = (mask: Mask, y: number): number => (y >= 0 && y < mask.length ? mask[y] : 0);
 const widened = (row: number): number => row | (row << 1) | (row >>> 1);
@@ -57,16 +104,12 @@ export function flooded(seeds: Mask, room: Mask, diagonal: boolean): Mask {
   return reached;
 }
 
-/** The cells along the four edges. */
-export function rim({ height, width }: Shape): Mask {
-  const sides = 1 | (1 << (width - 1));
-  return maskOf({ height, width }, (y) => (y === 0 || y === height - 1 ? fullRow(width) : sides));
-}
-
 /** The cells outside the mask that it cuts off from the edge. */
 export function enclosed(shape: Shape, mask: Mask): Mask {
   const room = complement(shape, mask);
-  const outside = flooded(rim(shape), room, false);
+  const sides = 1 | (1 << (shape.width - 1));
+  const rim = maskOf(shape, (y) => (y === 0 || y === shape.height - 1 ? -1 : sides));
+  const outside = flooded(rim, room, false);
   return maskOf(shape, (y) => room[y] & ~outside[y]);
 }
 

@@ -1,32 +1,17 @@
 /** The table of operations from which chains are made. To add one, write a function and a row. */
-import type { Shape } from "../../arc/mod.ts";
-import {
-  BUNDLES,
-  commonest,
-  DIAGONAL,
-  DIRECTIONS,
-  named,
-  rarest,
-  rowsFor,
-  STRAIGHT,
-  VISIBLE_COLORS,
-} from "../tools.ts";
+import type { Grid, Shape } from "../../arc/mod.ts";
+import { BUNDLES, DIAGONAL, DIRECTIONS, STRAIGHT, widened } from "../steps.ts";
+import { COLORS, commonest, named, rarest, remembered, rowsFor } from "../tools.ts";
 import { colorName } from "../words.ts";
 import * as drawing from "./drawing.ts";
 import * as geometry from "./geometry.ts";
-import { complement } from "./masks.ts";
+import { contentBox, filled, masked, unfilled } from "./masks.ts";
 import * as parts from "./parts.ts";
-import {
-  atCorner,
-  countBits,
-  countColors,
-  filled,
-  framed,
-  mainColor,
-  masked,
-  type Picture,
-  placed,
-} from "./picture.ts";
+import type { Picture } from "./picture.ts";
+import * as pictures from "./picture.ts";
+
+const { atCorner, countColors, framed, mainColor, placed } = pictures;
+const { cellCount } = parts;
 
 /** What a chain carries from one operation to the next. */
 export type Value = Picture | readonly Picture[];
@@ -36,6 +21,13 @@ export interface Context {
   readonly input: Picture;
   /** The size of the output. */
   readonly size: Shape;
+}
+
+const knownPicture = remembered(pictures.pictureOf);
+
+/** The context in which chains run on an input. */
+export function contextOf(input: Grid, { height, width }: Shape = input): Context {
+  return { input: knownPicture(input), size: { height, width } };
 }
 
 /** One step of a chain. It gives undefined where it does not apply. */
@@ -85,10 +77,20 @@ const outwards = (bits: number, run: Run<Picture, Picture>): Operation =>
     return run(isLarger ? picture : framed(picture, input), context);
   });
 
-const sized = (operation: Operation): Operation => ({ ...operation, sized: true });
+/** An operation on a single picture, which reads the output's size. */
+const sized = (bits: number, run: (picture: Picture, size: Shape) => Value | undefined) => ({
+  ...whole(bits, (picture, { size }) => run(picture, size)),
+  sized: true,
+});
 
-const without = (input: Picture, part: Picture): Picture =>
-  masked(input, complement(input, filled(framed(part, input))));
+const without = (input: Picture, part: Picture) => masked(input, unfilled(framed(part, input)));
+
+/** What the input shows in the box around a picture's content, and a margin. */
+const window = (margin: number) => (picture: Picture, context: Context) => {
+  const content = contentBox(picture);
+  const box = content && widened(content, margin);
+  return box && pictures.fits(box) ? framed(context.input, box) : undefined;
+};
 
 const PICKED = {
   commonest: (picture: Picture) => commonest(countColors(picture)),
@@ -102,11 +104,20 @@ const LINES = {
   diagonally: [DIAGONAL["down-right"], DIAGONAL["down-left"]],
 };
 const { flipColumns, flipRows, TURNS } = geometry;
+const SYMMETRIZING = {
+  "left to right": [flipColumns],
+  "top to bottom": [flipRows],
+  "both ways": [flipColumns, flipRows],
+  "under turns": [TURNS["turn half round"], TURNS["turn clockwise"]],
+};
+const AXES = { "left to right": STRAIGHT.right, "top to bottom": STRAIGHT.down };
+const PUSHES = { ...STRAIGHT, "down-right": [1, 1], "to the middle": [0, 0] } as const;
+const VISIBLE = Object.fromEntries(COLORS.slice(1).map((color) => [colorName(color), color]));
 
 const COLOR = {
-  ...rowsFor(VISIBLE_COLORS, (_, color) => ({
-    [`keep only ${colorName(color)}`]: each(5, (picture) => drawing.keep(picture, color)),
-    [`erase ${colorName(color)}`]: each(6, (picture) => drawing.drop(picture, color)),
+  ...rowsFor(VISIBLE, (name, color) => ({
+    [`keep only ${name}`]: each(5, (picture) => drawing.keep(picture, color)),
+    [`erase ${name}`]: each(6, (picture) => drawing.drop(picture, color)),
   })),
   ...rowsFor(PICKED, (name, pick) => ({
     [`keep the ${name} colour`]: each(5.5, (picture) => drawing.keep(picture, pick(picture))),
@@ -128,20 +139,14 @@ const FRAME = {
   "drop blank lines": each(6, geometry.dropBlankLines),
   "drop plain lines": each(7, geometry.dropPlainLines),
   "keep only plain lines": each(8, drawing.plainLines),
-  "lay on a grid of the output's size": sized(
-    whole(7, (picture, { size }) => framed(picture, atCorner(size))),
-  ),
+  "lay on a grid of the output's size": sized(7, (part, size) => framed(part, atCorner(size))),
   "merge equal lines": each(6, geometry.mergeEqualLines),
   "take the repeating unit": each(7, geometry.repeatingUnit),
-  "take the input in its box": each(4, (picture, { input }) => parts.window(picture, input)),
-  "take the input in and around its box": each(7, (picture, { input }) => {
-    const content = geometry.crop(picture);
-    const box = content && geometry.pad(content, 1);
-    return box && framed(input, box);
-  }),
+  "take the input in its box": each(4, window(0)),
+  "take the input in and around its box": each(7, window(1)),
   "take the rest of the input": whole(6, (picture, { input }) => without(input, picture)),
-  "take the input under it": each(6, (picture, { input }) =>
-    masked(framed(input, picture), filled(picture)),
+  "take the input under it": each(6, (part, { input }) =>
+    masked(framed(input, part), filled(part)),
   ),
   ...rowsFor(DIRECTIONS, (name, step) => ({
     [`take the ${name} part`]: each(7, (picture) => geometry.half(picture, step)),
@@ -158,66 +163,38 @@ const GEOMETRY = {
     [`roll ${name}`]: each(9, (picture) => geometry.roll(picture, step)),
     [`let cells fall ${name}`]: each(8, (picture) => drawing.fall(picture, step)),
   })),
-  ...rowsFor(
-    { ...STRAIGHT, "down-right": [1, 1], "to the middle": [0, 0] } as const,
-    (name, step) => ({
-      [`push ${name}`]: sized(each(8, (picture, { size }) => geometry.align(picture, size, step))),
-    }),
-  ),
-  ...rowsFor(
-    {
-      "left to right": [flipColumns],
-      "top to bottom": [flipRows],
-      "both ways": [flipColumns, flipRows],
-      "under turns": [TURNS["turn half round"], TURNS["turn clockwise"]],
-    },
-    (name, turns) => ({
-      [`make symmetric ${name}`]: each(7, (picture) => geometry.symmetrize(picture, turns)),
-    }),
-  ),
-  "add its best-fitting mirror image left to right": whole(8, (picture) =>
-    geometry.completeMirror(picture, STRAIGHT.right),
-  ),
-  "add its best-fitting mirror image top to bottom": whole(8, (picture) =>
-    geometry.completeMirror(picture, STRAIGHT.down),
-  ),
+  ...rowsFor(PUSHES, (name, step) => {
+    const push = each(8, (picture, { size }) => geometry.align(picture, size, step));
+    return { [`push ${name}`]: { ...push, sized: true } };
+  }),
+  ...rowsFor(SYMMETRIZING, (name, turns) => ({
+    [`make symmetric ${name}`]: each(7, (picture) => geometry.symmetrize(picture, turns)),
+  })),
+  ...rowsFor(AXES, (name, step) => {
+    const complete = whole(8, (picture) => geometry.completeMirror(picture, step));
+    return { [`add its best-fitting mirror image ${name}`]: complete };
+  }),
   ...rowsFor({ twice: 2, "three times": 3 }, (name, factor) => ({
-    [`enlarge ${name}`]: each(8, (picture) => {
-      const large = geometry.stretch(picture, {
-        height: factor * picture.height,
-        width: factor * picture.width,
-      });
-      return large && placed(large, picture.top, picture.left);
+    [`enlarge ${name}`]: each(8, (part) => {
+      const [height, width] = [factor * part.height, factor * part.width];
+      return geometry.stretchOver(part, { top: part.top, left: part.left, height, width });
     }),
   })),
-  tile: sized(whole(5, (picture, { size }) => geometry.tile(picture, size))),
-  "tile around it": sized(whole(7, (picture, { size }) => geometry.tileAround(picture, size, 0))),
-  "tile around it with gaps": sized(
-    whole(8, (picture, { size }) => geometry.tileAround(picture, size, 1)),
-  ),
-  "tile with mirror images": sized(
-    whole(6, (picture, { size }) => geometry.mirrorTile(picture, size)),
-  ),
-  "extend the edges": sized(whole(8, (picture, { size }) => geometry.extendEdges(picture, size))),
-  stretch: sized(whole(5, (picture, { size }) => geometry.stretch(picture, size))),
-  "stretch within a border": sized(
-    whole(8, (picture, { size }) =>
-      geometry.stretchOver(picture, {
-        top: 1,
-        left: 1,
-        height: size.height - 2,
-        width: size.width - 2,
-      }),
-    ),
+  tile: sized(5, geometry.tile),
+  "tile around it": sized(7, (picture, size) => geometry.tileAround(picture, size, 0)),
+  "tile around it with gaps": sized(8, (picture, size) => geometry.tileAround(picture, size, 1)),
+  "tile with mirror images": sized(6, geometry.mirrorTile),
+  "extend the edges": sized(8, geometry.extendEdges),
+  stretch: sized(5, geometry.stretch),
+  "stretch within a border": sized(8, (picture, size) =>
+    geometry.stretchOver(picture, widened(atCorner(size), -1)),
   ),
   "stretch over the rest of the input": whole(8, (picture, { input }) => {
     const [content, rest] = [geometry.crop(picture), geometry.crop(without(input, picture))];
     return content && rest && geometry.stretchOver(content, rest);
   }),
-  "continue the pattern": sized(
-    whole(7, (picture, { size }) => geometry.continuePattern(picture, size)),
-  ),
-  summarize: sized(whole(7, (picture, { size }) => geometry.summarize(picture, size))),
+  "continue the pattern": sized(7, geometry.continuePattern),
+  summarize: sized(7, geometry.summarize),
   "put the input at each cell": whole(7, (picture, { input }) => geometry.product(picture, input)),
 };
 
@@ -235,7 +212,7 @@ const DRAWING = {
   "draw a halo without corners": outwards(7, (picture) => drawing.halo(picture, false)),
   "spread the colours": whole(8, drawing.spread),
   "flood the input's gaps": whole(7, (picture, { input }) =>
-    drawing.flood(framed(picture, input), complement(input, filled(input))),
+    drawing.flood(framed(picture, input), unfilled(input)),
   ),
   "flood the input's commonest colour": whole(8, (picture, { input }) =>
     drawing.flood(framed(picture, input), filled(drawing.keep(input, mainColor(input)))),
@@ -243,35 +220,29 @@ const DRAWING = {
   "take what is attached": whole(7, (picture, { input }) => drawing.attached(picture, input)),
   ...rowsFor(RAYS, (name, steps) => ({
     [`draw rays ${name}`]: outwards(7, (picture) => drawing.rays(picture, steps)),
-  })),
-  ...rowsFor(
-    { ...rowsFor(STRAIGHT, (name) => ({ [name]: RAYS[name] })), ...BUNDLES },
-    (name, steps) => ({
+    ...(!(name in DIAGONAL) && {
       [`draw rays ${name} until blocked`]: whole(8, (picture, { input }) =>
         drawing.rays(framed(picture, input), steps, filled(input)),
       ),
     }),
-  ),
+  })),
   ...rowsFor(LINES, (name, steps) => ({
     [`connect ${name}`]: each(7, (picture) => drawing.connect(picture, steps)),
   })),
 };
 
-const cells = (picture: Picture): number => countBits(filled(picture));
-
 const COUNTING = {
   ...rowsFor(parts.TALLIES, (name, tally) => ({
-    [`count cells as ${name}`]: each(9, (picture) => tally(cells(picture), mainColor(picture))),
-    [`count members as ${name}`]: list(7, (members) =>
-      tally(members.length, mainColor(members[0])),
-    ),
+    [`count cells as ${name}`]: each(9, (picture) => tally(cellCount(picture), mainColor(picture))),
+    [`count members as ${name}`]: list(7, (all) => tally(all.length, mainColor(all[0]))),
   })),
-  "count cells in reading order": sized(
-    whole(9, (picture, { size }) => parts.firstCells(cells(picture), mainColor(picture), size)),
+  "count cells in reading order": sized(9, (picture, size) =>
+    parts.firstCells(cellCount(picture), mainColor(picture), size),
   ),
-  "count members in reading order": sized(
-    list(8, (members, { size }) => parts.firstCells(members.length, mainColor(members[0]), size)),
-  ),
+  "count members in reading order": {
+    ...list(8, (all, { size }) => parts.firstCells(all.length, mainColor(all[0]), size)),
+    sized: true,
+  },
 };
 
 const SPLITTING = {
@@ -282,29 +253,20 @@ const SPLITTING = {
   "split by colour": whole(4, parts.byColors),
   "split into gaps": whole(5, parts.gaps),
   "split into panels": whole(4, parts.panels),
-  "split into rows": whole(6, (picture) =>
-    parts.blocks(picture, { height: 1, width: picture.width }),
-  ),
-  "split into columns": whole(6, (picture) =>
-    parts.blocks(picture, { height: picture.height, width: 1 }),
-  ),
-  "split into blocks": sized(whole(5, (picture, { size }) => parts.blocks(picture, size))),
+  "split into rows": whole(6, (part) => parts.blocks(part, { height: 1, width: part.width })),
+  "split into columns": whole(6, (part) => parts.blocks(part, { height: part.height, width: 1 })),
+  "split into blocks": sized(5, parts.blocks),
 };
 
 const CHOOSING = rowsFor(parts.MEASURES, (name, measure) =>
   rowsFor({ most: 1, least: -1 }, (end, sign) => {
     const bits = name === "cells" ? 4 : 6;
+    const pick = (all: readonly Picture[], wanted = true) =>
+      parts.extremes(all, measure, sign, wanted);
     return {
-      [`choose the one with ${end} ${name}`]: list(
-        bits,
-        (members) => parts.extremes(members, measure, sign)[0],
-      ),
-      [`keep those with ${end} ${name}`]: list(bits + 1, (members) =>
-        parts.extremes(members, measure, sign),
-      ),
-      [`drop those with ${end} ${name}`]: list(bits + 1, (members) =>
-        parts.extremes(members, measure, sign, false),
-      ),
+      [`choose the one with ${end} ${name}`]: list(bits, (all) => pick(all)[0]),
+      [`keep those with ${end} ${name}`]: list(bits + 1, (all) => pick(all)),
+      [`drop those with ${end} ${name}`]: list(bits + 1, (all) => pick(all, false)),
     };
   }),
 );
@@ -315,9 +277,10 @@ const JOINING = {
   "pile up by centres": list(7, (members) => parts.pile(members, true)),
   "take a vote": list(7, parts.vote),
   "pack together": list(6, (members) => parts.pack(members)),
-  "pack into the output's size": sized(
-    list(7, (members, { size }) => parts.packInto(members, size)),
-  ),
+  "pack into the output's size": {
+    ...list(7, (members, { size }) => parts.packInto(members, size)),
+    sized: true,
+  },
   "pack as single cells": list(6, (members) => parts.pack(members, { height: 1, width: 1 })),
   "line up in a row": list(7, (members) => parts.lineUp(members, STRAIGHT.right)),
   "line up in a column": list(7, (members) => parts.lineUp(members, STRAIGHT.down)),
@@ -330,24 +293,14 @@ const JOINING = {
 };
 
 /** Every operation, by the name that programs call it. */
-export const OPERATIONS: Record<string, Operation> = {
-  ...COLOR,
-  ...FRAME,
-  ...GEOMETRY,
-  ...DRAWING,
-  ...COUNTING,
-  ...SPLITTING,
-  ...CHOOSING,
-  ...JOINING,
-};
+export const OPERATIONS: Record<string, Operation> = Object.assign(
+  {},
+  ...[COLOR, FRAME, GEOMETRY, DRAWING, COUNTING, SPLITTING, CHOOSING, JOINING],
+);
 
 /** What a chain makes of a value, which is the input unless another is given. */
-export function runChain(
-  chain: Chain,
-  context: Context,
-  start: Value = context.input,
-): Value | undefined {
-  let value: Value | undefined = start;
+export function runChain(chain: Chain, context: Context, start?: Value): Value | undefined {
+  let value: Value | undefined = start ?? context.input;
   for (const name of chain) value = value && named(OPERATIONS, name).run(value, context);
   return value;
 }
@@ -358,8 +311,15 @@ export function chainPicture(chain: Chain, context: Context): Picture | undefine
   return value && !isList(value) ? value : undefined;
 }
 
+/** The same as a grid, of its own size or as a window shows it. */
+export function chainGrid(chain: Chain, context: Context, box?: Shape): Grid | undefined {
+  const picture = chainPicture(chain, context);
+  return picture && pictures.gridOf(box ? framed(picture, atCorner(box)) : picture);
+}
+
 /** A chain in words. */
-export const describeChain = (chain: Chain): string =>
-  chain.length
-    ? `(the input → ${chain.join(" → ").replace(/the one with (most|least) cells/g, (_, end) => (end === "most" ? "the largest" : "the smallest"))})`
-    : "the input";
+export function describeChain(chain: Chain): string {
+  return (chain.length ? `(the input → ${chain.join(" → ")})` : "the input")
+    .replace(/the one with most cells(?! \w)/g, "the largest")
+    .replace(/the one with least cells(?! \w)/g, "the smallest");
+}

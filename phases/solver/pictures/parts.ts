@@ -1,60 +1,35 @@
 /** Operations that split a picture into a list, choose from a list, and join one. */
-import type { Box, Shape } from "../../arc/mod.ts";
-import { COLORS, commonest, hashOf, least, range, rarest, sum, type Vector } from "../tools.ts";
+import { type Box, type Shape, sameShape } from "../../arc/mod.ts";
+import { holds, middle, type Vector } from "../steps.ts";
+import { COLORS, commonest, count, hashOf, least, range, rarest, sum } from "../tools.ts";
 import { block } from "./drawing.ts";
-import { crop, flipColumns, flipRows, shift } from "./geometry.ts";
-import { complement, connectedParts, enclosed, inSquares } from "./masks.ts";
-import {
-  atCorner,
-  blank,
-  boxOf,
-  colorAt,
-  colored,
-  countBits,
-  countColors,
-  draw,
-  filled,
-  filledRow,
-  fits,
-  framed,
-  fullRow,
-  type Mask,
-  mainColor,
-  masked,
-  overlaid,
-  type Picture,
-  painted,
-  placed,
-  shiftRow,
-  slipUnder,
-} from "./picture.ts";
+import { align, crop, flipColumns, flipRows, shift } from "./geometry.ts";
+import * as masks from "./masks.ts";
+import type { Picture } from "./picture.ts";
+import * as pictures from "./picture.ts";
+import { countBits, fullRow, shiftRow } from "./rows.ts";
+
+const { colored, filled } = masks;
+const { atCorner, countColors, draw, fits, framed, mainColor, overlaid, placed } = pictures;
 
 type List = readonly Picture[];
 
 /** A picture with more parts than this is noise, and is not split. */
 const MOST_PARTS = 48;
 
-const colorsIn = (picture: Picture): number[] => {
-  const counts = countColors(picture);
-  return COLORS.filter((color) => counts[color]);
-};
+const colorsIn = (picture: Picture): number[] =>
+  countColors(picture).flatMap((cells, color) => (cells ? color : []));
 
-function cutOut(picture: Picture, masks: Mask[]): Picture[] {
-  return masks.flatMap((mask) => crop(masked(picture, mask)) ?? []);
-}
+const cutOut = (picture: Picture, mask: masks.Mask) => crop(masks.masked(picture, mask)) ?? [];
 
 /** One part for each colour. */
-export function byColors(picture: Picture): List {
-  return cutOut(
-    picture,
-    colorsIn(picture).map((color) => colored(picture, color)),
-  );
-}
+export const byColors = (picture: Picture): List =>
+  colorsIn(picture).flatMap((color) => cutOut(picture, colored(picture, color)));
 
 /** Connected parts, whatever their colours. */
 export function clumps(picture: Picture, diagonal: boolean): List | undefined {
-  const parts = connectedParts(filled(picture), diagonal, MOST_PARTS);
-  return parts && cutOut(picture, parts);
+  const parts = masks.connectedParts(filled(picture), diagonal, MOST_PARTS);
+  return parts?.flatMap((mask) => cutOut(picture, mask));
 }
 
 /** Connected parts of one colour each. */
@@ -69,14 +44,13 @@ export function patches(picture: Picture, diagonal: boolean): List | undefined {
 
 /** Connected transparent areas, in the main colour. */
 export function gaps(picture: Picture): List | undefined {
-  return clumps(painted(picture, complement(picture, filled(picture)), mainColor(picture)), false);
+  return clumps(masks.painted(picture, masks.unfilled(picture), mainColor(picture)), false);
 }
 
 /** The picture cut into equal blocks of this size. */
 export function blocks(picture: Picture, { height, width }: Shape): List | undefined {
   const [rows, columns] = [picture.height / height, picture.width / width];
-  if (!Number.isInteger(rows) || !Number.isInteger(columns)) return undefined;
-  if (rows * columns > MOST_PARTS) return undefined;
+  if (rows % 1 || columns % 1 || rows * columns > MOST_PARTS) return undefined;
   return range(rows * columns).map((i) => {
     const top = picture.top + Math.floor(i / columns) * height;
     return framed(picture, { top, left: picture.left + (i % columns) * width, height, width });
@@ -117,51 +91,39 @@ export function panels(picture: Picture): List | undefined {
   return boxes && boxes.length <= MOST_PARTS ? boxes.map((box) => framed(picture, box)) : undefined;
 }
 
-const cellCount = (picture: Picture): number => countBits(filled(picture));
+export const cellCount = (picture: Picture): number => countBits(filled(picture));
 const area = ({ height, width }: Shape): number => height * width;
 const pattern = (picture: Picture): number => hashOf(picture.planes, picture.width);
 
 type Measure = (list: List) => number[];
-const each =
-  (measure: (picture: Picture) => number): Measure =>
-  (list) =>
-    list.map(measure);
-const alike =
-  (key: (picture: Picture) => number): Measure =>
-  (list) => {
-    const keys = list.map(key);
-    return keys.map((own) => sum(keys, (other) => +(other === own)));
-  };
+type Reading = (picture: Picture) => number;
+const each = (read: Reading) => (list: List) => list.map(read);
+const alike = (key: Reading) => (list: List) =>
+  list.map(key).map((own, _, keys) => count(keys, (other) => other === own));
+/** The cells of one colour, which is picked from the counts of the whole list. */
+const cellsOf = (pick: (totals: number[]) => number) => (list: List) => {
+  const counts = list.map(countColors);
+  const color = pick(COLORS.map((each) => sum(counts, (own) => own[each])));
+  return counts.map((own) => own[color]);
+};
+const FLIPS = [flipRows, flipColumns];
 
 /** What the members of a list can be compared by. */
 export const MEASURES: Record<string, Measure> = {
   cells: each(cellCount),
   area: each(area),
-  colours: each((picture) => colorsIn(picture).length),
-  gaps: each((picture) => area(picture) - cellCount(picture)),
-  "enclosed cells": each((picture) => countBits(enclosed(picture, filled(picture)))),
-  "cells of other colours": each(
-    (picture) => cellCount(picture) - Math.max(...countColors(picture)),
-  ),
-  "cells of the rarest colour": (list) => {
-    const counts = list.map(countColors);
-    const color = rarest(COLORS.map((each) => sum(counts, (own) => own[each])));
-    return counts.map((own) => own[color]);
-  },
-  "cells of the second colour": (list) => {
-    const counts = list.map(countColors);
-    const totals = COLORS.map((each) => sum(counts, (own) => own[each]));
-    const color = commonest(totals.with(commonest(totals), 0));
-    return counts.map((own) => own[color]);
-  },
-  "cells in solid squares": each((picture) => countBits(inSquares(picture, filled(picture), 2))),
-  symmetry: each((picture) =>
-    sum([flipRows, flipColumns], (flip) => +(pattern(flip(picture)) === pattern(picture))),
-  ),
+  colours: each((part) => colorsIn(part).length),
+  gaps: each((part) => area(part) - cellCount(part)),
+  "enclosed cells": each((part) => countBits(masks.enclosed(part, filled(part)))),
+  "cells of other colours": each((part) => cellCount(part) - Math.max(...countColors(part))),
+  "cells of the rarest colour": cellsOf(rarest),
+  "cells of the second colour": cellsOf((totals) => commonest(totals.with(commonest(totals), 0))),
+  "cells in solid squares": each((part) => countBits(masks.inSquares(part, filled(part), 2))),
+  symmetry: each((part) => count(FLIPS, (flip) => pattern(flip(part)) === pattern(part))),
   "distance from the top": each(({ top }) => top),
   "distance from the left": each(({ left }) => left),
   copies: alike(pattern),
-  "others of its shape": alike((picture) => hashOf(filled(picture))),
+  "others of its shape": alike((part) => hashOf(filled(part))),
   "others of its colour": alike(mainColor),
 };
 
@@ -173,17 +135,12 @@ export function extremes(list: List, measure: Measure, sign: number, wanted = tr
 }
 
 /** The members from the one with fewest cells to the one with most. */
-export function bySize(list: List): List {
-  const sizes = new Map(list.map((picture) => [picture, cellCount(picture)]));
-  return list.toSorted((a, b) => (sizes.get(a) ?? 0) - (sizes.get(b) ?? 0));
-}
+export const bySize = (list: List): List => list.toSorted((a, b) => cellCount(a) - cellCount(b));
 
 /** The members where they lie, those with smaller boxes on top. */
 export function overlay(list: List, box: Box): Picture {
-  return overlaid(
-    list.toSorted((a, b) => area(a) - area(b)),
-    box,
-  );
+  const fromTop = list.toSorted((a, b) => area(a) - area(b));
+  return overlaid(fromTop, box);
 }
 
 const largest = (list: List): Shape => ({
@@ -194,22 +151,16 @@ const largest = (list: List): Shape => ({
 /** The members on one pile, by their corners or their centres, those with smaller boxes on top. */
 export function pile(list: List, centered: boolean): Picture {
   const size = largest(list);
-  const moved = list.map((member) =>
-    centered
-      ? placed(member, (size.height - member.height) >> 1, (size.width - member.width) >> 1)
-      : placed(member, 0, 0),
-  );
+  const moved = list.map((part) => (centered ? align(part, size, [0, 0]) : placed(part, 0, 0)));
   return overlay(moved, atCorner(size));
 }
 
 /** Each cell takes the colour that most members have there. */
 export function vote(list: List): Picture | undefined {
-  const [first] = list;
-  if (list.some(({ height, width }) => height !== first.height || width !== first.width))
-    return undefined;
-  return draw(atCorner(first), (y, x) => {
+  if (!list.every((member) => sameShape(member, list[0]))) return undefined;
+  return draw(atCorner(list[0]), (y, x) => {
     const counts = COLORS.map(() => 0);
-    for (const member of list) counts[colorAt(member, y, x)]++;
+    for (const member of list) counts[pictures.colorAt(member, y, x)]++;
     return counts.indexOf(Math.max(...counts));
   });
 }
@@ -244,14 +195,9 @@ export function pack(list: List, cell: Shape = largest(list)): Picture | undefin
   const [rows, columns] = [lanesOf(list, "top", "height"), lanesOf(list, "left", "width")];
   const size = { height: rows.count * cell.height, width: columns.count * cell.width };
   if (!fits(size)) return undefined;
-  const isDot = area(cell) === 1;
-  const moved = list.map((member, i) =>
-    placed(
-      isDot ? block(atCorner(cell), mainColor(member)) : member,
-      rows.lanes[i] * cell.height,
-      columns.lanes[i] * cell.width,
-    ),
-  );
+  const moved = list
+    .map((member) => (area(cell) === 1 ? block(atCorner(cell), mainColor(member)) : member))
+    .map((member, i) => placed(member, rows.lanes[i] * cell.height, columns.lanes[i] * cell.width));
   return overlaid(moved, atCorner(size));
 }
 
@@ -259,8 +205,7 @@ export function pack(list: List, cell: Shape = largest(list)): Picture | undefin
 export function packInto(list: List, size: Shape): Picture | undefined {
   const { height, width } = largest(list);
   const columns = size.width / width;
-  if (!Number.isInteger(columns) || list.length * height !== size.height * columns)
-    return undefined;
+  if (columns % 1 || list.length * height !== size.height * columns) return undefined;
   const fromTop = list.toSorted((a, b) => a.top - b.top);
   const moved = range(list.length / columns).flatMap((row) =>
     fromTop
@@ -273,29 +218,16 @@ export function packInto(list: List, size: Shape): Picture | undefined {
 
 /** The members slide in a straight direction until they meet each other or the edge. */
 export function slide(list: List, box: Box, [dy, dx]: Vector): Picture {
-  const settled = blank(box);
-  const isFree = (member: Picture) => {
-    const [top, left] = [member.top - box.top, member.left - box.left];
-    if (top < 0 || left < 0 || top + member.height > box.height || left + member.width > box.width)
-      return false;
-    for (let y = 0; y < member.height; y++) {
-      if (shiftRow(filledRow(member, y), left) & filledRow(settled, top + y)) return false;
-    }
-    return true;
-  };
-  const lead = ({ top, left, height, width }: Box) =>
-    dy * (2 * top + height) + dx * (2 * left + width);
+  const settled = pictures.blank(box);
+  const isClear = (part: Picture) => (row: number, y: number) =>
+    !(shiftRow(row, part.left - box.left) & pictures.filledRow(settled, part.top - box.top + y));
+  const isFree = (part: Picture) => holds(box, part) && filled(part).every(isClear(part));
+  const lead = (part: Box) => dy * middle(part)[0] + dx * middle(part)[1];
   for (let member of list.toSorted((a, b) => lead(b) - lead(a))) {
     while (isFree(shift(member, [dy, dx]))) member = shift(member, [dy, dx]);
-    slipUnder(settled, member);
+    pictures.slipUnder(settled, member);
   }
   return settled;
-}
-
-/** What `ground` shows in the box around a picture's content. */
-export function window(picture: Picture, ground: Picture): Picture | undefined {
-  const box = boxOf(picture, filled(picture));
-  return box && framed(ground, box);
 }
 
 /** Ways to draw a number in a colour. */

@@ -1,18 +1,10 @@
 /** Makes chains of operations, which are the terms that give pictures, and offers each new result once. */
-import type { Grid, Shape } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import type { Pause, Prices, Proposal } from "../family.ts";
-import { distinct, hashOf, mix, remembered } from "../tools.ts";
-import {
-  type Chain,
-  type Context,
-  isList,
-  OPERATIONS,
-  type Operation,
-  runChain,
-  type Value,
-} from "./operations.ts";
-import { type Picture, pictureOf } from "./picture.ts";
+import { distinct, hashOf, mix } from "../tools.ts";
+import type { Chain, Context, Operation, Value } from "./operations.ts";
+import { isList, OPERATIONS, runChain } from "./operations.ts";
+import type { Picture } from "./picture.ts";
 
 /** A chain, with its cost. */
 export interface Piece {
@@ -24,13 +16,6 @@ export interface Piece {
 
 /** What a search does with a piece's pictures. It returns how promising they are, in bits. */
 export type Visitor = (piece: Piece, pictures: readonly Picture[]) => number;
-
-const knownPicture = remembered(pictureOf);
-
-/** The context in which chains run on an input. */
-export function contextOf(input: Grid, { height, width }: Shape = input): Context {
-  return { input: knownPicture(input), size: { height, width } };
-}
 
 function hashValue(value: Value, seed: number): number {
   if (isList(value)) return value.reduce((hash, member) => hashValue(member, hash), seed + 1);
@@ -64,9 +49,8 @@ export function* visitPieces(
   prices: Prices,
   visit: Visitor,
 ): Generator<Pause> {
-  const rows = ROWS.map(([name, row]) => ({ ...row, name, bits: prices(name, row.bits) })).sort(
-    (a, b) => a.bits - b.bits,
-  );
+  const rows = ROWS.map(([name, row]) => ({ ...row, name, bits: prices(name, row.bits) }));
+  rows.sort((a, b) => a.bits - b.bits);
   const cheapest = new Map<number, number>();
 
   /** Runs one more operation. A chain is abandoned as soon as it fails on one grid. */
@@ -105,10 +89,8 @@ export function* visitPieces(
   }
 
   const root = { chain: [], bits: 0, sized: false };
-  offer(
-    root,
-    contexts.map(({ input }) => input),
-  );
+  const inputs = contexts.map(({ input }) => input);
+  offer(root, inputs);
   enqueue(root, Infinity, 0);
   while (cheapest.size < MOST_PIECES) {
     const next = waiting.find((queue) => queue?.length)?.shift();
@@ -119,11 +101,8 @@ export function* visitPieces(
     for (const { name, bits, sized = false, run } of rows.slice(from, from + BATCH)) {
       const results = step(values, run);
       if (!results) continue;
-      const piece = {
-        chain: [...parent.chain, name],
-        bits: parent.bits + bits,
-        sized: parent.sized || sized,
-      };
+      const chain = [...parent.chain, name];
+      const piece = { chain, bits: parent.bits + bits, sized: parent.sized || sized };
       const own = offer(piece, results);
       if (own !== undefined) enqueue(piece, own, 0);
     }
@@ -150,11 +129,11 @@ export function synonymsOf(
     return ROWS.flatMap(([name, { bits }]) => {
       const rest = [name, ...chain.slice(at + 1)];
       budget.spend(2000 * rest.length);
-      if (
-        !contexts.every((context, i) => keyOf(runChain(rest, context, starts[i])) === expected[i])
-      )
-        return [];
-      return [{ rule: chain.with(at, name), bits: Math.max(1, bits - OPERATIONS[own].bits) }];
+      const isSame = contexts.every(
+        (on, i) => keyOf(runChain(rest, on, starts[i])) === expected[i],
+      );
+      const extra = Math.max(1, bits - OPERATIONS[own].bits);
+      return isSame ? [{ rule: chain.with(at, name), bits: extra }] : [];
     });
   });
   const all = [{ rule: chain, bits: 0 }, ...found.sort((a, b) => a.bits - b.bits)];

@@ -2,9 +2,9 @@
 import type { Grid, Pair, Shape } from "../../arc/mod.ts";
 import type { Proposal } from "../family.ts";
 import { distinct, hashOf, least, log2, Shortlist } from "../tools.ts";
-import { type Chain, chainPicture, describeChain } from "./operations.ts";
+import { type Chain, chainPicture, contextOf, describeChain } from "./operations.ts";
 import { fits } from "./picture.ts";
-import { contextOf, type Piece } from "./pieces.ts";
+import type { Piece } from "./pieces.ts";
 
 type Axis = keyof Shape;
 
@@ -34,17 +34,7 @@ export interface SizeRule extends Record<Axis, Formula> {
 }
 
 const SAME: Formula = { measure: "its length", times: 1, over: 1, plus: 0 };
-const RATIOS = [
-  [1, 1],
-  [0, 1],
-  [2, 1],
-  [3, 1],
-  [4, 1],
-  [5, 1],
-  [1, 2],
-  [1, 3],
-  [1, 4],
-];
+const RATIOS = [...[1, 0, 2, 3, 4, 5].map((times) => [times, 1]), ...[2, 3, 4].map((n) => [1, n])];
 
 /** The size of the picture that a chain makes. */
 export const sizeOfChain = (chain: Chain): SizeRule => ({ chain, height: SAME, width: SAME });
@@ -62,30 +52,21 @@ export function predictSize(rule: SizeRule, input: Grid): Shape | undefined {
 
 /** A size rule in words. */
 export function describeSize({ chain, height, width }: SizeRule): string {
-  const words = ({ measure, times, over, plus }: Formula, axis: Axis) =>
-    times === 0
-      ? `${plus}`
-      : [
-          times > 1 && `${times} ×`,
-          measure
-            .replace("other length", axis === "height" ? "width" : "height")
-            .replace("length", axis),
-          over > 1 && `÷ ${over} (rounded down)`,
-          plus && `${plus < 0 ? "−" : "+"} ${Math.abs(plus)}`,
-        ]
-          .filter(Boolean)
-          .join(" ");
+  function words({ measure, times, over, plus }: Formula, own: Axis, other: Axis): string {
+    const length = measure.replace("other length", other).replace("length", own);
+    const before = times > 1 ? `${times} × ` : "";
+    const after = over > 1 ? ` ÷ ${over} (rounded down)` : "";
+    const offset = plus ? ` ${plus < 0 ? "−" : "+"} ${Math.abs(plus)}` : "";
+    return `${own} ${times ? before + length + after + offset : plus}`;
+  }
   const source = describeChain(chain);
   if (Bun.deepEquals([height, width], [SAME, SAME])) return `the size of ${source}`;
-  const sides = `height ${words(height, "height")} and width ${words(width, "width")}`;
+  const sides = `${words(height, "height", "width")} and ${words(width, "width", "height")}`;
   return height.times || width.times ? `${sides}, where “it” is ${source}` : sides;
 }
 
-function fitAxis(
-  pairs: readonly Pair[],
-  pieces: readonly Shape[],
-  axis: Axis,
-): Proposal<Formula> | undefined {
+/** The cheapest formula that gives each output's length from its piece. */
+function fitAxis(pairs: readonly Pair[], pieces: readonly Shape[], axis: Axis) {
   const fitting: Proposal<Formula>[] = [];
   for (const [measure, [cost, read]] of Object.entries(MEASURES)) {
     const lengths = pairs.map(({ input }, i) => read(pieces[i], input, axis));
@@ -118,16 +99,13 @@ export class SizeRules {
     const width = height && fitAxis(this.pairs, sizes, "width");
     if (!height || !width) return void this.#misfits.add(key);
     const total = bits + Math.max(height.bits, width.bits) + Math.min(height.bits, width.bits) / 4;
-    this.#best.offer(
-      { rule: { chain, height: height.rule, width: width.rule }, bits: total },
-      total,
-    );
+    const rule = { chain, height: height.rule, width: width.rule };
+    this.#best.offer({ rule, bits: total }, total);
   }
 
   /** The two cheapest rules that give the queries different sizes. */
   best(queries: readonly Grid[]): Proposal<SizeRule>[] {
-    const sizes = ({ rule }: Proposal<SizeRule>) =>
-      queries.map((query) => predictSize(rule, query));
+    const sizes = ({ rule }: Proposal<SizeRule>) => queries.map((grid) => predictSize(rule, grid));
     const usable = this.#best.items.filter((each) => sizes(each).every(Boolean));
     return distinct(usable, (each) => JSON.stringify(sizes(each))).slice(0, 2);
   }

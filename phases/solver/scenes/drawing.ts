@@ -1,34 +1,22 @@
 /** Drawings: "each object that passes these tests draws this, in that colour". */
 import type { Grid } from "../../arc/mod.ts";
-import {
-  type Comparison,
-  describeComparison,
-  describeTable,
-  passes,
-} from "../language/comparisons.ts";
+import type { Comparison, Lookup } from "../language/comparisons.ts";
+import { colorsBy, describeComparison, describeLookup, passes } from "../language/comparisons.ts";
 import { filledIn, partsOf, type Term } from "../language/term.ts";
 import type { Signed } from "../lists/conditions.ts";
 import { NONE, named } from "../tools.ts";
 import { colorName } from "../words.ts";
 import { FITTING } from "./actions/fitting.ts";
 import { MOTIONS } from "./actions/motions.ts";
-import type { Action } from "./actions/moves.ts";
 import { WITH_OTHERS } from "./actions/pairs.ts";
 import { SHAPES } from "./actions/shapes.ts";
 import { WALKERS } from "./actions/walkers.ts";
 import { OBJECTS } from "./language.ts";
 import { type GridObject, type Scene, sceneOf } from "./scene.ts";
 import { describeStamp, type Stamp, stampOf } from "./stamps.ts";
-import type { Stroke } from "./stroke.ts";
 
 /** Every action. Its holes, up to two, take terms of the language of objects. */
-export const ACTIONS: Record<string, Action> = {
-  ...SHAPES,
-  ...MOTIONS,
-  ...WITH_OTHERS,
-  ...WALKERS,
-  ...FITTING,
-};
+export const ACTIONS = { ...SHAPES, ...MOTIONS, ...WITH_OTHERS, ...WALKERS, ...FITTING };
 
 /** The objects of a segmentation that pass every test. */
 export interface Selection {
@@ -37,8 +25,7 @@ export interface Selection {
 }
 
 /** The stroke's own colours, one colour, or a term: a colour itself, or any by way of a table. */
-export type Ink =
-  "as drawn" | number | { readonly term: Term; readonly table?: Record<number, number> };
+export type Ink = "as drawn" | number | Lookup;
 
 /** The cells of the input over which a drawing may go. */
 export const SURFACES = ["any", "empty", "filled"] as const;
@@ -60,28 +47,24 @@ const isStamp = (action: Drawing["action"]): action is Stamp =>
 /** The objects that a selection picks from a grid. */
 export function selected({ segmentation, where }: Selection, grid: Grid): GridObject[] {
   const scene = sceneOf(grid, segmentation);
-  const values = where.map(({ term }) => OBJECTS.evaluate(term, scene));
-  return scene.objects.filter(({ index }) =>
-    where.every((test, t) => passes(test, values[t][index])),
-  );
+  const results = where.map((test) => passes(test, OBJECTS, scene));
+  return scene.objects.filter(({ index }) => results.every((isMet) => isMet[index]));
 }
 
 /** The colour in which each object draws: undefined for the stroke's own, and NONE for nothing. */
 export function inksOf(ink: Ink, scene: Scene): (object: GridObject) => number | undefined {
   if (typeof ink !== "object") return () => (ink === "as drawn" ? undefined : ink);
-  const values = OBJECTS.evaluate(ink.term, scene);
-  return ({ index }) => (ink.table ? (ink.table[values[index]] ?? NONE) : values[index]);
+  const colors = colorsBy(ink, OBJECTS, scene);
+  return ({ index }) => colors[index];
 }
 
-function strokesOf(
-  action: Drawing["action"],
-  scene: Scene,
-): (object: GridObject) => Stroke | undefined {
-  if (isStamp(action)) return (object) => stampOf(action, object, scene);
+/** Gives a function from an object to what it draws. */
+function strokesOf(action: Drawing["action"], scene: Scene) {
+  if (isStamp(action)) return (object: GridObject) => stampOf(action, object, scene);
   const [name, ...terms] = partsOf(action);
   const { draw } = named(ACTIONS, name);
   const args = terms.map((term) => OBJECTS.evaluate(term, scene));
-  return (object) => {
+  return (object: GridObject) => {
     const [a = 0, b = 0] = args.map((values) => values[object.index]);
     return a === NONE || b === NONE ? undefined : draw(object, scene, a, b);
   };
@@ -113,22 +96,16 @@ export function describeSelection({ segmentation, where }: Selection): string {
 /** An ink in words. */
 export function describeInk(ink: Ink): string {
   if (typeof ink !== "object") return ink === "as drawn" ? "its own colours" : colorName(ink);
-  return ink.table ? describeTable(ink.term, ink.table, OBJECTS) : OBJECTS.describe(ink.term);
+  return describeLookup(ink, OBJECTS);
 }
 
 /** A drawing in words. */
 export function describeDrawing(drawing: Drawing): string {
   const { action, ink, on } = drawing;
   const [name, ...args] = isStamp(action) ? [describeStamp(action)] : partsOf(action);
-  const what = filledIn(
-    name,
-    args.map((arg) => OBJECTS.describe(arg)),
-  );
+  const what = filledIn(name, args.map(OBJECTS.describe, OBJECTS));
   const how = ink === "as drawn" ? "" : `, in ${describeInk(ink)}`;
   const surface = on === "any" ? "" : `; draw only on the input's ${on} cells`;
-  const deed =
-    action === "its own cells" && how
-      ? `paint it${how.slice(1)}`
-      : `draw ${what.replace("gaps of 0", "no gaps")}${how}`;
-  return `for ${describeSelection(drawing)}: ${deed}${surface}`;
+  const deed = `draw ${what}${how}`.replace("draw its own cells,", "paint it");
+  return `for ${describeSelection(drawing)}: ${deed.replace("gaps of 0", "no gaps")}${surface}`;
 }

@@ -1,14 +1,14 @@
 /** A problem's objects under one segmentation, with the terms, tests and inks that they give. */
 import type { Budget } from "../budget.ts";
 import { inputsOf, type Pause, type Prices, type Problem } from "../family.ts";
-import { addComparisons, type Comparison, codesOf } from "../language/comparisons.ts";
+import { addComparisons, type Comparison, codesOf, tableOf } from "../language/comparisons.ts";
 import { type Column, Enumerator } from "../language/enumerator.ts";
 import { isTested } from "../language/term.ts";
 import { type Bits, bitsWhere } from "../lists/bits.ts";
 import { type Condition, Tests } from "../lists/conditions.ts";
-import { popCount } from "../pictures/picture.ts";
-import { COLORS, distinct, hashOf, log2, NONE, sum } from "../tools.ts";
-import { colorName } from "../words.ts";
+import { highestBit } from "../pictures/rows.ts";
+import { COLORS, distinct, hashOf, NONE, sum } from "../tools.ts";
+import { COLOR_NAMES } from "../words.ts";
 import type { Ink } from "./drawing.ts";
 import { OBJECTS } from "./language.ts";
 import { type Scene, sceneOf } from "./scene.ts";
@@ -17,7 +17,6 @@ import type { Example } from "./stamps.ts";
 
 /** A set of inks has a bit for each colour, and this one for a stroke's own colours. */
 export const AS_DRAWN = 10;
-/** The set of all inks. */
 export const ANY_INK = (2 << AS_DRAWN) - 1;
 
 /** A segmentation that finds more objects than this in one grid is not how the task is meant. */
@@ -26,16 +25,12 @@ const MOST_OBJECTS = 100;
 const [MOST_COLORS, MOST_KEYS] = [250, 70];
 
 /** An ink, and the bit that it stands for with each object, or NONE. */
-export interface InkChoice {
-  readonly ink: Ink;
-  readonly bits: number;
-  bitOf(object: number): number;
-}
+export type InkChoice = { ink: Ink; bits: number; bitOf(object: number): number };
 
 /** Declare it with `using`. */
 export class Inventory implements Disposable {
   /** The demonstrations' objects, end to end. Columns go on with those of the queries. */
-  readonly objects: (Example & { readonly demonstration: number })[];
+  readonly objects: Example[];
   /** The objects of each demonstration. */
   readonly spans: Bits[];
   readonly terms: Enumerator<Scene>;
@@ -47,32 +42,26 @@ export class Inventory implements Disposable {
   constructor(
     readonly segmentation: string,
     readonly bits: number,
-    /** How many bits it stays behind the search: more if it is unlikely, or has many objects. */
-    readonly lag: number,
     problem: Problem,
-    private readonly budget: Budget,
+    readonly budget: Budget,
     prices: Prices,
   ) {
     // With the queries' scenes, terms that differ only there are both kept, and give rival answers.
     const scenes = inputsOf(problem).map((input) => sceneOf(input, segmentation));
-    this.objects = problem.demonstrations.flatMap(({ output }, demonstration) =>
-      scenes[demonstration].objects.map((object) => ({
-        object,
-        scene: scenes[demonstration],
-        output,
-        demonstration,
-      })),
-    );
-    const absent = COLORS.filter((color) =>
-      scenes.every(({ grid }) => !grid.cells.includes(color)),
-    ).map(colorName);
-    this.terms = new Enumerator(OBJECTS, scenes, budget, (row, guess) =>
-      absent.includes(row) ? Infinity : prices(row, guess),
-    );
-    this.spans = problem.demonstrations.map((_, d) =>
-      bitsWhere(this.objects.length, (i) => this.objects[i].demonstration === d),
-    );
-    this.tests = new Tests(this.objects.length);
+    this.objects = problem.demonstrations.flatMap(({ output }, demonstration) => {
+      const scene = scenes[demonstration];
+      return scene.objects.map((object) => ({ object, scene, output, demonstration }));
+    });
+    const absent = COLOR_NAMES.filter((_, c) => !scenes.some(({ grid }) => grid.cells.includes(c)));
+    const priceOf: Prices = (row, guess) => (absent.includes(row) ? Infinity : prices(row, guess));
+    this.terms = new Enumerator(OBJECTS, scenes, budget, priceOf);
+    this.spans = problem.demonstrations.map((_, d) => this.where((it) => it.demonstration === d));
+    this.tests = new Tests(this.objects.length, budget);
+  }
+
+  /** The objects that pass a test. */
+  where(test: (example: Example, index: number) => unknown): Bits {
+    return bitsWhere(this.objects.length, (i) => test(this.objects[i], i));
   }
 
   /** Makes the terms of up to this many bits, and their tests. */
@@ -81,30 +70,22 @@ export class Inventory implements Disposable {
       addComparisons(this.tests, column, this.budget);
       if (isTested(column.type)) this.columns.push(column);
       if (column.type === "colour" && this.#colors.length < MOST_COLORS) this.#colors.push(column);
-      if (this.columns.length % 64 === 0) yield 0;
+      if (column.id % 64 === 0) yield 0;
     }
   }
 
   /** The condition with no tests. */
-  everyone(
-    bits: number,
-    members: Bits = bitsWhere(this.objects.length, () => true),
-  ): Condition<Comparison> {
+  everyone(bits: number, members = this.where(() => true)): Condition<Comparison> {
     return { tests: [], rivals: [], bits, members };
   }
 
   /** The inks worth trying for some objects. `inks` has, for each object, the set of those that suit it. */
   inksFor(inks: Int32Array, members: readonly number[]): InkChoice[] {
     const useful = members.reduce((all, i) => all | inks[i], 0);
-    const found: InkChoice[] = [AS_DRAWN, ...COLORS]
-      .filter((bit) => (useful >> bit) & 1)
-      .map((bit) => ({
-        ink: bit === AS_DRAWN ? "as drawn" : bit,
-        bits: bit === AS_DRAWN ? 0 : bit ? 3 : 1,
-        bitOf: () => bit,
-      }));
-    const common = members.reduce((all, i) => all & inks[i], ANY_INK);
-    if (common || popCount(useful & ~(1 << AS_DRAWN)) < 2) return found;
+    const plain = COLORS.filter((color) => (useful >> color) & 1);
+    const found: InkChoice[] = plain.map((ink) => ({ ink, bits: ink ? 3 : 1, bitOf: () => ink }));
+    if (useful >> AS_DRAWN) found.unshift({ ink: "as drawn", bits: 0, bitOf: () => AS_DRAWN });
+    if (plain.length < 2 || members.reduce((all, i) => all & inks[i], ANY_INK)) return found;
 
     this.budget.spend(1e4 + 4 * members.length * (this.#colors.length + MOST_KEYS));
     let most = members.length / 2;
@@ -119,18 +100,12 @@ export class Inventory implements Disposable {
     for (const column of this.columns.slice(0, MOST_KEYS)) {
       const { codes, levels } = codesOf(column);
       const needs = new Array<number>(levels.length).fill(ANY_INK);
-      const agrees = members.every((i) => {
-        needs[codes[i]] &= inks[i] & ~(1 << AS_DRAWN);
-        return needs[codes[i]];
-      });
-      if (!agrees) continue;
-      const colors = needs.map((need) => (need === ANY_INK ? NONE : 31 - Math.clz32(need)));
-      const entries = levels.flatMap((value, code) =>
-        colors[code] === NONE ? [] : [[value, colors[code]]],
-      );
-      const ink = { term: column.term, table: Object.fromEntries(entries) };
-      if (entries.length < members.length)
-        found.push({ ink, bits: column.bits + 4 * entries.length, bitOf: (i) => colors[codes[i]] });
+      for (const i of members) needs[codes[i]] &= inks[i] & ~(1 << AS_DRAWN);
+      if (needs.includes(0)) continue;
+      const colors = needs.map((need) => (need === ANY_INK ? NONE : highestBit(need)));
+      const { lookup, size } = tableOf(column, colors);
+      const bitOf = (i: number) => colors[codes[i]];
+      if (size < members.length) found.push({ ink: lookup, bits: column.bits + 4 * size, bitOf });
     }
     return found;
   }
@@ -140,36 +115,20 @@ export class Inventory implements Disposable {
   }
 }
 
-/** An inventory for each segmentation that divides the inputs in a new way, cheapest first. */
-export function inventoriesOf(
-  problem: Problem,
-  held: DisposableStack,
-  budget: Budget,
-  prices: Prices,
-): Inventory[] {
+/** An inventory for each segmentation that divides the inputs in a new way, with its share of the work. */
+export function inventoriesOf(problem: Problem, budget: Budget, prices: Prices) {
   const inputs = inputsOf(problem);
   budget.spend(1500 * sum(inputs, ({ cells }) => cells.length));
-  const priced = Object.entries(SEGMENTATIONS).map(([name, { bits }]): [string, number] => [
-    name,
-    prices(`each ${name}`, bits),
-  ]);
-  const usable = priced.filter(([name]) => {
-    const counts = inputs.map((input) => sceneOf(input, name).objects.length);
-    return (
-      Math.max(...counts) <= MOST_OBJECTS &&
-      counts.slice(0, problem.demonstrations.length).some(Boolean)
-    );
+  const usable = Object.entries(SEGMENTATIONS).flatMap(([name, { bits }]) => {
+    const scenes = inputs.map((input) => sceneOf(input, name));
+    const key = scenes.map(({ owners }) => hashOf(owners)).join();
+    const isNoise = scenes.some(({ objects }) => objects.length > MOST_OBJECTS);
+    const isShown = problem.demonstrations.some((_, d) => scenes[d].objects.length);
+    return isShown && !isNoise ? [{ name, key, bits: prices(`each ${name}`, bits) }] : [];
   });
-  const ownersOf = ([name]: [string, number]) =>
-    inputs.map((input) => hashOf(sceneOf(input, name).owners)).join();
-  return distinct(
-    usable.sort((a, b) => a[1] - b[1]),
-    ownersOf,
-  ).map(([name, bits], i) => {
-    const count = sum(inputs, (input) => sceneOf(input, name).objects.length);
-    const lag = Math.round(
-      0.8 * (bits - usable[0][1]) + 1.1 * log2(Math.max(1, i)) + log2(Math.max(1, count / 40)),
-    );
-    return held.use(new Inventory(name, bits, lag, problem, budget, prices));
-  });
+  usable.sort((a, b) => a.bits - b.bits);
+  return distinct(usable, ({ key }) => key).map(({ name, bits }, i) => ({
+    inventory: new Inventory(name, bits, problem, budget, prices),
+    share: 1 / (1 + 0.7 * i) / (1 + 2 * (bits - usable[0].bits)),
+  }));
 }

@@ -1,48 +1,25 @@
 /** Rows that give, for each object, one other, from which a rule may take a colour, a place or a pattern. */
-import type { Box } from "../../arc/mod.ts";
 import type { Row, Values } from "../language/term.ts";
-import { NONE, remembered, sum } from "../tools.ts";
+import { columnsApart, holds, rowsApart } from "../steps.ts";
+import { count, NONE, remembered } from "../tools.ts";
 import { type GridObject, objectRow, type Scene } from "./scene.ts";
 
 /** A scene with more objects than this is noise, and its objects have no relations. */
 const MOST_RELATED = 64;
 
-/** Twice the coordinates of a box's centre, which keeps them whole. */
-export const middle = ({ top, left, height, width }: Box): [y: number, x: number] => [
-  2 * top + height - 1,
-  2 * left + width - 1,
-];
-
-const rowsBetween = (a: Box, b: Box) =>
-  Math.max(0, a.top - b.top - b.height + 1, b.top - a.top - a.height + 1);
-const columnsBetween = (a: Box, b: Box) =>
-  Math.max(0, a.left - b.left - b.width + 1, b.left - a.left - a.width + 1);
-const distance = (a: Box, b: Box) => rowsBetween(a, b) + columnsBetween(a, b);
-
-/** How far apart two boxes are in rows and in columns: 1 if they touch, and 0 if they overlap. */
-export const gapBetween = (a: Box, b: Box): [rows: number, columns: number] => [
-  rowsBetween(a, b),
-  columnsBetween(a, b),
-];
-
-/** Whether the first box holds the second. */
-export function holds(a: Box, b: Box): boolean {
-  return (
-    a.top <= b.top &&
-    a.left <= b.left &&
-    a.top + a.height >= b.top + b.height &&
-    a.left + a.width >= b.left + b.width
-  );
-}
-
+/** A function of an object, another, and the values of the row's argument for all. */
 type Compare<T> = (own: GridObject, other: GridObject, values: Values) => T;
 
-/** The other object of lowest cost. An infinite cost rules one out. */
-const best = (bits: number, cost: Compare<number>): Row<Scene> => ({
+const relation = (bits: number, work: number, run: Row<Scene>["run"]): Row<Scene> => ({
   type: "object",
   bits,
-  work: 150,
-  run({ objects }, values) {
+  work,
+  run,
+});
+
+/** The other object of lowest cost. An infinite cost rules one out. */
+const best = (bits: number, cost: Compare<number>) =>
+  relation(bits, 150, ({ objects }, values) => {
     const found = new Int32Array(objects.length).fill(NONE);
     for (const own of objects.length > MOST_RELATED ? [] : objects) {
       let lowest = Infinity;
@@ -54,121 +31,76 @@ const best = (bits: number, cost: Compare<number>): Row<Scene> => ({
       }
     }
     return found;
-  },
-});
+  });
 
 const nearest = (bits: number, test: Compare<boolean>) =>
-  best(bits, (own, other, values) => (test(own, other, values) ? distance(own, other) : Infinity));
+  best(bits, (a, b, values) =>
+    test(a, b, values) ? rowsApart(a, b) + columnsApart(a, b) : Infinity,
+  );
+const largest = (bits: number, test: Compare<boolean>) =>
+  best(bits, (a, b, values) => (test(a, b, values) ? -b.cells.length : Infinity));
 
 /** The first object whose rank is a function of each object's own, and of the number of ranks. */
-const ranked = (bits: number, pick: (rank: number, count: number) => number): Row<Scene> => ({
-  type: "object",
-  bits,
-  work: 30,
-  run(_, ranks) {
-    const count = 1 + ranks.reduce((a, b) => Math.max(a, b), 0);
+const ranked = (bits: number, pick: (rank: number, count: number) => number) =>
+  relation(bits, 30, (_, ranks) => {
+    const count = 1 + Math.max(0, ...ranks);
     return ranks.map((rank) => ranks.indexOf(pick(rank, count)));
-  },
-});
+  });
 
-/** The objects in the order in which they stand: by their left sides if those all differ and they share a row. */
+/** The objects in the order in which they stand: from the left if they share a row, or else as read. */
 const standing = remembered(({ objects }: Scene) => {
-  const isRow =
-    new Set(objects.map(({ left }) => left)).size === objects.length &&
-    objects.every((each) => !rowsBetween(each, objects[0]));
-  return isRow ? objects.toSorted((a, b) => a.left - b.left) : objects;
+  const isRow = objects.every((each) => !rowsApart(each, objects[0]));
+  return (isRow ? objects.toSorted((a, b) => a.left - b.left) : objects).map(({ index }) => index);
 });
 
-/** Pairs the objects as they stand with the objects as sorted, in one direction or the other. */
-const sorting = (isInverse: boolean): Row<Scene> => ({
-  type: "object",
-  bits: 3,
-  work: 80,
-  run(scene, ranks) {
-    const places = standing(scene).map(({ index }) => index);
-    const sorted = places.toSorted((a, b) => ranks[a] - ranks[b]);
-    const found = new Int32Array(places.length);
-    places.forEach((place, i) => {
-      found[isInverse ? sorted[i] : place] = isInverse ? place : sorted[i];
-    });
-    return found;
-  },
+const sortedHere = relation(3, 80, (scene, ranks) => {
+  const sorted = standing(scene).toSorted((a, b) => ranks[a] - ranks[b]);
+  return ranks.map((_, i) => sorted[standing(scene).indexOf(i)]);
 });
 
-/** The rows, by the names that programs call them. */
+const firstAlike = relation(2.5, 80, ({ objects }, values) => {
+  const groups = Map.groupBy(objects, ({ index }) => values[index]);
+  const other = (i: number) =>
+    groups.get(values[i])?.find(({ color }) => color !== objects[i].color);
+  return values.map((_, i) => other(i)?.index ?? NONE);
+});
+
+const differ: Compare<boolean> = (a, b) => a.color !== b.color;
+const colorfulness = ({ counts, cells }: GridObject) =>
+  count(counts.slice(1), Boolean) + cells.length / 1000;
+
+/** The rows, by the names that programs call them. In them, `a` is the object and `b` another. */
 export const RELATIONS: Record<string, Row<Scene>> = {
   "the nearest object": nearest(2, () => true),
-  "the nearest object of another colour": nearest(3, (own, other) => own.color !== other.color),
-  "the nearest object of its colour": nearest(3, (own, other) => own.color === other.color),
-  "the nearest larger object": nearest(3, (own, other) => other.cells.length > own.cells.length),
+  "the nearest object of another colour": nearest(3, differ),
+  "the nearest object of its colour": nearest(3, (a, b) => a.color === b.color),
+  "the nearest larger object": nearest(3, (a, b) => b.cells.length > a.cells.length),
   "the nearest object of another colour in its rows or columns": nearest(
     4,
-    (own, other) =>
-      own.color !== other.color && !(rowsBetween(own, other) && columnsBetween(own, other)),
+    (a, b) => a.color !== b.color && !(rowsApart(a, b) && columnsApart(a, b)),
   ),
   "the nearest object of its shape and another colour": nearest(
     3,
-    (own, other) => own.shape === other.shape && own.color !== other.color,
+    (a, b) => a.color !== b.color && a.shape === b.shape,
   ),
-  "the nearest object that is {colour}": nearest(
-    1,
-    (own, other, colors) => other.color === colors[own.index],
-  ),
-  "the nearest object that has some {colour}": nearest(
-    3,
-    (own, other, colors) => other.counts[colors[own.index]] > 0,
-  ),
+  "the nearest object that is {colour}": nearest(1, (a, b, colors) => b.color === colors[a.index]),
+  "the nearest object that has some {colour}": nearest(3, (a, b, c) => b.counts[c[a.index]] > 0),
   "the nearest object that agrees with it in {any}": nearest(
     3,
-    (own, other, values) => values[own.index] !== NONE && values[own.index] === values[other.index],
+    (a, b, values) => values[a.index] !== NONE && values[a.index] === values[b.index],
   ),
-  "the nearest object for which the answer to {fact} is yes": nearest(
-    3,
-    (_, other, facts) => facts[other.index] === 1,
+  "the largest other object of its colour": largest(4, (a, b) => a.color === b.color),
+  "the largest other object": largest(3, () => true),
+  "the smallest other object": best(4, (_, b) => b.cells.length),
+  "the other object with most colours": best(4, (_, b) => -colorfulness(b)),
+  "the smallest object whose box holds it": best(3, (a, b) =>
+    holds(b, a) ? b.height * b.width : Infinity,
   ),
-  "the largest other object of its colour": best(4, (own, other) =>
-    own.color === other.color ? -other.cells.length : Infinity,
-  ),
-  "the largest other object": best(3, (_, other) => -other.cells.length),
-  "the smallest other object": best(4, (_, other) => other.cells.length),
-  "the other object with most colours": best(
-    4,
-    (_, other) =>
-      -sum(other.counts, (count, color) => +(color * count > 0)) - other.cells.length / 1000,
-  ),
-  "the smallest object whose box holds it": best(3, (own, other) =>
-    holds(other, own) ? other.height * other.width : Infinity,
-  ),
-  "the largest object within its box": best(3, (own, other) =>
-    holds(own, other) ? -other.cells.length : Infinity,
-  ),
-  "the first object of another colour that agrees with it in {any}": {
-    type: "object",
-    bits: 2.5,
-    work: 80,
-    run({ objects }, values) {
-      const groups = Map.groupBy(objects, ({ index }) => values[index]);
-      return values.map(
-        (value, i) =>
-          groups.get(value)?.find(({ color }) => color !== objects[i].color)?.index ?? NONE,
-      );
-    },
-  },
-  "the first object in reading order": objectRow("object", 4, () => 0),
-  "the last object in reading order": objectRow(
-    "object",
-    5,
-    (_, { objects }) => objects.length - 1,
-  ),
+  "the largest object within its box": largest(3, holds),
+  "the first object of another colour that agrees with it in {any}": firstAlike,
+  "the first object in reading order": objectRow("object", 4, () => 0, 30),
   "the object that comes 1st by {rank}": ranked(2, () => 0),
-  "the object that comes after it by {rank}, or else the 1st": ranked(
-    3,
-    (rank, count) => (rank + 1) % count,
-  ),
-  "the object that has its place when {rank} is reversed": ranked(
-    4,
-    (rank, count) => count - 1 - rank,
-  ),
-  "the object that would stand in its place if all were sorted by {rank}": sorting(false),
-  "the object in whose place it would stand if all were sorted by {rank}": sorting(true),
+  "the object that comes after it by {rank}, or else the 1st": ranked(3, (i, n) => (i + 1) % n),
+  "the object that has its place when {rank} is reversed": ranked(4, (i, n) => n - 1 - i),
+  "the object that would stand in its place if all were sorted by {rank}": sortedHere,
 };

@@ -2,10 +2,12 @@
 import { cellAt, type Grid } from "../../arc/mod.ts";
 import type { Budget } from "../budget.ts";
 import type { Proposal } from "../family.ts";
-import { distinct, inside, range, sum, type Vector } from "../tools.ts";
+import { highestBit } from "../pictures/rows.ts";
+import { cellOf, OUTSIDE, type Vector } from "../steps.ts";
+import { distinct, range, sum } from "../tools.ts";
 import { inlinePicture, stepWords } from "../words.ts";
+import { mark, type Stroke } from "./actions/strokes.ts";
 import { type GridObject, imageOf, perObject, type Scene } from "./scene.ts";
-import { addCell, type Stroke } from "./stroke.ts";
 
 /** Cells counted from the corner of an object's box. */
 export interface Stamp {
@@ -21,6 +23,7 @@ export interface Example {
   readonly object: GridObject;
   readonly scene: Scene;
   readonly output: Grid;
+  readonly demonstration: number;
 }
 
 const REACH = 12;
@@ -32,32 +35,31 @@ function posed({ height, width }: GridObject, pose: number, dy: number, dx: numb
   return [pose & 2 ? height - 1 - y : y, pose & 1 ? width - 1 - x : x];
 }
 
-/** Each object's canonical pose: the one whose cells, written as text, sort first. */
-const standardPose = perObject((object, scene) => {
-  const image = imageOf(scene, object);
-  const texts = range(8).map((pose) => {
-    const [height, width] =
-      pose & 4 ? [object.width, object.height] : [object.height, object.width];
-    const colors = range(height * width).map((i) =>
-      cellAt(image, ...posed(object, pose, Math.floor(i / width), i % width)),
-    );
-    return `${width}:${colors.map((color) => (color === object.color ? 1 : color && 2)).join("")}`;
+function cellFor(own: GridObject, { grid }: Scene, pose: number, dy: number, dx: number): number {
+  const [y, x] = posed(own, pose, dy, dx);
+  return cellOf(grid, own.top + y, own.left + x);
+}
+
+/** Each object's canonical pose, and its picture in it: the one that sorts first as text. */
+const standard = perObject((own, scene) => {
+  const image = imageOf(scene, own);
+  const letter = (color: number) => (color === own.color ? "o" : color ? "r" : ".");
+  const poses = range(8).map((pose) => {
+    const [height, width] = pose & 4 ? [own.width, own.height] : [own.height, own.width];
+    const row = (y: number) =>
+      range(width).map((x) => letter(cellAt(image, ...posed(own, pose, y, x))));
+    const rows = range(height).map((y) => row(y).join(""));
+    return { pose, rows, text: `${width}:${rows.join("")}` };
   });
-  const [text] = texts.toSorted();
-  return { pose: texts.indexOf(text), text };
+  return poses.reduce((first, other) => (other.text < first.text ? other : first));
 });
 
-const poseOf = (turning: boolean, object: GridObject, scene: Scene): number =>
-  turning ? standardPose(scene)[object.index].pose : 0;
-
 /** A stamp, put at an object. */
-export function stampOf({ turning, marks }: Stamp, object: GridObject, scene: Scene): Stroke {
-  const stroke: Stroke = [];
-  const pose = poseOf(turning, object, scene);
+export function stampOf({ turning, marks }: Stamp, own: GridObject, scene: Scene): Stroke {
+  const [stroke, pose] = [[] as Stroke, turning ? standard(own, scene).pose : 0];
   for (const [dy, dx, ink] of marks) {
-    const [y, x] = posed(object, pose, dy, dx);
-    const color = typeof ink === "number" ? ink : object[ink];
-    if (color >= 0) addCell(stroke, scene.grid, object.top + y, object.left + x, color);
+    const color = typeof ink === "number" ? ink : own[ink];
+    if (color >= 0) mark(stroke, cellFor(own, scene, pose, dy, dx), color);
   }
   return stroke;
 }
@@ -67,77 +69,58 @@ export function describeStamp({ turning, model, marks }: Stamp): string {
   const [ys, xs] = [marks.map(([dy]) => dy), marks.map(([, dx]) => dx)];
   const [top, left] = [Math.min(...ys), Math.min(...xs)];
   const rows = range(Math.max(...ys) - top + 1).map(() =>
-    range(Math.max(...xs) - left + 1).map(() => "."),
+    Array(Math.max(...xs) - left + 1).fill("."),
   );
   for (const [dy, dx, ink] of marks)
-    rows[dy - top][dx - left] = { color: "o", accent: "r" }[ink as string] ?? `${ink}`;
+    rows[dy - top][dx - left] = { color: "o", accent: "r" }[ink as string] ?? ink;
   const picture = inlinePicture(rows.map((row) => row.join("")));
   const turn = `, all turned or flipped as it is${model ? ` from ${inlinePicture(model)}` : ""}`;
   return `${picture}, whose top left corner lies ${stepWords(top, left)} from that of its box${turning ? turn : ""}`;
 }
 
-function learnStamp(
-  examples: readonly Example[],
-  turning: boolean,
-  budget: Budget,
-): Proposal<Stamp>[] {
-  const poses = examples.map(({ object, scene }) => poseOf(turning, object, scene));
-  if (turning && poses.every((pose) => pose === poses[0])) return [];
-  const side = Math.max(examples[0].object.height, examples[0].object.width);
+function learnStamp(examples: Example[], turning: boolean, budget: Budget): Proposal<Stamp>[] {
+  const poses = examples.map(({ object, scene }) => (turning ? standard(object, scene).pose : 0));
+  if (examples.length < 2 || (turning && poses.every((pose) => pose === poses[0]))) return [];
+  const [{ object: first, scene }] = examples;
+  const side = Math.max(first.height, first.width);
   const marks: Stamp["marks"][0][] = [];
   budget.spend(200 * (side + 2 * REACH) * (side + 2 * REACH));
   for (let dy = -REACH; dy < side + REACH; dy++) {
     for (let dx = -REACH; dx < side + REACH; dx++) {
-      // Bits 0 to 9 are the colours, and 10 and 11 the object's own two.
-      let inks = 0xfff;
+      let inks = 0xfff; // Bits 0 to 9 are the colours, and 10 and 11 the object's own two.
       let changes = 0;
       for (let i = 0; i < examples.length && inks; i++) {
         const { object, scene, output } = examples[i];
-        const [y, x] = posed(object, poses[i], dy, dx);
-        if (!inside(output, object.top + y, object.left + x)) continue;
-        const color = cellAt(output, object.top + y, object.left + x);
-        inks &=
-          (1 << color) | (+(color === object.color) << 10) | (+(color === object.accent) << 11);
-        changes += +(color !== cellAt(scene.grid, object.top + y, object.left + x));
+        const cell = cellFor(object, scene, poses[i], dy, dx);
+        if (cell === OUTSIDE) continue;
+        const own = output.cells[cell];
+        inks &= (1 << own) | (+(own === object.color) << 10) | (+(own === object.accent) << 11);
+        changes += +(own !== scene.grid.cells[cell]);
       }
-      if (inks && changes > 1)
-        marks.push([
-          dy,
-          dx,
-          inks & 0x400 ? "color" : inks & 0x800 ? "accent" : 31 - Math.clz32(inks),
-        ]);
+      const ink = inks & 0x400 ? "color" : inks & 0x800 ? "accent" : highestBit(inks);
+      if (inks && changes > 1) marks.push([dy, dx, ink]);
     }
   }
-  const [width, cells] = turning
-    ? standardPose(examples[0].scene)[examples[0].object.index].text.split(":")
-    : [];
-  const model = cells
-    ?.replace(/\d/g, (digit) => ".or"[+digit])
-    .match(new RegExp(`.{${width}}`, "g"));
   // Far marks may belong to other objects, so the near ones are offered alone too.
   const within = (reach: number) =>
     marks.filter(([dy, dx]) => Math.min(dy, dx) >= -reach && Math.max(dy, dx) < side + reach);
-  return distinct([1, 2, 4, REACH].map(within), ({ length }) => length)
+  const options = distinct([1, 2, 4, REACH].map(within), ({ length }) => length);
+  return options
     .filter(({ length }) => length)
     .map((near) => ({
-      rule: { turning, ...(model && { model }), marks: near },
+      rule: { turning, ...(turning && { model: standard(first, scene).rows }), marks: near },
       bits: 6 + 8 * Math.sqrt(near.length / examples.length) + near.length / 4,
     }));
 }
 
 /** For each kind of object, the cells near it that change in the same way wherever it stands. */
 export function learnStamps(examples: readonly Example[], budget: Budget): Proposal<Stamp>[] {
-  const kinds = (turning: boolean, key: (example: Example) => unknown) =>
-    [...Map.groupBy(examples, key).values()]
-      .filter(({ length }) => length > 1)
-      .flatMap((kind) => learnStamp(kind, turning, budget));
-  const isSmall = ({ object }: Example) => object.height * object.width <= 36;
-  budget.spend(1500 * sum(examples.filter(isSmall), ({ object }) => object.height * object.width));
-  return [
-    ...kinds(false, ({ object }) => object.shape),
-    ...kinds(false, ({ object }) => object.pattern),
-    ...kinds(true, (example) =>
-      isSmall(example) ? standardPose(example.scene)[example.object.index].text : example,
-    ),
-  ];
+  const small = examples.filter(({ object }) => object.height * object.width <= 36);
+  budget.spend(1500 * sum(small, ({ object }) => object.height * object.width));
+  const learn = (kinds: Map<unknown, Example[]>, turning: boolean) =>
+    [...kinds.values()].flatMap((kind) => learnStamp(kind, turning, budget));
+  const byShape = Map.groupBy(examples, ({ object }) => object.shape);
+  const byPattern = Map.groupBy(examples, ({ object }) => object.pattern);
+  const inAnyTurn = Map.groupBy(small, ({ object, scene }) => standard(object, scene).text);
+  return [...learn(byShape, false), ...learn(byPattern, false), ...learn(inAnyTurn, true)];
 }

@@ -1,170 +1,117 @@
 /** What an object can do in a direction: send rays, move, or repeat itself. */
-import { cellAt, MAX_SIDE } from "../../../arc/mod.ts";
-import { inside, NONE, rowsFor, type Vector } from "../../tools.ts";
-import { owns } from "../attributes.ts";
+import { MAX_SIDE } from "../../../arc/mod.ts";
+import { columnOf, middle, OUTSIDE, rowOf, stepFrom } from "../../steps.ts";
+import { rowsFor } from "../../tools.ts";
 import { faced, stepOf, tip } from "../directions.ts";
-import { middle } from "../relations.ts";
-import type { GridObject, Scene } from "../scene.ts";
-import { addCell, columnOf, rowOf } from "../stroke.ts";
-import { type Action, along, type Motion, mapped, repeat, series, shifted } from "./moves.ts";
-
-type Sources = (object: GridObject, scene: Scene, step: Vector) => readonly number[];
+import type { Action, Motion, Stroke } from "./strokes.ts";
+import { action, along, inked, mapped, mark, past, series, shifted } from "./strokes.ts";
 
 /** The cells on the line through the object's centre. */
-const axis: Sources = (object, { grid }, [dy, dx]) => {
+const axis: typeof tip = (object, { grid }, [dy, dx]) => {
   const [y, x] = middle(object);
-  return object.cells.filter(
-    (cell) => Math.abs(dx * (2 * rowOf(grid, cell) - y) - dy * (2 * columnOf(grid, cell) - x)) <= 1,
-  );
+  const aside = (cell: number) =>
+    dx * (2 * rowOf(grid, cell) - y) - dy * (2 * columnOf(grid, cell) - x);
+  return object.cells.filter((cell) => Math.abs(aside(cell)) <= 1);
 };
 
-const SOURCES: Record<string, [bits: number, Sources]> = {
+const SOURCES: Record<string, [bits: number, typeof tip]> = {
   "each of its cells": [3, ({ cells }) => cells],
   "its tip": [4, tip],
   "its middle": [4, axis],
-  "its cells of its second colour": [
-    5,
-    ({ cells, accent }, { grid }) => cells.filter((cell) => grid.cells[cell] === accent),
-  ],
 };
 
-/** Rays from some of an object's cells. `keeps` says whether the nth cell of a ray is drawn. */
-const rays =
-  (sources: Sources, stops: boolean, keeps?: (n: number, arg: number) => boolean): Motion =>
-  (stroke, object, scene, step, arg) => {
-    const { grid, owners } = scene;
-    const [dy, dx] = step;
-    for (const cell of sources(object, scene, step)) {
-      let y = rowOf(grid, cell) + dy;
-      let x = columnOf(grid, cell) + dx;
-      for (let n = 1; inside(grid, y, x); n++, y += dy, x += dx) {
-        const at = y * grid.width + x;
-        if (owners[at] === object.index || (stops && grid.cells[at])) break;
-        if (!keeps || keeps(n, arg)) stroke.push(16 * at + grid.cells[cell]);
+/** Whether a ray goes on to its nth cell, given the colours there and at its first. */
+type GoesOn = (color: number, first: number, n: number, arg: number) => boolean;
+
+/** Rays from some of an object's cells. */
+function rays(bits: number, sources: typeof tip, goesOn: GoesOn): Action {
+  return along(bits, (object, scene, step, arg) => {
+    const [{ grid, owners }, stroke] = [scene, [] as Stroke];
+    for (const source of sources(object, scene, step)) {
+      const first = stepFrom(grid, source, step);
+      for (let n = 1, at = first; at !== OUTSIDE; at = stepFrom(grid, source, step, ++n)) {
+        if (owners[at] === object.index || !goesOn(grid.cells[at], grid.cells[first], n, arg))
+          break;
+        mark(stroke, at, grid.cells[source]);
       }
     }
-  };
-
-/** Rays that go on for as long as they stay on the colour on which they start. */
-const acrossOneColor: Motion = (stroke, object, scene, [dy, dx]) => {
-  const { grid } = scene;
-  for (const cell of tip(object, scene, [dy, dx])) {
-    let [y, x] = [rowOf(grid, cell) + dy, columnOf(grid, cell) + dx];
-    const ground = cellAt(grid, y, x);
-    for (; ground && cellAt(grid, y, x) === ground; y += dy, x += dx)
-      addCell(stroke, grid, y, x, grid.cells[cell]);
-  }
-};
+    return stroke;
+  });
+}
+const isShort: GoesOn = (_, __, n, length) => n <= length;
 
 /** The tip, carried forward, with each line one cell longer at both ends (growth 1) or shorter (−1). */
-const wedge =
-  (growth: number): Motion =>
-  (stroke, object, scene, [dy, dx]) => {
-    const { grid } = scene;
-    if (dy && dx) return;
-    const cells = tip(object, scene, [dy, dx]);
-    const [first, last] = [cells[0], cells[cells.length - 1]];
-    const length = dy ? last - first : (last - first) / grid.width;
-    for (let n = 1; n < MAX_SIDE; n++) {
-      const [y, x] = [rowOf(grid, first) + n * dy, columnOf(grid, first) + n * dx];
-      for (let i = -n * growth; inside(grid, y, x) && i <= length + n * growth; i++)
-        addCell(stroke, grid, dy ? y : y + i, dy ? x + i : x, object.color);
+const wedge = (growth: number) =>
+  along(6, (object, scene, [dy, dx]) => {
+    const [{ grid }, stroke, cells] = [scene, [] as Stroke, tip(object, scene, [dy, dx])];
+    const length = (cells[cells.length - 1] - cells[0]) / (dy ? 1 : grid.width);
+    for (let n = 1; !(dy && dx) && n < MAX_SIDE; n++) {
+      const start = stepFrom(grid, cells[0], [dy, dx], n);
+      for (let i = -n * growth; start !== OUTSIDE && i <= length + n * growth; i++)
+        mark(stroke, stepFrom(grid, start, dy ? [0, 1] : [1, 0], i), object.color);
     }
-  };
+    return stroke;
+  });
 
-const slide =
-  (stops: boolean): Motion =>
-  (stroke, object, scene, [dy, dx]) => {
+const slide = (bits: number, stops: boolean) =>
+  along(bits, (object, scene, step) => {
     const { grid, owners } = scene;
-    const isFree = (steps: number) =>
-      object.cells.every((cell) => {
-        const y = rowOf(grid, cell) + steps * dy;
-        const x = columnOf(grid, cell) + steps * dx;
-        const at = y * grid.width + x;
-        return inside(grid, y, x) && (!stops || !grid.cells[at] || owners[at] === object.index);
-      });
+    const isFree = (at: number) =>
+      at !== OUTSIDE && (!stops || !grid.cells[at] || owners[at] === object.index);
     let steps = 0;
-    while (isFree(steps + 1)) steps++;
-    shifted(object, scene, steps * dy, steps * dx, stroke);
-  };
+    while (object.cells.every((cell) => isFree(stepFrom(grid, cell, step, steps + 1)))) steps++;
+    return shifted(object, scene, step, steps);
+  });
 
 /** Moves as far as there are empty cells ahead, so that objects which all do so pile up. */
-const pile: Motion = (stroke, object, scene, [dy, dx], wall) => {
-  const { grid } = scene;
-  let steps = MAX_SIDE;
-  for (const cell of object.cells) {
-    let [y, x, free] = [rowOf(grid, cell) + dy, columnOf(grid, cell) + dx, 0];
-    if (owns(y, x, object, scene)) continue;
-    for (; inside(grid, y, x) && !(wall && cellAt(grid, y, x) === wall); y += dy, x += dx)
-      free += +!cellAt(grid, y, x);
-    steps = Math.min(steps, free);
-  }
-  shifted(object, scene, steps * dy, steps * dx, stroke);
+const pile: Motion = (object, scene, step, wall) => {
+  const { grid, owners } = scene;
+  const roomFrom = (at: number): number =>
+    at === OUTSIDE || (wall && grid.cells[at] === wall)
+      ? 0
+      : +!grid.cells[at] + roomFrom(stepFrom(grid, at, step));
+  const ahead = object.cells.map((cell) => stepFrom(grid, cell, step));
+  const rooms = ahead.filter((at) => owners[at] !== object.index).map(roomFrom);
+  return shifted(object, scene, step, Math.min(...rooms));
 };
 
-const mirror: Motion = (stroke, object, scene, [dy, dx], gap) => {
-  const [y2, x2] = middle(object);
-  const toY = (y: number) => (dy ? y2 + dy * (object.height + gap) - y : y);
-  mapped(object, scene, toY, (x) => (dx ? x2 + dx * (object.width + gap) - x : x), stroke);
+const mirror: Motion = (object, scene, step, gap) => {
+  const [[y2, x2], [dy, dx]] = [middle(object), past(object, step, gap)];
+  return mapped(object, scene, (y, x) => [dy ? y2 + dy - y : y, dx ? x2 + dx - x : x]);
 };
+
+const hop: Motion = (own, scene, step, gap) => shifted(own, scene, past(own, step, gap), 1);
+const repeat: Motion = (own, scene, step, gap) => series(own, scene, past(own, step, gap));
+const front: Motion = (own, scene, step) => inked(tip(own, scene, step), own.color);
+const facedCell: Motion = (own, scene, step) =>
+  [faced(own, scene, step)].flatMap((cell) => (cell === OUTSIDE ? [] : 16 * cell + own.color));
+const facedObject: Motion = (own, scene, step) =>
+  inked(scene.objects[scene.owners[faced(own, scene, step)]]?.cells ?? [], own.color);
+const onOneColor = rays(5, tip, (color, first) => first > 0 && color === first);
 
 /** The actions, by the names that programs call them. */
 export const MOTIONS: Record<string, Action> = {
-  ...rowsFor(SOURCES, (name, [bits, sources]) => ({
-    [`a ray {direction} from ${name}`]: along(bits, rays(sources, false)),
-    [`a ray {direction} from ${name}, until it is blocked`]: along(bits, rays(sources, true)),
-    [`a ray {direction} from ${name}, as many cells long as {length}`]: along(
-      bits,
-      rays(sources, false, (n, length) => n <= length),
-    ),
+  ...rowsFor(SOURCES, (name, [bits, from]) => ({
+    [`a ray {direction} from ${name}`]: rays(bits, from, () => true),
+    [`a ray {direction} from ${name}, until it is blocked`]: rays(bits, from, (color) => !color),
+    [`a ray {direction} from ${name}, as many cells long as {length}`]: rays(bits, from, isShort),
   })),
-  "a dotted ray {direction} from its tip, with gaps of {length}": along(
-    5,
-    rays(tip, false, (n, gap) => n % (gap + 1) === 0),
-  ),
-  "a ray {direction} from its tip, for as long as it stays on one colour": along(5, acrossOneColor),
-  "the first filled cell that it faces, looking {direction}": along(
-    5,
-    (stroke, object, scene, step) => {
-      const cell = faced(object, scene, step);
-      if (cell !== NONE) stroke.push(16 * cell + object.color);
-    },
-  ),
-  "the whole of the first object that it faces, looking {direction}": along(
-    6,
-    (stroke, object, scene, step) => {
-      const other = scene.objects[scene.owners[faced(object, scene, step)]];
-      for (const cell of other?.cells ?? []) stroke.push(16 * cell + object.color);
-    },
-  ),
-  "its tip, looking {direction}": along(4, (stroke, object, scene, step) => {
-    for (const cell of tip(object, scene, step)) stroke.push(16 * cell + object.color);
-  }),
-  "a triangle that widens {direction} from its tip": along(6, wedge(1)),
-  "a triangle that narrows {direction} from its tip": along(6, wedge(-1)),
-  "itself, slid {direction} until it is blocked": along(3, slide(true)),
-  "itself, slid {direction} to the edge": along(4, slide(false)),
+  "a ray {direction} from its tip, for as long as it stays on one colour": onOneColor,
+  "the first filled cell that it faces, looking {direction}": along(5, facedCell),
+  "the whole of the first object that it faces, looking {direction}": along(6, facedObject),
+  "its tip, looking {direction}": along(4, front),
+  "a triangle that widens {direction} from its tip": wedge(1),
+  "a triangle that narrows {direction} from its tip": wedge(-1),
+  "itself, slid {direction} until it is blocked": slide(3, true),
+  "itself, slid {direction} to the edge": slide(4, false),
   "itself, moved {direction} by the number of empty cells before the edge": along(5, pile),
-  "itself, moved {direction} by the number of empty cells before the first that is {colour}": along(
-    4,
-    pile,
-  ),
-  "itself, moved {direction} by {length}": along(2, (stroke, object, scene, [dy, dx], steps) =>
-    shifted(object, scene, steps * dy, steps * dx, stroke),
-  ),
-  "itself, moved {direction} by its own length plus {length}": along(
-    3,
-    (stroke, object, scene, [dy, dx], gap) =>
-      shifted(object, scene, dy * (object.height + gap), dx * (object.width + gap), stroke),
-  ),
+  "itself, moved {direction} by the number of empty cells before any {colour}": along(4, pile),
+  "itself, moved {direction} by {length}": along(2, shifted),
+  "itself, moved {direction} by its own length plus {length}": along(3, hop),
   "its mirror image beside it, {direction}, after a gap of {length}": along(2, mirror),
   "a line of copies of itself, going {direction}, with gaps of {length}": along(3, repeat),
-  "itself, moved by {vector}": {
-    bits: 2,
-    draw: (object, scene, vector) => shifted(object, scene, ...stepOf(vector)),
-  },
-  "copies of itself, each a further {vector} away": {
-    bits: 3,
-    draw: (object, scene, vector) => series(object, scene, ...stepOf(vector)),
-  },
+  "itself, moved by {vector}": action(2, (own, scene, by) => shifted(own, scene, stepOf(by), 1)),
+  "copies of itself, each a further {vector} away": action(3, (it, on, by) =>
+    series(it, on, stepOf(by)),
+  ),
 };
