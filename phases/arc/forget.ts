@@ -145,6 +145,10 @@ export function forget(pairs: readonly Pair[], scopes: Scopes): Pair[] {
   );
 }
 
+/** The pairs as the cheapest rung that passed Branch E's test sees them. */
+export const repairedSignature = (pairs: readonly Pair[]): Pair[] =>
+  forget(pairs, { orientation: "none", position: "pair", colour: "pair" });
+
 const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
 const factorial = (n: number): number => (n > 1 ? n * factorial(n - 1) : 1);
 

@@ -40,6 +40,7 @@ export {
   GAUGES,
   type Gauge,
   recolor,
+  repairedSignature,
   roomIn,
   type Scope,
   type Scopes,

@@ -2,7 +2,13 @@
 import { expect, spyOn, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gridFromRows, gridId, PROTOCOL_REGISTER } from "../../phases/arc/mod.ts";
+import {
+  demoTasks,
+  gridFromRows,
+  gridId,
+  PROTOCOL_REGISTER,
+  repairedSignature,
+} from "../../phases/arc/mod.ts";
 import { ARMS, CONTROLS, PRIMARY, RAW, SHARED_GAUGE } from "../../phases/branch-e/arms.ts";
 import { prepare, slateOf } from "../../phases/branch-e/plan.ts";
 import { plantedTasks } from "../../phases/branch-e/planted.ts";
@@ -10,7 +16,7 @@ import { listGrids } from "../../phases/branch-e/rebuilt.ts";
 import { DEVELOPMENT, SEALED } from "../../phases/branch-e/register.ts";
 import { sha256, toJsonLines } from "../../phases/run/mod.ts";
 import { folderOf } from "../arc/files.ts";
-import { tempFolder } from "../support/mod.ts";
+import { ROOT, readJson, tempFolder } from "../support/mod.ts";
 
 const planned = (options) => prepare({ method: "search", ...options }, ARMS);
 
@@ -145,6 +151,12 @@ test.each([
   ["--steps needs --method learner", { steps: 5 }],
 ])("a command is refused: %s", async (message, options) => {
   await expect(planned(options)).rejects.toThrow(message);
+});
+
+test("the repaired signature is the view of the rung that the published receipt names", () => {
+  const { cheapest } = readJson(ROOT, "specs/results/receipts/branch-e/receipt.json").ladder;
+  for (const { train } of demoTasks())
+    expect(repairedSignature(train)).toEqual(ARMS.get(cheapest).view(train));
 });
 
 test("the registers share no task with each other, the protocols' test tasks or the solver's held-back ones", () => {

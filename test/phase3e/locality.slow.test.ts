@@ -120,7 +120,7 @@ describe("the commands", () => {
     const { representations } = readJson(cwd, "out/phase3e_locality_receipt.json");
     const byName = Object.fromEntries(representations.map(({ name, ...rest }) => [name, rest]));
     expect(Object.keys(byName).sort()).toEqual(
-      ["=a<b>", "huge", "tiny", "random", ...Object.keys(ARMS)].sort(),
+      ["=a<b>", "huge", "tiny", "random", "signature_repaired", ...Object.keys(ARMS)].sort(),
     );
     expect([byName.huge, byName.tiny]).toEqual([byName["=a<b>"], byName["=a<b>"]]);
     expect(byName.huge.low).toBeGreaterThan(byName.random.high);
@@ -130,7 +130,7 @@ describe("the commands", () => {
     );
 
     const read = (file) => readFileSync(join(cwd, "out", file), "utf8");
-    expect(fromCsv(read("neighbors.csv"))).toHaveLength(8 * 144 * 5);
+    expect(fromCsv(read("neighbors.csv"))).toHaveLength(9 * 144 * 5);
     expect(read("neighbors.csv")).toContain("'=a<b>");
     for (const text of [
       "Best neighbours under =a&lt;b&gt;",

@@ -52,6 +52,7 @@ const COMPARES: Record<(typeof BUILT_IN)[number], string> = {
   metadata_only: "sizes and colours alone",
   raw_grid: "the grids, cell by cell",
   random: "random numbers",
+  signature_repaired: "the repaired signature's grids, cell by cell",
 };
 
 const compares = (one: Ranked) =>

@@ -22,6 +22,7 @@ export const BUILT_IN = [
   "signature_only",
   "metadata_only",
   "random",
+  "signature_repaired",
 ] as const;
 
 const NOISE_WIDTH = 32;
@@ -65,7 +66,7 @@ export function noise(name: string, metric: VectorMetric, ids: readonly string[]
 /** The protocols' four arms, and noise. */
 export function builtIn(grids: ReadonlyMap<string, Grid>, metric: VectorMetric): Representation[] {
   const features = new Map([...grids].map(([id, grid]) => [id, gridFeatures(grid)]));
-  return BUILT_IN.map((name) =>
+  return BUILT_IN.filter((name) => name !== "signature_repaired").map((name) =>
     name === "random"
       ? noise(name, metric, [...grids.keys()])
       : { name, metric: name, items: name === "raw_grid" ? grids : features },

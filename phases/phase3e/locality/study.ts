@@ -5,6 +5,7 @@ import {
   addArcOptions,
   type Context,
   rebuildArc,
+  repairedSignature,
   splitCsv,
 } from "../../arc/mod.ts";
 import {
@@ -77,6 +78,7 @@ export const locality: Study<Options> = {
   code: ["engine/mod.ts"],
   amendments: [
     "Tasks that share a grid are no longer compared, and intervals are Student's, since noise had shown a false lift and intervals that were too narrow.",
+    "The repaired signature, which Branch E found, joined the ranking.",
   ],
 
   async plan(options) {
@@ -108,6 +110,20 @@ export const locality: Study<Options> = {
           const neighbors = await nearestUnder(run, `${i + 1}`, one, primary, workers);
           found.push({ name: one.name, neighbors });
         }
+        // It is of whole pairs, and not of single grids, so it has contexts of its own.
+        const repaired = primary.map((one) => ({
+          ...one,
+          conditioning: repairedSignature(one.conditioning),
+        }));
+        const rung = {
+          name: "signature_repaired",
+          metric: "raw_grid",
+          items: shownGrids(repaired),
+        } as const;
+        found.push({
+          name: rung.name,
+          neighbors: await nearestUnder(run, "repaired", rung, repaired, workers),
+        });
         const rows = neighborRows(primary, found);
         const covered = rows.map((row) => row.context_id);
         const barrier = run.barrier(NEIGHBOR_FILE, toJsonLines(rows), covered);
