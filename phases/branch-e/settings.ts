@@ -36,8 +36,8 @@ export const SCALES = {
 
 export type Kind = keyof typeof SCALES;
 
-/** The learner's run: how many of the smallest tasks it takes, its steps and its floor. */
-export const LEARNER = { tasks: 100, steps: 300, floor: 10, isRegistered: false };
+/** The learner's run that the simulation chose. It had too little power to be registered. */
+export const LEARNER = { tasks: 255, steps: 400, floor: 26, isRegistered: false };
 
 /** `on_trial` is the signature arm alone, unless a user has brought arms. */
 export function settingsOf(
