@@ -10,6 +10,7 @@ import {
   crop,
   gridToRows,
   makeGrid,
+  recolor,
   sameGrid,
   sameShape,
   transform,
@@ -33,10 +34,7 @@ function whole(input: Grid | undefined, into = asItIs, back = into): Simplified 
 }
 
 function recoloring(input: Grid, names: readonly number[]) {
-  const by = (table: readonly number[]) => (it: Grid) => ({
-    ...it,
-    cells: it.cells.map((c) => table[c]),
-  });
+  const by = (table: readonly number[]) => (grid: Grid) => recolor(grid, table);
   return whole(by(names)(input), by(names), by(COLORS.map((color) => names.indexOf(color))));
 }
 
